@@ -1,0 +1,85 @@
+package queue
+
+import "time"
+
+// Entry is an eligible pull request, waiting to land.
+type Entry struct {
+	Pull     Number
+	Ready    time.Time // when it became eligible
+	Priority int       // 0 is ordinary; higher is more urgent
+	Hotfix   bool      // ignores a pause, takes a slot at once and runs alone
+	After    []Number  // queued pull requests whose heads it contains; they must be ahead of it in a trial
+}
+
+// Conflict says that Pull does not merge in a trial that also holds all of With.
+type Conflict struct {
+	Pull Number
+	With []Number
+}
+
+// Limits are the settings that bind the planner.
+type Limits struct {
+	Trials   int // CI runs at once
+	Batch    int // pull requests that one trial adds
+	Failures int // failed trials before an ejection
+}
+
+// Snapshot is everything that the planner knows about one base.
+type Snapshot struct {
+	Now       time.Time
+	Tip       SHA // the base's
+	Limits    Limits
+	Paused    bool    // nothing but a hotfix starts or lands
+	Entries   []Entry // in queue order
+	Trials    []Trial // every batch and control branch, and each Try that is Busy; by ID
+	Conflicts []Conflict
+	Tries     []Number // pull requests that wait for a Try, oldest first
+	// LastLanded is the newest record among the base's recent commits, if there is one.
+	LastLanded *Record
+}
+
+// Plan is the planner's next step. After one that lands or ejects, the caller does that, brings
+// the snapshot up to date and asks again; such a plan holds nothing else.
+type Plan struct {
+	Land   TrialID // 0 for none
+	Eject  []Ejection
+	Cancel []TrialID // running trials to stop
+	Forget []TrialID // trials that are not Busy and no longer say anything: their branches can go
+	Start  []Start
+	Stall  *Stall
+}
+
+// Ejection is a conviction with its evidence.
+type Ejection struct {
+	Pull     Number
+	Failures []TrialID // every failed trial that counts against it
+	Pass     TrialID   // a trial that passed between two of them
+	Alone    TrialID   // the later failure, in which it was the only member not landed
+}
+
+// Start is a trial to build and push.
+type Start struct {
+	ID      TrialID // above every ID in the snapshot
+	Purpose Purpose
+	Stem    TrialID  // a Landable trial or an earlier Start of this plan; 0 for the base
+	Add     []Number // empty for a control
+	Reason  string
+	Memo    Memo
+}
+
+// StallCause names why the queue is holding back.
+type StallCause string
+
+// The causes.
+const (
+	BaseBroken    StallCause = "base-broken"    // the control failed
+	ChecksSilent  StallCause = "checks-silent"  // a required check does not report, even on a control
+	CIInterrupted StallCause = "ci-interrupted" // CI keeps cancelling or skipping trials
+)
+
+// Stall says that the queue holds back, which trial shows why, and when it will try again.
+type Stall struct {
+	Cause StallCause
+	Trial TrialID
+	Until time.Time
+}

@@ -1,0 +1,105 @@
+package queue
+
+import "time"
+
+// PullState is where a pull request is in its life.
+type PullState string
+
+// The states, in GitHub's spelling.
+const (
+	PullOpen   PullState = "OPEN"
+	PullClosed PullState = "CLOSED"
+	PullMerged PullState = "MERGED"
+)
+
+// PullRequest is what GitHub says about one pull request. Every time in it is the server's.
+type PullRequest struct {
+	Number       Number
+	URL          string
+	Title, Body  string
+	BodyEdited   bool
+	Author       Login
+	State        PullState
+	Draft        bool
+	Created      time.Time
+	Updated      time.Time
+	Base         Branch
+	Head         SHA
+	HeadBranch   Branch
+	HeadOwner    Login  // empty once the fork is deleted
+	HeadRepo     string // owner/name; empty once the fork is deleted
+	Fork         bool
+	MergeCommit  SHA
+	ChangedFiles int
+	Milestone    *Milestone
+	Labels       []Label
+
+	Reviews        []Review // each writer's latest approval or change request
+	ReviewDecision string   // GitHub's own verdict; empty means unknown, never approved
+	OpenThreads    int      // unresolved review threads
+
+	Events      []Event   // oldest first
+	EventsSince time.Time // set when older events were too many to read
+	Comments    []Comment // oldest first
+	Signals     []Signal  // on the head; check runs only when the config needs them
+}
+
+// Milestone is a pull request's milestone.
+type Milestone struct {
+	Title string
+	Due   time.Time // zero without a due date
+}
+
+// Review is an approval or a change request.
+type Review struct {
+	Author   Login
+	Approves bool
+	Writer   bool
+	Commit   SHA // GitHub can move this to the new head after a force-push
+	At       time.Time
+}
+
+// EventKind names a timeline event.
+type EventKind string
+
+// The timeline events that the queue reads.
+const (
+	Labeled     EventKind = "labeled"
+	Unlabeled   EventKind = "unlabeled"
+	ForcePushed EventKind = "force-pushed"
+	Retargeted  EventKind = "retargeted"
+)
+
+// Event is one entry of a pull request's timeline.
+type Event struct {
+	Kind  EventKind
+	Actor Login
+	Label Label
+	At    time.Time
+}
+
+// CommentID identifies a comment.
+type CommentID int64
+
+// Comment is a comment in a pull request's conversation.
+type Comment struct {
+	ID     CommentID
+	URL    string
+	Author Login
+	Body   string
+	At     time.Time
+	Edited time.Time // zero if it never was
+}
+
+// Push is one move of a head branch, from the repository's activity log.
+type Push struct {
+	Actor Login
+	After SHA
+	At    time.Time
+}
+
+// Issue is an open issue, such as the one that pauses the queue.
+type Issue struct {
+	Number     Number
+	Title, URL string
+}

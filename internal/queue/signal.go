@@ -1,0 +1,72 @@
+package queue
+
+import "time"
+
+// Source says which of GitHub's three mechanisms reported a signal.
+type Source string
+
+// The sources.
+const (
+	FromStatus   Source = "status"
+	FromCheckRun Source = "check-run"
+	FromWorkflow Source = "workflow"
+)
+
+// Outcome is how a signal stands.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeMissing   Outcome = "missing" // required, but never reported
+	OutcomePending   Outcome = "pending"
+	OutcomeSuccess   Outcome = "success"
+	OutcomeFailure   Outcome = "failure"
+	OutcomeSkipped   Outcome = "skipped" // or neutral
+	OutcomeCancelled Outcome = "cancelled"
+)
+
+// Signal is one status, check run or workflow run on a commit.
+type Signal struct {
+	Source   Source
+	Name     string // a context, a check's name, or a workflow's file name
+	Producer string // tells namesakes apart: the app, and for Actions the workflow file
+	App      int64  // the App behind a check run
+	ID       int64  // of the check run (for Actions, the job) or the workflow run
+	Run      int64  // the workflow run that a job belongs to
+	Event    string // what started that run
+	Outcome  Outcome
+	Creator  Login // of a status
+	Text     string
+	URL      string
+	Started  time.Time
+	At       time.Time // when it last changed
+}
+
+// Requirement is one thing that must pass on a commit.
+type Requirement struct {
+	Name     string
+	Workflow bool  // Name is a workflow file, whose whole run must succeed
+	App      int64 // if set, only this App's check runs count
+}
+
+// Result is how one requirement stands on a commit.
+type Result struct {
+	Requirement
+	Outcome  Outcome
+	URL      string
+	At       time.Time
+	TimedOut bool
+	Jobs     []Signal // the check runs that failed
+}
+
+// Rules is what a base's rulesets and classic protection ask for, together.
+type Rules struct {
+	Checks           []Requirement
+	PullRequest      bool // changes must come through a pull request
+	Approvals        int
+	CodeOwners       bool
+	LastPushApproval bool
+	ResolvedThreads  bool
+	LinearHistory    bool
+	Signatures       bool
+}

@@ -1,0 +1,101 @@
+package queue
+
+import "time"
+
+// TrialID is the n of a branch submit-queue/<base>/<n>.
+type TrialID int
+
+// Purpose is what a trial is for.
+type Purpose string
+
+// The purposes. Only a batch ever lands.
+const (
+	Batch   Purpose = "batch"
+	Control Purpose = "control" // one empty commit, to test the base itself
+	Try     Purpose = "try"     // one pull request, because a writer asked
+)
+
+// Member is one pull request, at one head, in a trial.
+type Member struct {
+	Pull Number
+	Head SHA
+	// Commit is set on the last member of each trial that this one is stacked on, to that trial's tip.
+	// Once the base is there, the members up to this one have landed and the rest can follow.
+	Commit SHA
+	// Tree is the tree once this member is merged. It is recorded only for Landing API,
+	// where GitHub makes commits of its own and only the trees match.
+	Tree SHA
+}
+
+// Memo is the planner's own running tally, carried from trial to trial. Keys are lower-case words.
+type Memo map[string]int
+
+// Record is what a trial says about itself in its tip's trailers. Any writer can forge one.
+type Record struct {
+	ID      TrialID
+	Base    Branch
+	Root    SHA // the base's tip when the trial started
+	Purpose Purpose
+	Method  Method
+	Started time.Time
+	Members []Member // everything above Root, the stem's members first
+	Reason  string   // why it was started, in one line
+	Memo    Memo
+}
+
+// TrialState is what CI has made of a trial.
+type TrialState string
+
+// The states. Only Passed and Failed are evidence.
+const (
+	Running     TrialState = "running"
+	Passed      TrialState = "passed"
+	Failed      TrialState = "failed"
+	Cancelled   TrialState = "cancelled"   // by the queue
+	Interrupted TrialState = "interrupted" // CI cancelled it, or skipped what had to run
+	Silent      TrialState = "silent"      // a required check never reported in time
+)
+
+// Standing is what has become of a member since its trial started.
+type Standing string
+
+// The standings.
+const (
+	Queued Standing = "queued" // still in the queue with this head, and not admitted anew since
+	Landed Standing = "landed"
+	Gone   Standing = "gone" // ejected, withdrawn, pushed to, set aside or admitted anew
+)
+
+// Trial is a trial branch as the planner sees it.
+type Trial struct {
+	Record
+	Tip      SHA
+	State    TrialState
+	Finished time.Time  // zero while it runs
+	Busy     bool       // it holds a slot: it runs, or its CI has not stopped yet
+	Standing []Standing // one for each of Members
+	// Landable means that the base could fast-forward to Tip if it passed: it is a batch that runs or
+	// has passed, it extends the base's tip, it adds something, and all that it adds is Queued.
+	Landable bool
+	Results  []Result // for people; the planner does not read them
+}
+
+// Pending lists the members that are still queued, in order.
+func (t Trial) Pending() []Number {
+	var pending []Number
+	for i, m := range t.Members {
+		if t.Standing[i] == Queued {
+			pending = append(pending, m.Pull)
+		}
+	}
+	return pending
+}
+
+// Commit is as much of a git commit as the queue reads.
+type Commit struct {
+	SHA     SHA
+	Tree    SHA
+	Parents []SHA
+	Message string
+	At      time.Time
+}
