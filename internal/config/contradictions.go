@@ -1,0 +1,60 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// contradictions finds required labels that are also blocked, under which nothing could merge.
+func (f *File) contradictions() []Problem {
+	problems := f.blockedLabels(nil)
+	for i, b := range f.branches {
+		if _, touched := b.keys.last(keyLabels, keyAnyLabels, keyBlockLabels); touched {
+			problems = append(problems, f.blockedLabels(f.through(i))...)
+		}
+	}
+	return problems
+}
+
+func (f *File) blockedLabels(overrides section) []Problem {
+	var problems []Problem
+	s := f.resolve(true, overrides)
+	for name, required := range map[string][]queue.Label{keyLabels: s.Labels, keyAnyLabels: s.AnyLabels} {
+		at, _ := slices.Concat(f.top, overrides).last(name, keyBlockLabels)
+		for _, pattern := range s.BlockLabels {
+			if i := slices.IndexFunc(required, blockedBy(pattern)); i >= 0 {
+				cause := fmt.Sprintf("%s requires %s, but %s blocks it with %s", name, quote(required[i]), keyBlockLabels, quote(pattern))
+				problems = append(problems, Problem{at, cause})
+			}
+		}
+	}
+	return problems
+}
+
+// In a label, * stands for any text, slashes included, and nothing else is special.
+var (
+	labelAsPath = strings.NewReplacer("/", "\x00")
+	labelAsGlob = strings.NewReplacer("/", "\x00", `\`, `\\`, "?", `\?`, "[", `\[`, "{", `\{`)
+)
+
+func blockedBy(pattern queue.Label) func(queue.Label) bool {
+	glob := labelAsGlob.Replace(strings.ToLower(string(pattern)))
+	return func(l queue.Label) bool {
+		return doublestar.MatchUnvalidated(glob, labelAsPath.Replace(strings.ToLower(string(l))))
+	}
+}
+
+// last returns where the last of the named keys is set.
+func (s section) last(names ...string) (Position, bool) {
+	for _, a := range slices.Backward(s) {
+		if slices.Contains(names, a.key) {
+			return a.at, true
+		}
+	}
+	return Position{}, false
+}
