@@ -1,0 +1,120 @@
+package sandbox
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// Push is a push that needs no git client. Permissions and branch rules apply to it.
+type Push struct {
+	User    string             `json:"user"`           // a token; by default the fork's owner, or owner
+	Fork    string             `json:"fork,omitempty"` // the owner of a fork, which is made if need be
+	Branch  string             `json:"branch"`
+	From    string             `json:"from,omitempty"`  // a SHA or branch; by default the branch itself, or the default branch
+	Files   map[string]*string `json:"files,omitempty"` // committed on top of From; nil removes a file
+	Message string             `json:"message,omitempty"`
+	Delete  bool               `json:"delete,omitempty"`
+}
+
+// Push moves a branch, by force if need be, and returns its new tip.
+func (s *Server) Push(p Push) (sha string, err error) {
+	s.world.Do(func() { sha, err = s.applyPush(p) })
+	return sha, err
+}
+
+func (s *Server) push(_ control, p Push) any {
+	sha, err := s.applyPush(p)
+	if err != nil {
+		return err
+	}
+	return map[string]string{"sha": sha}
+}
+
+func (s *Server) applyPush(p Push) (sha string, err error) {
+	w := s.world
+	token, repo, ref := w.Token(cmp.Or(p.User, p.Fork, "owner")), w.Main, forge.Heads+p.Branch
+	if !w.Valid(token) {
+		return "", errBadCredentials
+	}
+	if p.Fork != "" {
+		repo = w.ForkOf(w.User(p.Fork))
+	}
+	if err := w.MayPush(token, repo); err != nil {
+		return "", err
+	}
+	old := w.Target(repo, ref)
+	from := cmp.Or(p.From, old)
+	if c := cmp.Or(w.Resolve(w.Main, from), w.Resolve(repo, from)); c != nil {
+		sha = c.SHA
+	} else if from != "" {
+		return "", forge.Refuse(422, "No commit found for %s", from)
+	}
+	if p.Delete {
+		sha = gitstore.Zero
+	} else if p.Files != nil || p.Message != "" {
+		if sha, err = w.Commit(token.User, sha, p.Message, p.Files); err != nil {
+			return "", err
+		}
+	}
+	if refusal := w.Push(token, repo, []forge.Update{{Ref: ref, Old: cmp.Or(old, gitstore.Zero), New: sha}}, false)[0]; refusal != nil {
+		return "", forge.Refuse(refusal.Status, "%s", strings.Join(append([]string{refusal.Reason}, refusal.Violations...), "\n"))
+	}
+	return sha, nil
+}
+
+// Run is a workflow run as its runner sees it.
+type Run struct {
+	forge.Progress
+	ID              int64          `json:"id"`
+	Path            string         `json:"path"`
+	Event           string         `json:"event"`
+	Branch          string         `json:"head_branch"`
+	SHA             string         `json:"head_sha"`
+	Actor           string         `json:"actor"`
+	Inputs          map[string]any `json:"inputs,omitempty"`
+	CancelRequested bool           `json:"cancel_requested"`
+}
+
+// Runs lists the workflow runs, oldest first.
+func (s *Server) Runs() (runs []Run) {
+	s.world.Do(func() { runs = s.runs() })
+	return runs
+}
+
+func (s *Server) runs() []Run {
+	return forge.Map(s.world.Runs, func(r *forge.Run) Run {
+		return Run{r.Progress, r.ID, r.Workflow.Path, r.Event, r.Branch, r.SHA, r.Actor.Login, r.Inputs, r.CancelRequested}
+	})
+}
+
+// CompleteRun ends a workflow run and all its jobs with a conclusion and a log.
+func (s *Server) CompleteRun(id int64, conclusion, log string) (err error) {
+	s.world.Do(func() { err = s.report(id, forge.Report{Progress: forge.Progress{Conclusion: conclusion}, Log: log}) })
+	return err
+}
+
+func (s *Server) report(id int64, r forge.Report) error {
+	run := s.world.Run(id)
+	if run == nil {
+		return forge.ErrNotFound
+	}
+	return s.world.ReportRun(run, r)
+}
+
+func (s *Server) reportRun(c control, r forge.Report) any {
+	if err := s.report(c.id(), r); err != nil {
+		return err
+	}
+	return done
+}
+
+// jobLog is where the API's redirect leads. Like GitHub's storage, it asks for no token.
+func (s *Server) jobLog(c control) any {
+	if job := s.world.CheckRun(c.id()); job != nil {
+		return []byte(job.Log)
+	}
+	return forge.ErrNotFound
+}

@@ -1,0 +1,155 @@
+package sandbox
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
+)
+
+// control is a request to a /_sandbox/ route. Its handler runs under the world's lock and returns a body or an error.
+type control struct {
+	*http.Request
+	body []byte
+}
+
+// decode refuses unknown keys, so that a mistyped test does not pass for the wrong reason.
+func (c control) decode(into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(c.body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil && !errors.Is(err, io.EOF) {
+		return forge.Refuse(400, "%v", err)
+	}
+	return nil
+}
+
+func (c control) id() int64 {
+	id, _ := strconv.ParseInt(c.PathValue("id"), 10, 64)
+	return id
+}
+
+func with[T any](handle func(control, T) any) func(control) any {
+	return func(c control) any {
+		var in T
+		if err := c.decode(&in); err != nil {
+			return err
+		}
+		return handle(c, in)
+	}
+}
+
+var done = struct{}{}
+
+func (s *Server) newControls() *http.ServeMux {
+	mux, w := http.NewServeMux(), s.world
+	for pattern, handle := range map[string]func(control) any{
+		"GET /_sandbox/clock":    func(control) any { return map[string]any{"now": w.Now()} },
+		"POST /_sandbox/clock":   with(s.advance),
+		"GET /_sandbox/requests": func(control) any { return append([]Request{}, s.requests...) },
+		"GET /_sandbox/usage/{user}": func(c control) any {
+			if m := s.meters[c.PathValue("user")]; m != nil {
+				return m.usage
+			}
+			return Usage{}
+		},
+		"GET /_sandbox/events": func(c control) any {
+			after, _ := strconv.Atoi(c.FormValue("after"))
+			return s.eventsAfter(after)
+		},
+		"GET /_sandbox/quirks":          func(control) any { return w.Quirks },
+		"POST /_sandbox/quirks":         s.changeQuirks,
+		"GET /_sandbox/faults":          func(control) any { return append([]*Fault{}, s.faults...) },
+		"POST /_sandbox/faults":         with(s.armFault),
+		"DELETE /_sandbox/faults":       func(control) any { s.faults = nil; s.keepAnswers(); return done },
+		"POST /_sandbox/push":           with(s.push),
+		"GET /_sandbox/runs":            func(control) any { return s.runs() },
+		"POST /_sandbox/runs/{id}":      with(s.reportRun),
+		"GET /_sandbox/logs/{id}":       s.jobLog,
+		"POST /_sandbox/tokens/{token}": with(s.changeToken),
+		"POST /_sandbox/app":            with(s.registerKey),
+		"DELETE /_sandbox/users/{login}": func(c control) any {
+			w.DeleteAccount(w.User(c.PathValue("login")))
+			return done
+		},
+	} {
+		mux.HandleFunc(pattern, func(out http.ResponseWriter, r *http.Request) {
+			body, err := io.ReadAll(r.Body)
+			a := failure(forge.Refuse(400, "%v", err))
+			if err == nil {
+				w.Do(func() { a = outcome(handle(control{r, body})) })
+			}
+			s.send(out, a)
+		})
+	}
+	return mux
+}
+
+func outcome(result any) answer {
+	if err, failed := result.(error); failed {
+		return failure(err)
+	}
+	return success(result)
+}
+
+func (s *Server) advance(_ control, in struct {
+	Seconds float64 `json:"advance_seconds"`
+}) any {
+	if in.Seconds < 0 {
+		return forge.Refuse(400, "advance_seconds must not be negative")
+	}
+	s.world.Advance(time.Duration(in.Seconds * float64(time.Second)))
+	return map[string]any{"now": s.world.Now()}
+}
+
+func (s *Server) changeQuirks(c control) any {
+	quirks := s.world.Quirks
+	if err := c.decode(&quirks); err != nil {
+		return err
+	}
+	s.world.Quirks = quirks
+	return quirks
+}
+
+func (s *Server) armFault(_ control, f Fault) any {
+	if err := s.addFault(f); err != nil {
+		return forge.Refuse(400, "%v", err)
+	}
+	return done
+}
+
+func (s *Server) changeToken(c control, in struct {
+	Permissions map[string]string `json:"permissions"`
+	ExpiresIn   *int              `json:"expires_in_seconds"`
+}) any {
+	t := s.world.Token(c.PathValue("token"))
+	if t == nil {
+		return forge.ErrNotFound
+	}
+	if in.Permissions != nil {
+		if err := t.Narrow(in.Permissions); err != nil {
+			return err
+		}
+	}
+	if in.ExpiresIn != nil {
+		t.Expires = s.world.Now().Add(time.Duration(*in.ExpiresIn) * time.Second)
+	}
+	return done
+}
+
+func (s *Server) registerKey(_ control, in struct {
+	Key string `json:"public_key"`
+}) any {
+	key, err := jwt.ParseRSAPublicKeyFromPEM([]byte(in.Key))
+	if err != nil {
+		return forge.Refuse(400, "public_key: %v", err)
+	}
+	s.appKey = key
+	return map[string]any{"app_id": forge.AppID}
+}

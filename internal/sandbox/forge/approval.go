@@ -1,0 +1,101 @@
+package forge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+func (w *World) opinions(p *Issue, state string) []*Review {
+	return Filter(w.Opinions(p, true), func(r *Review) bool { return r.State == state })
+}
+
+func (w *World) missingApprovals(rule Policy, p *Issue) findings {
+	var f findings
+	approvals := w.opinions(p, "APPROVED")
+	f.add(len(approvals) < rule.Approvals && rule.Approvals == 1, "At least 1 approving review is required by reviewers with write access.")
+	f.add(len(approvals) < rule.Approvals && rule.Approvals > 1, "At least %d approving reviews are required by reviewers with write access.", rule.Approvals)
+	f.add(rule.LastPush && !slices.ContainsFunc(approvals, func(r *Review) bool { return r.Author != p.lastPusher && r.ID > p.pushedAt }),
+		"New changes require approval from someone other than the last pusher.")
+	if !rule.CodeOwners {
+		return f
+	}
+	for _, owners := range w.codeOwners(p) {
+		if !slices.ContainsFunc(approvals, func(r *Review) bool { return slices.Contains(owners, r.Author) }) {
+			f.add(true, "Waiting on code owner review from %s.", strings.Join(Map(owners, func(u *User) string { return u.Login }), " and/or "))
+			break
+		}
+	}
+	return f
+}
+
+func (w *World) reviewViolations(rule Policy, p *Issue) findings {
+	f := w.missingApprovals(rule, p)
+	f.add(rule.has["pull_request"] && len(w.opinions(p, "CHANGES_REQUESTED")) > 0, "1 review requesting changes by reviewers with write access.")
+	f.add(rule.Threads && slices.ContainsFunc(p.Threads, func(t *Thread) bool { return !t.Resolved }),
+		"A conversation must be resolved before this pull request can be merged.")
+	return f
+}
+
+// ReviewDecision is GitHub's reviewDecision, with "" for null.
+func (w *World) ReviewDecision(p *Issue) string {
+	rules := Filter(w.policies(p.Base, nil, true), func(r Policy) bool { return r.Approvals > 0 || r.CodeOwners || r.LastPush })
+	switch {
+	case w.Quirks.ReviewDecisionNull || len(rules) == 0 && !w.Quirks.ReviewDecisionWithoutRule:
+		return ""
+	case len(w.opinions(p, "CHANGES_REQUESTED")) > 0:
+		return "CHANGES_REQUESTED"
+	case slices.ContainsFunc(rules, func(r Policy) bool { return len(w.missingApprovals(r, p)) > 0 }):
+		return "REVIEW_REQUIRED"
+	case len(w.opinions(p, "APPROVED")) > 0:
+		return "APPROVED"
+	}
+	return ""
+}
+
+func (w *World) dismissStale(by *User, p *Issue) {
+	if slices.ContainsFunc(w.policies(p.Base, nil, true), func(r Policy) bool { return r.DismissStale }) {
+		for _, r := range Filter(p.Reviews, func(r *Review) bool { return r.State == "APPROVED" }) {
+			_ = w.Dismiss(by, r) // an approval can always be dismissed
+		}
+	}
+}
+
+// codeOwners lists the owners of each changed file that has any, by the base's CODEOWNERS. Only writers can own code,
+// and there are no teams.
+func (w *World) codeOwners(p *Issue) [][]*User {
+	var text []byte
+	for _, path := range []string{"docs/CODEOWNERS", "CODEOWNERS", ".github/CODEOWNERS"} {
+		if kind, data := w.Git.Object(w.Git.Lookup(w.Tip(p.Base), path).SHA); kind == "blob" {
+			text = data
+		}
+	}
+	var all [][]*User
+	for _, file := range w.Files(p) {
+		var names []string
+		for line := range strings.Lines(string(text)) {
+			line, _, _ = strings.Cut(line, "#")
+			if fields := strings.Fields(line); len(fields) > 0 && owns(fields[0], file.Path) {
+				names = fields[1:]
+			}
+		}
+		owners := Map(names, func(name string) *User { return w.User(strings.TrimPrefix(name, "@")) })
+		if owners = Filter(owners, func(u *User) bool { return w.RoleOf(u) >= Write }); len(owners) > 0 {
+			all = append(all, owners)
+		}
+	}
+	return all
+}
+
+// owns follows gitignore, except that "folder/*" stops at the folder's own files.
+func owns(pattern, path string) bool {
+	pattern, folderOnly := strings.CutSuffix(pattern, "/")
+	if !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
+	}
+	pattern = strings.TrimPrefix(pattern, "/")
+	file, _ := doublestar.Match(pattern, path)
+	below, _ := doublestar.Match(pattern+"/**/*", path)
+	return file && !folderOnly || below && !strings.HasSuffix(pattern, "/*")
+}

@@ -1,0 +1,209 @@
+package forge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Status is a commit status.
+type Status struct {
+	ID          int64     `json:"-"`
+	SHA         string    `json:"-"`
+	Creator     *User     `json:"-"`
+	Created     time.Time `json:"-"`
+	State       string    `json:"state"`
+	Context     string    `json:"context"`
+	Description string    `json:"description"`
+	TargetURL   string    `json:"target_url"`
+}
+
+// Progress is how far a check run or a suite has come.
+type Progress struct {
+	Status     string `json:"status"`
+	Conclusion string `json:"conclusion,omitempty"`
+}
+
+// Done reports whether it has completed.
+func (p Progress) Done() bool { return p.Status == "completed" }
+
+// Passed reports whether branch rules take it as passing.
+func (p Progress) Passed() bool {
+	return p.Conclusion == "success" || p.Conclusion == "neutral" || p.Conclusion == "skipped"
+}
+
+// normal fills in what a conclusion implies, and refuses unknown words.
+func (p Progress) normal(moreConclusions ...string) (Progress, error) {
+	conclusions := append(moreConclusions, "success", "failure", "neutral", "cancelled", "skipped", "timed_out", "action_required")
+	if p.Conclusion != "" {
+		p.Status = "completed"
+	}
+	p.Status = cmp.Or(p.Status, "queued")
+	switch {
+	case !slices.Contains([]string{"queued", "in_progress", "completed", "waiting", "requested", "pending"}, p.Status):
+		return p, Invalid("CheckRun", "status", "invalid")
+	case p.Done() && !slices.Contains(conclusions, p.Conclusion):
+		return p, Invalid("CheckRun", "conclusion", "invalid")
+	}
+	return p, nil
+}
+
+// Suite holds one app's check runs on a commit, or the jobs of one workflow run.
+type Suite struct {
+	Progress
+	ID               int64
+	SHA, Branch      string
+	App              *User
+	Run              *Run
+	Checks           []*CheckRun
+	Created, Updated time.Time
+}
+
+// Latest leaves out the check runs that a namesake in this suite has replaced.
+func (s *Suite) Latest() []*CheckRun {
+	var latest []*CheckRun
+	for _, c := range s.Checks {
+		latest = append(slices.DeleteFunc(latest, func(old *CheckRun) bool { return old.Name == c.Name }), c)
+	}
+	return latest
+}
+
+// CheckRun is a check run, which in a workflow run's suite is a job.
+type CheckRun struct {
+	Progress
+	ID                           int64
+	Suite                        *Suite
+	Name, DetailsURL, ExternalID string
+	Title, Summary, Log          string
+	Created, Started, Completed  time.Time
+}
+
+// AddStatus posts a status.
+func (w *World) AddStatus(by *User, s *Status) error {
+	s.Context = cmp.Or(s.Context, "default")
+	namesakes := Filter(w.statuses[s.SHA], func(old *Status) bool { return strings.EqualFold(old.Context, s.Context) })
+	switch {
+	case !slices.Contains([]string{"error", "failure", "pending", "success"}, s.State):
+		return Invalid("Status", "state", "state is not included in the list")
+	case utf8.RuneCountInString(s.Description) > 140:
+		return Invalid("Status", "description", "description is too long (maximum is 140 characters)")
+	case strings.ContainsFunc(s.Description+s.Context, func(r rune) bool { return r > 0xFFFF }):
+		return Invalid("Status", "description", "description doesn't accept 4-byte Unicode")
+	case s.TargetURL != "" && !strings.HasPrefix(s.TargetURL, "http://") && !strings.HasPrefix(s.TargetURL, "https://"):
+		return Invalid("Status", "target_url", "target_url must use http(s) scheme")
+	case len(namesakes) >= 1000:
+		return Invalid("Status", "", "This SHA and context has reached the maximum number of statuses.")
+	}
+	s.ID, s.Creator, s.Created = w.largeID(), by, w.Now()
+	w.statuses[s.SHA] = append(w.statuses[s.SHA], s)
+	w.record(by, Event{Kind: "status", ID: s.ID, SHA: s.SHA, Name: s.Context, State: s.State, Body: s.Description})
+	return nil
+}
+
+// Statuses is a commit's whole history of statuses, oldest first.
+func (w *World) Statuses(sha string) []*Status { return w.statuses[sha] }
+
+// LatestStatuses has the newest status of each context.
+func (w *World) LatestStatuses(sha string) []*Status {
+	var latest []*Status
+	for _, s := range w.statuses[sha] {
+		latest = append(slices.DeleteFunc(latest, func(old *Status) bool { return strings.EqualFold(old.Context, s.Context) }), s)
+	}
+	return latest
+}
+
+// Combined sums up statuses and check runs. With none at all it is "pending".
+func Combined(statuses []*Status, checks []*CheckRun) string {
+	states := setOf(Map(statuses, func(s *Status) string { return s.State }))
+	for _, c := range checks {
+		switch {
+		case !c.Done():
+			states["pending"] = true
+		case c.Passed():
+			states["success"] = true
+		default:
+			states["failure"] = true
+		}
+	}
+	switch {
+	case states["failure"] || states["error"]:
+		return "failure"
+	case states["pending"] || len(states) == 0:
+		return "pending"
+	}
+	return "success"
+}
+
+// Suites lists a commit's check suites, oldest first.
+func (w *World) Suites(sha string) []*Suite { return w.suites[sha] }
+
+// CheckRun returns the check run or job with an id, or nil.
+func (w *World) CheckRun(id int64) *CheckRun { return w.checkRuns[id] }
+
+func (w *World) newSuite(app *User, sha, branch string) *Suite {
+	s := &Suite{Progress: Progress{Status: "queued"}, ID: w.largeID(), SHA: sha, Branch: branch, App: app, Created: w.Now(), Updated: w.Now()}
+	w.suites[sha] = append(w.suites[sha], s)
+	return s
+}
+
+func (w *World) newCheck(s *Suite, name string) *CheckRun {
+	c := &CheckRun{ID: w.largeID(), Suite: s, Name: name, Created: w.Now(), Started: w.Now()}
+	s.Checks, w.checkRuns[c.ID] = append(s.Checks, c), c
+	return c
+}
+
+// AddCheckRun creates a check run in the app's suite for a commit.
+func (w *World) AddCheckRun(app *User, sha, name string, p Progress) (*CheckRun, error) {
+	if _, err := p.normal(); err != nil {
+		return nil, err
+	}
+	suite := Find(w.suites[sha], func(s *Suite) bool { return s.App == app && s.Run == nil })
+	if suite == nil {
+		suite = w.newSuite(app, sha, "")
+	}
+	c := w.newCheck(suite, name)
+	return c, w.SetProgress(c, p)
+}
+
+// SetProgress moves a check run on.
+func (w *World) SetProgress(c *CheckRun, p Progress) error {
+	p, err := p.normal()
+	if err == nil {
+		w.progress(c, p)
+	}
+	return err
+}
+
+func (w *World) progress(c *CheckRun, p Progress) {
+	if c.Progress == p {
+		return
+	}
+	s := c.Suite
+	if c.Progress, c.Completed, s.Updated = p, (time.Time{}), w.Now(); p.Done() {
+		c.Completed = w.Now()
+	}
+	w.record(s.App, Event{Kind: "check_run", ID: c.ID, SHA: s.SHA, Name: c.Name, State: cmp.Or(p.Conclusion, p.Status)})
+	if s.Run != nil {
+		return
+	}
+	s.Progress = Progress{"completed", "success"}
+	for _, c := range s.Latest() {
+		if !c.Done() {
+			s.Progress = Progress{Status: "in_progress"}
+			return
+		}
+		if !c.Passed() {
+			s.Conclusion = c.Conclusion
+		}
+	}
+}
+
+// CheckURL is the web address of a check run.
+func (w *World) CheckURL(c *CheckRun) string {
+	if c.Suite.Run != nil {
+		return c.DetailsURL
+	}
+	return w.URL("/runs/%d", c.ID)
+}

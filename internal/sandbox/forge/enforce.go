@@ -1,0 +1,163 @@
+package forge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// judgeWorkflows lets a token without the workflows permission push only workflow files that some branch already has.
+func (w *World) judgeWorkflows(t *Token, u Update) *Refusal {
+	if t.Scopes == nil || t.Scopes["workflows"] == "write" || u.New == gitstore.Zero {
+		return nil
+	}
+	for _, c := range w.Git.Touched(u.Old, u.New, workflowFolder) {
+		holds := func(r Ref) bool { return w.Git.Lookup(r.SHA, c.Path).SHA == c.New }
+		if c.New == "" || holds(Ref{SHA: w.Tip(w.Git.Head())}) || slices.ContainsFunc(w.Refs(w.Main, Heads), holds) {
+			continue
+		}
+		format := "refusing to allow a GitHub App to create or update workflow `%s` without `workflows` permission"
+		if !t.Bot() {
+			format = "refusing to allow a Personal Access Token to create or update workflow `%s` without `workflow` scope"
+		}
+		return &Refusal{Reason: fmt.Sprintf(format, c.Path), Status: 403}
+	}
+	return nil
+}
+
+func (w *World) judgeRules(t *Token, u Update) *Refusal {
+	branch := strings.TrimPrefix(u.Ref, Heads)
+	broken, classic := firstBroken(w.policies(branch, t.User, false), func(p Policy) []string { return w.pushViolations(p, branch, u) })
+	if broken == nil {
+		return nil
+	}
+	r := &Refusal{Status: 422, Reason: "push declined due to repository rule violations", Violations: broken, Remote: []string{
+		"error: GH013: Repository rule violations found for " + u.Ref + ".",
+		"Review all repository rules at " + w.URL("/rules?ref=%s", strings.ReplaceAll(u.Ref, "/", "%2F")),
+	}}
+	if classic {
+		r.Reason, r.Remote = "protected branch hook declined", []string{"error: GH006: Protected branch update failed for " + u.Ref + "."}
+	}
+	for _, violation := range broken {
+		r.Remote = append(r.Remote, "", "- "+violation)
+	}
+	return r
+}
+
+// firstBroken returns the violations of all rulesets or, if they have none, those of classic protection.
+func firstBroken(policies []Policy, violations func(Policy) []string) (broken []string, classic bool) {
+	for _, p := range policies {
+		if p.classic && broken == nil {
+			return violations(p), true
+		}
+		if !p.classic {
+			broken = append(broken, Filter(violations(p), func(v string) bool { return !slices.Contains(broken, v) })...)
+		}
+	}
+	return broken, false
+}
+
+type findings []string
+
+func (f *findings) add(found bool, format string, args ...any) {
+	if found {
+		*f = append(*f, fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *World) pushViolations(p Policy, branch string, u Update) []string {
+	var f findings
+	if u.New == gitstore.Zero {
+		f.add(p.has["deletion"], "Cannot delete this branch")
+		return f
+	}
+	created := u.Old == gitstore.Zero
+	added := w.Git.Range(u.New, u.Old)
+	if created {
+		added = w.Git.Range(u.New, w.Tip(w.Git.Head()))
+	}
+	f.add(created && p.has["creation"], "Cannot create ref due to creations being restricted.")
+	f.add(!created && p.has["non_fast_forward"] && !w.Git.Contains(u.New, u.Old), "Cannot force-push to this branch")
+	if !created {
+		f = append(f, p.restricted()...)
+		f.add(p.has["pull_request"] && !w.throughPulls(p, branch, u, added), "Changes must be made through a pull request.")
+		f.add(p.has["merge_queue"], "Changes must be made through the merge queue")
+	}
+	f = append(f, w.historyViolations(p, added)...)
+	if !created || !p.FreeCreation {
+		f = append(f, w.checkViolations(p, u.New, w.Quirks.DispatchedChecksCount)...)
+	}
+	return f
+}
+
+func (p Policy) restricted() findings {
+	var f findings
+	f.add(p.has["update"] && p.classic, "You're not authorized to push to this branch.")
+	f.add(p.has["update"] && !p.classic, "Cannot update this protected ref.")
+	return f
+}
+
+func (w *World) historyViolations(p Policy, added []string) findings {
+	var f findings
+	commits := Map(added, w.Git.Commit)
+	f.add(p.has["required_linear_history"] && slices.ContainsFunc(commits, func(c *gitstore.Commit) bool { return len(c.Parents) > 1 }),
+		"This branch must not contain merge commits.")
+	f.add(p.has["required_signatures"] && slices.ContainsFunc(commits, func(c *gitstore.Commit) bool { return !w.Verified(c) }),
+		"Commits must have verified signatures.")
+	return f
+}
+
+// throughPulls reports whether a direct push counts as merging approved pull requests.
+func (w *World) throughPulls(p Policy, branch string, u Update, added []string) bool {
+	arriving, covered := setOf(added), map[string]bool{}
+	for _, pull := range w.pullsInto(branch) {
+		if !arriving[pull.HeadSHA] || pull.Draft || len(w.reviewViolations(p, pull)) > 0 {
+			continue
+		}
+		if pull.HeadSHA == u.New {
+			return true
+		}
+		for _, sha := range w.Git.Range(pull.HeadSHA, u.Old) {
+			covered[sha] = true
+		}
+	}
+	return w.Quirks.BatchPassesPullRequestRule && !slices.ContainsFunc(added, func(sha string) bool {
+		parents := w.Git.Commit(sha).Parents
+		return !covered[sha] && (len(parents) != 2 || !covered[parents[1]])
+	})
+}
+
+func (w *World) checkViolations(p Policy, sha string, dispatchedCount bool) findings {
+	// Only the newest suite of each workflow counts.
+	var suites []*Suite
+	for _, s := range w.suites[sha] {
+		if s.Run != nil && s.Run.Event == "workflow_dispatch" && !dispatchedCount {
+			continue
+		}
+		suites = append(slices.DeleteFunc(suites, func(old *Suite) bool {
+			return s.Run != nil && old.Run != nil && old.Run.Workflow.ID == s.Run.Workflow.ID
+		}), s)
+	}
+	var f findings
+	for _, required := range p.Checks {
+		fromApp := func(u *User) bool { return required.AppID <= 0 || required.AppID == u.AppID }
+		named := Filter(w.LatestStatuses(sha), func(s *Status) bool { return strings.EqualFold(s.Context, required.Context) })
+		statuses := Filter(named, func(s *Status) bool {
+			return fromApp(s.Creator) && (required.AppID != ActionsAppID || !w.Quirks.ActionsStatusMissesPin)
+		})
+		var checks []*CheckRun
+		for _, s := range suites {
+			checks = append(checks, Filter(s.Latest(), func(c *CheckRun) bool { return c.Name == required.Context && fromApp(s.App) })...)
+		}
+		problem := map[string]string{"failure": "is failing", "pending": "is pending"}[Combined(statuses, checks)]
+		if len(statuses)+len(checks) == 0 {
+			if problem = "is expected"; len(named) > 0 {
+				problem = "was not set by the expected GitHub app"
+			}
+		}
+		f.add(problem != "", "Required status check %q %s.", required.Context, problem)
+	}
+	return f
+}

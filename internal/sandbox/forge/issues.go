@@ -1,0 +1,268 @@
+package forge
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Issue is an issue or, if Pull is set, a pull request.
+type Issue struct {
+	*Pull
+	ID                               int64
+	Number                           int
+	Title, Body                      string
+	Author, Editor                   *User
+	Created, Updated, Edited, Closed time.Time
+	Labels                           []*Label
+	Assignees                        []*User
+	Milestone                        *Milestone
+	Comments                         []*Comment
+	Timeline                         []*Item
+}
+
+// Key identifies the issue in a cursor.
+func (i *Issue) Key() int64 { return i.ID }
+
+// Open reports whether the issue is open.
+func (i *Issue) Open() bool { return i.Closed.IsZero() }
+
+// State is "open" or "closed".
+func (i *Issue) State() string {
+	if i.Open() {
+		return "open"
+	}
+	return "closed"
+}
+
+// NodeID is the issue's global id.
+func (i *Issue) NodeID() string {
+	if i.Pull != nil {
+		return NodeID("PR", i.ID)
+	}
+	return NodeID("I", i.ID)
+}
+
+// HasLabel ignores letter case, as GitHub does.
+func (i *Issue) HasLabel(name string) bool { return findLabel(i.Labels, name) != nil }
+
+// Item is an entry of an issue's timeline. Type is its GraphQL type.
+type Item struct {
+	ID            int64
+	Type          string
+	Actor         *User
+	At            time.Time
+	Label         *Label
+	Subject       *User  // who was assigned or asked to review
+	Before, After string // commits, branches or titles
+	Comment       *Comment
+	Review        *Review
+}
+
+// Key identifies the item in a cursor.
+func (i *Item) Key() int64 { return i.ID }
+
+// Label is a repository's label.
+type Label struct {
+	ID                       int64
+	Name, Color, Description string
+}
+
+// Milestone is a repository's milestone.
+type Milestone struct {
+	ID                        int64
+	Number                    int
+	Title, Description, State string
+	Creator                   *User
+	Created, Due              time.Time
+}
+
+// Comment is a comment on an issue or in a review thread.
+type Comment struct {
+	ID                       int64
+	Issue                    *Issue
+	Author, Editor           *User
+	Body                     string
+	Created, Updated, Edited time.Time
+}
+
+// Key identifies the comment in a cursor.
+func (c *Comment) Key() int64 { return c.ID }
+
+// Issue returns the issue or pull request with a number, or nil.
+func (w *World) Issue(number int) *Issue {
+	if number < 1 || number > len(w.Issues) {
+		return nil
+	}
+	return w.Issues[number-1]
+}
+
+// IssueURL is the web address of an issue or pull request.
+func (w *World) IssueURL(i *Issue) string {
+	if i.Pull != nil {
+		return w.URL("/pull/%d", i.Number)
+	}
+	return w.URL("/issues/%d", i.Number)
+}
+
+func checkBody(resource, body string) error {
+	if len(body) > 262144 {
+		return Invalid(resource, "body", "Body is too long (maximum is 65536 characters)")
+	}
+	return nil
+}
+
+// OpenIssue opens an issue, or a pull request if pull is not nil.
+func (w *World) OpenIssue(by *User, title, body string, pull *Pull) (*Issue, error) {
+	if strings.TrimSpace(title) == "" {
+		return nil, Invalid("Issue", "title", "missing_field")
+	}
+	if err := checkBody("Issue", body); err != nil {
+		return nil, err
+	}
+	i := &Issue{Pull: pull, ID: w.NextID(), Number: len(w.Issues) + 1, Title: title, Body: body, Author: by, Created: w.Now(), Updated: w.Now()}
+	w.Issues = append(w.Issues, i)
+	e := Event{Kind: "opened", Name: title, Body: body}
+	if pull != nil && pull.Draft {
+		e.State = "draft"
+	}
+	w.recordOn(by, i, e)
+	return i, nil
+}
+
+func (w *World) recordOn(by *User, i *Issue, e Event) {
+	i.Updated, e.Number = w.Now(), i.Number
+	if i.Pull != nil {
+		e.Ref = Heads + i.Base
+		if e.SHA == "" {
+			e.SHA = i.HeadSHA
+		}
+	}
+	w.record(by, e)
+}
+
+// happen adds to the timeline and to the record.
+func (w *World) happen(by *User, i *Issue, item Item, e Event) {
+	item.ID, item.Actor, item.At = w.largeID(), by, w.Now()
+	i.Timeline = append(i.Timeline, &item)
+	w.recordOn(by, i, e)
+}
+
+// Edit changes the title and the body, where they are not nil.
+func (w *World) Edit(by *User, i *Issue, title, body *string) error {
+	if body != nil && *body != i.Body {
+		if err := checkBody("Issue", *body); err != nil {
+			return err
+		}
+		i.Body, i.Editor, i.Edited = *body, by, w.Now()
+		w.recordOn(by, i, Event{Kind: "edited", Body: *body})
+	}
+	if title != nil && *title != i.Title {
+		w.happen(by, i, Item{Type: "RenamedTitleEvent", Before: i.Title, After: *title}, Event{Kind: "renamed", Name: *title})
+		i.Title = *title
+	}
+	return nil
+}
+
+// SetState closes or reopens. The empty state changes nothing.
+func (w *World) SetState(by *User, i *Issue, state string) error {
+	switch state {
+	case "", i.State():
+	case "closed":
+		w.close(by, i)
+	case "open":
+		if i.Pull != nil {
+			if err := w.revive(by, i); err != nil {
+				return err
+			}
+		}
+		i.Closed = time.Time{}
+		w.happen(by, i, Item{Type: "ReopenedEvent"}, Event{Kind: "reopened"})
+	default:
+		return Invalid("Issue", "state", "invalid")
+	}
+	return nil
+}
+
+func (w *World) close(by *User, i *Issue) {
+	i.Closed = w.Now()
+	w.happen(by, i, Item{Type: "ClosedEvent"}, Event{Kind: "closed"})
+}
+
+func findLabel(labels []*Label, name string) *Label {
+	return Find(labels, func(l *Label) bool { return strings.EqualFold(l.Name, name) })
+}
+
+// Label returns the repository's label with a name, or nil.
+func (w *World) Label(name string) *Label { return findLabel(w.Labels, name) }
+
+// EnsureLabel returns a label, which it creates if need be.
+func (w *World) EnsureLabel(name string) (*Label, error) {
+	if name == "" || utf8.RuneCountInString(name) > 50 {
+		return nil, Invalid("Label", "name", "invalid")
+	}
+	if w.Label(name) == nil {
+		w.Labels = append(w.Labels, &Label{ID: w.NextID(), Name: name, Color: "ededed"})
+	}
+	return w.Label(name), nil
+}
+
+// SetLabels adds labels, and with only set removes the others. Adding one that is there leaves no trace.
+func (w *World) SetLabels(by *User, i *Issue, names []string, only bool) error {
+	var wanted []*Label
+	for _, name := range names {
+		label, err := w.EnsureLabel(name)
+		if err != nil {
+			return err
+		}
+		wanted = append(wanted, label)
+	}
+	for _, label := range Filter(i.Labels, func(l *Label) bool { return only && !slices.Contains(wanted, l) }) {
+		w.RemoveLabel(by, i, label)
+	}
+	for _, label := range wanted {
+		if !slices.Contains(i.Labels, label) {
+			i.Labels = append(i.Labels, label)
+			w.happen(by, i, Item{Type: "LabeledEvent", Label: label}, Event{Kind: "labeled", Name: label.Name})
+		}
+	}
+	return nil
+}
+
+// RemoveLabel takes off a label that the issue has.
+func (w *World) RemoveLabel(by *User, i *Issue, label *Label) {
+	i.Labels = Filter(i.Labels, func(l *Label) bool { return l != label })
+	w.happen(by, i, Item{Type: "UnlabeledEvent", Label: label}, Event{Kind: "unlabeled", Name: label.Name})
+}
+
+// toggle adds a user to a list or removes them, and reports whether that changed it.
+func toggle(list *[]*User, u *User, add bool) bool {
+	if slices.Contains(*list, u) == add {
+		return false
+	}
+	if *list = Filter(*list, func(other *User) bool { return other != u }); add {
+		*list = append(*list, u)
+	}
+	return true
+}
+
+// Assign adds or removes an assignee. GitHub silently skips those who have no role and took no part.
+func (w *World) Assign(by *User, i *Issue, u *User, add bool) {
+	involved := u == i.Author || Find(i.Comments, func(c *Comment) bool { return c.Author == u }) != nil
+	switch {
+	case add && (u.Role > None || involved) && len(i.Assignees) < 10 && toggle(&i.Assignees, u, true):
+		w.happen(by, i, Item{Type: "AssignedEvent", Subject: u}, Event{Kind: "assigned", Name: u.Login})
+	case !add && toggle(&i.Assignees, u, false):
+		w.happen(by, i, Item{Type: "UnassignedEvent", Subject: u}, Event{Kind: "unassigned", Name: u.Login})
+	}
+}
+
+// SetMilestone sets the milestone, or with nil clears it.
+func (w *World) SetMilestone(by *User, i *Issue, m *Milestone) {
+	e := Event{Kind: "milestone"}
+	if i.Milestone = m; m != nil {
+		e.Name = m.Title
+	}
+	w.recordOn(by, i, e)
+}

@@ -1,0 +1,178 @@
+package forge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// MergeRequest is the body of a call to the merge endpoint.
+type MergeRequest struct {
+	SHA     string  `json:"sha"`
+	Method  string  `json:"merge_method"`
+	Title   string  `json:"commit_title"`
+	Message *string `json:"commit_message"`
+}
+
+const webFlowSignature = "-----BEGIN PGP SIGNATURE-----\n\nsandbox\n-----END PGP SIGNATURE-----"
+
+func (w *World) behind(rule Policy, p *Issue) bool {
+	return rule.Strict && len(rule.Checks) > 0 && !w.Git.Contains(p.HeadSHA, w.Tip(p.Base))
+}
+
+func (w *World) mergeViolations(rule Policy, p *Issue) findings {
+	f := slices.Concat(rule.restricted(), w.reviewViolations(rule, p))
+	f.add(rule.has["merge_queue"], "Changes must be made through the merge queue")
+	if w.behind(rule, p) {
+		f.add(true, "Required status check %q is expected.", rule.Checks[0].Context) // GitHub does not say that the head is behind
+		return f
+	}
+	return append(f, w.checkViolations(rule, p.HeadSHA, false)...)
+}
+
+// MergeState is GitHub's mergeable_state.
+func (w *World) MergeState(p *Issue) string {
+	rules := w.policies(p.Base, nil, true)
+	statuses, checks := w.Rollup(p.HeadSHA)
+	switch clean, known := w.Mergeable(p); {
+	case !known:
+		return "unknown"
+	case !clean:
+		return "dirty"
+	case slices.ContainsFunc(rules, func(r Policy) bool { return w.behind(r, p) }):
+		return "behind"
+	case p.Draft || slices.ContainsFunc(rules, func(r Policy) bool { return len(w.mergeViolations(r, p)) > 0 }):
+		return "blocked"
+	case len(statuses)+len(checks) > 0 && Combined(statuses, checks) != "success":
+		return "unstable"
+	}
+	return "clean"
+}
+
+// Rollup has the statuses and check runs that GitHub shows beside a commit. The jobs of dispatched runs are not among them.
+func (w *World) Rollup(sha string) (statuses []*Status, checks []*CheckRun) {
+	for _, s := range w.suites[sha] {
+		if s.Run == nil || s.Run.Event != "workflow_dispatch" {
+			checks = append(checks, s.Latest()...)
+		}
+	}
+	return w.LatestStatuses(sha), checks
+}
+
+// Merge is the merge button. It returns the base's new tip.
+func (w *World) Merge(t *Token, p *Issue, req MergeRequest) (string, error) {
+	req.Method = cmp.Or(req.Method, "merge")
+	if err := w.mayMerge(p, req); err != nil {
+		return "", err
+	}
+	base := w.Tip(p.Base)
+	tip, err := w.buildMerge(t.User, p, req)
+	if err != nil {
+		return "", err
+	}
+	broken, classic := firstBroken(w.policies(p.Base, t.User, true), func(rule Policy) []string {
+		f := slices.Concat(w.mergeViolations(rule, p), w.historyViolations(rule, w.Git.Range(tip, base)))
+		f.add(len(rule.Methods) > 0 && !slices.Contains(rule.Methods, req.Method), "The selected merge method (%s) is not allowed.", req.Method)
+		return f
+	})
+	u := Update{Heads + p.Base, base, tip}
+	switch {
+	case len(broken) > 0 && classic:
+		return "", Refuse(405, "%s", strings.Join(broken, " "))
+	case len(broken) > 0:
+		return "", Refuse(405, "Repository rule violations found\n\n%s\n\n", strings.Join(broken, "\n\n"))
+	}
+	if refusal := w.judgeWorkflows(t, u); refusal != nil {
+		return "", Refuse(403, "%s", refusal.Reason)
+	}
+	if w.setRef(w.Main, u) != nil {
+		return "", errBaseModified
+	}
+	w.lastMerge = w.Now()
+	w.logMove(t.User, w.Main, u, "pr_merge")
+	w.markMerged(t.User, p, tip, base)
+	w.react(t.User, w.Main, u, false)
+	return tip, nil
+}
+
+var errBaseModified = Refuse(405, "Base branch was modified. Review and try the merge again.")
+
+func (w *World) mayMerge(p *Issue, req MergeRequest) error {
+	s := w.Settings
+	allowed, known := map[string]bool{"merge": s.AllowMergeCommit, "squash": s.AllowSquashMerge, "rebase": s.AllowRebaseMerge}[req.Method]
+	switch {
+	case !known:
+		return Invalid("PullRequest", "merge_method", "invalid")
+	case !p.Open() || w.Git.Contains(w.Tip(p.Base), p.HeadSHA) || !w.Git.Mergeable(w.Tip(p.Base), p.HeadSHA):
+		return Refuse(405, "Pull Request is not mergeable")
+	case req.SHA != "" && req.SHA != p.HeadSHA:
+		return Refuse(409, "Head branch was modified. Review and try the merge again.")
+	case p.Draft:
+		return Refuse(405, "Pull Request is still a draft")
+	case !allowed:
+		kinds := map[string]string{"merge": "Merge commits", "squash": "Squash merges", "rebase": "Rebase merges"}
+		return Refuse(405, "%s are not allowed on this repository.", kinds[req.Method])
+	case w.Quirks.BaseModifiedTimes > 0:
+		w.Quirks.BaseModifiedTimes--
+		return errBaseModified
+	case w.Now().Before(w.lastMerge.Add(time.Duration(w.Quirks.BaseModifiedSeconds) * time.Second)):
+		return errBaseModified
+	}
+	return nil
+}
+
+func (w *World) buildMerge(by *User, p *Issue, req MergeRequest) (string, error) {
+	base := w.Tip(p.Base)
+	if req.Method == "rebase" {
+		return w.rebase(by, p, base)
+	}
+	c := gitstore.Commit{
+		Tree: w.Git.Merge(base, p.HeadSHA), Parents: []string{base, p.HeadSHA}, Author: w.Person(by), Signature: webFlowSignature,
+		Committer: gitstore.Person{Name: "GitHub", Email: "noreply@github.com", When: w.Now()},
+	}
+	if c.Tree == "" {
+		return "", Refuse(405, "Pull Request is not mergeable")
+	}
+	title, body := fmt.Sprintf("Merge pull request #%d from %s/%s", p.Number, p.HeadRepo.Owner.Login, p.Head), p.Title
+	if req.Method == "squash" {
+		c.Parents, c.Author = c.Parents[:1], w.Person(p.Author)
+		title = fmt.Sprintf("%s (#%d)", p.Title, p.Number)
+		body = strings.Join(Map(w.Commits(p), func(sha string) string { return "* " + w.Git.Commit(sha).Message }), "\n\n")
+	}
+	c.Message = cmp.Or(req.Title, title) + "\n\n" + *cmp.Or(req.Message, &body)
+	return w.Git.WriteCommit(c)
+}
+
+// rebase copies each commit, unsigned, and drops merges and those that change nothing.
+func (w *World) rebase(by *User, p *Issue, tip string) (string, error) {
+	base := tip
+	for _, c := range Map(w.Git.Range(p.HeadSHA, base), w.Git.Commit) {
+		if len(c.Parents) != 1 {
+			continue
+		}
+		// Giving the current tree the commit's parent makes that parent the merge base.
+		onto := gitstore.Commit{Tree: w.Git.Commit(tip).Tree, Parents: c.Parents, Author: c.Author, Committer: c.Committer}
+		stand, err := w.Git.WriteCommit(onto)
+		if err != nil {
+			return "", err
+		}
+		switch tree := w.Git.Merge(stand, c.SHA); tree {
+		case "":
+			return "", Refuse(405, "This branch can't be rebased")
+		case onto.Tree:
+		default:
+			copied := gitstore.Commit{Tree: tree, Parents: []string{tip}, Author: c.Author, Committer: w.Person(by), Message: c.Message}
+			if tip, err = w.Git.WriteCommit(copied); err != nil {
+				return "", err
+			}
+		}
+	}
+	if tip == base {
+		return "", Refuse(405, "This branch can't be rebased")
+	}
+	return tip, nil
+}

@@ -1,0 +1,258 @@
+package forge
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// Pull is what a pull request has beyond an issue.
+type Pull struct {
+	HeadRepo      *Repo
+	Head, HeadSHA string
+	Base          string
+	BaseSHA       string // the base when the head last moved: GitHub does not follow the base's pushes
+	Draft         bool
+	Merged        time.Time
+	MergedBy      *User
+	MergeCommit   string
+	Reviews       []*Review
+	Threads       []*Thread
+	Requested     []*User
+	lastPusher    *User
+	pushedAt      int64 // an id taken at the last push, which orders it among the reviews
+}
+
+// Pulls lists the pull requests that keep accepts, oldest first.
+func (w *World) Pulls(keep func(*Issue) bool) []*Issue {
+	return Filter(w.Issues, func(i *Issue) bool { return i.Pull != nil && keep(i) })
+}
+
+func (w *World) pullsFrom(r *Repo, branch string) []*Issue {
+	return w.Pulls(func(p *Issue) bool { return p.Head == branch && p.HeadRepo == r && p.Open() })
+}
+
+func (w *World) pullsInto(branch string) []*Issue {
+	return w.Pulls(func(p *Issue) bool { return p.Base == branch && p.Open() })
+}
+
+// OpenPull opens a pull request from a branch, or from owner:branch.
+func (w *World) OpenPull(by *User, title, body, head, base string, draft bool) (*Issue, error) {
+	pull := &Pull{HeadRepo: w.Main, Head: strings.TrimPrefix(head, Heads), Base: base, BaseSHA: w.Tip(base), Draft: draft, lastPusher: by}
+	if owner, branch, ok := strings.Cut(head, ":"); ok {
+		pull.HeadRepo, pull.Head = w.Repo(owner, w.Name), branch
+	}
+	if pull.HeadRepo != nil {
+		pull.HeadSHA = w.Target(pull.HeadRepo, Heads+pull.Head)
+	}
+	if err := w.checkPair(pull, base); err != nil {
+		return nil, err
+	}
+	p, err := w.OpenIssue(by, title, body, pull)
+	if err != nil {
+		return nil, err
+	}
+	w.publishHead(by, p)
+	return p, nil
+}
+
+func (w *World) checkPair(p *Pull, base string) error {
+	switch tip := w.Tip(base); {
+	case tip == "":
+		return Invalid("PullRequest", "base", "invalid")
+	case p.HeadSHA == "":
+		return Invalid("PullRequest", "head", "invalid")
+	case slices.ContainsFunc(w.pullsFrom(p.HeadRepo, p.Head), func(other *Issue) bool { return other.Base == base }):
+		return Invalid("PullRequest", "", fmt.Sprintf("A pull request already exists for %s:%s.", p.HeadRepo.Owner.Login, p.Head))
+	case w.Git.Contains(tip, p.HeadSHA):
+		return Invalid("PullRequest", "", fmt.Sprintf("No commits between %s and %s", base, p.Head))
+	case w.Git.MergeBase(tip, p.HeadSHA) == "":
+		return Invalid("PullRequest", "", fmt.Sprintf("The %s branch has no history in common with %s", p.Head, base))
+	}
+	return nil
+}
+
+func (w *World) publishHead(by *User, p *Issue) {
+	// As on GitHub, the pull request stands even if its ref cannot be written.
+	_ = w.setRef(w.Main, Update{Ref: fmt.Sprintf("refs/pull/%d/head", p.Number), New: p.HeadSHA})
+	w.runOnPull(by, p)
+}
+
+func (w *World) revive(by *User, p *Issue) error {
+	now := *p.Pull
+	now.HeadSHA = w.Target(p.HeadRepo, Heads+p.Head)
+	switch {
+	case !p.Merged.IsZero():
+		return Invalid("PullRequest", "state", "state cannot be changed. The pull request has been merged.")
+	case now.HeadSHA == "":
+		return Invalid("PullRequest", "state", fmt.Sprintf("state cannot be changed. The %s branch has been deleted.", p.Head))
+	case !w.Git.Contains(now.HeadSHA, p.HeadSHA):
+		return Invalid("PullRequest", "state", fmt.Sprintf("state cannot be changed. The %s branch was force-pushed or recreated.", p.Head))
+	}
+	err := w.checkPair(&now, p.Base)
+	if err == nil && now.HeadSHA != p.HeadSHA {
+		w.headMoved(by, p, now.HeadSHA, false)
+	}
+	return err
+}
+
+// Retarget changes the base.
+func (w *World) Retarget(by *User, p *Issue, base string) error {
+	if base == p.Base {
+		return nil
+	}
+	if !p.Open() {
+		return Invalid("PullRequest", "base", "Cannot change the base branch of a closed pull request.")
+	}
+	if err := w.checkPair(p.Pull, base); err != nil {
+		return err
+	}
+	w.retarget(by, p, base, "BaseRefChangedEvent")
+	return nil
+}
+
+func (w *World) retarget(by *User, p *Issue, base, itemType string) {
+	old := p.Base
+	p.Base, p.BaseSHA = base, w.Tip(base)
+	w.happen(by, p, Item{Type: itemType, Before: old, After: base}, Event{Kind: "retargeted", Old: old, New: base})
+	w.dismissStale(by, p)
+}
+
+// SetDraft converts a pull request to a draft or marks it ready.
+func (w *World) SetDraft(by *User, p *Issue, draft bool) {
+	if p.Draft == draft {
+		return
+	}
+	if p.Draft = draft; draft {
+		w.happen(by, p, Item{Type: "ConvertToDraftEvent"}, Event{Kind: "draft"})
+	} else {
+		w.happen(by, p, Item{Type: "ReadyForReviewEvent"}, Event{Kind: "ready"})
+	}
+}
+
+func (w *World) headMoved(by *User, p *Issue, sha string, forced bool) {
+	if sha == gitstore.Zero {
+		w.close(by, p)
+		return
+	}
+	e := Event{Kind: "head", Old: p.HeadSHA, New: sha}
+	p.HeadSHA, p.BaseSHA, p.lastPusher, p.pushedAt = sha, cmp.Or(w.Tip(p.Base), p.BaseSHA), by, w.largeID()
+	if forced {
+		e.State = "force_push"
+		w.happen(by, p, Item{Type: "HeadRefForcePushedEvent", Before: e.Old, After: sha}, e)
+		for _, review := range p.Reviews {
+			if w.Quirks.ReviewsFollowForcePush {
+				review.Commit = sha
+			}
+		}
+	} else {
+		w.recordOn(by, p, e)
+	}
+	w.dismissStale(by, p)
+	w.publishHead(by, p)
+	if w.Git.Contains(p.BaseSHA, sha) {
+		w.close(by, p)
+	}
+}
+
+func (w *World) baseMoved(by *User, branch string, u Update) {
+	pulls := w.pullsInto(branch)
+	if u.New == gitstore.Zero {
+		for _, p := range pulls {
+			w.close(by, p)
+		}
+		return
+	}
+	if len(pulls) == 0 || w.Quirks.NeverMarkMerged {
+		return
+	}
+	arrived := setOf(w.Git.Range(u.New, u.Old))
+	for _, p := range pulls {
+		if !arrived[p.HeadSHA] {
+			continue
+		}
+		// The merge commit is the oldest on the base's first-parent line that holds the head.
+		head, merge := p.HeadSHA, w.Git.Commit(u.New)
+		for len(merge.Parents) > 0 && w.Git.Contains(merge.Parents[0], head) {
+			merge = w.Git.Commit(merge.Parents[0])
+		}
+		w.after(w.Quirks.MarkMergedAfterSeconds, func() {
+			if p.Open() && p.HeadSHA == head && p.Base == branch {
+				w.markMerged(by, p, merge.SHA, u.Old)
+			}
+		})
+	}
+}
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+var closingKeyword = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)`)
+
+func (w *World) markMerged(by *User, p *Issue, commit, oldBase string) {
+	p.Merged, p.MergedBy, p.MergeCommit, p.BaseSHA = w.Now(), by, commit, oldBase
+	w.happen(by, p, Item{Type: "MergedEvent", After: commit}, Event{Kind: "merged", New: commit})
+	w.close(by, p)
+	for _, match := range closingKeyword.FindAllStringSubmatch(p.Body, -1) {
+		number, _ := strconv.Atoi(match[1])
+		if i := w.Issue(number); i != nil && i.Pull == nil && i.Open() && p.Base == w.Git.Head() {
+			w.close(by, i)
+		}
+	}
+	deletes := w.Settings.DeleteBranchOnMerge && (by.AppID != ActionsAppID || w.Quirks.ActionsMergeDeletesBranch)
+	if !deletes || p.HeadRepo.Fork || p.Head == w.Git.Head() || len(w.pullsFrom(w.Main, p.Head)) > 0 {
+		return
+	}
+	if u := (Update{Heads + p.Head, p.HeadSHA, gitstore.Zero}); w.setRef(w.Main, u) == nil {
+		for _, stacked := range w.pullsInto(p.Head) {
+			if !w.Git.Contains(w.Tip(p.Base), stacked.HeadSHA) {
+				w.retarget(by, stacked, p.Base, "AutomaticBaseChangeSucceededEvent")
+			}
+		}
+		w.moved(by, w.Main, u)
+	}
+}
+
+// Commits lists what the pull request adds, oldest first.
+func (w *World) Commits(p *Issue) []string { return w.Git.Range(p.HeadSHA, p.BaseSHA) }
+
+// Files lists what the pull request changes.
+func (w *World) Files(p *Issue) []gitstore.Change {
+	return w.Git.Diff(w.Git.MergeBase(p.BaseSHA, p.HeadSHA), p.HeadSHA)
+}
+
+// Lines totals the added and deleted lines of some changes.
+func Lines(changes []gitstore.Change) (additions, deletions int) {
+	for _, c := range changes {
+		additions, deletions = additions+c.Additions, deletions+c.Deletions
+	}
+	return additions, deletions
+}
+
+// Mergeable reports whether the head merges cleanly into the base, if that is known.
+func (w *World) Mergeable(p *Issue) (clean, known bool) {
+	if !p.Open() || w.Quirks.MergeableUnknown {
+		return false, false
+	}
+	return w.Git.Mergeable(w.Tip(p.Base), p.HeadSHA), true
+}
+
+// PullsWith lists the pull requests that a commit belongs to: the merged one that brought it, or else the open ones.
+func (w *World) PullsWith(sha string) []*Issue {
+	has := func(p *Issue) bool { return p.MergeCommit == sha || slices.Contains(w.Commits(p), sha) }
+	if merged := w.Pulls(func(p *Issue) bool { return !p.Merged.IsZero() && has(p) }); len(merged) > 0 {
+		return merged
+	}
+	return w.Pulls(func(p *Issue) bool { return p.Open() && has(p) })
+}

@@ -1,0 +1,43 @@
+package forge
+
+// Quirks choose an answer where GitHub's behaviour is unverified or reported both ways. The zero value is the likelier one.
+type Quirks struct {
+	// A push passes "require a pull request" if it adds only approved pull requests and merges of them. Otherwise only
+	// the exact head of one does.
+	BatchPassesPullRequestRule bool `json:"batch_passes_pull_request_rule"`
+	// A status by GITHUB_TOKEN does not meet a required check that is pinned to the Actions app.
+	ActionsStatusMissesPin bool `json:"actions_status_misses_pin"`
+	// Jobs of dispatched runs count as required checks for a direct push.
+	DispatchedChecksCount bool `json:"dispatched_checks_count"`
+	// Bypassing one ruleset bypasses them all.
+	BypassCoversAllRulesets bool `json:"bypass_covers_all_rulesets"`
+	// A force-push moves existing reviews to the new head.
+	ReviewsFollowForcePush bool `json:"reviews_follow_force_push"`
+	// A pull request whose head reached its base is marked merged only this much later, or never.
+	MarkMergedAfterSeconds int  `json:"mark_merged_after_seconds"`
+	NeverMarkMerged        bool `json:"never_mark_merged"`
+	// reviewDecision is null even where a rule requires reviews, or is given even where none does.
+	ReviewDecisionNull        bool `json:"review_decision_null"`
+	ReviewDecisionWithoutRule bool `json:"review_decision_without_rule"`
+	// The activity of forks answers 404.
+	ForkActivityHidden bool `json:"fork_activity_hidden"`
+	// The merge endpoint says "Base branch was modified" to the next so many calls, or for so long after each merge.
+	BaseModifiedTimes   int `json:"base_modified_times"`
+	BaseModifiedSeconds int `json:"base_modified_seconds"`
+	// mergeable is never computed.
+	MergeableUnknown bool `json:"mergeable_unknown"`
+	// A cancelled run keeps going until the runner completes it.
+	SlowCancel bool `json:"slow_cancel"`
+	// A run appears only this long after its push or dispatch.
+	RunDelaySeconds int `json:"run_delay_seconds"`
+	// Merges by GITHUB_TOKEN delete head branches as other merges do.
+	ActionsMergeDeletesBranch bool `json:"actions_merge_deletes_branch"`
+	// The repository is private on the free plan: calls about branch rules answer 403, and no rule applies.
+	FreePlan bool `json:"free_plan"`
+	// REST signals rate limits with 429, and GraphQL its secondary limit with 200, in place of 403.
+	OtherRateLimitStatus bool `json:"other_rate_limit_status"`
+	// A secondary rate limit comes without Retry-After.
+	NoRetryAfter bool `json:"no_retry_after"`
+	// No rate limit is enforced, as on GitHub Enterprise Server.
+	NoRateLimits bool `json:"no_rate_limits"`
+}

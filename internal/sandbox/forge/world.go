@@ -1,0 +1,228 @@
+// Package forge owns what the sandbox's GitHub knows and how it reacts: people, pull requests, checks, workflows and
+// branch rules. It knows nothing of HTTP beyond the status that belongs to a refusal.
+package forge
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// World is one repository and its forks. Callers hold its lock, through Do, for everything but the fields set by New.
+type World struct {
+	Git               *gitstore.Store
+	Owner, Name       string
+	APIURL, ServerURL string
+
+	Settings Settings
+	Quirks   Quirks
+	Created  time.Time
+	Main     *Repo
+	Forks    map[string]*Repo // by owner
+	Issues   []*Issue         // pull requests too; number n is at n-1
+	Labels   []*Label
+	Runs     []*Run
+	Events   []Event
+
+	Milestones []*Milestone
+	Rulesets   []*Ruleset
+	Protection map[string]*Protection // by branch
+
+	mu        sync.Mutex
+	frozen    time.Time
+	offset    time.Duration
+	lastID    int64
+	users     map[string]*User
+	tokens    map[string]*Token
+	refs      map[string]string // by their names on disk
+	statuses  map[string][]*Status
+	suites    map[string][]*Suite
+	checkRuns map[int64]*CheckRun
+	parsed    map[string]*Workflow // by path and blob
+	pathIDs   map[string]int64
+	later     []task
+	lastMerge time.Time
+}
+
+// Settings are the repository's switches, under their REST names.
+type Settings struct {
+	Private             bool `json:"private"`
+	DeleteBranchOnMerge bool `json:"delete_branch_on_merge"`
+	AllowMergeCommit    bool `json:"allow_merge_commit"`
+	AllowSquashMerge    bool `json:"allow_squash_merge"`
+	AllowRebaseMerge    bool `json:"allow_rebase_merge"`
+}
+
+type task struct {
+	due time.Time
+	do  func()
+}
+
+// New returns the world of a repository. With a start time, its clock moves only by Advance.
+func New(git *gitstore.Store, owner, name string, start time.Time) *World {
+	w := &World{
+		Git: git, Owner: owner, Name: name, frozen: start, lastID: 1000,
+		Settings: Settings{AllowMergeCommit: true, AllowSquashMerge: true, AllowRebaseMerge: true},
+		Forks:    map[string]*Repo{}, Protection: map[string]*Protection{},
+		users: map[string]*User{}, tokens: map[string]*Token{}, refs: map[string]string{},
+		statuses: map[string][]*Status{}, suites: map[string][]*Suite{}, checkRuns: map[int64]*CheckRun{},
+		parsed: map[string]*Workflow{}, pathIDs: map[string]int64{},
+	}
+	w.Created = w.Now()
+	w.Main = &Repo{ID: w.NextID(), Owner: w.User(owner), Name: name}
+	w.Main.Owner.Role, w.User("owner").Role = Admin, Admin
+	w.noticePushes(false)
+	return w
+}
+
+// Do runs f under the lock, once the world has caught up with the repository on disk and with the clock.
+func (w *World) Do(f func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.noticePushes(true)
+	for i := 0; i < len(w.later); i++ {
+		if t := w.later[i]; !t.due.After(w.Now()) {
+			w.later = append(w.later[:i], w.later[i+1:]...)
+			i--
+			t.do()
+		}
+	}
+	f()
+}
+
+// Peek runs f under the lock without catching up.
+func (w *World) Peek(f func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	f()
+}
+
+func (w *World) after(seconds int, do func()) {
+	if seconds <= 0 {
+		do()
+		return
+	}
+	w.later = append(w.later, task{w.Now().Add(time.Duration(seconds) * time.Second), do})
+}
+
+// Now is the server's time, which like GitHub's has whole seconds.
+func (w *World) Now() time.Time {
+	now := w.frozen
+	if now.IsZero() {
+		now = time.Now()
+	}
+	return now.Add(w.offset).UTC().Truncate(time.Second)
+}
+
+// Advance moves the clock.
+func (w *World) Advance(d time.Duration) { w.offset += d }
+
+// NextID returns a database id that nothing else has.
+func (w *World) NextID() int64 {
+	w.lastID++
+	return w.lastID
+}
+
+// largeID is for the kinds whose ids on GitHub have outgrown 32 bits.
+func (w *World) largeID() int64 { return 1<<32 + w.NextID() }
+
+// URL is the web address of a path in the repository.
+func (w *World) URL(format string, args ...any) string {
+	return w.ServerURL + "/" + w.Main.FullName() + fmt.Sprintf(format, args...)
+}
+
+// NodeID is the global id of something.
+func NodeID(kind string, key any) string {
+	return kind + "_" + base64.RawURLEncoding.EncodeToString(fmt.Append(nil, key))
+}
+
+// Event is one entry of the ordered record of what happened, for checkers that trust nothing else.
+type Event struct {
+	Seq    int       `json:"seq"`
+	Time   time.Time `json:"time"`
+	Kind   string    `json:"kind"`
+	Actor  string    `json:"actor"`
+	Number int       `json:"number,omitempty"`
+	ID     int64     `json:"id,omitempty"`
+	Fork   string    `json:"fork,omitempty"`
+	Ref    string    `json:"ref,omitempty"`
+	Old    string    `json:"old,omitempty"`
+	New    string    `json:"new,omitempty"`
+	SHA    string    `json:"sha,omitempty"`
+	Name   string    `json:"name,omitempty"`
+	State  string    `json:"state,omitempty"`
+	Body   string    `json:"body,omitempty"`
+}
+
+func (w *World) record(by *User, e Event) {
+	e.Seq, e.Time, e.Actor = len(w.Events)+1, w.Now(), by.Login
+	w.Events = append(w.Events, e)
+}
+
+// Error is a refusal as GitHub's REST API words it.
+type Error struct {
+	Status  int
+	Message string
+	Details []Detail
+}
+
+// Detail is one cause of a failed validation.
+type Detail struct {
+	Resource string `json:"resource"`
+	Code     string `json:"code"`
+	Field    string `json:"field,omitempty"`
+	Message  string `json:"message,omitempty"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// ErrNotFound is also GitHub's answer to much that the caller may not do.
+var ErrNotFound = Refuse(404, "Not Found")
+
+// Refuse makes an Error.
+func Refuse(status int, format string, args ...any) error {
+	return &Error{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid is a failed validation. The cause is one of GitHub's codes or else a sentence.
+func Invalid(resource, field, cause string) error {
+	detail := Detail{Resource: resource, Field: field, Code: cause}
+	if strings.Contains(cause, " ") {
+		detail.Code, detail.Message = "custom", cause
+	}
+	return &Error{422, "Validation Failed", []Detail{detail}}
+}
+
+// Filter returns the items that keep accepts, in a new slice.
+func Filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// Find returns the first item that match accepts, or nil.
+func Find[T any](items []*T, match func(*T) bool) *T {
+	for _, item := range items {
+		if match(item) {
+			return item
+		}
+	}
+	return nil
+}
+
+// Map returns what f makes of each item. The result is never nil, so it marshals as a list.
+func Map[T, U any](items []T, f func(T) U) []U {
+	mapped := make([]U, len(items))
+	for i, item := range items {
+		mapped[i] = f(item)
+	}
+	return mapped
+}

@@ -1,0 +1,151 @@
+package graph
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
+)
+
+// args are a field's arguments. A missing one reads as its type's zero value.
+type args map[string]any
+
+func (a args) string(name string) string {
+	if a[name] == nil {
+		return ""
+	}
+	return fmt.Sprint(a[name])
+}
+
+func (a args) int(name string) int {
+	n, _ := strconv.ParseFloat(a.string(name), 64)
+	return int(n)
+}
+
+func (a args) time(name string) time.Time {
+	t, _ := time.Parse(time.RFC3339, a.string(name))
+	return t
+}
+
+func (a args) input(name string) args {
+	fields, _ := a[name].(map[string]any)
+	return fields
+}
+
+// strings also takes one value for a list, as GraphQL does.
+func (a args) strings(name string) []string {
+	switch value := a[name].(type) {
+	case nil:
+		return nil
+	case []any:
+		return forge.Map(value, func(item any) string { return fmt.Sprint(item) })
+	case []string:
+		return value
+	}
+	return []string{a.string(name)}
+}
+
+// admits reports whether a filter, which may be a list, is absent or has the value.
+func (a args) admits(name, value string) bool {
+	return a[name] == nil || slices.Contains(a.strings(name), value)
+}
+
+// key lets a cursor find its item again after the list has changed.
+func key(item any) string {
+	switch v := item.(type) {
+	case interface{ Key() int64 }:
+		return strconv.FormatInt(v.Key(), 10)
+	case forge.Ref:
+		return v.Name
+	case string:
+		return v
+	}
+	return ""
+}
+
+func parseCursor(cursor string) (place int, key string, ok bool) {
+	text, _ := base64.StdEncoding.DecodeString(cursor)
+	number, key, _ := strings.Cut(strings.TrimPrefix(string(text), "cursor:"), ":")
+	place, err := strconv.Atoi(number)
+	return place, key, err == nil && place >= 0
+}
+
+// seek returns the bounds of a cursor's item, which are equal if it has left the list.
+func seek[T any](items []T, cursor string) (start, end int, ok bool) {
+	i, wanted, ok := parseCursor(cursor)
+	if !ok {
+		return 0, 0, false
+	}
+	if wanted != "" {
+		found := slices.IndexFunc(items, func(item T) bool { return key(item) == wanted })
+		if found < 0 {
+			return min(i, len(items)), min(i, len(items)), true
+		}
+		i = found
+	}
+	return min(i, len(items)), min(i+1, len(items)), true
+}
+
+// connect pages a list as the connection type <name>Connection.
+func connect[T any](name string, a args, items []T, wrap func(T) *object) any {
+	from, to, okAfter, okBefore := 0, len(items), true, true
+	if a["after"] != nil {
+		_, from, okAfter = seek(items, a.string("after"))
+	}
+	if a["before"] != nil {
+		to, _, okBefore = seek(items, a.string("before"))
+	}
+	if !okAfter || !okBefore {
+		return problem("INVALID_CURSOR_ARGUMENTS", "`%s` does not appear to be a valid cursor.", a.string("after")+a.string("before"))
+	}
+	if to = max(from, to); a["last"] != nil {
+		from = max(from, to-a.int("last"))
+	} else if a["first"] != nil {
+		to = min(to, from+a.int("first"))
+	}
+	cursor := func(i int) string {
+		if from == to {
+			return ""
+		}
+		return base64.StdEncoding.EncodeToString(fmt.Appendf(nil, "cursor:%d:%s", i, key(items[i])))
+	}
+	return &object{name + "Connection", func(field string, _ args) any {
+		switch field {
+		case "totalCount":
+			return len(items)
+		case "nodes":
+			return forge.Map(items[from:to], wrap)
+		case "edges":
+			edge := Schema().Types[name+"Connection"].Fields.ForName("edges").Type.Name()
+			edges := []*object{}
+			for i := from; i < to; i++ {
+				edges = append(edges, plain(edge, map[string]any{"cursor": cursor(i), "node": wrap(items[i])}))
+			}
+			return edges
+		case "pageInfo":
+			return plain("PageInfo", map[string]any{
+				"hasPreviousPage": from > 0, "hasNextPage": to < len(items), "startCursor": cursor(from), "endCursor": cursor(to - 1),
+			})
+		}
+		return unresolved
+	}}
+}
+
+// ordered applies an orderBy argument to a list that comes in its default order.
+func ordered[T any](a args, items []T, by map[string]func(a, b T) int) []T {
+	order := a.input("orderBy")
+	items = slices.Clone(items)
+	if compare := by[order.string("field")]; compare != nil {
+		slices.SortStableFunc(items, compare)
+	}
+	if order.string("direction") == "DESC" {
+		slices.Reverse(items)
+	}
+	return items
+}
+
+func same(o *object) *object { return o }

@@ -1,0 +1,132 @@
+package rest
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
+)
+
+var actionRoutes = []route{
+	{"GET ~/actions/workflows", forge.Read, "actions", func(c *call) any {
+		return counted(c, "workflows", c.Workflows(c.Tip(c.Git.Head())), c.workflow)
+	}},
+	{"GET ~/actions/workflows/{name}", forge.Read, "actions", on(pathWorkflow, func(c *call, f *forge.Workflow) any { return c.workflow(f) })},
+	{"POST ~/actions/workflows/{name}/dispatches", forge.Write, "actions:write", on(pathWorkflow, dispatch)},
+	{"GET ~/actions/workflows/{name}/runs", forge.Read, "actions", on(pathWorkflow, listRuns)},
+	{"GET ~/actions/runs", forge.Read, "actions", func(c *call) any { return listRuns(c, nil) }},
+	{"GET ~/actions/runs/{id}", forge.Read, "actions", on(pathRun, func(c *call, r *forge.Run) any { return c.run(r) })},
+	{"POST ~/actions/runs/{id}/(?:force-)?cancel", forge.Write, "actions:write", on(pathRun, cancelRun)},
+	{"POST ~/actions/runs/{id}/rerun", forge.Write, "actions:write", on(pathRun, rerun)},
+	{"GET ~/actions/runs/{id}/jobs", forge.Read, "actions", on(pathRun, func(c *call, r *forge.Run) any { return counted(c, "jobs", r.Checks, c.job) })},
+	{"GET ~/actions/jobs/{id}", forge.Read, "actions", on(pathJob, func(c *call, j *forge.CheckRun) any { return c.job(j) })},
+	{"GET ~/actions/jobs/{id}/logs", forge.Read, "actions", on(pathJob, func(c *call, j *forge.CheckRun) any {
+		c.header.Set("Location", fmt.Sprintf("%s/_sandbox/logs/%d", c.ServerURL, j.ID))
+		return Reply{Status: http.StatusFound}
+	})},
+}
+
+func pathWorkflow(c *call) *forge.Workflow { return c.FindWorkflow(c.params["name"]) }
+
+func pathRun(c *call) *forge.Run { return c.Run(c.id()) }
+
+func pathJob(c *call) *forge.CheckRun {
+	if j := pathCheckRun(c); j != nil && j.Suite.Run != nil {
+		return j
+	}
+	return nil
+}
+
+func dispatch(c *call, f *forge.Workflow) any {
+	var in struct {
+		Ref     string
+		Inputs  map[string]any
+		Details bool `json:"return_run_details"`
+	}
+	if err := c.decode(&in); err != nil {
+		return err
+	}
+	r, err := c.Dispatch(c.token.User, f, in.Ref, in.Inputs)
+	switch {
+	case err != nil:
+		return err
+	case !in.Details:
+		return nil
+	}
+	return object{"workflow_run_id": r.ID, "run_url": c.api("/actions/runs/%d", r.ID), "html_url": c.URL("/actions/runs/%d", r.ID)}
+}
+
+func listRuns(c *call, f *forge.Workflow) any {
+	runs := forge.Filter(reversed(c.Runs), func(r *forge.Run) bool {
+		return (f == nil || f.ID == r.Workflow.ID) && c.wants("head_sha", r.SHA) && c.wants("branch", r.Branch) && c.wants("event", r.Event) &&
+			c.wants("actor", r.Actor.Login) && c.wants("check_suite_id", strconv.FormatInt(r.Suite.ID, 10)) &&
+			(c.wants("status", r.Status) || c.wants("status", r.Conclusion)) && inRange(r.Created, c.query.Get("created"))
+	})
+	return counted(c, "workflow_runs", first(runs, 1000), c.run)
+}
+
+// inRange follows GitHub's search syntax for dates and times: >A, >=A, <A, <=A, A..B or A.
+func inRange(t time.Time, query string) bool {
+	if from, to, ok := strings.Cut(query, ".."); ok {
+		return inRange(t, ">="+from) && inRange(t, "<="+to)
+	}
+	value := strings.TrimLeft(query, "<>=")
+	if value == "" || value == "*" {
+		return true
+	}
+	bound, err := time.Parse(time.RFC3339, value)
+	if err != nil {
+		bound, err = time.Parse(time.DateOnly, value)
+		t = t.Truncate(24 * time.Hour)
+	}
+	operator := strings.TrimSuffix(query, value)
+	return err == nil && (strings.Contains(operator, string("<=>"[t.Compare(bound)+1])) || operator == "" && t.Equal(bound))
+}
+
+func cancelRun(c *call, r *forge.Run) any {
+	if r.Done() {
+		return forge.Refuse(409, "Cannot cancel a workflow run that is completed.")
+	}
+	c.Cancel(c.token.User, r)
+	return Reply{Status: http.StatusAccepted, Body: object{}}
+}
+
+func rerun(c *call, r *forge.Run) any {
+	if !r.Done() {
+		return forge.Refuse(403, "This workflow is already running")
+	}
+	c.Rerun(r)
+	return created(object{})
+}
+
+func (c *call) workflow(f *forge.Workflow) object {
+	return object{
+		"id": f.ID, "node_id": forge.NodeID("W", f.ID), "name": f.Name, "path": f.Path, "state": "active", "created_at": c.Created, "updated_at": c.Created,
+		"url": c.api("/actions/workflows/%d", f.ID), "html_url": c.URL("/blob/HEAD/%s", f.Path), "badge_url": c.URL("/workflows/%d/badge.svg", f.ID),
+	}
+}
+
+func (c *call) run(r *forge.Run) object {
+	self := c.api("/actions/runs/%d", r.ID)
+	o := merged(c.suiteBase(r.Suite), object{
+		"id": r.ID, "node_id": forge.NodeID("WFR", r.ID), "name": r.Workflow.Name, "path": r.Workflow.Path, "workflow_id": r.Workflow.ID,
+		"run_number": r.Number, "run_attempt": r.Attempt, "event": r.Event, "display_title": c.Git.Commit(r.SHA).Subject(), "run_started_at": r.Created,
+		"actor": c.user(r.Actor), "triggering_actor": c.user(r.Actor), "head_repository": c.minimalRepository(r.HeadRepo), "check_suite_id": r.Suite.ID,
+		"url": self, "html_url": c.URL("/actions/runs/%d", r.ID), "check_suite_url": c.api("/check-suites/%d", r.Suite.ID),
+		"workflow_url": c.api("/actions/workflows/%d", r.Workflow.ID),
+	})
+	addLinks(o, self, "jobs logs cancel rerun artifacts")
+	return o
+}
+
+func (c *call) job(j *forge.CheckRun) object {
+	r := j.Suite.Run
+	return merged(c.checkBase(j), object{
+		"run_id": r.ID, "run_attempt": r.Attempt, "workflow_name": r.Workflow.Name, "head_branch": r.Branch, "created_at": j.Created,
+		"url": c.api("/actions/jobs/%d", j.ID), "run_url": c.api("/actions/runs/%d", r.ID), "check_run_url": c.api("/check-runs/%d", j.ID),
+		"labels": []string{}, "steps": []object{}, "runner_id": nil, "runner_name": nil, "runner_group_id": nil, "runner_group_name": nil,
+	})
+}

@@ -1,0 +1,249 @@
+// Package rest answers GitHub's REST API from the sandbox's world.
+package rest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
+)
+
+// Reply is an answer. A Body that is not []byte is sent as JSON.
+type Reply struct {
+	Status int
+	Header http.Header
+	Body   any
+}
+
+// Failure is GitHub's answer for an error.
+func Failure(err error) Reply {
+	refusal := &forge.Error{Status: 500, Message: err.Error()}
+	errors.As(err, &refusal)
+	body := object{"message": refusal.Message, "documentation_url": "https://docs.github.com/rest", "status": strconv.Itoa(refusal.Status)}
+	if refusal.Details != nil {
+		body["errors"] = refusal.Details
+	}
+	return Reply{refusal.Status, http.Header{}, body}
+}
+
+type object = map[string]any
+
+// call is one request. Its handler returns an error, a Reply, nil for 204, or a body.
+type call struct {
+	*forge.World
+	token  *forge.Token
+	url    *url.URL
+	query  url.Values
+	accept string
+	body   []byte
+	header http.Header
+	params map[string]string
+
+	// What the path names.
+	repo  *forge.Repo
+	issue *forge.Issue
+}
+
+// route is an operation. In its path, {x} is a segment, {x...} may hold slashes, and a leading ~ is the repository. Only
+// routes that start with ~~ serve forks too.
+type route struct {
+	operation string
+	role      forge.Role
+	scopes    string // alternatives, as forge.Allow takes them
+	handle    func(*call) any
+}
+
+type compiled struct {
+	route
+	method  string
+	pattern *regexp.Regexp
+}
+
+var routes = sync.OnceValue(func() []compiled {
+	greedy, segment := regexp.MustCompile(`\{(\w+)\.\.\.\}`), regexp.MustCompile(`\{(\w+)\}`)
+	all := slices.Concat(repoRoutes, appRoutes, issueRoutes, commentRoutes, labelRoutes, pullRoutes, reviewRoutes, checkRoutes, actionRoutes, ruleRoutes, refRoutes, commitRoutes)
+	return forge.Map(all, func(r route) compiled {
+		method, path, _ := strings.Cut(r.operation, " ")
+		path = strings.NewReplacer("~~", "/repos/{owner}/{repo}", "~", "/repos/{owner}/{repo}").Replace(path)
+		path = segment.ReplaceAllString(greedy.ReplaceAllString(path, `(?P<$1>.*)`), `(?P<$1>[^/]+)`)
+		return compiled{r, method, regexp.MustCompile("^" + path + "$")}
+	})
+})
+
+// Serve answers a request whose URL is relative to the API's root. The caller holds the world's lock.
+func Serve(w *forge.World, t *forge.Token, r *http.Request, body []byte) Reply {
+	c := &call{World: w, token: t, url: r.URL, query: r.URL.Query(), accept: r.Header.Get("Accept"), body: body, header: http.Header{}}
+	reply := Reply{http.StatusOK, c.header, nil}
+	switch result := c.dispatch(r.Method).(type) {
+	case error:
+		return Failure(result)
+	case Reply:
+		reply.Status, reply.Body = result.Status, result.Body
+	case nil:
+		reply.Status = http.StatusNoContent
+	default:
+		reply.Body = result
+	}
+	return reply
+}
+
+func (c *call) dispatch(method string) any {
+	path := c.url.EscapedPath()
+	for _, r := range routes() {
+		if r.method != method || !r.pattern.MatchString(path) {
+			continue
+		}
+		c.params = map[string]string{}
+		for i, value := range r.pattern.FindStringSubmatch(path) {
+			c.params[r.pattern.SubexpNames()[i]], _ = url.PathUnescape(value)
+		}
+		if err := c.admit(r); err != nil {
+			return err
+		}
+		return r.handle(c)
+	}
+	return forge.ErrNotFound
+}
+
+func (c *call) admit(r compiled) error {
+	if c.token.Login == "" && (r.method != http.MethodGet || r.role != forge.Read) {
+		return forge.Refuse(401, "Requires authentication")
+	}
+	if c.params["owner"] == "" {
+		return nil
+	}
+	if c.repo = c.Repo(c.params["owner"], c.params["repo"]); c.repo == nil || c.repo.Fork && !strings.Contains(r.operation, "~~") {
+		return forge.ErrNotFound
+	}
+	if err := c.Allow(c.token, r.role, strings.Fields(r.scopes)...); err != nil {
+		return err
+	}
+	if number := c.params["issue"] + c.params["pull"]; number != "" {
+		n, _ := strconv.Atoi(number)
+		if c.issue = c.Issue(n); c.issue == nil || c.params["pull"] != "" && c.issue.Pull == nil {
+			return forge.ErrNotFound
+		}
+	}
+	return nil
+}
+
+// with gives a handler the request's JSON body.
+func with[T any](handle func(*call, T) any) func(*call) any {
+	return func(c *call) any {
+		var in T
+		if err := c.decode(&in); err != nil {
+			return err
+		}
+		return handle(c, in)
+	}
+}
+
+func (c *call) decode(into any) error {
+	if len(c.body) == 0 {
+		return nil
+	}
+	if !json.Valid(c.body) {
+		return forge.Refuse(400, "Problems parsing JSON")
+	}
+	if err := json.Unmarshal(c.body, into); err != nil {
+		return forge.Refuse(422, "Invalid request.\n\n%v", err)
+	}
+	return nil
+}
+
+// on gives a handler the thing that its path names, or answers 404.
+func on[T any](find func(*call) *T, handle func(*call, *T) any) func(*call) any {
+	return func(c *call) any {
+		if found := find(c); found != nil {
+			return handle(c, found)
+		}
+		return forge.ErrNotFound
+	}
+}
+
+func created(body any) Reply { return Reply{Status: http.StatusCreated, Body: body} }
+
+func (c *call) id() int64 {
+	id, _ := strconv.ParseInt(c.params["id"], 10, 64)
+	return id
+}
+
+// wants reports whether a query parameter is absent or has the value.
+func (c *call) wants(name, value string) bool {
+	return c.query.Get(name) == "" || c.query.Get(name) == value
+}
+
+func (c *call) since() time.Time {
+	since, _ := time.Parse(time.RFC3339, c.query.Get("since"))
+	return since
+}
+
+// mayTouch lets authors change what is theirs, and others with a role.
+func (c *call) mayTouch(author *forge.User, role forge.Role) error {
+	if author == c.token.User {
+		return nil
+	}
+	return c.Allow(c.token, role)
+}
+
+func (c *call) perPage() int {
+	if n, _ := strconv.Atoi(c.query.Get("per_page")); n > 0 {
+		return min(n, 100)
+	}
+	return 30
+}
+
+func (c *call) link(relation, parameter string, value any) {
+	query := c.url.Query()
+	query.Set(parameter, fmt.Sprint(value))
+	link := fmt.Sprintf("<%s%s?%s>; rel=%q", c.APIURL, c.url.EscapedPath(), query.Encode(), relation)
+	c.header.Set("Link", strings.TrimPrefix(c.header.Get("Link")+", "+link, ", "))
+}
+
+// page renders the requested page of a list and sets the Link header.
+func page[T any](c *call, items []T, render func(T) object) []object {
+	size := c.perPage()
+	number, _ := strconv.Atoi(c.query.Get("page"))
+	last := max(1, (len(items)+size-1)/size)
+	number = min(max(number, 1), last+1)
+	if number > 1 {
+		c.link("prev", "page", number-1)
+	}
+	if number < last {
+		c.link("next", "page", number+1)
+		c.link("last", "page", last)
+	}
+	if number > 1 {
+		c.link("first", "page", 1)
+	}
+	return forge.Map(items[min((number-1)*size, len(items)):min(number*size, len(items))], render)
+}
+
+func reversed[T any](items []T) []T {
+	items = slices.Clone(items)
+	slices.Reverse(items)
+	return items
+}
+
+// orNull makes null of a zero value.
+func orNull[T comparable](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
+
+// api is the address of something in the main repository.
+func (c *call) api(format string, args ...any) string {
+	return c.APIURL + "/repos/" + c.Main.FullName() + fmt.Sprintf(format, args...)
+}
