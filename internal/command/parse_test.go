@@ -1,0 +1,112 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var cases = []struct{ name, body, want string }{
+	{"plain", "/merge", "merge"},
+	{"argument", "/merge 1a2B3c4", "merge 1a2B3c4"},
+	{"several", "Thanks, looks right.\r\n\r\n/LGTM  \r\n/Approve\r\n/hold cancel\r\n", "lgtm; approve; hold cancel"},
+	{"odd spaces", "\ufeff\u00a0/kind\u00a0bug\u00a0\r /sig\tnode", "kind bug; sig node"},
+	{"bors", "bors r+\nBors R-\nbors merge\nbors cancel\nbors: retry\nbors try", "merge; cancel; merge; cancel; retry; try"},
+	{"other bors words", "bors r=ann\nbors try-\nbors delegate+\nbors\nborscht merge\nbors is down", ""},
+	{"Prow's spellings", "/unhold\n/remove-lgtm\n/cherrypick release-1.9", "hold cancel; lgtm cancel; cherry-pick release-1.9"},
+	{"unknown words", "/retest\n/merged\n/merge/main.go\n//merge\n/ merge\n/\n/\u212aind bug", ""},
+	{"mid-line", "please /merge\n- /merge\n# /merge", ""},
+	{"quote", "> /merge\n\n/hold", "hold"},
+	{"lazy quote", "> Ann wrote:\n/merge", ""},
+	{"a non-breaking space is no blank line", "> Ann wrote:\n\u00a0\n/merge", ""},
+	{"fences", "```\n/merge\n```\n~~~sh\n/merge\n~~~\n/hold", "hold"},
+	{"long fence", "````\n```\n/merge\n```\n````", ""},
+	{"open fence", "/hold\n```\n/merge", "hold"},
+	{"indented", "    /merge\n\n\t/merge\n\ntext\n    /merge", ""},
+	{"code span", "Type `\n/merge\n` to queue.\n/hold", "hold"},
+	{"stray backtick", "It`s fine\n/lgtm", "lgtm"},
+	{"template", "<!--\nAdd one of:\n\n/kind bug\n-->\n/kind cleanup <!-- or bug -->", "kind cleanup"},
+	{"inline comment", "Done <!--\n/merge\n--> now", ""},
+	{"comment in a block", "<div><!--\n\n/merge\n\n<p>--></div>\n\n/hold", "hold"},
+	{"HTML quote", "<blockquote>\n\n/merge\n\n</blockquote>\n\n/hold", "hold"},
+	{"HTML code", "<pre>\n\n/merge\n</pre>\n\nsee <code>\n/merge\n</code>\n/hold", "hold"},
+	{"link title", "[a](b \"\n/merge\n\")\n\n[//]: # \"\n/merge\n\"", ""},
+	{"after a list", "- one\n- two\n/approve", "approve"},
+	{"in a list", "- then type\n  /merge", ""},
+	{"above a rule", "/lgtm\n---\n" + strings.Repeat("- ", 40) + "\n/approve", "lgtm; approve"},
+	{"after a long log", "```\n" + strings.Repeat("[INFO] <nil>\n", 4000) + "```\n/retry", "retry"},
+	{"costly paragraph", "/hold\n" + strings.Repeat("[", 9000) + "\n/merge\n\n/cc ann", "hold; cc ann"},
+	{"costly first line", "`" + strings.Repeat("[", 9000) + "\n/merge\n`\n===\n\n/hold", "hold"},
+	{"deep nesting", "/hold\n\n" + strings.Repeat(">", 9000) + "\n\n/merge", "hold"},
+	{"over the limit", "/merge\n" + strings.Repeat("a", MaxBody), ""},
+}
+
+func TestParse(t *testing.T) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			var got []string
+			for _, command := range Parse(c.body) {
+				got = append(got, strings.Join(append([]string{string(command.Name)}, command.Args...), " "))
+			}
+			if got := strings.Join(got, "; "); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestArguments(t *testing.T) {
+	c := Parse("/cc @Ann, bob,@ \n/remove-kind Bug kind/flake\n/sig node\n/hold Cancel\n/hold for review")
+	got := fmt.Sprint(c[0].Line, c[0].Logins(), fmt.Sprint(c[0].Labels()), "|", fmt.Sprint(c[1].Labels()), "|",
+		fmt.Sprint(c[2].Labels()), "|", c[3].Cancels(), c[4].Cancels())
+	if want := "/cc @Ann, bob,@[Ann bob][] false|[kind/bug kind/flake] true|[sig/node] false|true false"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, c := range cases {
+		if len(c.body) < 200 {
+			f.Add(c.body)
+		}
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		for _, c := range Parse(body) {
+			again := Parse(c.Line)
+			if !slices.Contains(names, c.Name) || !strings.Contains(body, c.Line) || len(again) > 1 {
+				t.Errorf("%+v is not one of the text's commands", c)
+			}
+		}
+		fence := strings.Repeat("~", strings.Count(body, "~")+3)
+		quoted := "> " + strings.ReplaceAll(newlines.Replace(body), "\n", "\n> ")
+		for _, hidden := range []string{fence + "\n" + body + "\n" + fence, quoted} {
+			if got := Parse(hidden); got != nil {
+				t.Errorf("%q gave %+v", hidden, got)
+			}
+		}
+	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	const prose = "The retry in `client.go` hides the [first error](https://example.com/1).\n\n> Is that on purpose?\n\n- yes\n- no\n\n"
+	full := func(unit string) string { return strings.Repeat(unit, 65000/len(unit)) + "\n/lgtm" }
+	for _, c := range []struct{ name, body string }{
+		{"no command", strings.Repeat(prose, 10)},
+		{"usual", strings.Repeat(prose, 10) + "/lgtm"},
+		{"tenfold", strings.Repeat(prose, 100) + "/lgtm"},
+		{"brackets", full("[a](")},
+		{"bracket paragraphs", full(strings.Repeat("[a](", 700) + "\n\n")},
+		{"comments", full("a <!--\n")},
+		{"quotes", full(">")},
+		{"lists", full(strings.Repeat("- ", 31) + "a" + strings.Repeat("\n", 30000))},
+		{"commands", full("/cc\n")},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				Parse(c.body)
+			}
+		})
+	}
+}
