@@ -1,0 +1,159 @@
+// Package owners reads Kubernetes-style OWNERS files and says who may approve and review a change.
+//
+// Fetch the files that Paths names from the base branch, give those that exist to Load, and ask the
+// Tree. Paths are git's: relative to the root, with slashes. Pass both names of a renamed file.
+//
+// As in Prow, an OWNERS file governs its folder and all below, adding to the files above it unless
+// it sets no_parent_owners. A filter is an unanchored regular expression over the path below that
+// folder, and an alias's members are logins, never further aliases.
+//
+// A broken OWNERS file grants nothing and hides those above it, since it may have set
+// no_parent_owners; sound files below it still count. A broken OWNERS_ALIASES leaves nobody an
+// owner: an alias could not be told from a login, and anyone can register an unused name.
+package owners
+
+import (
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+const (
+	ownersName  = "OWNERS"
+	aliasesPath = "OWNERS_ALIASES"
+)
+
+// Paths lists, sorted, every file that could bear on the changed paths. Most will not exist.
+func Paths(changed []string) []string {
+	wanted := map[string]bool{}
+	for _, file := range changed {
+		wanted[aliasesPath] = true
+		for folder := range folders(file) {
+			wanted[folder+ownersName] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(wanted))
+}
+
+// folders yields a path's folders from the nearest up, each with its final slash; the root is "".
+func folders(file string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			folder, _ := path.Split(file)
+			if !yield(folder) || folder == "" {
+				return
+			}
+			file = strings.TrimSuffix(folder, "/")
+		}
+	}
+}
+
+// Tree holds the OWNERS files of one commit. The logins that it returns are in lower case.
+type Tree struct {
+	files         map[string]*file // by folder
+	brokenAliases *Error
+	errors        []*Error
+}
+
+// Load reads the contents of OWNERS files and OWNERS_ALIASES, by path, and ignores other files.
+// Leave out only a file that is known not to exist: one that could not be fetched may be restrictive.
+func Load(contents map[string][]byte) *Tree {
+	t := &Tree{files: map[string]*file{}}
+	var known aliases
+	if known, t.brokenAliases = parseAliases(contents[aliasesPath]); t.brokenAliases != nil {
+		t.errors = append(t.errors, t.brokenAliases)
+	}
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
+		if folder, base := path.Split(name); base == ownersName {
+			f := parseFile(name, contents[name], known)
+			t.files[folder] = f
+			if f.broken != nil {
+				t.errors = append(t.errors, f.broken)
+			}
+		}
+	}
+	return t
+}
+
+// Errors has the first fault of each broken file.
+func (t *Tree) Errors() []*Error { return t.errors }
+
+// Approvers lists, sorted, who may approve a path.
+func (t *Tree) Approvers(changed string) []queue.Login {
+	return t.people(t.govern(changed).rules, func(r *rule) []queue.Login { return r.approvers })
+}
+
+// Reviewers lists, sorted, who may review any of the paths. Approvers may, too.
+func (t *Tree) Reviewers(changed ...string) []queue.Login {
+	return t.people(t.rules(changed), func(r *rule) []queue.Login { return slices.Concat(r.reviewers, r.approvers) })
+}
+
+// Labels lists, sorted, the labels that apply to any of the paths.
+func (t *Tree) Labels(changed ...string) []queue.Label {
+	var labels []queue.Label
+	for _, r := range t.rules(changed) {
+		labels = append(labels, r.labels...)
+	}
+	slices.SortStableFunc(labels, func(a, b queue.Label) int {
+		return strings.Compare(strings.ToLower(string(a)), strings.ToLower(string(b)))
+	})
+	return slices.CompactFunc(labels, queue.Label.Is)
+}
+
+// governance is what applies to one path.
+type governance struct {
+	rules  []*rule // the nearest first
+	broken *Error  // the file that ended the search
+}
+
+func (t *Tree) govern(changed string) (g governance) {
+	for folder := range folders(changed) {
+		f := t.files[folder]
+		if f == nil {
+			continue
+		}
+		for _, r := range f.rules {
+			if r.filter == nil || r.filter.MatchString(changed[len(folder):]) {
+				g.rules = append(g.rules, r)
+			}
+		}
+		if g.broken = f.broken; f.broken != nil || f.noParents {
+			break
+		}
+	}
+	return g
+}
+
+// rules lists each rule that applies to any of the paths once.
+func (t *Tree) rules(changed []string) (rules []*rule) {
+	seen := map[*rule]bool{}
+	for _, name := range changed {
+		for _, r := range t.govern(name).rules {
+			if !seen[r] {
+				seen[r] = true
+				rules = append(rules, r)
+			}
+		}
+	}
+	return rules
+}
+
+func (t *Tree) people(rules []*rule, role func(*rule) []queue.Login) (logins []queue.Login) {
+	if t.brokenAliases != nil {
+		return nil
+	}
+	for _, r := range rules {
+		logins = append(logins, role(r)...)
+	}
+	return set(logins)
+}
+
+// set sorts in place and drops repeats.
+func set[T ~string](list []T) []T {
+	slices.Sort(list)
+	return slices.Compact(list)
+}
