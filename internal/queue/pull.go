@@ -68,6 +68,7 @@ const (
 	Unlabeled   EventKind = "unlabeled"
 	ForcePushed EventKind = "force-pushed"
 	Retargeted  EventKind = "retargeted"
+	Reopened    EventKind = "reopened"
 )
 
 // Event is one entry of a pull request's timeline.

@@ -1,0 +1,128 @@
+// Package checks turns the raw statuses and runs on a commit into passed, failed, running or never started.
+package checks
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Options say what must pass.
+type Options struct {
+	Required     []queue.Requirement
+	AllowSkipped []string
+}
+
+// worstFirst orders outcomes: of several signals for one requirement, the first here decides.
+var worstFirst = []queue.Outcome{queue.OutcomeFailure, queue.OutcomeCancelled, queue.OutcomePending, queue.OutcomeSkipped, queue.OutcomeSuccess}
+
+// Results says how each requirement stands. One that was skipped where that is allowed is a success.
+func Results(o Options, signals []queue.Signal) []queue.Result {
+	results := make([]queue.Result, len(o.Required))
+	for i, required := range o.Required {
+		result := queue.Result{Requirement: required, Outcome: queue.OutcomeMissing}
+		for _, s := range newest(required, signals) {
+			s, jobs := inContext(s, signals)
+			if s.Outcome == queue.OutcomeSkipped && slices.ContainsFunc(o.AllowSkipped, func(name string) bool { return strings.EqualFold(name, s.Name) }) {
+				s.Outcome = queue.OutcomeSuccess
+			}
+			if result.Outcome == queue.OutcomeMissing || slices.Index(worstFirst, s.Outcome) < slices.Index(worstFirst, result.Outcome) {
+				result.Outcome, result.URL, result.At, result.Jobs = s.Outcome, s.URL, s.At, jobs
+			}
+		}
+		results[i] = result
+	}
+	return results
+}
+
+// newest is the latest signal from each producer of a name. One producer's pass never clears another's failure.
+func newest(required queue.Requirement, signals []queue.Signal) []queue.Signal {
+	var found []queue.Signal
+	for _, s := range signals {
+		if !reports(s, required) {
+			continue
+		}
+		// A new run of a workflow replaces the jobs of the last, even before it has reached them.
+		if s.Source == queue.FromCheckRun && s.Run != 0 && superseded(s, signals) {
+			s.Outcome = queue.OutcomePending
+			if newer := latestRun(s.Producer, signals); newer.Outcome != queue.OutcomePending {
+				continue
+			}
+		}
+		i := slices.IndexFunc(found, func(f queue.Signal) bool { return f.Source == s.Source && f.Producer == s.Producer })
+		switch {
+		case i < 0:
+			found = append(found, s)
+		case s.Source == queue.FromCheckRun && s.Run != 0 && s.Run == found[i].Run:
+			found = append(found, s) // two jobs of one run share a name, and both count
+		case cmp.Or(cmp.Compare(s.Run, found[i].Run), cmp.Compare(s.ID, found[i].ID)) > 0:
+			found = append(slices.DeleteFunc(found, func(f queue.Signal) bool { return f.Source == s.Source && f.Producer == s.Producer }), s)
+		}
+	}
+	return found
+}
+
+func reports(s queue.Signal, required queue.Requirement) bool {
+	if required.Workflow != (s.Source == queue.FromWorkflow) || !strings.EqualFold(s.Name, required.Name) {
+		return false
+	}
+	if s.Source == queue.FromStatus {
+		// A status does not say which App posted it, but a person's cannot be an App's.
+		return required.App == 0 || s.Creator.Bot()
+	}
+	return required.App == 0 || required.App == s.App
+}
+
+func latestRun(workflow string, signals []queue.Signal) queue.Signal {
+	var latest queue.Signal
+	for _, s := range signals {
+		if s.Source == queue.FromWorkflow && s.Producer == workflow && s.Run > latest.Run {
+			latest = s
+		}
+	}
+	return latest
+}
+
+func superseded(job queue.Signal, signals []queue.Signal) bool {
+	return latestRun(job.Producer, signals).Run > job.Run
+}
+
+// inContext reads a signal beside the other jobs of its run, and returns those that failed.
+// GitHub calls a job skipped when one that it needs has failed, and a run a success when nothing ran.
+func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Signal) {
+	var failed []queue.Signal
+	jobs, ran := 0, false
+	for _, job := range signals {
+		if s.Run == 0 || job.Run != s.Run || job.Source != queue.FromCheckRun {
+			continue
+		}
+		jobs++
+		ran = ran || job.Outcome != queue.OutcomeSkipped
+		if job.Outcome == queue.OutcomeFailure {
+			failed = append(failed, job)
+		}
+	}
+	switch {
+	case s.Source == queue.FromWorkflow && s.Outcome == queue.OutcomeSuccess && jobs > 0 && !ran:
+		s.Outcome = queue.OutcomeSkipped
+	case s.Source == queue.FromCheckRun && s.Outcome == queue.OutcomeSkipped && len(failed) > 0:
+		s.Outcome, s.URL = queue.OutcomeFailure, failed[0].URL
+	case s.Source == queue.FromCheckRun && s.Outcome == queue.OutcomeFailure:
+		failed = []queue.Signal{s}
+	}
+	if s.Outcome != queue.OutcomeFailure {
+		return s, nil
+	}
+	return s, failed
+}
+
+// Seen lists the names that have reported on a commit.
+func Seen(signals []queue.Signal) []string {
+	var names []string
+	for _, s := range signals {
+		names = append(names, s.Name)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}

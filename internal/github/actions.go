@@ -1,0 +1,45 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Dispatch starts a workflow on a branch's tip.
+func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Branch) error {
+	_, err := c.rest.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(workflow),
+		gh.CreateWorkflowDispatchEventRequest{Ref: string(branch)})
+	return sorted(err, "start "+workflow+" on "+string(branch), "actions: write")
+}
+
+// RanSince reports whether a push or a dispatch has started the workflow on the branch since then.
+func (c *Client) RanSince(ctx context.Context, workflow string, branch queue.Branch, since time.Time) (bool, error) {
+	var answer gh.WorkflowRuns
+	_, err := c.get(ctx, "list the runs of "+workflow, "actions: write",
+		c.path("actions/workflows/%s/runs?per_page=100&branch=%s&created=%s", url.PathEscape(workflow),
+			url.QueryEscape(string(branch)), url.QueryEscape(">="+since.UTC().Format(time.RFC3339))), &answer)
+	for _, run := range answer.WorkflowRuns {
+		if run.GetEvent() == "push" || run.GetEvent() == "workflow_dispatch" {
+			return true, nil
+		}
+	}
+	if Refused(err, http.StatusNotFound) {
+		return false, nil
+	}
+	return false, err
+}
+
+// CancelRun asks a workflow run to stop, if it has not already.
+func (c *Client) CancelRun(ctx context.Context, run int64) error {
+	_, err := c.rest.Actions.CancelWorkflowRunByID(ctx, c.owner, c.name, run)
+	if err = sorted(err, "cancel a workflow run", "actions: write"); !Refused(err, http.StatusConflict, http.StatusNotFound) {
+		return err
+	}
+	return nil
+}

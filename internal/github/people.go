@@ -1,0 +1,70 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Writers says, by Login.Key, which of these people can push. A comment's author_association does not.
+func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.Login]bool, error) {
+	writers := map[queue.Login]bool{}
+	listedAll := false
+	if len(logins) > 2 {
+		users, more, err := list[gh.User](ctx, c, "list collaborators", "", c.path("collaborators?permission=push&per_page=100"), min(len(logins)/2, 10))
+		if err != nil && !Refused(err, http.StatusForbidden, http.StatusNotFound) {
+			return nil, err
+		}
+		listedAll = err == nil && !more
+		for _, user := range users {
+			if user.Permissions["push"] {
+				writers[queue.Login(user.GetLogin()).Key()] = true
+			}
+		}
+	}
+	for _, login := range logins {
+		if writers[login.Key()] {
+			continue
+		}
+		var level struct{ Permission string }
+		if !listedAll {
+			_, err := c.get(ctx, "read the permission of "+string(login), "contents: write", c.path("collaborators/%s/permission", url.PathEscape(string(login))), &level)
+			if err != nil && !Refused(err, http.StatusNotFound) {
+				return nil, err
+			}
+		}
+		writers[login.Key()] = level.Permission == "admin" || level.Permission == "write"
+	}
+	return writers, nil
+}
+
+// Pushes reads the newest entries of a repository's activity log, newest first, for one branch or,
+// if branch is empty, for all. A log that the token may not see, as on a private fork, is empty.
+func (c *Client) Pushes(ctx context.Context, repository string, branch queue.Branch) (map[queue.Branch][]queue.Push, error) {
+	path := "repos/" + repository + "/activity?per_page=100"
+	if branch != "" {
+		path += "&ref=" + url.QueryEscape("refs/heads/"+string(branch))
+	}
+	var entries []struct {
+		Ref       string
+		After     queue.SHA
+		Timestamp gh.Timestamp
+		Actor     struct{ Login queue.Login }
+	}
+	_, err := c.get(ctx, "read the pushes to "+repository, "contents: read", path, &entries)
+	if err != nil && !Refused(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnavailableForLegalReasons) {
+		return nil, err
+	}
+	pushes := map[queue.Branch][]queue.Push{}
+	for _, e := range entries {
+		if name, ok := strings.CutPrefix(e.Ref, "refs/heads/"); ok {
+			pushes[queue.Branch(name)] = append(pushes[queue.Branch(name)], queue.Push{Actor: e.Actor.Login, After: e.After, At: e.Timestamp.Time})
+		}
+	}
+	return pushes, nil
+}

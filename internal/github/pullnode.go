@@ -1,0 +1,177 @@
+package github
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+const pullFragment = `
+fragment pull on PullRequest {
+  number url title body lastEditedAt state isDraft createdAt updatedAt changedFiles reviewDecision
+  author { __typename login }
+  baseRefName headRefName headRefOid isCrossRepository
+  headRepository { nameWithOwner }
+  headRepositoryOwner { login }
+  mergeCommit { oid }
+  milestone { title dueOn }
+  labels(first: 100) { nodes { name } }
+  latestOpinionatedReviews(first: 100, writersOnly: true) {
+    pageInfo { hasNextPage }
+    nodes { state submittedAt authorCanPushToRepository author { __typename login } commit { oid } }
+  }
+  reviewThreads(last: 100) { ...threads }
+  comments(last: 100) { ...comments }
+  timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, REOPENED_EVENT]) {
+    pageInfo { hasPreviousPage }
+    nodes {
+      __typename
+      ... on LabeledEvent { createdAt actor { __typename login } label { name } }
+      ... on UnlabeledEvent { createdAt actor { __typename login } label { name } }
+      ... on HeadRefForcePushedEvent { createdAt actor { __typename login } }
+      ... on BaseRefChangedEvent { createdAt }
+      ... on AutomaticBaseChangeSucceededEvent { createdAt }
+      ... on ReopenedEvent { createdAt }
+    }
+  }
+  commits(last: 1) {
+    nodes {
+      commit {
+        oid
+        ...statuses
+        statusCheckRollup @include(if: $checkRuns) {
+          contexts(first: 100) { pageInfo { hasNextPage } nodes { ... on CheckRun { ...checkRun checkSuite { ...suite } } } }
+        }
+      }
+    }
+  }
+}`
+
+const commentsFragment = `
+fragment comments on IssueCommentConnection {
+  pageInfo { hasPreviousPage startCursor }
+  nodes { fullDatabaseId url body createdAt lastEditedAt author { __typename login } }
+}`
+
+const threadsFragment = `
+fragment threads on PullRequestReviewThreadConnection {
+  pageInfo { hasPreviousPage startCursor }
+  nodes { isResolved }
+}`
+
+var eventKinds = map[string]queue.EventKind{
+	"LabeledEvent":                      queue.Labeled,
+	"UnlabeledEvent":                    queue.Unlabeled,
+	"HeadRefForcePushedEvent":           queue.ForcePushed,
+	"BaseRefChangedEvent":               queue.Retargeted,
+	"AutomaticBaseChangeSucceededEvent": queue.Retargeted,
+	"ReopenedEvent":                     queue.Reopened,
+}
+
+type labelNode struct{ Name queue.Label }
+
+type pullNode struct {
+	Number                             queue.Number
+	URL, Title, Body, ReviewDecision   string
+	State                              queue.PullState
+	IsDraft, IsCrossRepository         bool
+	CreatedAt, UpdatedAt, LastEditedAt time.Time
+	ChangedFiles                       int
+	Author, HeadRepositoryOwner        actor
+	BaseRefName, HeadRefName           queue.Branch
+	HeadRefOID                         queue.SHA
+	HeadRepository                     struct{ NameWithOwner string }
+	MergeCommit                        object
+	Milestone                          *struct {
+		Title string
+		DueOn time.Time
+	}
+	Labels                   connection[labelNode]
+	LatestOpinionatedReviews connection[reviewNode]
+	ReviewThreads            connection[struct{ IsResolved bool }]
+	Comments                 connection[commentNode]
+	TimelineItems            connection[eventNode]
+	Commits                  connection[struct{ Commit signalsNode }]
+}
+
+type reviewNode struct {
+	State                     string
+	SubmittedAt               time.Time
+	AuthorCanPushToRepository bool
+	Author                    actor
+	Commit                    object
+}
+
+type commentNode struct {
+	FullDatabaseID          json.Number
+	URL, Body               string
+	CreatedAt, LastEditedAt time.Time
+	Author                  actor
+}
+
+type eventNode struct {
+	Type      string `json:"__typename"`
+	CreatedAt time.Time
+	Actor     actor
+	Label     labelNode
+}
+
+// hasSignals reports whether the answer holds all that is on the head. The last commit that GitHub
+// lists is not always the head.
+func (n pullNode) hasSignals() bool {
+	if len(n.Commits.Nodes) == 0 {
+		return false
+	}
+	last := n.Commits.Nodes[0].Commit
+	return last.OID == n.HeadRefOID && !last.StatusCheckRollup.Contexts.PageInfo.HasNextPage
+}
+
+func (n pullNode) pull() queue.PullRequest {
+	pr := queue.PullRequest{
+		Number: n.Number, URL: n.URL, Title: n.Title, Body: n.Body, BodyEdited: !n.LastEditedAt.IsZero(),
+		Author: n.Author.login(), State: n.State, Draft: n.IsDraft, Created: n.CreatedAt, Updated: n.UpdatedAt,
+		Base: n.BaseRefName, Head: n.HeadRefOID, HeadBranch: n.HeadRefName, HeadOwner: n.HeadRepositoryOwner.login(),
+		HeadRepo: n.HeadRepository.NameWithOwner, Fork: n.IsCrossRepository, MergeCommit: n.MergeCommit.OID,
+		ChangedFiles: n.ChangedFiles, ReviewDecision: n.ReviewDecision,
+	}
+	if n.Milestone != nil {
+		pr.Milestone = &queue.Milestone{Title: n.Milestone.Title, Due: n.Milestone.DueOn}
+	}
+	for _, label := range n.Labels.Nodes {
+		pr.Labels = append(pr.Labels, label.Name)
+	}
+	for _, r := range n.LatestOpinionatedReviews.Nodes {
+		if r.State == "APPROVED" || r.State == "CHANGES_REQUESTED" {
+			pr.Reviews = append(pr.Reviews, queue.Review{Author: r.Author.login(), Approves: r.State == "APPROVED",
+				Writer: r.AuthorCanPushToRepository, Commit: r.Commit.OID, At: r.SubmittedAt})
+		}
+	}
+	// What was too long to read counts against the pull request, never for it.
+	if n.LatestOpinionatedReviews.PageInfo.HasNextPage && pr.ReviewDecision != "APPROVED" {
+		pr.ReviewDecision = "REVIEW_REQUIRED"
+	}
+	if n.ReviewThreads.PageInfo.HasPreviousPage {
+		pr.OpenThreads++
+	}
+	for _, thread := range n.ReviewThreads.Nodes {
+		if !thread.IsResolved {
+			pr.OpenThreads++
+		}
+	}
+	for _, e := range n.TimelineItems.Nodes {
+		pr.Events = append(pr.Events, queue.Event{Kind: eventKinds[e.Type], Actor: e.Actor.login(), Label: e.Label.Name, At: e.CreatedAt})
+	}
+	if n.TimelineItems.PageInfo.HasPreviousPage && len(pr.Events) > 0 {
+		pr.EventsSince = pr.Events[0].At
+	}
+	for _, c := range n.Comments.Nodes {
+		id, _ := c.FullDatabaseID.Int64() // zero where the query did not ask for it
+		pr.Comments = append(pr.Comments, queue.Comment{ID: queue.CommentID(id), URL: c.URL, Author: c.Author.login(),
+			Body: c.Body, At: c.CreatedAt, Edited: c.LastEditedAt})
+	}
+	for _, last := range n.Commits.Nodes {
+		pr.Signals = last.Commit.signals()
+	}
+	return pr
+}

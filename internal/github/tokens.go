@@ -1,0 +1,98 @@
+package github
+
+import (
+	"context"
+	"crypto/rsa"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	gh "github.com/google/go-github/v62/github"
+	"golang.org/x/oauth2"
+)
+
+// An installation token lasts an hour. It is replaced early, so that a long push does not outlive it.
+const renewBefore = 10 * time.Minute
+
+// renewable hands out a source's token until it is about to expire, or GitHub says that it has.
+type renewable struct {
+	source oauth2.TokenSource
+	renews bool
+	reuse  oauth2.TokenSource
+}
+
+func (r *renewable) get() (string, error) {
+	if r.reuse == nil {
+		r.reuse = oauth2.ReuseTokenSourceWithExpiry(nil, r.source, renewBefore)
+	}
+	token, err := r.reuse.Token()
+	if err != nil {
+		return "", err
+	}
+	return token.AccessToken, nil
+}
+
+// expire drops the token, and reports whether another can be had.
+func (r *renewable) expire() bool {
+	r.reuse = nil
+	return r.renews
+}
+
+// App is a GitHub App's credentials.
+type App struct {
+	ID         string // the App ID or the client ID
+	PrivateKey string // PEM
+	// Context ends the requests for tokens, which oauth2 makes without one.
+	Context context.Context
+	// Minted is told each token, so that it can be masked in logs.
+	Minted func(token string)
+}
+
+type tokenFunc func() (*oauth2.Token, error)
+
+func (f tokenFunc) Token() (*oauth2.Token, error) { return f() }
+
+// tokens mints installation tokens that reach this one repository.
+func (a App) tokens(at endpoints, clock *serverClock, owner, name string) (oauth2.TokenSource, error) {
+	// Secret stores often hold a key on one line, with its line breaks spelled out.
+	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(strings.ReplaceAll(strings.TrimSpace(a.PrivateKey), `\n`, "\n")))
+	if err != nil {
+		return nil, errors.New("private-key is not an RSA key in PEM form: give the whole .pem file that GitHub generated for the App")
+	}
+	ctx := a.Context
+	if ctx == nil {
+		ctx = context.Background()
+	}
+	signer := &renewable{renews: true, source: tokenFunc(func() (*oauth2.Token, error) { return a.assertion(key, clock.now()) })}
+	apps := restClient(at, newTransport(at, signer, clock)).Apps
+	var installation int64
+	return tokenFunc(func() (*oauth2.Token, error) {
+		if installation == 0 {
+			found, _, err := apps.FindRepositoryInstallation(ctx, owner, name)
+			if err != nil {
+				return nil, sorted(err, "find the App's installation (check app-id and private-key, and that the App is installed on "+owner+"/"+name+")", "")
+			}
+			installation = found.GetID()
+		}
+		token, _, err := apps.CreateInstallationToken(asRead(ctx), installation, &gh.InstallationTokenOptions{Repositories: []string{name}})
+		if err != nil {
+			return nil, sorted(err, "create the App's token", "")
+		}
+		if a.Minted != nil {
+			a.Minted(token.GetToken())
+		}
+		// oauth2 reads the machine's clock, which may differ from GitHub's.
+		return &oauth2.Token{AccessToken: token.GetToken(), Expiry: time.Now().Add(token.GetExpiresAt().Sub(clock.now()))}, nil
+	}), nil
+}
+
+// assertion proves the App's identity. It is too short-lived to be reused.
+func (a App) assertion(key *rsa.PrivateKey, now time.Time) (*oauth2.Token, error) {
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+		Issuer:    strings.TrimSpace(a.ID),
+		IssuedAt:  jwt.NewNumericDate(now.Add(-time.Minute)),
+		ExpiresAt: jwt.NewNumericDate(now.Add(8 * time.Minute)),
+	}).SignedString(key)
+	return &oauth2.Token{AccessToken: signed, Expiry: time.Now()}, err
+}

@@ -1,0 +1,101 @@
+package queue
+
+import (
+	"slices"
+	"time"
+)
+
+// State is where a pull request stands with the queue.
+type State string
+
+// The states. Their spelling is stored in marks and printed as JSON.
+const (
+	NotQueued   State = "not-queued"  // nobody has asked for it to merge, or that was taken back
+	Blocked     State = "blocked"     // asked for, but a condition is not met
+	Unconsented State = "unconsented" // only consent to this head is missing
+	Verifying   State = "verifying"   // the queue has yet to learn when this head arrived
+	Waiting     State = "queued"
+	Testing     State = "testing"
+	SetAside    State = "set-aside"
+	Ejected     State = "ejected"
+	Merged      State = "merged"
+	Closed      State = "closed"
+)
+
+// InQueue reports whether the pull request will land without anyone's help, if it is good.
+func (s State) InQueue() bool { return s == Waiting || s == Testing }
+
+// ConditionKind names a condition for merging.
+type ConditionKind string
+
+// The conditions, with what Items holds for each.
+const (
+	BaseServed       ConditionKind = "base"         // the base
+	NotDraft         ConditionKind = "draft"        //
+	HasLabels        ConditionKind = "labels"       // those missing or, when met, those required
+	NoBlockLabel     ConditionKind = "block-labels" // those present
+	EnoughApprovals  ConditionKind = "approvals"    // those whose approval is too old to count
+	NoChangeRequest  ConditionKind = "changes"      // who asked
+	ReviewRulesMet   ConditionKind = "review-rules" //
+	CodeOwnersAgree  ConditionKind = "code-owners"  //
+	ThreadsResolved  ConditionKind = "threads"      //
+	HeadChecksPassed ConditionKind = "pr-checks"    // those that have not passed
+	Consented        ConditionKind = "consent"      // who consented
+)
+
+// Condition is one thing that must hold before a pull request enters the queue.
+type Condition struct {
+	Kind       ConditionKind
+	Met        bool
+	Items      []string
+	Have, Need int
+}
+
+// Verdict is where one pull request stands, and why. Every view renders this one value.
+type Verdict struct {
+	Pull       PullRequest
+	State      State
+	Conditions []Condition
+	Label      Label     // that queues it
+	Ready      time.Time // when it became eligible
+	Admitted   time.Time // only trials started since count against it
+	Arrived    time.Time // when its head did, if that is known
+	Priority   int
+	Hotfix     bool
+
+	Place    int       // from 1, while InQueue
+	Trial    TrialID   // the newest that can land it, while Testing
+	Obstacle *Obstacle // while SetAside
+	Ejection string    // the URL of the comment with the evidence, while Ejected
+	LandedAs SHA       // when Merged, if known
+}
+
+// Unmet lists the conditions that do not hold.
+func (v Verdict) Unmet() []Condition {
+	return slices.DeleteFunc(slices.Clone(v.Conditions), func(c Condition) bool { return c.Met })
+}
+
+// Denial names why a command was refused.
+type Denial string
+
+// The denials.
+const (
+	NotAllowed    Denial = "not-allowed"
+	WasEdited     Denial = "edited"
+	BadArgument   Denial = "bad-argument"
+	OtherHead     Denial = "other-head"   // it names a commit that is not the head
+	HeadMoved     Denial = "head-moved"   // a push or a retargeting followed it
+	HeadUnknown   Denial = "head-unknown" // GitHub does not say when the head arrived
+	BaseNotServed Denial = "base-not-served"
+	NotInQueue    Denial = "not-in-queue"
+)
+
+// Order is a command in a comment.
+type Order struct {
+	Command string // without the slash
+	Arg     string
+	Comment CommentID
+	By      Login
+	At      time.Time
+	Denial  Denial // empty if it stands
+}
