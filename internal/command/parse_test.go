@@ -96,7 +96,7 @@ func BenchmarkParse(b *testing.B) {
 		{"usual", strings.Repeat(prose, 10) + "/lgtm"},
 		{"tenfold", strings.Repeat(prose, 100) + "/lgtm"},
 		{"brackets", full("[a](")},
-		{"bracket paragraphs", full(strings.Repeat("[a](", 700) + "\n\n")},
+		{"bracket paragraphs", full(strings.Repeat("[a](", 500) + "\n\n")},
 		{"comments", full("a <!--\n")},
 		{"quotes", full(">")},
 		{"lists", full(strings.Repeat("- ", 31) + "a" + strings.Repeat("\n", 30000))},
