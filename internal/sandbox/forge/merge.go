@@ -56,7 +56,7 @@ func (w *World) MergeState(p *Issue) string {
 // Rollup has the statuses and check runs that GitHub shows beside a commit. The jobs of dispatched runs are not among them.
 func (w *World) Rollup(sha string) (statuses []*Status, checks []*CheckRun) {
 	for _, s := range w.suites[sha] {
-		if s.Run == nil || s.Run.Event != "workflow_dispatch" {
+		if s.Run == nil || s.Run.Event != "workflow_dispatch" || w.Quirks.DispatchedChecksInRollup {
 			checks = append(checks, s.Latest()...)
 		}
 	}

@@ -9,6 +9,8 @@ type Quirks struct {
 	ActionsStatusMissesPin bool `json:"actions_status_misses_pin"`
 	// Jobs of dispatched runs count as required checks for a direct push.
 	DispatchedChecksCount bool `json:"dispatched_checks_count"`
+	// statusCheckRollup lists the jobs of dispatched runs.
+	DispatchedChecksInRollup bool `json:"dispatched_checks_in_rollup"`
 	// Bypassing one ruleset bypasses them all.
 	BypassCoversAllRulesets bool `json:"bypass_covers_all_rulesets"`
 	// A force-push moves existing reviews to the new head.

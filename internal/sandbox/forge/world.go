@@ -5,6 +5,7 @@ package forge
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -34,6 +35,7 @@ type World struct {
 
 	mu        sync.Mutex
 	frozen    time.Time
+	pinned    time.Time // while a delayed task runs, when it was due
 	offset    time.Duration
 	lastID    int64
 	users     map[string]*User
@@ -84,12 +86,11 @@ func (w *World) Do(f func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.noticePushes(true)
-	for i := 0; i < len(w.later); i++ {
-		if t := w.later[i]; !t.due.After(w.Now()) {
-			w.later = append(w.later[:i], w.later[i+1:]...)
-			i--
-			t.do()
-		}
+	for len(w.later) > 0 && !w.later[0].due.After(w.Now()) {
+		t := w.later[0]
+		w.later, w.pinned = w.later[1:], t.due
+		t.do()
+		w.pinned = time.Time{}
 	}
 	f()
 }
@@ -107,10 +108,14 @@ func (w *World) after(seconds int, do func()) {
 		return
 	}
 	w.later = append(w.later, task{w.Now().Add(time.Duration(seconds) * time.Second), do})
+	slices.SortStableFunc(w.later, func(a, b task) int { return a.due.Compare(b.due) })
 }
 
 // Now is the server's time, which like GitHub's has whole seconds.
 func (w *World) Now() time.Time {
+	if !w.pinned.IsZero() {
+		return w.pinned
+	}
 	now := w.frozen
 	if now.IsZero() {
 		now = time.Now()

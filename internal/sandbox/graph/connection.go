@@ -58,7 +58,7 @@ func (a args) admits(name, value string) bool {
 func key(item any) string {
 	switch v := item.(type) {
 	case interface{ Key() int64 }:
-		return strconv.FormatInt(v.Key(), 10)
+		return fmt.Sprintf("%019d", v.Key())
 	case forge.Ref:
 		return v.Name
 	case string:
@@ -75,29 +75,45 @@ func parseCursor(cursor string) (place int, key string, ok bool) {
 }
 
 // seek returns the bounds of a cursor's item, which are equal if it has left the list.
-func seek[T any](items []T, cursor string) (start, end int, ok bool) {
-	i, wanted, ok := parseCursor(cursor)
+func seek[T any](items []T, a args, side string) (start, end int, ok bool) {
+	i, wanted, ok := parseCursor(a.string(side))
 	if !ok {
 		return 0, 0, false
 	}
 	if wanted != "" {
 		found := slices.IndexFunc(items, func(item T) bool { return key(item) == wanted })
 		if found < 0 {
-			return min(i, len(items)), min(i, len(items)), true
+			i = gap(items, wanted, i, a.input("orderBy").string("direction") == "DESC")
+			return i, i, true
 		}
 		i = found
 	}
 	return min(i, len(items)), min(i+1, len(items)), true
 }
 
+// gap is where a key that has left the list would be, if the list is in the order of its keys, and else its old place.
+func gap[T any](items []T, gone string, place int, descending bool) int {
+	keys := forge.Map(items, func(item T) string { return key(item) })
+	if descending {
+		slices.Reverse(keys)
+	}
+	if !slices.IsSorted(keys) {
+		return min(place, len(items))
+	}
+	if place, _ = slices.BinarySearch(keys, gone); descending {
+		return len(keys) - place
+	}
+	return place
+}
+
 // connect pages a list as the connection type <name>Connection.
 func connect[T any](name string, a args, items []T, wrap func(T) *object) any {
 	from, to, okAfter, okBefore := 0, len(items), true, true
 	if a["after"] != nil {
-		_, from, okAfter = seek(items, a.string("after"))
+		_, from, okAfter = seek(items, a, "after")
 	}
 	if a["before"] != nil {
-		to, _, okBefore = seek(items, a.string("before"))
+		to, _, okBefore = seek(items, a, "before")
 	}
 	if !okAfter || !okBefore {
 		return problem("INVALID_CURSOR_ARGUMENTS", "`%s` does not appear to be a valid cursor.", a.string("after")+a.string("before"))

@@ -47,8 +47,10 @@ func (c *call) app(bot *forge.User) object {
 }
 
 func (c *call) installation() object {
+	// GitHub's description demands the fields of both a user and an enterprise.
+	account := merged(c.user(c.Main.Owner), object{"name": c.Owner, "slug": c.Owner, "created_at": c.Created, "updated_at": c.Created})
 	return object{
-		"id": installationID, "app_id": forge.AppID, "app_slug": "app", "account": c.user(c.Main.Owner), "target_id": c.Main.Owner.ID,
+		"id": installationID, "app_id": forge.AppID, "app_slug": "app", "account": account, "target_id": c.Main.Owner.ID,
 		"target_type": "User", "repository_selection": "selected", "permissions": c.token.Scopes, "events": []string{},
 		"access_tokens_url": c.APIURL + "/app/installations/2/access_tokens", "repositories_url": c.APIURL + "/installation/repositories",
 		"html_url": c.ServerURL + "/settings/installations/2", "created_at": c.Created, "updated_at": c.Created,

@@ -49,7 +49,7 @@ func (c *call) content(commit, name string, e gitstore.Entry) object {
 	}
 	if e.Kind() != "tree" {
 		_, data := c.Git.Object(e.SHA)
-		o["type"], o["size"] = "file", len(data)
+		o["type"], o["size"], o["download_url"] = "file", len(data), c.URL("/raw/%s/%s", commit, name)
 	}
 	return o
 }
