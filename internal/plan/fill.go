@@ -1,0 +1,135 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// draft is a trial that might be started.
+type draft struct {
+	purpose queue.Purpose
+	stem    *trial // nil for the base
+	add     []*pull
+	reason  string
+	retry   int  // see trial.retry
+	overdue bool // it takes an overdue pull request's turn
+}
+
+func control(reason string) *draft { return &draft{purpose: queue.Control, reason: reason} }
+
+func alone(p *pull, reason string) *draft {
+	return &draft{purpose: queue.Batch, add: []*pull{p}, reason: reason}
+}
+
+// batchOf takes up to size of the pull requests, as far as they can share a trial on the base.
+func (b *board) batchOf(pulls []*pull, size int) []*pull {
+	var add []*pull
+	b.begin(nil)
+	for _, p := range pulls {
+		if len(add) < max(1, size) && b.admit(p) {
+			add = append(add, p)
+		}
+	}
+	return add
+}
+
+// free is the number of slots that nothing holds.
+func (b *board) free() int {
+	if b.health.serial > 0 {
+		return 1 - b.busy
+	}
+	return b.Limits.Trials - b.busy
+}
+
+func (b *board) fill() {
+	for b.free() > 0 {
+		d := b.next()
+		if d == nil {
+			return
+		}
+		b.start(d)
+	}
+}
+
+// next is the best use of one more slot, or nil to leave it empty.
+func (b *board) next() *draft {
+	if len(b.pulls) == 0 {
+		return nil
+	}
+	if d := b.hotfix(); d != nil {
+		return d
+	}
+	if b.Paused && !slices.ContainsFunc(b.pulls, func(p pull) bool { return p.hotfix }) {
+		return nil
+	}
+	switch {
+	case b.health.fault != nil:
+		return b.probe()
+	case b.health.doubt != nil && b.controlUnderway():
+		return nil
+	case b.health.doubt != nil:
+		return control(whyDoubt(b.health.doubt))
+	}
+	if d := b.retryUnanswered(); d != nil {
+		return d
+	}
+	if d := b.controlForBlame(true); d != nil || b.Paused {
+		return d
+	}
+	if b.baseInDoubt() && !b.controlUnderway() {
+		return control(whyBaseInDoubt)
+	}
+	if d := b.overdue(); d != nil {
+		return d
+	}
+	if d := b.best(); d != nil {
+		return d
+	}
+	return b.controlForBlame(false)
+}
+
+// start gives the draft a slot. From here on it counts as a running trial.
+func (b *board) start(d *draft) {
+	t := &trial{draft: d, live: d.purpose == queue.Batch, pending: d.add, Trial: &queue.Trial{
+		Record: queue.Record{ID: b.nextID, Root: b.Tip, Purpose: d.purpose, Started: b.Now}, State: queue.Running, Busy: true,
+	}}
+	if d.stem != nil {
+		t.pending = slices.Concat(d.stem.pending, d.add)
+	}
+	b.drafts = append(b.drafts, t)
+	b.nextID++
+	b.busy++
+}
+
+// starts writes the drafts out, and gives the slots that the queue has left to the tries.
+func (b *board) starts(spent []*trial) []queue.Start {
+	var starts []queue.Start
+	history, serial, turn := b.history.learn(spent), b.health.serial, b.turn()
+	for _, t := range b.drafts {
+		d := t.draft
+		s := queue.Start{ID: t.ID, Purpose: d.purpose, Reason: d.reason}
+		if d.stem != nil {
+			s.Stem = d.stem.ID
+		}
+		for _, p := range d.add {
+			s.Add = append(s.Add, p.Pull)
+		}
+		if serial > 0 {
+			s.Reason += whySerial
+		}
+		serial, turn = serial-1, turn-1
+		if d.overdue {
+			turn = overdueTurn
+		}
+		s.Memo = history.memo(d.retry, serial, turn)
+		starts = append(starts, s)
+	}
+	if b.Paused || b.cancelling {
+		return starts
+	}
+	for i, n := range b.Tries[:max(0, min(b.free(), len(b.Tries)))] {
+		starts = append(starts, queue.Start{ID: b.nextID + queue.TrialID(i), Purpose: queue.Try, Add: []queue.Number{n}, Reason: whyTry(n)})
+	}
+	return starts
+}

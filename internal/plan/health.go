@@ -1,0 +1,201 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+const (
+	firstBackoff = 15 * time.Minute
+	maxBackoff   = 2 * time.Hour
+	// serialTrials is how many trials run one at a time after CI seemed to cancel one for another.
+	serialTrials = 12
+)
+
+// health is what the trials say about the base and CI, as opposed to the pull requests.
+type health struct {
+	fault  *trial // the control that shows the base or CI to be at fault, while nothing has disproved it
+	doubt  *trial // a trial without a verdict, which a control has yet to explain
+	serial int    // how many more trials must run one at a time
+}
+
+// retryAt is when something that went as t did may be tried again.
+func retryAt(t *trial) time.Time {
+	return t.Finished.Add(min(maxBackoff, firstBackoff<<t.retry()))
+}
+
+// displaced reports whether CI seems to have stopped t in favour of a later trial, as it does when
+// they share a concurrency group.
+func (b *board) displaced(t *trial) bool {
+	if t.State != queue.Interrupted {
+		return false
+	}
+	for i := range b.Trials {
+		if later := &b.Trials[i]; later.ID > t.ID && later.Started.Before(t.Finished) {
+			return true
+		}
+	}
+	return false
+}
+
+// unanswered reports whether CI gave no verdict on t, for no known reason.
+func (b *board) unanswered(t *trial) bool {
+	return t.State == queue.Silent || t.State == queue.Interrupted && !b.displaced(t)
+}
+
+func (b *board) diagnose() {
+	if b.newest != nil {
+		b.health.serial = count(b.newest.Memo, keySerial, serialTrials)
+	}
+	h := &b.health
+	for i, t := range b.trials {
+		control, unanswered := t.Purpose == queue.Control, b.unanswered(t)
+		switch {
+		case b.displaced(t):
+			h.serial = serialTrials
+		case control && (t.State == queue.Failed || unanswered):
+			b.excuseAround(i)
+			if t.Root == b.Tip {
+				h.fault, h.doubt = t, nil
+			}
+		case t.answered():
+			h.doubt = nil
+			if h.fault != nil && disproves(t, h.fault) {
+				h.fault = nil
+			}
+		case unanswered && len(t.pending) > 0 && !t.gone && t.excuse == nil && h.fault == nil:
+			// One interruption is simply retried. Later retries come after a control has had its say.
+			if retries := t.retry(); retries == 0 && t.State == queue.Silent || retries == 1 && t.State == queue.Interrupted {
+				h.doubt = t
+			}
+		}
+	}
+	if len(b.pulls) == 0 {
+		h.fault, h.doubt = nil, nil
+	}
+}
+
+// disproves reports whether t shows that the fault which the control found is over.
+func disproves(t, control *trial) bool {
+	return t.State == queue.Passed || t.State == queue.Failed && control.State != queue.Failed
+}
+
+// excuseAround clears the members of the trials that went, or may yet go, the way of the control at
+// index i: those on its root, on either side of it, up to the nearest trial that did better.
+func (b *board) excuseAround(i int) {
+	control := b.trials[i]
+	for _, step := range [...]int{-1, 1} {
+		for j := i + step; j >= 0 && j < len(b.trials) && !disproves(b.trials[j], control); j += step {
+			if t := b.trials[j]; t.Root == control.Root && t.Purpose == queue.Batch && (t.running() || t.answered() == control.answered()) {
+				t.excuse = control
+			}
+		}
+	}
+}
+
+func (b *board) stall() *queue.Stall {
+	t := b.health.fault
+	if t == nil {
+		return b.interruptedStall()
+	}
+	cause := queue.BaseBroken
+	switch t.State {
+	case queue.Silent:
+		cause = queue.ChecksSilent
+	case queue.Interrupted:
+		cause = queue.CIInterrupted
+	}
+	return &queue.Stall{Cause: cause, Trial: t.ID, Until: retryAt(t)}
+}
+
+// interruptedStall explains a queue in which all that is left waits out an interruption.
+func (b *board) interruptedStall() *queue.Stall {
+	var first *queue.Stall
+	for i := range b.pulls {
+		t := b.pulls[i].unanswered
+		if t == nil || t.State != queue.Interrupted || !b.resting(t) {
+			return nil
+		}
+		if until := restUntil(t); first == nil || until.Before(first.Until) {
+			first = &queue.Stall{Cause: queue.CIInterrupted, Trial: t.ID, Until: until}
+		}
+	}
+	return first
+}
+
+func (b *board) controlUnderway() bool {
+	return b.underway(func(t *trial) bool { return t.Purpose == queue.Control && t.Root == b.Tip })
+}
+
+// probe is the next trial while the base or CI is at fault: the control again once it is due, and
+// one try for each head, since any of them may be the fix.
+func (b *board) probe() *draft {
+	fault := b.health.fault
+	if !b.Now.Before(retryAt(fault)) && !b.controlUnderway() {
+		d := control(whyControlAgain(fault))
+		d.retry = fault.retry() + 1
+		return d
+	}
+	broken := fault.State == queue.Failed
+	b.mark++
+	for _, t := range slices.Concat(b.trials, b.drafts) {
+		if b.probed(t) {
+			for _, p := range t.pending {
+				p.mark = b.mark
+			}
+		}
+	}
+	var untried []*pull
+	for i := range b.pulls {
+		if p := &b.pulls[i]; p.mark != b.mark && p.standalone() && (p.hotfix || !b.Paused) {
+			untried = append(untried, p)
+		}
+	}
+	if len(untried) == 0 {
+		return nil
+	}
+	// The fix is most likely the latest arrival.
+	likeliest := slices.MaxFunc(untried, func(p, q *pull) int {
+		if p.Priority != q.Priority {
+			return p.Priority - q.Priority
+		}
+		return p.Ready.Compare(q.Ready)
+	})
+	if broken || likeliest.hotfix {
+		return alone(likeliest, whyProbe(likeliest, fault))
+	}
+	// Silence is no reason to split, so the untried go together.
+	add := b.batchOf(slices.DeleteFunc(untried, func(p *pull) bool { return p.hotfix }), b.Limits.Batch)
+	return &draft{purpose: queue.Batch, add: add, reason: whyProbe(add[0], fault)}
+}
+
+// probed reports whether t has served, or will serve, as its members' try during the present fault.
+func (b *board) probed(t *trial) bool {
+	fault := b.health.fault
+	return fault != nil && (t.live || t.excuse == fault && t.State != queue.Cancelled) && (t.solo() || fault.State != queue.Failed)
+}
+
+// baseInDoubt reports whether the failures since the last pass are too many to put down to pull requests.
+func (b *board) baseInDoubt() bool {
+	from := len(b.trials)
+	for from > 0 && b.trials[from-1].State != queue.Passed {
+		from--
+	}
+	failures, unrelated := 0, 0
+	b.mark++
+	for _, t := range b.trials[from:] {
+		if t.State != queue.Failed || t.gone || t.excuse != nil || len(t.pending) == 0 {
+			continue
+		}
+		failures++
+		if !slices.ContainsFunc(t.pending, func(p *pull) bool { return p.mark == b.mark || p.failures[0].ID < b.trials[from].ID }) {
+			unrelated++
+			for _, p := range t.pending {
+				p.mark = b.mark
+			}
+		}
+	}
+	return unrelated >= 3 || failures >= 4+2*b.Limits.Trials
+}
