@@ -26,8 +26,13 @@ func (f *File) blockedLabels(overrides section) []Problem {
 	s := f.resolve(true, overrides)
 	for name, required := range map[string][]queue.Label{keyLabels: s.Labels, keyAnyLabels: s.AnyLabels} {
 		at, _ := slices.Concat(f.top, overrides).last(name, keyBlockLabels)
+		var paths []string
+		for _, l := range required {
+			paths = append(paths, labelAsPath.Replace(strings.ToLower(string(l))))
+		}
 		for _, pattern := range s.BlockLabels {
-			if i := slices.IndexFunc(required, blockedBy(pattern)); i >= 0 {
+			glob := labelAsGlob.Replace(strings.ToLower(string(pattern)))
+			if i := slices.IndexFunc(paths, func(path string) bool { return doublestar.MatchUnvalidated(glob, path) }); i >= 0 {
 				cause := fmt.Sprintf("%s requires %s, but %s blocks it with %s", name, quote(required[i]), keyBlockLabels, quote(pattern))
 				problems = append(problems, Problem{at, cause})
 			}
@@ -41,13 +46,6 @@ var (
 	labelAsPath = strings.NewReplacer("/", "\x00")
 	labelAsGlob = strings.NewReplacer("/", "\x00", `\`, `\\`, "?", `\?`, "[", `\[`, "{", `\{`)
 )
-
-func blockedBy(pattern queue.Label) func(queue.Label) bool {
-	glob := labelAsGlob.Replace(strings.ToLower(string(pattern)))
-	return func(l queue.Label) bool {
-		return doublestar.MatchUnvalidated(glob, labelAsPath.Replace(strings.ToLower(string(l))))
-	}
-}
 
 // last returns where the last of the named keys is set.
 func (s section) last(names ...string) (Position, bool) {

@@ -39,41 +39,50 @@ func document(data []byte) (*yaml.Node, []Problem) {
 var (
 	syntaxError   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	bareBot       = regexp.MustCompile(`\[[^"'\]\n]*\[bot\]`)
-	bareStar      = regexp.MustCompile(`(?m)(?:^ *|[-:,] +|\[ *)\*(?:[^\w-]|$)`)
-	tabIndent     = regexp.MustCompile(`(?m)^ *\t+[^\s#]`)
+	badEncoding   = regexp.MustCompile(`UTF-|Unicode|surrogate|control characters`)
 )
 
-// syntaxProblem turns the library's error, which has a line at best, into a problem with advice for the usual slips.
+const starAdvice = "quote a name that starts with *"
+
+// slips are the usual causes of a syntax error, which the library describes in its own terms.
+var slips = []struct {
+	pattern *regexp.Regexp
+	advice  string
+}{
+	{regexp.MustCompile(`\[[^"'\]]*\[bot\]`), "quote a name that holds [bot], or leave [bot] out"},
+	{regexp.MustCompile(`(?:^ *|[-:,] +|\[ *)\*(?:[^\w-]|$)`), starAdvice},
+	{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(noBreakSpace), "replace the no-break space with a plain one"},
+}
+
+// syntaxProblem places the library's error, which has a line at best, and adds advice where there is some.
 func syntaxProblem(err error, data []byte) Problem {
 	match := syntaxError.FindStringSubmatch(err.Error())
 	cause := "invalid YAML: " + match[2]
+	lines := strings.Split(string(data), "\n")
 	if anchor := unknownAnchor.FindStringSubmatch(match[2]); anchor != nil {
-		return Problem{offsetPosition(data, bytes.Index(data, []byte("*"+anchor[1]))), "invalid YAML: unknown anchor " + quote(anchor[1]) + "; quote a name that starts with *"}
+		problem := Problem{Cause: "invalid YAML: unknown anchor " + quote(anchor[1]) + "; " + starAdvice}
+		for i, line := range lines {
+			if column := strings.Index(line, "*"+anchor[1]); column >= 0 {
+				problem.Position = Position{i + 1, column + 1}
+				break
+			}
+		}
+		return problem
 	}
-	if strings.Contains(cause, "UTF-") || strings.Contains(cause, "Unicode") || strings.Contains(cause, "control characters") {
+	if badEncoding.MatchString(cause) {
 		return Problem{Cause: cause + "; save the file as UTF-8 text"}
 	}
-	for _, slip := range []struct {
-		pattern *regexp.Regexp
-		advice  string
-	}{
-		{bareBot, "quote a name that holds [bot], or leave [bot] out"},
-		{bareStar, "quote a name that starts with *"},
-		{tabIndent, "indent with spaces, not tabs"},
-	} {
-		if found := slip.pattern.FindIndex(data); found != nil {
-			return Problem{offsetPosition(data, found[0]), cause + "; " + slip.advice}
+	// The library leaves out line 1, and for some errors names the line before the fault.
+	reported, _ := strconv.Atoi(match[1])
+	reported = max(reported, 1)
+	for line := reported; line <= min(reported+1, len(lines)); line++ {
+		for _, slip := range slips {
+			if found := slip.pattern.FindStringIndex(lines[line-1]); found != nil {
+				return Problem{Position{line, found[0] + 1}, cause + "; " + slip.advice}
+			}
 		}
 	}
-	line, _ := strconv.Atoi(match[1]) // the library leaves out line 1
-	return Problem{Position{max(line, 1), 1}, cause}
-}
-
-func offsetPosition(data []byte, offset int) Position {
-	if offset < 0 {
-		return Position{}
-	}
-	before := data[:offset]
-	return Position{bytes.Count(before, []byte("\n")) + 1, offset - bytes.LastIndexByte(before, '\n')}
+	return Problem{Position{reported, 1}, cause}
 }

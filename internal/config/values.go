@@ -62,6 +62,9 @@ func timeout(s string) (time.Duration, error) {
 	return d, nil
 }
 
+// noBreakSpace comes with text copied from a web page, and would make a name match nothing.
+const noBreakSpace = "\u00a0"
+
 // checkName refuses what no label, check, milestone or file is called.
 func checkName(s string, longest int) error {
 	switch {
@@ -69,6 +72,8 @@ func checkName(s string, longest int) error {
 		return errors.New("a name is empty")
 	case strings.ContainsFunc(s, unicode.IsControl):
 		return fmt.Errorf("%s holds a line break or a control character", quote(s))
+	case strings.Contains(s, noBreakSpace):
+		return fmt.Errorf("%s holds a no-break space; type a plain one", quote(s))
 	case utf8.RuneCountInString(s) > longest:
 		return fmt.Errorf("%s is longer than %d characters", quote(s), longest)
 	}
