@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Installs the checks' tools on first use, at pinned versions, outside the tree.
+
+conda_packages=(act=0.2.87 actionlint=1.7.12 gh=2.102.0 golangci-lint=2.12.2 shellcheck=0.11.0)
+npm_packages=(@octokit/graphql-schema@16.0.0 @octokit/openapi@24.0.0)
+
+cache=${SUBMIT_QUEUE_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/submit-queue-ci}
+programs=$cache/conda/bin
+# shellcheck disable=SC2034 # read by .ci/run
+specifications=$cache/npm/node_modules/@octokit
+
+# cached NAME INSTALLER PACKAGE... fills a folder of the cache, unless an install of just these packages finished there.
+cached() {
+  local folder=$cache/$1
+  [[ ! -f $folder/.pins || $(<"$folder/.pins") != "${*:3}" ]] || return 0
+  rm -rf "$folder"
+  mkdir -p "$cache"
+  "$2" "$folder" "${@:3}"
+  echo "${*:3}" >"$folder/.pins"
+}
+
+from_conda() {
+  local client
+  client=$(command -v micromamba || command -v mamba || command -v conda) || {
+    echo "These checks install their tools with micromamba, mamba or conda, and found none of them." >&2
+    return 1
+  }
+  "$client" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+from_npm() { npm install --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel error "${@:2}"; }
+
+need_programs() {
+  cached conda from_conda "${conda_packages[@]}"
+  PATH=$programs:$PATH
+}
+
+need_specifications() { cached npm from_npm "${npm_packages[@]}"; }
+
+# need_debian PROGRAM... installs each missing program from the Debian package of the same name.
+need_debian() {
+  local program missing=() root=()
+  for program in "$@"; do command -v "$program" >/dev/null || missing+=("$program"); done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || root=(sudo)
+  "${root[@]}" apt-get update -qq
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
