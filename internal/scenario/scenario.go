@@ -1,0 +1,108 @@
+// Package scenario runs the scripts in testdata, each against its own sandbox, and owns their vocabulary.
+// testdata/README.md lists it.
+package scenario
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/submitqueue/submit-queue/internal/stage"
+)
+
+const (
+	binary      = "submit-queue"
+	configPath  = ".github/submit-queue.yml"
+	pidVariable = "SCENARIO_PID_FILE"
+)
+
+// Main is for TestMain. It makes the test binary stand on the scripts' PATH as submit-queue, which runs main.
+func Main(m *testing.M, main func()) {
+	testscript.Main(m, map[string]func(){binary: func() {
+		if file := os.Getenv(pidVariable); file != "" {
+			if err := os.WriteFile(file, strconv.AppendInt(nil, int64(os.Getpid()), 10), 0o666); err != nil {
+				panic(err)
+			}
+		}
+		main()
+	}})
+}
+
+// Run runs every script in a folder. With UPDATE_SCRIPTS set, a failing cmp rewrites its file in the script.
+func Run(t *testing.T, dir string) {
+	params := testscript.Params{
+		Dir: dir, Setup: setUp, Cmds: map[string]func(*testscript.TestScript, bool, []string){},
+		RequireExplicitExec: true, RequireUniqueNames: true, UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
+	}
+	for name := range vocabulary {
+		params.Cmds[name] = func(ts *testscript.TestScript, not bool, args []string) {
+			ts.Check(ts.Value(scriptKey{}).(*Script).perform(ts, name, not, args))
+		}
+	}
+	testscript.Run(t, params)
+}
+
+type scriptKey struct{}
+
+func setUp(env *testscript.Env) error {
+	files, err := firstCommit(filepath.Join(env.WorkDir, "repo"))
+	if err != nil {
+		return err
+	}
+	st, err := stage.New(filepath.Join(env.WorkDir, "origin.git"), files)
+	if err != nil {
+		return err
+	}
+	s := &Script{Stage: st, pulls: map[string]int{}, pidFile: filepath.Join(env.WorkDir, ".pid")}
+	env.Values[scriptKey{}] = s
+	env.Setenv(pidVariable, s.pidFile)
+	env.Setenv("GORACE", "atexit_sleep_ms=0 "+env.Getenv("GORACE"))
+	for name, value := range s.Environment("app") {
+		env.Setenv(name, value)
+	}
+	env.Defer(func() {
+		defer s.Close()
+		if err := s.finish(); err != nil {
+			env.T().Fatal(err)
+		}
+	})
+	return nil
+}
+
+// firstCommit is the script's files under repo/, and a README.md and a config unless it has its own.
+func firstCommit(dir string) (stage.Files, error) {
+	files := stage.Files{"README.md": new("hello\n"), configPath: new("checks: [ci]\n")}
+	if _, err := os.Stat(dir); os.IsNotExist(err) {
+		return files, nil
+	}
+	root := os.DirFS(dir)
+	return files, fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(root, path)
+		files[path] = new(string(data))
+		return err
+	})
+}
+
+// command is one word of the vocabulary.
+type command struct {
+	usage string
+	do    func(*Call)
+}
+
+var vocabulary = map[string]command{}
+
+// define adds a command, from any file's init. One whose usage starts with "[!]" may be negated.
+func define(name, usage string, do func(*Call)) {
+	if _, taken := vocabulary[name]; taken {
+		panic(fmt.Sprintf("the command %q is defined twice", name))
+	}
+	vocabulary[name] = command{usage, do}
+}

@@ -1,0 +1,21 @@
+package scenario
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestVocabulary(t *testing.T) { Run(t, "testdata") }
+
+func TestEveryCommandIsDocumented(t *testing.T) {
+	readme, err := os.ReadFile("../../testdata/README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range vocabulary {
+		if !strings.Contains(string(readme), "`"+name+" ") && !strings.Contains(string(readme), "`"+name+"`") {
+			t.Errorf("testdata/README.md does not describe %s", name)
+		}
+	}
+}
