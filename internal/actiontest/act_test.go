@@ -1,6 +1,7 @@
 package actiontest
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/sandboxtest"
@@ -21,13 +23,14 @@ jobs:
     steps: [{run: "true"}]
 `
 
-// readmeWorkflow is the first workflow in the README, using the Action from the workspace, with one more step that
-// prints the outputs.
+// readmeWorkflow is the first workflow in the README with a local "uses", after a step that copies the Action into the
+// empty workspace and before one that prints the outputs.
 func readmeWorkflow(t *testing.T) string {
 	for _, block := range regexp.MustCompile("(?s)```ya?ml\n(.*?)```").FindAllStringSubmatch(read(t, root, "README.md"), -1) {
 		if uses := regexp.MustCompile(`(?m)^( *)- uses: submitqueue/submit-queue@v1\b.*$`).FindStringSubmatch(block[1]); uses != nil {
 			indent := uses[1]
-			return strings.Replace(block[1], uses[0], indent+"- uses: ./\n"+indent+"  id: queue", 1) +
+			local := indent + `- run: cp -R "$ACTION_SOURCE/." .` + "\n" + indent + "- uses: ./\n" + indent + "  id: queue"
+			return strings.Replace(block[1], uses[0], local, 1) +
 				indent + `- run: echo "merged=${{ steps.queue.outputs.merged }} ejected=${{ steps.queue.outputs.ejected }}` +
 				` queued=${{ steps.queue.outputs.queued }} base-sha=${{ steps.queue.outputs.base-sha }}"` + "\n"
 		}
@@ -55,17 +58,21 @@ func workspace(t *testing.T, hub *sandboxtest.Hub, workflow string) string {
 // act runs the workflow on this machine: no container, no server of act's own, and no address but the sandbox's.
 func act(t *testing.T, dir, event string, urls sandbox.URLs) *exec.Cmd {
 	args := []string{
-		event, "--platform", "ubuntu-latest=-self-hosted", "--bind", "--action-offline-mode", "--container-daemon-socket", "-",
+		event, "--platform", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--container-daemon-socket", "-",
 		"--no-cache-server", "--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1", "--secret", "GITHUB_TOKEN=actions",
 	}
 	for name, value := range map[string]string{
 		"GITHUB_API_URL": urls.API, "GITHUB_GRAPHQL_URL": urls.GraphQL, "GITHUB_SERVER_URL": urls.Server,
-		"GITHUB_REPOSITORY": urls.Repository, "SUBMIT_QUEUE_RELEASES": urls.Server + "/no-releases",
+		"GITHUB_REPOSITORY": urls.Repository, "SUBMIT_QUEUE_RELEASES": urls.Server + "/no-releases", "ACTION_SOURCE": dir,
 	} {
 		args = append(args, "--env", name+"="+value)
 	}
-	cmd := exec.CommandContext(t.Context(), os.Getenv("SUBMIT_QUEUE_ACT"), args...)
-	cmd.Dir = dir
+	// A stuck queue would wait for 50 minutes. An interrupt lets act stop its job.
+	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, os.Getenv("SUBMIT_QUEUE_ACT"), args...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.Dir, cmd.WaitDelay = dir, 15*time.Second
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "ACT_DISABLE_VERSION_CHECK=1", "GOPROXY=off"}
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		cmd.Env = append(cmd.Env, name+"="+strings.TrimSpace(string(must(exec.Command("go", "env", name).Output())(t))))
