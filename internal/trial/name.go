@@ -1,0 +1,39 @@
+// Package trial owns the stored format of a trial: its branch name, the trailers on its commits,
+// and the comparison that tells a genuine trial from a look-alike. docs/formats.md describes the format.
+package trial
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Prefix opens the name of every branch that the queue makes.
+const Prefix = "submit-queue/"
+
+// Name is the branch of one trial.
+func Name(base queue.Branch, id queue.TrialID) queue.Branch {
+	return queue.Branch(Prefix + string(base) + "/" + strconv.Itoa(int(id)))
+}
+
+// ParseName is the inverse of Name.
+func ParseName(branch queue.Branch) (base queue.Branch, id queue.TrialID, ok bool) {
+	rest, ours := strings.CutPrefix(string(branch), Prefix)
+	slash := strings.LastIndexByte(rest, '/')
+	if !ours || slash < 1 {
+		return "", 0, false
+	}
+	n, ok := positive(rest[slash+1:])
+	if !ok {
+		return "", 0, false
+	}
+	return queue.Branch(rest[:slash]), queue.TrialID(n), true
+}
+
+// positive reads a number in its one spelling, so that two names never mean one trial.
+// It stops at 31 bits, which leaves room to count on from a number that someone else chose.
+func positive(text string) (int, bool) {
+	n, err := strconv.ParseInt(text, 10, 32)
+	return int(n), err == nil && n > 0 && strconv.FormatInt(n, 10) == text
+}

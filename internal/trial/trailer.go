@@ -1,0 +1,80 @@
+package trial
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+const (
+	keyPull   = "Submit-Queue-Pull"
+	keyTrial  = "Submit-Queue-Trial"
+	keyMember = "Submit-Queue-Member"
+	keyReason = "Submit-Queue-Reason"
+	keyMemo   = "Submit-Queue-Memo"
+	keyNonce  = "Submit-Queue-Nonce"
+)
+
+var trailerLine = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*: `)
+
+// block holds the values of a message's trailers, by key.
+type block map[string][]string
+
+// FinalBlock is a message's last paragraph, if that is not the subject and holds only trailers.
+func FinalBlock(message string) string {
+	message = strings.TrimRight(message, "\n")
+	start := strings.LastIndex(message, "\n\n")
+	if start < 0 {
+		return ""
+	}
+	for line := range strings.SplitSeq(message[start+2:], "\n") {
+		if !trailerLine.MatchString(line) {
+			return ""
+		}
+	}
+	return message[start+2:]
+}
+
+func readBlock(message string) block {
+	found := block{}
+	for line := range strings.SplitSeq(FinalBlock(message), "\n") {
+		key, value, _ := strings.Cut(line, ": ")
+		found[key] = append(found[key], value)
+	}
+	return found
+}
+
+// Append ends a message with trailers. They join those that it already ends with, since git and
+// GitHub look for Co-authored-by and Signed-off-by only in the last paragraph.
+func Append(message string, trailers ...string) string {
+	message = strings.TrimRight(message, "\n")
+	gap := "\n\n"
+	if FinalBlock(message) != "" {
+		gap = "\n"
+	}
+	for _, trailer := range trailers {
+		message += gap + strings.TrimRight(trailer, "\n")
+		gap = "\n"
+	}
+	return message + "\n"
+}
+
+// PullTrailer is the line, without a line end, that marks the last commit made for a pull request.
+func PullTrailer(pull queue.Number, head queue.SHA) string {
+	return fmt.Sprintf("%s: %d %s", keyPull, pull, head)
+}
+
+// LandedPull reads the pull request and head that a commit was made for.
+func LandedPull(message string) (queue.Number, queue.SHA, bool) {
+	values := readBlock(message)[keyPull]
+	if len(values) != 1 {
+		return 0, "", false
+	}
+	member, err := parseMember(values[0])
+	return member.Pull, member.Head, err == nil
+}
+
+// NonceTrailer is the line that makes a tip differ from every earlier one, so that it inherits no results.
+func NonceTrailer(random [8]byte) string { return fmt.Sprintf("%s: %x", keyNonce, random) }
