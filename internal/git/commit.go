@@ -1,0 +1,156 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Identity is a person or a bot as commits name them.
+type Identity struct{ Name, Email string }
+
+// String gives "Name <email>", without the characters that would break a commit's header.
+func (i Identity) String() string {
+	plain := func(text string) string {
+		return strings.TrimSpace(strings.Map(func(r rune) rune {
+			if r == '<' || r == '>' || unicode.IsControl(r) {
+				return -1
+			}
+			return r
+		}, text))
+	}
+	return cmp.Or(plain(i.Name), "unknown") + " <" + plain(i.Email) + ">"
+}
+
+// ParseIdentity reads the "Name <email>" that text opens with.
+func ParseIdentity(text string) (Identity, bool) {
+	name, rest, _ := strings.Cut(text, "<")
+	email, _, ok := strings.Cut(rest, ">")
+	return Identity{strings.TrimSpace(name), email}, ok
+}
+
+// Stamp is an identity with a time, as in a commit's author header.
+type Stamp string
+
+// Identity is who the stamp names.
+func (s Stamp) Identity() Identity {
+	identity, _ := ParseIdentity(string(s))
+	return identity
+}
+
+func (s Stamp) time() time.Time {
+	seconds, _, _ := strings.Cut(strings.TrimSpace(string(s[strings.LastIndexByte(string(s), '>')+1:])), " ")
+	n, _ := strconv.ParseInt(seconds, 10, 64) // like git, take a broken date for the epoch
+	return time.Unix(n, 0)
+}
+
+func stamp(who Identity, at time.Time) Stamp {
+	return Stamp(fmt.Sprintf("%s %d +0000", who, max(at.Unix(), 0)))
+}
+
+// Commit is a commit with its author.
+type Commit struct {
+	queue.Commit
+	Author   Stamp
+	Encoding string // of the message; empty for UTF-8
+}
+
+// ReadCommit reads a commit that the clone holds.
+func (r *Repo) ReadCommit(ctx context.Context, sha queue.SHA) (Commit, error) {
+	o, err := r.read(ctx, "commit", sha)
+	if err != nil {
+		return Commit{}, err
+	}
+	headers, message, _ := strings.Cut(string(o.data), "\n\n")
+	c := Commit{Commit: queue.Commit{SHA: sha, Message: message}}
+	for i, line := range strings.Split(headers, "\n") {
+		// Git takes the tree from the first line and parents from the lines right after it. So must we,
+		// or a crafted commit could show git one tree and the comparison another.
+		switch key, value, _ := strings.Cut(line, " "); {
+		case key == "tree" && i == 0:
+			c.Tree = queue.SHA(strings.ToLower(value))
+		case key == "parent" && i == len(c.Parents)+1:
+			c.Parents = append(c.Parents, queue.SHA(strings.ToLower(value)))
+		case key == "author":
+			c.Author = Stamp(value)
+		case key == "committer":
+			c.At = Stamp(value).time()
+		case key == "encoding":
+			c.Encoding = value
+		}
+	}
+	return c, nil
+}
+
+// WriteCommit stores c, committed by the queue at c.At and signed if there is a key.
+// Without an author, the queue is the author too.
+func (r *Repo) WriteCommit(c Commit) (queue.SHA, error) {
+	headers := r.headers(c)
+	body := "\n" + strings.ReplaceAll(c.Message, "\x00", "")
+	if r.signer != nil {
+		signature, err := sign(r.signer, headers+body)
+		if err != nil {
+			return "", fmt.Errorf("signing a commit: %w", err)
+		}
+		headers += "gpgsig " + strings.ReplaceAll(signature, "\n", "\n ") + "\n"
+	}
+	return r.write("commit", []byte(headers+body))
+}
+
+func (r *Repo) headers(c Commit) string {
+	committer := stamp(cmp.Or(r.options.Committer, Identity{"submit-queue", "submit-queue@users.noreply.github.com"}), c.At)
+	text := "tree " + string(c.Tree) + "\n"
+	for _, parent := range c.Parents {
+		text += "parent " + string(parent) + "\n"
+	}
+	return text + fmt.Sprintf("author %s\ncommitter %s\n", cmp.Or(c.Author, committer), committer)
+}
+
+// Graft stores a commit that is never pushed: it gives a tree other parents, to steer a merge's choice
+// of base. The same arguments give the same commit.
+func (r *Repo) Graft(ctx context.Context, tree queue.SHA, parents ...queue.SHA) (queue.SHA, error) {
+	c := Commit{Commit: queue.Commit{Tree: tree, Parents: parents}}
+	for _, sha := range parents {
+		parent, err := r.ReadCommit(ctx, sha)
+		if err != nil {
+			return "", err
+		}
+		// Git walks by date, and would read all history before it looked at an old commit.
+		if parent.At.After(c.At) {
+			c.At = parent.At
+		}
+	}
+	return r.write("commit", []byte(r.headers(c)+"\n"))
+}
+
+// Ancestry gives, for each commit that tips reach, its id followed by its parents'.
+// It leaves out most of what known reach; with skewed dates git lists some of that too.
+func (r *Repo) Ancestry(ctx context.Context, tips, known []queue.SHA) ([][]queue.SHA, error) {
+	out, err := r.run(ctx, command{args: []string{"rev-list", "--parents", "--stdin"}, stdin: lines("%s", tips) + lines("^%s", known)})
+	if err != nil {
+		return nil, err
+	}
+	var rows [][]queue.SHA
+	for line := range strings.Lines(out.stdout) {
+		var row []queue.SHA
+		for id := range strings.FieldsSeq(line) {
+			row = append(row, queue.SHA(id))
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func lines(format string, ids []objectID) string {
+	var out strings.Builder
+	for _, id := range ids {
+		fmt.Fprintf(&out, format+"\n", id)
+	}
+	return out.String()
+}

@@ -1,0 +1,92 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Merged is the outcome of a merge: a tree, or why there is none.
+type Merged struct {
+	Tree      queue.SHA
+	Conflicts []string // the paths, which some conflicts over folders do not have
+	Refused   string   // git's words, if it would not even try
+}
+
+// Merge merges two commits as git merge would with ours checked out.
+func (r *Repo) Merge(ctx context.Context, ours, theirs queue.SHA) (Merged, error) {
+	if !usable(ours) || !usable(theirs) {
+		return Merged{}, fmt.Errorf("cannot merge %q and %q: not commit ids", ours, theirs)
+	}
+	config, err := r.attributes(ctx, ours)
+	if err != nil {
+		return Merged{}, err
+	}
+	c := command{config: config, args: []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs)}}
+	first, err := r.run(ctx, c)
+	if merged, ok := mergeOutcome(first); ok {
+		return merged, nil
+	}
+	if err != nil && !errors.As(err, new(*failure)) {
+		return Merged{}, err
+	}
+	// Renames and criss-cross histories need objects that no one foresaw.
+	c.access = lazy
+	var merged Merged
+	err = retry(ctx, func() (bool, error) {
+		out, err := r.run(ctx, c)
+		var ok bool
+		if merged, ok = mergeOutcome(out); ok {
+			return false, nil
+		}
+		if out.code == 128 && out.stderr == first.stderr && !containsAny(out.stderr, "no space left", "out of memory") {
+			merged.Refused = oneLine(strings.TrimPrefix(out.stderr, "fatal: "))
+			return false, nil
+		}
+		if err == nil {
+			err = &failure{c.args[0], out}
+		}
+		return passing(err), nameRateLimit(err)
+	})
+	return merged, err
+}
+
+// mergeOutcome trusts a result only if git complained of nothing: before 2.45 it takes a tree that it
+// cannot read for an empty one, and goes on. It also exits 1 for faults, but then prints no tree.
+func mergeOutcome(out output) (Merged, bool) {
+	fields := strings.Split(strings.TrimRight(out.stdout, "\x00"), "\x00")
+	switch tree := objectID(fields[0]); {
+	case !usable(tree) || strings.Contains("\n"+out.stderr, "\nerror:") || strings.Contains("\n"+out.stderr, "\nfatal:"):
+		return Merged{}, false
+	case out.code == 0:
+		return Merged{Tree: tree}, true
+	}
+	return Merged{Conflicts: slices.Compact(fields[1:])}, out.code == 1
+}
+
+// AttributesFile is the one file of attributes that merges obey.
+const AttributesFile = ".gitattributes"
+
+// attributes hands git a commit's root attributes, which a bare repository ignores. They can only pick
+// among git's built-in merge drivers, since the clone's config defines no other.
+func (r *Repo) attributes(ctx context.Context, sha objectID) ([]setting, error) {
+	commit, err := r.ReadCommit(ctx, sha)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := r.Lookup(ctx, commit.Tree, AttributesFile)
+	if err != nil || !entry.IsFile() {
+		return nil, err
+	}
+	text, _, err := r.ReadFile(ctx, entry.ID)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(r.dir, "attributes-"+string(entry.ID))
+	return []setting{{"core.attributesFile", path}}, r.store(path, text)
+}

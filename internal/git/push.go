@@ -1,0 +1,172 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+var (
+	// ErrMoved means that a branch is no longer where the caller saw it.
+	ErrMoved = errors.New("the branch has moved")
+	// ErrNotAncestor means that moving a branch would drop commits from it.
+	ErrNotAncestor = errors.New("not a fast-forward")
+)
+
+// update moves a branch from one commit to another. An empty id means no branch.
+type update struct {
+	branch   queue.Branch
+	from, to objectID
+}
+
+func (u update) ref() string { return "refs/heads/" + string(u.branch) }
+
+// fate is how an update ended.
+type fate int
+
+const (
+	undecided fate = iota
+	pushed
+	alreadyThere
+	elsewhere
+)
+
+// Create makes a branch that must not exist. It returns false if another run got there first.
+func (r *Repo) Create(ctx context.Context, branch queue.Branch, tip queue.SHA) (created bool, err error) {
+	if err := r.Require(ctx, tip); err != nil {
+		return false, err
+	}
+	u := update{branch, "", tip}
+	fates, err := r.push(ctx, []update{u})
+	return fates[u] == pushed, err
+}
+
+// Advance fast-forwards a branch that is still at from. It returns false if the branch is already at to.
+func (r *Repo) Advance(ctx context.Context, branch queue.Branch, from, to queue.SHA) (moved bool, err error) {
+	if err := r.Require(ctx, from, to); err != nil {
+		return false, err
+	}
+	// A lease alone is a force push.
+	if out, err := r.run(ctx, command{args: []string{"merge-base", "--is-ancestor", string(from), string(to)}}); out.code == 1 {
+		return false, fmt.Errorf("moving %s from %s to %s: %w", branch, from.Short(), to.Short(), ErrNotAncestor)
+	} else if err != nil {
+		return false, err
+	}
+	u := update{branch, from, to}
+	fates, err := r.push(ctx, []update{u})
+	if fates[u] == elsewhere {
+		return false, fmt.Errorf("%s is no longer at %s: %w", branch, from.Short(), ErrMoved)
+	}
+	return fates[u] == pushed, err
+}
+
+// maxDeletions keeps a push inside Windows' limit on a command line.
+const maxDeletions = 150
+
+// Delete removes the branches that are still at the given commits, and leaves the others alone.
+func (r *Repo) Delete(ctx context.Context, branches map[queue.Branch]queue.SHA) error {
+	var updates []update
+	for _, branch := range slices.Sorted(maps.Keys(branches)) {
+		if !usable(branches[branch]) {
+			return fmt.Errorf("deleting %s: %q is not a commit id", branch, branches[branch])
+		}
+		updates = append(updates, update{branch, branches[branch], ""})
+	}
+	for chunk := range slices.Chunk(updates, maxDeletions) {
+		if _, err := r.push(ctx, chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Require fetches commits that must exist.
+func (r *Repo) Require(ctx context.Context, commits ...queue.SHA) error {
+	missing, err := r.FetchCommits(ctx, commits)
+	if len(missing) > 0 {
+		return fmt.Errorf("commit %q cannot be fetched", missing[0])
+	}
+	return err
+}
+
+// push makes leased updates, and keeps at it until each has a fate or the attempts are spent.
+func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, error) {
+	fates := map[update]fate{}
+	open := func() bool {
+		updates = slices.DeleteFunc(updates, func(u update) bool { return fates[u] != undecided })
+		return len(updates) > 0
+	}
+	// At first git may not download: if the remote shows no commit that the clone knows, as after a push
+	// to the base, git sets out to send all history, and would fetch it tree by tree to do so.
+	reach := online
+	unanswered := false // some attempt may have worked without our hearing of it
+	err := retry(ctx, func() (bool, error) {
+		out, err := r.run(ctx, command{access: reach, args: pushArgs(updates)})
+		if err != nil && !errors.As(err, new(*failure)) {
+			return false, err
+		}
+		report := readReport(out)
+		for _, u := range updates {
+			if fates[u] = report.fate(u); fates[u] == alreadyThere && unanswered {
+				fates[u] = pushed
+			}
+		}
+		if !open() {
+			return false, nil
+		}
+		if err = nameRateLimit(err); errors.Is(err, ErrRateLimited) {
+			return false, err
+		}
+		if refusal := report.forbidden(); refusal != nil {
+			return false, refusal
+		}
+		unanswered = unanswered || len(report.rejected) == 0
+
+		// A lost race and a refusal look alike, and a broken connection tells nothing: ask the remote.
+		refs, readErr := r.remoteRefs(ctx, "--heads")
+		if readErr != nil {
+			return false, errors.Join(err, readErr)
+		}
+		for _, u := range updates {
+			switch at := refs[u.ref()]; {
+			case at == u.to && unanswered:
+				fates[u] = pushed
+			case at == u.to:
+				fates[u] = alreadyThere
+			case at != u.from:
+				fates[u] = elsewhere
+			}
+		}
+		if !open() {
+			return false, nil
+		}
+		if refusal := report.refusal(updates); refusal != nil {
+			return false, refusal
+		}
+		if report.lackedObjects() {
+			if _, err := r.FetchCommits(ctx, slices.Collect(maps.Values(refs))); err != nil {
+				return false, err
+			}
+			reach = lazy
+		}
+		if err == nil {
+			err = fmt.Errorf("git push said nothing of %s", updates[0].branch)
+		}
+		return passing(err), err
+	})
+	return fates, err
+}
+
+func pushArgs(updates []update) []string {
+	args := []string{"push", "--porcelain", "--no-verify", "--no-thin"}
+	var refspecs []string
+	for _, u := range updates {
+		args = append(args, "--force-with-lease="+u.ref()+":"+string(u.from))
+		refspecs = append(refspecs, string(u.to)+":"+u.ref())
+	}
+	return slices.Concat(args, []string{"origin"}, refspecs)
+}

@@ -1,0 +1,92 @@
+package git
+
+import (
+	"slices"
+	"strings"
+)
+
+// Refusal is a push that GitHub understood and turned down, as for a branch rule or a missing permission.
+type Refusal struct {
+	Reason string // the remote's own words
+}
+
+func (r *Refusal) Error() string { return "GitHub refused the push: " + r.Reason }
+
+// report is what git push --porcelain said.
+type report struct {
+	stderr   string
+	flags    map[string]string // by ref
+	stale    map[string]bool   // the lease did not hold
+	rejected map[string]string // the remote's reason
+}
+
+func readReport(out output) report {
+	r := report{out.stderr, map[string]string{}, map[string]bool{}, map[string]string{}}
+	for line := range strings.Lines(out.stdout) {
+		fields := strings.SplitN(strings.TrimRight(line, "\r\n"), "\t", 3)
+		if len(fields) < 3 {
+			continue
+		}
+		_, ref, _ := strings.Cut(fields[1], ":")
+		r.flags[ref] = fields[0]
+		r.stale[ref] = fields[2] == "[rejected] (stale info)"
+		if reason, ok := strings.CutPrefix(fields[2], "[remote rejected]"); ok {
+			r.rejected[ref] = strings.TrimSuffix(strings.TrimPrefix(reason, " ("), ")")
+		}
+	}
+	return r
+}
+
+func (r report) fate(u update) fate {
+	switch flag := r.flags[u.ref()]; {
+	case flag == "=":
+		return alreadyThere
+	case flag != "" && flag != "!":
+		return pushed
+	case r.stale[u.ref()]:
+		return elsewhere
+	}
+	return undecided
+}
+
+// forbidden is the refusal of a token that may not push at all.
+func (r report) forbidden() *Refusal {
+	if !strings.Contains(r.stderr, "returned error: 403") {
+		return nil
+	}
+	return r.quote("HTTP 403")
+}
+
+// refusal is the first rejection that is a decision of the remote's, rather than a fault of its own.
+func (r report) refusal(updates []update) *Refusal {
+	for _, u := range updates {
+		reason, rejected := r.rejected[u.ref()]
+		fault := reason == "failure" || reason == "failed" || containsAny(reason,
+			"failed to update ref", "failed to delete", "cannot lock ref", "incorrect old value", "reference already exists",
+			"internal server error", "unpacker error", "missing necessary objects", "timed out", "timeout")
+		// A branch named submit-queue blocks every name below it, and git reports that as a failure to lock.
+		if rejected && (!fault || containsAny(r.stderr+reason, "exists; cannot create", "directory file conflict")) {
+			return r.quote(reason)
+		}
+	}
+	return nil
+}
+
+// quote gathers the remote's lines, and then git's one-line summary of them.
+func (r report) quote(summary string) *Refusal {
+	var words []string
+	for line := range strings.Lines(r.stderr) {
+		if text, ok := strings.CutPrefix(line, "remote:"); ok {
+			text = strings.TrimPrefix(strings.TrimSpace(text), "error: ")
+			if text != "" && !slices.Contains(words, text) {
+				words = append(words, text)
+			}
+		}
+	}
+	return &Refusal{strings.Join(append(words, summary), "\n")}
+}
+
+// lackedObjects reports whether git could not pack what it meant to send.
+func (r report) lackedObjects() bool {
+	return containsAny(r.stderr, "bad tree object", "unable to read", "could not read", "missing blob", "bad object")
+}
