@@ -1,0 +1,152 @@
+package build
+
+import (
+	"context"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// touched holds the paths that each head's commits change.
+type touched map[queue.SHA]map[string]bool
+
+// prepare downloads what merging heads onto bases[0] will read, in one fetch each for commits, trees and files.
+// Left alone, git would fetch several times for each merge. To push the result it also needs every new file.
+func (b *Builder) prepare(ctx context.Context, bases, heads []queue.SHA, toPush bool) (touched, error) {
+	h := b.history
+	if err := h.require(ctx, bases, heads); err != nil {
+		return nil, err
+	}
+	h.lookFrom(bases[0])
+	if _, err := h.loadLandings(ctx, heads); err != nil {
+		return nil, err
+	}
+	var changes []change
+	for _, head := range heads {
+		if n := h.nodes[head]; n != nil {
+			if lacked, edge := walk([]*node{n}, held); len(edge) > 0 {
+				changes = append(changes, change{head, lacked, edge})
+			}
+		}
+	}
+	return b.prefetch(ctx, bases, changes, toPush)
+}
+
+// change is some commits that end in head, and the older ones that they rest on.
+type change struct {
+	head          queue.SHA
+	commits, edge []*node
+}
+
+func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []change, toPush bool) (touched, error) {
+	commits := slices.Clone(bases)
+	for _, c := range changes {
+		commits = slices.Concat(commits, shas(c.commits), shas(c.edge))
+	}
+	trees, err := b.trees(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.repo.FetchObjects(ctx, trees); err != nil {
+		return nil, err
+	}
+
+	paths := touched{}
+	files := versions{}
+	var wanted []queue.SHA
+	for _, c := range changes {
+		paths[c.head] = map[string]bool{}
+		for _, n := range c.commits {
+			trees, err := b.trees(ctx, append([]queue.SHA{n.sha}, shas(n.parents)...))
+			if err != nil {
+				return nil, err
+			}
+			changed, err := b.repo.Changes(ctx, trees[0], trees[1:])
+			if err != nil {
+				return nil, err
+			}
+			for path, entry := range changed {
+				paths[c.head][path] = true
+				files.note(path, entry)
+				if toPush && entry.IsBlob() {
+					wanted = append(wanted, entry.ID)
+				}
+			}
+		}
+		if err := b.noteVersions(ctx, files, slices.Concat(bases, shas(c.edge), []queue.SHA{c.head}), paths[c.head]); err != nil {
+			return nil, err
+		}
+	}
+	wanted = append(wanted, files.contested()...)
+	if len(changes) > 0 {
+		attributes, err := b.repo.Lookup(ctx, trees[0], git.AttributesFile)
+		if err != nil {
+			return nil, err
+		}
+		if attributes.IsFile() {
+			wanted = append(wanted, attributes.ID)
+		}
+	}
+	return paths, b.repo.FetchObjects(ctx, wanted)
+}
+
+// versions holds what has stood at each path, nothing included.
+type versions map[string][]git.Entry
+
+func (v versions) note(path string, entry git.Entry) {
+	if !slices.Contains(v[path], entry) {
+		v[path] = append(v[path], entry)
+	}
+}
+
+// contested lists the files that a merge may open. It settles a path with only two versions by their ids.
+func (v versions) contested() []queue.SHA {
+	var blobs []queue.SHA
+	for _, entries := range v {
+		for _, entry := range entries {
+			if len(entries) > 2 && entry.IsBlob() {
+				blobs = append(blobs, entry.ID)
+			}
+		}
+	}
+	return blobs
+}
+
+func (b *Builder) noteVersions(ctx context.Context, v versions, commits []queue.SHA, paths map[string]bool) error {
+	trees, err := b.trees(ctx, commits)
+	if err != nil {
+		return err
+	}
+	for _, tree := range trees {
+		for path := range paths {
+			entry, err := b.repo.Lookup(ctx, tree, path)
+			if err != nil {
+				return err
+			}
+			v.note(path, entry)
+		}
+	}
+	return nil
+}
+
+// trees gives each commit's tree.
+func (b *Builder) trees(ctx context.Context, commits []queue.SHA) ([]queue.SHA, error) {
+	trees := make([]queue.SHA, len(commits))
+	for i, sha := range commits {
+		commit, err := b.repo.ReadCommit(ctx, sha)
+		if err != nil {
+			return nil, err
+		}
+		trees[i] = commit.Tree
+	}
+	return trees, nil
+}
+
+func shas(nodes []*node) []queue.SHA {
+	ids := make([]queue.SHA, len(nodes))
+	for i, n := range nodes {
+		ids[i] = n.sha
+	}
+	return ids
+}
