@@ -118,8 +118,8 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		if !open() {
 			return false, nil
 		}
-		if err = nameRateLimit(err); errors.Is(err, ErrRateLimited) {
-			return false, err
+		if limited := nameRateLimit(err); errors.Is(limited, ErrRateLimited) && len(report.rejected) == 0 {
+			return false, limited
 		}
 		if refusal := report.forbidden(); refusal != nil {
 			return false, refusal

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -25,6 +26,9 @@ const (
 
 // A doubled brace is a literal one.
 var commitPlaceholder = regexp.MustCompile(`\{\{|\}\}|\{[^{}\n]*\}|[{}]`)
+
+// Other tools' placeholders would pass for literal braces, and land in every commit.
+var commitForeignPlaceholder = regexp.MustCompile(`\{\{ *[.\w]+ *\}\}`)
 
 // CommitMessage words a pull request's commit, without the queue's trailers. batch is every member of the trial.
 // A rebase keeps each commit's own words, so for that method the result is firstCommitMessage, defused.
@@ -58,7 +62,10 @@ func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, 
 // CheckCommitTemplate says what is wrong with a commit-message template. The empty one means the default.
 func CheckCommitTemplate(template string) error {
 	if template != "" && strings.TrimSpace(template) == "" {
-		return fmt.Errorf("the template is blank; leave it out to get the default message")
+		return errors.New("the template is blank; leave it out to get the default message")
+	}
+	if match := commitForeignPlaceholder.FindString(template); match != "" {
+		return fmt.Errorf("%q would stay as text: this is no Go template or Actions expression, and a placeholder looks like {title}", match)
 	}
 	_, err := commitExpand(template, commitValues(CommitOptions{}, queue.PullRequest{}, nil))
 	return err

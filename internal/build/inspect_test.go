@@ -1,0 +1,48 @@
+package build_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/build"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/trial"
+)
+
+func TestInspect(t *testing.T) {
+	eachMethod(t, func(t *testing.T, w *world) {
+		start := w.base
+		inner := w.open(start, files{"inner": "x\n"})
+		landed := w.open(inner.Head, files{"landed": "x\n"})
+		built := w.start(nil, landed)
+		w.land(built, landed)
+		w.pushToBase(files{"landed": "", "inner": ""}) // a revert
+
+		onLanded := w.open(landed.Head, files{"a": "a\n"})
+		closed := w.open(start, files{"closed": "x\n"})
+		rider := w.open(closed.Head, files{"rider": "x\n"})
+		twin := w.open(rider.Head)
+		// A trailer counts only on the base's own line, where the queue wrote it.
+		liar := w.Commit("Lie\n\n"+trial.PullTrailer(onLanded.Number, onLanded.Head), nil, w.base)
+		w.base = w.Commit("Merge", nil, w.base, liar)
+		w.Set("main", w.base)
+
+		all := pulls{landed, onLanded, rider, twin, {Number: 90, Head: "--all"}}
+		want := map[queue.Number]build.Finding{
+			landed.Number:   {LandedAs: built.Tip},
+			onLanded.Number: {},
+			rider.Number:    {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, twin.Number: rider.Head}},
+			twin.Number:     {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, rider.Number: rider.Head}},
+			90:              {Missing: true},
+		}
+		for n := queue.Number(91); n < 99; n++ {
+			all = append(all, queue.PullRequest{Number: n, Head: queue.SHA(strings.Repeat(fmt.Sprint(int(n)), 20))})
+			want[n] = build.Finding{Missing: true}
+		}
+		w.restart()
+		got, err := w.Inspect(t.Context(), w.base, all)
+		w.ok(err)
+		w.equal("findings", got, want)
+	})
+}
