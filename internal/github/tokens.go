@@ -15,6 +15,9 @@ import (
 // An installation token lasts an hour. It is replaced early, so that a long push does not outlive it.
 const renewBefore = 10 * time.Minute
 
+// permissionsKey is where a minted token keeps what the installation may do.
+const permissionsKey = "permissions"
+
 // renewable hands out a source's token until it is about to expire, or GitHub says that it has.
 type renewable struct {
 	source oauth2.TokenSource
@@ -22,11 +25,15 @@ type renewable struct {
 	reuse  oauth2.TokenSource
 }
 
-func (r *renewable) get() (string, error) {
+func (r *renewable) token() (*oauth2.Token, error) {
 	if r.reuse == nil {
 		r.reuse = oauth2.ReuseTokenSourceWithExpiry(nil, r.source, renewBefore)
 	}
-	token, err := r.reuse.Token()
+	return r.reuse.Token()
+}
+
+func (r *renewable) get() (string, error) {
+	token, err := r.token()
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +90,8 @@ func (a App) tokens(at endpoints, clock *serverClock, owner, name string) (oauth
 			a.Minted(token.GetToken())
 		}
 		// oauth2 reads the machine's clock, which may differ from GitHub's.
-		return &oauth2.Token{AccessToken: token.GetToken(), Expiry: time.Now().Add(token.GetExpiresAt().Sub(clock.now()))}, nil
+		minted := &oauth2.Token{AccessToken: token.GetToken(), Expiry: time.Now().Add(token.GetExpiresAt().Sub(clock.now()))}
+		return minted.WithExtra(map[string]any{permissionsKey: token.Permissions}), nil
 	}), nil
 }
 
