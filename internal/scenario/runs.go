@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
@@ -16,19 +17,28 @@ func init() {
 	define("exits", "CODE [ARGUMENT...]", func(c *Call) {
 		args := c.Args(1, many)
 		code := c.Exec(args[1:]...)
-		c.Expect(code == must(strconv.Atoi(args[0])), "the exit code, %d, is %s", code, args[0])
+		c.Expect(slices.Contains(strings.Split(args[0], "|"), strconv.Itoa(code)), "the exit code, %d, is %s", code, args[0])
 	})
-	define("drain", "[OUTCOME]", func(c *Call) {
+	define("drain", "[-action] [OUTCOME]", func(c *Call) {
+		action := c.Flags.Bool("action", false, "")
 		outcome := stage.Outcome(append(c.Args(0, 1), "")[0])
-		c.Check(c.Drain(func() error { c.mustRun(); return nil }, outcome))
+		c.Check(c.Drain(func() error {
+			if *action {
+				c.Expect(c.Exec("action") == 0, "the action succeeded")
+			} else {
+				c.mustRun()
+			}
+			return nil
+		}, outcome))
 	})
-	define("quiet", "", func(c *Call) {
-		c.Args(0, 0)
+	define("quiet", "[RUNS]", func(c *Call) {
 		c.mustRun()
-		c.Advance(time.Minute)
-		c.mustRun()
-		writes := slices.DeleteFunc(c.LastRequests(), func(r sandbox.Request) bool { return !r.Write })
-		c.Expect(len(writes) == 0, "a settled queue wrote nothing: %v", writes)
+		for range must(strconv.Atoi(append(c.Args(0, 1), "1")[0])) {
+			c.Advance(time.Minute)
+			c.mustRun()
+			writes := slices.DeleteFunc(c.LastRequests(), func(r sandbox.Request) bool { return !r.Write })
+			c.Expect(len(writes) == 0, "a settled queue wrote nothing: %v", writes)
+		}
 	})
 }
 

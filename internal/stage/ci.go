@@ -40,8 +40,11 @@ func (s *Stage) Sound(sha string) bool {
 	return (!bad || has("fix")) && (!has("clash-a") || !has("clash-b"))
 }
 
-// Verdict runs the test on a commit.
+// Verdict runs the test on a commit. With a file named hangs, it never ends.
 func (s *Stage) Verdict(sha string) Outcome {
+	if _, hangs := s.Read(sha, "hangs"); hangs {
+		return Pending
+	}
 	if s.Test(sha) {
 		return Success
 	}
