@@ -1,0 +1,140 @@
+package history
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/trial"
+)
+
+// maxTrials bounds the dearest read of a report: the checks of a trial cost a third of a point.
+const maxTrials = 300
+
+// Options say whose history to read, and how its queue judges.
+type Options struct {
+	Base    queue.Branch
+	Tip     queue.SHA
+	Labels  []queue.Label
+	Checks  checks.Options
+	Timeout time.Duration
+}
+
+// Facts are what GitHub remembers of a base.
+type Facts struct {
+	Now, Since, TrialsSince time.Time
+	Labels                  []queue.Label
+	Line                    []queue.Commit          // the tip first
+	Moved                   map[queue.SHA]time.Time // when the base arrived at a commit
+	Trials                  []Tested                // newest first
+	Pulls                   map[queue.Number]queue.PullRequest
+}
+
+// Tested is a trial with its outcome.
+type Tested struct {
+	queue.Trial
+	Landed bool
+}
+
+// Read works out the history of each base. They share one reading of the activity log, and maxTrials.
+func Read(ctx context.Context, client *github.Client, now time.Time, bases []Options) (map[queue.Branch]History, error) {
+	created, more, err := client.Creations(ctx, Start(now))
+	if err != nil {
+		return nil, err
+	}
+	trialsSince := Start(now)
+	if more {
+		trialsSince = now
+		if len(created) > 0 {
+			trialsSince = created[len(created)-1].At
+		}
+	}
+	tips, count := map[queue.Branch][]queue.SHA{}, 0
+	for _, move := range created {
+		base, _, ours := trial.ParseName(queue.Branch(strings.TrimPrefix(move.Ref, "refs/heads/")))
+		if !ours {
+			continue
+		}
+		if count++; count > maxTrials {
+			trialsSince = move.At.Add(time.Second)
+			break
+		}
+		tips[base] = append(tips[base], move.After)
+	}
+	histories := map[queue.Branch]History{}
+	for _, o := range bases {
+		f := Facts{Now: now, Since: Start(now), TrialsSince: trialsSince, Labels: o.Labels, Moved: map[queue.SHA]time.Time{}}
+		if err := f.readLine(ctx, client, o); err != nil {
+			return nil, err
+		}
+		if err := f.readTrials(ctx, client, o, tips[o.Base]); err != nil {
+			return nil, err
+		}
+		histories[o.Base] = Derive(f)
+	}
+	return histories, nil
+}
+
+func (f *Facts) readLine(ctx context.Context, client *github.Client, o Options) error {
+	// A commit is dated when its trial starts, which can be the day before it lands.
+	line, more, err := client.Line(ctx, o.Tip, f.Since.Add(-24*time.Hour))
+	if err != nil {
+		return err
+	}
+	if f.Line = line; more && len(line) > 0 && line[len(line)-1].At.After(f.Since) {
+		f.Since = line[len(line)-1].At
+	}
+	moves, _, err := client.Moves(ctx, o.Base, f.Since.Add(-24*time.Hour))
+	if err != nil {
+		return err
+	}
+	for _, move := range moves {
+		f.Moved[move.After] = move.At
+	}
+	landed := map[queue.Number]bool{}
+	for _, commit := range line {
+		if n, _, ok := trial.LandedPull(commit.Message); ok {
+			landed[n] = true
+		}
+	}
+	f.Pulls, err = client.Sketches(ctx, slices.Sorted(maps.Keys(landed)))
+	return err
+}
+
+func (f *Facts) readTrials(ctx context.Context, client *github.Client, o Options, tips []queue.SHA) error {
+	messages, err := client.Messages(ctx, tips)
+	if err != nil {
+		return err
+	}
+	var unknown []queue.SHA
+	for _, tip := range tips {
+		record, err := trial.Parse(messages[tip])
+		if err != nil || record.Base != o.Base {
+			continue
+		}
+		// The base moves only to a tip that passed. One that it merely went through may have failed.
+		_, landed := f.Moved[tip]
+		f.Trials = append(f.Trials, Tested{queue.Trial{Record: record, Tip: tip, State: queue.Passed}, landed})
+		if !landed {
+			unknown = append(unknown, tip)
+		}
+	}
+	signals, err := client.Signals(ctx, unknown)
+	for i := range f.Trials {
+		if t := &f.Trials[i]; !t.Landed {
+			judged := checks.Judge(o.Checks, signals[t.Tip], t.Started, f.Now, o.Timeout)
+			last := mark.ReadTip(signals[t.Tip]).State
+			t.State, t.Results, t.Landed = judged.State, judged.Results, last == mark.Landing
+			if last == mark.Cancelled {
+				t.State = queue.Cancelled
+			}
+		}
+	}
+	return err
+}
