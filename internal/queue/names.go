@@ -54,6 +54,21 @@ func (l Label) Is(other Label) bool { return strings.EqualFold(string(l), string
 // In reports whether the list holds this label.
 func (l Label) In(list []Label) bool { return slices.ContainsFunc(list, l.Is) }
 
+// Matches reports whether the label fits a pattern, in which * stands for any text, slashes included.
+func (l Label) Matches(pattern Label) bool {
+	parts := strings.Split(strings.ToLower(string(pattern)), "*")
+	rest, ok := strings.CutPrefix(strings.ToLower(string(l)), parts[0])
+	if len(parts) == 1 || !ok {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, rest, ok = strings.Cut(rest, part); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, parts[len(parts)-1])
+}
+
 // Method is how a pull request's commits reach the base.
 type Method string
 

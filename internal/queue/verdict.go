@@ -84,8 +84,7 @@ const (
 	WasEdited     Denial = "edited"
 	BadArgument   Denial = "bad-argument"
 	OtherHead     Denial = "other-head"   // it names a commit that is not the head
-	HeadMoved     Denial = "head-moved"   // a push or a retargeting followed it
-	HeadUnknown   Denial = "head-unknown" // GitHub does not say when the head arrived
+	HeadMoved     Denial = "head-moved"   // it cannot be shown to follow the last push
 	BaseNotServed Denial = "base-not-served"
 	NotInQueue    Denial = "not-in-queue"
 )

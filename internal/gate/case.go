@@ -1,0 +1,119 @@
+// Package gate decides who is eligible, why not, and in which order.
+package gate
+
+import (
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Options are the rules of one base.
+type Options struct {
+	Served        bool // the base has a queue
+	Labels        []queue.Label
+	BlockLabels   []queue.Label
+	Priority      []queue.Label
+	Approvals     int
+	KeepApprovals bool
+	TrustedBots   []queue.Login
+	HeadChecks    checks.Options
+	Rules         queue.Rules
+}
+
+// Facts are what the gate knows beside the pull request itself.
+type Facts struct {
+	Now     time.Time
+	Self    queue.Login          // the account that the queue acts as
+	Writers map[queue.Login]bool // by Login.Key, for everyone that People named
+	Arrival Arrival
+}
+
+// Case is one pull request before the gate.
+type Case struct {
+	Options
+	Facts
+	Pull   queue.PullRequest
+	notes  []Note
+	orders []queue.Order
+}
+
+// Note is one of the queue's own comments.
+type Note struct {
+	queue.Comment
+	Mark mark.Comment
+}
+
+// Open reads a pull request's conversation, once for all the questions that follow.
+func Open(o Options, f Facts, pr queue.PullRequest) Case {
+	c := Case{Options: o, Facts: f, Pull: pr}
+	if at, ok := c.witnessed(); ok {
+		c.Arrival = Arrival{Known: true, At: at}
+	}
+	for _, comment := range pr.Comments {
+		// The queue may have run as another account before, but never as one that cannot push.
+		if m, ok := mark.ReadComment(comment.Body); ok && (comment.Author.Is(f.Self) || comment.Author.Bot() || c.writer(comment.Author)) {
+			c.notes = append(c.notes, Note{comment, m})
+		}
+	}
+	c.orders = c.readOrders()
+	return c
+}
+
+// People lists those whose permission bears on this case and is not among the facts.
+func (c Case) People() []queue.Login {
+	if c.Pull.State != queue.PullOpen {
+		return nil
+	}
+	var people []queue.Login
+	for _, o := range c.orders {
+		people = append(people, o.By)
+	}
+	for _, comment := range c.Pull.Comments {
+		if _, ok := mark.ReadComment(comment.Body); ok && !comment.Author.Is(c.Self) {
+			people = append(people, comment.Author)
+		}
+	}
+	if _, approved := c.approvalConsent(); c.Labelled() && !approved {
+		people = append(people, c.lastEvent(queue.Labeled, c.Labels[0]).Actor)
+	}
+	return slices.DeleteFunc(people, func(who queue.Login) bool {
+		_, known := c.Writers[who.Key()]
+		return known || who == "" || who.Bot()
+	})
+}
+
+// Note finds the queue's newest comment of a kind.
+func (c Case) Note(kind mark.Kind) (Note, bool) {
+	for _, note := range slices.Backward(c.notes) {
+		if note.Mark.Kind == kind {
+			return note, true
+		}
+	}
+	return Note{}, false
+}
+
+// Notes lists the queue's comments, oldest first.
+func (c Case) Notes() []Note { return c.notes }
+
+// Labelled reports whether the pull request carries the label that queues it.
+func (c Case) Labelled() bool { return c.Labels[0].In(c.Pull.Labels) }
+
+func (c Case) writer(who queue.Login) bool { return c.Writers[who.Key()] }
+
+// trusted reports whether this account's word is consent.
+func (c Case) trusted(who queue.Login) bool { return c.writer(who) || who.In(c.TrustedBots) }
+
+// lastEvent is zero if there is none. Events that concern no label have the empty one.
+func (c Case) lastEvent(kind queue.EventKind, label queue.Label) queue.Event {
+	for _, e := range slices.Backward(c.Pull.Events) {
+		if e.Kind == kind && e.Label.Is(label) {
+			return e
+		}
+	}
+	return queue.Event{}
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

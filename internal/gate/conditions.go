@@ -1,0 +1,92 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// conditions lists all that must hold but consent. The queue may be allowed past the base's rules,
+// so it applies them itself.
+func (c Case) conditions() []queue.Condition {
+	all := []queue.Condition{
+		{Kind: queue.BaseServed, Met: c.Served, Items: []string{string(c.Pull.Base)}},
+		{Kind: queue.NotDraft, Met: !c.Pull.Draft},
+		c.hasLabels(),
+		noneOf(queue.NoBlockLabel, names(slices.DeleteFunc(slices.Clone(c.Pull.Labels), func(l queue.Label) bool { return !c.blocks(l) }))),
+	}
+	all = append(all, c.reviewConditions()...)
+	if len(c.HeadChecks.Required) > 0 {
+		var waiting []string
+		for _, r := range checks.Results(c.HeadChecks, c.Pull.Signals) {
+			if r.Outcome != queue.OutcomeSuccess {
+				waiting = append(waiting, r.Name)
+			}
+		}
+		all = append(all, noneOf(queue.HeadChecksPassed, waiting))
+	}
+	return all
+}
+
+func (c Case) hasLabels() queue.Condition {
+	missing := slices.DeleteFunc(slices.Clone(c.Labels), func(l queue.Label) bool {
+		return l.In(c.Pull.Labels) && (l != c.Labels[0] || !c.withdrawn())
+	})
+	if len(missing) == 0 {
+		return queue.Condition{Kind: queue.HasLabels, Met: true, Items: names(c.Labels)}
+	}
+	return noneOf(queue.HasLabels, names(missing))
+}
+
+func (c Case) reviewConditions() []queue.Condition {
+	var all []queue.Condition
+	if need := max(c.Approvals, c.Rules.Approvals); need > 0 {
+		current, old := c.approvals()
+		if c.KeepApprovals {
+			current, old = append(current, old...), nil
+		}
+		enough := queue.Condition{Kind: queue.EnoughApprovals, Met: len(current) >= need, Have: len(current), Need: need}
+		for _, r := range old {
+			enough.Items = append(enough.Items, string(r.Author))
+		}
+		all = append(all, enough)
+	}
+	var objectors []string
+	for _, r := range c.Pull.Reviews {
+		if !r.Approves && c.counts(r) {
+			objectors = append(objectors, string(r.Author))
+		}
+	}
+	all = append(all, noneOf(queue.NoChangeRequest, objectors))
+	// Only GitHub knows who is in a team, so its decision stands for code owners. No decision is not a yes.
+	decision := c.Pull.ReviewDecision
+	explained := slices.ContainsFunc(all, func(c queue.Condition) bool { return !c.Met })
+	switch {
+	case c.Rules.CodeOwners:
+		all = append(all, queue.Condition{Kind: queue.CodeOwnersAgree, Met: decision == "APPROVED"})
+	case c.Rules.LastPushApproval, decision != "" && decision != "APPROVED" && !explained:
+		all = append(all, queue.Condition{Kind: queue.ReviewRulesMet, Met: decision == "APPROVED"})
+	}
+	if c.Rules.ResolvedThreads {
+		all = append(all, queue.Condition{Kind: queue.ThreadsResolved, Met: c.Pull.OpenThreads == 0, Have: c.Pull.OpenThreads})
+	}
+	return all
+}
+
+// noneOf is a condition that holds when there is nothing to list.
+func noneOf(kind queue.ConditionKind, items []string) queue.Condition {
+	return queue.Condition{Kind: kind, Met: len(items) == 0, Items: items}
+}
+
+func names(labels []queue.Label) []string {
+	var all []string
+	for _, l := range labels {
+		all = append(all, string(l))
+	}
+	return all
+}
+
+func (c Case) blocks(label queue.Label) bool {
+	return slices.ContainsFunc(c.BlockLabels, label.Matches)
+}

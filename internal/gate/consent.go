@@ -1,0 +1,103 @@
+package gate
+
+import (
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/command"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// act is something a trusted account did that is consent if the head was there by then.
+type act struct {
+	by   queue.Login
+	at   time.Time
+	head queue.SHA // if it named one
+}
+
+// consent finds the earliest act that consents to this head.
+func (c Case) consent() (act, finding) {
+	first, ok := c.approvalConsent()
+	found := no
+	if ok {
+		found = yes
+	}
+	for _, a := range c.acts() {
+		switch follows := c.follows(a); {
+		case follows == yes && (found != yes || a.at.Before(first.at)):
+			first, found = a, yes
+		case follows == unknown && found == no:
+			found = unknown
+		}
+	}
+	return first, found
+}
+
+// acts lists the label and the /merge commands that nothing has taken back.
+func (c Case) acts() []act {
+	var acts []act
+	for _, o := range c.merges() {
+		acts = append(acts, actOf(o))
+	}
+	// When the queue adds the label for a command, the head may have moved since. The command alone counts.
+	label := c.lastEvent(queue.Labeled, c.Labels[0])
+	if _, echo := c.echoes(label); c.Labelled() && c.trusted(label.Actor) && !echo && label.At.After(c.lastOrder(command.Cancel)) {
+		acts = append(acts, act{by: label.Actor, at: label.At})
+	}
+	return acts
+}
+
+func actOf(o queue.Order) act { return act{by: o.By, at: o.At, head: queue.SHA(o.Arg)} }
+
+// echoes finds the /merge for which the queue added the label, if it did.
+func (c Case) echoes(label queue.Event) (merge queue.Order, ok bool) {
+	if !label.Actor.Is(c.Self) {
+		return merge, false
+	}
+	removed := c.lastEvent(queue.Unlabeled, c.Labels[0]).At
+	for _, o := range c.orders {
+		// An edit or a later push voids the command, but the label was still its echo.
+		if o.Command == string(command.Merge) && c.trusted(o.By) && o.At.After(removed) && !o.At.After(label.At) && !ok {
+			merge, ok = o, true
+		}
+	}
+	return merge, ok
+}
+
+// withdrawn reports whether a /cancel is the last word, though the label is still there.
+func (c Case) withdrawn() bool {
+	label := c.lastEvent(queue.Labeled, c.Labels[0])
+	if merge, echo := c.echoes(label); echo {
+		label.At = merge.At
+	}
+	cancelled := c.lastOrder(command.Cancel)
+	return c.Labelled() && !cancelled.IsZero() && !label.At.After(cancelled) && len(c.merges()) == 0
+}
+
+// approvals sorts the writers' approvals into those of this head and those that are too old.
+func (c Case) approvals() (current, old []queue.Review) {
+	rewritten := latest(c.lastEvent(queue.ForcePushed, "").At, c.voided())
+	for _, r := range c.Pull.Reviews {
+		switch {
+		case !r.Approves || !c.counts(r) || r.Author.Is(c.Pull.Author):
+		case r.Commit == c.Pull.Head && r.At.After(rewritten):
+			current = append(current, r)
+		default:
+			old = append(old, r)
+		}
+	}
+	return current, old
+}
+
+func (c Case) counts(r queue.Review) bool { return r.Author != "" && (r.Writer || r.Author.In(c.TrustedBots)) }
+
+// approvalConsent needs no arrival, since a review names the commit that it is of.
+// A bot that may push, but is not trusted, adds to the count and consents to nothing.
+func (c Case) approvalConsent() (first act, ok bool) {
+	current, _ := c.approvals()
+	for _, r := range current {
+		if (!r.Author.Bot() || r.Author.In(c.TrustedBots)) && (!ok || r.At.Before(first.at)) {
+			first, ok = act{by: r.Author, at: r.At}, true
+		}
+	}
+	return first, ok
+}

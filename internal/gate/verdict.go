@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/command"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Verdict judges the pull request. What only git or a trial can show is the caller's to add.
+func (c Case) Verdict() queue.Verdict {
+	consent, consented := c.consent()
+	v := queue.Verdict{Pull: c.Pull, Label: c.Labels[0], Conditions: c.conditions(), Admitted: c.admitted()}
+	othersMet := len(v.Unmet()) == 0
+	v.Conditions = append(v.Conditions, queue.Condition{Kind: queue.Consented, Met: consented == yes})
+	if consented == yes {
+		v.Conditions[len(v.Conditions)-1].Items = []string{string(consent.by)}
+	}
+	if c.Arrival.Known {
+		v.Arrived = c.Arrival.At
+	}
+	if i := slices.IndexFunc(c.Priority, func(l queue.Label) bool { return l.In(c.Pull.Labels) }); i >= 0 {
+		v.Priority, v.Hotfix = len(c.Priority)-i, i == 0
+	}
+	asked := c.Labelled() && !c.withdrawn()
+	ejected, url := c.ejection()
+	switch {
+	case c.Pull.State == queue.PullMerged:
+		v.State, v.LandedAs = queue.Merged, c.Pull.MergeCommit
+	case c.Pull.State == queue.PullClosed && c.closedAsLanded():
+		v.State = queue.Merged
+	case c.Pull.State == queue.PullClosed:
+		v.State = queue.Closed
+	case !ejected.IsZero() && !v.Admitted.After(ejected):
+		v.State, v.Ejection = queue.Ejected, url
+	case !asked && mark.Of(c.Pull).State == queue.Unconsented:
+		v.State = queue.Unconsented
+	case !asked:
+		v.State = queue.NotQueued
+	case !othersMet:
+		v.State = queue.Blocked
+	case consented == unknown:
+		v.State = queue.Verifying
+	case consented == no:
+		v.State = queue.Unconsented
+	default:
+		v.State, v.Ready = queue.Waiting, c.ready(consent)
+	}
+	return v
+}
+
+// admitted is when the pull request last got a clean record.
+func (c Case) admitted() time.Time {
+	at := latest(c.lastOrder(command.Merge), c.lastOrder(command.Retry), c.lastEvent(queue.ForcePushed, "").At, c.lastEvent(queue.Retargeted, "").At)
+	for _, label := range c.Labels {
+		at = latest(at, c.lastEvent(queue.Labeled, label).At)
+	}
+	return at
+}
+
+// ready is when the last condition came to hold, as far as the timeline shows.
+func (c Case) ready(consent act) time.Time {
+	at := latest(consent.at, c.lastOrder(command.Retry))
+	for _, e := range c.Pull.Events {
+		if e.Kind == queue.Labeled && e.Label.In(c.Labels) || e.Kind == queue.Unlabeled && c.blocks(e.Label) {
+			at = latest(at, e.At)
+		}
+	}
+	return at
+}
+
+// ejection is when this head was last ejected. The comment is written first, and outlasts a status
+// that another pull request with the same head overwrites.
+func (c Case) ejection() (at time.Time, url string) {
+	if note, ok := c.Note(mark.Ejection); ok && note.Mark.Head == c.Pull.Head {
+		at, url = note.At, note.URL
+	}
+	if head := mark.Of(c.Pull); head.State == queue.Ejected {
+		at = latest(at, head.Written)
+	}
+	return at, url
+}
+
+// closedAsLanded recognises a pull request that the queue closed because a copy of it had landed.
+func (c Case) closedAsLanded() bool {
+	note, _ := c.Note(mark.Standing)
+	return mark.Of(c.Pull).State == queue.Merged || note.Mark.Head == c.Pull.Head
+}
+
+// Compare orders verdicts: those in the queue first, by priority and then by the time they became ready.
+func Compare(a, b queue.Verdict) int {
+	if a.State.InQueue() != b.State.InQueue() {
+		if a.State.InQueue() {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Ready.Compare(b.Ready), cmp.Compare(a.Pull.Number, b.Pull.Number))
+}

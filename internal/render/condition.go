@@ -1,0 +1,78 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Condition says how a condition stands and, if it is not met, what to do. Both are Markdown
+// with no markup but code spans, so they read as plain text too.
+func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
+	if c.Met {
+		return conditionMet(c), ""
+	}
+	items := codes(c.Items)
+	switch c.Kind {
+	case queue.BaseServed:
+		return "It targets " + items + ", which has no queue.", "Change its base, or add that branch under `branches` in the config."
+	case queue.NotDraft:
+		return "It is a draft.", "Mark it ready for review."
+	case queue.HasLabels:
+		if slices.Contains(c.Items, string(v.Label)) {
+			return "It lacks " + items + ".", "Someone with write access can comment `/merge`, which adds " + Code(string(v.Label)) + "."
+		}
+		return "It lacks " + items + ".", "Ask whoever sets that label."
+	case queue.NoBlockLabel:
+		return "It is held by " + items + ".", "Remove the label once its reason is gone."
+	case queue.EnoughApprovals:
+		fact = fmt.Sprintf("It has %d of the %s it needs.", c.Have, count(c.Need, "approval"))
+		if len(c.Items) > 0 {
+			fact += " " + items + " approved an earlier version."
+		}
+		return fact, "Ask someone with write access to review it."
+	case queue.NoChangeRequest:
+		return items + " asked for changes.", "They can approve it, or the review can be dismissed."
+	case queue.ReviewRulesMet:
+		return "GitHub does not count its reviews as enough for the base's rules.", "The merge box on the pull request says whose review is missing."
+	case queue.CodeOwnersAgree:
+		return "GitHub does not show it as approved, and the base needs its code owners' approval.", "Ask the code owners to review it."
+	case queue.ThreadsResolved:
+		return "It has " + count(c.Have, "unresolved conversation") + ".", "Resolve them."
+	case queue.HeadChecksPassed:
+		return "It is waiting for " + items + " to pass on its own head.", "Wait for them, or fix what failed."
+	case queue.Consented:
+		return "Nobody with write access is known to have agreed to merge " + Code(v.Pull.Head.Short()) + " since it was pushed.",
+			"Someone with write access can look at it and comment `/merge`."
+	}
+	return Code(string(c.Kind)) + " is not met.", ""
+}
+
+func conditionMet(c queue.Condition) string {
+	switch c.Kind {
+	case queue.BaseServed:
+		return "It targets " + codes(c.Items) + ", which has a queue."
+	case queue.NotDraft:
+		return "It is not a draft."
+	case queue.HasLabels:
+		return "It has " + codes(c.Items) + "."
+	case queue.NoBlockLabel:
+		return "No label holds it."
+	case queue.EnoughApprovals:
+		return fmt.Sprintf("It has %s, and needs %d.", count(c.Have, "approval"), c.Need)
+	case queue.NoChangeRequest:
+		return "Nobody has asked for changes."
+	case queue.ReviewRulesMet:
+		return "Its reviews meet the base's rules."
+	case queue.CodeOwnersAgree:
+		return "Its code owners have approved."
+	case queue.ThreadsResolved:
+		return "Its conversations are resolved."
+	case queue.HeadChecksPassed:
+		return "Its own checks have passed."
+	case queue.Consented:
+		return codes(c.Items) + " agreed to merge this head."
+	}
+	return Code(string(c.Kind)) + " is met."
+}

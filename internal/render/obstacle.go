@@ -1,0 +1,88 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Obstacle says why a pull request is set aside and what to do, in the Markdown of Condition.
+func Obstacle(v queue.Verdict) (fact, advice string) { return obstacle(*v.Obstacle, v.Pull.Base) }
+
+func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
+	base, detail := Code(string(branch)), Code(Cut(o.Detail, 1000))
+	const again = " The queue will try again by itself; `/retry` makes it try now."
+	switch o.Kind {
+	case queue.ConflictsWithBase:
+		return "It conflicts with " + base + " in " + codes(o.Files) + ".", "Merge or rebase onto " + base + " and push."
+	case queue.ChangesNothing:
+		return "Merging it would change nothing in " + base + ".", "Close it, or push what is missing."
+	case queue.BreaksConfig:
+		return "It would make the queue's config invalid: " + detail, "Fix the file and push. `submit-queue validate` checks it."
+	case queue.ContainsUnlanded:
+		return "It contains the commits of " + numbers(o.With) + ", which would land with it and cannot land yet.",
+			"Get those queued or closed, or take their commits out."
+	case queue.PushRefused:
+		if strings.Contains(strings.ToLower(o.Detail), "workflow") {
+			return "GitHub refused the push of its trial: " + detail,
+				"It changes a workflow file, which takes the `workflows` permission, and `GITHUB_TOKEN` cannot have that. " +
+					"Give the queue an App that has it, or merge this one by hand." + again
+		}
+		return "GitHub refused the push of its trial: " + detail, "Remove the cause." + again
+	case queue.LandingRefused:
+		return "It passed, but GitHub refused to land it on " + base + ": " + detail,
+			"A maintainer can run `submit-queue doctor` to see which rule is in the way." + again
+	}
+	return "It cannot be merged into " + base + ": " + detail, "Rebase it onto " + base + " and push."
+}
+
+// Stall says why a lane is paused or holding back, or nothing if it is not.
+func Stall(lane queue.Lane) string {
+	base := Code(string(lane.Base))
+	if lane.Pause != nil {
+		return "The queue of " + base + " is paused while " + lane.Pause.Number.String() + " is open."
+	}
+	if lane.Stall == nil {
+		return ""
+	}
+	t, _ := lane.Trial(lane.Stall.Trial)
+	switch lane.Stall.Cause {
+	case queue.BaseBroken:
+		return base + " is broken: it fails " + resultNames(t, queue.OutcomeFailure) +
+			" with no pull request merged in. Nobody is blamed; the queue retests it, and tries each new pull request in case that is the fix."
+	case queue.ChecksSilent:
+		return "The queue expects " + resultNames(t, queue.OutcomeMissing) + " on its trials, and that never reports, even on " + base +
+			" alone. A maintainer can run `submit-queue doctor` to see why."
+	}
+	return "CI keeps cancelling or skipping " + resultNames(t, queue.OutcomeCancelled, queue.OutcomeSkipped) +
+		" on trials. The usual cause is a `concurrency` group that they share, or an `if:` that leaves trial branches out. Nobody is blamed."
+}
+
+func resultNames(t queue.Trial, outcomes ...queue.Outcome) string {
+	var names []string
+	for _, r := range t.Results {
+		for _, outcome := range outcomes {
+			if r.Outcome == outcome {
+				names = append(names, r.Name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return "its checks"
+	}
+	return codes(names)
+}
+
+// Seen lists the names that did report, beside a complaint about one that did not.
+func Seen(names []string) string {
+	if len(names) == 0 {
+		return "Nothing has reported there."
+	}
+	return "Names seen: " + codes(names) + "."
+}
+
+// NoChecks explains why the queue will not run without a required check.
+func NoChecks(base queue.Branch, seen []string) string {
+	return "nothing is required to pass on " + Code(string(base)) + ", so nothing would be tested. " +
+		"Set `workflows` or `checks`, or require checks in the branch's rules. " + Seen(seen)
+}

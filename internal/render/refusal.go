@@ -1,0 +1,26 @@
+package render
+
+import "github.com/submitqueue/submit-queue/internal/queue"
+
+// Refusal answers a command that will not be carried out.
+func Refusal(o queue.Order, pr queue.PullRequest) string {
+	name, head := Code("/"+o.Command), Code(pr.Head.Short())
+	var why string
+	switch o.Denial {
+	case queue.NotAllowed:
+		why = "only someone with write access to this repository, or a bot in `trusted-bots`, can use it."
+	case queue.WasEdited:
+		why = "the comment was edited, and an edited comment grants nothing. Post it as a new comment."
+	case queue.BadArgument:
+		why = Code(Cut(o.Arg, 80)) + " is not a commit id. Give at least 7 characters of the head's, or nothing."
+	case queue.OtherHead:
+		why = "it names " + Code(o.Arg) + ", and the head is now " + head + "."
+	case queue.HeadMoved:
+		why = "the queue cannot show that it came after the head, " + head + ", was pushed for this base. Look at that commit, then comment " + name + " again."
+	case queue.BaseNotServed:
+		why = Code(string(pr.Base)) + " has no queue. Change the base, or add it under `branches` in the config."
+	case queue.NotInQueue:
+		why = "this pull request is not in the queue. Comment `/merge` to add it."
+	}
+	return mention(o.By) + name + " was not carried out: " + why
+}

@@ -1,0 +1,98 @@
+package render
+
+import (
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Headline says where a pull request stands in a few plain words, none of them a user's.
+func Headline(v queue.Verdict) string {
+	switch v.State {
+	case queue.Waiting:
+		return "queued"
+	case queue.Testing:
+		return "being tested"
+	case queue.Verifying:
+		return "being checked for consent"
+	case queue.Blocked:
+		return "blocked: " + listOf(v.Unmet(), func(c queue.Condition) string { return shortfall(c.Kind) })
+	case queue.Unconsented:
+		return "waiting for a writer to agree to its latest push"
+	case queue.SetAside:
+		return "set aside: " + hindrances[v.Obstacle.Kind]
+	case queue.Ejected:
+		return "ejected: it failed its checks"
+	case queue.Merged:
+		return "merged"
+	case queue.Closed:
+		return "closed"
+	}
+	return "not in the queue"
+}
+
+var shortfalls = map[queue.ConditionKind]string{
+	queue.BaseServed:       "its base has no queue",
+	queue.NotDraft:         "draft",
+	queue.HasLabels:        "label missing",
+	queue.NoBlockLabel:     "held by a label",
+	queue.EnoughApprovals:  "needs approval",
+	queue.NoChangeRequest:  "changes requested",
+	queue.ReviewRulesMet:   "needs review",
+	queue.CodeOwnersAgree:  "needs code owners",
+	queue.ThreadsResolved:  "unresolved conversations",
+	queue.HeadChecksPassed: "own checks not passed",
+	queue.Consented:        "needs consent",
+}
+
+func shortfall(kind queue.ConditionKind) string {
+	if words, ok := shortfalls[kind]; ok {
+		return words
+	}
+	return string(kind)
+}
+
+var hindrances = map[queue.ObstacleKind]string{
+	queue.ConflictsWithBase: "it conflicts with its base",
+	queue.ChangesNothing:    "it changes nothing",
+	queue.BreaksConfig:      "it breaks the queue's config",
+	queue.CannotBuild:       "git cannot merge it",
+	queue.ContainsUnlanded:  "it contains another pull request",
+	queue.PushRefused:       "GitHub refused its trial",
+	queue.LandingRefused:    "GitHub refused its landing",
+}
+
+// GitHub's limit on a status's description.
+const maxDescription = 140
+
+// Status is the outcome and description of the status on a head. It leaves out what changes often.
+func Status(v queue.Verdict) (queue.Outcome, string) {
+	outcome, words := queue.OutcomePending, Headline(v)
+	switch {
+	case v.State.InQueue():
+		words = "in the queue"
+	case v.State == queue.Ejected:
+		outcome = queue.OutcomeFailure
+	case v.State == queue.Merged:
+		outcome = queue.OutcomeSuccess
+	}
+	return outcome, Cut(v.Pull.Number.String()+" is "+words, maxDescription)
+}
+
+// TipStatus is the same for the status on a trial's tip. One that may become the base's is a success.
+func TipStatus(state mark.TipState) (queue.Outcome, string) {
+	switch state {
+	case mark.Cancelled:
+		return queue.OutcomeFailure, "Cancelled: the queue no longer needs this trial"
+	case mark.Stopped:
+		return queue.OutcomeFailure, "Stopped: this trial cannot pass any more"
+	case mark.Refused:
+		return queue.OutcomePending, "Passed, but GitHub refused the landing"
+	}
+	return queue.OutcomeSuccess, "Passed"
+}
+
+// The descriptions of statuses that the queue posts to satisfy a branch's rules.
+const (
+	CopiedStatus = "Passed on this commit; copied by submit-queue"
+	PassedStatus = "Tested and consented to"
+)
