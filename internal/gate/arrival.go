@@ -37,7 +37,9 @@ func (c Case) ArrivalFrom(pushes []queue.Push) Arrival {
 // OwnedByBot reports whether the author is a trusted bot, whose own pushes keep consent.
 func (c Case) OwnedByBot() bool { return c.Pull.Author.In(c.TrustedBots) }
 
-func (c Case) keepsConsent(pusher queue.Login) bool { return c.OwnedByBot() && pusher.Is(c.Pull.Author) }
+func (c Case) keepsConsent(pusher queue.Login) bool {
+	return c.OwnedByBot() && pusher.Is(c.Pull.Author)
+}
 
 // witnessed reads the arrival from the queue's own status. Only a force-push can bring a head
 // back once it has gone, so the status holds until there is one.

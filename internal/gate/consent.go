@@ -88,7 +88,9 @@ func (c Case) approvals() (current, old []queue.Review) {
 	return current, old
 }
 
-func (c Case) counts(r queue.Review) bool { return r.Author != "" && (r.Writer || r.Author.In(c.TrustedBots)) }
+func (c Case) counts(r queue.Review) bool {
+	return r.Author != "" && (r.Writer || r.Author.In(c.TrustedBots))
+}
 
 // approvalConsent needs no arrival, since a review names the commit that it is of.
 // A bot that may push, but is not trusted, adds to the count and consents to nothing.

@@ -10,6 +10,8 @@ import (
 
 	gh "github.com/google/go-github/v62/github"
 	"golang.org/x/oauth2"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Options say which repository to reach, and as whom.
@@ -117,4 +119,9 @@ func (c *Client) Pace() *Pace { return c.transport.pace }
 
 func (c *Client) path(format string, args ...any) string {
 	return "repos/" + c.Repository() + "/" + fmt.Sprintf(format, args...)
+}
+
+// NoReply is the e-mail address by which GitHub links a commit to an account.
+func (c *Client) NoReply(who queue.Login) string {
+	return string(who) + "@users.noreply." + c.transport.at.server.Hostname()
 }

@@ -103,7 +103,9 @@ func listOf[T any](items []T, show func(T) string) string {
 	return strings.Join(shown[:len(shown)-1], ", ") + " and " + shown[len(shown)-1]
 }
 
-func codes(items []string) string { return listOf(items, func(s string) string { return Code(Cut(s, 300)) }) }
+func codes(items []string) string {
+	return listOf(items, func(s string) string { return Code(Cut(s, 300)) })
+}
 
 func numbers(pulls []queue.Number) string { return listOf(pulls, queue.Number.String) }
 

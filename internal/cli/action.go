@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sethvargo/go-githubactions"
+	"github.com/spf13/cobra"
+
+	"github.com/submitqueue/submit-queue/internal/engine"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+)
+
+func init() { register(newActionCommand) }
+
+// flagInputs are the Action's inputs that are flags of the same name. A command ignores those that it lacks.
+var flagInputs = []string{"config", "base", "workflows", "checks", "after-merge", "wait", "poll", "dry-run", "out"}
+
+func newActionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "action", Short: "Run as the GitHub Action, taking options from its inputs", Hidden: true, Args: usageArgs(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			name := strings.ToLower(cmp.Or(githubactions.GetInput("command"), "run"))
+			if !slices.Contains([]string{"run", "doctor", "report"}, name) {
+				return usageError(fmt.Errorf("the input command must be run, doctor or report, not %q", name))
+			}
+			root, args := newRootCommand(), []string{name}
+			command, _, err := root.Find(args)
+			if err != nil {
+				return err
+			}
+			for _, input := range flagInputs {
+				if value := githubactions.GetInput(input); value != "" && command.Flags().Lookup(input) != nil {
+					args = append(args, "--"+input+"="+value)
+				}
+			}
+			root.SetArgs(args)
+			return root.ExecuteContext(cmd.Context())
+		},
+	}
+}
+
+// ownWorkflow reads which workflow is running, from owner/name/.github/workflows/file@refs/heads/branch.
+func ownWorkflow() (string, queue.Branch) {
+	file, branch, ok := strings.Cut(os.Getenv("GITHUB_WORKFLOW_REF"), "@refs/heads/")
+	if !ok {
+		return "", ""
+	}
+	return path.Base(file), queue.Branch(branch)
+}
+
+// eventPull is the pull request whose event woke the run, if any. It is only a hint: what it asks
+// for is read from GitHub like everything else.
+func eventPull() []queue.Number {
+	var event struct {
+		Issue struct {
+			Number      queue.Number
+			PullRequest *struct{} `json:"pull_request"`
+		}
+		PullRequest struct{ Number queue.Number } `json:"pull_request"`
+	}
+	data, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
+	switch {
+	case err != nil || json.Unmarshal(data, &event) != nil:
+	case event.Issue.PullRequest != nil:
+		return []queue.Number{event.Issue.Number}
+	case event.PullRequest.Number > 0:
+		return []queue.Number{event.PullRequest.Number}
+	}
+	return nil
+}
+
+// publish writes the step's outputs and the job summary, where the runner has files for them.
+// No output holds a user's text, so none can end early and add another.
+func publish(result engine.Result, dryRun bool) (err error) {
+	defer func() { // the library panics when it cannot write
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("could not write the step's outputs: %v", cause)
+		}
+	}()
+	if os.Getenv("GITHUB_OUTPUT") != "" {
+		pulls := map[queue.DeedKind][]queue.Number{}
+		for _, d := range result.Deeds {
+			if !dryRun {
+				pulls[d.Kind] = append(pulls[d.Kind], d.Pulls...)
+			}
+		}
+		var queued []queue.Number
+		var tip queue.SHA
+		for _, lane := range result.View.Lanes {
+			tip = cmp.Or(tip, lane.Tip)
+			for _, v := range lane.Verdicts {
+				if v.State.InQueue() {
+					queued = append(queued, v.Pull.Number)
+				}
+			}
+		}
+		githubactions.SetOutput("merged", jsonList(pulls[queue.DidLand]))
+		githubactions.SetOutput("ejected", jsonList(pulls[queue.DidEject]))
+		githubactions.SetOutput("queued", jsonList(queued))
+		githubactions.SetOutput("base-sha", string(tip))
+	}
+	if os.Getenv("GITHUB_STEP_SUMMARY") != "" {
+		githubactions.AddStepSummary(render.Summary(result.View, result.Deeds))
+	}
+	return nil
+}
+
+func jsonList(numbers []queue.Number) string {
+	text, _ := json.Marshal(append([]queue.Number{}, numbers...)) // numbers always marshal
+	return string(text)
+}

@@ -1,0 +1,97 @@
+// Package cli owns the commands, their flags, and the Action's inputs and outputs.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/sethvargo/go-githubactions"
+	"github.com/spf13/cobra"
+
+	"github.com/submitqueue/submit-queue/internal/engine"
+	"github.com/submitqueue/submit-queue/internal/render"
+)
+
+// version is set by the release build.
+var version string
+
+var commands []func() *cobra.Command
+
+// register adds a command, from the init of the file that defines it.
+func register(command func() *cobra.Command) { commands = append(commands, command) }
+
+// Main runs the program and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := newRootCommand().ExecuteContext(ctx)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		err = errors.New("stopped by a signal; the next run goes on from here")
+	case errors.As(err, new(engine.ConfigError)):
+		err = usageError(err)
+	}
+	if err != nil {
+		complain(os.Stderr, err)
+	}
+	return exitCode(err)
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "submit-queue",
+		Short:         "A merge queue that is only a GitHub Action",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Args: usageArgs(func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("there is no command %q; did you mean %s?", args[0], near[0])
+			}
+			return fmt.Errorf("there is no command %q; see submit-queue --help", args[0])
+		}),
+		SuggestionsMinimumDistance: 2,
+		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError(err) })
+	root.CompletionOptions.HiddenDefaultCmd = true
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+func init() {
+	register(newValidateCommand)
+	register(func() *cobra.Command {
+		return &cobra.Command{Use: "version", Short: "Print the version", Args: usageArgs(cobra.NoArgs), Run: func(cmd *cobra.Command, _ []string) {
+			name := version
+			if info, ok := debug.ReadBuildInfo(); name == "" && ok {
+				name = info.Main.Version
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "submit-queue", name)
+		}}
+	})
+}
+
+func inAction() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
+
+// complain prints an error, which may quote users and GitHub, so that it stays text.
+func complain(w io.Writer, err error) {
+	for line := range strings.Lines(err.Error()) {
+		if line = render.Line(strings.TrimRight(line, "\n")); inAction() {
+			githubactions.New(githubactions.WithWriter(w)).Errorf("%s", line)
+		} else {
+			fmt.Fprintln(w, "submit-queue:", line)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/sethvargo/go-githubactions"
+	"github.com/spf13/cobra"
+
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/engine"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+)
+
+func init() { register(newRunCommand) }
+
+// configFlags choose the config, for every command that reads it as a run would.
+type configFlags struct {
+	file      string
+	base      string
+	overrides map[string]*string
+}
+
+func (f *configFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.file, "config", "", "read this local `file` instead of the default branch's "+config.Path)
+	flags.StringVar(&f.base, "base", "", "serve only this `branch`")
+	f.overrides = map[string]*string{}
+	for _, key := range []string{"workflows", "checks", "after-merge"} {
+		f.overrides[key] = flags.String(key, "", "a comma-separated `list` that replaces the config's "+key)
+	}
+}
+
+// load makes the config from the default branch's file, or from the local one that replaces it.
+func (f *configFlags) load(data []byte) (*config.File, error) {
+	name := config.Path
+	if f.file != "" {
+		var err error
+		if data, err = os.ReadFile(f.file); err != nil {
+			return nil, fmt.Errorf("cannot read the config: %w", err)
+		}
+		name = f.file
+	}
+	file, err := engine.ParseConfig(name, data)
+	for key, value := range f.overrides {
+		if err == nil {
+			err = file.Override(key, *value)
+		}
+	}
+	return file, err
+}
+
+func newRunCommand() *cobra.Command {
+	var (
+		from configFlags
+		once bool
+		o    engine.Options
+	)
+	cmd := &cobra.Command{Use: "run", Short: "Test the queued pull requests and land those that pass", Args: usageArgs(cobra.NoArgs)}
+	from.addTo(cmd)
+	cmd.Flags().BoolVar(&once, "once", false, "do all that can be done now, then exit; the same as --wait 0")
+	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "print the plan and write nothing")
+	cmd.Flags().DurationVar(&o.Wait, "wait", engine.DefaultWait, "how long to stay while trials run")
+	cmd.Flags().DurationVar(&o.Poll, "poll", engine.DefaultPoll, "how often to look at their checks")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if o.Wait < 0 || o.Poll < time.Millisecond {
+			return usageError(errors.New("wait must not be negative, and poll must be more than 0"))
+		}
+		if once {
+			o.Wait = 0
+		}
+		if o.GitHub, err = connect(cmd.Context()); err != nil {
+			return err
+		}
+		out := cmd.OutOrStdout()
+		o.Config, o.Base, o.Tell = from.load, queue.Branch(from.base), logTo(out, o.DryRun)
+		o.SigningKey = signingKey()
+		o.Workflow, o.WorkflowRef = ownWorkflow()
+		o.Hints = eventPull()
+		result, err := engine.Run(cmd.Context(), o)
+		for _, lane := range result.View.Lanes {
+			for _, line := range render.Standing(lane) {
+				fmt.Fprintln(out, line)
+			}
+		}
+		return errors.Join(err, publish(result, o.DryRun))
+	}
+	return cmd
+}
+
+func logTo(out io.Writer, dryRun bool) func(queue.Deed) {
+	return func(d queue.Deed) {
+		switch line := render.Deed(d); {
+		case dryRun:
+			fmt.Fprintln(out, "(dry run)", line)
+		case d.Kind == queue.DidWarn && inAction():
+			githubactions.New(githubactions.WithWriter(out)).Warningf("%s", line)
+		default:
+			fmt.Fprintln(out, line)
+		}
+	}
+}
+
+func signingKey() []byte {
+	if key := githubactions.GetInput("signing-key"); key != "" {
+		return []byte(key + "\n")
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+)
+
+// obey carries out /merge and /cancel. It comes first, so that they bear on this cycle's trials.
+func (l *lane) obey(ctx context.Context) error {
+	for _, pr := range l.members() {
+		var err error
+		switch duties := l.cases[pr.Number].Duties(); {
+		case duties.Label:
+			err = l.addLabel(ctx, pr, l.settings.Labels[0])
+		case duties.Unlabel:
+			err = l.removeLabel(ctx, pr, l.settings.Labels[0])
+		}
+		if err := l.tolerate(err); err != nil {
+			return err
+		}
+	}
+	l.judge()
+	return nil
+}
+
+// refuseOrders answers each command that will not be carried out. Anyone can comment, so the answers
+// wait their turn in the budget.
+func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties gate.Duties) error {
+	if v := *l.verdict(pr.Number); duties.Witness && v.State != queue.Ejected {
+		v.Arrived = l.gh.Now()
+		if err := l.setStatus(ctx, pr.Head, &pr.Signals, l.headStatus(v)); err != nil {
+			return err
+		}
+		l.verdict(pr.Number).Arrived = v.Arrived
+	}
+	for _, o := range duties.Refuse {
+		if o.Denial == queue.NotAllowed && !l.afford(1) {
+			continue
+		}
+		if err := l.answer(ctx, pr, o, render.Refusal(o, *pr)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// answer replies to a command, which marks it as dealt with.
+func (l *lane) answer(ctx context.Context, pr *queue.PullRequest, o queue.Order, text string) error {
+	m := mark.Comment{Kind: mark.Answer, To: o.Comment, Command: o.Command}
+	if slices.ContainsFunc(l.open(pr).Notes(), func(n gate.Note) bool { return n.Mark == m }) {
+		return nil // one comment gave the command twice
+	}
+	if err := l.comment(ctx, pr, m.On(text)); err != nil {
+		return err
+	}
+	l.tell(queue.Deed{Kind: queue.DidAnswer, Pulls: []queue.Number{pr.Number}, Detail: o.Command})
+	return nil
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// cycle is one pass over everything. Reads lag writes on GitHub, so each write is applied to the
+// cycle's own picture instead of being read back.
+type cycle struct {
+	*run
+	began        time.Time
+	pointsBefore int
+	overview     github.Overview
+	config       *config.File
+	pulls        map[queue.Number]*queue.PullRequest
+	writers      map[queue.Login]bool
+	lookups      int // of arrivals, so far
+	lanes        []*lane
+	faults       []error   // of the set-up: the cycle goes on, and the run exits 1
+	due          time.Time // when something that is not a trial will need another cycle
+}
+
+func (r *run) cycle(ctx context.Context) (*cycle, error) {
+	c := &cycle{run: r, pointsBefore: r.gh.Points(), writers: map[queue.Login]bool{}}
+	if err := c.observe(ctx); err != nil {
+		return nil, err
+	}
+	// One base's trouble must not hold up the others.
+	var errs []error
+	view := queue.View{Repository: r.gh.Repository(), URL: r.gh.URL()}
+	for _, l := range c.lanes {
+		err := l.serve(ctx)
+		view.Lanes = append(view.Lanes, l.view())
+		if errs = append(errs, err); ctx.Err() != nil || errors.As(err, new(*github.RateLimit)) {
+			break
+		}
+	}
+	view.Now = r.gh.Now()
+	r.result.View = view
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	return c, c.keepDashboard(ctx, view)
+}
+
+// serve does all that can be done for one base. What moves the queue comes before what only informs.
+func (l *lane) serve(ctx context.Context) error {
+	l.judge()
+	for _, step := range []func(context.Context) error{l.obey, l.settle, l.tidy, l.announce} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cycle) self() queue.Login { return c.overview.Viewer }
+
+// dispatches reports whether the token is GITHUB_TOKEN, whose pushes start no workflow.
+func (c *cycle) dispatches() bool { return c.self().Is(queue.ActionsBot) }
+
+func (c *cycle) wakeAt(t time.Time) {
+	if c.due.IsZero() || t.Before(c.due) {
+		c.due = t
+	}
+}
+
+// tolerate keeps GitHub's refusal of one write, such as a comment in a locked conversation, from
+// stopping the rest. It is reported when the run ends.
+func (c *cycle) tolerate(err error) error {
+	if !github.Refused(err) || github.Refused(err, http.StatusUnauthorized) {
+		return err
+	}
+	c.fault(err)
+	return nil
+}
+
+func (c *cycle) fault(err error) {
+	if !c.looking && !slices.ContainsFunc(c.faults, func(known error) bool { return known.Error() == err.Error() }) {
+		c.faults = append(c.faults, err)
+	}
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// The run that moved a ref dispatches at once. Any other gives it this long, then looks for the workflow run.
+const dispatchGrace = time.Minute
+
+const (
+	firstDispatchBackoff, longestDispatchBackoff = 5 * time.Minute, 2 * time.Hour
+	dispatchAttempts                             = 6
+)
+
+// dispatchKey is a workflow that this run has started, or seen started, for a trial.
+type dispatchKey struct {
+	tip        queue.SHA
+	workflow   string
+	afterMerge bool
+}
+
+func (l *lane) dispatch(ctx context.Context, key dispatchKey, on queue.Branch, deed queue.Deed) error {
+	if !l.DryRun {
+		if err := l.gh.Dispatch(ctx, key.workflow, on); err != nil {
+			return err
+		}
+	}
+	l.started[key] = true
+	deed.Kind, deed.Detail = queue.DidDispatch, key.workflow
+	l.tell(deed)
+	return nil
+}
+
+func (l *lane) dispatchCI(ctx context.Context, b *branch, workflow string) error {
+	if !l.dispatches() {
+		return nil
+	}
+	key := dispatchKey{tip: b.tip, workflow: workflow}
+	err := l.dispatch(ctx, key, b.name(), queue.Deed{Trial: b.id})
+	if github.Refused(err) {
+		l.started[key] = true // asking again will not help, and the trial will be found silent
+		err = fmt.Errorf("%w. With GITHUB_TOKEN, each of `workflows` needs a `workflow_dispatch:` trigger on the default branch", err)
+	}
+	return l.tolerate(err)
+}
+
+// overdue reports whether it falls to this run to dispatch a workflow that should have started at since.
+func (l *lane) overdue(ctx context.Context, key dispatchKey, on queue.Branch, since time.Time) (bool, error) {
+	if l.started[key] {
+		return false, nil
+	}
+	if at := since.Add(dispatchGrace); l.gh.Now().Before(at) {
+		l.wakeAt(at)
+		return false, nil
+	}
+	ran, err := l.gh.RanSince(ctx, key.workflow, on, since)
+	l.started[key] = ran
+	return !ran && err == nil, err
+}
+
+// dispatchOverdue starts the CI of trials whose run died between the push and the dispatch.
+func (l *lane) dispatchOverdue(ctx context.Context) error {
+	for _, t := range l.trials {
+		for _, r := range t.Results {
+			if !l.dispatches() || t.State != queue.Running || !r.Workflow || r.Outcome != queue.OutcomeMissing {
+				continue
+			}
+			b := l.branch(t.ID)
+			overdue, err := l.overdue(ctx, dispatchKey{tip: t.Tip, workflow: r.Name}, b.name(), t.Started)
+			if overdue {
+				err = l.dispatchCI(ctx, b, r.Name)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// owesAfterMerge reports whether a trial has landed and its after-merge workflows may not have
+// started. Its branch is the only reminder, and stays until they have.
+func (l *lane) owesAfterMerge(b *branch) bool {
+	tip := mark.ReadTip(b.signals)
+	if tip.Landed.IsZero() || tip.Refusal.Count >= dispatchAttempts || b.flaw != nil {
+		return false
+	}
+	landed := slices.ContainsFunc(l.line, func(c queue.Commit) bool { return c.SHA == b.tip })
+	t := l.assess(b)
+	if l.settings.Landing == queue.API {
+		landed = !t.Landable && slices.Contains(t.Standing, queue.Landed)
+	}
+	landed = landed || !slices.ContainsFunc(t.Standing, func(s queue.Standing) bool { return s != queue.Landed })
+	return landed && slices.ContainsFunc(l.settings.AfterMerge, func(w string) bool { return !l.started[dispatchKey{b.tip, w, true}] })
+}
+
+// afterOwnMerge starts the after-merge workflows at once, if the push did not.
+func (l *lane) afterOwnMerge(ctx context.Context, b *branch) error {
+	for _, workflow := range l.settings.AfterMerge {
+		if l.dispatches() {
+			if err := l.dispatchAfterMerge(ctx, b, workflow); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *lane) dispatchAfterMerge(ctx context.Context, b *branch, workflow string) error {
+	err := l.dispatch(ctx, dispatchKey{b.tip, workflow, true}, l.base, queue.Deed{})
+	if !github.Refused(err) {
+		return err
+	}
+	tip := mark.ReadTip(b.signals)
+	tip.Refusal = tip.Refusal.Again("dispatch", err.Error(), l.gh.Now(), firstDispatchBackoff, longestDispatchBackoff)
+	if err := l.tolerate(err); err != nil {
+		return err
+	}
+	return l.markTip(ctx, b, tip)
+}
+
+// afterMerges starts the after-merge workflows that neither a push nor the landing run did.
+func (l *lane) afterMerges(ctx context.Context) error {
+	owed := false
+	for _, b := range l.branches {
+		if tip := mark.ReadTip(b.signals); l.owesAfterMerge(b) && !tip.Refusal.Holds(l.gh.Now(), time.Time{}) {
+			for _, workflow := range l.settings.AfterMerge {
+				overdue, err := l.overdue(ctx, dispatchKey{b.tip, workflow, true}, l.base, tip.Landed)
+				if overdue {
+					err = l.dispatchAfterMerge(ctx, b, workflow)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			owed = true
+		}
+	}
+	if owed { // their branches may be free to go now
+		return l.settle(ctx)
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/build"
+	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+)
+
+const firstLandingBackoff, longestLandingBackoff = 2 * time.Minute, time.Hour
+
+// land moves the base to a passed trial, if it is genuine and its members still stand. If not, it
+// leaves the facts that say so for the planner's next step.
+func (l *lane) land(ctx context.Context, id queue.TrialID) error {
+	b := l.branch(id)
+	trees, err := l.verify(ctx, b)
+	if err != nil || b.flaw != nil {
+		return err
+	}
+	if err := l.reread(ctx, l.trial(id).Pending()); err != nil {
+		return err
+	}
+	t := l.trial(id)
+	if !t.Landable || t.State != queue.Passed {
+		return nil
+	}
+	if l.settings.Landing == queue.API {
+		return l.landByAPI(ctx, b, trees)
+	}
+	if err := l.satisfyRules(ctx, b); err != nil {
+		return err
+	}
+	refusal := mark.ReadTip(b.signals).Refusal
+	if err := l.markLanding(ctx, b); err != nil {
+		return err
+	}
+	moved := true
+	if !l.DryRun {
+		moved, err = l.repo.Advance(ctx, l.base, l.tip().SHA, b.tip)
+	}
+	if refused := new(git.Refusal); errors.As(err, &refused) {
+		refusal = refusal.Again(queue.LandingRefused, refused.Reason, l.gh.Now(), firstLandingBackoff, longestLandingBackoff)
+		return l.markTip(ctx, b, mark.Tip{State: mark.Refused, Refusal: refusal})
+	} else if errors.Is(err, git.ErrMoved) || err == nil && !moved {
+		return errRaced
+	} else if err != nil {
+		return err
+	}
+	tip := queue.Commit{SHA: b.tip}
+	for _, n := range t.Pending() {
+		l.landings[head{n, l.pulls[n].Head}] = landing{commit: b.tip, proven: true, fresh: true}
+	}
+	return l.landed(ctx, b, tip, t.Pending())
+}
+
+// landed brings the picture up to date once the base has moved.
+func (l *lane) landed(ctx context.Context, b *branch, tip queue.Commit, pulls []queue.Number) error {
+	l.line, l.lastLanded = append([]queue.Commit{tip}, l.line...), &b.record
+	l.findings.moved()
+	l.tell(queue.Deed{Kind: queue.DidLand, Trial: b.id, Pulls: pulls, Commit: tip.SHA})
+	return l.afterOwnMerge(ctx, b)
+}
+
+// verify recomputes a trial from the base and the heads as GitHub reports them, and gives the branch
+// a flaw if it differs. Under landing: api it returns the tree that each member must produce.
+func (l *lane) verify(ctx context.Context, b *branch) (trees []queue.SHA, err error) {
+	pending, _ := l.pending(b.record)
+	var members []queue.PullRequest
+	for _, m := range pending {
+		members = append(members, *l.pulls[m.Pull])
+	}
+	if l.settings.Landing == queue.API {
+		trees, err = l.builder.VerifyTrees(ctx, l.buildOptions(), l.tip().SHA, b.tip, members)
+	} else {
+		err = l.builder.Verify(ctx, l.buildOptions(), l.tip().SHA, b.tip, members)
+	}
+	if errors.Is(err, build.ErrForged) {
+		b.flaw, err = err, nil
+	}
+	return trees, err
+}
+
+// reread reads members again, since a clone can take long enough for someone to change their mind.
+func (l *lane) reread(ctx context.Context, members []queue.Number) error {
+	fresh, err := l.gh.Pulls(ctx, github.Selection{Numbers: members, CheckRuns: l.needsHeadChecks()})
+	if err != nil {
+		return err
+	}
+	if len(fresh) != len(members) {
+		return errRaced
+	}
+	if l.DryRun { // the labels that it would have added are not there
+		return nil
+	}
+	maps.Copy(l.pulls, fresh)
+	if err := l.learnWriters(ctx, l); err != nil {
+		return err
+	}
+	l.judge()
+	return nil
+}
+
+// satisfyRules posts the statuses that the base's rules will look for on the tip. They ignore the jobs
+// of a dispatched run, so a pass there is copied. Nothing is posted for a check that did not pass.
+func (l *lane) satisfyRules(ctx context.Context, b *branch) error {
+	for _, r := range checks.Results(l.requiredOn(b.signals), b.signals) {
+		if r.Outcome != queue.OutcomeSuccess {
+			return errRaced
+		}
+	}
+	for _, r := range checks.Results(checks.Options{Required: l.rules.Checks}, b.signals) {
+		status := queue.Signal{Name: r.Name, Outcome: queue.OutcomeSuccess, Text: render.CopiedStatus, URL: r.URL}
+		has := func(source queue.Source, event string) bool {
+			return slices.ContainsFunc(b.signals, func(s queue.Signal) bool {
+				return s.Source == source && s.Event == event && strings.EqualFold(s.Name, r.Name)
+			})
+		}
+		switch {
+		case has(queue.FromStatus, ""):
+			continue
+		case strings.EqualFold(r.Name, mark.HeadContext):
+			status.Text = render.PassedStatus
+		case r.Outcome != queue.OutcomeSuccess && r.Outcome != queue.OutcomeSkipped, !has(queue.FromCheckRun, "workflow_dispatch"):
+			continue
+		}
+		if err := l.setStatus(ctx, b.tip, &b.signals, status); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markLanding notes when the landing began, if after-merge workflows will need that, and clears an old refusal.
+func (l *lane) markLanding(ctx context.Context, b *branch) error {
+	was := mark.ReadTip(b.signals)
+	if len(l.settings.AfterMerge) == 0 && was.State != mark.Refused {
+		return nil
+	}
+	return l.markTip(ctx, b, mark.Tip{State: mark.Landing, Landed: l.gh.Now()})
+}

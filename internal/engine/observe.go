@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/trial"
+)
+
+// observe reads everything, for every base, before anything is written.
+func (c *cycle) observe(ctx context.Context) (err error) {
+	if c.overview, err = c.gh.Overview(ctx, config.Path, trial.Prefix); err != nil {
+		return err
+	}
+	c.began = c.gh.Now()
+	if c.config, err = c.Config(c.overview.Config); err != nil {
+		return ConfigError{err}
+	}
+	branches := readBranches(c.overview.Branches)
+	selection, err := c.selection(ctx, branches)
+	if err != nil {
+		return err
+	}
+	if c.pulls, err = c.gh.Pulls(ctx, selection); err != nil {
+		return err
+	}
+	c.recallWrites()
+	c.layLanes(branches)
+	if err := c.learnWriters(ctx, c.lanes...); err != nil {
+		return err
+	}
+	for _, l := range c.lanes {
+		if err := l.observe(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// selection names the pull requests that matter: those labelled, commanded, in a trial, or last told
+// something that may no longer be true.
+func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selection, error) {
+	s := github.Selection{Numbers: slices.Clone(c.Hints), CheckRuns: c.needsHeadChecks()}
+	for _, settings := range c.config.All() {
+		if !settings.Labels[0].In(s.Labels) {
+			s.Labels = append(s.Labels, settings.Labels[0])
+		}
+	}
+	for _, b := range branches {
+		for _, m := range b.record.Members {
+			s.Numbers = append(s.Numbers, m.Pull)
+		}
+	}
+	since := c.began.Add(-gate.CommandWindow)
+	comments, err := c.gh.RecentComments(ctx, since)
+	if err != nil {
+		return s, err
+	}
+	for _, pr := range c.overview.Recent {
+		comments[pr.Number] = append(comments[pr.Number], pr.Comments...)
+		if pr.State != queue.PullOpen {
+			delete(comments, pr.Number)
+		}
+		if looseEnd(pr) {
+			s.Numbers = append(s.Numbers, pr.Number)
+		}
+	}
+	for n, some := range comments {
+		if slices.ContainsFunc(some, func(m queue.Comment) bool { return m.At.After(since) && gate.Commands(m.Body) }) {
+			s.Numbers = append(s.Numbers, n)
+		}
+	}
+	return s, nil
+}
+
+func (c *cycle) needsHeadChecks() bool {
+	return slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.PRChecks) > 0 || s.Landing == queue.API })
+}
+
+// looseEnd reports whether the status on a head is not the queue's last word on it.
+func looseEnd(pr queue.PullRequest) bool {
+	switch mark.Of(pr).State {
+	case queue.Waiting, queue.Blocked, queue.SetAside:
+		return true
+	case queue.Merged:
+		return pr.State == queue.PullOpen
+	}
+	return false
+}
+
+// layLanes makes a lane for the default branch, and for each base that a pull request or a trial names.
+func (c *cycle) layLanes(branches []*branch) {
+	first := cmp.Or(c.Base, c.overview.DefaultBranch)
+	others := map[queue.Branch]bool{}
+	for _, pr := range c.pulls {
+		others[pr.Base] = true
+	}
+	for _, b := range branches {
+		others[b.base] = true
+	}
+	if delete(others, first); c.Base != "" {
+		clear(others)
+	}
+	for _, base := range append([]queue.Branch{first}, slices.Sorted(maps.Keys(others))...) {
+		l := newLane(c, base, base == first || c.config.Serves(base))
+		l.branches = slices.DeleteFunc(slices.Clone(branches), func(b *branch) bool { return b.base != base || !l.served })
+		c.lanes = append(c.lanes, l)
+	}
+}
+
+func (l *lane) observe(ctx context.Context) (err error) {
+	if !l.served {
+		return nil
+	}
+	if l.isDefault && l.idle() {
+		l.line = []queue.Commit{{SHA: l.overview.DefaultTip}}
+		if len(l.required().Required) > 0 {
+			return nil
+		}
+		return l.observeRules(ctx, queue.Rules{})
+	}
+	base, err := l.gh.Base(ctx, l.base, l.settings.PauseLabel)
+	if err != nil {
+		return err
+	}
+	if l.line, l.pause = base.Line, base.Pause; len(l.line) == 0 {
+		if l.served = false; l.base == l.Base {
+			return ConfigError{fmt.Errorf("%s has no branch %q", l.gh.Repository(), l.base)}
+		}
+		return nil
+	}
+	l.readLandings()
+	if err := l.observeRules(ctx, base.Rules); err != nil {
+		return err
+	}
+	if err := l.observeTips(ctx); err != nil {
+		return err
+	}
+	return l.learnArrivals(ctx)
+}
+
+// idle reports that there is nothing to decide, so that the base need not be read.
+func (l *lane) idle() bool {
+	return len(l.branches) == 0 && !l.looking && !slices.ContainsFunc(l.members(), func(pr *queue.PullRequest) bool {
+		c := l.open(pr)
+		return pr.State == queue.PullOpen && (c.Labelled() || looseEnd(*pr) || c.NeedsArrival() || c.Duties().Any())
+	})
+}
+
+type cachedRules struct {
+	classic, rules queue.Rules
+	read           time.Time
+}
+
+func (l *lane) observeRules(ctx context.Context, classic queue.Rules) error {
+	cached := l.run.rules[l.base]
+	if l.began.Sub(cached.read) >= refreshEvery || !reflect.DeepEqual(cached.classic, classic) {
+		rules, err := l.gh.Rules(ctx, l.base, classic)
+		if err != nil {
+			return err
+		}
+		cached = cachedRules{classic: classic, rules: rules, read: l.began}
+		l.run.rules[l.base] = cached
+	}
+	if l.rules = cached.rules; len(l.required().Required) > 0 || l.looking {
+		return nil
+	}
+	commits := []queue.SHA{l.tip().SHA}
+	if all := l.members(); len(all) > 0 {
+		commits = append(commits, all[0].Head)
+	}
+	signals, err := l.gh.Signals(ctx, commits)
+	if err != nil {
+		return err
+	}
+	seen := slices.DeleteFunc(checks.Seen(slices.Concat(slices.Collect(maps.Values(signals))...)), mark.Ours)
+	return ConfigError{errors.New(render.NoChecks(l.base, seen))}
+}
+
+func (l *lane) observeTips(ctx context.Context) error {
+	var tips []queue.SHA
+	for _, b := range l.branches {
+		if b.flaw == nil {
+			tips = append(tips, b.tip)
+		}
+	}
+	signals, err := l.gh.Signals(ctx, tips)
+	for _, b := range l.branches {
+		b.signals = signals[b.tip]
+	}
+	return err
+}

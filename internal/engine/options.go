@@ -1,0 +1,132 @@
+// Package engine owns the cycle (observe, decide, act, report) and the loop around it.
+// It keeps nothing that a fresh run could not read from GitHub again.
+package engine
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/build"
+	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+)
+
+// Options set up one run.
+type Options struct {
+	GitHub *github.Client
+	// Config makes the config from the default branch's file. Nil parses that file as it is.
+	Config     func(onDefaultBranch []byte) (*config.File, error)
+	Base       queue.Branch // serve this base alone
+	DryRun     bool
+	Wait       time.Duration // how long to stay while trials run; 0 does what can be done now
+	Poll       time.Duration
+	Clock      github.Clock // nil for the machine's
+	SigningKey []byte
+	Hints      []queue.Number // pull requests to read besides those that the run finds
+	// Workflow, on WorkflowRef, is dispatched to carry on when Wait is over with work left.
+	Workflow    string
+	WorkflowRef queue.Branch
+	Tell        func(queue.Deed) // hears of each deed as it is done
+}
+
+// Result is what a run did, and how it left the queue. It is filled in as far as the run got.
+type Result struct {
+	View  queue.View
+	Deeds []queue.Deed
+}
+
+// ConfigError is a fault in the queue's config. Nothing is changed under a bad one.
+type ConfigError struct{ error }
+
+func (e ConfigError) Unwrap() error { return e.error }
+
+// ParseConfig reads a config file and checks its templates.
+func ParseConfig(name string, data []byte) (*config.File, error) {
+	file, err := config.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return file, file.CheckTemplates(render.CheckCommitTemplate)
+}
+
+func (l *lane) gateOptions() gate.Options {
+	s := l.settings
+	head := checks.Options{Required: named(s.PRChecks), AllowSkipped: s.AllowSkipped}
+	if s.Landing == queue.API { // the merge endpoint wants the base's checks on the head too
+		head = withRuleChecks(head, l.ruleChecks())
+	}
+	return gate.Options{Served: l.served, Labels: s.Labels, BlockLabels: s.BlockLabels, Priority: s.Priority, Approvals: s.Approvals,
+		KeepApprovals: s.KeepApprovals, TrustedBots: s.TrustedBots, HeadChecks: head, Rules: l.rules}
+}
+
+// required is what must pass on every trial: what the config names or, failing that, what the base's rules do.
+func (l *lane) required() checks.Options {
+	o := checks.Options{Required: named(l.settings.Checks), AllowSkipped: l.settings.AllowSkipped}
+	for _, file := range l.settings.Workflows {
+		o.Required = append(o.Required, queue.Requirement{Name: file, Workflow: true})
+	}
+	if len(o.Required) == 0 {
+		o.Required = l.ruleChecks()
+	}
+	return o
+}
+
+// requiredOn adds the base's own checks that have reported on a tip, since a bypass must not carry a
+// failure past them. Those that have not may run only on pull requests.
+func (l *lane) requiredOn(signals []queue.Signal) checks.Options {
+	var reported []queue.Requirement
+	for _, r := range checks.Results(checks.Options{Required: l.ruleChecks()}, signals) {
+		if r.Outcome != queue.OutcomeMissing {
+			reported = append(reported, r.Requirement)
+		}
+	}
+	return withRuleChecks(l.required(), reported)
+}
+
+// withRuleChecks adds checks on GitHub's terms, by which a skipped one passes.
+func withRuleChecks(o checks.Options, more []queue.Requirement) checks.Options {
+	o.AllowSkipped = slices.Clone(o.AllowSkipped)
+	for _, r := range more {
+		if !slices.ContainsFunc(o.Required, func(have queue.Requirement) bool { return strings.EqualFold(have.Name, r.Name) }) {
+			o.Required, o.AllowSkipped = append(o.Required, r), append(o.AllowSkipped, r.Name)
+		}
+	}
+	return o
+}
+
+func (l *lane) ruleChecks() []queue.Requirement {
+	return slices.DeleteFunc(slices.Clone(l.rules.Checks), func(r queue.Requirement) bool { return mark.Ours(r.Name) })
+}
+
+func named(names []string) []queue.Requirement {
+	var all []queue.Requirement
+	for _, name := range names {
+		all = append(all, queue.Requirement{Name: name})
+	}
+	return all
+}
+
+func (l *lane) buildOptions() build.Options {
+	o := build.Options{
+		Commit:      render.CommitOptions{Method: l.settings.Method, Suffix: l.settings.MessageSuffix, Template: l.settings.CommitMessage},
+		RecordTrees: l.settings.Landing == queue.API,
+		ConfigPath:  config.Path,
+	}
+	if l.isDefault {
+		o.CheckConfig = func(data []byte) error {
+			_, err := ParseConfig(config.Path, data)
+			return err
+		}
+	}
+	return o
+}
+
+func (l *lane) limits() queue.Limits {
+	return queue.Limits{Trials: l.settings.MaxTrials, Batch: l.settings.MaxBatch, Failures: l.settings.MaxFailures}
+}

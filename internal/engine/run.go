@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/submitqueue/submit-queue/internal/build"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// run is one process's work. Its caches only save requests: a fresh run comes to the same answers.
+type run struct {
+	Options
+	gh       *github.Client
+	looking  bool // it only finds out how things stand
+	result   Result
+	repo     *git.Repo
+	builder  *build.Builder
+	arrivals map[headKey]gate.Arrival
+	rules    map[queue.Branch]cachedRules
+	started  map[dispatchKey]bool
+	recalled bool // the writes of earlier runs have been counted
+}
+
+func newRun(o Options) *run {
+	if o.Clock == nil {
+		o.Clock = github.SystemClock{}
+	}
+	if o.Poll <= 0 {
+		o.Poll = DefaultPoll
+	}
+	if o.Config == nil {
+		o.Config = func(data []byte) (*config.File, error) { return ParseConfig(config.Path, data) }
+	}
+	return &run{Options: o, gh: o.GitHub, arrivals: map[headKey]gate.Arrival{}, rules: map[queue.Branch]cachedRules{}, started: map[dispatchKey]bool{}}
+}
+
+// Run serves the queue until nothing is in flight or the wait is over.
+func Run(ctx context.Context, o Options) (Result, error) {
+	r := newRun(o)
+	defer r.close()
+	err := r.loop(ctx)
+	return r.result, err
+}
+
+// Look reads how the queue stands, with a verdict for each of also too, and writes nothing.
+func Look(ctx context.Context, o Options, also ...queue.Number) (queue.View, error) {
+	o.DryRun, o.Wait, o.Hints = true, 0, also
+	r := newRun(o)
+	r.looking = true
+	defer r.close()
+	err := r.loop(ctx)
+	return r.result.View, err
+}
+
+func (r *run) tell(d queue.Deed) {
+	r.result.Deeds = append(r.result.Deeds, d)
+	if r.Tell != nil {
+		r.Tell(d)
+	}
+}
+
+// git opens the run's private repository, which stays empty until something is built.
+func (r *run) git(ctx context.Context, self queue.Login) error {
+	if r.repo != nil {
+		return nil
+	}
+	repo, err := git.Open(ctx, git.Options{URL: r.gh.URL() + ".git", Token: r.gh.Token, SigningKey: r.SigningKey,
+		Committer: git.Identity{Name: string(self), Email: r.gh.NoReply(self)}})
+	if err == nil {
+		r.repo, r.builder = repo, build.New(repo)
+	}
+	return err
+}
+
+func (r *run) close() {
+	if r.repo != nil {
+		r.repo.Close()
+	}
+}
