@@ -55,8 +55,8 @@ func (w *world) grow(commits, members int) (all pulls) {
 		commit("refs/heads/main", commits+2*members+1+n, "", path(commits-n*commits/10/members), lines(map[int]string{1: " later"}))
 	}
 	w.Pipe(script.String(), "fast-import", "--quiet")
-	for n := 1; n <= members; n++ {
-		all = append(all, queue.PullRequest{Number: queue.Number(n), Head: queue.SHA(w.Git("rev-parse", fmt.Sprintf("refs/pull/%d/head", n)))})
+	for i, head := range strings.Fields(w.Git("for-each-ref", "--sort=version:refname", "--format=%(objectname)", "refs/pull")) {
+		all = append(all, queue.PullRequest{Number: queue.Number(i + 1), Head: queue.SHA(head)})
 	}
 	w.base, w.last = w.Tip("main"), members
 	return all
@@ -76,6 +76,17 @@ func TestAColdTrialTakesThreeFetches(t *testing.T) {
 		w.coldStart(members)
 		w.equal("fetches", fetches.Load(), int64(3))
 	})
+}
+
+func TestInspecting200PullRequestsTakesOneFetch(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, queue.Merge)
+	members := w.grow(100, 200)
+	fetches := w.serve()
+	w.restart()
+	findings, err := w.Inspect(t.Context(), w.base, members)
+	w.ok(err)
+	w.equal("findings and fetches", []int{len(findings), int(fetches.Load())}, []int{200, 1})
 }
 
 func BenchmarkColdTrialOf32On70000Commits(b *testing.B) {

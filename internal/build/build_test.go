@@ -177,6 +177,8 @@ func TestControlsAndProbes(t *testing.T) {
 func TestATrialIsPushedAfterTheBaseMovedOrWasRewound(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, queue.Squash)
+	w.serve()
+	w.restart()
 	start := w.base
 	w.pushToBase(files{"one": "1\n"})
 	w.pushToBase(files{"two": "2\n"})

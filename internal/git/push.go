@@ -103,7 +103,7 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 	// At first git may not download: if the remote shows no commit that the clone knows, as after a push
 	// to the base, git sets out to send all history, and would fetch it tree by tree to do so.
 	reach := online
-	unanswered := false // some attempt may have worked without our hearing of it
+	everUnanswered := false
 	err := retry(ctx, func() (bool, error) {
 		out, err := r.run(ctx, command{access: reach, args: pushArgs(updates)})
 		if err != nil && !errors.As(err, new(*failure)) {
@@ -111,7 +111,8 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		}
 		report := readReport(out)
 		for _, u := range updates {
-			if fates[u] = report.fate(u); fates[u] == alreadyThere && unanswered {
+			// Only this run knows a new branch's tip. A landing could be another run's, and must not count twice.
+			if fates[u] = report.fate(u); fates[u] == alreadyThere && everUnanswered && u.from == "" {
 				fates[u] = pushed
 			}
 		}
@@ -124,7 +125,7 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		if refusal := report.forbidden(); refusal != nil {
 			return false, refusal
 		}
-		unanswered = unanswered || len(report.rejected) == 0
+		everUnanswered = everUnanswered || report.unanswered()
 
 		// A lost race and a refusal look alike, and a broken connection tells nothing: ask the remote.
 		refs, readErr := r.remoteRefs(ctx, "--heads")
@@ -133,7 +134,7 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		}
 		for _, u := range updates {
 			switch at := refs[u.ref()]; {
-			case at == u.to && unanswered:
+			case at == u.to && (report.unanswered() || everUnanswered && u.from == ""):
 				fates[u] = pushed
 			case at == u.to:
 				fates[u] = alreadyThere

@@ -124,6 +124,23 @@ func TestNetworkFaults(t *testing.T) {
 	}
 }
 
+func TestARivalsLandingIsNotClaimedAfterAFault(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	repo := f.open(git.Options{URL: f.serve(func(w http.ResponseWriter, r *http.Request, backend http.Handler) {
+		if r.URL.Query().Get("service") != "git-receive-pack" {
+			backend.ServeHTTP(w, r)
+			return
+		}
+		f.Set("main", f.next)
+		http.Error(w, "Bad credentials", http.StatusUnauthorized)
+	})})
+	f.expect(repo.Advance(t.Context(), "main", f.base, f.next))(false, nil, "main", f.next)
+	if _, err := repo.Create(t.Context(), "q/1", f.next); err == nil || !strings.Contains(err.Error(), "did not accept the token") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRefusalsQuoteTheRemote(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -57,13 +58,15 @@ func (r report) forbidden() *Refusal {
 	return r.quote("HTTP 403")
 }
 
+// Only the opening words count: a refusal goes on to name files and branches, which can be called anything.
+var remoteFault = regexp.MustCompile(`(?i)^(fail|cannot lock ref|incorrect old value|reference (already exists|does not exist)|` +
+	`internal server error|unpacker error|missing necessary objects|timed out|timeout)`)
+
 // refusal is the first rejection that is a decision of the remote's, rather than a fault of its own.
 func (r report) refusal(updates []update) *Refusal {
 	for _, u := range updates {
 		reason, rejected := r.rejected[u.ref()]
-		fault := reason == "failure" || reason == "failed" || containsAny(reason,
-			"failed to update ref", "failed to delete", "cannot lock ref", "incorrect old value", "reference already exists",
-			"internal server error", "unpacker error", "missing necessary objects", "timed out", "timeout")
+		fault := remoteFault.MatchString(reason)
 		// A branch named submit-queue blocks every name below it, and git reports that as a failure to lock.
 		if rejected && (!fault || containsAny(r.stderr+reason, "exists; cannot create", "directory file conflict")) {
 			return r.quote(reason)
@@ -88,5 +91,10 @@ func (r report) quote(summary string) *Refusal {
 
 // lackedObjects reports whether git could not pack what it meant to send.
 func (r report) lackedObjects() bool {
-	return containsAny(r.stderr, "bad tree object", "unable to read", "could not read", "missing blob", "bad object")
+	return containsAny(r.stderr, "bad tree object", "unable to read", "error: could not read", "missing blob", "bad object")
+}
+
+// unanswered reports whether the remote may have made the updates without our hearing of it.
+func (r report) unanswered() bool {
+	return len(r.rejected) == 0 && !r.lackedObjects() && !containsAny(r.stderr, "unable to access", unauthorized)
 }

@@ -69,7 +69,13 @@ type failure struct {
 	output
 }
 
+// unauthorized is how git reports a 401, having no one to ask for a password.
+const unauthorized = "could not read username"
+
 func (f *failure) Error() string {
+	if containsAny(f.stderr, unauthorized) {
+		return fmt.Sprintf("git %s: GitHub did not accept the token (HTTP 401)", f.name)
+	}
 	return fmt.Sprintf("git %s: %s", f.name, cmp.Or(oneLine(f.stderr), fmt.Sprintf("exit status %d", f.code)))
 }
 
