@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/engine"
 )
 
 func newValidateCommand() *cobra.Command {
@@ -40,6 +41,6 @@ func validateFile(path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = config.Parse(path, data)
+	_, err = engine.ParseConfig(path, data)
 	return err
 }

@@ -56,9 +56,9 @@ pause-label: freeze
 after-merge: [deploy.yml]
 message-suffix: "See #7, café."
 commit-message: |
-  {{.Title}}
+  {title}
 
-  {{.Body}}
+  {body}
 dashboard: true
 any-labels: ["cla: yes"]
 block-milestones: [v2.0, no-milestone]
@@ -77,7 +77,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 		Workflows: []string{"ci.yml", "e2e.yaml"}, Checks: []string{"test (a, b)"}, PRChecks: []string{"cla"},
 		AllowSkipped: []string{"docs"}, Priority: []queue.Label{"urgent"}, MaxTrials: 5, MaxBatch: 8, MaxFailures: 4,
 		Timeout: 90 * time.Minute, Method: queue.Squash, Landing: queue.API, PauseLabel: "freeze",
-		AfterMerge: []string{"deploy.yml"}, MessageSuffix: "See #7, café.", CommitMessage: "{{.Title}}\n\n{{.Body}}",
+		AfterMerge: []string{"deploy.yml"}, MessageSuffix: "See #7, café.", CommitMessage: "{title}\n\n{body}",
 		Dashboard: true, AnyLabels: []queue.Label{"cla: yes"}, BlockMilestones: []string{"v2.0", NoMilestone},
 		MilestoneOrder: true, KeepPlace: true, ChatCommands: true, Owners: true, ReleaseNotes: true, CherryPicks: true,
 	}
