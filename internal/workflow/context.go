@@ -32,7 +32,7 @@ func (f *File) scope(o Occasion) scope {
 	branch := string(o.Branch)
 	switch o.Event {
 	case PullRequest, PullRequestTarget:
-		known["github.base_ref"], known["github.ref"] = branch, "refs/pull/1/merge"
+		known["github.base_ref"], known["github.event.pull_request.base.ref"], known["github.ref"] = branch, branch, "refs/pull/1/merge"
 	case MergeGroup:
 		known["github.ref"] = "refs/heads/gh-readonly-queue/" + branch + "/pr-1"
 	case WorkflowRun:

@@ -1,0 +1,159 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/workflow"
+)
+
+// find returns the workflow that a key names, or reports why it is of no use.
+func (b *baseExam) find(key, name string) *workflow.File {
+	switch f := b.Files.Find(name); {
+	case f == nil:
+		b.problem(b.ConfigName, fmt.Sprintf("`%s` names %s, which %s does not have in %s.", key, name, b.Branch, workflow.Folder),
+			"Use the file's name. The workflows there are: "+listed(b.Files.Names())+".")
+	case f.Broken != "":
+		b.problem(b.at(f, 0), "GitHub cannot read this workflow: "+f.Broken, "Correct the file.")
+	default:
+		b.enabled(f)
+		return f
+	}
+	return nil
+}
+
+// at names a line, and the branch if that is not the one at hand.
+func (b *baseExam) at(f *workflow.File, line int) string {
+	if b.Branch == b.DefaultBranch || b.Remote == nil {
+		return f.At(line)
+	}
+	return fmt.Sprintf("%s on %s", f.At(line), b.Branch)
+}
+
+// starts checks that each of `workflows` starts on a trial.
+func (b *baseExam) starts() {
+	for _, name := range b.Workflows {
+		switch f := b.find("workflows", name); {
+		case f == nil:
+		case b.Runner != nil && name == b.Runner.Job.File.Name:
+			b.problem(b.ConfigName, "`workflows` names "+name+", which runs the queue itself.", "Name the workflows that test your code.")
+		case b.Identity == GitHubToken:
+			b.dispatchable(f, "CI would not start on a trial: a push by GITHUB_TOKEN starts no workflow, so the queue dispatches it")
+		default:
+			b.startsOnPush(f)
+		}
+	}
+}
+
+func (b *baseExam) dispatchable(f *workflow.File, why string) {
+	if !f.On(workflow.Dispatch) {
+		b.problem(b.at(f, 0), why+", and "+f.Name+" does not allow that.", "Add `workflow_dispatch:` under `on:`.")
+	} else if inputs := f.NeededInputs(); len(inputs) > 0 {
+		b.problem(b.at(f, f.TriggerLine(workflow.Dispatch)), why+", but without the required input "+listed(inputs)+".", "Give each a `default:`, or make it optional.")
+	}
+}
+
+func (b *baseExam) startsOnPush(f *workflow.File) {
+	where := b.at(f, f.TriggerLine(workflow.Push))
+	switch f.Starts(b.trial(1)) {
+	case workflow.No:
+		fix := "Add `push: {branches: [\"submit-queue/**\"]}` under `on:`."
+		if f.IgnoresBranches(workflow.Push) {
+			fix = "Change `branches-ignore` so that it lets `submit-queue/**` through."
+		} else if f.On(workflow.Push) {
+			fix = "Add `\"submit-queue/**\"` to the `branches:` of `push:`."
+		}
+		b.problem(where, fmt.Sprintf("CI would not start on a trial: %s does not run on a push to a branch such as `submit-queue/%s/1`.", f.Name, b.Branch), fix)
+	case workflow.Maybe:
+		b.problem(where, "A trial that changes none of the filtered paths would never start "+f.Name+", and so never land.",
+			"Remove `paths` or `paths-ignore` from `push:`, and skip jobs inside the workflow instead.")
+	}
+}
+
+// checks looks for whatever reports each check that the queue, or a rule, will want on a trial.
+func (b *baseExam) checks() {
+	awaited := b.awaited()
+	if len(b.Workflows)+len(awaited) == 0 {
+		sure := Problem
+		if b.Remote == nil {
+			sure = Warning // its rules may require checks
+		}
+		b.add(sure, b.ConfigName, fmt.Sprintf("Neither `workflows` nor `checks` is set, and no check is known to be required on %s. The queue refuses to land what nothing tested.", b.Branch),
+			fmt.Sprintf("Set `workflows` to your CI (there are: %s), or `checks` to the names that it reports (seen: %s).", listed(b.Files.Names()), listed(b.SeenOnPush)))
+	}
+	for _, check := range awaited {
+		if len(b.Checks) > 0 {
+			b.reports(check, b.ConfigName, "`checks`")
+		} else {
+			b.reports(check, "the rules of "+string(b.Branch), "the required checks")
+		}
+	}
+	if b.Landing != queue.FastForward {
+		return // the merge button looks for required checks on the pull request
+	}
+	for _, p := range b.Protections {
+		if b.bypass(p, false) == workflow.Yes {
+			continue
+		}
+		for _, check := range RequiredChecks(append(b.Protections[:0:0], p)) {
+			if !hasFold(awaited, check.Context) {
+				b.reports(check.Context, describe(p), "the required checks")
+			}
+		}
+	}
+}
+
+func (b *baseExam) reports(check, where, list string) {
+	jobs := b.Files.Producers(check, workflow.Yes)
+	if len(jobs) == 0 {
+		b.reportsFromOutside(check, where, list)
+		return
+	}
+	running := slices.DeleteFunc(slices.Clone(jobs), func(j *workflow.Job) bool { return b.started(j.File) == workflow.No })
+	for _, job := range running {
+		if !slices.Contains(b.Workflows, job.File.Name) && len(running) == 1 {
+			b.startsOnPush(job.File)
+		}
+		if job.File.Runs(b.trial(1))[job] == workflow.No && hasFold(b.awaited(), check) && !hasFold(b.AllowSkipped, check) {
+			b.problem(b.at(job.File, job.Line()), fmt.Sprintf("The required check `%s` is skipped on a trial, and a skipped check does not pass. %s", check, b.whySkipped(job)),
+				b.unskip(job)+" If it has nothing to test there, list it under `allow-skipped`.")
+		}
+	}
+	if len(running) > 0 || slices.ContainsFunc(jobs, func(j *workflow.Job) bool { return slices.Contains(b.Workflows, j.File.Name) }) {
+		return // if that workflow does not start, it has been said
+	}
+	f := jobs[0].File
+	fix := fmt.Sprintf("Add %s to `workflows`, and `workflow_dispatch:` under its `on:`.", f.Name)
+	if b.Identity != GitHubToken {
+		fix = fmt.Sprintf("Have %s run on `push:` to the branches `\"submit-queue/**\"`.", f.Name)
+	}
+	b.problem(where, fmt.Sprintf("`%s` would never report on a trial: it is a job of %s, which does not start there.", check, f.Name),
+		fmt.Sprintf("%s If it only makes sense on a pull request, move it from %s to `pr-checks`.", fix, list))
+}
+
+func (b *baseExam) reportsFromOutside(check, where, list string) {
+	for _, f := range b.Files {
+		for _, job := range f.Jobs {
+			if job.Suffix() != "" && job.Title() == check && !hasFold(b.SeenOnPush, check) {
+				b.problem(where, fmt.Sprintf("`%s` would never report: GitHub names the checks of that job in %s `%s%s`.", check, f.Name, check, job.Suffix()),
+					fmt.Sprintf("Take it out of %s, and put %s in `workflows`, which waits for every job.", list, f.Name))
+				return
+			}
+		}
+	}
+	if b.Remote == nil || hasFold(b.SeenOnPush, check) || len(b.Files.Producers(check, workflow.Maybe)) > 0 {
+		return
+	}
+	if hasFold(b.Remote.SeenOnPulls, check) {
+		b.warn(where, fmt.Sprintf("`%s` has reported on pull requests, but not on the newest commits of %s or on a trial, so it may never report on one.", check, b.Branch),
+			fmt.Sprintf("Have that service build the branches `submit-queue/**`. If it only judges pull requests, move it from %s to `pr-checks`.", list))
+		return
+	}
+	sure := Problem
+	if len(b.SeenOnPush)+len(b.Remote.SeenOnPulls) == 0 {
+		sure = Warning // CI may be as new as the queue
+	}
+	b.add(sure, where, fmt.Sprintf("No job is named `%s`, and nothing has reported it on %s or on recent pull requests.", check, b.Branch),
+		fmt.Sprintf("Correct the name in %s (seen on %s: %s), and have your CI build the branches `submit-queue/**`.", list, b.Branch, listed(b.SeenOnPush)))
+}

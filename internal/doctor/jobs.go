@@ -1,0 +1,136 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/workflow"
+)
+
+// skippedJobs finds tests that run before a merge today, and would not run on a trial.
+func (b *baseExam) skippedJobs() {
+	for _, f := range b.Files {
+		if !slices.Contains(b.Workflows, f.Name) || len(f.Jobs) == 0 {
+			continue
+		}
+		runs := f.Runs(b.trial(1))
+		if !slices.ContainsFunc(f.Jobs, func(j *workflow.Job) bool { return runs[j] > workflow.No }) {
+			if !hasFold(b.AllowSkipped, f.Name) {
+				b.problem(b.at(f, f.Jobs[0].Line()), fmt.Sprintf("Every job of %s is skipped on a trial, so it never passes. %s", f.Name, b.whySkipped(f.Jobs[0])), b.unskip(f.Jobs[0]))
+			}
+			continue
+		}
+		for _, job := range f.Jobs {
+			before := func(event workflow.Event) bool {
+				o := b.on(event, b.Branch)
+				return f.On(event) && f.Runs(o)[job] > workflow.No && job.Publishes(o).Sure == workflow.No
+			}
+			named := func(check string) bool { return job.Reports(check) == workflow.Yes }
+			if job.RuledOut(b.trial(1)) && (before(workflow.PullRequest) || before(workflow.MergeGroup)) &&
+				!slices.ContainsFunc(b.awaited(), named) && !slices.ContainsFunc(b.AllowSkipped, named) && !hasFold(b.AllowSkipped, job.ID) {
+				b.warn(b.at(f, job.Line()), fmt.Sprintf("The job `%s` is skipped on a trial, so what lands has not passed it. %s", job.ID, b.whySkipped(job)),
+					fmt.Sprintf("%s If it has nothing to test there, list `%s` under `allow-skipped`.", b.unskip(job), job.ID))
+			}
+		}
+	}
+}
+
+func (b *baseExam) whySkipped(job *workflow.Job) string {
+	if !job.RuledOut(b.trial(1)) {
+		return "It needs a job that is skipped."
+	}
+	return fmt.Sprintf("A trial is a `%s` event, for which `%s` is false.", b.trial(1).Event, job.Condition())
+}
+
+func (b *baseExam) unskip(job *workflow.Job) string {
+	const or = "Add `|| startsWith(github.ref, 'refs/heads/submit-queue/')` to "
+	if !job.RuledOut(b.trial(1)) {
+		return or + "the `if:` of the job that it needs."
+	}
+	return or + "the `if:` of `" + job.ID + "`."
+}
+
+// publishing finds jobs that would release or deploy a trial, which has not passed and may never land.
+func (b *baseExam) publishing() {
+	for _, f := range b.Files {
+		started := b.started(f)
+		if started == workflow.No {
+			continue
+		}
+		// A path filter only decides which trials publish.
+		b.publishes(f, b.trial(1), workflow.Yes, "Add `&& !startsWith(github.ref, 'refs/heads/submit-queue/')` to its `if:`, or give it `if: github.ref == 'refs/heads/"+string(b.DefaultBranch)+"'`.")
+		done := b.on(workflow.WorkflowRun, trial.Name(b.Branch, 1))
+		done.After, done.Cause = f, b.trial(1).Event
+		for _, follower := range b.Bases[0].Files {
+			sure := follower.Starts(done)
+			if b.Identity == GitHubToken {
+				sure = min(sure, workflow.Maybe) // whether a run that it dispatched has followers is unconfirmed
+			}
+			b.publishes(follower, done, sure, fmt.Sprintf("Add `branches: [%s]` to its `workflow_run:`.", b.DefaultBranch))
+		}
+	}
+}
+
+func (b *baseExam) publishes(f *workflow.File, o workflow.Occasion, started workflow.Answer, fix string) {
+	runs := f.Runs(o)
+	for _, job := range f.Jobs {
+		sign := job.Publishes(o)
+		if sure := min(started, runs[job], sign.Sure); sure > workflow.No {
+			verb := map[workflow.Answer]string{workflow.Yes: "would", workflow.Maybe: "may"}[sure]
+			b.add(severity(sure), b.at(f, job.Line()), fmt.Sprintf("The job `%s` %s publish from a trial, which may never land (`%s`).", job.ID, verb, sign.What), fix)
+		}
+	}
+}
+
+// concurrency finds groups that hold the runs of different trials.
+func (b *baseExam) concurrency() {
+	for _, f := range b.deciding() {
+		runs := f.Runs(b.trial(1))
+		for _, job := range f.Jobs {
+			for _, g := range job.Groups(b.trial(1)) {
+				if runs[job] == workflow.No || b.MaxTrials == 1 || !f.Shared(g, b.trial(1), b.trial(2)) {
+					continue
+				}
+				sure, effect := Problem, "so each new trial cancels the one before"
+				if g.Cancels != workflow.Yes {
+					effect = "so they run one at a time, and a third cancels the one that waits"
+					if b.MaxTrials == 2 {
+						sure = Warning
+					}
+				}
+				b.add(sure, b.at(f, g.Line), fmt.Sprintf("All trials fall into the concurrency group `%s`, %s.", g.Source, effect),
+					"Append `-${{ github.ref }}` to the group. If the runs must not overlap, set `max-trials: 1`.")
+			}
+		}
+	}
+}
+
+// afterMerge checks what should run once the base has moved.
+func (b *baseExam) afterMerge() {
+	landing := b.on(workflow.Push, b.Branch)
+	for _, name := range b.AfterMerge {
+		f := b.find("after-merge", name)
+		if f == nil || b.Identity != GitHubToken && f.Starts(landing) > workflow.No {
+			continue
+		}
+		b.dispatchable(f, "It would not run after a landing: the queue's push does not start it, so the queue dispatches it")
+		if b.Identity != GitHubToken && !b.waits() {
+			b.warn(b.at(f, 0), "The queue gives a push a minute to start "+name+" before it dispatches it, and with `wait: 0` that falls to a later run.",
+				fmt.Sprintf("Add `push: {branches: [%s]}` under `on:`.", b.Branch))
+		}
+		dispatched, pushed := f.Runs(b.on(workflow.Dispatch, b.Branch)), f.Runs(landing)
+		for _, job := range f.Jobs {
+			if dispatched[job] == workflow.No && pushed[job] > workflow.No && job.RuledOut(b.on(workflow.Dispatch, b.Branch)) {
+				b.warn(b.at(f, job.Line()), fmt.Sprintf("The job `%s` is skipped after a landing, which is a `workflow_dispatch` event: `%s` is false.", job.ID, job.Condition()),
+					"Test `github.ref`, not the event.")
+			}
+		}
+	}
+	for _, f := range b.Files {
+		if b.Identity == GitHubToken && !slices.Contains(b.AfterMerge, f.Name) && f.Starts(landing) > workflow.No && f.Publishes(landing) {
+			b.warn(b.at(f, f.TriggerLine(workflow.Push)), f.Name+" publishes on a push, and a landing by GITHUB_TOKEN starts no workflow.",
+				fmt.Sprintf("Add %s to `after-merge`, and have `workflow_dispatch:` under its `on:`.", f.Name))
+		}
+	}
+}
