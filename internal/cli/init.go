@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/doctor"
+	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/scaffold"
+)
+
+func init() { register(newInitCommand) }
+
+func newInitCommand() *cobra.Command {
+	var (
+		app, force        bool
+		workflows, checks string
+	)
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write the workflow and config that fit this repository",
+		Long: "Write the queue's workflow and " + config.Path + " into this checkout, and list what is left to do.\n" +
+			"With access to GitHub it also fits them to the default branch's rules and the repository's merge settings.",
+		Args: usageArgs(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var named config.File
+			if err := errors.Join(named.Override("workflows", workflows), named.Override("checks", checks)); err != nil {
+				return usageError(err)
+			}
+			s := named.All()[0]
+			return runInit(cmd, scaffold.Wishes{App: app, Workflows: s.Workflows, Checks: s.Checks}, force)
+		},
+	}
+	cmd.Flags().BoolVar(&app, "app", false, "run as a GitHub App, which lets the queue exit while CI runs")
+	cmd.Flags().BoolVar(&force, "force", false, "replace the workflow and config if they exist")
+	cmd.Flags().StringVar(&workflows, "workflows", "", "the `list` of workflow files that a trial must pass, in place of those found")
+	cmd.Flags().StringVar(&checks, "checks", "", "the `list` of statuses or check runs that a trial must pass")
+	return cmd
+}
+
+func runInit(cmd *cobra.Command, wishes scaffold.Wishes, force bool) error {
+	ctx := cmd.Context()
+	checkout, err := doctor.ReadCheckout(ctx, ".")
+	if err != nil {
+		return err
+	} else if checkout == nil {
+		return usageError(errors.New("init writes into a checkout, and this folder is not in one"))
+	}
+	var repo scaffold.Repository
+	client, err := connect(ctx)
+	if err == nil {
+		repo, err = scaffold.Survey(ctx, checkout, client)
+	}
+	if err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), render.Line("Going on without GitHub, so branch rules and merge settings are not looked at: "+err.Error()))
+		client = nil
+		if repo, err = scaffold.Survey(ctx, checkout, nil); err != nil {
+			return err
+		}
+	}
+	setup, files, err := scaffold.Files(checkout, repo, wishes, force)
+	if err != nil {
+		return usageError(err)
+	}
+	if err := scaffold.Write(checkout, files); err != nil {
+		return err
+	}
+	if checkout, err = doctor.ReadCheckout(ctx, "."); err != nil {
+		return err
+	}
+	facts, err := doctor.Gather(ctx, doctor.Options{Checkout: checkout, Client: client})
+	if err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), render.Line("Could not check the result against GitHub: "+err.Error()))
+		if facts, err = doctor.Gather(ctx, doctor.Options{Checkout: checkout}); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), scaffold.Steps(repo, setup, files, doctor.Examine(facts)))
+	return err
+}

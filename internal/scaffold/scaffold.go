@@ -1,0 +1,148 @@
+// Package scaffold chooses the set-up that fits a repository, and writes it as a workflow and a config.
+package scaffold
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/doctor"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/workflow"
+)
+
+// Repository is what the choice rests on. Without GitHub, only the files and the default branch are known.
+type Repository struct {
+	github.Settings
+	Name        string // owner/name
+	Files       workflow.Set
+	Protections []github.Protection // of the default branch
+}
+
+// Wishes are what the user asked for.
+type Wishes struct {
+	App               bool
+	Workflows, Checks []string
+}
+
+// Setup is what to write.
+type Setup struct {
+	Wishes
+	AfterMerge []string
+	Method     queue.Method
+	Landing    queue.Landing
+	// MethodReason and LandingReason say why the default does not do.
+	MethodReason, LandingReason string
+	WakeUps                     []string // the titles of the workflows whose end wakes the queue
+}
+
+// ErrNoCI means that there is nothing for a trial to pass.
+var ErrNoCI = errors.New("found no workflow that tests pull requests, and no required check: " +
+	"name your CI with --workflows FILE, or with --checks NAME if it runs outside Actions")
+
+// Choose fits a set-up to the repository.
+func Choose(r Repository, w Wishes) (Setup, error) {
+	s := Setup{Wishes: w, Method: queue.Merge, Landing: queue.FastForward}
+	if len(w.Workflows)+len(w.Checks) == 0 {
+		s.Workflows, s.Checks = r.ci()
+	}
+	if len(s.Workflows)+len(s.Checks) == 0 {
+		return s, ErrNoCI
+	}
+	s.chooseMethod(r)
+	s.chooseLanding(r)
+	for _, f := range r.Files {
+		// An App's landing starts these by itself. A dispatch ignores path filters, so a workflow with one is left to the user.
+		if landing := r.on(workflow.Push); !w.App && f.Starts(landing) == workflow.Yes && f.Publishes(landing) {
+			s.AfterMerge = append(s.AfterMerge, f.Name)
+		}
+		reports := func(check string) bool { return len(workflow.Set{f}.Producers(check, workflow.Yes)) > 0 }
+		if slices.Contains(s.Workflows, f.Name) || slices.ContainsFunc(s.Checks, reports) {
+			s.WakeUps = append(s.WakeUps, f.Title)
+		}
+	}
+	return s, nil
+}
+
+func (r Repository) on(event workflow.Event) workflow.Occasion {
+	return workflow.Occasion{Repository: r.Name, DefaultBranch: r.DefaultBranch, Event: event, Branch: r.DefaultBranch}
+}
+
+var (
+	testsName = regexp.MustCompile(`(?i)^(ci|main|go|rust|node(\.js)?|python(-app|-package)?|maven|gradle|dotnet|ruby|checks?|pre-commit|pr|pull[-_]request)\.ya?ml$|` +
+		`(^|[-_])(ci|tests?|lint|build|verify)([-_.])`)
+	checkout = regexp.MustCompile(`^actions/checkout@`)
+	scanner  = regexp.MustCompile(`^(github/codeql-action|ossf/scorecard-action|actions/dependency-review-action)[/@]`)
+)
+
+// ci finds what must pass, from the best evidence that there is.
+func (r Repository) ci() (workflows, checks []string) {
+	candidates := slices.DeleteFunc(slices.Clone(r.Files), func(f *workflow.File) bool { return len(workflow.Set{f}.QueueSteps()) > 0 })
+	onPulls := func(f *workflow.File) workflow.Answer { return f.Starts(r.on(workflow.PullRequest)) }
+	for _, check := range doctor.RequiredChecks(r.Protections) {
+		jobs := candidates.Producers(check.Context, workflow.Yes)
+		if i := slices.IndexFunc(jobs, func(j *workflow.Job) bool { return onPulls(j.File) > workflow.No }); len(jobs) > 0 {
+			workflows = append(workflows, jobs[max(i, 0)].File.Name)
+		} else {
+			checks = append(checks, check.Context)
+		}
+	}
+	if len(workflows)+len(checks) > 0 {
+		return slices.Compact(slices.Sorted(slices.Values(workflows))), checks
+	}
+	named := func(f *workflow.File) bool { return testsName.MatchString(f.Name) }
+	for _, likely := range []func(*workflow.File) bool{
+		func(f *workflow.File) bool { return f.On(workflow.MergeGroup) },
+		func(f *workflow.File) bool { return named(f) && onPulls(f) == workflow.Yes },
+		func(f *workflow.File) bool { return named(f) && onPulls(f) == workflow.Maybe },
+		func(f *workflow.File) bool { return onPulls(f) == workflow.Yes && len(f.Using(checkout)) > 0 },
+		func(f *workflow.File) bool { return named(f) && f.Starts(r.on(workflow.Push)) > workflow.No },
+	} {
+		for _, f := range candidates {
+			if likely(f) && len(f.Using(scanner)) == 0 {
+				workflows = append(workflows, f.Name)
+			}
+		}
+		if workflows != nil {
+			break
+		}
+	}
+	return workflows, nil
+}
+
+func (s *Setup) chooseMethod(r Repository) {
+	allowed := []queue.Method{queue.Merge, queue.Squash, queue.Rebase}
+	only := func(methods []queue.Method, reason string) {
+		left := slices.DeleteFunc(slices.Clone(allowed), func(m queue.Method) bool { return !slices.Contains(methods, m) })
+		if len(left) > 0 && left[0] != allowed[0] {
+			s.Method, s.MethodReason = left[0], reason
+		}
+		if len(left) > 0 {
+			allowed = left
+		}
+	}
+	only(r.Methods, "The repository's settings allow no merge commits.")
+	for _, p := range r.Protections {
+		for _, rule := range p.Rules {
+			if rule.Type == "required_linear_history" {
+				only([]queue.Method{queue.Squash, queue.Rebase}, "The branch requires a linear history.")
+			}
+			only(rule.Parameters.Methods, "The branch's rules allow no merge commits.")
+		}
+	}
+}
+
+func (s *Setup) chooseLanding(r Repository) {
+	for _, p := range r.Protections {
+		for _, rule := range p.Rules {
+			switch rule.Type {
+			case "pull_request":
+				s.Landing, s.LandingReason = queue.API, "The branch requires a pull request. With a bypass for the queue's App, remove this to land each batch at once."
+				return
+			case "required_signatures":
+				s.Landing, s.LandingReason = queue.API, "The branch requires signed commits, and GitHub signs what its merge button makes."
+			}
+		}
+	}
+}
