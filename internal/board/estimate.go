@@ -42,6 +42,13 @@ func estimate(lane queue.Lane, run time.Duration, now time.Time) map[queue.Numbe
 		return due
 	}
 	slots := slices.Repeat([]time.Time{now}, max(1, lane.Limits.Trials))
+	// Of two trials that stand side by side, only one can land. The line with the most in it is taken to win.
+	var longest []queue.Number
+	for _, t := range lane.Trials {
+		if t.Landable && len(t.Pending()) > len(longest) {
+			longest = t.Pending()
+		}
+	}
 	underTest := map[queue.Number]time.Time{}
 	for _, t := range lane.Trials {
 		end := now
@@ -49,7 +56,7 @@ func estimate(lane queue.Lane, run time.Duration, now time.Time) map[queue.Numbe
 			end = latest(now, t.Started.Add(run))
 			slots[earliest(slots)] = end
 		}
-		if !t.Landable {
+		if !t.Landable || !slices.Equal(t.Pending(), longest[:len(t.Pending())]) {
 			continue
 		}
 		for _, n := range t.Pending() {

@@ -17,6 +17,12 @@ type Words struct {
 func New(v queue.View, words Words) Board {
 	b := Board{Version: Version, Repository: v.Repository, URL: v.URL, Time: v.Now.UTC(), Lanes: []Lane{}}
 	for _, from := range v.Lanes {
+		if from.Tip == "" && len(b.Lanes) > 0 { // a base without a queue, which its verdicts say
+			for _, verdict := range from.Verdicts {
+				b.Lanes[0].Outside = append(b.Lanes[0].Outside, row(verdict, words))
+			}
+			continue
+		}
 		run := RunTime(from)
 		lane := Lane{Base: from.Base, Tip: from.Tip, Health: Idle, RunSeconds: int(run / time.Second),
 			Queue: []Pull{}, Outside: []Pull{}, Trials: tree(from.Trials, v.URL)}

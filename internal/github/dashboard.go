@@ -32,9 +32,9 @@ func (c *Client) LabelledIssues(ctx context.Context, label queue.Label) ([]KeptI
 }
 
 // OpenIssue opens an issue with a label.
-func (c *Client) OpenIssue(ctx context.Context, title, body string, label queue.Label) (KeptIssue, error) {
+func (c *Client) OpenIssue(ctx context.Context, title, body string, label queue.Label) (queue.Number, error) {
 	issue, _, err := c.rest.Issues.Create(ctx, c.owner, c.name, &gh.IssueRequest{Title: &title, Body: &body, Labels: &[]string{string(label)}})
-	return KeptIssue{Number: queue.Number(issue.GetNumber()), Body: body}, sorted(err, "open the dashboard issue", "issues: write")
+	return queue.Number(issue.GetNumber()), sorted(err, "open the dashboard issue", "issues: write")
 }
 
 // EditIssue replaces an issue's body, and leaves it open or closed.

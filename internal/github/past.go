@@ -22,7 +22,7 @@ const lineQuery = `query Line($owner: String!, $name: String!, $tip: GitObjectID
       ... on Commit {
         history(first: 100, since: $since, after: $after) {
           pageInfo { hasNextPage endCursor }
-          nodes { oid message committedDate parents(first: 1) { nodes { oid } } }
+          nodes { oid message committedDate tree { oid } parents(first: 1) { nodes { oid } } }
         }
       }
     }

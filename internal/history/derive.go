@@ -28,6 +28,29 @@ func Derive(f Facts) History {
 	return h
 }
 
+// landed says which commit brought which pull request. A rebase through the API keeps the author's
+// messages, so there only the tree that the trial recorded tells.
+func (f Facts) landed() map[queue.SHA]queue.Member {
+	byTree := map[queue.SHA]queue.Member{}
+	for _, t := range f.Trials {
+		for _, m := range t.Members {
+			if t.Landed && t.Method == queue.Rebase && m.Tree != "" {
+				byTree[m.Tree] = queue.Member{Pull: m.Pull, Head: m.Head}
+			}
+		}
+	}
+	landed := map[queue.SHA]queue.Member{}
+	for _, commit := range slices.Backward(f.Line) {
+		if n, head, ok := trial.LandedPull(commit.Message); ok {
+			landed[commit.SHA] = queue.Member{Pull: n, Head: head}
+		} else if m, ok := byTree[commit.Tree]; ok {
+			landed[commit.SHA] = m
+			delete(byTree, commit.Tree) // a revert can bring the same tree back
+		}
+	}
+	return landed
+}
+
 // landings walks down the base. A commit that the base stopped at ends a landing; where the activity
 // log does not reach, a trial's tip does, and its date has to stand in for the time.
 func (f Facts) landings() []Landing {
@@ -38,25 +61,26 @@ func (f Facts) landings() []Landing {
 		}
 	}
 	var all []Landing
+	landed := f.landed()
 	for i, commit := range f.Line {
 		at, stop := f.Moved[commit.SHA]
 		record, notTip := trial.Parse(commit.Message)
 		if stop || len(all) == 0 || i > logged && notTip == nil {
 			all = append(all, Landing{At: cmp.Or(at, commit.At).UTC(), Commit: commit.SHA, Trial: record.ID})
 		}
-		n, head, ok := trial.LandedPull(commit.Message)
+		m, ok := landed[commit.SHA]
 		if !ok {
 			continue
 		}
 		landing := &all[len(all)-1]
 		if landing.Trial == 0 {
 			// Through the API, GitHub makes a commit of its own for each member of the batch.
-			landing.Trial = f.landedBy(n, head)
+			landing.Trial = f.landedBy(m.Pull, m.Head)
 			if previous := len(all) - 2; landing.Trial != 0 && previous >= 0 && all[previous].Trial == landing.Trial {
 				all, landing = all[:previous+1], &all[previous]
 			}
 		}
-		landing.Merges = slices.Insert(landing.Merges, 0, f.merge(n, head, landing.At))
+		landing.Merges = slices.Insert(landing.Merges, 0, f.merge(m.Pull, m.Head, landing.At))
 	}
 	return append([]Landing{}, slices.DeleteFunc(all, func(l Landing) bool { return len(l.Merges) == 0 || l.At.Before(f.Since) })...)
 }
@@ -109,10 +133,8 @@ func failures(t queue.Trial) []Failure {
 // flakes leaves out the failures on a base that was broken: the last control on it failed.
 func (f Facts) flakes() []Flake {
 	landed := map[queue.Member]bool{}
-	for _, commit := range f.Line {
-		if n, head, ok := trial.LandedPull(commit.Message); ok {
-			landed[queue.Member{Pull: n, Head: head}] = true
-		}
+	for _, m := range f.landed() {
+		landed[m] = true
 	}
 	broken := map[queue.SHA]bool{}
 	for _, t := range slices.Backward(f.Trials) {

@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -76,6 +75,14 @@ func Read(ctx context.Context, client *github.Client, now time.Time, bases []Opt
 		if err := f.readTrials(ctx, client, o, tips[o.Base]); err != nil {
 			return nil, err
 		}
+		var merged []queue.Number
+		for _, m := range f.landed() {
+			merged = append(merged, m.Pull)
+		}
+		slices.Sort(merged)
+		if f.Pulls, err = client.Sketches(ctx, slices.Compact(merged)); err != nil {
+			return nil, err
+		}
 		histories[o.Base] = Derive(f)
 	}
 	return histories, nil
@@ -97,14 +104,7 @@ func (f *Facts) readLine(ctx context.Context, client *github.Client, o Options) 
 	for _, move := range moves {
 		f.Moved[move.After] = move.At
 	}
-	landed := map[queue.Number]bool{}
-	for _, commit := range line {
-		if n, _, ok := trial.LandedPull(commit.Message); ok {
-			landed[n] = true
-		}
-	}
-	f.Pulls, err = client.Sketches(ctx, slices.Sorted(maps.Keys(landed)))
-	return err
+	return nil
 }
 
 func (f *Facts) readTrials(ctx context.Context, client *github.Client, o Options, tips []queue.SHA) error {
