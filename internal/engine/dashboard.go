@@ -2,8 +2,46 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
 )
 
-func (c *cycle) keepDashboard(context.Context, queue.View) error { return nil }
+const didOpenDashboard queue.DeedKind = "opened-dashboard"
+
+// keepDashboard opens the dashboard issue, or edits it if there is news. It is the last of the courtesies.
+// A run that serves another base alone leaves it be, since it would erase the rest.
+func (c *cycle) keepDashboard(ctx context.Context, view queue.View) error {
+	if first := c.lanes[0]; c.DryRun || !first.isDefault || !first.settings.Dashboard {
+		return nil
+	}
+	issues, err := c.gh.LabelledIssues(ctx, mark.DashboardLabel)
+	if err != nil {
+		return c.tolerate(err)
+	}
+	text, gist := render.Dashboard(view)
+	line := mark.DashboardLine(gist)
+	i := slices.IndexFunc(issues, func(issue github.KeptIssue) bool {
+		m, _ := mark.ReadComment(issue.Body)
+		return m.Kind == mark.Dashboard
+	})
+	if i >= 0 {
+		if issues[i].Closed || strings.HasPrefix(issues[i].Body, line) || !c.afford(1) {
+			return nil
+		}
+		return c.tolerate(c.gh.EditIssue(ctx, issues[i].Number, line+"\n"+text))
+	}
+	// A list by label can lag, and must not make this run open a second.
+	if slices.ContainsFunc(c.result.Deeds, func(d queue.Deed) bool { return d.Kind == didOpenDashboard }) || !c.afford(1) {
+		return nil
+	}
+	n, err := c.gh.OpenIssue(ctx, render.DashboardTitle, line+"\n"+text, mark.DashboardLabel)
+	if err == nil {
+		c.tell(queue.Deed{Kind: didOpenDashboard, Detail: "opened the dashboard issue, " + n.String()})
+	}
+	return c.tolerate(err)
+}

@@ -13,7 +13,7 @@ import (
 func (l *lane) eject(ctx context.Context, ejections []queue.Ejection) error {
 	for _, e := range ejections {
 		pr, v := l.pulls[e.Pull], *l.verdict(e.Pull)
-		text := render.Ejection(l.gh.URL(), l.view(), *pr, e)
+		text := render.Ejection(l.gh.URL(), l.view(), *pr, e, l.failedLogs(ctx, l.trial(e.Alone))...)
 		if err := l.tolerate(l.comment(ctx, pr, mark.Comment{Kind: mark.Ejection, Head: pr.Head}.On(text))); err != nil {
 			return err
 		}
@@ -24,4 +24,26 @@ func (l *lane) eject(ctx context.Context, ejections []queue.Ejection) error {
 		l.tell(queue.Deed{Kind: queue.DidEject, Trial: e.Alone, Pulls: []queue.Number{e.Pull}})
 	}
 	return nil
+}
+
+// maxLogs bounds what a failed matrix costs in requests, and in the length of a comment.
+const maxLogs = 2
+
+// failedLogs reads the end of the logs of a trial's failed Actions jobs. A log can have expired, or
+// not be stored yet, and the comment links to the job anyway, so one that cannot be read is left out.
+func (l *lane) failedLogs(ctx context.Context, t queue.Trial) []render.JobLog {
+	var logs []render.JobLog
+	asked := map[int64]bool{}
+	for _, result := range t.Results {
+		for _, job := range result.Jobs {
+			if l.DryRun || job.Run == 0 || asked[job.ID] || len(asked) == maxLogs {
+				continue
+			}
+			asked[job.ID] = true
+			if text, err := l.gh.LogEnd(ctx, job.ID); err == nil {
+				logs = append(logs, render.JobLog{Job: job.Name, Text: text})
+			}
+		}
+	}
+	return logs
 }

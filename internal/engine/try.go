@@ -49,7 +49,7 @@ func (l *lane) answerTries(ctx context.Context) error {
 			var err error
 			switch {
 			case served && t.State != queue.Running:
-				err = l.answer(ctx, pr, o, render.TryResult(l.gh.URL(), o, t))
+				err = l.answer(ctx, pr, o, render.TryResult(l.gh.URL(), o, t, l.failedLogs(ctx, t)...))
 			case !served && hindered:
 				err = l.answer(ctx, pr, o, render.TryObstacle(o, l.base, obstacle))
 			}

@@ -128,3 +128,23 @@ func each[K, Node any](ctx context.Context, c *Client, doing string, keys []K, f
 	}
 	return nil
 }
+
+const openPullsQuery = `query OpenPulls($owner: String!, $name: String!) {
+  rateLimit { cost }
+  repository(owner: $owner, name: $name) {
+    pullRequests(states: OPEN, first: 100, orderBy: {field: UPDATED_AT, direction: DESC}) { nodes { number } }
+  }
+}`
+
+// OpenPulls lists the 100 open pull requests that were updated last.
+func (c *Client) OpenPulls(ctx context.Context) ([]queue.Number, error) {
+	var data struct {
+		Repository struct{ PullRequests connection[pullNode] }
+	}
+	err := c.query(ctx, "list pull requests", openPullsQuery, nil, &data)
+	var numbers []queue.Number
+	for _, pr := range data.Repository.PullRequests.Nodes {
+		numbers = append(numbers, pr.Number)
+	}
+	return numbers, err
+}

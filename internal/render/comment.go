@@ -70,13 +70,13 @@ func paragraphs(all ...string) string {
 }
 
 // TryResult answers a /try whose trial has ended.
-func TryResult(repoURL string, o queue.Order, t queue.Trial) string {
+func TryResult(repoURL string, o queue.Order, t queue.Trial, logs ...JobLog) string {
 	tried := Code(t.Members[0].Head.Short()) + " on " + Code(string(t.Base)) + " (" + trialLink(repoURL, t) + ")"
 	switch t.State {
 	case queue.Passed:
 		return mention(o.By) + "**The try passed:** " + tried + ". Nothing was merged."
 	case queue.Failed:
-		return paragraphs(mention(o.By)+"**The try failed:** "+tried+".", failedChecks(t))
+		return paragraphs(mention(o.By)+"**The try failed:** "+tried+".", failedChecks(t), excerpts(logs), reproduction(repoURL, t))
 	}
 	return mention(o.By) + "**The try gave no result:** CI did not finish " +
 		resultNames(t, queue.OutcomeMissing, queue.OutcomeCancelled, queue.OutcomeSkipped) + " for " + tried + "."

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/history"
+	"github.com/submitqueue/submit-queue/internal/page"
+	"github.com/submitqueue/submit-queue/internal/render"
+)
+
+func init() { register(newReportCommand) }
+
+func newReportCommand() *cobra.Command {
+	var (
+		from configFlags
+		dir  string
+	)
+	cmd := &cobra.Command{Use: "report --out DIR", Short: "Write the dashboard page, the badge and queue.json", Args: usageArgs(cobra.NoArgs)}
+	from.addTo(cmd)
+	cmd.Flags().StringVar(&dir, "out", "", "the `folder` to write into")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if dir == "" {
+			return usageError(errors.New("report needs a folder to write into: give --out DIR, or the Action's input out"))
+		}
+		client, err := connect(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return writeReport(cmd.Context(), client, from, dir, cmd.OutOrStdout())
+	}
+	return cmd
+}
+
+// writeReport reads everything before it writes, so a failure leaves an earlier report whole.
+func writeReport(ctx context.Context, client *github.Client, from configFlags, dir string, out io.Writer) error {
+	open, err := client.OpenPulls(ctx)
+	if err != nil {
+		return err
+	}
+	view, file, err := look(ctx, client, from, open...)
+	if err != nil {
+		return err
+	}
+	var bases []history.Options
+	var rules []page.Rules
+	for _, lane := range view.Lanes {
+		if lane.Tip == "" { // it has no queue, and no lane on the board
+			continue
+		}
+		s := file.For(lane.Base, lane.Default)
+		rules = append(rules, page.Explain(s, lane.Required))
+		bases = append(bases, history.Options{Base: lane.Base, Tip: lane.Tip, Labels: s.Labels, Timeout: s.Timeout,
+			Checks: checks.Options{Required: lane.Required, AllowSkipped: s.AllowSkipped}})
+	}
+	histories, err := history.Read(ctx, client, view.Now, bases)
+	if err != nil {
+		return err
+	}
+	report := page.Report{Board: render.Board(view)}
+	for i, lane := range report.Board.Lanes {
+		report.Lanes = append(report.Lanes, page.Lane{Lane: lane, Rules: rules[i], History: histories[lane.Base]})
+	}
+	if err := report.Write(dir); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(out, render.Line("wrote "+filepath.Join(dir, "index.html")+", with badge.svg and queue.json beside it"))
+	return err
+}

@@ -1,0 +1,60 @@
+package page_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/board/boardtest"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/history"
+	"github.com/submitqueue/submit-queue/internal/page"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/trial"
+)
+
+func report(view queue.View, facts history.Facts) page.Report {
+	facts.Now, facts.Since, facts.TrialsSince = view.Now, history.Start(view.Now), history.Start(view.Now)
+	settings := config.Settings{Labels: []queue.Label{"ready-to-merge"}, BlockLabels: []queue.Label{"do-not-merge", "needs-rebase"},
+		Priority: []queue.Label{"queue/critical-fix", "queue/fix"}, MaxTrials: 3, MaxBatch: 4, MaxFailures: 3, Timeout: 2 * time.Hour,
+		Method: queue.Merge, Landing: queue.FastForward, PauseLabel: "merge-blocker"}
+	r := page.Report{Board: render.Board(view)}
+	for i, lane := range r.Board.Lanes {
+		r.Lanes = append(r.Lanes, page.Lane{Lane: lane, Rules: page.Explain(settings, view.Lanes[i].Required), History: history.Derive(facts)})
+	}
+	return r
+}
+
+// month is thirty days of landings. If text is set, it is every title and check name.
+func month(text string) history.Facts {
+	random := rand.New(rand.NewPCG(1, 2))
+	f := history.Facts{Labels: []queue.Label{"ready-to-merge"}, Moved: map[queue.SHA]time.Time{}, Pulls: map[queue.Number]queue.PullRequest{}}
+	or := func(usual string) string { return cmp.Or(text, usual) }
+	n := queue.Number(90)
+	for at := history.Start(boardtest.Now); at.Before(boardtest.Now.Add(-time.Hour)); at = at.Add(time.Duration(1+random.IntN(11)) * time.Hour) {
+		record := queue.Record{ID: queue.TrialID(len(f.Trials) + 1), Purpose: queue.Batch, Started: at.Add(-12 * time.Minute)}
+		for range 1 + random.IntN(1+random.IntN(7)) {
+			n++
+			pr := boardtest.Pull(n)
+			pr.Title = or(pr.Title)
+			pr.Events = []queue.Event{{Kind: queue.Labeled, Label: f.Labels[0], At: at.Add(-time.Duration(12+random.IntN(30)) * time.Minute)}}
+			f.Pulls[n], record.Members = pr, append(record.Members, queue.Member{Pull: n, Head: pr.Head})
+			f.Line = append(f.Line, queue.Commit{SHA: boardtest.SHA(fmt.Sprint("merge", n)), Message: trial.Append("Merge", trial.PullTrailer(n, pr.Head))})
+		}
+		tip := f.Line[len(f.Line)-1].SHA
+		if random.IntN(8) == 0 {
+			name := or(strings.Fields("e2e e2e e2e test-windows lint")[random.IntN(5)])
+			failure := queue.Result{Requirement: queue.Requirement{Name: name}, Outcome: queue.OutcomeFailure, URL: or("https://ci.example/1")}
+			f.Trials = append(f.Trials, history.Tested{Trial: queue.Trial{Record: record, Tip: tip, State: queue.Failed, Results: []queue.Result{failure}}})
+			record.ID++
+		}
+		f.Moved[tip], f.Trials = at, append(f.Trials, history.Tested{Trial: queue.Trial{Record: record, Tip: tip, State: queue.Passed}, Landed: true})
+	}
+	slices.Reverse(f.Line)
+	slices.Reverse(f.Trials)
+	return f
+}
