@@ -1,0 +1,67 @@
+package checks_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/checks"
+	q "github.com/submitqueue/submit-queue/internal/queue"
+)
+
+func status(name string, o q.Outcome) q.Signal {
+	return q.Signal{Source: q.FromStatus, Name: name, Outcome: o, Creator: "bob"}
+}
+
+func run(file string, id int64, o q.Outcome) q.Signal {
+	return q.Signal{Source: q.FromWorkflow, Name: file, Producer: file, ID: id, Run: id, Outcome: o}
+}
+
+func job(file string, run int64, name string, o q.Outcome) q.Signal {
+	return q.Signal{Source: q.FromCheckRun, Name: name, Producer: file, App: 15368, Run: run, Outcome: o}
+}
+
+func TestJudge(t *testing.T) {
+	const ok, bad, wait, skip, cancel = q.OutcomeSuccess, q.OutcomeFailure, q.OutcomePending, q.OutcomeSkipped, q.OutcomeCancelled
+	build, two := []q.Requirement{{Name: "build"}}, []q.Requirement{{Name: "build"}, {Name: "lint"}}
+	workflow := []q.Requirement{{Name: "ci.yml", Workflow: true}}
+	external := func(id int64, o q.Outcome) q.Signal {
+		return q.Signal{Source: q.FromCheckRun, Name: "build", Producer: "app 7", App: 7, ID: id, Outcome: o}
+	}
+	for name, c := range map[string]struct {
+		required []q.Requirement
+		allow    []string
+		signals  []q.Signal
+		age      time.Duration
+		want     q.TrialState
+		working  bool
+	}{
+		"nothing required never passes":      {signals: []q.Signal{status("build", ok)}, want: q.Running, working: true},
+		"a context in another case":          {required: build, signals: []q.Signal{status("Build", ok)}, want: q.Passed},
+		"only the fast check":                {required: two, signals: []q.Signal{status("lint", ok)}, age: time.Hour, want: q.Running, working: true},
+		"one never reports":                  {required: two, signals: []q.Signal{status("lint", ok)}, age: 2 * time.Hour, want: q.Silent},
+		"nothing starts":                     {required: build, age: 10 * time.Minute, want: q.Silent},
+		"a late job in a run under way":      {required: build, signals: []q.Signal{run("ci.yml", 1, wait)}, age: time.Hour, want: q.Running, working: true},
+		"started and timed out":              {required: build, signals: []q.Signal{status("build", wait)}, age: 2 * time.Hour, want: q.Failed},
+		"the first failure ends it":          {required: two, signals: []q.Signal{status("lint", bad), status("build", wait)}, want: q.Failed, working: true},
+		"a status and a check run disagree":  {required: build, signals: []q.Signal{status("build", ok), external(1, bad)}, want: q.Failed},
+		"two workflows disagree":             {required: build, signals: []q.Signal{job("a.yml", 1, "build", bad), job("b.yml", 2, "build", ok)}, want: q.Failed},
+		"namesakes in one run disagree":      {required: build, signals: []q.Signal{job("a.yml", 1, "build", bad), job("a.yml", 1, "build", ok)}, want: q.Failed},
+		"an App's newer run passes":          {required: build, signals: []q.Signal{external(2, ok), external(1, bad)}, want: q.Passed},
+		"a workflow's newer run fails":       {required: workflow, signals: []q.Signal{run("ci.yml", 2, bad), run("ci.yml", 1, ok)}, want: q.Failed},
+		"a newer run has yet to reach a job": {required: build, signals: []q.Signal{run("a.yml", 1, ok), job("a.yml", 1, "build", ok), run("a.yml", 2, wait)}, want: q.Running, working: true},
+		"skipped for a failed dependency":    {required: build, allow: []string{"build"}, signals: []q.Signal{job("a.yml", 1, "test", bad), job("a.yml", 1, "build", skip)}, want: q.Failed},
+		"skipped":                            {required: build, signals: []q.Signal{external(1, skip)}, want: q.Interrupted},
+		"skipped where allowed":              {required: build, allow: []string{"build"}, signals: []q.Signal{external(1, skip)}, want: q.Passed},
+		"a workflow that ran nothing":        {required: workflow, signals: []q.Signal{run("ci.yml", 1, ok), job("ci.yml", 1, "build", skip)}, want: q.Interrupted},
+		"a job that may fail":                {required: workflow, signals: []q.Signal{run("ci.yml", 1, ok), job("ci.yml", 1, "nightly", bad)}, want: q.Passed},
+		"a status is not the workflow":       {required: workflow, signals: []q.Signal{status("ci.yml", ok)}, want: q.Running, working: true},
+		"cancelled by CI":                    {required: workflow, signals: []q.Signal{run("ci.yml", 1, cancel)}, want: q.Interrupted},
+		"pinned to another App":              {required: []q.Requirement{{Name: "build", App: 9}}, signals: []q.Signal{external(1, ok), status("build", ok)}, want: q.Running, working: true},
+	} {
+		started := time.Unix(1e9, 0)
+		got := checks.Judge(checks.Options{Required: c.required, AllowSkipped: c.allow}, c.signals, started, started.Add(c.age), 2*time.Hour)
+		if got.State != c.want || got.Working != c.working {
+			t.Errorf("%s: %s, working %v; want %s, working %v", name, got.State, got.Working, c.want, c.working)
+		}
+	}
+}
