@@ -12,6 +12,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/engine"
+	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/render"
 )
@@ -78,7 +79,9 @@ func newRunCommand() *cobra.Command {
 		}
 		out := cmd.OutOrStdout()
 		o.Config, o.Base, o.Tell = from.load, queue.Branch(from.base), logTo(out, o.DryRun)
-		o.SigningKey = signingKey()
+		if o.SigningKey, err = signingKey(); err != nil {
+			return usageError(err)
+		}
 		o.Workflow, o.WorkflowRef = ownWorkflow()
 		o.Hints = eventPull()
 		result, err := engine.Run(cmd.Context(), o)
@@ -105,9 +108,11 @@ func logTo(out io.Writer, dryRun bool) func(queue.Deed) {
 	}
 }
 
-func signingKey() []byte {
-	if key := githubactions.GetInput("signing-key"); key != "" {
-		return []byte(key + "\n")
+func signingKey() ([]byte, error) {
+	key := githubactions.GetInput("signing-key")
+	if key == "" {
+		return nil, nil
 	}
-	return nil
+	pem := []byte(key + "\n")
+	return pem, git.CheckSigningKey(pem)
 }

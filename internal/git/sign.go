@@ -52,3 +52,9 @@ func sign(signer ssh.Signer, payload string) (string, error) {
 	}{1, signer.PublicKey().Marshal(), namespace, "", hash, ssh.Marshal(signature)})...)
 	return strings.TrimSpace(string(pem.EncodeToMemory(&pem.Block{Type: "SSH SIGNATURE", Bytes: blob}))), nil
 }
+
+// CheckSigningKey says why Open would refuse a key, so that a run can stop before it writes anything.
+func CheckSigningKey(key []byte) error {
+	_, err := parseSigningKey(key)
+	return err
+}

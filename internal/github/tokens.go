@@ -52,8 +52,6 @@ type App struct {
 	PrivateKey string // PEM
 	// Context ends the requests for tokens, which oauth2 makes without one.
 	Context context.Context
-	// Minted is told each token, so that it can be masked in logs.
-	Minted func(token string)
 }
 
 type tokenFunc func() (*oauth2.Token, error)
@@ -85,9 +83,6 @@ func (a App) tokens(at endpoints, clock *serverClock, owner, name string) (oauth
 		token, _, err := apps.CreateInstallationToken(asRead(ctx), installation, &gh.InstallationTokenOptions{Repositories: []string{name}})
 		if err != nil {
 			return nil, sorted(err, "create the App's token", "")
-		}
-		if a.Minted != nil {
-			a.Minted(token.GetToken())
 		}
 		// oauth2 reads the machine's clock, which may differ from GitHub's.
 		minted := &oauth2.Token{AccessToken: token.GetToken(), Expiry: time.Now().Add(token.GetExpiresAt().Sub(clock.now()))}
