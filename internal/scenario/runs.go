@@ -16,31 +16,30 @@ func init() {
 	define("run", "[!] [FLAG...]", func(c *Call) { c.Expect(c.RunOnce(c.args...) == 0, "the run succeeded") })
 	define("exits", "CODE [ARGUMENT...]", func(c *Call) {
 		args := c.Args(1, many)
-		code := c.Exec(args[1:]...)
-		c.Expect(slices.Contains(strings.Split(args[0], "|"), strconv.Itoa(code)), "the exit code, %d, is %s", code, args[0])
+		c.expectExit(args[0], args[1:]...)
 	})
-	define("drain", "[-action] [OUTCOME]", func(c *Call) {
-		action := c.Flags.Bool("action", false, "")
-		outcome := stage.Outcome(append(c.Args(0, 1), "")[0])
-		c.Check(c.Drain(func() error {
-			if *action {
-				c.Expect(c.Exec("action") == 0, "the action succeeded")
-			} else {
-				c.mustRun()
-			}
-			return nil
-		}, outcome))
+	define("drain", "[-exits CODE] [-action] [OUTCOME]", func(c *Call) {
+		codes, action := c.Flags.String("exits", "0", ""), c.Flags.Bool("action", false, "")
+		outcome, args := stage.Outcome(append(c.Args(0, 1), "")[0]), once
+		if *action {
+			args = []string{"action"}
+		}
+		c.Check(c.Drain(func() error { c.expectExit(*codes, args...); return nil }, outcome))
 	})
-	define("quiet", "[RUNS]", func(c *Call) {
-		c.mustRun()
-		for range must(strconv.Atoi(append(c.Args(0, 1), "1")[0])) {
+	define("quiet", "[-exits CODE] [RUNS]", func(c *Call) {
+		codes := c.Flags.String("exits", "0", "")
+		runs := must(strconv.Atoi(append(c.Args(0, 1), "1")[0]))
+		c.expectExit(*codes, once...)
+		for range runs {
 			c.Advance(time.Minute)
-			c.mustRun()
+			c.expectExit(*codes, once...)
 			writes := slices.DeleteFunc(c.LastRequests(), func(r sandbox.Request) bool { return !r.Write })
 			c.Expect(len(writes) == 0, "a settled queue wrote nothing: %v", writes)
 		}
 	})
 }
+
+var once = []string{"run", "--once"}
 
 // Exec runs the binary as a process, audits what it did, and returns its exit code: -1 if it was killed.
 func (c *Call) Exec(args ...string) (code int) {
@@ -57,12 +56,14 @@ func (c *Call) Exec(args ...string) (code int) {
 
 // RunOnce is one run of the queue, which does all that can be done now.
 func (c *Call) RunOnce(flags ...string) int {
-	return c.Exec(append([]string{"run", "--once"}, flags...)...)
+	return c.Exec(slices.Concat(once, flags)...)
 }
 
-func (c *Call) mustRun() {
-	if code := c.RunOnce(); code != 0 {
-		c.Fail("the run exited with %d", code)
+func (c *Call) mustRun() { c.expectExit("0", once...) }
+
+func (c *Call) expectExit(codes string, args ...string) {
+	if code := c.Exec(args...); !slices.Contains(strings.Split(codes, "|"), strconv.Itoa(code)) {
+		c.Fail("the exit code is %d, not %s", code, codes)
 	}
 }
 

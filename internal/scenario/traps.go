@@ -54,7 +54,7 @@ func (s *Script) spring(ts *testscript.TestScript, call sandbox.Call) (fault *sa
 	for _, command := range s.traps.due(call) {
 		var err error
 		if command[0] == die {
-			err, fault = s.kill(), &sandbox.Fault{Effect: sandbox.Disconnect}
+			err, fault = s.kill(), &sandbox.Fault{Effect: sandbox.ServerError} // git outlives the run, and would resend after a mere disconnection
 		} else {
 			err = s.call(&Call{TS: ts, args: append([]string{}, command[1:]...), out: func() io.Writer { return io.Discard }}, command[0])
 		}
