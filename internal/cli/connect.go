@@ -68,6 +68,9 @@ func fromRemote(ctx context.Context) (server *url.URL, repository string, err er
 // parseRemote reads a URL, or scp's git@host:owner/name.
 func parseRemote(remote string) (server *url.URL, repository string, ok bool) {
 	if !strings.Contains(remote, "://") {
+		if host, _, remotely := strings.Cut(remote, ":"); !remotely || strings.Contains(host, "/") {
+			return nil, "", false // a folder
+		}
 		remote = "ssh://" + strings.Replace(remote, ":", "/", 1)
 	}
 	u, err := url.Parse(remote)

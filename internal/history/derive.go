@@ -14,7 +14,7 @@ func Derive(f Facts) History {
 	h := History{Since: f.Since.UTC(), TrialsSince: f.TrialsSince.UTC(), Landings: f.landings(), Trials: []Trial{}}
 	for _, t := range f.Trials {
 		past := Trial{ID: t.ID, Tip: t.Tip, Purpose: t.Purpose, State: t.State, Started: t.Started, Reason: t.Reason,
-			Pulls: []queue.Number{}, Failed: failures(t.Trial)}
+			Pulls: []queue.Number{}, Failed: failures(t)}
 		for _, m := range t.Members {
 			past.Pulls = append(past.Pulls, m.Pull)
 		}
@@ -34,7 +34,7 @@ func (f Facts) landed() map[queue.SHA]queue.Member {
 	byTree := map[queue.SHA]queue.Member{}
 	for _, t := range f.Trials {
 		for _, m := range t.Members {
-			if t.Landed && t.Method == queue.Rebase && m.Tree != "" {
+			if t.State == queue.Passed && t.Method == queue.Rebase && m.Tree != "" {
 				byTree[m.Tree] = queue.Member{Pull: m.Pull, Head: m.Head}
 			}
 		}
@@ -75,7 +75,7 @@ func (f Facts) landings() []Landing {
 		landing := &all[len(all)-1]
 		if landing.Trial == 0 {
 			// Through the API, GitHub makes a commit of its own for each member of the batch.
-			landing.Trial = f.landedBy(m.Pull, m.Head)
+			landing.Trial = f.landedBy(m.Pull, commit.Tree)
 			if previous := len(all) - 2; landing.Trial != 0 && previous >= 0 && all[previous].Trial == landing.Trial {
 				all, landing = all[:previous+1], &all[previous]
 			}
@@ -85,9 +85,10 @@ func (f Facts) landings() []Landing {
 	return append([]Landing{}, slices.DeleteFunc(all, func(l Landing) bool { return len(l.Merges) == 0 || l.At.Before(f.Since) })...)
 }
 
-func (f Facts) landedBy(n queue.Number, head queue.SHA) queue.TrialID {
+// landedBy finds the first trial that passed with this tree after this pull request.
+func (f Facts) landedBy(n queue.Number, tree queue.SHA) queue.TrialID {
 	for _, t := range slices.Backward(f.Trials) {
-		if t.Landed && slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Pull == n && m.Head == head }) {
+		if t.State == queue.Passed && slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Pull == n && m.Tree != "" && m.Tree == tree }) {
 			return t.ID
 		}
 	}
@@ -148,7 +149,7 @@ func (f Facts) flakes() []Flake {
 			slices.ContainsFunc(t.Members, func(m queue.Member) bool { return !landed[queue.Member{Pull: m.Pull, Head: m.Head}] }) {
 			continue
 		}
-		for _, failure := range failures(t.Trial) {
+		for _, failure := range failures(t) {
 			i := slices.IndexFunc(flakes, func(f Flake) bool { return f.Check == failure.Check })
 			if i < 0 {
 				i, flakes = len(flakes), append(flakes, Flake{Failure: failure, Last: t.Started})

@@ -31,14 +31,8 @@ type Facts struct {
 	Labels                  []queue.Label
 	Line                    []queue.Commit          // the tip first
 	Moved                   map[queue.SHA]time.Time // when the base arrived at a commit
-	Trials                  []Tested                // newest first
+	Trials                  []queue.Trial           // newest first
 	Pulls                   map[queue.Number]queue.PullRequest
-}
-
-// Tested is a trial with its outcome.
-type Tested struct {
-	queue.Trial
-	Landed bool
 }
 
 // Read works out the history of each base. They share one reading of the activity log, and maxTrials.
@@ -119,19 +113,17 @@ func (f *Facts) readTrials(ctx context.Context, client *github.Client, o Options
 			continue
 		}
 		// The base moves only to a tip that passed. One that it merely went through may have failed.
-		_, landed := f.Moved[tip]
-		f.Trials = append(f.Trials, Tested{queue.Trial{Record: record, Tip: tip, State: queue.Passed}, landed})
-		if !landed {
+		f.Trials = append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Passed})
+		if _, landed := f.Moved[tip]; !landed {
 			unknown = append(unknown, tip)
 		}
 	}
 	signals, err := client.Signals(ctx, unknown)
 	for i := range f.Trials {
-		if t := &f.Trials[i]; !t.Landed {
+		if t := &f.Trials[i]; slices.Contains(unknown, t.Tip) {
 			judged := checks.Judge(o.Checks, signals[t.Tip], t.Started, f.Now, o.Timeout)
-			last := mark.ReadTip(signals[t.Tip]).State
-			t.State, t.Results, t.Landed = judged.State, judged.Results, last == mark.Landing
-			if last == mark.Cancelled {
+			t.State, t.Results = judged.State, judged.Results
+			if mark.ReadTip(signals[t.Tip]).State == mark.Cancelled {
 				t.State = queue.Cancelled
 			}
 		}

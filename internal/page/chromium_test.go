@@ -47,7 +47,7 @@ func launch(t *testing.T) *tab {
 	// Not t.TempDir: the browser's children can still be writing there as the test ends.
 	profile := must(os.MkdirTemp("", "chromium"))
 	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--user-data-dir=" + profile}
+		"--disable-component-update", "--disable-sync", "--hide-scrollbars", "--remote-debugging-pipe", "--user-data-dir=" + profile}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // it will not start as root otherwise
 	}

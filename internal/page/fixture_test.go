@@ -49,10 +49,10 @@ func month(text string) history.Facts {
 		if random.IntN(8) == 0 {
 			name := or(strings.Fields("e2e e2e e2e test-windows lint")[random.IntN(5)])
 			failure := queue.Result{Requirement: queue.Requirement{Name: name}, Outcome: queue.OutcomeFailure, URL: or("https://ci.example/1")}
-			f.Trials = append(f.Trials, history.Tested{Trial: queue.Trial{Record: record, Tip: tip, State: queue.Failed, Results: []queue.Result{failure}}})
+			f.Trials = append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Failed, Results: []queue.Result{failure}})
 			record.ID++
 		}
-		f.Moved[tip], f.Trials = at, append(f.Trials, history.Tested{Trial: queue.Trial{Record: record, Tip: tip, State: queue.Passed}, Landed: true})
+		f.Moved[tip], f.Trials = at, append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Passed})
 	}
 	slices.Reverse(f.Line)
 	slices.Reverse(f.Trials)

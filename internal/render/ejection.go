@@ -53,20 +53,28 @@ func checkLink(name, url string) string {
 	return Link(Code(Cut(name, 100)), url)
 }
 
-// evidence lists the failures and the pass between them, in the order in which they ended.
+// maxEarlier is how many of the failures before the last are listed.
+const maxEarlier = 10
+
+// evidence lists the failures and the pass, and ends with the failure that decided it.
 func evidence(repoURL string, lane queue.Lane, n queue.Number, e queue.Ejection) string {
 	var trials []queue.Trial
 	for _, t := range lane.Trials {
-		if t.ID == e.Pass || slices.Contains(e.Failures, t.ID) {
+		if t.ID != e.Alone && slices.Contains(e.Failures, t.ID) {
 			trials = append(trials, t)
 		}
 	}
-	slices.SortStableFunc(trials, func(a, b queue.Trial) int { return a.Finished.Compare(b.Finished) })
-	intro := "A trial passed between its failures, so CI and the base were working:"
+	trials = trials[max(0, len(trials)-maxEarlier):]
+	for _, id := range []queue.TrialID{e.Pass, e.Alone} {
+		if t, ok := lane.Trial(id); ok {
+			trials = append(trials, t)
+		}
+	}
+	intro := "A trial passed before its last failure, so CI and the base were working:"
 	if e.Pass == 0 {
 		intro = "Its failures:"
 	}
-	return paragraphs(intro, markdownTable([]string{"Trial", "Tested", "Result"}, trials, maxListed, func(t queue.Trial) []string {
+	return paragraphs(intro, markdownTable([]string{"Trial", "Tested", "Result"}, trials, len(trials), func(t queue.Trial) []string {
 		var others []queue.Number
 		holds := false
 		for i, m := range t.Members {

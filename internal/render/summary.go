@@ -55,7 +55,7 @@ func lasting(view queue.View) queue.View {
 	view.Lanes = nil
 	for _, lane := range all {
 		lane.Verdicts = slices.DeleteFunc(slices.Clone(lane.Verdicts), func(v queue.Verdict) bool {
-			return !v.State.InQueue() && !v.Label.In(v.Pull.Labels)
+			return v.State == queue.Unconsented || !v.State.InQueue() && !v.Label.In(v.Pull.Labels)
 		})
 		empty := len(lane.Verdicts)+len(lane.Trials) == 0
 		if empty {
