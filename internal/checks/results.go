@@ -72,7 +72,8 @@ func reports(s queue.Signal, required queue.Requirement) bool {
 		// A status does not say which App posted it, but a person's cannot be an App's.
 		return required.App == 0 || s.Creator.Bot()
 	}
-	return required.App == 0 || required.App == s.App
+	// GitHub hides which private App made a check run, but that too is an App that an admin installed.
+	return required.App == 0 || required.App == s.App || s.App == 0
 }
 
 func latestRun(workflow string, signals []queue.Signal) queue.Signal {
@@ -116,6 +117,14 @@ func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Si
 		return s, nil
 	}
 	return s, failed
+}
+
+// OnBranch drops the workflow runs that share a trial's commit and are not its CI: those of a pull
+// request that anyone can open from it, and the base's own once it has landed.
+func OnBranch(signals []queue.Signal, branch queue.Branch) []queue.Signal {
+	return slices.DeleteFunc(slices.Clone(signals), func(s queue.Signal) bool {
+		return s.Run != 0 && (!slices.Contains([]string{"push", "create", "workflow_dispatch"}, s.Event) || s.Branch != "" && s.Branch != branch)
+	})
 }
 
 // Seen lists the names that have reported on a commit.

@@ -92,7 +92,7 @@ func (l *lane) owesAfterMerge(b *branch) bool {
 	if tip.Landed.IsZero() || tip.Refusal.Count >= dispatchAttempts || b.flaw != nil {
 		return false
 	}
-	landed := slices.ContainsFunc(l.line, func(c queue.Commit) bool { return c.SHA == b.tip })
+	landed := l.onBase(b.tip)
 	t := l.assess(b)
 	if l.settings.Landing == queue.API {
 		landed = !t.Landable && slices.Contains(t.Standing, queue.Landed)

@@ -118,7 +118,7 @@ func (l *lane) inspect(ctx context.Context) error {
 		h, f := head{pr.Number, pr.Head}, found[pr.Number]
 		delete(l.landings, h)
 		for _, n := range slices.Sorted(maps.Keys(f.Contains)) {
-			if open[n] {
+			if other := open[n]; other != nil && !latecomer(other, *l.verdict(pr.Number)) {
 				l.findings.contains[h] = append(l.findings.contains[h], n)
 			}
 		}
@@ -140,17 +140,24 @@ func (l *lane) inspect(ctx context.Context) error {
 	return nil
 }
 
-// openForBase says which of some pull requests are open for this base.
-func (l *lane) openForBase(ctx context.Context, heads map[queue.Number]queue.SHA) (map[queue.Number]bool, error) {
+// latecomer reports whether other was opened on commits that were queued already, and no maintainer has
+// taken it up. Anyone can do that, and it must not hold them back.
+func latecomer(other *queue.PullRequest, v queue.Verdict) bool {
+	return other.Created.After(v.Ready) && len(other.Labels) == 0 && len(other.Reviews) == 0
+}
+
+// openForBase picks those of some pull requests that are open for this base.
+func (l *lane) openForBase(ctx context.Context, heads map[queue.Number]queue.SHA) (map[queue.Number]*queue.PullRequest, error) {
 	unread := slices.DeleteFunc(slices.Collect(maps.Keys(heads)), func(n queue.Number) bool { return l.pulls[n] != nil })
 	pulls, err := l.gh.Pulls(ctx, github.Selection{Numbers: unread})
 	if err != nil {
 		return nil, err
 	}
-	open := map[queue.Number]bool{}
+	open := map[queue.Number]*queue.PullRequest{}
 	for n := range heads {
-		pr := cmp.Or(l.pulls[n], pulls[n])
-		open[n] = pr != nil && pr.State == queue.PullOpen && pr.Base == l.base
+		if pr := cmp.Or(l.pulls[n], pulls[n]); pr != nil && pr.State == queue.PullOpen && pr.Base == l.base {
+			open[n] = pr
+		}
 	}
 	return open, nil
 }

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -36,6 +39,7 @@ func (r *run) loop(ctx context.Context) error {
 		c, err := r.cycle(ctx)
 		if err == nil {
 			failures = 0
+			c.lingerUntil(deadline)
 			if r.DryRun || r.Wait == 0 || !c.inFlight() {
 				return errors.Join(c.faults...)
 			}
@@ -84,6 +88,42 @@ func (r *run) handOver(ctx context.Context) error {
 		r.tell(queue.Deed{Kind: queue.DidDispatch, Detail: r.Workflow})
 	}
 	return err
+}
+
+// lingerUntil keeps a run for what no event will wake another for: the next control of a stalled
+// queue, or a pull request's own checks. It stays only if that falls within its wait, so that runs do not
+// hand over to each other for ever.
+func (c *cycle) lingerUntil(deadline time.Time) {
+	now := c.gh.Now()
+	stay := func(until time.Time) {
+		if until.After(now) && until.Sub(now)+c.Poll < deadline.Sub(c.Clock.Now()) {
+			c.wakeAt(until)
+		}
+	}
+	for _, l := range c.lanes {
+		if l.stall != nil && l.stall.Cause != queue.ChecksSilent {
+			stay(l.stall.Until)
+		}
+		if slices.ContainsFunc(l.verdicts, l.awaitsOwnChecks) {
+			stay(now.Add(time.Minute))
+		}
+	}
+}
+
+// awaitsOwnChecks reports whether checks that are still running are all that a pull request lacks.
+func (l *lane) awaitsOwnChecks(v queue.Verdict) bool {
+	unmet := v.Unmet()
+	if v.State != queue.Blocked || len(unmet) != 1 || unmet[0].Kind != queue.HeadChecksPassed {
+		return false
+	}
+	running := false
+	for _, r := range checks.Results(l.cases[v.Pull.Number].HeadChecks, v.Pull.Signals) {
+		if r.Outcome == queue.OutcomeFailure {
+			return false
+		}
+		running = running || r.Outcome == queue.OutcomePending && l.began.Sub(cmp.Or(r.At, v.Pull.Updated)) < l.settings.Timeout
+	}
+	return running
 }
 
 func (c *cycle) inFlight() bool {
@@ -145,7 +185,7 @@ func (l *lane) changedBy(pulse github.Pulse) bool {
 			continue
 		}
 		polled := *l.branch(t.ID)
-		polled.signals = pulse.Signals[t.Tip]
+		polled.signals = checks.OnBranch(pulse.Signals[t.Tip], polled.name())
 		if now := l.assess(&polled); now.State != t.State || now.Busy != t.Busy {
 			return true
 		}

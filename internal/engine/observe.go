@@ -42,11 +42,18 @@ func (c *cycle) observe(ctx context.Context) (err error) {
 	if err := c.learnWriters(ctx, c.lanes...); err != nil {
 		return err
 	}
-	for _, l := range c.lanes {
-		if err := l.observe(ctx); err != nil {
+	var readable []*lane
+	for i, l := range c.lanes {
+		switch err := l.observe(ctx); {
+		case err == nil:
+			readable = append(readable, l)
+		case i > 0 && (errors.As(err, new(ConfigError)) || github.Refused(err)):
+			c.fault(err) // anyone can open a pull request for another base, which must not stop the first
+		default:
 			return err
 		}
 	}
+	c.lanes = readable
 	return nil
 }
 
@@ -199,7 +206,7 @@ func (l *lane) observeTips(ctx context.Context) error {
 	}
 	signals, err := l.gh.Signals(ctx, tips)
 	for _, b := range l.branches {
-		b.signals = signals[b.tip]
+		b.signals = checks.OnBranch(signals[b.tip], b.name())
 	}
 	return err
 }

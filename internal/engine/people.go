@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -82,7 +84,13 @@ func (l *lane) learnArrivals(ctx context.Context) error {
 			}
 			l.lookups++
 			own, err := l.gh.Pushes(ctx, c.Pull.HeadRepo, c.Pull.HeadBranch)
-			if err != nil {
+			if errors.Is(err, github.ErrPassing) { // one fork's trouble must not stop the queue
+				l.wakeAt(l.began.Add(retryArrivalsAfter))
+				if l.inTrial(c.Pull.Number) {
+					return err
+				}
+				continue
+			} else if err != nil {
 				return err
 			}
 			pushes = own[c.Pull.HeadBranch]

@@ -102,6 +102,10 @@ func (l *lane) assess(b *branch) queue.Trial {
 	if mark.ReadTip(b.signals).State == mark.Cancelled {
 		t.State, t.Finished = queue.Cancelled, cmp.Or(t.Finished, l.began)
 	}
+	// What reports on a landed tip from now on is the base's own CI.
+	if t.State != queue.Passed && l.onBase(b.tip) {
+		t.State, t.Busy, t.Finished = queue.Passed, false, t.Started
+	}
 	alive := t.State == queue.Running || t.State == queue.Passed
 	for _, m := range t.Members {
 		t.Standing = append(t.Standing, l.standing(m, t.Started, alive))
@@ -109,6 +113,10 @@ func (l *lane) assess(b *branch) queue.Trial {
 	pending, extends := l.pending(b.record)
 	t.Landable = alive && extends && t.Purpose == queue.Batch && len(pending) > 0 && l.canLand(pending, t)
 	return t
+}
+
+func (l *lane) onBase(sha queue.SHA) bool {
+	return slices.ContainsFunc(l.line, func(c queue.Commit) bool { return c.SHA == sha })
 }
 
 // standing wipes the record of a pull request that is admitted anew, but lets a trial that may yet pass go on.

@@ -58,9 +58,18 @@ func (l *lane) answerTries(ctx context.Context) error {
 			}
 		}
 	}
+	// A try whose answer GitHub refused keeps its branch, or it would be run again.
+	l.judge()
+	unanswered := map[queue.TrialID]bool{}
+	for _, pr := range l.members() {
+		for _, o := range l.cases[pr.Number].Duties().Tries {
+			t, _ := l.tryFor(pr, o)
+			unanswered[t.ID] = true
+		}
+	}
 	var ended []queue.TrialID
 	for _, t := range l.trials {
-		if t.Purpose == queue.Try && !t.Busy {
+		if t.Purpose == queue.Try && !t.Busy && !unanswered[t.ID] {
 			ended = append(ended, t.ID)
 		}
 	}

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"time"
@@ -15,6 +16,9 @@ import (
 func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Branch) error {
 	_, err := c.rest.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(workflow),
 		gh.CreateWorkflowDispatchEventRequest{Ref: string(branch)})
+	if mentions(err, "no ref found") { // a branch that was just pushed can take a moment to show
+		return fmt.Errorf("could not start %s: %w: it does not see %s", workflow, ErrPassing, branch)
+	}
 	return sorted(err, "start "+workflow+" on "+string(branch), "actions: write")
 }
 

@@ -115,3 +115,35 @@ func TestARedirectDoesNotCarryTheToken(t *testing.T) {
 		t.Errorf("the other host got %q; the read gave %v and the write %v", sent, read, write)
 	}
 }
+
+// These answers are reported from github.com, and the sandbox has nothing that would give them.
+func TestWhatGitHubHidesFromTheToken(t *testing.T) {
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasSuffix(r.URL.Path, "/graphql"):
+			fmt.Fprint(w, `{"data": {"repository": {"recent": {}, "c0": {"checkSuites": {"nodes": [{"databaseId": 4, "app": null,
+				"checkRuns": {"nodes": [{"name": "build", "status": "COMPLETED", "conclusion": "SUCCESS"}]}}]}}}},
+				"errors": [{"type": "FORBIDDEN", "path": ["repository", "c0", "checkSuites", "nodes", 0, "app"]}]}`)
+		case strings.HasSuffix(r.URL.Path, "/collaborators"):
+			fmt.Fprint(w, `[{"login": "direct", "permissions": {"push": true}}]`)
+		case strings.HasSuffix(r.URL.Path, "/dispatches"):
+			http.Error(w, `{"message": "No ref found for: new"}`, http.StatusUnprocessableEntity)
+		case strings.Contains(r.URL.Path, "/by-team/"):
+			fmt.Fprint(w, `{"permission": "write"}`)
+		default:
+			fmt.Fprint(w, `{"permission": "read"}`)
+		}
+	}))
+	defer api.Close()
+	c := clientFor(t, sandbox.URLs{Repository: "owner/repo", API: api.URL})
+	if signals, err := c.Signals(t.Context(), []queue.SHA{"tip"}); err != nil || len(signals["tip"]) != 1 || signals["tip"][0].Producer != "suite 4" {
+		t.Errorf("a private App's check gave %+v, %v", signals, err)
+	}
+	writers, err := c.Writers(t.Context(), []queue.Login{"direct", "by-team", "outsider"})
+	if err != nil || fmt.Sprint(writers) != "map[by-team:true direct:true outsider:false]" {
+		t.Errorf("got %v, %v", writers, err)
+	}
+	if err := c.Dispatch(t.Context(), "ci.yml", "new"); !errors.Is(err, ErrPassing) {
+		t.Errorf("a branch that does not show yet gave %v", err)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -19,11 +20,16 @@ type graphqlError struct {
 	Path          []any
 }
 
+// harmless errors leave a null that is the true answer: a pull request or an object that does not exist,
+// or the private App behind a check suite.
+func (e graphqlError) harmless() bool {
+	return e.Type == "NOT_FOUND" && len(e.Path) == 2 || e.Type == "FORBIDDEN" && slices.Contains(e.Path[max(0, len(e.Path)-2):], "app")
+}
+
 type variables map[string]any
 
 // query runs a GraphQL query, which must declare $owner and $name, and decodes its data into out.
-// Any error fails it, because a partial answer is unknown and not empty. The one exception is a
-// pull request or an object that does not exist, which stays null.
+// Any error but a harmless one fails it, because a partial answer is unknown and not empty.
 func (c *Client) query(ctx context.Context, doing, text string, vars variables, out any) error {
 	all := variables{"owner": c.owner, "name": c.name}
 	maps.Copy(all, vars)
@@ -40,7 +46,7 @@ func (c *Client) query(ctx context.Context, doing, text string, vars variables, 
 	}
 	for _, e := range answer.Errors {
 		switch {
-		case e.Type == "NOT_FOUND" && len(e.Path) == 2:
+		case e.harmless():
 		case e.Type == "NOT_FOUND" && len(e.Path) == 1:
 			return &Refusal{Doing: doing, Status: http.StatusNotFound, Message: e.Message}
 		case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":

@@ -14,13 +14,12 @@ import (
 // Writers says, by Login.Key, which of these people can push. A comment's author_association does not.
 func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.Login]bool, error) {
 	writers := map[queue.Login]bool{}
-	listedAll := false
+	// The list can only say yes: GITHUB_TOKEN is reported not to see those who write through a team.
 	if len(logins) > 2 {
-		users, more, err := list[gh.User](ctx, c, "list collaborators", "", c.path("collaborators?permission=push&per_page=100"), min(len(logins)/2, 10))
+		users, _, err := list[gh.User](ctx, c, "list collaborators", "", c.path("collaborators?permission=push&per_page=100"), min(len(logins)/2, 10))
 		if err != nil && !Refused(err, http.StatusForbidden, http.StatusNotFound) {
 			return nil, err
 		}
-		listedAll = err == nil && !more
 		for _, user := range users {
 			if user.Permissions["push"] {
 				writers[queue.Login(user.GetLogin()).Key()] = true
@@ -32,11 +31,9 @@ func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.L
 			continue
 		}
 		var level struct{ Permission string }
-		if !listedAll {
-			_, err := c.get(ctx, "read the permission of "+string(login), "contents: write", c.path("collaborators/%s/permission", url.PathEscape(string(login))), &level)
-			if err != nil && !Refused(err, http.StatusNotFound) {
-				return nil, err
-			}
+		_, err := c.get(ctx, "read the permission of "+string(login), "contents: write", c.path("collaborators/%s/permission", url.PathEscape(string(login))), &level)
+		if err != nil && !Refused(err, http.StatusNotFound) {
+			return nil, err
 		}
 		writers[login.Key()] = level.Permission == "admin" || level.Permission == "write"
 	}
@@ -57,7 +54,7 @@ func (c *Client) Pushes(ctx context.Context, repository string, branch queue.Bra
 		Actor     struct{ Login queue.Login }
 	}
 	_, err := c.get(ctx, "read the pushes to "+repository, "contents: read", path, &entries)
-	if err != nil && !Refused(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnavailableForLegalReasons) {
+	if err != nil && (!Refused(err) || Refused(err, http.StatusUnauthorized)) {
 		return nil, err
 	}
 	pushes := map[queue.Branch][]queue.Push{}

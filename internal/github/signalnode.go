@@ -22,6 +22,7 @@ const suiteFragment = `
 fragment suite on CheckSuite {
   databaseId status conclusion updatedAt
   app { databaseId }
+  branch { name }
   workflowRun { databaseId url event createdAt file { path } workflow { resourcePath } }
 }`
 
@@ -49,7 +50,8 @@ type suiteNode struct {
 	DatabaseID         int64
 	Status, Conclusion string
 	UpdatedAt          time.Time
-	App                struct{ DatabaseID int64 }
+	App                struct{ DatabaseID int64 } // zero for a private App that the token may not see
+	Branch             struct{ Name queue.Branch }
 	WorkflowRun        *struct {
 		DatabaseID int64
 		URL, Event string
@@ -74,7 +76,7 @@ func (n signalsNode) signals() []queue.Signal {
 	for _, suite := range n.CheckSuites.Nodes {
 		if run := suite.WorkflowRun; run != nil {
 			all = append(all, queue.Signal{Source: queue.FromWorkflow, Name: suite.producer(), Producer: suite.producer(),
-				ID: run.DatabaseID, Run: run.DatabaseID, Event: run.Event, Outcome: outcome(suite.Status, suite.Conclusion),
+				ID: run.DatabaseID, Run: run.DatabaseID, Event: run.Event, Branch: suite.Branch.Name, Outcome: outcome(suite.Status, suite.Conclusion),
 				URL: run.URL, Started: run.CreatedAt, At: suite.UpdatedAt})
 		}
 		for _, run := range suite.CheckRuns.Nodes {
@@ -88,6 +90,9 @@ func (s suiteNode) producer() string {
 	if run := s.WorkflowRun; run != nil {
 		return path.Base(cmp.Or(run.File.Path, run.Workflow.ResourcePath))
 	}
+	if s.App.DatabaseID == 0 {
+		return "suite " + strconv.FormatInt(s.DatabaseID, 10)
+	}
 	return "app " + strconv.FormatInt(s.App.DatabaseID, 10)
 }
 
@@ -96,7 +101,7 @@ func (r checkRunNode) signal(suite suiteNode) queue.Signal {
 		ID: r.DatabaseID, Outcome: outcome(r.Status, r.Conclusion), URL: cmp.Or(r.DetailsURL, r.URL),
 		Started: r.StartedAt, At: cmp.Or(r.CompletedAt, r.StartedAt)}
 	if run := suite.WorkflowRun; run != nil {
-		s.Run, s.Event = run.DatabaseID, run.Event
+		s.Run, s.Event, s.Branch = run.DatabaseID, run.Event, suite.Branch.Name
 	}
 	return s
 }

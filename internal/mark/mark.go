@@ -106,7 +106,9 @@ func (r Refusal) Again(kind queue.ObstacleKind, note string, now time.Time, firs
 }
 
 // Holds reports whether the wait is still on, for a pull request last admitted then.
-func (r Refusal) Holds(now, admitted time.Time) bool { return now.Before(r.Until) && !admitted.After(r.At) }
+func (r Refusal) Holds(now, admitted time.Time) bool {
+	return now.Before(r.Until) && !admitted.After(r.At)
+}
 
 // Obstacle is the refusal as it concerns one pull request.
 func (r Refusal) Obstacle(n queue.Number) queue.Obstacle {

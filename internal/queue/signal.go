@@ -34,6 +34,7 @@ type Signal struct {
 	ID       int64  // of the check run (for Actions, the job) or the workflow run
 	Run      int64  // the workflow run that a job belongs to
 	Event    string // what started that run
+	Branch   Branch // that it ran on, if GitHub says
 	Outcome  Outcome
 	Creator  Login // of a status
 	Text     string

@@ -83,8 +83,8 @@ const (
 	NotAllowed    Denial = "not-allowed"
 	WasEdited     Denial = "edited"
 	BadArgument   Denial = "bad-argument"
-	OtherHead     Denial = "other-head"   // it names a commit that is not the head
-	HeadMoved     Denial = "head-moved"   // it cannot be shown to follow the last push
+	OtherHead     Denial = "other-head" // it names a commit that is not the head
+	HeadMoved     Denial = "head-moved" // it cannot be shown to follow the last push
 	BaseNotServed Denial = "base-not-served"
 	NotInQueue    Denial = "not-in-queue"
 )
