@@ -91,7 +91,7 @@ func (b *board) awaitsPass(p *pull) bool {
 	// A pass that is only hoped for buys a few more runs, not an endless series.
 	return p.alone > b.Limits.Failures || !b.underway(func(t *trial) bool {
 		return t.ID > first.ID && (t.Purpose == queue.Control && t.Root == b.Tip ||
-			t.live && !slices.ContainsFunc(t.pending, func(p *pull) bool { return p.alone > 0 }))
+			t.live && !p.hotfix && !slices.ContainsFunc(t.pending, func(p *pull) bool { return p.alone > 0 }))
 	})
 }
 

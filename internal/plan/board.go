@@ -9,15 +9,30 @@ import (
 // pull is a queued pull request and what the trials say about it.
 type pull struct {
 	*queue.Entry
+	place      int      // in the queue
 	hotfix     bool     // in the hotfix lane
 	blocked    bool     // cannot be in any trial
 	after      []*pull  // must be ahead of it in a trial
 	conflicts  []*pull  // cannot share a trial with it
 	failures   []*trial // that count against it, oldest first
 	alone      int      // how many of those held nothing else
+	cleared    bool     // it has passed since its last failure
 	passes     int      // passed trials that held it
 	unanswered *trial   // the newest trial of it that CI gave no verdict on, unless one has since
 	mark       int      // equals board.mark while it is in the trial being drafted
+
+	// The belief, for those in view.
+	inView bool
+	weight float64 // how much its landing is worth
+	calm   float64 // see history.calm
+	odds   float64 // of being bad, before its failures are counted
+	risk   float64 // the chance that it is bad
+	bad    worlds
+
+	// The search's notes.
+	running bool // a running trial holds it
+	single  bool // a running trial adds it alone
+	rank    int
 }
 
 // trial is a trial branch, or a trial that this plan starts.
@@ -29,6 +44,12 @@ type trial struct {
 	excuse  *trial  // a control that fared the same, so that the members are not the cause
 	keep    bool    // its branch still says something
 	draft   *draft  // set if this plan starts it
+
+	// The belief.
+	calm          float64 // see history.calm
+	clean, passes worlds  // where it holds nothing bad, and where it does not flake either
+	seen          int     // of a failure: how many of its members explain has gone through
+	bit           uint64  // of a failure: its place in story.explained
 }
 
 func (t *trial) running() bool  { return t.State == queue.Running }
@@ -63,6 +84,12 @@ type board struct {
 
 	history history
 	health  health
+
+	believed bool
+	flaky    float64  // the chance that a good trial fails
+	window   []*pull  // see inView
+	open     []*trial // those that run or could land, drafts included
+	sight    *outlook // of open; nil until needed
 }
 
 // maxID bounds the IDs taken from commit messages, which any writer can forge.
@@ -72,7 +99,7 @@ func read(s *queue.Snapshot) *board {
 	b := &board{Snapshot: s, pulls: make([]pull, len(s.Entries)), trials: make([]*trial, 0, len(s.Trials)+4), nextID: 1}
 	byNumber := make(map[queue.Number]*pull, len(s.Entries))
 	for i := range s.Entries {
-		b.pulls[i].Entry = &s.Entries[i]
+		b.pulls[i].Entry, b.pulls[i].place = &s.Entries[i], i
 		byNumber[s.Entries[i].Pull] = &b.pulls[i]
 	}
 	if last := s.LastLanded; last != nil && last.ID < maxID {
@@ -169,13 +196,12 @@ func (b *board) readEvidence() {
 		for _, p := range t.pending {
 			switch {
 			case t.State == queue.Passed:
-				p.passes++
-				p.unanswered = nil
+				p.passes, p.cleared, p.unanswered = p.passes+1, true, nil
 			case t.State == queue.Failed:
 				p.unanswered = nil
 				// A member that has gone may be the whole explanation.
 				if !t.gone && t.excuse == nil {
-					p.failures = append(p.failures, t)
+					p.failures, p.cleared = append(p.failures, t), false
 					if t.solo() {
 						p.alone++
 					}

@@ -35,7 +35,7 @@ func (b *board) pointless(t *trial) bool {
 func (b *board) stopping() int {
 	n := 0
 	for i := range b.Trials {
-		if t := &b.Trials[i]; t.Busy && t.State == queue.Cancelled {
+		if t := &b.Trials[i]; t.Busy && t.State != queue.Running {
 			n++
 		}
 	}
@@ -50,8 +50,13 @@ func (b *board) inTheWay() *trial {
 	if try := last(b.tries, (*trial).running); try != nil && b.next() != nil {
 		return try
 	}
-	if b.hotfix() == nil {
+	hotfix := b.hotfix()
+	if hotfix == nil {
 		return nil
 	}
-	return b.leastValuable()
+	b.believe()
+	// A hotfix that has failed needs the control's verdict as much as its own.
+	failed := len(hotfix.add[0].failures) > 0
+	t, _ := b.weakest(func(t *trial) bool { return (!t.urgent() || !t.live) && (!failed || t.Purpose != queue.Control) })
+	return t
 }

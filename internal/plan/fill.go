@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -32,6 +34,17 @@ func (b *board) batchOf(pulls []*pull, size int) []*pull {
 		}
 	}
 	return add
+}
+
+// inQueueOrder sorts a batch, leaving at the end those that must follow others.
+func inQueueOrder(add []*pull) []*pull {
+	place := func(p *pull) int {
+		if p.standalone() {
+			return p.place
+		}
+		return math.MaxInt
+	}
+	return slices.SortedStableFunc(slices.Values(add), func(p, q *pull) int { return cmp.Compare(place(p), place(q)) })
 }
 
 // free is the number of slots that nothing holds.
@@ -91,15 +104,44 @@ func (b *board) next() *draft {
 
 // start gives the draft a slot. From here on it counts as a running trial.
 func (b *board) start(d *draft) {
-	t := &trial{draft: d, live: d.purpose == queue.Batch, pending: d.add, Trial: &queue.Trial{
+	b.believe()
+	t := &trial{draft: d, calm: 1, live: d.purpose == queue.Batch, pending: d.add, Trial: &queue.Trial{
 		Record: queue.Record{ID: b.nextID, Root: b.Tip, Purpose: d.purpose, Started: b.Now}, State: queue.Running, Busy: true,
 	}}
 	if d.stem != nil {
 		t.pending = slices.Concat(d.stem.pending, d.add)
 	}
-	b.drafts = append(b.drafts, t)
 	b.nextID++
 	b.busy++
+	b.forecast(t)
+	if b.open = append(b.open, t); b.sight != nil {
+		b.sight.divide(t)
+	}
+	b.drafts = slices.Insert(b.drafts, b.restack(d, t), t)
+	for i, planned := range b.drafts {
+		planned.ID = b.nextID - queue.TrialID(len(b.drafts)-i)
+	}
+}
+
+// restack puts a draft that holds all of t on top of it, so that neither makes the other stale.
+// It returns t's place among the drafts.
+func (b *board) restack(d *draft, t *trial) int {
+	for i, longer := range b.drafts {
+		other := longer.draft
+		if !t.live || t.urgent() || other.stem != d.stem || other.retry > 0 || len(other.add) <= len(d.add) ||
+			slices.ContainsFunc(d.add, func(p *pull) bool { return !slices.Contains(other.add, p) }) {
+			continue
+		}
+		other.stem, other.add = t, slices.DeleteFunc(slices.Clone(other.add), func(p *pull) bool { return slices.Contains(d.add, p) })
+		other.reason = ""
+		for _, later := range b.drafts[i:] {
+			if stem := later.draft.stem; stem != nil {
+				later.pending = slices.Concat(stem.pending, later.draft.add)
+			}
+		}
+		return i
+	}
+	return len(b.drafts)
 }
 
 // starts writes the drafts out, and gives the slots that the queue has left to the tries.
@@ -108,7 +150,11 @@ func (b *board) starts(spent []*trial) []queue.Start {
 	history, serial, turn := b.history.learn(spent), b.health.serial, b.turn()
 	for _, t := range b.drafts {
 		d := t.draft
+		d.add = inQueueOrder(d.add)
 		s := queue.Start{ID: t.ID, Purpose: d.purpose, Reason: d.reason}
+		if s.Reason == "" {
+			s.Reason = whyBatch(d.stem, d.add)
+		}
 		if d.stem != nil {
 			s.Stem = d.stem.ID
 		}
@@ -125,7 +171,8 @@ func (b *board) starts(spent []*trial) []queue.Start {
 		s.Memo = history.memo(d.retry, serial, turn)
 		starts = append(starts, s)
 	}
-	if b.Paused || b.cancelling {
+	// A slot that is empty only because of a conflict would be taken back in the next cycle, which has yet to find it.
+	if b.Paused || b.cancelling || len(b.Conflicts) > 0 {
 		return starts
 	}
 	for i, n := range b.Tries[:max(0, min(b.free(), len(b.Tries)))] {

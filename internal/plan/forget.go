@@ -31,6 +31,7 @@ func (b *board) keepEvidence() {
 			t.keep = true
 		}
 	}
+	b.keepProbes()
 	keep(b.health.fault)
 	keep(b.health.doubt)
 	keep(b.tipVoucher())
@@ -45,7 +46,7 @@ func (b *board) keepEvidence() {
 		}
 	}
 	for _, t := range b.trials {
-		if t.live || b.probed(t) || t.State == queue.Passed && len(t.pending) > 0 {
+		if t.live || t.State == queue.Passed && len(t.pending) > 0 {
 			keep(t)
 		}
 	}

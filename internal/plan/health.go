@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -129,61 +130,13 @@ func (b *board) controlUnderway() bool {
 	return b.underway(func(t *trial) bool { return t.Purpose == queue.Control && t.Root == b.Tip })
 }
 
-// probe is the next trial while the base or CI is at fault: the control again once it is due, and
-// one try for each head, since any of them may be the fix.
-func (b *board) probe() *draft {
-	fault := b.health.fault
-	if !b.Now.Before(retryAt(fault)) && !b.controlUnderway() {
-		d := control(whyControlAgain(fault))
-		d.retry = fault.retry() + 1
-		return d
-	}
-	broken := fault.State == queue.Failed
-	b.mark++
-	for _, t := range slices.Concat(b.trials, b.drafts) {
-		if b.probed(t) {
-			for _, p := range t.pending {
-				p.mark = b.mark
-			}
-		}
-	}
-	var untried []*pull
-	for i := range b.pulls {
-		if p := &b.pulls[i]; p.mark != b.mark && p.standalone() && (p.hotfix || !b.Paused) {
-			untried = append(untried, p)
-		}
-	}
-	if len(untried) == 0 {
-		return nil
-	}
-	// The fix is most likely the latest arrival.
-	likeliest := slices.MaxFunc(untried, func(p, q *pull) int {
-		if p.Priority != q.Priority {
-			return p.Priority - q.Priority
-		}
-		return p.Ready.Compare(q.Ready)
-	})
-	if broken || likeliest.hotfix {
-		return alone(likeliest, whyProbe(likeliest, fault))
-	}
-	// Silence is no reason to split, so the untried go together.
-	add := b.batchOf(slices.DeleteFunc(untried, func(p *pull) bool { return p.hotfix }), b.Limits.Batch)
-	return &draft{purpose: queue.Batch, add: add, reason: whyProbe(add[0], fault)}
-}
-
-// probed reports whether t has served, or will serve, as its members' try during the present fault.
-func (b *board) probed(t *trial) bool {
-	fault := b.health.fault
-	return fault != nil && (t.live || t.excuse == fault && t.State != queue.Cancelled) && (t.solo() || fault.State != queue.Failed)
-}
-
 // baseInDoubt reports whether the failures since the last pass are too many to put down to pull requests.
 func (b *board) baseInDoubt() bool {
 	from := len(b.trials)
 	for from > 0 && b.trials[from-1].State != queue.Passed {
 		from--
 	}
-	failures, unrelated := 0, 0
+	failures, chance := 0, 1.0
 	b.mark++
 	for _, t := range b.trials[from:] {
 		if t.State != queue.Failed || t.gone || t.excuse != nil || len(t.pending) == 0 {
@@ -191,11 +144,11 @@ func (b *board) baseInDoubt() bool {
 		}
 		failures++
 		if !slices.ContainsFunc(t.pending, func(p *pull) bool { return p.mark == b.mark || p.failures[0].ID < b.trials[from].ID }) {
-			unrelated++
+			chance *= 1 - (1-max(b.history.flaky, 0.02))*math.Pow(1-b.history.bad, float64(len(t.pending)))
 			for _, p := range t.pending {
 				p.mark = b.mark
 			}
 		}
 	}
-	return unrelated >= 3 || failures >= 4+2*b.Limits.Trials
+	return failures >= 3 && chance < 0.004 || failures >= 4+2*b.Limits.Trials
 }

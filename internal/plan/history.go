@@ -57,6 +57,14 @@ func (b *board) recall() history {
 			h.flaky = float64(n) / million
 		}
 	}
+	// When the queue empties its trials go unrecorded, but the last landing stands for them.
+	if b.newest != nil && b.newest == b.LastLanded && len(b.trials) == 0 {
+		for i, m := range b.newest.Members {
+			if h.observe(0); m.Commit != "" || i == 0 {
+				h.observeRun(0)
+			}
+		}
+	}
 	if h.pass == 0 {
 		if t := last(b.trials, func(t *trial) bool { return t.State == queue.Passed }); t != nil {
 			h.pass = took(t)
@@ -95,12 +103,11 @@ func (h history) learn(spent []*trial) history {
 			for i := len(t.Members) - 1; i >= 0 && (i == len(t.Members)-1 || t.Members[i].Commit == ""); i-- {
 				h.observe(0)
 			}
-			if t.answered() {
-				flaked := 0.0
-				if t.State == queue.Failed {
-					flaked = 1
-				}
-				h.flaky += (flaked - h.flaky) / float64(priorWeight+h.seen/3)
+			switch t.State {
+			case queue.Passed:
+				h.observeRun(0)
+			case queue.Failed:
+				h.observeRun(1)
 			}
 		} else if i := slices.Index(t.Standing, queue.Gone); t.State == queue.Failed && i >= 0 &&
 			!slices.Contains(t.Standing[i+1:], queue.Gone) && !slices.Contains(culprits, t.Members[i].Pull) {
@@ -114,6 +121,10 @@ func (h history) learn(spent []*trial) history {
 func (h *history) observe(bad float64) {
 	h.seen = min(h.seen+1, maxSeen)
 	h.bad += (bad - h.bad) / float64(priorWeight+h.seen)
+}
+
+func (h *history) observeRun(flaked float64) {
+	h.flaky += (flaked - h.flaky) / float64(priorWeight+h.seen/3)
 }
 
 func blend(average, sample float64) float64 {

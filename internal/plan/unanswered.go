@@ -29,8 +29,11 @@ func (b *board) retryUnanswered() *draft {
 	var due []*pull
 	for i := range b.pulls {
 		p := &b.pulls[i]
-		if t := p.unanswered; t != nil && (p.hotfix || !b.Paused) && !b.resting(t) && (len(due) == 0 && p.standalone() || len(due) > 0 && t == due[0].unanswered) &&
-			!b.underway(func(t *trial) bool { return t.live && slices.Contains(t.pending, p) }) {
+		if p.unanswered == nil || b.Paused && !p.hotfix || b.resting(p.unanswered) ||
+			b.underway(func(t *trial) bool { return t.live && slices.Contains(t.pending, p) }) {
+			continue
+		}
+		if len(due) == 0 && p.standalone() || len(due) > 0 && p.unanswered == due[0].unanswered && !p.hotfix && !due[0].hotfix {
 			due = append(due, p)
 		}
 	}

@@ -4,7 +4,7 @@ import "slices"
 
 const (
 	// overdueAfter is the wait, in CI durations, after which a pull request is overdue.
-	overdueAfter = 8
+	overdueAfter = 12
 	// overdueTurn is how many trials pass between two that overdue pull requests get to themselves.
 	// In an overloaded queue everything is overdue, and only batches can catch up.
 	overdueTurn = 5

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+func TestAFaultBlamesNobodyAndBacksOff(t *testing.T) {
+	for state, cause := range map[queue.TrialState]queue.StallCause{
+		queue.Failed: queue.BaseBroken, queue.Silent: queue.ChecksSilent, queue.Interrupted: queue.CIInterrupted,
+	} {
+		r := newRig(t, 3, 1, 2, 3)
+		r.drain(always(state))
+		r.expect(state == queue.Failed || !slices.ContainsFunc(r.started, func(t queue.Trial) bool { return len(t.Members)%3 != 0 }), "%s trials were split", state)
+		var waits []time.Duration
+		for range 6 {
+			r.expect(r.stall != nil && r.stall.Cause == cause, "want %s", cause)
+			waits = append(waits, r.stall.Until.Sub(r.trial(r.stall.Trial).Finished))
+			r.Now = r.stall.Until.Add(-time.Second)
+			r.expect(!r.cycle(), "it did not wait")
+			r.wait(time.Second)
+			r.expect(r.drain(always(state)) == 1, "want one control")
+		}
+		for i, wait := range waits[1:] {
+			r.expect(waits[0] <= 30*time.Minute && wait == min(2*waits[i], 2*time.Hour), "waits %v", waits)
+		}
+		r.expect(len(r.Trials) <= 8, "branches pile up")
+		r.Now = r.stall.Until
+		r.expect(r.drain(always(queue.Passed)) <= 4, "want a control, then one round")
+		r.expectEnd(numbers{1, 2, 3}, nil)
+	}
+}
+
+func TestABrokenBaseTakesTheFixEvenBesideACulprit(t *testing.T) {
+	for _, fix := range []queue.Entry{{Pull: 4}, {Pull: 4, Priority: 2, Hotfix: true}} {
+		r := newRig(t, 3, 1, 2, 3)
+		verdict := func(holds numbers) queue.TrialState {
+			if slices.Contains(holds, 4) && !slices.Contains(holds, 2) {
+				return queue.Passed
+			}
+			return queue.Failed
+		}
+		r.drain(verdict)
+		r.enqueue(fix)
+		r.drain(verdict)
+		r.expectEnd(numbers{1, 3, 4}, numbers{2})
+	}
+}
+
+func TestAControlSpeaksOnlyOfItsOwnRoot(t *testing.T) {
+	r := newRig(t, 3, 1, 2)
+	r.drain(always(queue.Failed))
+	r.Tip = "pushed"
+	r.drain(always(queue.Passed))
+	r.expectEnd(numbers{1, 2}, nil)
+}
+
+func TestOnePullRequestThatStopsCIFromAnsweringBlocksNobody(t *testing.T) {
+	for _, state := range []queue.TrialState{queue.Silent, queue.Interrupted} {
+		for slots := 1; slots <= 3; slots++ {
+			r := newRig(t, slots, 1, 2, 3, 4, 5)
+			r.drain(on(state, 2))
+			r.enqueue(queue.Entry{Pull: 6})
+			r.drain(on(state, 2))
+			r.expectEnd(numbers{1, 3, 4, 5, 6}, nil)
+			trials := 0
+			for range 24 * 4 {
+				r.wait(15 * time.Minute)
+				trials += r.drain(on(state, 2))
+			}
+			r.expect(trials >= 10 && trials <= 20 && len(r.Trials) <= 4, "%d retries in a day", trials)
+			r.wait(2 * time.Hour)
+			r.drain(always(queue.Passed))
+			r.expectEnd(numbers{1, 2, 3, 4, 5, 6}, nil)
+		}
+	}
+}
+
+func TestSiblingsThatCancelEachOtherRunOneAtATime(t *testing.T) {
+	r := newRig(t, 3, 1, 2, 3, 4, 5, 6)
+	r.Limits.Batch = 1
+	r.cycle()
+	r.wait(time.Minute)
+	r.finish(1, queue.Interrupted)
+	r.finish(2, queue.Interrupted)
+	for r.cycle(); len(r.Entries) > 0; r.cycle() {
+		r.expect(len(r.running()) == 1, "want one at a time")
+		r.wait(10 * time.Minute)
+		r.finish(r.running()[0], queue.Passed)
+	}
+	r.expectEnd(numbers{1, 2, 3, 4, 5, 6}, nil)
+}

@@ -1,0 +1,163 @@
+package sim
+
+import "slices"
+
+// train models the batch trains of Mergify, Trunk and Aviator: stacked batches, called cars here.
+// A failed car leaves the train, which is rebuilt at once, and is split in a side lane. Those that
+// the lane clears board again, and the culprit gets one retest alone.
+type train struct {
+	Settings
+	cars  []*run
+	lane  []*group
+	aside map[Pull]bool // in the lane
+}
+
+// group is part of a failed car.
+type group struct {
+	pulls  []Pull
+	run    *run   // its test, or at first the car itself
+	rest   []Pull // the other half, which is taken to hold the culprit if this one passes
+	tested bool   // run is the lane's own, not the car
+	retest bool   // its one member has failed alone already
+}
+
+func newTrain(s Settings) actor { return &train{Settings: s, aside: map[Pull]bool{}} }
+
+func (q *train) act(w *world) {
+	q.cars = landLongest(w, q.cars)
+	q.uncouple(w)
+	for changed := true; changed; {
+		lane := q.lane
+		q.lane, changed = nil, false
+		for _, g := range lane {
+			changed = q.judge(w, g) || changed
+		}
+	}
+	q.depart(w, max(0, q.Reserved-q.runningCars()))
+	for _, g := range q.lane {
+		if g.run == nil && w.free() > 0 {
+			q.test(w, g)
+		}
+	}
+	q.depart(w, w.free())
+}
+
+func (q *train) runningCars() int {
+	n := 0
+	for _, car := range q.cars {
+		if car.state == running {
+			n++
+		}
+	}
+	return n
+}
+
+// uncouple takes the first failed car out, and stops the cars behind it.
+func (q *train) uncouple(w *world) {
+	i := slices.IndexFunc(q.cars, func(car *run) bool { return car.state == failed })
+	if i < 0 || i > 0 && q.Patient {
+		return
+	}
+	car := q.cars[i]
+	cancelAll(w, q.cars[i:])
+	q.cars = q.cars[:i:i]
+	for _, p := range car.added {
+		q.aside[p] = true
+	}
+	q.lane = append(q.lane, &group{pulls: car.added, run: car})
+}
+
+// judge acts on a group's verdict, puts what is left of it in the lane, and reports whether there was one.
+func (q *train) judge(w *world, g *group) bool {
+	r := g.run
+	if r == nil {
+		q.lane = append(q.lane, g)
+		return false
+	}
+	// A run says something about its own pull requests only once those ahead of it have landed.
+	settled := len(w.unlanded(r.members[:len(r.members)-len(r.added)])) == 0
+	derailed := !settled && r.state != passed && !slices.Contains(q.cars, r.stem)
+	switch {
+	case derailed && !g.tested:
+		w.cancel(r)
+		q.release(g.pulls)
+	case derailed:
+		w.cancel(r)
+		g.run, q.lane = nil, append(q.lane, g)
+	case r.state == running || r.state == failed && !settled:
+		q.lane = append(q.lane, g)
+		return false
+	case r.state == passed:
+		q.landSide(w, r)
+		q.release(g.pulls)
+		q.divide(g.rest)
+	case g.retest:
+		w.eject(g.pulls[0])
+		q.release(g.pulls)
+	default:
+		q.release(g.rest)
+		q.divide(g.pulls)
+	}
+	return true
+}
+
+func (q *train) release(pulls []Pull) {
+	for _, p := range pulls {
+		delete(q.aside, p)
+	}
+}
+
+// divide sends the parts of a group that holds a culprit to the lane.
+func (q *train) divide(pulls []Pull) {
+	switch parts := split(pulls, q.Ways); {
+	case len(pulls) == 1:
+		q.lane = append(q.lane, &group{pulls: pulls, retest: true})
+	case len(parts) == 2 && q.Ways == 2:
+		q.lane = append(q.lane, &group{pulls: parts[0], rest: parts[1]})
+	default:
+		for _, part := range parts {
+			q.lane = append(q.lane, &group{pulls: part})
+		}
+	}
+}
+
+func (q *train) test(w *world, g *group) {
+	var stem *run
+	if q.OnTip {
+		stem = lastOf(q.cars)
+	}
+	g.run, g.tested = w.start(stem, g.pulls), true
+}
+
+// landSide lands a passed lane run if it is a fast-forward, and either overtakes no car or may.
+func (q *train) landSide(w *world, r *run) {
+	ahead := slices.Index(q.cars, r.stem) + 1
+	if !w.extendsTip(r) || ahead < len(q.cars) && !q.Overtake || slices.ContainsFunc(w.unlanded(r.members), func(p Pull) bool {
+		return !w.queued[p] || q.aside[p] && !slices.Contains(r.added, p)
+	}) {
+		return
+	}
+	w.land(r)
+	cancelAll(w, q.cars)
+	q.cars = nil
+}
+
+// depart starts up to n cars with those who wait.
+func (q *train) depart(w *world, n int) {
+	n = min(n, w.free())
+	if n == 0 {
+		return
+	}
+	var aboard, waiting []Pull
+	if len(q.cars) > 0 {
+		aboard = lastOf(q.cars).members
+	}
+	for _, p := range w.queue {
+		if len(waiting) < n*q.Size && !q.aside[p] && !slices.Contains(aboard, p) {
+			waiting = append(waiting, p)
+		}
+	}
+	for batch := range slices.Chunk(waiting, q.Size) {
+		q.cars = append(q.cars, w.start(lastOf(q.cars), batch))
+	}
+}

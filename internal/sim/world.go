@@ -1,0 +1,195 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+const (
+	never = time.Duration(math.MaxInt64)
+	// comeback is how long the author of a wrongly ejected pull request takes to queue it again.
+	comeback = time.Hour
+	// maxBatch is the default of max-batch, and the largest size that a baseline is tuned to.
+	maxBatch = 32
+	// maxRunsPerPull ends a simulation in which a policy gets nowhere.
+	maxRunsPerPull = 500
+)
+
+type runState int
+
+const (
+	running runState = iota
+	passed
+	failed
+	cancelled
+)
+
+// run is one CI run.
+type run struct {
+	root    *run   // the base's tip when it started
+	stem    *run   // the run that it is stacked on, if any
+	members []Pull // all that it holds above root
+	added   []Pull // the last of those, which are not the stem's
+	state   runState
+	start   time.Duration
+	end     time.Duration // hidden while it runs
+	passes  bool          // hidden while it runs
+}
+
+// actor is a policy at work. It is called at the next whole minute after anything happens.
+type actor interface{ act(*world) }
+
+type arrival struct {
+	pull Pull
+	at   time.Duration
+}
+
+// world is the repository and its CI. It holds every policy to the same rules.
+type world struct {
+	fate     *Fate
+	slots    int
+	now      time.Duration
+	alarm    time.Duration // when the policy asked to be called, whatever happens
+	arrivals []arrival     // still to come, in order
+	queue    []Pull        // in order of admission
+	admitted []time.Duration
+	queued   []bool
+	landed   []bool
+	tip      *run
+	runs     []*run // those that hold a slot
+	outcome  Outcome
+	err      error
+}
+
+func newWorld(f *Fate) *world {
+	n := len(f.Arrivals)
+	w := &world{
+		fate: f, slots: f.workload.Slots, alarm: never, tip: &run{},
+		admitted: make([]time.Duration, n), queued: make([]bool, n), landed: make([]bool, n),
+	}
+	for p, at := range f.Arrivals {
+		w.arrivals = append(w.arrivals, arrival{Pull(p), at})
+	}
+	return w
+}
+
+var errStuck = errors.New("the queue stopped making progress")
+
+// play runs until every pull request has landed or been rightly ejected.
+func (w *world) play(ctx context.Context, a actor) error {
+	for w.err == nil && len(w.arrivals)+len(w.queue) > 0 {
+		next := w.alarm
+		if len(w.arrivals) > 0 {
+			next = min(next, w.arrivals[0].at)
+		}
+		for _, r := range w.runs {
+			next = min(next, r.end)
+		}
+		if next > never/2 || w.outcome.Runs > maxRunsPerPull*len(w.landed) {
+			return errStuck
+		}
+		w.advance((next + time.Minute - 1).Truncate(time.Minute))
+		a.act(w)
+		w.err = errors.Join(w.err, ctx.Err())
+	}
+	return w.err
+}
+
+func (w *world) advance(to time.Duration) {
+	w.now, w.alarm = to, never
+	for len(w.arrivals) > 0 && w.arrivals[0].at <= to {
+		a := w.arrivals[0]
+		w.arrivals, w.queue = w.arrivals[1:], append(w.queue, a.pull)
+		w.queued[a.pull], w.admitted[a.pull] = true, a.at
+	}
+	w.runs = slices.DeleteFunc(w.runs, func(r *run) bool {
+		if r.end > to {
+			return false
+		}
+		if r.state = failed; r.passes {
+			r.state = passed
+		}
+		w.outcome.CI += r.end - r.start
+		return true
+	})
+}
+
+func (w *world) free() int { return w.slots - len(w.runs) }
+
+func (w *world) require(holds bool, rule string) {
+	if !holds && w.err == nil {
+		w.err = fmt.Errorf("at %v the policy broke a rule: %s", w.now, rule)
+	}
+}
+
+// start tests add on top of stem, or of the base if stem is nil.
+func (w *world) start(stem *run, add []Pull) *run {
+	w.require(w.free() > 0, "more runs than slots")
+	r := &run{root: w.tip, stem: stem, start: w.now}
+	if stem != nil {
+		w.require(w.extendsTip(stem), "a run stacked on a stale one")
+		r.members = w.unlanded(stem.members)
+	}
+	r.members = append(r.members, add...)
+	r.added = r.members[len(r.members)-len(add):]
+	passes, length := w.fate.Run(w.now, w.fate.Sound(r.members, w.landed))
+	r.passes, r.end = passes, w.now+max(length, time.Second)
+	w.runs = append(w.runs, r)
+	w.outcome.Runs++
+	return r
+}
+
+func (w *world) unlanded(pulls []Pull) []Pull {
+	return slices.DeleteFunc(slices.Clone(pulls), func(p Pull) bool { return w.landed[p] })
+}
+
+// cancel frees r's slot at once. It does nothing to a run that is over.
+func (w *world) cancel(r *run) {
+	if r != nil && r.state == running {
+		r.state, r.end = cancelled, w.now
+		w.outcome.CI += w.now - r.start
+		w.runs = slices.DeleteFunc(w.runs, func(other *run) bool { return other == r })
+	}
+}
+
+// extendsTip reports whether the base could fast-forward to r.
+func (w *world) extendsTip(r *run) bool {
+	for ; r != nil; r = r.stem {
+		if r == w.tip || r.root == w.tip {
+			return true
+		}
+		if len(r.members) > 0 && w.landed[r.members[len(r.members)-1]] {
+			break
+		}
+	}
+	return false
+}
+
+// land merges the members of a passed run.
+func (w *world) land(r *run) {
+	members := w.unlanded(r.members)
+	w.require(r.state == passed && w.fate.Sound(members, w.landed), "an untested landing")
+	for _, p := range members {
+		w.require(w.queued[p], "a landing of what is not queued")
+		w.landed[p], w.queued[p] = true, false
+		w.outcome.Waits = append(w.outcome.Waits, w.now-w.fate.Arrivals[p])
+	}
+	w.tip, w.queue = r, slices.DeleteFunc(w.queue, func(p Pull) bool { return w.landed[p] })
+}
+
+func (w *world) eject(p Pull) {
+	w.require(w.queued[p], "an ejection of what is not queued")
+	w.queued[p], w.queue = false, slices.DeleteFunc(w.queue, func(other Pull) bool { return other == p })
+	if !w.fate.Sound([]Pull{p}, w.landed) {
+		w.outcome.Ejections = append(w.outcome.Ejections, w.now-w.fate.Arrivals[p])
+		return
+	}
+	w.outcome.WronglyEjected++
+	back := arrival{p, w.now + comeback}
+	i, _ := slices.BinarySearchFunc(w.arrivals, back.at, func(a arrival, at time.Duration) int { return int(min(1, max(-1, a.at-at))) })
+	w.arrivals = slices.Insert(w.arrivals, i, back)
+}
