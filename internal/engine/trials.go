@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/trial"
@@ -89,10 +88,6 @@ func (l *lane) assessTrials() {
 			}
 		}
 	}
-}
-
-func (l *lane) judgement(b *branch) checks.Judgement {
-	return checks.Judge(l.requiredOn(b.signals), b.signals, b.record.Started, l.gh.Now(), l.settings.Timeout)
 }
 
 // assess works out how a trial stands from its checks, its mark and its members.
