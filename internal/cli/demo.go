@@ -1,20 +1,38 @@
 package cli
 
 import (
+	"context"
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/demo"
+	"github.com/submitqueue/submit-queue/internal/github"
 )
 
 func init() { register(newDemoCommand) }
 
 func newDemoCommand() *cobra.Command {
-	return &cobra.Command{
+	var dir string
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch eight pull requests go through the queue, with no token or network",
 		Args:  usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return demo.Run(cmd.Context(), demo.Options{Out: cmd.OutOrStdout()})
+			o := demo.Options{Out: cmd.OutOrStdout()}
+			if dir == "" {
+				return demo.Run(cmd.Context(), o)
+			}
+			o.Midway = func(ctx context.Context, client *github.Client) error {
+				return writeReport(ctx, client, configFlags{}, dir)
+			}
+			if err := demo.Run(cmd.Context(), o); err != nil {
+				return err
+			}
+			_, err := io.WriteString(o.Out, "\n"+wroteReport(dir))
+			return err
 		},
 	}
+	cmd.Flags().StringVar(&dir, "report", "", "also write the dashboard page, as it stands midway, into this `folder`")
+	return cmd
 }

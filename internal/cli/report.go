@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 
@@ -34,13 +33,17 @@ func newReportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return writeReport(cmd.Context(), client, from, dir, cmd.OutOrStdout())
+		if err := writeReport(cmd.Context(), client, from, dir); err != nil {
+			return err
+		}
+		_, err = io.WriteString(cmd.OutOrStdout(), wroteReport(dir))
+		return err
 	}
 	return cmd
 }
 
 // writeReport reads everything before it writes, so a failure leaves an earlier report whole.
-func writeReport(ctx context.Context, client *github.Client, from configFlags, dir string, out io.Writer) error {
+func writeReport(ctx context.Context, client *github.Client, from configFlags, dir string) error {
 	open, err := client.OpenPulls(ctx)
 	if err != nil {
 		return err
@@ -68,9 +71,9 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 	for i, lane := range report.Board.Lanes {
 		report.Lanes = append(report.Lanes, page.Lane{Lane: lane, Rules: rules[i], History: histories[lane.Base]})
 	}
-	if err := report.Write(dir); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(out, render.Line("wrote "+filepath.Join(dir, "index.html")+", with badge.svg and queue.json beside it"))
-	return err
+	return report.Write(dir)
+}
+
+func wroteReport(dir string) string {
+	return render.Line("wrote "+filepath.Join(dir, "index.html")+", with badge.svg and queue.json beside it") + "\n"
 }

@@ -34,7 +34,7 @@ func month(text string) history.Facts {
 	random := rand.New(rand.NewPCG(1, 2))
 	f := history.Facts{Labels: []queue.Label{"ready-to-merge"}, Moved: map[queue.SHA]time.Time{}, Pulls: map[queue.Number]queue.PullRequest{}}
 	or := func(usual string) string { return cmp.Or(text, usual) }
-	n := queue.Number(90)
+	n := queue.Number(80)
 	for at := history.Start(boardtest.Now); at.Before(boardtest.Now.Add(-time.Hour)); at = at.Add(time.Duration(1+random.IntN(11)) * time.Hour) {
 		record := queue.Record{ID: queue.TrialID(len(f.Trials) + 1), Purpose: queue.Batch, Started: at.Add(-12 * time.Minute)}
 		for range 1 + random.IntN(1+random.IntN(7)) {

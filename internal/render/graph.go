@@ -33,10 +33,11 @@ func graph(lane board.Lane, rows int) string {
 }
 
 // nodeText spells punctuation as Mermaid's entities, since a branch's name can hold quotes, HTML and backticks.
+// A # can stay: an entity ends in a semicolon, and none is left as it was.
 func nodeText(text string) string {
 	var out strings.Builder
 	for _, r := range Line(text) {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ,./-…", r) {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ,./-…#", r) {
 			out.WriteRune(r)
 		} else {
 			fmt.Fprintf(&out, "#%d;", r)

@@ -70,10 +70,12 @@ func lasting(view queue.View) queue.View {
 
 // fit shortens the lists of a document until it is within limit bytes.
 func fit(limit int, write func(rows int) string) string {
-	for rows := 1024; rows > 0; rows = rows * 3 / 4 {
-		if text := write(rows) + "\n"; len(text) <= limit {
+	for rows := 1000; rows > 0; {
+		text := write(rows) + "\n"
+		if len(text) <= limit {
 			return text
 		}
+		rows = min(rows*3/4, rows*limit/len(text))
 	}
 	return "The queue is too large to show here. `submit-queue status` shows all of it.\n"
 }

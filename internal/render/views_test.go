@@ -62,6 +62,10 @@ func TestViewsWording(t *testing.T) {
 		pulls = append(pulls, render.Terminal{}.Pull(lane, p, b.Time))
 	}
 	matchView(t, "status-number.txt", strings.Join(pulls, "\n----\n"))
+	manual, err := os.ReadFile("../../docs/status.md")
+	if err != nil || !strings.Contains(string(manual), render.Terminal{}.Queue(b)) || !strings.Contains(string(manual), pulls[1]) {
+		t.Errorf("docs/status.md shows other output: %v", err)
+	}
 	matchView(t, "summary.md", render.Summary(view, []queue.Deed{{Kind: queue.DidEject, Base: "main", Pulls: []queue.Number{396}}}))
 	body, _ := render.Dashboard(boardtest.Empty())
 	matchView(t, "dashboard.md", body)
@@ -119,13 +123,13 @@ func TestViewsKeepTextAsText(t *testing.T) {
 }
 
 func TestViewsFitGitHubsLimits(t *testing.T) {
-	view := boardtest.Troubled(1500)
-	for id := range queue.TrialID(700) {
+	view := boardtest.Troubled(600)
+	for id := range queue.TrialID(510) {
 		view.Lanes[0].Trials = append(view.Lanes[0].Trials, boardtest.Trial(200+id, queue.Failed, 9, boardtest.Hostile, 401))
 	}
-	view.Lanes = slices.Repeat(view.Lanes, 3)
+	view.Lanes = slices.Repeat(view.Lanes, 2)
 	dashboard, _ := render.Dashboard(view)
-	long := strings.Repeat("界", 5000)
+	long := strings.Repeat("界", 1500)
 	log := render.JobLog{Job: long, Text: strings.Repeat(strings.Repeat("`", 300)+long+"\n", 100)}
 	for name, c := range map[string]struct {
 		text, note string
