@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/trial"
 )
 
 const firstLandingBackoff, longestLandingBackoff = 2 * time.Minute, time.Hour
@@ -34,13 +36,27 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	if !t.Landable || t.State != queue.Passed {
 		return nil
 	}
+	commits, err := l.commitsFor(ctx, b, t.Pending())
+	if err != nil {
+		return err
+	}
 	if l.settings.Landing == queue.API {
-		return l.landByAPI(ctx, b, trees)
+		return l.landByAPI(ctx, b, trees, commits)
+	}
+	refusal := mark.ReadTip(b.signals).Refusal
+	// A trial that was refused before the queue had a key would be refused for ever.
+	if refusal.Count > 0 && l.rules.Signatures && l.SigningKey != nil {
+		unsigned, err := l.gh.Unsigned(ctx, commits[t.Pending()[0]].SHA)
+		if unsigned {
+			b.flaw = errors.New("it was built without the signing key")
+		}
+		if unsigned || err != nil {
+			return err
+		}
 	}
 	if err := l.satisfyRules(ctx, b); err != nil {
 		return err
 	}
-	refusal := mark.ReadTip(b.signals).Refusal
 	if err := l.markLanding(ctx, b); err != nil {
 		return err
 	}
@@ -58,9 +74,25 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	}
 	tip := queue.Commit{SHA: b.tip}
 	for _, n := range t.Pending() {
-		l.landings[head{n, l.pulls[n].Head}] = landing{commit: b.tip, proven: true, fresh: true}
+		l.landings[head{n, l.pulls[n].Head}] = landing{commit: cmp.Or(commits[n].SHA, b.tip), proven: true, fresh: true}
 	}
 	return l.landed(ctx, b, tip, t.Pending())
+}
+
+// commitsFor finds the last commit that a trial made for each of these members.
+func (l *lane) commitsFor(ctx context.Context, b *branch, members []queue.Number) (map[queue.Number]git.Commit, error) {
+	found := map[queue.Number]git.Commit{}
+	for next := b.tip; len(found) < len(members) && next != b.record.Root; {
+		commit, err := l.repo.ReadCommit(ctx, next)
+		if err != nil || len(commit.Parents) == 0 {
+			return found, err
+		}
+		if n, _, ok := trial.LandedPull(commit.Message); ok && slices.Contains(members, n) && found[n].SHA == "" {
+			found[n] = commit
+		}
+		next = commit.Parents[0]
+	}
+	return found, nil
 }
 
 // landed brings the picture up to date once the base has moved.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -20,7 +22,7 @@ const mergeAttempts = 5
 
 // landByAPI merges a passed trial's members one by one, and stops when the base's tree is not the
 // trial's. After a crash, the next run goes on from the members that are merged.
-func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA) error {
+func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA, commits map[queue.Number]git.Commit) error {
 	if err := l.markLanding(ctx, b); err != nil {
 		return err
 	}
@@ -30,8 +32,9 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA) erro
 		merged []queue.Number
 		failed error
 	)
+	passed := []queue.SHA{l.tip().SHA}
 	for i, n := range members {
-		made, err := l.mergeOne(ctx, b, l.pulls[n], i == len(members)-1)
+		made, err := l.mergeOne(ctx, b, l.pulls[n], commits[n], passed, i == len(members)-1)
 		if refusal := new(github.Refusal); errors.As(err, &refusal) && refusal.Status != http.StatusConflict && refusal.Status != http.StatusUnauthorized {
 			l.refuse(n, queue.LandingRefused, refusal.Message)
 			l.fault(err)
@@ -46,7 +49,7 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA) erro
 		if l.DryRun {
 			made = queue.Commit{SHA: b.tip, Tree: trees[i]}
 		}
-		tip, merged = made, append(merged, n)
+		tip, merged, passed = made, append(merged, n), append(passed, made.SHA)
 		l.pulls[n].State = queue.PullMerged
 		l.landings[head{n, l.pulls[n].Head}] = landing{commit: made.SHA, proven: true, fresh: true}
 		if made.Tree != trees[i] {
@@ -61,7 +64,8 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA) erro
 	return failed
 }
 
-func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, last bool) (queue.Commit, error) {
+// mergeOne merges a member, whose commit in the trial is tested. passed lists where the base has stood during this landing.
+func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, tested git.Commit, passed []queue.SHA, last bool) (queue.Commit, error) {
 	if l.DryRun {
 		return queue.Commit{}, nil
 	}
@@ -73,7 +77,11 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, l
 	if err != nil {
 		return queue.Commit{}, err
 	}
-	trailers := []string{trial.PullTrailer(pr.Number, pr.Head)}
+	// GitHub credits co-authors only in a message of its own.
+	trailers := slices.DeleteFunc(strings.Split(trial.FinalBlock(tested.Message), "\n"), func(line string) bool {
+		return !strings.HasPrefix(line, "Co-authored-by: ") || strings.Contains(trial.FinalBlock(message), line)
+	})
+	trailers = append(trailers, trial.PullTrailer(pr.Number, pr.Head))
 	if last {
 		trailers = append(trailers, trial.Trailers(b.record))
 	}
@@ -88,6 +96,12 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, l
 		}
 	}
 	for attempt := 1; ; attempt++ {
+		// Nothing pins the base in a merge, so it is looked at whenever time has passed: for the clone, a pause or a retry.
+		if delay := l.gh.Pace().Delay(0); len(passed) == 1 || delay > 0 || attempt > 1 {
+			if err := l.baseStays(ctx, delay, passed); err != nil {
+				return queue.Commit{}, err
+			}
+		}
 		made, err := l.gh.Merge(ctx, *pr, l.settings.Method, title, body)
 		if !errors.Is(err, github.ErrBaseModified) || attempt == mergeAttempts {
 			return made, err
@@ -96,4 +110,16 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, l
 			return made, err
 		}
 	}
+}
+
+// baseStays waits, and then fails if someone else has moved the base. An earlier commit of this landing is only a stale read.
+func (l *lane) baseStays(ctx context.Context, delay time.Duration, passed []queue.SHA) error {
+	if err := l.Clock.Sleep(ctx, delay); err != nil {
+		return err
+	}
+	pulse, err := l.gh.Pulse(ctx, nil, []queue.Branch{l.base})
+	if err == nil && !slices.Contains(passed, pulse.Tips[l.base]) {
+		return errRaced
+	}
+	return err
 }

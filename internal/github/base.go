@@ -135,6 +135,13 @@ func (c *Client) Rules(ctx context.Context, branch queue.Branch, rules queue.Rul
 	return rules, nil
 }
 
+// Unsigned reports whether a commit carries no signature at all, valid or not.
+func (c *Client) Unsigned(ctx context.Context, sha queue.SHA) (bool, error) {
+	var commit struct{ Verification struct{ Reason string } }
+	_, err := c.get(ctx, "read a commit's signature", "contents: read", c.path("git/commits/%s", sha), &commit)
+	return commit.Verification.Reason == "unsigned", err
+}
+
 // lacksRules recognises a private repository on the free plan, and a server older than rulesets.
 func lacksRules(err error) bool {
 	return Refused(err, http.StatusNotFound) || Refused(err, http.StatusForbidden) && mentions(err, "upgrade to github")
