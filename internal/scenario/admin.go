@@ -1,0 +1,72 @@
+package scenario
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"crypto/rand"
+	"encoding/pem"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/submitqueue/submit-queue/internal/stage"
+)
+
+func init() {
+	define("ruleset", "[-bypass] [-on PATTERN] RULE...", ruleset)
+	define("app-key", "", func(c *Call) {
+		c.Args(0, 0)
+		c.TS.Setenv("INPUT_APP-ID", stage.AppID)
+		c.TS.Setenv("INPUT_PRIVATE-KEY", must(c.AppKey()))
+		c.TS.Setenv("GITHUB_TOKEN", "")
+	})
+	define("signing-key", "", func(c *Call) {
+		c.Args(0, 0)
+		_, key, err := ed25519.GenerateKey(rand.Reader)
+		c.Check(err)
+		c.TS.Setenv("INPUT_SIGNING-KEY", string(pem.EncodeToMemory(must(ssh.MarshalPrivateKey(key, "")))))
+	})
+}
+
+func ruleset(c *Call) {
+	bypass, on := c.Flags.Bool("bypass", false, ""), c.Flags.String("on", stage.Base, "")
+	rules, actors := []stage.Object{}, []stage.Object{}
+	words := c.Args(1, many)
+	for _, word := range words {
+		rules = append(rules, rule(word))
+	}
+	if *bypass {
+		actors = append(actors, stage.Object{"actor_id": must(strconv.Atoi(stage.AppID)), "actor_type": "Integration", "bypass_mode": "always"})
+	}
+	var made struct{ ID int64 }
+	c.Check(c.Call(stage.Owner, http.MethodPost, "rulesets", stage.Object{
+		"name": strings.Join(words, " "), "enforcement": "active", "bypass_actors": actors, "rules": rules,
+		"conditions": stage.Object{"ref_name": stage.Object{"include": []string{"refs/heads/" + *on}, "exclude": []string{}}},
+	}, &made))
+	c.TS.Setenv("RULESET", strconv.FormatInt(made.ID, 10))
+}
+
+// rule reads one of GitHub's types of rule, or a shorthand for the two that take parameters.
+func rule(word string) stage.Object {
+	switch kind, value, _ := strings.Cut(word, "="); kind {
+	case "reviews", "code-owners":
+		return stage.Object{"type": "pull_request", "parameters": stage.Object{
+			"required_approving_review_count": must(strconv.Atoi(cmp.Or(value, "1"))), "require_code_owner_review": kind == "code-owners",
+			"dismiss_stale_reviews_on_push": false, "require_last_push_approval": false, "required_review_thread_resolution": false,
+		}}
+	case "checks", "strict-checks":
+		var checks []stage.Object
+		for check := range strings.SplitSeq(value, ",") {
+			name, app, pinned := strings.Cut(check, "@")
+			if checks = append(checks, stage.Object{"context": name}); pinned {
+				checks[len(checks)-1]["integration_id"] = must(strconv.Atoi(app))
+			}
+		}
+		return stage.Object{"type": "required_status_checks", "parameters": stage.Object{
+			"required_status_checks": checks, "strict_required_status_checks_policy": kind == "strict-checks",
+		}}
+	}
+	return stage.Object{"type": word}
+}
