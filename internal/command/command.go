@@ -58,13 +58,23 @@ func (c Command) Logins() []queue.Login {
 	return logins
 }
 
+// Approves reports whether this is an /approve with no argument but Prow's no-issue. Any other may be a mistyped cancel.
+func (c Command) Approves() bool {
+	return c.Name == Approve && (len(c.Args) == 0 || len(c.Args) == 1 && strings.EqualFold(c.Args[0], "no-issue"))
+}
+
+// AboutLabels reports whether this is /kind, /sig, /area, /priority or a /remove- form of them.
+func (c Command) AboutLabels() bool {
+	return slices.Contains([]Name{Kind, Sig, Area, Priority}, Name(strings.TrimPrefix(string(c.Name), "remove-")))
+}
+
 // Labels gives the labels that /kind, /sig, /area, /priority or a /remove- form of them names,
 // and whether they are to go. For any other command there are none.
 func (c Command) Labels() (labels []queue.Label, remove bool) {
-	family, remove := strings.CutPrefix(string(c.Name), "remove-")
-	if !slices.Contains([]Name{Kind, Sig, Area, Priority}, Name(family)) {
+	if !c.AboutLabels() {
 		return nil, false
 	}
+	family, remove := strings.CutPrefix(string(c.Name), "remove-")
 	for _, word := range c.items() {
 		labels = append(labels, queue.Label(family+"/"+strings.TrimPrefix(strings.ToLower(word), family+"/")))
 	}

@@ -28,9 +28,15 @@ func (l *lane) obey(ctx context.Context) error {
 	return nil
 }
 
+// anyonesDenials are those that someone with no rights at all can cause.
+var anyonesDenials = []queue.Denial{queue.NotAllowed, queue.NotApprover, queue.OwnWork}
+
 // refuseOrders answers each command that will not be carried out. Anyone can comment, so the answers
 // wait their turn in the budget.
 func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties gate.Duties) error {
+	if l.verdict(pr.Number).State == queue.Merged {
+		return nil
+	}
 	if v := *l.verdict(pr.Number); duties.Witness && v.State != queue.Ejected {
 		v.Arrived = l.gh.Now()
 		if err := l.setStatus(ctx, pr.Head, &pr.Signals, l.headStatus(v)); err != nil {
@@ -39,10 +45,10 @@ func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties g
 		l.verdict(pr.Number).Arrived = v.Arrived
 	}
 	for _, o := range duties.Refuse {
-		if o.Denial == queue.NotAllowed && !l.afford(1) {
+		if slices.Contains(anyonesDenials, o.Denial) && !l.afford(1) {
 			continue
 		}
-		if err := l.answer(ctx, pr, o, render.Refusal(o, *pr)); err != nil {
+		if err := l.answer(ctx, pr, o, render.Refusal(o, *l.verdict(pr.Number))); err != nil {
 			return err
 		}
 	}
@@ -51,13 +57,16 @@ func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties g
 
 // answer replies to a command, which marks it as dealt with.
 func (l *lane) answer(ctx context.Context, pr *queue.PullRequest, o queue.Order, text string) error {
-	m := mark.Comment{Kind: mark.Answer, To: o.Comment, Command: o.Command}
+	return l.reply(ctx, pr, mark.AnswerTo(o), text)
+}
+
+func (l *lane) reply(ctx context.Context, pr *queue.PullRequest, m mark.Comment, text string) error {
 	if slices.ContainsFunc(l.open(pr).Notes(), func(n gate.Note) bool { return n.Mark == m }) {
 		return nil // one comment gave the command twice
 	}
 	if err := l.comment(ctx, pr, m.On(text)); err != nil {
 		return err
 	}
-	l.tell(queue.Deed{Kind: queue.DidAnswer, Pulls: []queue.Number{pr.Number}, Detail: o.Command})
+	l.tell(queue.Deed{Kind: queue.DidAnswer, Pulls: []queue.Number{pr.Number}, Detail: m.Command})
 	return nil
 }

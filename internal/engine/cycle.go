@@ -22,14 +22,18 @@ type cycle struct {
 	config       *config.File
 	pulls        map[queue.Number]*queue.PullRequest
 	writers      map[queue.Login]bool
-	lookups      int // of arrivals, so far
+	admins       map[queue.Login]bool
+	labels       []queue.Label // the repository's, once a command has needed them
+	chores       int           // writes for the Kubernetes workflow, so far
+	picks        int           // cherry-picks built, so far
+	lookups      int           // of arrivals, so far
 	lanes        []*lane
 	faults       []error   // of the set-up: the cycle goes on, and the run exits 1
 	due          time.Time // when something that is not a trial will need another cycle
 }
 
 func (r *run) cycle(ctx context.Context) (*cycle, error) {
-	c := &cycle{run: r, pointsBefore: r.gh.Points(), writers: map[queue.Login]bool{}}
+	c := &cycle{run: r, pointsBefore: r.gh.Points(), writers: map[queue.Login]bool{}, admins: map[queue.Login]bool{}}
 	if err := c.observe(ctx); err != nil {
 		return nil, err
 	}
@@ -54,7 +58,7 @@ func (r *run) cycle(ctx context.Context) (*cycle, error) {
 // serve does all that can be done for one base. What moves the queue comes before what only informs.
 func (l *lane) serve(ctx context.Context) error {
 	l.judge()
-	for _, step := range []func(context.Context) error{l.obey, l.settle, l.tidy, l.announce} {
+	for _, step := range []func(context.Context) error{l.obey, l.converse, l.settle, l.tidy, l.announce, l.mirror, l.cherryPick} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -124,7 +124,7 @@ func (l *lane) verify(ctx context.Context, b *branch) (trees []queue.SHA, err er
 
 // reread reads members again, since a clone can take long enough for someone to change their mind.
 func (l *lane) reread(ctx context.Context, members []queue.Number) error {
-	fresh, err := l.gh.Pulls(ctx, github.Selection{Numbers: members, CheckRuns: l.needsHeadChecks()})
+	fresh, err := l.gh.Pulls(ctx, github.Selection{Numbers: members, CheckRuns: l.needsHeadChecks(), Remarks: l.needsRemarks()})
 	if err != nil {
 		return err
 	}
@@ -136,6 +136,9 @@ func (l *lane) reread(ctx context.Context, members []queue.Number) error {
 	}
 	maps.Copy(l.pulls, fresh)
 	if err := l.learnWriters(ctx, l); err != nil {
+		return err
+	}
+	if err := l.learnOwners(ctx); err != nil {
 		return err
 	}
 	l.judge()

@@ -8,6 +8,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/gate"
 	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -24,6 +25,7 @@ type lane struct {
 	pause    *queue.Issue
 	rules    queue.Rules
 	branches []*branch // by ID
+	owned    map[head]*owners.Change
 
 	// What has landed, by the base's trailers and by git.
 	landings   map[head]landing
@@ -72,7 +74,8 @@ func (l *lane) members() []*queue.PullRequest {
 }
 
 func (l *lane) open(pr *queue.PullRequest) gate.Case {
-	return gate.Open(l.gateOptions(), gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Arrival: l.arrivals[keyOf(pr)]}, *pr)
+	return gate.Open(l.gateOptions(), gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Arrival: l.arrivals[keyOf(pr)],
+		Change: l.owned[head{pr.Number, pr.Head}], Admins: l.admins}, *pr)
 }
 
 // verdict is nil for a pull request that is not this lane's.

@@ -37,6 +37,10 @@ func (c *cycle) observe(ctx context.Context) (err error) {
 	if c.pulls, err = c.gh.Pulls(ctx, selection); err != nil {
 		return err
 	}
+	if err := c.learnAssignments(ctx); err != nil {
+		return err
+	}
+	c.recallLabelling()
 	c.recallWrites()
 	c.layLanes(branches)
 	if err := c.learnWriters(ctx, c.lanes...); err != nil {
@@ -60,7 +64,7 @@ func (c *cycle) observe(ctx context.Context) (err error) {
 // selection names the pull requests that matter: those labelled, commanded, in a trial, or last told
 // something that may no longer be true.
 func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selection, error) {
-	s := github.Selection{Numbers: slices.Clone(c.Hints), CheckRuns: c.needsHeadChecks()}
+	s := github.Selection{Numbers: slices.Clone(c.Hints), CheckRuns: c.needsHeadChecks(), Remarks: c.needsRemarks()}
 	for _, settings := range c.config.All() {
 		if !settings.Labels[0].In(s.Labels) {
 			s.Labels = append(s.Labels, settings.Labels[0])
@@ -76,6 +80,11 @@ func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selec
 	if err != nil {
 		return s, err
 	}
+	more, err := c.workflowPulls(ctx, since, comments)
+	if err != nil {
+		return s, err
+	}
+	s.Numbers = append(s.Numbers, more...)
 	for _, pr := range c.overview.Recent {
 		comments[pr.Number] = append(comments[pr.Number], pr.Comments...)
 		if pr.State != queue.PullOpen {
@@ -156,6 +165,9 @@ func (l *lane) observe(ctx context.Context) (err error) {
 	if err := l.observeTips(ctx); err != nil {
 		return err
 	}
+	if err := l.learnOwners(ctx); err != nil {
+		return err
+	}
 	return l.learnArrivals(ctx)
 }
 
@@ -163,7 +175,7 @@ func (l *lane) observe(ctx context.Context) (err error) {
 func (l *lane) idle() bool {
 	return len(l.branches) == 0 && !l.looking && !slices.ContainsFunc(l.members(), func(pr *queue.PullRequest) bool {
 		c := l.open(pr)
-		return pr.State == queue.PullOpen && (c.Labelled() || looseEnd(*pr) || c.NeedsArrival() || c.Duties().Any())
+		return pr.State == queue.PullOpen && (l.settings.Owners || c.Labelled() || looseEnd(*pr) || c.NeedsArrival() || c.Duties().Any())
 	})
 }
 

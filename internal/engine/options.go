@@ -61,8 +61,8 @@ func (l *lane) gateOptions() gate.Options {
 	if s.Landing == queue.API { // the merge endpoint wants the base's checks on the head too
 		head = withRuleChecks(head, l.ruleChecks())
 	}
-	return gate.Options{Served: l.served, Labels: s.Labels, BlockLabels: s.BlockLabels, Priority: s.Priority, Approvals: s.Approvals,
-		KeepApprovals: s.KeepApprovals, TrustedBots: s.TrustedBots, HeadChecks: head, Rules: l.rules}
+	return gate.Options{Served: l.served, Labels: l.requiredLabels(), BlockLabels: s.BlockLabels, Priority: s.Priority, Approvals: s.Approvals,
+		KeepApprovals: s.KeepApprovals, TrustedBots: s.TrustedBots, HeadChecks: head, Rules: l.rules, Workflow: l.workflow()}
 }
 
 // required is what must pass on every trial: what the config names or, failing that, what the base's rules do.

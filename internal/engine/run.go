@@ -8,6 +8,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/gate"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -21,6 +22,7 @@ type run struct {
 	builder  *build.Builder
 	arrivals map[headKey]gate.Arrival
 	rules    map[queue.Branch]cachedRules
+	changes  map[changeKey]*owners.Change
 	started  map[dispatchKey]bool
 	recalled bool // the writes of earlier runs have been counted
 }
@@ -35,7 +37,8 @@ func newRun(o Options) *run {
 	if o.Config == nil {
 		o.Config = func(data []byte) (*config.File, error) { return ParseConfig(config.Path, data) }
 	}
-	return &run{Options: o, gh: o.GitHub, arrivals: map[headKey]gate.Arrival{}, rules: map[queue.Branch]cachedRules{}, started: map[dispatchKey]bool{}}
+	return &run{Options: o, gh: o.GitHub, arrivals: map[headKey]gate.Arrival{}, rules: map[queue.Branch]cachedRules{}, started: map[dispatchKey]bool{},
+		changes: map[changeKey]*owners.Change{}}
 }
 
 // Run serves the queue until nothing is in flight or the wait is over.

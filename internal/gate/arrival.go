@@ -54,7 +54,7 @@ func (c Case) NeedsArrival() bool {
 		return false
 	}
 	_, approved := c.approvalConsent()
-	return len(c.requests()) > 0 || c.Labelled() && !approved && len(c.acts()) > 0
+	return len(c.requests()) > 0 || c.Labelled() && !approved && len(c.acts()) > 0 || len(c.rescues()) > 0
 }
 
 // finding is the answer to a question that may have to wait for an arrival.

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/chat"
 	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/command"
 	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -21,6 +24,16 @@ type Options struct {
 	TrustedBots   []queue.Login
 	HeadChecks    checks.Options
 	Rules         queue.Rules
+	Workflow
+}
+
+// Workflow holds the parts of the Kubernetes workflow, as in the config. Its zero value has them all off.
+type Workflow struct {
+	AnyLabels                 []queue.Label
+	BlockMilestones           []string // the empty title stands for none
+	MilestoneOrder, KeepPlace bool
+	ChatCommands, Owners      bool
+	ReleaseNotes, CherryPicks bool
 }
 
 // Facts are what the gate knows beside the pull request itself.
@@ -29,6 +42,8 @@ type Facts struct {
 	Self    queue.Login          // the account that the queue acts as
 	Writers map[queue.Login]bool // by Login.Key, for everyone that People named
 	Arrival Arrival
+	Change  *owners.Change       // nil unless OWNERS apply and the changed files are known
+	Admins  map[queue.Login]bool // by Login.Key, for everyone that Rescuers named
 }
 
 // Case is one pull request before the gate.
@@ -37,7 +52,9 @@ type Case struct {
 	Facts
 	Pull   queue.PullRequest
 	notes  []Note
+	given  []command.Given
 	orders []queue.Order
+	wishes chat.Wishes
 }
 
 // Note is one of the queue's own comments.
@@ -58,16 +75,20 @@ func Open(o Options, f Facts, pr queue.PullRequest) Case {
 			c.notes = append(c.notes, Note{comment, m})
 		}
 	}
+	c.given = c.readGiven()
 	c.orders = c.readOrders()
+	if c.ChatCommands && pr.State == queue.PullOpen {
+		c.wishes = chat.Read(c.chatOptions(), pr, c.given)
+	}
 	return c
 }
 
 // People lists those whose permission bears on this case and is not among the facts.
 func (c Case) People() []queue.Login {
-	if c.Pull.State != queue.PullOpen {
+	people := c.commanders()
+	if c.Pull.State != queue.PullOpen && !slices.ContainsFunc(c.given, c.isPick) {
 		return nil
 	}
-	var people []queue.Login
 	for _, o := range c.orders {
 		people = append(people, o.By)
 	}
@@ -103,8 +124,16 @@ func (c Case) Labelled() bool { return c.Labels[0].In(c.Pull.Labels) }
 
 func (c Case) writer(who queue.Login) bool { return c.Writers[who.Key()] }
 
-// trusted reports whether this account's word is consent.
+// trusted reports whether this account can push, or is a bot that counts as if it could.
 func (c Case) trusted(who queue.Login) bool { return c.writer(who) || who.In(c.TrustedBots) }
+
+// reviewer reports whether this account is trusted or, with chat commands, named by the OWNERS of a changed file.
+func (c Case) reviewer(who queue.Login) bool {
+	return c.trusted(who) || c.ChatCommands && c.Change.Reviews(who)
+}
+
+// ownWork reports whether this account's consent is void because it wrote the change.
+func (c Case) ownWork(who queue.Login) bool { return c.ChatCommands && who.Is(c.Pull.Author) }
 
 // lastEvent is zero if there is none. Events that concern no label have the empty one.
 func (c Case) lastEvent(kind queue.EventKind, label queue.Label) queue.Event {

@@ -3,8 +3,10 @@ package gate
 import (
 	"slices"
 
+	"github.com/submitqueue/submit-queue/internal/chat"
 	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/relnote"
 )
 
 // conditions lists all that must hold but consent. The queue may be allowed past the base's rules,
@@ -14,9 +16,9 @@ func (c Case) conditions() []queue.Condition {
 		{Kind: queue.BaseServed, Met: c.Served, Items: []string{string(c.Pull.Base)}},
 		{Kind: queue.NotDraft, Met: !c.Pull.Draft},
 		c.hasLabels(),
-		noneOf(queue.NoBlockLabel, names(slices.DeleteFunc(slices.Clone(c.Pull.Labels), func(l queue.Label) bool { return !c.blocks(l) }))),
+		noneOf(queue.NoBlockLabel, names(slices.DeleteFunc(slices.Concat(c.Pull.Labels, c.wishes.Adding()), func(l queue.Label) bool { return !c.blocks(l) }))),
 	}
-	all = append(all, c.reviewConditions()...)
+	all = slices.Concat(all, c.workflowConditions(), c.reviewConditions())
 	if len(c.HeadChecks.Required) > 0 {
 		var waiting []string
 		for _, r := range checks.Results(c.HeadChecks, c.Pull.Signals) {
@@ -31,7 +33,7 @@ func (c Case) conditions() []queue.Condition {
 
 func (c Case) hasLabels() queue.Condition {
 	missing := slices.DeleteFunc(slices.Clone(c.Labels), func(l queue.Label) bool {
-		return l.In(c.Pull.Labels) && (l != c.Labels[0] || !c.withdrawn())
+		return c.keeps(l) && (l != c.Labels[0] || !c.withdrawn())
 	})
 	if len(missing) == 0 {
 		return queue.Condition{Kind: queue.HasLabels, Met: true, Items: names(c.Labels)}
@@ -88,5 +90,16 @@ func names(labels []queue.Label) []string {
 }
 
 func (c Case) blocks(label queue.Label) bool {
+	switch {
+	case c.ReleaseNotes && label.Is(relnote.LabelNeeded): // it mirrors a condition, and may lag
+		return false
+	case c.ChatCommands && label.Is(chat.Hold):
+		return true
+	}
 	return slices.ContainsFunc(c.BlockLabels, label.Matches)
+}
+
+// keeps reports whether the pull request has a label that no command is about to take off.
+func (c Case) keeps(label queue.Label) bool {
+	return label.In(c.Pull.Labels) && !label.In(c.wishes.Removing())
 }

@@ -40,10 +40,16 @@ func (c Case) acts() []act {
 	}
 	// When the queue adds the label for a command, the head may have moved since. The command alone counts.
 	label := c.lastEvent(queue.Labeled, c.Labels[0])
-	if _, echo := c.echoes(label); c.Labelled() && c.trusted(label.Actor) && !echo && label.At.After(c.lastOrder(command.Cancel)) {
+	if _, echo := c.echoes(label); c.Labelled() && c.labelConsents(label.Actor) && !echo && label.At.After(c.lastOrder(command.Cancel)) {
 		acts = append(acts, act{by: label.Actor, at: label.At})
 	}
 	return acts
+}
+
+// labelConsents reports whether this account consents by adding the label. With chat commands the
+// queue's own account never does: the comment that it echoed may have been deleted since.
+func (c Case) labelConsents(who queue.Login) bool {
+	return c.trusted(who) && !c.ownWork(who) && (!c.ChatCommands || !who.Is(c.Self))
 }
 
 func actOf(o queue.Order) act { return act{by: o.By, at: o.At, head: queue.SHA(o.Arg)} }
@@ -56,7 +62,7 @@ func (c Case) echoes(label queue.Event) (merge queue.Order, ok bool) {
 	removed := c.lastEvent(queue.Unlabeled, c.Labels[0]).At
 	for _, o := range c.orders {
 		// An edit or a later push voids the command, but the label was still its echo.
-		if o.Command == string(command.Merge) && c.trusted(o.By) && o.At.After(removed) && !o.At.After(label.At) && !ok {
+		if o.Command == string(command.Merge) && c.reviewer(o.By) && o.At.After(removed) && !o.At.After(label.At) && !ok {
 			merge, ok = o, true
 		}
 	}
@@ -94,7 +100,11 @@ func (c Case) counts(r queue.Review) bool {
 
 // approvalConsent needs no arrival, since a review names the commit that it is of.
 // A bot that may push, but is not trusted, adds to the count and consents to nothing.
+// With chat commands an approval is no /lgtm, or the author could supply the label.
 func (c Case) approvalConsent() (first act, ok bool) {
+	if c.ChatCommands {
+		return first, false
+	}
 	current, _ := c.approvals()
 	for _, r := range current {
 		if (!r.Author.Bot() || r.Author.In(c.TrustedBots)) && (!ok || r.At.Before(first.at)) {

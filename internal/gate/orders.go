@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,41 +25,54 @@ func Commands(body string) bool {
 	return slices.ContainsFunc(command.Parse(body), func(c command.Command) bool { return slices.Contains(queueCommands, c.Name) })
 }
 
-// readOrders lists the commands that have not been answered, oldest first. A command that stands
+// readGiven lists every command. Only the Kubernetes workflow looks beyond comments.
+func (c Case) readGiven() []command.Given {
+	given := command.In(c.Pull, c.ChatCommands || c.Owners || c.CherryPicks)
+	for i, g := range given {
+		given[i].Answered = c.answered(mark.AnswerTo(g.Order))
+	}
+	return given
+}
+
+// readOrders lists the queue's commands that have not been answered, oldest first. A command that stands
 // needs no answer and no mark: the timeline shows whether it has had its effect.
 func (c Case) readOrders() []queue.Order {
 	var orders []queue.Order
-	for _, comment := range c.Pull.Comments {
-		if _, marked := mark.ReadComment(comment.Body); marked {
+	for _, g := range c.given {
+		o := g.Order
+		switch lgtm := c.ChatCommands && g.Name == command.LGTM; {
+		case g.Answered:
+			continue
+		case lgtm && g.Cancels():
+			o.Command, o.Alias = string(command.Cancel), o.Command
+		case lgtm:
+			o.Command, o.Alias = string(command.Merge), o.Command
+		case o.In != queue.InComment || !slices.Contains(queueCommands, g.Name):
 			continue
 		}
-		for _, cmd := range command.Parse(comment.Body) {
-			if !slices.Contains(queueCommands, cmd.Name) || c.answered(comment.ID, string(cmd.Name)) {
-				continue
-			}
-			o := queue.Order{Command: string(cmd.Name), Comment: comment.ID, By: comment.Author, At: comment.At}
-			if len(cmd.Args) > 0 && (cmd.Name == command.Merge || cmd.Name == command.Try) {
-				o.Arg = strings.ToLower(strings.Trim(strings.Join(cmd.Args, " "), "`"))
-			}
-			o.Denial = c.deny(o, comment)
-			orders = append(orders, o)
+		if o.Command == string(command.Merge) || o.Command == string(command.Try) {
+			o.Arg = cmp.Or(strings.ToLower(strings.Trim(strings.Join(g.Args, " "), "`")), string(g.Commit))
 		}
+		o.Denial = c.deny(o, g.Edited)
+		orders = append(orders, o)
 	}
 	return orders
 }
 
-func (c Case) answered(id queue.CommentID, name string) bool {
-	return slices.ContainsFunc(c.notes, func(n Note) bool { return n.Mark.Kind == mark.Answer && n.Mark.To == id && n.Mark.Command == name })
+func (c Case) answered(answer mark.Comment) bool {
+	return slices.ContainsFunc(c.notes, func(n Note) bool { return n.Mark == answer })
 }
 
-func (c Case) deny(o queue.Order, comment queue.Comment) queue.Denial {
-	cancel := o.Command == string(command.Cancel)
+func (c Case) deny(o queue.Order, edited bool) queue.Denial {
+	cancel, merge := o.Command == string(command.Cancel), o.Command == string(command.Merge)
 	switch {
-	case !c.trusted(o.By) && (!cancel || !o.By.Is(c.Pull.Author)):
+	case merge && c.ownWork(o.By):
+		return queue.OwnWork
+	case !c.trusted(o.By) && (!cancel || !o.By.Is(c.Pull.Author)) && (!cancel && !merge || !c.reviewer(o.By)):
 		return queue.NotAllowed
 	case cancel:
 		return ""
-	case !comment.Edited.IsZero(): // anyone who can push can edit it, and it keeps its author and time
+	case edited: // anyone who can push can edit it, and it keeps its author and time
 		return queue.WasEdited
 	case !c.Served:
 		return queue.BaseNotServed
@@ -125,7 +139,7 @@ func (d Duties) Any() bool { return d.Label || d.Unlabel || len(d.Refuse)+len(d.
 
 // Duties works out what is left to do, so that each command is acted on once.
 func (c Case) Duties() Duties {
-	if c.Pull.State != queue.PullOpen {
+	if c.Pull.State != queue.PullOpen || c.blind() {
 		return Duties{}
 	}
 	d := Duties{Unlabel: c.withdrawn()}
@@ -147,10 +161,12 @@ func (c Case) Duties() Duties {
 		if o.Command == string(command.Retry) && o.Denial == "" && !c.Labelled() && len(c.merges()) == 0 {
 			o.Denial = queue.NotInQueue
 		}
-		overtaken := o.Denial != queue.NotAllowed && o.Denial != queue.BadArgument && o.Command != string(command.Try) && !o.At.After(changed)
+		lasting := o.Denial == queue.NotAllowed || o.Denial == queue.BadArgument || o.Denial == queue.OwnWork
+		overtaken := !lasting && o.Command != string(command.Try) && !o.At.After(changed)
 		if o.Denial != "" && c.recent(o) && !overtaken {
 			d.Refuse = append(d.Refuse, o)
 		}
 	}
+	d.Refuse = append(d.Refuse, c.refusedApprovals()...)
 	return d
 }

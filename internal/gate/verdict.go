@@ -7,13 +7,14 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/command"
 	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/milestone"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Verdict judges the pull request. What only git or a trial can show is the caller's to add.
 func (c Case) Verdict() queue.Verdict {
 	consent, consented := c.consent()
-	v := queue.Verdict{Pull: c.Pull, Label: c.Labels[0], Conditions: c.conditions(), Admitted: c.admitted()}
+	v := queue.Verdict{Pull: c.Pull, Label: c.Labels[0], Conditions: c.conditions(), Admitted: c.admitted(), Reviewed: c.ChatCommands}
 	othersMet := len(v.Unmet()) == 0
 	v.Conditions = append(v.Conditions, queue.Condition{Kind: queue.Consented, Met: consented == yes})
 	if consented == yes {
@@ -24,6 +25,9 @@ func (c Case) Verdict() queue.Verdict {
 	}
 	if i := slices.IndexFunc(c.Priority, func(l queue.Label) bool { return l.In(c.Pull.Labels) }); i >= 0 {
 		v.Priority, v.Hotfix = len(c.Priority)-i, i == 0
+	}
+	if c.MilestoneOrder {
+		v.Due = milestone.Due(c.Pull.Milestone)
 	}
 	asked := c.Labelled() && !c.withdrawn()
 	ejected, url := c.ejection()
@@ -38,8 +42,10 @@ func (c Case) Verdict() queue.Verdict {
 		v.State, v.Ejection = queue.Ejected, url
 	case !asked && mark.Of(c.Pull).State == queue.Unconsented:
 		v.State = queue.Unconsented
-	case !asked:
+	case !asked && len(c.approvers()) == 0:
 		v.State = queue.NotQueued
+	case asked && c.ChatCommands && consented == no && c.Served && !c.blind(): // a push drops lgtm, whatever else is missing
+		v.State = queue.Unconsented
 	case !othersMet:
 		v.State = queue.Blocked
 	case consented == unknown:
@@ -48,6 +54,7 @@ func (c Case) Verdict() queue.Verdict {
 		v.State = queue.Unconsented
 	default:
 		v.State, v.Ready = queue.Waiting, c.ready(consent)
+		v.Since = c.since(v.Ready)
 	}
 	return v
 }
@@ -64,12 +71,25 @@ func (c Case) admitted() time.Time {
 // ready is when the last condition came to hold, as far as the timeline shows.
 func (c Case) ready(consent act) time.Time {
 	at := latest(consent.at, c.lastOrder(command.Retry))
+	for _, approval := range c.approvers() {
+		at = latest(at, approval.at)
+	}
 	for _, e := range c.Pull.Events {
 		if e.Kind == queue.Labeled && e.Label.In(c.Labels) || e.Kind == queue.Unlabeled && c.blocks(e.Label) {
 			at = latest(at, e.At)
 		}
 	}
 	return at
+}
+
+// since is when the pull request took its place in line.
+func (c Case) since(ready time.Time) time.Time {
+	for _, e := range c.Pull.Events {
+		if c.KeepPlace && e.Kind == queue.Labeled && e.Label.Is(c.Labels[0]) {
+			return e.At
+		}
+	}
+	return ready
 }
 
 // ejection is when this head was last ejected. The comment is written first, and outlasts a status
@@ -90,7 +110,8 @@ func (c Case) closedAsLanded() bool {
 	return mark.Of(c.Pull).State == queue.Merged || note.Mark.Head == c.Pull.Head
 }
 
-// Compare orders verdicts: those in the queue first, by priority and then by the time they became ready.
+// Compare orders verdicts: those in the queue first; then hotfixes, the release that is due first,
+// priority, and the time they took their place.
 func Compare(a, b queue.Verdict) int {
 	if a.State.InQueue() != b.State.InQueue() {
 		if a.State.InQueue() {
@@ -98,5 +119,9 @@ func Compare(a, b queue.Verdict) int {
 		}
 		return 1
 	}
-	return cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Ready.Compare(b.Ready), cmp.Compare(a.Pull.Number, b.Pull.Number))
+	priority := cmp.Compare(b.Priority, a.Priority)
+	if a.Hotfix != b.Hotfix {
+		return priority
+	}
+	return cmp.Or(milestone.Compare(a.Due, b.Due), priority, a.Since.Compare(b.Since), cmp.Compare(a.Pull.Number, b.Pull.Number))
 }

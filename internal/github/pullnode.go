@@ -23,6 +23,7 @@ fragment pull on PullRequest {
   }
   reviewThreads(last: 100) { ...threads }
   comments(last: 100) { ...comments }
+  reviews(last: 100) @include(if: $remarks) { ...remarks }
   timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, REOPENED_EVENT]) {
     pageInfo { hasPreviousPage }
     nodes {
@@ -54,6 +55,12 @@ fragment comments on IssueCommentConnection {
   nodes { fullDatabaseId url body createdAt lastEditedAt author { __typename login } }
 }`
 
+const remarksFragment = `
+fragment remarks on PullRequestReviewConnection {
+  pageInfo { hasPreviousPage startCursor }
+  nodes { fullDatabaseId body state submittedAt lastEditedAt author { __typename login } commit { oid } }
+}`
+
 const threadsFragment = `
 fragment threads on PullRequestReviewThreadConnection {
   pageInfo { hasPreviousPage startCursor }
@@ -67,6 +74,10 @@ var eventKinds = map[string]queue.EventKind{
 	"BaseRefChangedEvent":               queue.Retargeted,
 	"AutomaticBaseChangeSucceededEvent": queue.Retargeted,
 	"ReopenedEvent":                     queue.Reopened,
+	"AssignedEvent":                     queue.Assigned,
+	"UnassignedEvent":                   queue.Unassigned,
+	"ReviewRequestedEvent":              queue.Requested,
+	"ReviewRequestRemovedEvent":         queue.Unrequested,
 }
 
 type labelNode struct{ Name queue.Label }
@@ -89,6 +100,7 @@ type pullNode struct {
 	}
 	Labels                   connection[labelNode]
 	LatestOpinionatedReviews connection[reviewNode]
+	Reviews                  connection[reviewNode]
 	ReviewThreads            connection[struct{ IsResolved bool }]
 	Comments                 connection[commentNode]
 	TimelineItems            connection[eventNode]
@@ -96,10 +108,10 @@ type pullNode struct {
 }
 
 type reviewNode struct {
+	commentNode
 	State                     string
 	SubmittedAt               time.Time
 	AuthorCanPushToRepository bool
-	Author                    actor
 	Commit                    object
 }
 
@@ -115,6 +127,16 @@ type eventNode struct {
 	CreatedAt time.Time
 	Actor     actor
 	Label     labelNode
+	Whom      actor
+}
+
+func (e eventNode) event() queue.Event {
+	return queue.Event{Kind: eventKinds[e.Type], Actor: e.Actor.login(), Label: e.Label.Name, Whom: e.Whom.login(), At: e.CreatedAt}
+}
+
+func (c commentNode) comment() queue.Comment {
+	id, _ := c.FullDatabaseID.Int64() // zero where the query did not ask for it
+	return queue.Comment{ID: queue.CommentID(id), URL: c.URL, Author: c.Author.login(), Body: c.Body, At: c.CreatedAt, Edited: c.LastEditedAt}
 }
 
 // hasSignals reports whether the answer holds all that is on the head. The last commit that GitHub
@@ -160,15 +182,18 @@ func (n pullNode) pull() queue.PullRequest {
 		}
 	}
 	for _, e := range n.TimelineItems.Nodes {
-		pr.Events = append(pr.Events, queue.Event{Kind: eventKinds[e.Type], Actor: e.Actor.login(), Label: e.Label.Name, At: e.CreatedAt})
+		pr.Events = append(pr.Events, e.event())
 	}
 	if n.TimelineItems.PageInfo.HasPreviousPage && len(pr.Events) > 0 {
 		pr.EventsSince = pr.Events[0].At
 	}
 	for _, c := range n.Comments.Nodes {
-		id, _ := c.FullDatabaseID.Int64() // zero where the query did not ask for it
-		pr.Comments = append(pr.Comments, queue.Comment{ID: queue.CommentID(id), URL: c.URL, Author: c.Author.login(),
-			Body: c.Body, At: c.CreatedAt, Edited: c.LastEditedAt})
+		pr.Comments = append(pr.Comments, c.comment())
+	}
+	for _, r := range n.Reviews.Nodes {
+		if r.CreatedAt = r.SubmittedAt; !r.SubmittedAt.IsZero() { // the token's own draft is listed too
+			pr.Remarks = append(pr.Remarks, queue.Remark{Comment: r.comment(), State: queue.RemarkState(r.State), Commit: r.Commit.OID})
+		}
 	}
 	for _, last := range n.Commits.Nodes {
 		pr.Signals = last.Commit.signals()

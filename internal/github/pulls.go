@@ -16,6 +16,7 @@ type Selection struct {
 	Labels    []queue.Label  // every open one with any of these
 	Numbers   []queue.Number // and these, in any state
 	CheckRuns bool           // read the check runs on their heads too
+	Remarks   bool           // read every review's text, and the whole conversation of closed ones too
 }
 
 // Pulls reads pull requests in bulk.
@@ -31,7 +32,7 @@ func (c *Client) Pulls(ctx context.Context, s Selection) (map[queue.Number]*queu
 func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queue.Number]*queue.PullRequest, error) {
 	nodes := map[queue.Number]*pullNode{}
 	numbers := slices.Compact(slices.Sorted(slices.Values(s.Numbers)))
-	vars := variables{"labels": s.Labels, "size": pageSize, "checkRuns": s.CheckRuns}
+	vars := variables{"labels": s.Labels, "size": pageSize, "checkRuns": s.CheckRuns, "remarks": s.Remarks}
 	listing := len(s.Labels) > 0
 	for page := 0; listing || len(numbers) > 0; page++ {
 		if page == maxPages {
@@ -61,7 +62,7 @@ func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queu
 		}
 		numbers = slices.DeleteFunc(numbers[len(named):], func(n queue.Number) bool { return nodes[n] != nil })
 	}
-	return c.complete(ctx, nodes)
+	return c.complete(ctx, nodes, s.Remarks)
 }
 
 // pullsAnswer is a field of the repository: the list, or one pull request.
@@ -75,23 +76,23 @@ func pullsQuery(named []queue.Number) string {
 	for _, n := range named {
 		fmt.Fprintf(&fields, "    pr%d: pullRequest(number: %[1]d) { ...pull }\n", n)
 	}
-	return `query Pulls($owner: String!, $name: String!, $labels: [String!], $size: Int!, $after: String, $listing: Boolean!, $checkRuns: Boolean!) {
+	return `query Pulls($owner: String!, $name: String!, $labels: [String!], $size: Int!, $after: String, $listing: Boolean!, $checkRuns: Boolean!, $remarks: Boolean!) {
   rateLimit { cost }
   repository(owner: $owner, name: $name) {
     labelled: pullRequests(labels: $labels, states: OPEN, first: $size, after: $after) @include(if: $listing) {
       pageInfo { hasNextPage endCursor }
       nodes { ...pull }
     }
-` + fields.String() + "  }\n}" + pullFragment + commentsFragment + threadsFragment + statusesFragment + checkRunFragment + suiteFragment
+` + fields.String() + "  }\n}" + pullFragment + remarksFragment + commentsFragment + threadsFragment + statusesFragment + checkRunFragment + suiteFragment
 }
 
 // complete reads what did not fit in the bulk answer.
-func (c *Client) complete(ctx context.Context, nodes map[queue.Number]*pullNode) (map[queue.Number]*queue.PullRequest, error) {
+func (c *Client) complete(ctx context.Context, nodes map[queue.Number]*pullNode, closedToo bool) (map[queue.Number]*queue.PullRequest, error) {
 	pulls := map[queue.Number]*queue.PullRequest{}
 	var unread []queue.SHA
 	for _, n := range slices.Sorted(maps.Keys(nodes)) {
 		node := nodes[n]
-		if node.State == queue.PullOpen {
+		if node.State == queue.PullOpen || closedToo {
 			if err := c.olderTalk(ctx, node); err != nil {
 				return nil, err
 			}
@@ -110,15 +111,16 @@ func (c *Client) complete(ctx context.Context, nodes map[queue.Number]*pullNode)
 	return pulls, err
 }
 
-const olderTalkQuery = `query OlderTalk($owner: String!, $name: String!, $number: Int!, $comments: String, $threads: String) {
+const olderTalkQuery = `query OlderTalk($owner: String!, $name: String!, $number: Int!, $comments: String, $threads: String, $reviews: String) {
   rateLimit { cost }
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       comments(last: 100, before: $comments) { ...comments }
       reviewThreads(last: 100, before: $threads) { ...threads }
+      reviews(last: 100, before: $reviews) { ...remarks }
     }
   }
-}` + commentsFragment + threadsFragment
+}` + remarksFragment + commentsFragment + threadsFragment
 
 // talkPages bounds one conversation. GitHub itself closes comments at 2,500.
 const talkPages = 25
@@ -126,7 +128,7 @@ const talkPages = 25
 // olderTalk reads a long conversation back to its start, so that no command can be buried.
 func (c *Client) olderTalk(ctx context.Context, node *pullNode) error {
 	for range talkPages {
-		if !node.Comments.PageInfo.HasPreviousPage && !node.ReviewThreads.PageInfo.HasPreviousPage {
+		if !node.Comments.PageInfo.HasPreviousPage && !node.ReviewThreads.PageInfo.HasPreviousPage && !node.Reviews.PageInfo.HasPreviousPage {
 			break
 		}
 		var data struct {
@@ -139,11 +141,15 @@ func (c *Client) olderTalk(ctx context.Context, node *pullNode) error {
 		if node.ReviewThreads.PageInfo.HasPreviousPage {
 			vars["threads"] = node.ReviewThreads.PageInfo.StartCursor
 		}
+		if node.Reviews.PageInfo.HasPreviousPage {
+			vars["reviews"] = node.Reviews.PageInfo.StartCursor
+		}
 		if err := c.query(ctx, "read the conversation of "+node.Number.String(), olderTalkQuery, vars, &data); err != nil {
 			return err
 		}
 		prepend(&node.Comments, data.Repository.PullRequest.Comments)
 		prepend(&node.ReviewThreads, data.Repository.PullRequest.ReviewThreads)
+		prepend(&node.Reviews, data.Repository.PullRequest.Reviews)
 	}
 	return nil
 }

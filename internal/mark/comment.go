@@ -21,14 +21,22 @@ type Comment struct {
 	Kind    Kind
 	Head    queue.SHA       // that was ejected or, on a Standing comment, that landed
 	To      queue.CommentID // that an Answer answers
+	In      queue.Place     // if To is not a comment
 	Command string          // which of its commands
+	Branch  queue.Branch    // which of its cherry-picks
+}
+
+// AnswerTo is the mark on the answer to a command.
+func AnswerTo(o queue.Order) Comment {
+	return Comment{Kind: Answer, To: o.Comment, In: o.In, Command: o.Word()}
 }
 
 const commentOpen, commentClose = "<!-- ", " -->\n"
 
 // On puts the mark in front of a comment's text.
 func (c Comment) On(text string) string {
-	f := fields{}.text("kind", string(c.Kind)).text("head", string(c.Head)).number("to", int64(c.To)).text("command", c.Command)
+	f := fields{}.text("kind", string(c.Kind)).text("head", string(c.Head)).number("to", int64(c.To)).text("command", c.Command).
+		text("in", string(c.In)).text("branch", string(c.Branch))
 	return commentOpen + f.String() + commentClose + text
 }
 
@@ -42,5 +50,5 @@ func ReadComment(body string) (Comment, bool) {
 	text, _, closed := strings.Cut(rest, " -->")
 	f, ok := parse(versionKey + text)
 	return Comment{Kind: Kind(f.get("kind")), Head: queue.SHA(f.get("head")), To: queue.CommentID(f.getNumber("to")),
-		Command: f.get("command")}, ok && closed
+		In: queue.Place(f.get("in")), Command: f.get("command"), Branch: queue.Branch(f.get("branch"))}, ok && closed
 }

@@ -42,6 +42,33 @@ type PullRequest struct {
 	EventsSince time.Time // set when older events were too many to read
 	Comments    []Comment // oldest first
 	Signals     []Signal  // on the head; check runs only when the config needs them
+
+	// These are read only where a command needs them.
+	Remarks    []Remark // oldest first
+	Assignment *Assignment
+}
+
+// Remark is any submitted review, with its text.
+type Remark struct {
+	Comment
+	State  RemarkState
+	Commit SHA
+}
+
+// RemarkState is what a review says of the change.
+type RemarkState string
+
+// The states that matter, in GitHub's spelling.
+const (
+	Approving RemarkState = "APPROVED"
+	Objecting RemarkState = "CHANGES_REQUESTED"
+	Dismissed RemarkState = "DISMISSED"
+)
+
+// Assignment is who has been asked to look at a pull request.
+type Assignment struct {
+	Assignees, Reviewers []Login
+	Events               []Event // oldest first
 }
 
 // Milestone is a pull request's milestone.
@@ -69,6 +96,10 @@ const (
 	ForcePushed EventKind = "force-pushed"
 	Retargeted  EventKind = "retargeted"
 	Reopened    EventKind = "reopened"
+	Assigned    EventKind = "assigned"
+	Unassigned  EventKind = "unassigned"
+	Requested   EventKind = "review-requested"
+	Unrequested EventKind = "review-request-removed"
 )
 
 // Event is one entry of a pull request's timeline.
@@ -76,6 +107,7 @@ type Event struct {
 	Kind  EventKind
 	Actor Login
 	Label Label
+	Whom  Login // was assigned, or asked to review
 	At    time.Time
 }
 

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -40,6 +41,10 @@ const (
 	CodeOwnersAgree  ConditionKind = "code-owners"  //
 	ThreadsResolved  ConditionKind = "threads"      //
 	HeadChecksPassed ConditionKind = "pr-checks"    // those that have not passed
+	HasAnyLabel      ConditionKind = "any-labels"   // those accepted or, when met, those present
+	MilestoneOpen    ConditionKind = "milestone"    // its title, if it has one
+	OwnersApprove    ConditionKind = "owners"       // who has approved
+	HasReleaseNote   ConditionKind = "release-note" //
 	Consented        ConditionKind = "consent"      // who consented
 )
 
@@ -49,6 +54,14 @@ type Condition struct {
 	Met        bool
 	Items      []string
 	Have, Need int
+	Folders    []Folder // that OwnersApprove waits for; none if the changed files could not be read
+}
+
+// Folder is a part of a change that lacks an owner's approval.
+type Folder struct {
+	Path      string
+	Approvers []Login // any one will do
+	Broken    string  // the fault, with its file and line, that leaves it without approvers
 }
 
 // Verdict is where one pull request stands, and why. Every view renders this one value.
@@ -62,6 +75,9 @@ type Verdict struct {
 	Arrived    time.Time // when its head did, if that is known
 	Priority   int
 	Hotfix     bool
+	Due        time.Time // of its release, where that orders the queue
+	Since      time.Time // when it took its place in line: Ready, or earlier where places are kept
+	Reviewed   bool      // consent is a /lgtm, which its author cannot give
 
 	Place    int       // from 1, while InQueue
 	Trial    TrialID   // the newest that can land it, while Testing
@@ -87,14 +103,38 @@ const (
 	HeadMoved     Denial = "head-moved" // it cannot be shown to follow the last push
 	BaseNotServed Denial = "base-not-served"
 	NotInQueue    Denial = "not-in-queue"
+	OwnWork       Denial = "own-work"
+	NotApprover   Denial = "not-approver"
+	OthersHold    Denial = "others-hold"
+	NoSuchLabel   Denial = "no-such-label"
+	GuardedLabel  Denial = "guarded-label" // the queue's config gives it a meaning
+	CannotAsk     Denial = "cannot-ask"    // GitHub will not assign this account, or request its review
+	TooMany       Denial = "too-many"
+	NoSuchBranch  Denial = "no-such-branch"
+	NotMerged     Denial = "not-merged"
 )
 
-// Order is a command in a comment.
+// Place is the kind of text that holds a command. Its spelling is stored in marks.
+type Place string
+
+// The places. Reviews are numbered apart from comments.
+const (
+	InComment     Place = ""
+	InReview      Place = "review"
+	InDescription Place = "description"
+)
+
+// Order is a command in a comment, a review or the description.
 type Order struct {
 	Command string // without the slash
+	Alias   string // the word that was typed, where /lgtm stands for /merge or /cancel
 	Arg     string
+	In      Place
 	Comment CommentID
 	By      Login
 	At      time.Time
 	Denial  Denial // empty if it stands
 }
+
+// Word is the command as its author knows it.
+func (o Order) Word() string { return cmp.Or(o.Alias, o.Command) }

@@ -39,19 +39,21 @@ type DeedKind string
 
 // The deeds.
 const (
-	DidStart    DeedKind = "started"    // Detail is the reason
-	DidLand     DeedKind = "landed"     // Commit is the new tip
-	DidEject    DeedKind = "ejected"    //
-	DidCancel   DeedKind = "cancelled"  //
-	DidDiscard  DeedKind = "discarded"  // a trial that was not genuine; Detail says how
-	DidSetAside DeedKind = "set-aside"  //
-	DidClose    DeedKind = "closed"     // Commit holds its change
-	DidLabel    DeedKind = "labelled"   // Detail is the label
-	DidUnlabel  DeedKind = "unlabelled" // Detail is the label
-	DidAnswer   DeedKind = "answered"   // Detail is the command
-	DidDispatch DeedKind = "dispatched" // Detail is the workflow
-	DidWait     DeedKind = "waiting"    // Detail is the fault that it sits out
-	DidWarn     DeedKind = "warning"    // Detail is the warning
+	DidStart    DeedKind = "started"       // Detail is the reason
+	DidLand     DeedKind = "landed"        // Commit is the new tip
+	DidEject    DeedKind = "ejected"       //
+	DidCancel   DeedKind = "cancelled"     //
+	DidDiscard  DeedKind = "discarded"     // a trial that was not genuine; Detail says how
+	DidSetAside DeedKind = "set-aside"     //
+	DidClose    DeedKind = "closed"        // Commit holds its change
+	DidLabel    DeedKind = "labelled"      // Detail is the label
+	DidUnlabel  DeedKind = "unlabelled"    // Detail is the label
+	DidAnswer   DeedKind = "answered"      // Detail is the command
+	DidAssign   DeedKind = "assigned"      // Detail is the command, with its login
+	DidPick     DeedKind = "cherry-picked" // Pulls is the original and the copy; Detail is the branch
+	DidDispatch DeedKind = "dispatched"    // Detail is the workflow
+	DidWait     DeedKind = "waiting"       // Detail is the fault that it sits out
+	DidWarn     DeedKind = "warning"       // Detail is the warning
 )
 
 // Deed is one thing that a run did or, in a dry run, would do.

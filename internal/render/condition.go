@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/submitqueue/submit-queue/internal/chat"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
+
+const askForLGTM = "A reviewer other than its author can look at it and comment `/lgtm`."
 
 // Condition says how a condition stands and, if it is not met, what to do. Both are Markdown
 // with no markup but code spans, so they read as plain text too.
@@ -20,11 +23,17 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	case queue.NotDraft:
 		return "It is a draft.", "Mark it ready for review."
 	case queue.HasLabels:
+		if v.Reviewed && slices.Contains(c.Items, string(v.Label)) {
+			return "It lacks " + items + ".", askForLGTM
+		}
 		if slices.Contains(c.Items, string(v.Label)) {
 			return "It lacks " + items + ".", "Someone with write access can comment `/merge`, which adds " + Code(string(v.Label)) + "."
 		}
 		return "It lacks " + items + ".", "Ask whoever sets that label."
 	case queue.NoBlockLabel:
+		if v.Reviewed && slices.Contains(c.Items, string(chat.Hold)) {
+			return "It is held by " + items + ".", "Comment `/hold cancel` once the reason for the hold is gone."
+		}
 		return "It is held by " + items + ".", "Remove the label once its reason is gone."
 	case queue.EnoughApprovals:
 		fact = fmt.Sprintf("It has %d of the %s it needs.", c.Have, count(c.Need, "approval"))
@@ -42,7 +51,21 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		return "It has " + count(c.Have, "unresolved conversation") + ".", "Resolve them."
 	case queue.HeadChecksPassed:
 		return "It is waiting for " + items + " to pass on its own head.", "Wait for them, or fix what failed."
+	case queue.HasAnyLabel:
+		return "It needs one of these labels: " + items + ".", "Ask whoever sets them."
+	case queue.MilestoneOpen:
+		if len(c.Items) == 0 {
+			return "It has no milestone, and may not merge without one for now.", "A maintainer can set one."
+		}
+		return "Its milestone, " + items + ", may not merge for now.", "Wait for the freeze to end, or ask a maintainer for another milestone."
+	case queue.OwnersApprove:
+		return unapproved(c.Folders)
+	case queue.HasReleaseNote:
+		return "Its description has no release note.", "Add a fenced code block tagged `release-note` that holds the note, or `NONE`."
 	case queue.Consented:
+		if v.Reviewed {
+			return "No reviewer is known to have agreed to merge " + Code(v.Pull.Head.Short()) + " since it was pushed.", askForLGTM
+		}
 		return "Nobody with write access is known to have agreed to merge " + Code(v.Pull.Head.Short()) + " since it was pushed.",
 			"Someone with write access can look at it and comment `/merge`."
 	}
@@ -71,6 +94,14 @@ func conditionMet(c queue.Condition) string {
 		return "Its conversations are resolved."
 	case queue.HeadChecksPassed:
 		return "Its own checks have passed."
+	case queue.HasAnyLabel:
+		return "It has " + codes(c.Items) + "."
+	case queue.MilestoneOpen:
+		return "No milestone holds it."
+	case queue.OwnersApprove:
+		return "An owner has approved each file that it changes."
+	case queue.HasReleaseNote:
+		return "Its description has a release note, or says that it needs none."
 	case queue.Consented:
 		return codes(c.Items) + " agreed to merge this head."
 	}

@@ -40,6 +40,13 @@ func Deed(d queue.Deed) string {
 		words = "took " + d.Detail + " off " + pulls
 	case queue.DidAnswer:
 		words = "answered /" + d.Detail + " on " + pulls
+	case queue.DidAssign:
+		words = "carried out /" + d.Detail + " on " + pulls
+	case queue.DidPick:
+		words = "cherry-picked " + all[0] + " to " + d.Detail
+		if len(all) > 1 {
+			words += " as " + all[1]
+		}
 	case queue.DidDispatch:
 		words = "dispatched " + d.Detail
 		if d.Trial != 0 {

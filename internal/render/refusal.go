@@ -1,16 +1,24 @@
 package render
 
-import "github.com/submitqueue/submit-queue/internal/queue"
+import (
+	"cmp"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
 
 // Refusal answers a command that will not be carried out.
-func Refusal(o queue.Order, pr queue.PullRequest) string {
-	name, head := Code("/"+o.Command), Code(pr.Head.Short())
-	var why string
+func Refusal(o queue.Order, v queue.Verdict) string {
+	why := cmp.Or(workflowReason(o, v), reason(o, v.Pull))
+	return mention(o.By) + Code("/"+o.Word()) + " was not carried out: " + why
+}
+
+func reason(o queue.Order, pr queue.PullRequest) (why string) {
+	name, head := Code("/"+o.Word()), Code(pr.Head.Short())
 	switch o.Denial {
 	case queue.NotAllowed:
 		why = "only someone with write access to this repository, or a bot in `trusted-bots`, can use it."
 	case queue.WasEdited:
-		why = "the comment was edited, and an edited comment grants nothing. Post it as a new comment."
+		why = "the " + cmp.Or(string(o.In), "comment") + " was edited, and an edited comment grants nothing. Post it as a new comment."
 	case queue.BadArgument:
 		why = Code(Cut(o.Arg, 80)) + " is not a commit id. Give at least 7 characters of the head's, or nothing."
 	case queue.OtherHead:
@@ -22,5 +30,5 @@ func Refusal(o queue.Order, pr queue.PullRequest) string {
 	case queue.NotInQueue:
 		why = "this pull request is not in the queue. Comment `/merge` to add it."
 	}
-	return mention(o.By) + name + " was not carried out: " + why
+	return why
 }

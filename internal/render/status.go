@@ -17,6 +17,9 @@ func Headline(v queue.Verdict) string {
 	case queue.Blocked:
 		return "blocked: " + listOf(v.Unmet(), func(c queue.Condition) string { return shortfall(c.Kind) })
 	case queue.Unconsented:
+		if v.Reviewed {
+			return "waiting for a reviewer's /lgtm on its latest push"
+		}
 		return "waiting for a writer to agree to its latest push"
 	case queue.SetAside:
 		return "set aside: " + hindrances[v.Obstacle.Kind]
@@ -41,6 +44,10 @@ var shortfalls = map[queue.ConditionKind]string{
 	queue.CodeOwnersAgree:  "needs code owners",
 	queue.ThreadsResolved:  "unresolved conversations",
 	queue.HeadChecksPassed: "own checks not passed",
+	queue.HasAnyLabel:      "label missing",
+	queue.MilestoneOpen:    "held by its milestone",
+	queue.OwnersApprove:    "needs an owner's approval",
+	queue.HasReleaseNote:   "release note missing",
 	queue.Consented:        "needs consent",
 }
 

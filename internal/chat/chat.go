@@ -1,0 +1,133 @@
+// Package chat decides what /hold, /assign, /cc and the label commands still ask of the queue.
+//
+// Each switches one thing on or off, and the last word on a thing wins. Nothing is stored: the
+// timeline shows whether a command has had its effect, or whether someone has overruled it by hand.
+package chat
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/command"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Hold is the label that /hold adds.
+const Hold queue.Label = "do-not-merge/hold"
+
+// MaxWishes is how many labels and logins one comment may name.
+const MaxWishes = 30
+
+// Options say who may do what.
+type Options struct {
+	Self     queue.Login
+	Since    time.Time   // older commands start nothing, unless they hold the pull request back
+	Approved queue.Label // that a writer's /approve adds; empty where OWNERS decide
+	Consent  queue.Label // that none of these commands may touch
+	Guarded  func(queue.Label) bool
+	Trusted  func(queue.Login) bool // may touch guarded labels
+	Reviewer func(queue.Login) bool // may hold, and lift any hold
+}
+
+// Kind is the sort of thing that a command switches.
+type Kind int
+
+// The kinds.
+const (
+	Label Kind = iota
+	Assignee
+	Reviewer
+)
+
+// Target is one thing to switch.
+type Target struct {
+	Kind Kind
+	Name string // a label or a login, in lower case
+}
+
+// Wish is one command's word on one target. Its Order has the target's name as Arg.
+type Wish struct {
+	Target
+	Order   queue.Order
+	Off     bool
+	Binding bool // it bears on merging
+}
+
+// Wishes are what is left to do, oldest first.
+type Wishes struct {
+	Pending []Wish
+	Refused []queue.Order // one for each target, with its Denial
+}
+
+// Adding lists the labels that are about to be added and bear on merging.
+func (w Wishes) Adding() []queue.Label { return w.labels(false) }
+
+// Removing is Adding for those about to be removed.
+func (w Wishes) Removing() []queue.Label { return w.labels(true) }
+
+func (w Wishes) labels(off bool) (labels []queue.Label) {
+	for _, wish := range w.Pending {
+		if wish.Binding && wish.Off == off {
+			labels = append(labels, queue.Label(wish.Name))
+		}
+	}
+	return labels
+}
+
+// Read works out what an open pull request's commands still ask. Those about people wait for its Assignment.
+func Read(o Options, pr queue.PullRequest, given []command.Given) Wishes {
+	type text struct {
+		in queue.Place
+		id queue.CommentID
+	}
+	sizes := map[text]int{}
+	for _, g := range given {
+		sizes[text{g.Order.In, g.Order.Comment}] += len(o.wishes(g))
+	}
+	var w Wishes
+	var standing []Wish
+	for _, g := range given {
+		for _, wish := range o.wishes(g) {
+			if wish.Kind != Label && pr.Assignment == nil {
+				continue
+			}
+			denial := o.deny(pr, wish, standing)
+			if sizes[text{g.Order.In, g.Order.Comment}] > MaxWishes && !o.restrains(wish) {
+				denial = queue.TooMany
+			}
+			fresh := !g.Answered && wish.Order.At.After(o.Since)
+			if denial == "" && g.Edited && !o.restrains(wish) {
+				// An edit after the command has had its effect is nothing to complain of.
+				denial, fresh = queue.WasEdited, fresh && o.outstanding(pr, wish)
+			}
+			if wish.Order.Denial = denial; denial != "" {
+				if fresh {
+					w.Refused = append(w.Refused, wish.Order)
+				}
+				continue
+			}
+			standing = append(standing, wish)
+			w.Pending = slices.DeleteFunc(w.Pending, func(earlier Wish) bool { return earlier.Target == wish.Target })
+			if (fresh || !g.Answered && o.restrains(wish)) && o.outstanding(pr, wish) {
+				w.Pending = append(w.Pending, wish)
+			}
+		}
+	}
+	return w
+}
+
+// Answers folds refusals into one for each command of a comment, which names all that failed for one reason.
+func Answers(refused []queue.Order) []queue.Order {
+	var answers []queue.Order
+	for _, o := range refused {
+		i := slices.IndexFunc(answers, func(a queue.Order) bool { return a.In == o.In && a.Comment == o.Comment && a.Command == o.Command })
+		switch {
+		case i < 0:
+			answers = append(answers, o)
+		case answers[i].Denial == o.Denial && o.Denial != queue.TooMany && !slices.Contains(strings.Fields(answers[i].Arg), o.Arg):
+			answers[i].Arg += " " + o.Arg
+		}
+	}
+	return answers
+}

@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/owners"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// changeKey names all that a pull request's changed files and their owners depend on.
+type changeKey struct {
+	base      queue.Branch
+	tip, head queue.SHA
+	exact     bool
+}
+
+// GitHub's list of files does not know that a squashed or rebased head has landed, and so misses
+// what a pull request stacked on that head undoes. What may merge is then listed by git.
+func (l *lane) changeKey(pr *queue.PullRequest) changeKey {
+	return changeKey{l.base, l.tip().SHA, pr.Head, l.settings.Method != queue.Merge && l.settings.Labels[0].In(pr.Labels)}
+}
+
+// maxOwnersPaths is how many OWNERS files are asked of the API, at a point for each 250. Git reads more for none.
+const maxOwnersPaths = 1000
+
+// learnOwners reads what each open pull request changes, and the base's OWNERS for that.
+func (l *lane) learnOwners(ctx context.Context) error {
+	if !l.settings.Owners {
+		return nil
+	}
+	tip := l.tip().SHA
+	l.owned = map[head]*owners.Change{}
+	maps.DeleteFunc(l.changes, func(key changeKey, _ *owners.Change) bool { return key.base == l.base && key.tip != tip })
+	open := slices.DeleteFunc(l.members(), func(pr *queue.PullRequest) bool { return pr.State != queue.PullOpen })
+	unread := slices.DeleteFunc(slices.Clone(open), func(pr *queue.PullRequest) bool { return l.changes[l.changeKey(pr)] != nil })
+	if err := l.readChanges(ctx, unread); err != nil {
+		return err
+	}
+	for _, pr := range open {
+		l.owned[head{pr.Number, pr.Head}] = l.changes[l.changeKey(pr)]
+		for _, who := range l.open(pr).Rescuers() {
+			admin, err := l.gh.Admin(ctx, who)
+			if err != nil {
+				return err
+			}
+			l.admins[who.Key()] = admin
+		}
+	}
+	return nil
+}
+
+func (l *lane) readChanges(ctx context.Context, pulls []*queue.PullRequest) error {
+	if len(pulls) == 0 {
+		return nil
+	}
+	files, err := l.changedFiles(ctx, pulls)
+	if err != nil {
+		return err
+	}
+	contents, err := l.readFiles(ctx, owners.Paths(slices.Concat(slices.Collect(maps.Values(files))...)))
+	if err != nil {
+		return err
+	}
+	tree := owners.Load(contents)
+	for n, changed := range files {
+		l.changes[l.changeKey(l.pulls[n])] = tree.Change(changed)
+	}
+	return nil
+}
+
+// changedFiles asks the API in bulk, and git for the rest. Neither costs a request for each pull request.
+func (l *lane) changedFiles(ctx context.Context, pulls []*queue.PullRequest) (map[queue.Number][]string, error) {
+	files, err := l.gh.ChangedFiles(ctx, slices.DeleteFunc(slices.Clone(pulls), func(pr *queue.PullRequest) bool { return l.changeKey(pr).exact }))
+	if err != nil {
+		return nil, err
+	}
+	var heads []queue.SHA
+	for _, pr := range pulls {
+		if files[pr.Number] == nil {
+			heads = append(heads, pr.Head)
+		}
+	}
+	if len(heads) == 0 {
+		return files, nil
+	}
+	if err := l.git(ctx, l.self()); err != nil {
+		return nil, err
+	}
+	byHead, err := l.builder.ChangedFiles(ctx, l.tip().SHA, heads)
+	for _, pr := range pulls {
+		if changed, known := byHead[pr.Head]; known {
+			files[pr.Number] = changed
+		}
+	}
+	return files, err
+}
+
+// readFiles reads from the base's tip. A path that it leaves out is known not to be there.
+func (l *lane) readFiles(ctx context.Context, paths []string) (map[string][]byte, error) {
+	if len(paths) <= maxOwnersPaths {
+		if files, whole, err := l.gh.Texts(ctx, l.tip().SHA, paths); whole || err != nil {
+			return files, err
+		}
+	}
+	if err := l.git(ctx, l.self()); err != nil {
+		return nil, err
+	}
+	return l.builder.ReadFiles(ctx, l.tip().SHA, paths)
+}

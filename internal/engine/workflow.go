@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/command"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/owners"
+	"github.com/submitqueue/submit-queue/internal/pick"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+func (l *lane) workflow() gate.Workflow {
+	s := l.settings
+	frozen := slices.Clone(s.BlockMilestones)
+	for i, title := range frozen {
+		if strings.EqualFold(title, config.NoMilestone) {
+			frozen[i] = ""
+		}
+	}
+	return gate.Workflow{AnyLabels: s.AnyLabels, BlockMilestones: frozen, MilestoneOrder: s.MilestoneOrder, KeepPlace: s.KeepPlace,
+		ChatCommands: s.ChatCommands, Owners: s.Owners, ReleaseNotes: s.ReleaseNotes, CherryPicks: s.CherryPicks}
+}
+
+// requiredLabels leaves out approved where it only mirrors what OWNERS say.
+func (l *lane) requiredLabels() []queue.Label {
+	labels := l.settings.Labels
+	if !l.settings.Owners {
+		return labels
+	}
+	return append([]queue.Label{labels[0]}, slices.DeleteFunc(slices.Clone(labels[1:]), owners.Approved.Is)...)
+}
+
+func (c *cycle) needsRemarks() bool {
+	return slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return s.ChatCommands || s.Owners || s.CherryPicks })
+}
+
+// workflowPulls names the pull requests that the Kubernetes workflow may have work on. A review, a push
+// or a new description leaves no comment, so that is every one that has changed lately.
+func (c *cycle) workflowPulls(ctx context.Context, since time.Time, comments map[queue.Number][]queue.Comment) (numbers []queue.Number, err error) {
+	all := c.config.All()
+	if !c.needsRemarks() && !slices.ContainsFunc(all, func(s config.Settings) bool { return s.ReleaseNotes }) {
+		return nil, nil
+	}
+	picks := slices.ContainsFunc(all, func(s config.Settings) bool { return s.CherryPicks })
+	if picks {
+		if numbers, err = c.gh.ClosedWith(ctx, pick.Pending); err != nil {
+			return nil, err
+		}
+	}
+	for _, pr := range c.overview.Recent {
+		if pr.Updated.After(since) && (pr.State == queue.PullOpen || picks) {
+			numbers = append(numbers, pr.Number)
+		}
+	}
+	for n, some := range comments {
+		if len(command.In(queue.PullRequest{Comments: some}, false)) > 0 {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers, nil
+}
+
+// choresPerCycle keeps a backlog of labels, as when the workflow is first turned on, from delaying the next landing.
+const choresPerCycle = 50
+
+// spend reports whether a write that does not bear on merging fits into this cycle and this hour, and counts it.
+func (c *cycle) spend() bool {
+	if c.chores >= choresPerCycle {
+		c.wakeAt(c.gh.Now().Add(2 * time.Minute))
+		return false
+	}
+	if !c.afford(1) {
+		return false
+	}
+	c.chores++
+	return true
+}
+
+// recallLabelling counts the labels that earlier runs wrote for the workflow against this hour's budget.
+func (c *cycle) recallLabelling() {
+	if c.recalled || !slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return s.ChatCommands || s.Owners || s.ReleaseNotes }) {
+		return
+	}
+	var times []time.Time
+	for _, pr := range c.pulls {
+		for _, e := range pr.Events {
+			if e.Label != "" && e.Actor.Is(c.self()) {
+				times = append(times, e.At)
+			}
+		}
+	}
+	c.gh.Pace().Recall(times)
+}
+
+// live lists the pull requests that are open and have not landed.
+func (l *lane) live() []*queue.PullRequest {
+	return slices.DeleteFunc(l.members(), func(pr *queue.PullRequest) bool {
+		return pr.State != queue.PullOpen || l.verdict(pr.Number).State == queue.Merged
+	})
+}

@@ -1,0 +1,112 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/chat"
+	"github.com/submitqueue/submit-queue/internal/command"
+	"github.com/submitqueue/submit-queue/internal/milestone"
+	"github.com/submitqueue/submit-queue/internal/owners"
+	"github.com/submitqueue/submit-queue/internal/pick"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/relnote"
+)
+
+// workflowConditions lists the conditions of those parts of the Kubernetes workflow that are on.
+func (c Case) workflowConditions() (all []queue.Condition) {
+	if len(c.AnyLabels) > 0 {
+		present := slices.DeleteFunc(slices.Clone(c.AnyLabels), func(l queue.Label) bool { return !c.keeps(l) })
+		one := queue.Condition{Kind: queue.HasAnyLabel, Met: true, Items: names(present)}
+		if len(present) == 0 {
+			one = noneOf(queue.HasAnyLabel, names(c.AnyLabels))
+		}
+		all = append(all, one)
+	}
+	if len(c.BlockMilestones) > 0 {
+		open := queue.Condition{Kind: queue.MilestoneOpen, Met: !milestone.Frozen(c.Pull.Milestone, c.BlockMilestones)}
+		if c.Pull.Milestone != nil {
+			open.Items = []string{c.Pull.Milestone.Title}
+		}
+		all = append(all, open)
+	}
+	if c.Owners && c.Served && c.Pull.State == queue.PullOpen {
+		all = append(all, c.ownersApprove())
+	}
+	if c.ReleaseNotes {
+		all = append(all, queue.Condition{Kind: queue.HasReleaseNote, Met: relnote.Extract(c.Pull.Body).State != relnote.Missing})
+	}
+	return all
+}
+
+// grants reports whether a label helps a pull request to merge, or to merge sooner.
+func (c Case) grants(label queue.Label) bool {
+	return label.In(c.Labels) || label.In(c.AnyLabels) || label.In(c.Priority) || label.Is(owners.Approved)
+}
+
+func (c Case) chatOptions() chat.Options {
+	o := chat.Options{Self: c.Self, Since: c.Now.Add(-CommandWindow), Consent: c.Labels[0], Trusted: c.trusted, Reviewer: c.reviewer,
+		Guarded: func(l queue.Label) bool { return c.grants(l) || c.blocks(l) }}
+	if !c.Owners {
+		o.Approved = owners.Approved
+	}
+	return o
+}
+
+// Wishes is what /hold, /assign, /cc and the label commands still ask.
+func (c Case) Wishes() chat.Wishes {
+	if c.blind() {
+		return chat.Wishes{}
+	}
+	return c.wishes
+}
+
+func (c Case) isPick(g command.Given) bool { return c.CherryPicks && g.Name == command.CherryPick }
+
+// Picks lists the cherry-picks that have no answer yet.
+func (c Case) Picks() []pick.Request {
+	return pick.Requests(pick.Options{Since: c.Now.Add(-CommandWindow), Trusted: c.trusted, Answered: c.answered}, c.Pull, c.given)
+}
+
+// commanders lists those who gave a command of the Kubernetes workflow that turns on their permission.
+func (c Case) commanders() (people []queue.Login) {
+	for _, g := range c.given {
+		if c.isPick(g) || c.Owners && g.Name == command.Approve || c.ChatCommands && c.chatOptions().Privileged(g) {
+			people = append(people, g.Order.By)
+		}
+	}
+	for _, r := range c.Pull.Remarks {
+		if c.Owners && r.State == queue.Approving {
+			people = append(people, r.Author)
+		}
+	}
+	return people
+}
+
+// Mirror says how to bring the labels that only show a condition into line with it.
+func (c Case) Mirror() (add, remove []queue.Label) {
+	if c.ReleaseNotes {
+		add, remove = relnote.Extract(c.Pull.Body).Relabel(c.Pull.Labels)
+	}
+	if c.Change == nil || c.Labels[0].Is(owners.Approved) || c.NeedsArrival() && len(c.rescues()) > 0 {
+		return add, remove
+	}
+	approval := c.ownersApprove()
+	switch approved, has := approval.Met && len(approval.Items) > 0, owners.Approved.In(c.Pull.Labels); {
+	case approved && !has:
+		add = append(add, owners.Approved)
+	case has && !approved:
+		remove = append(remove, owners.Approved)
+	}
+	return add, remove
+}
+
+// OwnersLabels lists the labels from OWNERS that the pull request lacks and has never lost.
+// A folder's owners cannot hand out those that grant something.
+func (c Case) OwnersLabels() []queue.Label {
+	if c.Change == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.Change.Labels()), func(l queue.Label) bool {
+		return l.In(c.Pull.Labels) || c.grants(l) || !c.lastEvent(queue.Unlabeled, l).At.IsZero()
+	})
+}

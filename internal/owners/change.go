@@ -1,0 +1,42 @@
+package owners
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Approved is the label of a change whose every file an approver has approved.
+const Approved queue.Label = "approved"
+
+// Change is the files that one pull request changes, under the OWNERS of its base.
+type Change struct {
+	tree                 *Tree
+	files                []string
+	reviewers, approvers []queue.Login
+	labels               []queue.Label
+}
+
+// Change applies the tree to some changed paths.
+func (t *Tree) Change(changed []string) *Change {
+	return &Change{tree: t, files: changed, reviewers: t.Reviewers(changed...), labels: t.Labels(changed...),
+		approvers: t.people(t.rules(changed), func(r *rule) []queue.Login { return r.approvers })}
+}
+
+// Reviews reports whether an account is a reviewer or an approver of any of the files. A nil Change has none.
+func (c *Change) Reviews(who queue.Login) bool { return c != nil && who.In(c.reviewers) }
+
+// Approves reports whether an account is an approver of any of the files. A nil Change has none.
+func (c *Change) Approves(who queue.Login) bool { return c != nil && who.In(c.approvers) }
+
+// Labels lists the labels that OWNERS give the files.
+func (c *Change) Labels() []queue.Label { return c.labels }
+
+// Needs says which folders still need whom.
+func (c *Change) Needs(approvedBy []queue.Login) []Need { return c.tree.Needs(c.files, approvedBy) }
+
+// Orphaned reports whether only an admin can meet a need: no OWNERS file names an approver for
+// its files, or theirs is broken and this change touches it.
+func (c *Change) Orphaned(n Need) bool {
+	return len(n.Approvers) == 0 && (n.Broken == nil || slices.Contains(c.files, n.Broken.Path))
+}
