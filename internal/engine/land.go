@@ -12,7 +12,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/build"
 	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/git"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/render"
@@ -124,7 +123,7 @@ func (l *lane) verify(ctx context.Context, b *branch) (trees []queue.SHA, err er
 
 // reread reads members again, since a clone can take long enough for someone to change their mind.
 func (l *lane) reread(ctx context.Context, members []queue.Number) error {
-	fresh, err := l.gh.Pulls(ctx, github.Selection{Numbers: members, CheckRuns: l.needsHeadChecks(), Remarks: l.needsRemarks()})
+	fresh, err := l.gh.Pulls(ctx, l.numbered(members))
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (c *cycle) observe(ctx context.Context) (err error) {
 // selection names the pull requests that matter: those labelled, commanded, in a trial, or last told
 // something that may no longer be true.
 func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selection, error) {
-	s := github.Selection{Numbers: slices.Clone(c.Hints), CheckRuns: c.needsHeadChecks(), Remarks: c.needsRemarks()}
+	s := c.numbered(c.Hints)
 	for _, settings := range c.config.All() {
 		if !settings.Labels[0].In(s.Labels) {
 			s.Labels = append(s.Labels, settings.Labels[0])
@@ -100,6 +100,12 @@ func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selec
 		}
 	}
 	return s, nil
+}
+
+// numbered selects pull requests, with all that the config needs to know of them.
+func (c *cycle) numbered(numbers []queue.Number) github.Selection {
+	return github.Selection{Numbers: slices.Clone(numbers), CheckRuns: c.needsHeadChecks(), Remarks: c.needsRemarks(),
+		BotReviews: slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.TrustedBots) > 0 })}
 }
 
 func (c *cycle) needsHeadChecks() bool {

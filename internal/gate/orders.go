@@ -167,6 +167,6 @@ func (c Case) Duties() Duties {
 			d.Refuse = append(d.Refuse, o)
 		}
 	}
-	d.Refuse = append(d.Refuse, c.refusedApprovals()...)
+	d.Refuse = c.worthAnswering(append(d.Refuse, c.refusedApprovals()...))
 	return d
 }

@@ -57,14 +57,24 @@ func (c Case) Wishes() chat.Wishes {
 	if c.blind() {
 		return chat.Wishes{}
 	}
-	return c.wishes
+	// A wish may end in a refusal too, so a stranger's go unheard with the rest.
+	pending := slices.DeleteFunc(slices.Clone(c.wishes.Pending), func(w chat.Wish) bool {
+		return !c.reviewer(w.Order.By) && !w.Order.By.Is(c.Pull.Author) && len(c.answersTo(w.Order.By)) >= patience
+	})
+	return chat.Wishes{Pending: pending, Refused: c.worthAnswering(c.wishes.Refused)}
 }
 
 func (c Case) isPick(g command.Given) bool { return c.CherryPicks && g.Name == command.CherryPick }
 
 // Picks lists the cherry-picks that have no answer yet.
 func (c Case) Picks() []pick.Request {
-	return pick.Requests(pick.Options{Since: c.Now.Add(-CommandWindow), Trusted: c.trusted, Answered: c.answered}, c.Pull, c.given)
+	requests := pick.Requests(pick.Options{Since: c.Now.Add(-CommandWindow), Trusted: c.trusted, Answered: c.answered}, c.Pull, c.given)
+	var orders []queue.Order
+	for _, r := range requests {
+		orders = append(orders, r.Order)
+	}
+	orders = c.worthAnswering(orders)
+	return slices.DeleteFunc(requests, func(r pick.Request) bool { return !slices.Contains(orders, r.Order) })
 }
 
 // commanders lists those who gave a command of the Kubernetes workflow that turns on their permission.

@@ -2,6 +2,7 @@ package github
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -17,10 +18,8 @@ fragment pull on PullRequest {
   mergeCommit { oid }
   milestone { title dueOn }
   labels(first: 100) { nodes { name } }
-  latestOpinionatedReviews(first: 100, writersOnly: true) {
-    pageInfo { hasNextPage }
-    nodes { state submittedAt authorCanPushToRepository author { __typename login } commit { oid } }
-  }
+  latestOpinionatedReviews(first: 100, writersOnly: true) { ...opinions }
+  everyonesOpinions: latestOpinionatedReviews(first: 100) @include(if: $botReviews) { ...opinions }
   reviewThreads(last: 100) { ...threads }
   comments(last: 100) { ...comments }
   reviews(last: 100) @include(if: $remarks) { ...remarks }
@@ -47,6 +46,10 @@ fragment pull on PullRequest {
       }
     }
   }
+}
+fragment opinions on PullRequestReviewConnection {
+  pageInfo { hasNextPage }
+  nodes { state submittedAt authorCanPushToRepository author { __typename login } commit { oid } }
 }`
 
 const commentsFragment = `
@@ -99,6 +102,7 @@ type pullNode struct {
 		DueOn time.Time
 	}
 	Labels                   connection[labelNode]
+	EveryonesOpinions        connection[reviewNode]
 	LatestOpinionatedReviews connection[reviewNode]
 	Reviews                  connection[reviewNode]
 	ReviewThreads            connection[struct{ IsResolved bool }]
@@ -163,7 +167,14 @@ func (n pullNode) pull() queue.PullRequest {
 	for _, label := range n.Labels.Nodes {
 		pr.Labels = append(pr.Labels, label.Name)
 	}
-	for _, r := range n.LatestOpinionatedReviews.Nodes {
+	// An App is no writer to GitHub. People come from the filtered list, which outsiders cannot crowd.
+	reviews := slices.Clone(n.LatestOpinionatedReviews.Nodes)
+	for _, r := range n.EveryonesOpinions.Nodes {
+		if r.Author.login().Bot() && !slices.ContainsFunc(reviews, func(listed reviewNode) bool { return listed.Author == r.Author }) {
+			reviews = append(reviews, r)
+		}
+	}
+	for _, r := range reviews {
 		if r.State == "APPROVED" || r.State == "CHANGES_REQUESTED" {
 			pr.Reviews = append(pr.Reviews, queue.Review{Author: r.Author.login(), Approves: r.State == "APPROVED",
 				Writer: r.AuthorCanPushToRepository, Commit: r.Commit.OID, At: r.SubmittedAt})

@@ -13,10 +13,11 @@ import (
 
 // Selection says which pull requests to read.
 type Selection struct {
-	Labels    []queue.Label  // every open one with any of these
-	Numbers   []queue.Number // and these, in any state
-	CheckRuns bool           // read the check runs on their heads too
-	Remarks   bool           // read every review's text, and the whole conversation of closed ones too
+	Labels     []queue.Label  // every open one with any of these
+	Numbers    []queue.Number // and these, in any state
+	CheckRuns  bool           // read the check runs on their heads too
+	BotReviews bool           // read the approvals and change requests of bots too
+	Remarks    bool           // read every review's text, and the whole conversation of closed ones too
 }
 
 // Pulls reads pull requests in bulk.
@@ -32,7 +33,7 @@ func (c *Client) Pulls(ctx context.Context, s Selection) (map[queue.Number]*queu
 func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queue.Number]*queue.PullRequest, error) {
 	nodes := map[queue.Number]*pullNode{}
 	numbers := slices.Compact(slices.Sorted(slices.Values(s.Numbers)))
-	vars := variables{"labels": s.Labels, "size": pageSize, "checkRuns": s.CheckRuns, "remarks": s.Remarks}
+	vars := variables{"labels": s.Labels, "size": pageSize, "checkRuns": s.CheckRuns, "remarks": s.Remarks, "botReviews": s.BotReviews}
 	listing := len(s.Labels) > 0
 	for page := 0; listing || len(numbers) > 0; page++ {
 		if page == maxPages {
@@ -76,7 +77,7 @@ func pullsQuery(named []queue.Number) string {
 	for _, n := range named {
 		fmt.Fprintf(&fields, "    pr%d: pullRequest(number: %[1]d) { ...pull }\n", n)
 	}
-	return `query Pulls($owner: String!, $name: String!, $labels: [String!], $size: Int!, $after: String, $listing: Boolean!, $checkRuns: Boolean!, $remarks: Boolean!) {
+	return `query Pulls($owner: String!, $name: String!, $labels: [String!], $size: Int!, $after: String, $listing: Boolean!, $checkRuns: Boolean!, $remarks: Boolean!, $botReviews: Boolean!) {
   rateLimit { cost }
   repository(owner: $owner, name: $name) {
     labelled: pullRequests(labels: $labels, states: OPEN, first: $size, after: $after) @include(if: $listing) {
