@@ -25,6 +25,9 @@ func (l *lane) changeKey(pr *queue.PullRequest) changeKey {
 // maxOwnersPaths is how many OWNERS files are asked of the API, at a point for each 250. Git reads more for none.
 const maxOwnersPaths = 1000
 
+// maxChangedFiles is ten times what GitHub itself lists. A few small trees can name a million paths.
+const maxChangedFiles = 30_000
+
 // learnOwners reads what each open pull request changes, and the base's OWNERS for that.
 func (l *lane) learnOwners(ctx context.Context) error {
 	if !l.settings.Owners {
@@ -90,7 +93,7 @@ func (l *lane) changedFiles(ctx context.Context, pulls []*queue.PullRequest) (ma
 	}
 	byHead, err := l.builder.ChangedFiles(ctx, l.tip().SHA, heads)
 	for _, pr := range pulls {
-		if changed, known := byHead[pr.Head]; known {
+		if changed, known := byHead[pr.Head]; known && len(changed) <= maxChangedFiles {
 			files[pr.Number] = changed
 		}
 	}

@@ -71,7 +71,7 @@ const choresPerCycle = 50
 // spend reports whether a write that does not bear on merging fits into this cycle and this hour, and counts it.
 func (c *cycle) spend() bool {
 	if c.chores >= choresPerCycle {
-		c.wakeAt(c.gh.Now().Add(2 * time.Minute))
+		c.wakeAt(c.gh.Now().Add(refreshEvery))
 		return false
 	}
 	if !c.afford(1) {
