@@ -129,10 +129,10 @@ func Numbers(pulls []queue.Number) string { return numbers(pulls) }
 
 // Timing says how a trial stands, and how long it has run.
 func Timing(t board.Trial, now time.Time) string {
-	switch {
-	case t.State == queue.Running:
+	switch t.State {
+	case queue.Running:
 		return "running for " + Span(now.Sub(t.Started))
-	case t.State == queue.Passed || t.State == queue.Failed:
+	case queue.Passed, queue.Failed:
 		return string(t.State) + " after " + Span(t.Finished.Sub(t.Started))
 	}
 	return string(t.State)

@@ -24,6 +24,9 @@ func Summary(view queue.View, deeds []queue.Deed) string {
 	b := Board(view)
 	return fit(maxSummary, func(rows int) string {
 		did := "Nothing: there was nothing new."
+		if len(view.Lanes) == 0 {
+			did = "It stopped before it had read the queue. The job's log says why."
+		}
 		if len(deeds) > 0 {
 			did = limited(deeds, rows, func(d queue.Deed) string { return "- " + Text(Cut(Deed(d), 1000)) })
 		}
