@@ -25,7 +25,8 @@ func Judge(o Options, signals []queue.Signal, started, now time.Time, timeout ti
 	deadline := started.Add(timeout)
 	overdue := !now.Before(deadline)
 	for i, r := range j.Results {
-		if r.Outcome == queue.OutcomePending && overdue {
+		// The queue cancels a run that has timed out, and that must not undo the failure.
+		if r.Outcome == queue.OutcomePending && overdue || r.Outcome == queue.OutcomeCancelled && !r.At.Before(deadline) {
 			j.Results[i].Outcome, j.Results[i].TimedOut, j.Results[i].At = queue.OutcomeFailure, true, deadline
 		}
 	}

@@ -56,6 +56,7 @@ func TestJudge(t *testing.T) {
 		"a job that may fail":                {required: workflow, signals: []q.Signal{run("ci.yml", 1, ok), job("ci.yml", 1, "nightly", bad)}, want: q.Passed},
 		"a status is not the workflow":       {required: workflow, signals: []q.Signal{status("ci.yml", ok)}, want: q.Running, working: true},
 		"cancelled by CI":                    {required: workflow, signals: []q.Signal{run("ci.yml", 1, cancel)}, want: q.Interrupted},
+		"cancelled once it had timed out":    {required: build, signals: []q.Signal{{Source: q.FromCheckRun, Name: "build", Outcome: cancel, At: time.Unix(1e9, 0).Add(2 * time.Hour)}}, age: 3 * time.Hour, want: q.Failed},
 		"pinned to another App":              {required: []q.Requirement{{Name: "build", App: 9}}, signals: []q.Signal{external(1, ok), status("build", ok)}, want: q.Running, working: true},
 	} {
 		started := time.Unix(1e9, 0)

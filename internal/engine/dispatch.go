@@ -52,7 +52,7 @@ func (l *lane) dispatchCI(ctx context.Context, b *branch, workflow string) error
 }
 
 // overdue reports whether it falls to this run to dispatch a workflow that should have started at since.
-func (l *lane) overdue(ctx context.Context, key dispatchKey, on queue.Branch, since time.Time) (bool, error) {
+func (l *lane) overdue(ctx context.Context, b *branch, key dispatchKey, on queue.Branch, since time.Time) (bool, error) {
 	if l.started[key] {
 		return false, nil
 	}
@@ -60,9 +60,25 @@ func (l *lane) overdue(ctx context.Context, key dispatchKey, on queue.Branch, si
 		l.wakeAt(at)
 		return false, nil
 	}
-	ran, err := l.gh.RanSince(ctx, key.workflow, on, since)
+	launches, err := l.gh.Launches(ctx, key.workflow, on, b.record.Started)
+	ran := slices.ContainsFunc(launches, func(run github.Launch) bool { return !key.afterMerge || l.follows(run, b, since) })
 	l.started[key] = ran
 	return !ran && err == nil, err
+}
+
+// follows reports whether a run on the base holds what a trial landed. Its commit decides where it can: a second
+// run of the queue may note the landing late, and a run for the landing before may start late.
+func (l *lane) follows(run github.Launch, b *branch, landed time.Time) bool {
+	if !l.onBase(run.Commit) {
+		return !run.At.Before(landed)
+	}
+	first := slices.IndexFunc(l.line, func(c queue.Commit) bool {
+		return c.SHA == run.Commit || c.SHA == b.tip || slices.ContainsFunc(b.record.Members, func(m queue.Member) bool {
+			v := l.verdict(m.Pull)
+			return v != nil && v.LandedAs == c.SHA
+		})
+	})
+	return l.line[first].SHA == run.Commit
 }
 
 // dispatchOverdue starts the CI of trials whose run died between the push and the dispatch.
@@ -73,7 +89,7 @@ func (l *lane) dispatchOverdue(ctx context.Context) error {
 				continue
 			}
 			b := l.branch(t.ID)
-			overdue, err := l.overdue(ctx, dispatchKey{tip: t.Tip, workflow: r.Name}, b.name(), t.Started)
+			overdue, err := l.overdue(ctx, b, dispatchKey{tip: t.Tip, workflow: r.Name}, b.name(), t.Started)
 			if overdue {
 				err = l.dispatchCI(ctx, b, r.Name)
 			}
@@ -132,7 +148,7 @@ func (l *lane) afterMerges(ctx context.Context) error {
 	for _, b := range l.branches {
 		if tip := mark.ReadTip(b.signals); l.owesAfterMerge(b) && !tip.Refusal.Holds(l.gh.Now(), time.Time{}) {
 			for _, workflow := range l.settings.AfterMerge {
-				overdue, err := l.overdue(ctx, dispatchKey{b.tip, workflow, true}, l.base, tip.Landed)
+				overdue, err := l.overdue(ctx, b, dispatchKey{b.tip, workflow, true}, l.base, tip.Landed)
 				if overdue {
 					err = l.dispatchAfterMerge(ctx, b, workflow)
 				}

@@ -10,7 +10,7 @@ import (
 
 // judgement is what CI has made of a trial.
 func (l *lane) judgement(b *branch) checks.Judgement {
-	if slices.ContainsFunc(l.line, func(c queue.Commit) bool { return c.SHA == b.tip }) {
+	if l.onBase(b.tip) {
 		return l.landedJudgement(b)
 	}
 	return l.judgeBy(b, b.signals)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"time"
 
@@ -25,6 +26,9 @@ func (c *cycle) learnWriters(ctx context.Context, lanes ...*lane) error {
 		}
 	}
 	writers, err := c.gh.Writers(ctx, people)
+	if c.looking && github.Refused(err, http.StatusForbidden) {
+		writers, err = presumeWriters(lanes), nil
+	}
 	for who, writes := range writers {
 		c.writers[who] = writes
 	}

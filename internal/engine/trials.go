@@ -97,10 +97,6 @@ func (l *lane) assess(b *branch) queue.Trial {
 	if mark.ReadTip(b.signals).State == mark.Cancelled {
 		t.State, t.Finished = queue.Cancelled, cmp.Or(t.Finished, l.began)
 	}
-	// What reports on a landed tip from now on is the base's own CI.
-	if t.State != queue.Passed && l.onBase(b.tip) {
-		t.State, t.Busy, t.Finished = queue.Passed, false, t.Started
-	}
 	alive := t.State == queue.Running || t.State == queue.Passed
 	for _, m := range t.Members {
 		t.Standing = append(t.Standing, l.standing(m, t.Started, alive))

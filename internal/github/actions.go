@@ -22,21 +22,27 @@ func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Bra
 	return sorted(err, "start "+workflow+" on "+string(branch), "actions: write")
 }
 
-// RanSince reports whether a push or a dispatch has started the workflow on the branch since then.
-func (c *Client) RanSince(ctx context.Context, workflow string, branch queue.Branch, since time.Time) (bool, error) {
+// Launch is the start of a workflow run.
+type Launch struct {
+	Commit queue.SHA
+	At     time.Time
+}
+
+// Launches lists the newest runs of a workflow that a push or a dispatch has started on the branch since then.
+func (c *Client) Launches(ctx context.Context, workflow string, branch queue.Branch, since time.Time) (launches []Launch, err error) {
 	var answer gh.WorkflowRuns
-	_, err := c.get(ctx, "list the runs of "+workflow, "actions: write",
+	_, err = c.get(ctx, "list the runs of "+workflow, "actions: write",
 		c.path("actions/workflows/%s/runs?per_page=100&branch=%s&created=%s", url.PathEscape(workflow),
 			url.QueryEscape(string(branch)), url.QueryEscape(">="+since.UTC().Format(time.RFC3339))), &answer)
+	if Refused(err, http.StatusNotFound) {
+		return nil, nil
+	}
 	for _, run := range answer.WorkflowRuns {
 		if run.GetEvent() == "push" || run.GetEvent() == "workflow_dispatch" {
-			return true, nil
+			launches = append(launches, Launch{queue.SHA(run.GetHeadSHA()), run.GetCreatedAt().Time})
 		}
 	}
-	if Refused(err, http.StatusNotFound) {
-		return false, nil
-	}
-	return false, err
+	return launches, err
 }
 
 // CancelRun asks a workflow run to stop, if it has not already.

@@ -1,0 +1,30 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// presumeWriters is for someone who only looks, and whom GitHub will not tell who may push. It goes by
+// what the queue's own runs let stand: they answer each command that they refuse, and take off a label
+// that is no consent. Nothing may be written on the strength of it.
+func presumeWriters(lanes []*lane) map[queue.Login]bool {
+	writers := map[queue.Login]bool{}
+	for _, l := range lanes {
+		for _, pr := range l.members() {
+			seen := mark.Of(*pr).Written
+			for _, who := range l.open(pr).People() {
+				commanded := slices.ContainsFunc(pr.Comments, func(m queue.Comment) bool {
+					return m.Author.Is(who) && !m.At.After(seen) && gate.Commands(m.Body)
+				})
+				labelled := slices.ContainsFunc(pr.Events, func(e queue.Event) bool { return e.Kind == queue.Labeled && e.Actor.Is(who) })
+				posted := slices.ContainsFunc(pr.Signals, func(s queue.Signal) bool { return s.Creator.Is(who) })
+				writers[who.Key()] = writers[who.Key()] || commanded || labelled || posted
+			}
+		}
+	}
+	return writers
+}
