@@ -45,12 +45,14 @@ var once = []string{"run", "--once"}
 func (c *Call) Exec(args ...string) (code int) {
 	c.lastRun = len(c.Requests())
 	c.TS.Logf("%s %s %v", c.Now().Format(time.TimeOnly), binary, args)
+	began := time.Now()
 	err := c.aside(func() error { return c.TS.Exec(binary, args...) })
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, err = exit.ExitCode(), nil
 	}
 	c.Check(errors.Join(err, c.Audit(), c.traps.failures()))
-	c.Advance(stage.Moment)
+	// The run counts real time on top of the sandbox's, and what follows must be later than all that it wrote.
+	c.Advance(stage.Moment + time.Since(began).Truncate(time.Second))
 	return code
 }
 

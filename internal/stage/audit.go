@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
@@ -35,6 +36,7 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 	case isTrial && e.Old != gitstore.Zero && e.New != gitstore.Zero:
 		breach = "moved the trial"
 	case isTrial:
+	case e.Old == gitstore.Zero && strings.HasPrefix(e.Ref, heads+pickPrefix):
 	case e.Old == gitstore.Zero:
 		breach = "created"
 	case e.New == gitstore.Zero && s.record.merged[e.Old]: // GitHub tidies up in the merger's name

@@ -28,6 +28,7 @@ func TestAudit(t *testing.T) {
 		{"a branch is rewound", Success, Commits, sandbox.Push{Branch: "topic", From: trial}, "dropped commits"},
 		{"a branch is deleted", Success, Commits, sandbox.Push{Branch: "topic", Delete: true}, "deleted"},
 		{"a branch is created", Success, Commits, sandbox.Push{Branch: "other", From: trial}, "created"},
+		{"a cherry-pick is created", Success, Commits, sandbox.Push{Branch: "submit-queue-pick/1", From: trial}, ""},
 		{"a trial is moved", Success, Commits, sandbox.Push{Branch: trial, Message: "More"}, "moved the trial"},
 		{"a trial is deleted", Success, Commits, sandbox.Push{Branch: trial, Delete: true}, ""},
 	} {

@@ -12,6 +12,7 @@ import (
 const (
 	heads       = "refs/heads/"
 	trialPrefix = "submit-queue/"
+	pickPrefix  = "submit-queue-pick/" // a cherry-pick's branch, which is made once
 	headContext = "submit-queue"
 )
 
