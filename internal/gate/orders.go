@@ -47,7 +47,7 @@ func (c Case) readOrders() []queue.Order {
 			o.Command, o.Alias = string(command.Cancel), o.Command
 		case lgtm:
 			o.Command, o.Alias = string(command.Merge), o.Command
-		case o.In != queue.InComment || !slices.Contains(queueCommands, g.Name):
+		case o.In != queue.InComment && !c.ChatCommands, !slices.Contains(queueCommands, g.Name):
 			continue
 		}
 		if o.Command == string(command.Merge) || o.Command == string(command.Try) {
