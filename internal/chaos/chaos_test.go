@@ -1,0 +1,94 @@
+package chaos
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 0, "the first random story")
+	stories   = flag.Uint64("stories", 12, "how many random stories to tell")
+	sweep     = flag.String("sweep", "thin", "where to kill runs: at a few writes (thin), after all writes (writes), or at every point (all)")
+	tell      = flag.Bool("tell", false, "print the stories that pass too")
+)
+
+func TestMain(m *testing.M) {
+	// Stories make and drop thousands of small files.
+	if dir, err := os.MkdirTemp("/dev/shm", "chaos-"); err == nil {
+		defer os.RemoveAll(dir)
+		os.Setenv("TMPDIR", dir)
+	}
+	m.Run()
+}
+
+func report(t *testing.T, r Report) {
+	t.Helper()
+	if r.Err != nil {
+		t.Error(r)
+	} else if *tell {
+		t.Log(r)
+	}
+}
+
+func TestRandomStories(t *testing.T) {
+	var mu sync.Mutex
+	total := Tally{}
+	t.Cleanup(func() {
+		for _, kind := range slices.Sorted(maps.Keys(total)) {
+			t.Logf("%6d %s", total[kind], kind)
+		}
+	})
+	for seed := *firstSeed; seed < *firstSeed+*stories; seed++ {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			r := Random(seed)
+			report(t, r)
+			mu.Lock()
+			defer mu.Unlock()
+			total["stories"]++
+			for kind, n := range r.Tally {
+				total[kind] += n
+			}
+		})
+	}
+}
+
+func TestCrashSweep(t *testing.T) {
+	if !slices.Contains([]string{"thin", "writes", "all"}, *sweep) {
+		t.Fatalf("-sweep=%s is not thin, writes or all", *sweep)
+	}
+	for i, script := range Scripts {
+		for j, mode := range Modes() {
+			// The thin sweep gives each script another method, and between them both landings and tokens.
+			if *sweep == "thin" && j != []int{6, 0, 9}[i%3] {
+				continue
+			}
+			t.Run(script.Name+"/"+mode.String(), func(t *testing.T) {
+				t.Parallel()
+				points, r := script.Play(mode, NoCrash)
+				if report(t, r); t.Failed() {
+					return
+				}
+				writes := 0
+				for n, point := range points {
+					if point.Written {
+						writes++
+					}
+					if *sweep == "all" || point.Written && (*sweep == "writes" || writes%4 == 1) {
+						t.Run(fmt.Sprint(n), func(t *testing.T) {
+							t.Parallel()
+							_, r := script.Play(mode, n)
+							report(t, r)
+						})
+					}
+				}
+				t.Logf("%d points, %d writes", len(points), writes)
+			})
+		}
+	}
+}

@@ -1,0 +1,198 @@
+// Package checker judges the queue by the guarantees G1 to G8. It reads only git and the sandbox's records, and shares no
+// code with the queue: what it knows of trailers and marks comes from docs/formats.md.
+//
+// GitHub has no transactions, so the queue can act only on what it last read. The checker therefore asks whether a write
+// was right at some moment since the reads behind it, and docs/testing.md says which reads those are.
+package checker
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// Rules say how the repository is set up. Its history must only ever add files, so that a merge is a union.
+type Rules struct {
+	Queue       string   // the queue's login
+	Bases       []string // that it serves
+	Writers     []string
+	Label, Hold string
+	Approvals   int
+	MaxFailures int
+	Timeout     time.Duration
+	API         bool   // landing: api
+	HiddenForks bool   // GitHub does not say when a fork's head arrived
+	CI, Deploy  string // the paths of the required workflow and of the after-merge one
+	Sound       func(Files) bool
+}
+
+// Guarantee names one of G1 to G8.
+type Guarantee string
+
+// The guarantees.
+const (
+	Tested    Guarantee = "G1"
+	Consented Guarantee = "G2"
+	Genuine   Guarantee = "G3"
+	Stateless Guarantee = "G4"
+	Progress  Guarantee = "G5"
+	FairBlame Guarantee = "G6"
+	Quiet     Guarantee = "G7"
+	Contained Guarantee = "G8"
+)
+
+// Breach is a broken guarantee.
+type Breach struct {
+	Guarantee Guarantee
+	Text      string
+}
+
+func (b Breach) Error() string { return fmt.Sprintf("%s is broken: %s", b.Guarantee, b.Text) }
+
+// A Moment is a point in the sandbox's record: the number of events before it.
+type Moment int
+
+// Run is what one process can be expected to know.
+type Run struct {
+	opened  Moment // when its present cycle began
+	cycle   Moment // of the oldest answer in that cycle
+	members Moment // of its last look at pull requests, unless it has fetched or landed since
+	base    Moment // the same for the base's tip
+
+	began  Moment
+	at     time.Time
+	writes int
+}
+
+// Checker follows one sandbox. Only one request of the queue may be under way at a time.
+type Checker struct {
+	Rules
+	server   *sandbox.Server
+	git      *gitstore.Store
+	events   []sandbox.Event
+	judged   int
+	sender   *Run
+	authors  map[int]*Run // of the queue's events, by sequence number
+	finished *Run         // the last run, if it ran undisturbed
+	statuses map[string]write
+	trials   []*trial
+	breaches []error
+}
+
+// New returns a checker that reads a sandbox and its repository.
+func New(r Rules, server *sandbox.Server, git *gitstore.Store) *Checker {
+	return &Checker{Rules: r, server: server, git: git, authors: map[int]*Run{}, statuses: map[string]write{}}
+}
+
+// Now judges what has happened so far, and returns the present moment.
+func (c *Checker) Now() Moment {
+	c.events = append(c.events, c.server.Events(len(c.events))...)
+	for ; c.judged < len(c.events); c.judged++ {
+		c.judge(c.events[c.judged])
+	}
+	return Moment(len(c.events))
+}
+
+// Breaches lists all that was found so far.
+func (c *Checker) Breaches() []error {
+	c.Now()
+	return c.breaches
+}
+
+// Begin notes that a run of the queue starts.
+func (c *Checker) Begin() *Run {
+	now := c.Now()
+	return &Run{opened: now, cycle: now, members: now, base: now, began: now, at: c.server.Now()}
+}
+
+// Sending notes that a run's request is about to take effect. A read shows the world as of a moment, which for a stale one is past.
+func (c *Checker) Sending(r *Run, call sandbox.Call, asOf Moment) {
+	now := c.Now()
+	asks := func(field string) bool {
+		return call.Kind == sandbox.KindGraphQL && bytes.Contains(call.Body, []byte(field))
+	}
+	switch c.sender = r; {
+	case call.Write:
+		r.writes++
+		c.judgeStatus(call)
+	case call.Kind == sandbox.KindFetch:
+		r.members, r.base = now, now
+	case asks("viewer"): // a cycle opens by asking who it is
+		r.opened, r.cycle = now, asOf
+	case asks("isDraft"):
+		r.members = asOf
+	case asks("qualifiedName"):
+		r.base = asOf
+	}
+	r.cycle = min(r.cycle, asOf)
+}
+
+func (c *Checker) judge(e sandbox.Event) {
+	if e.Kind == "ref" && isTrial(e) && e.New != gitstore.Zero {
+		c.trials = append(c.trials, c.readTrial(e))
+	}
+	if e.Actor != c.Queue {
+		return
+	}
+	c.authors[e.Seq] = c.sender
+	switch e.Kind {
+	case "ref":
+		c.judgeMove(e)
+	case "dispatch":
+		c.judgeDispatch(e)
+	case "comment":
+		c.judgeComment(e)
+	case "status":
+		if e.Name == "submit-queue" && e.State == "failure" {
+			c.judgeFailedHead(e)
+		}
+	case "unlabeled":
+		c.judgeUnlabel(e)
+	case "closed":
+		c.judgeClose(e)
+	}
+}
+
+func (c *Checker) breach(g Guarantee, format string, args ...any) {
+	c.breaches = append(c.breaches, Breach{g, fmt.Sprintf(format, args...)})
+}
+
+func before(e sandbox.Event) Moment { return Moment(e.Seq - 1) }
+
+// sometime reports whether something held at any moment from then until an event.
+func sometime(from Moment, e sandbox.Event, held func(Moment) bool) bool {
+	for m := before(e); m >= min(from, before(e)); m-- {
+		if held(m) {
+			return true
+		}
+	}
+	return false
+}
+
+// last finds the newest event before a moment that is like this. It is zero if there is none.
+func (c *Checker) last(m Moment, like func(sandbox.Event) bool) sandbox.Event {
+	for _, e := range slices.Backward(c.events[:m]) {
+		if like(e) {
+			return e
+		}
+	}
+	return sandbox.Event{}
+}
+
+// unseen reports whether an event came after the reads of the run that is now writing.
+func (c *Checker) unseen(e sandbox.Event) bool { return before(e) >= c.sender.cycle }
+
+const heads = "refs/heads/"
+
+func branchOf(e sandbox.Event) string { return strings.TrimPrefix(e.Ref, heads) }
+
+func moves(branch string) func(sandbox.Event) bool {
+	return func(e sandbox.Event) bool { return e.Kind == "ref" && e.Fork == "" && e.Ref == heads+branch }
+}
+
+func (c *Checker) tip(branch string, m Moment) string { return c.last(m, moves(branch)).New }

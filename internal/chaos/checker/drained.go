@@ -1,0 +1,95 @@
+package checker
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// Outstanding lists what the queue has yet to do. Once faults stop, it must come to be empty.
+func (c *Checker) Outstanding() (left []error) {
+	now := c.Now()
+	owe := func(g Guarantee, format string, args ...any) {
+		left = append(left, Breach{g, fmt.Sprintf(format, args...)})
+	}
+	for _, p := range c.pulls(now) {
+		if p.open && slices.Contains(c.Bases, p.base) && c.waiting(p, now) {
+			owe(Progress, "#%d is still waiting", p.pull)
+		}
+		if p.open && p.commanded && p.certain && !p.labels[c.Label] && slices.Contains(c.Bases, p.base) && !c.answered(p.pull, "/merge") {
+			owe(Stateless, "a /merge on #%d came to nothing", p.pull)
+		}
+		if p.open && !c.answered(p.pull, "/try") {
+			owe(Stateless, "a /try on #%d has no answer", p.pull)
+		}
+		if p.open && p.ejected && c.status(p.head).State != "failure" {
+			owe(Stateless, "#%d was ejected, and its status does not say so", p.pull)
+		}
+	}
+	for _, t := range c.trials {
+		if c.tip(t.branch, now) == t.tip {
+			owe(Progress, "%s is still there", t.branch)
+		}
+	}
+	for _, base := range c.Bases {
+		if c.owesDeploy(base, now) {
+			owe(Stateless, "%s has not run on %s since the last landing", c.Deploy, base)
+		}
+	}
+	return left
+}
+
+// waiting reports whether a pull request asks to be merged and nothing explains why it is not.
+func (c *Checker) waiting(p pull, now Moment) bool {
+	if c.hindrance(p) != "" || p.count(func(r review) bool { return r.approves && r.certain }) < c.Approvals {
+		return false
+	}
+	tip := c.tip(p.base, now)
+	if c.holds(tip, p.member) {
+		return true
+	}
+	merged, clean := c.union(tip, p.member)
+	stacked := slices.ContainsFunc(c.pulls(now), func(other pull) bool {
+		return other.pull != p.pull && other.open && other.base == p.base && c.git.Contains(p.head, other.head) && !c.holds(tip, other.member)
+	})
+	if !clean || stacked || maps.Equal(merged, c.Files(tip)) {
+		return c.status(p.head).State != "pending"
+	}
+	// A /retry in the second of an ejection does not lift it.
+	status := c.status(p.head)
+	return status.State != "failure" || p.admitted.After(status.Time)
+}
+
+func (c *Checker) status(head string) sandbox.Event {
+	return c.last(Moment(len(c.events)), func(e sandbox.Event) bool { return e.Kind == "status" && e.Name == "submit-queue" && e.SHA == head })
+}
+
+// answered reports whether a pull request's last command of a kind, if there is one, has an answer.
+func (c *Checker) answered(number int, command string) bool {
+	now := Moment(len(c.events))
+	asked := c.last(now, func(e sandbox.Event) bool { return e.Kind == "comment" && e.Number == number && e.Body == command })
+	answer := c.last(now, func(e sandbox.Event) bool {
+		return e.Kind == "comment" && markOf(e).Get("to") == strconv.FormatInt(asked.ID, 10)
+	})
+	return asked.Seq == 0 || answer.Seq != 0
+}
+
+// owesDeploy excuses a landing whose only reminders someone destroyed: its trial's branch, or its place on the base.
+func (c *Checker) owesDeploy(base string, now Moment) bool {
+	landing := c.last(now, func(e sandbox.Event) bool { return moves(base)(e) && e.Actor == c.Queue })
+	if landing.Seq == 0 || !c.git.Contains(c.tip(base, now), landing.New) {
+		return false
+	}
+	// Times are whole seconds, so a run that began in the second of the landing cannot be told from one for it.
+	deployed := c.last(now, func(e sandbox.Event) bool {
+		return e.Kind == "run" && e.Name == c.Deploy && e.Ref == heads+base && e.State == "queued"
+	})
+	destroyed := c.last(now, func(e sandbox.Event) bool {
+		return e.Kind == "ref" && isTrial(e) && e.Actor != c.Queue && e.Old != gitstore.Zero
+	})
+	return deployed.Time.Before(landing.Time) && before(destroyed) < c.authors[landing.Seq].cycle
+}

@@ -1,0 +1,118 @@
+package checker
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// judgeMove judges a push or a merge by the queue.
+func (c *Checker) judgeMove(e sandbox.Event) {
+	switch {
+	case isTrial(e) && e.New == gitstore.Zero:
+	case isTrial(e) && e.Old == gitstore.Zero:
+		c.judgeTrial(c.trials[len(c.trials)-1], e)
+	case isTrial(e):
+		c.breach(Contained, "the queue moved the trial %s", branchOf(e))
+	case e.State == "pr_merge":
+		c.judgeMerge(e)
+	case e.Fork != "" || e.State != "push" || !slices.Contains(c.Bases, branchOf(e)):
+		c.breach(Contained, "the queue made a %s of %s", e.State, branchOf(e))
+	default:
+		c.judgePush(e)
+	}
+}
+
+func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
+	if t.root == "" {
+		c.breach(Genuine, "%s has no record", t.branch)
+		return
+	}
+	c.judgeTree(t.branch, t.root, t.tip, t.members)
+	for _, m := range t.members {
+		if t.purpose != "try" {
+			c.judgeConsent("entered "+t.branch, m, t.base, c.sender.cycle, e)
+		} else if !sometime(c.sender.cycle, e, func(at Moment) bool { p := c.pull(m.pull, at); return p.tried && p.head == m.head }) {
+			c.breach(Consented, "#%d at %.7s entered %s, and no writer asked to try that head", m.pull, m.head, t.branch)
+		}
+	}
+}
+
+// judgePush judges a fast-forward.
+func (c *Checker) judgePush(e sandbox.Event) {
+	base := branchOf(e)
+	if !sometime(c.sender.cycle, e, func(at Moment) bool { return c.verdict(e.New, at) == "success" }) {
+		c.breach(Tested, "%s moved to %.7s, on which CI says %q", base, e.New, c.verdict(e.New, before(e)))
+	}
+	var members []member
+	for _, commit := range c.line(e.New, e.Old) {
+		members = append(members, membersIn(c.trailers(commit.SHA), pullTrailer)...)
+		if c.last(before(e), func(old sandbox.Event) bool { return moves(base)(old) && old.New == commit.SHA && old.Actor != c.Queue }).Seq != 0 {
+			c.breach(Contained, "the queue put %.7s back on %s, from which it had been removed", commit.SHA, base)
+		}
+	}
+	c.judgeLanding(e, members)
+	c.sender.members = Moment(e.Seq)
+}
+
+// judgeMerge judges a merge through the API, which can be pinned to a head but not to a base.
+func (c *Checker) judgeMerge(e sandbox.Event) {
+	merged := c.events[e.Seq]
+	if !c.API {
+		c.breach(Tested, "the queue pressed the merge button of #%d", merged.Number)
+	}
+	retargeted := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "retargeted" && old.Number == merged.Number })
+	if before(retargeted) >= c.sender.members {
+		return
+	}
+	if raced := before(c.last(before(e), moves(branchOf(e)))) >= c.sender.base; !raced && !c.onPassedTrial(e) {
+		c.breach(Tested, "merging #%d gave %s a tree that is part of no passed trial", merged.Number, branchOf(e))
+	}
+	c.judgeLanding(e, []member{{merged.Number, merged.SHA}})
+	c.sender.base = Moment(e.Seq)
+}
+
+func (c *Checker) onPassedTrial(e sandbox.Event) bool {
+	return slices.ContainsFunc(c.trials, func(t *trial) bool {
+		return slices.ContainsFunc(c.line(t.tip, t.root), func(commit *gitstore.Commit) bool { return commit.Tree == c.git.Commit(e.New).Tree }) &&
+			sometime(c.sender.cycle, e, func(at Moment) bool { return c.verdict(t.tip, at) == "success" })
+	})
+}
+
+func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
+	base := branchOf(e)
+	c.judgeTree(base, e.Old, e.New, members)
+	for _, m := range members {
+		c.judgeConsent("landed", m, base, c.sender.members, e)
+		if c.holds(e.Old, m) {
+			c.breach(Stateless, "#%d landed on %s twice", m.pull, base)
+		}
+		// Only git shows what a head carries along, and it is asked once in a cycle.
+		for _, other := range c.pulls(before(e)) {
+			excused := func(at Moment) bool {
+				p := c.pull(other.pull, at)
+				return !p.open || p.member != other.member || p.base != base
+			}
+			if c.git.Contains(m.head, other.head) && !slices.Contains(members, other.member) && !c.holds(e.Old, other.member) && !sometime(c.sender.cycle, e, excused) {
+				c.breach(Consented, "#%d landed inside #%d", other.pull, m.pull)
+			}
+		}
+	}
+}
+
+func (c *Checker) judgeTree(branch, from, to string, members []member) {
+	want, clean := c.union(from, members...)
+	if have := c.Files(to); !clean || !maps.Equal(have, want) {
+		names := func(f Files) string { return strings.Join(slices.Sorted(maps.Keys(f)), " ") }
+		c.breach(Genuine, "%s holds [%s], but its base and members give [%s]", branch, names(have), names(want))
+	}
+}
+
+func (c *Checker) judgeConsent(did string, m member, base string, since Moment, e sandbox.Event) {
+	if !sometime(since, e, func(at Moment) bool { return c.objection(m, base, at) == "" }) {
+		c.breach(Consented, "#%d at %.7s %s, though %s", m.pull, m.head, did, c.objection(m, base, before(e)))
+	}
+}

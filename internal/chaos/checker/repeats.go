@@ -1,0 +1,125 @@
+package checker
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+)
+
+// repeats reports whether the writer knew, or could have, that an earlier write had been made. Two runs that overlap may
+// both make one, and so may a run whose read was stale.
+func (c *Checker) repeats(earlier sandbox.Event) bool {
+	return earlier.Seq != 0 && (!c.unseen(earlier) || c.authors[earlier.Seq] == c.sender && before(earlier) >= c.sender.opened)
+}
+
+func (c *Checker) judgeDispatch(e sandbox.Event) {
+	// A dispatch names a branch, and the commit is whatever that branch holds by then.
+	if moved := c.last(before(e), moves(branchOf(e))); moved.Actor != c.Queue && c.unseen(moved) {
+		return
+	}
+	started := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "dispatch" && old.Name == e.Name && old.Ref == e.Ref })
+	switch {
+	case e.Name == c.CI && isTrial(e):
+		if started.SHA == e.SHA && c.repeats(started) {
+			c.breach(Stateless, "CI was dispatched twice on %s", branchOf(e))
+		}
+	case e.Name == c.Deploy && slices.Contains(c.Bases, branchOf(e)):
+		landings, deploys := 0, 0
+		for _, old := range c.events[:before(e)] {
+			switch {
+			case moves(branchOf(e))(old) && old.Actor == c.Queue:
+				landings, deploys = landings+1, min(deploys, landings)
+			case old.Kind == "dispatch" && old.Name == e.Name && old.Ref == e.Ref:
+				deploys++
+			}
+		}
+		if landings == 0 || deploys >= landings && c.repeats(started) {
+			c.breach(Stateless, "%s was dispatched on %s more often than anything landed", e.Name, branchOf(e))
+		}
+	default:
+		c.breach(Contained, "the queue dispatched %s on %s", e.Name, branchOf(e))
+	}
+}
+
+func (c *Checker) judgeComment(e sandbox.Event) {
+	m := markOf(e)
+	twin := c.last(before(e), func(old sandbox.Event) bool {
+		was := markOf(old)
+		return old.Kind == "comment" && old.Actor == c.Queue && old.Number == e.Number && was.Get("kind") == m.Get("kind") &&
+			(m.Get("kind") == "standing" || was.Encode() == m.Encode())
+	})
+	if m.Get("kind") == "ejection" {
+		c.judgeEjection(e, member{e.Number, m.Get("head")})
+		if !c.pull(e.Number, before(e)).ejected {
+			return
+		}
+	}
+	if m.Get("kind") == "" {
+		c.breach(Stateless, "a comment on #%d has no mark by which a later run could know it", e.Number)
+	} else if c.repeats(twin) {
+		c.breach(Stateless, "#%d got the same %s comment twice", e.Number, m.Get("kind"))
+	}
+}
+
+// judgeUnlabel keeps consent from being thrown away.
+func (c *Checker) judgeUnlabel(e sandbox.Event) {
+	doubtful := func(at Moment) bool {
+		p := c.pull(e.Number, at)
+		return !p.certain || c.HiddenForks && !slices.Contains(c.Writers, p.author)
+	}
+	if !sometime(c.sender.cycle, e, doubtful) {
+		c.breach(Stateless, "#%d lost its label, though a writer had consented", e.Number)
+	}
+}
+
+func (c *Checker) judgeClose(e sandbox.Event) {
+	landed := func(at Moment) bool {
+		p := c.pull(e.Number, at)
+		return p.merged || c.holds(c.tip(p.base, at), p.member)
+	}
+	if !sometime(c.sender.cycle, e, landed) {
+		c.breach(Contained, "the queue closed #%d, which has not landed", e.Number)
+	}
+}
+
+// write is a status that the queue asked for, and the event that it became if it arrived.
+type write struct {
+	body string
+	seq  int
+}
+
+// judgeStatus needs the request, since a status's link is not in the record.
+func (c *Checker) judgeStatus(call sandbox.Call) {
+	_, sha, isStatus := strings.Cut(call.Path, "/statuses/")
+	var status struct{ Context string }
+	if !isStatus || json.Unmarshal(call.Body, &status) != nil {
+		return
+	}
+	now, key := Moment(len(c.events)), sha+" "+status.Context
+	standing := c.last(now, func(e sandbox.Event) bool { return e.Kind == "status" && e.SHA == sha && e.Name == status.Context })
+	// A pull request's status also witnesses its head, which a force-push undoes.
+	pushed := c.last(now, func(e sandbox.Event) bool { return e.Kind == "head" && e.New == sha })
+	if c.statuses[key] == (write{string(call.Body), standing.Seq}) && c.repeats(standing) && pushed.Time.Before(standing.Time) {
+		c.breach(Quiet, "the status %s on %.7s was written again unchanged", status.Context, sha)
+	}
+	c.statuses[key] = write{string(call.Body), int(now) + 1}
+}
+
+// End notes that a run has ended, and whether it did all its work with nothing in its way. After such a run that only
+// commented and set statuses, another in the same second finds nothing new.
+func (c *Checker) End(r *Run, undisturbed bool) {
+	now := c.Now()
+	informed := func(since Moment) bool {
+		return !slices.ContainsFunc(c.events[since:r.began], func(e sandbox.Event) bool {
+			return c.authors[e.Seq] != c.finished || !slices.Contains([]string{"status", "comment", "comment_edited"}, e.Kind)
+		})
+	}
+	if was := c.finished; undisturbed && was != nil && was.at.Equal(c.server.Now()) && informed(was.began) && r.writes > 0 {
+		c.breach(Quiet, "a run that found nothing new made %d writes and %d events", r.writes, now-r.began)
+	}
+	if c.finished = nil; undisturbed {
+		c.finished = r
+	}
+}

@@ -1,0 +1,134 @@
+package chaos
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+	"github.com/submitqueue/submit-queue/internal/stage"
+)
+
+// proposal is a pull request as its author knows it.
+type proposal struct {
+	stage.Proposal
+	number int
+	heads  []string
+}
+
+// change makes a commit's files: one that no other commit has, and one of a kind unless that is "".
+// The kinds are bad, clash-a and clash-b, which CI minds, and rival, which conflicts with any other rival.
+func (w *world) change(kind string) stage.Files {
+	w.serial++
+	own := fmt.Sprint("work-", w.serial)
+	switch kind {
+	case "":
+		return stage.Files{own: &own}
+	case "bad":
+		return stage.Files{fmt.Sprint("bad-", w.serial): &own}
+	case "rival":
+		return stage.Files{own: &own, kind: &own}
+	}
+	return stage.Files{own: &own, kind: &kind}
+}
+
+// did logs an act. People try things that GitHub refuses, such as to reopen what was merged.
+func (w *world) did(err error, kind, format string, args ...any) {
+	if refusal := new(stage.Refusal); errors.As(err, &refusal) && refusal.Status < http.StatusInternalServerError {
+		return
+	}
+	w.must(err)
+	w.tally["people: "+kind]++
+	w.say(format, args...)
+}
+
+func (w *world) open(kind string, p stage.Proposal) *proposal {
+	p.Files, p.User = w.change(kind), cmp.Or(p.Fork, stage.Author)
+	p.Branch = fmt.Sprint("topic-", w.serial)
+	number, err := w.Open(p)
+	w.did(err, "open", "%s opens #%d %s from %.7s for %s", p.User, number, kind, cmp.Or(p.From, "the tip"), cmp.Or(p.Base, stage.Base))
+	opened := &proposal{p, number, []string{w.Head(number)}}
+	w.pulls = append(w.pulls, opened)
+	return opened
+}
+
+// push moves a pull request's branch to from, plus any files. It takes no time, so the next act may tie with it.
+func (w *world) push(p *proposal, kind, from string, files stage.Files) {
+	sha, err := w.Server.Push(sandbox.Push{User: p.User, Fork: p.Fork, Branch: p.Branch, From: from, Files: files})
+	p.heads = append(p.heads, sha)
+	w.did(err, kind, "%s of #%d to %.7s", kind, p.number, sha)
+}
+
+func (w *world) label(who string, p *proposal, label string) {
+	w.did(w.AddLabel(who, p.number, label), "label", "%s adds %s to #%d", who, label, p.number)
+}
+
+func (w *world) unlabel(p *proposal, label string) {
+	w.did(w.RemoveLabel(stage.Reviewer, p.number, label), "unlabel", "%s is taken off #%d", label, p.number)
+}
+
+func (w *world) approve(who string, p *proposal) {
+	w.did(w.Approve(who, p.number), "review", "%s approves #%d", who, p.number)
+}
+
+func (w *world) command(who string, p *proposal, text string) {
+	_, err := w.Say(who, p.number, text)
+	w.did(err, "command", "%s says %s on #%d", who, text, p.number)
+}
+
+func (w *world) retarget(p *proposal, base string) {
+	w.ensure(base)
+	w.did(w.Retarget(p.User, p.number, base), "retarget", "#%d is retargeted to %s", p.number, base)
+}
+
+// ensure makes a base on first use.
+func (w *world) ensure(base string) {
+	if w.Tip(base) == "" {
+		w.pushBase(base, "branch", stage.Base, nil)
+	}
+}
+
+func (w *world) pushBase(base, kind, from string, files stage.Files) {
+	sha, err := w.Push(sandbox.Push{Branch: base, From: from, Files: files})
+	w.did(err, kind, "%s: %s is at %.7s", kind, base, sha)
+}
+
+// mend makes a base pass CI again.
+func (w *world) mend(base string) {
+	files, fixes := w.checker.Files(w.Tip(base)), stage.Files{}
+	for path := range files {
+		if n, bad := strings.CutPrefix(path, "bad-"); bad && files["fix-"+n] == "" {
+			fixes["fix-"+n] = new("")
+		}
+	}
+	if files["clash-a"] != "" && files["clash-b"] != "" && files["fix-clash"] == "" {
+		fixes["fix-clash"] = new("")
+	}
+	if len(fixes) > 0 {
+		w.pushBase(base, "mend", "", fixes)
+	}
+}
+
+// forge has a writer replace a trial's tip with one that differs only by a file that nobody consented to.
+func (w *world) forge(t stage.Trial) {
+	w.serial++
+	commit := *w.Git.Commit(t.Tip)
+	var edit, write error
+	commit.Tree, edit = w.Git.Edit(commit.Tree, fmt.Sprint("smuggled-", w.serial), new(""))
+	commit.SHA, write = w.Git.WriteCommit(commit)
+	_, err := w.Push(sandbox.Push{User: stage.Author, Branch: t.Branch, From: commit.SHA})
+	w.did(errors.Join(edit, write, err), "forge", "%s is forged", t.Branch)
+}
+
+func (w *world) deleteTrials() {
+	for _, t := range w.Trials() {
+		_, err := w.Server.Push(sandbox.Push{Branch: t.Branch, Delete: true})
+		w.did(err, "delete a trial", "%s is deleted", t.Branch)
+	}
+}
+
+// parent is a commit's first parent, or itself.
+func parent(c *gitstore.Commit) string { return append(c.Parents, c.SHA)[0] }

@@ -1,0 +1,112 @@
+package chaos
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/stage"
+)
+
+// Script is a story without chance, in which one run can be killed.
+type Script struct {
+	Name string
+	// Want is the outcome: the files on the base, then each pull request's state and the comments that must not be lost or doubled.
+	Want string
+	tell func(w *world, run func())
+}
+
+// Scripts cover landing, splitting, ejecting and commands. Each landing is followed by a dispatch, and with
+// GITHUB_TOKEN so is each trial.
+var Scripts = []Script{
+	{"landing", "work-1 work-2; #1 landed; #2 landed", func(w *world, run func()) {
+		w.label(stage.Reviewer, w.open("", stage.Proposal{}), stage.Label)
+		w.label(stage.Reviewer, w.open("", stage.Proposal{Fork: stranger}), stage.Label)
+		w.drain(run)
+	}},
+	{"ejecting", "work-1; #1 landed; #2 labelled ejection", func(w *world, run func()) {
+		w.label(stage.Reviewer, w.open("", stage.Proposal{}), stage.Label)
+		w.label(stage.Reviewer, w.open("bad", stage.Proposal{}), stage.Label)
+		w.drain(run)
+	}},
+	{"commands", "work-1; #1 landed answer; #2 answer; #3", func(w *world, run func()) {
+		wanted, cancelled, pushed := w.open("", stage.Proposal{}), w.open("", stage.Proposal{}), w.open("", stage.Proposal{})
+		w.command(stranger, wanted, "/merge")
+		w.command(stage.Reviewer, wanted, "/merge")
+		w.command(stage.Reviewer, cancelled, "/merge")
+		w.label(stage.Reviewer, pushed, stage.Label)
+		w.push(pushed, "push", "", w.change(""))
+		w.Advance(stage.Moment)
+		run()
+		w.Advance(stage.Moment)
+		w.command(stage.Author, cancelled, "/cancel")
+		w.command(stage.Reviewer, cancelled, "/try")
+		w.drain(run)
+	}},
+}
+
+// Point is a place at which a run can be killed.
+type Point struct {
+	Name    string
+	Written bool // a write has just taken effect
+}
+
+// NoCrash plays a script to its end.
+const NoCrash = -1
+
+// Play kills the run that reaches the point with this index, and starts a fresh one. It returns the points that it passed.
+func (s Script) Play(m Mode, crashAt int) (points []Point, r Report) {
+	r = play(setup{Mode: m, trials: 1, batch: 32, failures: 2}, func(w *world) {
+		s.tell(w, func() {
+			p := w.start(0)
+			for ; p.at != nil; p.step(nil) {
+				if points = append(points, Point{p.at.String(), p.at.After && p.at.Write}); len(points)-1 == crashAt {
+					p.kill()
+					w.runCalmly()
+					return
+				}
+			}
+			w.must(p.err)
+		})
+		if got := w.outcome(); !w.failed() && got != s.Want {
+			w.must(fmt.Errorf("G4 is broken: the outcome is %q, not %q", got, s.Want))
+		}
+		if len(points) <= crashAt {
+			w.must(fmt.Errorf("the story has only %d points", len(points)))
+		}
+	})
+	return points, r
+}
+
+var notice = regexp.MustCompile(`^<!-- \S*kind=(ejection|answer)`)
+
+func (w *world) outcome() string {
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(w.checker.Files(w.Tip(stage.Base)))), func(path string) bool { return path[0] == '.' })
+	parts := []string{strings.Join(files, " ")}
+	for _, p := range w.pulls {
+		pull, err := w.Pull(p.number)
+		w.must(err)
+		comments, err := w.Comments(p.number)
+		w.must(err)
+		status, err := w.QueueStatus(p.number)
+		w.must(err)
+		text := fmt.Sprint("#", p.number)
+		switch {
+		case pull.State == "closed" && status.State == "success":
+			text += " landed"
+		case pull.State == "closed":
+			text += " closed with the status " + status.State
+		case len(pull.Labels) > 0:
+			text += " labelled"
+		}
+		for _, c := range comments {
+			if match := notice.FindStringSubmatch(c.Body); match != nil {
+				text += " " + match[1]
+			}
+		}
+		parts = append(parts, text)
+	}
+	return strings.Join(parts, "; ")
+}
