@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
@@ -20,7 +22,7 @@ type proposal struct {
 }
 
 // change makes a commit's files: one that no other commit has, and one of a kind unless that is "".
-// The kinds are bad, clash-a and clash-b, which CI minds, and rival, which conflicts with any other rival.
+// The kinds are bad, hang, clash-a and clash-b, which CI minds, and rival, which conflicts with any other rival.
 func (w *world) change(kind string) stage.Files {
 	w.serial++
 	own := fmt.Sprint("work-", w.serial)
@@ -35,6 +37,14 @@ func (w *world) change(kind string) stage.Files {
 	return stage.Files{own: &own, kind: &kind}
 }
 
+// onto leaves out the files that a commit or branch has already, since the checker counts on files never changing.
+func (w *world) onto(from string, files stage.Files) stage.Files {
+	for path := range w.checker.Files(cmp.Or(w.Tip(from), from)) {
+		delete(files, path)
+	}
+	return files
+}
+
 // did logs an act. People try things that GitHub refuses, such as to reopen what was merged.
 func (w *world) did(err error, kind, format string, args ...any) {
 	if refusal := new(stage.Refusal); errors.As(err, &refusal) && refusal.Status < http.StatusInternalServerError {
@@ -46,7 +56,7 @@ func (w *world) did(err error, kind, format string, args ...any) {
 }
 
 func (w *world) open(kind string, p stage.Proposal) *proposal {
-	p.Files, p.User = w.change(kind), cmp.Or(p.Fork, stage.Author)
+	p.Files, p.User = w.onto(cmp.Or(p.From, p.Base, stage.Base), w.change(kind)), cmp.Or(p.Fork, stage.Author)
 	p.Branch = fmt.Sprint("topic-", w.serial)
 	number, err := w.Open(p)
 	w.did(err, "open", "%s opens #%d %s from %.7s for %s", p.User, number, kind, cmp.Or(p.From, "the tip"), cmp.Or(p.Base, stage.Base))
@@ -57,9 +67,10 @@ func (w *world) open(kind string, p stage.Proposal) *proposal {
 
 // push moves a pull request's branch to from, plus any files. It takes no time, so the next act may tie with it.
 func (w *world) push(p *proposal, kind, from string, files stage.Files) {
+	files = w.onto(cmp.Or(from, p.heads[len(p.heads)-1]), files)
 	sha, err := w.Server.Push(sandbox.Push{User: p.User, Fork: p.Fork, Branch: p.Branch, From: from, Files: files})
 	p.heads = append(p.heads, sha)
-	w.did(err, kind, "%s of #%d to %.7s", kind, p.number, sha)
+	w.did(err, kind, "%s of #%d to %.7s %v", kind, p.number, sha, slices.Sorted(maps.Keys(files)))
 }
 
 func (w *world) label(who string, p *proposal, label string) {
@@ -92,8 +103,8 @@ func (w *world) ensure(base string) {
 }
 
 func (w *world) pushBase(base, kind, from string, files stage.Files) {
-	sha, err := w.Push(sandbox.Push{Branch: base, From: from, Files: files})
-	w.did(err, kind, "%s: %s is at %.7s", kind, base, sha)
+	sha, err := w.Push(sandbox.Push{Branch: base, From: from, Files: w.onto(cmp.Or(from, base), files)})
+	w.did(err, kind, "%s: %s is at %.7s %v", kind, base, sha, slices.Sorted(maps.Keys(files)))
 }
 
 // mend makes a base pass CI again.
@@ -106,6 +117,9 @@ func (w *world) mend(base string) {
 	}
 	if files["clash-a"] != "" && files["clash-b"] != "" && files["fix-clash"] == "" {
 		fixes["fix-clash"] = new("")
+	}
+	if hangs(files) {
+		fixes["fix-hang"] = new("")
 	}
 	if len(fixes) > 0 {
 		w.pushBase(base, "mend", "", fixes)

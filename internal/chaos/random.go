@@ -102,7 +102,7 @@ func (t tale) kind() string {
 	if t.percent(72) {
 		return ""
 	}
-	return pick(t.dice, "bad", "bad", "rival", "rival", "rival", "clash-a", "clash-b")
+	return pick(t.dice, "bad", "bad", "bad", "hang", "rival", "rival", "rival", "rival", "clash-a", "clash-b")
 }
 
 func (t tale) consent(p *proposal) {

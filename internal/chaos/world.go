@@ -57,15 +57,17 @@ func (s setup) files() stage.Files {
 	}
 }
 
-// sound is CI's test: each file bad-N needs a fix-N, and clash-a with clash-b needs fix-clash.
+// sound is CI's test: each file bad-N needs a fix-N, clash-a with clash-b needs fix-clash, and it must not hang.
 func sound(files checker.Files) bool {
 	for path := range files {
 		if n, bad := strings.CutPrefix(path, "bad-"); bad && files["fix-"+n] == "" {
 			return false
 		}
 	}
-	return files["clash-a"] == "" || files["clash-b"] == "" || files["fix-clash"] != ""
+	return !hangs(files) && (files["clash-a"] == "" || files["clash-b"] == "" || files["fix-clash"] != "")
 }
+
+func hangs(files checker.Files) bool { return files["hang"] != "" && files["fix-hang"] == "" }
 
 // world is one story's repository, people, CI and runs of the queue. Only one of them acts at a time.
 type world struct {
@@ -135,7 +137,7 @@ func (w *world) say(format string, args ...any) {
 // underway lists the CI runs that have not ended.
 func (w *world) underway() (runs []sandbox.Run) {
 	for _, run := range w.Runs() {
-		if run.Path == ciPath && !run.Done() && (!w.hung[run.ID] || run.CancelRequested) {
+		if run.Path == ciPath && !run.Done() && (run.CancelRequested || !w.hung[run.ID] && !hangs(w.checker.Files(run.SHA))) {
 			runs = append(runs, run)
 		}
 	}
@@ -157,14 +159,15 @@ func (w *world) conclude(run sandbox.Run, conclusion string) {
 	w.must(w.CompleteRun(run.ID, conclusion, ""))
 }
 
-// maxRounds is several times what the longest story needs.
-const maxRounds = 60
+// maxRounds is more than the longest story needs.
+const maxRounds = 40
 
 // drain lets runs and a truthful CI take turns until the queue owes nothing, and then sees that it keeps quiet.
 func (w *world) drain(run func()) {
 	idle := 2 * time.Minute
 	for round := 0; !w.failed(); round++ {
 		run()
+		w.Advance(time.Duration(w.quirks.RunDelaySeconds) * time.Second)
 		left, underway := w.checker.Outstanding(), w.underway()
 		switch {
 		case len(left) == 0:

@@ -45,7 +45,7 @@ func (c *Checker) Outstanding() (left []error) {
 
 // waiting reports whether a pull request asks to be merged and nothing explains why it is not.
 func (c *Checker) waiting(p pull, now Moment) bool {
-	if c.hindrance(p) != "" || p.count(func(r review) bool { return r.approves && r.certain }) < c.Approvals {
+	if c.hindrance(p) != "" || !p.labels[c.Label] || p.count(func(r review) bool { return r.approves && r.certain }) < c.Approvals {
 		return false
 	}
 	tip := c.tip(p.base, now)

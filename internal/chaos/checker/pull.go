@@ -137,7 +137,7 @@ func (c *Checker) hindrance(p pull) string {
 		return "it is a draft"
 	case !slices.Contains(c.Bases, p.base):
 		return "its base has no queue"
-	case !p.labels[c.Label]:
+	case !p.labels[c.Label] && !p.commanded:
 		return "it lacks the label"
 	case p.labels[c.Hold]:
 		return "it is on hold"
