@@ -13,7 +13,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random story")
 	stories   = flag.Uint64("stories", 12, "how many random stories to tell")
-	sweep     = flag.String("sweep", "thin", "where to kill runs: at a few writes (thin), after all writes (writes), or at every point (all)")
+	sweep     = flag.Bool("sweep", false, "run the whole crash sweep")
 	tell      = flag.Bool("tell", false, "print the stories that pass too")
 )
 
@@ -58,14 +58,12 @@ func TestRandomStories(t *testing.T) {
 	}
 }
 
+// Each script is killed at every point in one mode, and in the others after every write: between two writes, every
+// crash leaves GitHub in the same state. The thin sweep keeps to the one mode, and to a few of its writes.
 func TestCrashSweep(t *testing.T) {
-	if !slices.Contains([]string{"thin", "writes", "all"}, *sweep) {
-		t.Fatalf("-sweep=%s is not thin, writes or all", *sweep)
-	}
-	for i, script := range Scripts {
-		for j, mode := range Modes() {
-			// The thin sweep gives each script another method, and between them both landings and tokens.
-			if *sweep == "thin" && j != []int{6, 0, 9}[i%3] {
+	for _, script := range Scripts {
+		for _, mode := range Modes() {
+			if !*sweep && mode != script.Mode {
 				continue
 			}
 			t.Run(script.Name+"/"+mode.String(), func(t *testing.T) {
@@ -79,7 +77,7 @@ func TestCrashSweep(t *testing.T) {
 					if point.Written {
 						writes++
 					}
-					if *sweep == "all" || point.Written && (*sweep == "writes" || writes%4 == 1) {
+					if *sweep && (point.Written || mode == script.Mode) || point.Written && writes%7 == 2 {
 						t.Run(fmt.Sprint(n), func(t *testing.T) {
 							t.Parallel()
 							_, r := script.Play(mode, n)

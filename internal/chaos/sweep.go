@@ -13,6 +13,7 @@ import (
 // Script is a story without chance, in which one run can be killed.
 type Script struct {
 	Name string
+	Mode Mode // in which it is swept most closely
 	// Want is the outcome: the files on the base, then each pull request's state and the comments that must not be lost or doubled.
 	Want string
 	tell func(w *world, run func())
@@ -21,17 +22,17 @@ type Script struct {
 // Scripts cover landing, splitting, ejecting and commands. Each landing is followed by a dispatch, and with
 // GITHUB_TOKEN so is each trial.
 var Scripts = []Script{
-	{"landing", "work-1 work-2; #1 landed; #2 landed", func(w *world, run func()) {
+	{"landing", Mode{"squash", "api", "actions"}, "work-1 work-2; #1 landed; #2 landed", func(w *world, run func()) {
 		w.label(stage.Reviewer, w.open("", stage.Proposal{}), stage.Label)
 		w.label(stage.Reviewer, w.open("", stage.Proposal{Fork: stranger}), stage.Label)
 		w.drain(run)
 	}},
-	{"ejecting", "work-1; #1 landed; #2 labelled ejection", func(w *world, run func()) {
+	{"ejecting", Mode{"merge", "fast-forward", "actions"}, "work-1; #1 landed; #2 labelled ejection", func(w *world, run func()) {
 		w.label(stage.Reviewer, w.open("", stage.Proposal{}), stage.Label)
 		w.label(stage.Reviewer, w.open("bad", stage.Proposal{}), stage.Label)
 		w.drain(run)
 	}},
-	{"commands", "work-1; #1 landed answer; #2 answer; #3", func(w *world, run func()) {
+	{"commands", Mode{"rebase", "fast-forward", "app"}, "work-1; #1 landed answer; #2 answer; #3", func(w *world, run func()) {
 		wanted, cancelled, pushed := w.open("", stage.Proposal{}), w.open("", stage.Proposal{}), w.open("", stage.Proposal{})
 		w.command(stranger, wanted, "/merge")
 		w.command(stage.Reviewer, wanted, "/merge")
@@ -70,14 +71,18 @@ func (s Script) Play(m Mode, crashAt int) (points []Point, r Report) {
 			}
 			w.must(p.err)
 		})
-		if got := w.outcome(); !w.failed() && got != s.Want {
-			w.must(fmt.Errorf("G4 is broken: the outcome is %q, not %q", got, s.Want))
-		}
+		w.expect(s.Want)
 		if len(points) <= crashAt {
 			w.must(fmt.Errorf("the story has only %d points", len(points)))
 		}
 	})
 	return points, r
+}
+
+func (w *world) expect(outcome string) {
+	if got := w.outcome(); !w.failed() && got != outcome {
+		w.must(fmt.Errorf("the outcome is %q, not %q", got, outcome))
+	}
 }
 
 var notice = regexp.MustCompile(`^<!-- \S*kind=(ejection|answer)`)

@@ -84,12 +84,11 @@ func (c *Checker) owesDeploy(base string, now Moment) bool {
 	if landing.Seq == 0 || !c.git.Contains(c.tip(base, now), landing.New) {
 		return false
 	}
-	// Times are whole seconds, so a run that began in the second of the landing cannot be told from one for it.
 	deployed := c.last(now, func(e sandbox.Event) bool {
-		return e.Kind == "run" && e.Name == c.Deploy && e.Ref == heads+base && e.State == "queued"
+		return e.Kind == "run" && e.Name == c.Deploy && e.Ref == heads+base && c.git.Contains(e.SHA, landing.New)
 	})
 	destroyed := c.last(now, func(e sandbox.Event) bool {
 		return e.Kind == "ref" && isTrial(e) && e.Actor != c.Queue && e.Old != gitstore.Zero
 	})
-	return deployed.Time.Before(landing.Time) && before(destroyed) < c.authors[landing.Seq].cycle
+	return deployed.Seq == 0 && before(destroyed) < c.authors[landing.Seq].cycle
 }

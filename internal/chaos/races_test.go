@@ -1,0 +1,69 @@
+package chaos
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/stage"
+)
+
+// until takes a run to the first stop whose name starts so.
+func (p *process) until(name string) *process {
+	for p.at != nil && !strings.HasPrefix(p.at.String(), name) {
+		p.step(nil)
+	}
+	if p.at == nil {
+		p.must(fmt.Errorf("%s never stood %s", p.name, name))
+	}
+	return p
+}
+
+// passed queues a pull request, and has CI pass its trial.
+func (w *world) passed() *proposal {
+	p := w.open("", stage.Proposal{})
+	w.label(stage.Reviewer, p, stage.Label)
+	w.runCalmly()
+	w.Advance(stage.CITime)
+	for _, run := range w.underway() {
+		w.conclude(run, "")
+	}
+	return p
+}
+
+// Each of these is too rare for the few random stories of a plain test run.
+func TestRaces(t *testing.T) {
+	pushing, merging := Mode{"merge", "fast-forward", "actions"}, Mode{"merge", "api", "app"}
+	for name, c := range map[string]struct {
+		mode Mode
+		want string
+		tell func(*world)
+	}{
+		"a run that timed out is cancelled": {pushing, "; #1 labelled ejection", func(w *world) {
+			w.label(stage.Reviewer, w.open("hang", stage.Proposal{}), stage.Label)
+		}},
+		"the base moves during the clone": {merging, "work-1 work-2; #1 landed", func(w *world) {
+			w.passed()
+			run := w.start(0).until("before git fetch")
+			w.pushBase(stage.Base, "move the base", "", w.change(""))
+			run.finish()
+		}},
+		"the loser of a landing notes it late": {pushing, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			loser := w.start(0).until("before POST statuses")
+			winner := w.start(0).until("after POST actions/workflows/deploy.yml")
+			winner.kill()
+			w.Advance(stage.Moment)
+			loser.finish()
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			report(t, play(setup{Mode: c.mode, trials: 1, batch: 32, failures: 2}, func(w *world) {
+				c.tell(w)
+				w.drain(w.runCalmly)
+				w.expect(c.want)
+			}))
+		})
+	}
+}
