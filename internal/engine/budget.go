@@ -39,7 +39,7 @@ func (c *cycle) owed() (writes int) {
 	for _, l := range c.lanes {
 		closes := l.settings.Method != queue.Merge && l.settings.Landing == queue.FastForward
 		for _, v := range l.verdicts {
-			if !v.State.InQueue() {
+			if !v.State.InQueue() && v.State != queue.Verifying {
 				continue
 			}
 			pr := c.pulls[v.Pull.Number]

@@ -70,11 +70,19 @@ func (l *lane) learnArrivals(ctx context.Context) error {
 	slices.SortStableFunc(wanted, func(a, b gate.Case) int { return b.Verdict().Priority - a.Verdict().Priority })
 	ours := func(c gate.Case) bool { return !c.Pull.Fork && !c.OwnedByBot() }
 	var log map[queue.Branch][]queue.Push
-	if len(wanted) > 1 && slices.ContainsFunc(wanted, ours) {
+	var branches []queue.Branch
+	for _, c := range wanted {
+		if ours(c) {
+			branches = append(branches, c.Pull.HeadBranch)
+		}
+	}
+	if len(branches) > 1 { // one page of the whole log may do for many
+		var pages int
 		var err error
-		if log, err = l.gh.Pushes(ctx, l.gh.Repository(), ""); err != nil {
+		if log, pages, err = l.gh.RecentPushes(ctx, branches, min(len(branches)/2, lookupsWhenLong-1)); err != nil {
 			return err
 		}
+		l.lookups += pages
 	}
 	for _, c := range wanted {
 		var pushes []queue.Push
@@ -97,7 +105,7 @@ func (l *lane) learnArrivals(ctx context.Context) error {
 			} else if err != nil {
 				return err
 			}
-			pushes = own[c.Pull.HeadBranch]
+			pushes = own
 		}
 		if arrival := c.ArrivalFrom(pushes); arrival.Known || arrival.Hidden {
 			l.arrivals[keyOf(&c.Pull)] = arrival

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
@@ -40,12 +41,33 @@ func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.L
 	return writers, nil
 }
 
-// Pushes reads the newest entries of a repository's activity log, newest first, for one branch or,
-// if branch is empty, for all. A log that the token may not see, as on a private fork, is empty.
-func (c *Client) Pushes(ctx context.Context, repository string, branch queue.Branch) (map[queue.Branch][]queue.Push, error) {
-	path := "repos/" + repository + "/activity?per_page=100"
-	if branch != "" {
-		path += "&ref=" + url.QueryEscape("refs/heads/"+string(branch))
+// Pushes reads the newest entries of a repository's activity log for one branch, newest first.
+// A log that the token may not see, as on a private fork, is empty.
+func (c *Client) Pushes(ctx context.Context, repository string, branch queue.Branch) ([]queue.Push, error) {
+	pushes := map[queue.Branch][]queue.Push{}
+	_, err := c.pushPage(ctx, repository, "&ref="+url.QueryEscape("refs/heads/"+string(branch)), pushes)
+	return pushes[branch], err
+}
+
+// RecentPushes reads this repository's activity log, newest first, until it has met each of the branches or
+// has read `pages` pages. It says how many it read.
+func (c *Client) RecentPushes(ctx context.Context, branches []queue.Branch, pages int) (pushes map[queue.Branch][]queue.Push, read int, err error) {
+	pushes = map[queue.Branch][]queue.Push{}
+	for query := ""; read < pages && slices.ContainsFunc(branches, func(b queue.Branch) bool { return pushes[b] == nil }); {
+		after, err := c.pushPage(ctx, c.Repository(), query, pushes)
+		if read++; err != nil || after == "" {
+			return pushes, read, err
+		}
+		query = "&after=" + url.QueryEscape(after)
+	}
+	return pushes, read, nil
+}
+
+// pushPage adds a page of the log to pushes, and returns the cursor of the next, if there is one.
+func (c *Client) pushPage(ctx context.Context, repository, query string, pushes map[queue.Branch][]queue.Push) (after string, err error) {
+	req, err := c.rest.NewRequest(http.MethodGet, "repos/"+repository+"/activity?per_page=100"+query, nil)
+	if err != nil {
+		return "", err
 	}
 	var entries []struct {
 		Ref       string
@@ -53,15 +75,16 @@ func (c *Client) Pushes(ctx context.Context, repository string, branch queue.Bra
 		Timestamp gh.Timestamp
 		Actor     struct{ Login queue.Login }
 	}
-	_, err := c.get(ctx, "read the pushes to "+repository, "contents: read", path, &entries)
-	if err != nil && (!Refused(err) || Refused(err, http.StatusUnauthorized)) {
-		return nil, err
+	resp, err := c.rest.Do(ctx, req, &entries)
+	if err = sorted(err, "read the pushes to "+repository, "contents: read"); Refused(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnavailableForLegalReasons) {
+		return "", nil
+	} else if err != nil {
+		return "", err
 	}
-	pushes := map[queue.Branch][]queue.Push{}
 	for _, e := range entries {
 		if name, ok := strings.CutPrefix(e.Ref, "refs/heads/"); ok {
 			pushes[queue.Branch(name)] = append(pushes[queue.Branch(name)], queue.Push{Actor: e.Actor.Login, After: e.After, At: e.Timestamp.Time})
 		}
 	}
-	return pushes, nil
+	return resp.After, nil
 }
