@@ -66,6 +66,16 @@ var nlog2n = sync.OnceValue(func() (table *[samples + 1]float64) {
 	return table
 })
 
+// crowded reports whether the groups have become too small to show what one more trial would teach,
+// as happens with a dozen slots. A trial that shares no member with another is then taken as independent.
+func (o *outlook) crowded() bool { return len(o.size) > samples/4 }
+
+// entropy is that of a trial that is clean in these worlds, in bits.
+func entropy(clean *worlds) float64 {
+	table, n := nlog2n(), int(clean.chance()*samples)
+	return table[samples] - table[n] - table[samples-n]
+}
+
 // lesson is what the verdict on the i-th open trial will teach beyond all the others, in bits.
 func (o *outlook) lesson(i int) float64 {
 	table, bit, sum := nlog2n(), uint64(1)<<i, 0.0

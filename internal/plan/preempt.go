@@ -21,7 +21,11 @@ func (b *board) remaining(t *trial) float64 {
 // keepWorth is what finishing the i-th open trial is worth, on the scale of a new one.
 func (b *board) keepWorth(i int, sight *outlook) float64 {
 	t := b.open[i]
-	worth := K[kStale] * b.worthOfBit() * sight.lesson(i)
+	bits := sight.lesson(i)
+	if sight.crowded() && b.independent(t) {
+		bits = entropy(&t.clean)
+	}
+	worth := K[kStale] * b.worthOfBit() * bits
 	var stem *trial
 	if t.live {
 		first, only := t.passes, everywhere
@@ -53,6 +57,14 @@ func (b *board) keepWorth(i int, sight *outlook) float64 {
 		worth += b.guilt(t.pending[n-1], stem)
 	}
 	return worth / b.remaining(t)
+}
+
+// independent reports whether no other open trial shares a member with t.
+func (b *board) independent(t *trial) bool {
+	b.begin(t)
+	return !slices.ContainsFunc(b.open, func(other *trial) bool {
+		return other != t && slices.ContainsFunc(other.pending, func(p *pull) bool { return p.mark == b.mark })
+	})
 }
 
 // weakest is the running trial that is least worth finishing, among those that may be cancelled.

@@ -78,8 +78,8 @@ func (r *rig) leave(n queue.Number, as queue.Standing) {
 			}
 		}
 	}
-	for _, e := range slices.Clone(r.Entries) {
-		if slices.Contains(e.After, n) && as == queue.Gone {
+	for _, e := range slices.DeleteFunc(slices.Clone(r.Entries), func(e queue.Entry) bool { return !slices.Contains(e.After, n) }) {
+		if as == queue.Gone {
 			r.leave(e.Pull, as)
 		} else if e := r.entry(e.Pull); e != nil {
 			e.After = slices.DeleteFunc(e.After, func(ahead queue.Number) bool { return ahead == n })

@@ -203,6 +203,7 @@ func (s *search) try(order []*pull) {
 	s.trial.restart(s.stem)
 	var buffer [32]*pull
 	add, weight, guilt := buffer[:0], s.cover, 0.0
+	independent := s.stem == nil && s.trial.crowded()
 	for _, p := range order {
 		if !s.admit(p) {
 			continue
@@ -213,7 +214,11 @@ func (s *search) try(order []*pull) {
 		s.trial.add(p)
 		add, weight = append(add, p), weight+p.weight
 		lands := s.trial.clean.with(&s.needed) * (1 - s.flaky)
-		worth := weight*lands + s.perBit*s.trial.bits + guilt/float64(len(add)*len(add))
+		bits := s.trial.bits
+		if independent = independent && !p.running; independent {
+			bits = entropy(&s.trial.clean)
+		}
+		worth := weight*lands + s.perBit*bits + guilt/float64(len(add)*len(add))
 		if worth > s.worth+1e-9 {
 			s.worth, s.found = worth, draft{purpose: "batch", stem: s.stem, add: append(s.found.add[:0], add...)}
 		}
