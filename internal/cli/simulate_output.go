@@ -79,7 +79,7 @@ func (s study) chart(results []sim.Result) sim.Chart {
 	if !s.own {
 		chart := sim.Chart{
 			Title: "Mean wait from ready to merged, in CI durations", Cut: 4,
-			Note: "Shorter is better. Simulated over " + s.describeSeeds() + ". A bar with a point runs off the scale.",
+			Note: "Simulated over " + s.describeSeeds() + ". Baselines are models of published policies. A pointed bar runs off the scale.",
 		}
 		for _, r := range results {
 			chart.Bars = append(chart.Bars, sim.Bar{Panel: r.Workload, Label: r.Policy, Value: r.MeanWait, Ours: r.Policy == sim.Planner})

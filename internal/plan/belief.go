@@ -27,7 +27,7 @@ func (b *board) believe() {
 	}
 	b.believed = true
 	b.window = b.inView()
-	bad := min(b.history.bad+K[kBadAdd]+b.atLarge()/float64(priorWeight+b.history.seen), 0.3)
+	bad := min(b.history.bad+K[kBadAdd]+b.atLarge()/(K[kPriorWeight]+float64(b.history.seen)), 0.3)
 	b.flaky = min(max(b.history.flaky, minFlaky), 0.5)
 	for _, p := range b.window {
 		p.calm = 1

@@ -24,14 +24,15 @@ const (
 	priorBad     = 0.04
 	priorFlaky   = 0.06
 	priorWeight  = 30  // observations that a prior is worth
-	maxSeen      = 400 // observations that the rates remember
+	maxSeen      = 400 // pull requests that the rates remember
+	maxRuns      = 150 // and trials
 	priorRunTime = 30 * time.Minute
 	maxSeconds   = 7 * 24 * 3600
 )
 
 // history is what the repository's past trials have taught, as moving averages.
 type history struct {
-	seen       int
+	seen, runs int // how many pull requests and trials the rates rest on
 	bad, flaky float64
 	pass, fail float64 // seconds; 0 until one has been seen
 }
@@ -45,7 +46,7 @@ func count(memo queue.Memo, key string, limit int) int {
 }
 
 func (b *board) recall() history {
-	h := history{bad: priorBad, flaky: priorFlaky}
+	h := history{bad: K[kPriorBad], flaky: K[kPriorFlaky], runs: int(min(b.nextID, maxRuns))}
 	if b.newest != nil {
 		memo := b.newest.Memo
 		h.seen = count(memo, keySeen, maxSeen)
@@ -120,11 +121,11 @@ func (h history) learn(spent []*trial) history {
 
 func (h *history) observe(bad float64) {
 	h.seen = min(h.seen+1, maxSeen)
-	h.bad += (bad - h.bad) / float64(priorWeight+h.seen)
+	h.bad += (bad - h.bad) / (K[kPriorWeight] + float64(h.seen))
 }
 
 func (h *history) observeRun(flaked float64) {
-	h.flaky += (flaked - h.flaky) / float64(priorWeight+h.seen/3)
+	h.flaky += (flaked - h.flaky) / (K[kPriorWeight] + float64(min(h.seen, h.runs)))
 }
 
 func blend(average, sample float64) float64 {

@@ -85,6 +85,13 @@ type stack struct {
 	builds    []*run // one for each pull request at the front of the queue
 }
 
+func newStack(s Settings) actor {
+	if s.Eager {
+		return &train{Settings: Settings{Size: 1}, hasty: true, aside: map[Pull]bool{}}
+	}
+	return &stack{forgiving: s.Forgiving}
+}
+
 func (q *stack) act(w *world) {
 	for i, build := range slices.Backward(q.builds) {
 		if build.state == passed && (q.forgiving || !slices.ContainsFunc(q.builds[:i], func(r *run) bool { return r.state != passed })) {

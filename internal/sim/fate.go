@@ -63,5 +63,5 @@ func (f *Fate) Run(start time.Duration, sound bool) (passes bool, length time.Du
 	if !passes && w.FailFast {
 		share *= failAt
 	}
-	return passes, time.Duration(share * float64(w.CITime))
+	return passes, time.Duration(share * float64(w.CITime)).Round(time.Second) // as GitHub's times are
 }

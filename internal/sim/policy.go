@@ -13,6 +13,7 @@ import (
 type Settings struct {
 	Size      int  `json:"size,omitempty"`      // of a batch
 	Forgiving bool `json:"forgiving,omitempty"` // github: the next build's pass clears a failure
+	Eager     bool `json:"eager,omitempty"`     // github: those behind a failed build are rebuilt before it reaches the front
 	Ways      int  `json:"ways,omitempty"`      // train: parts of a split; with 2, the second half is deduced
 	Reserved  int  `json:"reserved,omitempty"`  // train: slots that it gets before the lane does
 	OnTip     bool `json:"on_tip,omitempty"`    // train: lane runs are stacked on it, not on the base
@@ -54,7 +55,7 @@ func Policies() []Policy {
 		{Name: "submit-queue", actor: func(Settings) actor { return &headAndBatch{size: 5} }},
 		{Name: "tide", choices: sizes, actor: func(s Settings) actor { return &headAndBatch{size: s.Size, headWaits: true} }},
 		{Name: "bors-ng", choices: sizes, actor: func(s Settings) actor { return &bisect{size: s.Size} }},
-		{Name: "github", choices: []Settings{{}, {Forgiving: true}}, actor: func(s Settings) actor { return &stack{forgiving: s.Forgiving} }},
+		{Name: "github", choices: []Settings{{}, {Forgiving: true}, {Eager: true}}, actor: newStack},
 		{Name: Train, choices: trains, actor: newTrain},
 		{Name: Planner, actor: newPlanner},
 		{Name: Oracle, actor: func(Settings) actor { return &oracle{} }},
@@ -83,7 +84,7 @@ const tuningSeed = 1_000_000
 // the best fifth of the settings, and measures them on three times as many seeds.
 func (p Policy) Tuned(ctx context.Context, w Workload) (Policy, error) {
 	choices := slices.Clone(p.choices)
-	for seeds := 1; len(choices) > 1; seeds *= 3 {
+	for seeds := 2; len(choices) > 1; seeds *= 3 {
 		if len(choices) <= 10 {
 			seeds = max(seeds, 9)
 		}

@@ -7,13 +7,19 @@ import (
 	"time"
 )
 
-// Outcome is what happened in one simulation, or in several together.
+// Outcome is what happened in one simulation.
 type Outcome struct {
 	Waits          []time.Duration // from ready to merged, for each merged pull request
 	Ejections      []time.Duration // from ready to ejected, for each bad one
 	WronglyEjected int
-	Runs           int
+	Runs           []Run
 	CI             time.Duration // the time that runs held a slot
+}
+
+// Run is a CI run, as anyone could see it start.
+type Run struct {
+	Start   time.Duration
+	Members []Pull
 }
 
 // Result sums a policy up on a workload. Times are in CI durations.

@@ -23,7 +23,7 @@ func layouts(order dateOrder) []string {
 	} else {
 		dates = append(dates, "1/2/2006", "1/2/06", "1-2-2006")
 	}
-	all := []string{time.RFC3339, "Mon Jan 2 15:04:05 2006 -0700", "Mon, 2 Jan 2006 15:04:05 -0700", time.RFC1123, time.ANSIC, time.UnixDate, "20060102T150405Z0700"}
+	all := []string{time.RFC3339, "Mon Jan 2 15:04:05 2006 -0700", "Mon, 2 Jan 2006 15:04:05 -0700", "Mon, 2 Jan 2006 15:04:05 GMT", time.ANSIC, "Mon Jan 2 15:04:05 UTC 2006", "20060102T150405Z0700"}
 	for _, date := range dates {
 		for _, clock := range []string{"T15:04:05", "T15:04", " 15:04:05", " 15:04", ", 15:04:05", ", 15:04", " 3:04:05 PM", " 3:04 PM", ", 3:04:05 PM", ", 3:04 PM"} {
 			for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT", " -0700 MST"} {

@@ -7,6 +7,7 @@ import "slices"
 // the lane clears board again, and the culprit gets one retest alone.
 type train struct {
 	Settings
+	hasty bool // a failed car of one is ejected without a retest
 	cars  []*run
 	lane  []*group
 	aside map[Pull]bool // in the lane
@@ -91,7 +92,7 @@ func (q *train) judge(w *world, g *group) bool {
 		q.landSide(w, r)
 		q.release(g.pulls)
 		q.divide(g.rest)
-	case g.retest:
+	case g.retest || q.hasty:
 		w.eject(g.pulls[0])
 		q.release(g.pulls)
 	default:

@@ -89,7 +89,7 @@ func (w *world) play(ctx context.Context, a actor) error {
 		for _, r := range w.runs {
 			next = min(next, r.end)
 		}
-		if next > never/2 || w.outcome.Runs > maxRunsPerPull*len(w.landed) {
+		if next > never/2 || len(w.outcome.Runs) > maxRunsPerPull*len(w.landed) {
 			return errStuck
 		}
 		w.advance((next + time.Minute - 1).Truncate(time.Minute))
@@ -139,7 +139,7 @@ func (w *world) start(stem *run, add []Pull) *run {
 	passes, length := w.fate.Run(w.now, w.fate.Sound(r.members, w.landed))
 	r.passes, r.end = passes, w.now+max(length, time.Second)
 	w.runs = append(w.runs, r)
-	w.outcome.Runs++
+	w.outcome.Runs = append(w.outcome.Runs, Run{w.now, r.members})
 	return r
 }
 

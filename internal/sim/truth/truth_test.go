@@ -47,13 +47,19 @@ func TestTheSimulatorAgreesWithTheRealBinary(t *testing.T) {
 		t.Fatal("this seed has no bad pull request, and would prove little")
 	}
 	actual := newRepository(t, w).play()
+	for i, run := range simulated.Runs[:min(len(simulated.Runs), len(actual.Runs))] {
+		if got := actual.Runs[i]; got.Start != run.Start || !slices.Equal(got.Members, slices.Sorted(slices.Values(run.Members))) {
+			t.Logf("the two part at run %d: simulated %v, real %v", i+1, simulated.Runs[max(0, i-4):i+2], actual.Runs[max(0, i-4):i+2])
+			break
+		}
+	}
 	for _, figure := range []struct {
 		name string
 		of   func(sim.Outcome) float64
 	}{
 		{"merged", func(o sim.Outcome) float64 { return float64(len(o.Waits)) }},
 		{"ejected", func(o sim.Outcome) float64 { return float64(len(o.Ejections)) }},
-		{"CI runs", func(o sim.Outcome) float64 { return float64(o.Runs) }},
+		{"CI runs", func(o sim.Outcome) float64 { return float64(len(o.Runs)) }},
 		{"CI minutes", func(o sim.Outcome) float64 { return o.CI.Minutes() }},
 		{"mean wait, minutes", func(o sim.Outcome) float64 { return mean(o.Waits) }},
 		{"mean wait to eject, minutes", func(o sim.Outcome) float64 { return mean(o.Ejections) }},
@@ -174,7 +180,8 @@ func (r *repository) runQueue() {
 	for name, value := range r.Environment("app") {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	if output, err := cmd.CombinedOutput(); err != nil {
+	output, err := cmd.CombinedOutput()
+	if fmt.Fprintf(os.Stderr, "@%v\n%s", r.Now().Sub(r.epoch), output); err != nil {
 		r.t.Fatalf("%v\n%s", err, output)
 	}
 }
@@ -193,7 +200,7 @@ func (r *repository) watchCI(now time.Duration) (cancelled bool) {
 		}
 		passes, length := r.fate.Run(now, r.fate.Sound(members, r.landed))
 		r.running, r.seen[runs[i].ID] = append(r.running, ciRun{runs[i].ID, now, now + length, passes}), true
-		r.outcome.Runs++
+		r.outcome.Runs = append(r.outcome.Runs, sim.Run{Start: now, Members: members})
 	}
 	r.running = slices.DeleteFunc(r.running, func(mine ciRun) bool {
 		stopped := slices.ContainsFunc(runs, func(run sandbox.Run) bool { return run.ID == mine.id && run.Done() })
