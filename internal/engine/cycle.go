@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/gate"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -27,6 +28,7 @@ type cycle struct {
 	chores       int           // writes for the Kubernetes workflow, so far
 	picks        int           // cherry-picks built, so far
 	lookups      int           // of arrivals, so far
+	deferred     []gate.Case   // whose arrivals are looked up while the run waits
 	lanes        []*lane
 	faults       []error   // of the set-up: the cycle goes on, and the run exits 1
 	due          time.Time // when something that is not a trial will need another cycle

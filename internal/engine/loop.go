@@ -162,6 +162,9 @@ func (c *cycle) await(ctx context.Context, deadline time.Time) (changed bool, er
 		if err != nil {
 			return false, err
 		}
+		if caughtUp, err := c.lookAhead(ctx); caughtUp || err != nil {
+			return caughtUp, err
+		}
 		now := c.gh.Now()
 		quiet := now.Sub(ended)
 		stirred := !pulse.Activity.Before(c.began) && quiet >= time.Duration(cost)*perPoint

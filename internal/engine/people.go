@@ -53,10 +53,11 @@ func keyOf(pr *queue.PullRequest) headKey {
 }
 
 // Only a fork's own activity log says when its head arrived, at one request each. A head is looked up
-// once, since its status then remembers. A long queue spreads the lookups over cycles, front first.
+// once, since its status then remembers. A long queue does a few in each cycle, front first, and the rest while it waits.
 const (
 	shortQueue         = 50
 	lookupsWhenLong    = 5
+	lookupsPerPoll     = 25
 	retryArrivalsAfter = 30 * time.Second
 )
 
@@ -91,7 +92,8 @@ func (l *lane) learnArrivals(ctx context.Context) error {
 		}
 		if len(pushes) == 0 && c.Pull.HeadRepo != "" {
 			if len(l.pulls) > shortQueue && l.lookups >= lookupsWhenLong && !l.inTrial(c.Pull.Number) && !slices.Contains(l.Hints, c.Pull.Number) {
-				l.wakeAt(l.began.Add(retryArrivalsAfter))
+				l.deferred = append(l.deferred, c)
+				l.wakeAt(l.began.Add(refreshEvery))
 				continue
 			}
 			l.lookups++
@@ -114,4 +116,23 @@ func (l *lane) learnArrivals(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// lookAhead does some of the lookups that the cycle put off, and reports when it has done the last. A cycle for every few
+// would read the whole queue each time, and use up the hour's points.
+func (c *cycle) lookAhead(ctx context.Context) (caughtUp bool, err error) {
+	some := c.deferred[:min(len(c.deferred), lookupsPerPoll)]
+	c.deferred = c.deferred[len(some):]
+	for _, one := range some {
+		pushes, err := c.gh.Pushes(ctx, one.Pull.HeadRepo, one.Pull.HeadBranch)
+		if errors.Is(err, github.ErrPassing) {
+			continue
+		} else if err != nil {
+			return false, err
+		}
+		if arrival := one.ArrivalFrom(pushes); arrival.Known || arrival.Hidden {
+			c.arrivals[keyOf(&one.Pull)] = arrival
+		}
+	}
+	return len(some) > 0 && len(c.deferred) == 0, nil
 }

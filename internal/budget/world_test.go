@@ -1,0 +1,163 @@
+package budget
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/engine"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/stage"
+)
+
+const ciFile = "on: {workflow_dispatch: , push: {branches: ['submit-queue/**']}}\njobs: {test: {}}\n"
+
+// world is a stage whose time passes while the queue sleeps, and whose CI finishes each trial after ciTime.
+type world struct {
+	*stage.Stage
+	tb     testing.TB
+	ciTime time.Duration
+	as     github.Options // the queue's credentials
+	seen   map[string]time.Time
+	log    []string
+
+	mu      sync.Mutex
+	slept   time.Duration // since the queue's last request
+	polling bool
+	cycles  []int // the reads of each
+}
+
+func newWorld(tb testing.TB, settings string, options ...func(*sandbox.Options)) *world {
+	s, err := stage.New(tb.TempDir(), stage.Files{config.Path: new("workflows: ci.yml\n" + settings), ".github/workflows/ci.yml": new(ciFile)}, options...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	w := &world{Stage: s, tb: tb, ciTime: 10 * time.Minute, seen: map[string]time.Time{},
+		as: github.Options{Token: "actions", APIURL: s.URLs().API, ServerURL: s.URLs().Server}}
+	tb.Cleanup(func() {
+		if tb.Failed() {
+			tb.Logf("%s\n%+v", strings.Join(w.log, "\n"), s.Usage("actions"))
+		}
+		w.check(s.Audit())
+		w.check(s.Close())
+	})
+	s.Required = []stage.Check{"ci.yml"}
+	return w
+}
+
+func (w *world) check(err error) {
+	w.tb.Helper()
+	if err != nil {
+		w.tb.Fatal(err)
+	}
+}
+
+// Sleep makes the world a github.Clock.
+func (w *world) Sleep(_ context.Context, d time.Duration) error {
+	w.mu.Lock()
+	w.slept = d
+	w.mu.Unlock()
+	running := w.Running()
+	for _, t := range running {
+		if w.seen[t.Tip].IsZero() {
+			w.seen[t.Tip] = w.Now()
+		}
+	}
+	w.Advance(d)
+	for _, t := range running {
+		if w.Now().Sub(w.seen[t.Tip]) >= w.ciTime {
+			w.check(w.Finish(t.Tip, ""))
+		}
+	}
+	return nil
+}
+
+// countCycles tells cycles apart by the query that opens each. What it reads from its first poll until then belongs to none.
+func (w *world) countCycles() {
+	w.SetHook(func(call sandbox.Call) *sandbox.Fault {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if call.After || !stage.IsQueue(call.User) || call.Kind == sandbox.KindFetch {
+			return nil
+		}
+		w.polling = w.polling || w.slept == engine.DefaultPoll && bytes.Contains(call.Body, []byte("query Pulse"))
+		if w.slept = 0; bytes.Contains(call.Body, []byte("query Overview")) {
+			w.cycles, w.polling = append(w.cycles, 0), false
+		}
+		// landing: api reads each commit that it merges, to compare its tree.
+		if !w.polling && !call.Write && !strings.Contains(call.Path, "/git/commits/") {
+			w.cycles[len(w.cycles)-1]++
+		}
+		return nil
+	})
+}
+
+// run is one process's work, with nothing kept from the last.
+func (w *world) run(wait time.Duration) {
+	w.tb.Helper()
+	o := w.as
+	o.Repository, o.Clock = w.URLs().Repository, w
+	client, err := github.New(o)
+	w.check(err)
+	_, err = engine.Run(w.tb.Context(), engine.Options{GitHub: client, Clock: w, Wait: wait, Tell: w.tell})
+	w.check(err)
+}
+
+// tell keeps the queue's log, which a failing test shows.
+func (w *world) tell(d queue.Deed) {
+	w.log = append(w.log, fmt.Sprintf("%s %.100s", w.Now().Format(time.TimeOnly), render.Deed(d)))
+}
+
+// crowd says how pull requests come to be queued.
+type crowd struct {
+	forks    bool
+	approved bool // else the label alone is the consent
+	broken   int  // one in so many fails CI
+}
+
+const reviewers = 10
+
+// open opens pull requests and returns the numbers of the sound ones.
+func (w *world) open(n int, c crowd) (sound []int) {
+	for i := range reviewers {
+		w.check(w.SetRole(fmt.Sprint("reviewer", i), "write"))
+	}
+	for i := range n {
+		file, reviewer := fmt.Sprint("change", i), fmt.Sprint("reviewer", i%reviewers)
+		if c.broken > 0 && i%c.broken == c.broken/2 {
+			file = fmt.Sprint("bad", i)
+		}
+		p := stage.Proposal{Branch: file, Files: stage.Files{file: &file}}
+		if c.forks {
+			p.Fork = fmt.Sprint("guest", i)
+		}
+		number, err := w.Open(p)
+		w.check(err)
+		if c.approved {
+			w.check(w.Approve(reviewer, number))
+		}
+		if w.check(w.AddLabel(reviewer, number, stage.Label)); !strings.HasPrefix(file, "bad") {
+			sound = append(sound, number)
+		}
+	}
+	return sound
+}
+
+// done counts those of the pull requests that are merged or closed.
+func (w *world) done(numbers []int) (n int) {
+	for _, number := range numbers {
+		pull, err := w.Pull(number)
+		if w.check(err); pull.State == "closed" {
+			n++
+		}
+	}
+	return n
+}
