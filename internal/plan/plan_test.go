@@ -174,6 +174,8 @@ func TestADoomedTrialIsCancelled(t *testing.T) {
 func TestTheRatesAreLearnedThroughMemos(t *testing.T) {
 	rate := func(verdict ci) int {
 		r := newRig(t, 2)
+		// Only a trial that starts after a pass can record how long that took, so it must take several rounds.
+		r.Limits.Batch = 8
 		for n := range queue.Number(120) {
 			if r.enqueue(queue.Entry{Pull: n + 1}); n%20 == 19 {
 				r.drain(verdict)
