@@ -113,7 +113,7 @@ func play(s setup, story func(*world)) Report {
 	w.checker = checker.New(checker.Rules{
 		Queue: map[string]string{"app": "app[bot]", "actions": "github-actions[bot]"}[s.Token], Bases: []string{stage.Base, release},
 		Writers: []string{stage.Owner, stage.Author, stage.Reviewer}, Label: stage.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
-		Timeout: timeout, API: s.Mode.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden, CI: ciPath, Deploy: deploy, Sound: sound,
+		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden, CI: ciPath, Deploy: deploy, Sound: sound,
 	}, st.Server, st.Git)
 	w.must(w.SetRole(triager, "triage"))
 	w.SetHook(w.intercept)

@@ -76,7 +76,7 @@ func (c *Client) pushPage(ctx context.Context, repository, query string, pushes 
 		Actor     struct{ Login queue.Login }
 	}
 	resp, err := c.rest.Do(ctx, req, &entries)
-	if err = sorted(err, "read the pushes to "+repository, "contents: read"); Refused(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnavailableForLegalReasons) {
+	if err = sorted(err, "read the pushes to "+repository, "contents: read"); Refused(err) && !Refused(err, http.StatusUnauthorized) {
 		return "", nil
 	} else if err != nil {
 		return "", err
