@@ -56,6 +56,14 @@ func (b *board) free() int {
 }
 
 func (b *board) fill() {
+	// Outside CI cannot be cancelled, so a hotfix does not wait for a cancelled trial to stop.
+	for b.free()+b.stopping() > 0 {
+		d := b.hotfix()
+		if d == nil {
+			break
+		}
+		b.start(d)
+	}
 	for b.free() > 0 {
 		d := b.next()
 		if d == nil {

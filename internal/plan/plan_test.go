@@ -110,6 +110,21 @@ func TestAHotfixTakesASlotAndLandsFirst(t *testing.T) {
 	r.expect(slices.Equal(r.landed, numbers{3, 1, 2}), "wrong order")
 }
 
+func TestOnlyAHotfixTakesTheSlotOfATrialThatHasYetToStop(t *testing.T) {
+	r := newRig(t, 1, 1)
+	r.slowStops = true
+	r.cycle()
+	r.enqueue(queue.Entry{Pull: 2, Priority: 2, Hotfix: true})
+	r.enqueue(queue.Entry{Pull: 3, Priority: 2, Hotfix: true})
+	r.cycle()
+	r.expect(slices.Equal(r.running(), []queue.TrialID{2}) && r.trial(1).Busy, "want the first hotfix beside the cancelled trial")
+	for range 2 {
+		r.finish(r.running()[0], queue.Passed)
+		r.cycle()
+	}
+	r.expect(slices.Equal(r.landed, numbers{2, 3}) && len(r.running()) == 0, "#1 should wait for the slot")
+}
+
 func TestAPauseHoldsAllButHotfixes(t *testing.T) {
 	r := newRig(t, 3, 1)
 	r.cycle()

@@ -202,9 +202,10 @@ func (r *rig) eject(e queue.Ejection) {
 func (r *rig) build(s queue.Start) queue.Trial {
 	r.t.Helper()
 	busy := 0
+	hotfix := s.Purpose == queue.Batch && len(s.Add) == 1 && r.entry(s.Add[0]) != nil && r.entry(s.Add[0]).Hotfix
 	for _, t := range r.Trials {
 		r.expect(s.ID > t.ID, "trial %d is not above %d", s.ID, t.ID)
-		if t.Busy {
+		if t.State == queue.Running || t.Busy && !hotfix {
 			busy++
 		}
 	}

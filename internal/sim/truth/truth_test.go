@@ -180,9 +180,8 @@ func (r *repository) runQueue() {
 	for name, value := range r.Environment("app") {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	output, err := cmd.CombinedOutput()
-	if fmt.Fprintf(os.Stderr, "@%v\n%s", r.Now().Sub(r.epoch), output); err != nil {
-		r.t.Fatalf("%v\n%s", err, output)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		r.t.Fatalf("at %v: %v\n%s", r.Now().Sub(r.epoch), err, output)
 	}
 }
 
