@@ -27,7 +27,7 @@ type Options struct {
 	Consent  queue.Label // that none of these commands may touch
 	Guarded  func(queue.Label) bool
 	Trusted  func(queue.Login) bool // may touch guarded labels
-	Reviewer func(queue.Login) bool // may hold, and lift any hold
+	Reviewer func(queue.Login) bool // may hold, and lift any hold on another's pull request
 }
 
 // Kind is the sort of thing that a command switches.
@@ -86,13 +86,13 @@ func Read(o Options, pr queue.PullRequest, given []command.Given) Wishes {
 		sizes[text{g.Order.In, g.Order.Comment}] += len(o.wishes(g))
 	}
 	var w Wishes
-	var standing []Wish
+	var earlier []Wish
 	for _, g := range given {
 		for _, wish := range o.wishes(g) {
 			if wish.Kind != Label && pr.Assignment == nil {
 				continue
 			}
-			denial := o.deny(pr, wish, standing)
+			denial := o.deny(pr, wish, earlier)
 			if sizes[text{g.Order.In, g.Order.Comment}] > MaxWishes && !o.restrains(wish) {
 				denial = queue.TooMany
 			}
@@ -101,14 +101,15 @@ func Read(o Options, pr queue.PullRequest, given []command.Given) Wishes {
 				// An edit after the command has had its effect is nothing to complain of.
 				denial, fresh = queue.WasEdited, fresh && o.outstanding(pr, wish)
 			}
-			if wish.Order.Denial = denial; denial != "" {
-				if fresh {
+			wish.Order.Denial = denial
+			earlier = append(earlier, wish)
+			if denial != "" {
+				if fresh && !o.tookEffect(pr, wish) {
 					w.Refused = append(w.Refused, wish.Order)
 				}
 				continue
 			}
-			standing = append(standing, wish)
-			w.Pending = slices.DeleteFunc(w.Pending, func(earlier Wish) bool { return earlier.Target == wish.Target })
+			w.Pending = slices.DeleteFunc(w.Pending, func(old Wish) bool { return old.Target == wish.Target })
 			if (fresh || !g.Answered && o.restrains(wish)) && o.outstanding(pr, wish) {
 				w.Pending = append(w.Pending, wish)
 			}

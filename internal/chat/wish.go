@@ -72,7 +72,7 @@ func (o Options) deny(pr queue.PullRequest, w Wish, earlier []Wish) queue.Denial
 		return queue.CannotAsk
 	case w.Kind == Label && o.Consent.Is(queue.Label(w.Name)):
 		return queue.GuardedLabel
-	case !w.Binding, o.Trusted(by), hold && o.Reviewer(by):
+	case !w.Binding, o.Trusted(by), hold && o.Reviewer(by) && !by.Is(pr.Author):
 		return ""
 	case !hold && w.Order.Command != string(command.Approve):
 		return queue.GuardedLabel
@@ -84,23 +84,42 @@ func (o Options) deny(pr queue.PullRequest, w Wish, earlier []Wish) queue.Denial
 	return ""
 }
 
-// heldByOthers reports whether someone else's hold stood when the author asked to lift it.
+// heldByOthers reports whether a hold that is not plainly the author's stood when the author asked to lift it.
+// A push can take a reviewer's rights away, so a hold that would be refused by now still keeps the label on.
 func (o Options) heldByOthers(pr queue.PullRequest, lift Wish, earlier []Wish) bool {
-	var changes []change
+	type word struct {
+		change
+		echo, refused bool
+	}
+	var words []word
 	for _, w := range earlier {
-		if w.Target == lift.Target {
-			changes = append(changes, change{by: w.Order.By, at: w.Order.At, off: w.Off})
+		if w.Target == lift.Target && (w.Order.Denial == "" || !w.Off) {
+			words = append(words, word{change: change{w.Order.By, w.Order.At, w.Off}, refused: w.Order.Denial != ""})
 		}
 	}
-	for _, c := range history(pr, lift.Target) {
-		if !c.by.Is(o.Self) && !c.at.After(lift.Order.At) {
-			changes = append(changes, c)
-		}
-	}
-	slices.SortStableFunc(changes, func(a, b change) int { return a.at.Compare(b.at) })
-	held := false
+	changes := history(pr, lift.Target)
 	for _, c := range changes {
-		held = !c.off && (held || !c.by.Is(pr.Author))
+		if echo := c.by.Is(o.Self); !c.at.After(lift.Order.At) && (!echo || !c.off) {
+			words = append(words, word{change: c, echo: echo})
+		}
 	}
-	return held
+	slices.SortStableFunc(words, func(a, b word) int { return a.at.Compare(b.at) })
+	on, held := false, false
+	for _, w := range words {
+		switch {
+		case w.off:
+			on, held = false, false
+		case w.refused && !on, w.echo && on: // an echo of nothing is of a command that has gone
+		default:
+			on, held = true, held || !w.by.Is(pr.Author)
+		}
+	}
+	return held || len(changes) == 0 && isOn(pr, lift.Target) // the timeline no longer shows who added it
+}
+
+// tookEffect reports whether the queue has done what a restraining wish asked.
+func (o Options) tookEffect(pr queue.PullRequest, w Wish) bool {
+	return o.restrains(w) && slices.ContainsFunc(history(pr, w.Target), func(c change) bool {
+		return c.by.Is(o.Self) && c.off == w.Off && c.at.After(w.Order.At)
+	})
 }
