@@ -118,7 +118,7 @@ func (l *lane) inspect(ctx context.Context) error {
 		h, f := head{pr.Number, pr.Head}, found[pr.Number]
 		delete(l.landings, h)
 		for _, n := range slices.Sorted(maps.Keys(f.Contains)) {
-			if other := open[n]; other != nil && !latecomer(other, *l.verdict(pr.Number)) {
+			if other := open[n]; other != nil && !l.latecomer(other, *l.verdict(pr.Number)) {
 				l.findings.contains[h] = append(l.findings.contains[h], n)
 			}
 		}
@@ -141,9 +141,12 @@ func (l *lane) inspect(ctx context.Context) error {
 }
 
 // latecomer reports whether other was opened on commits that were queued already, and no maintainer has
-// taken it up. Anyone can do that, and it must not hold them back.
-func latecomer(other *queue.PullRequest, v queue.Verdict) bool {
-	return other.Created.After(v.Ready) && len(other.Labels) == 0 && len(other.Reviews) == 0
+// taken it up. Anyone can do that, and have bots label it, and it must not hold them back.
+func (l *lane) latecomer(other *queue.PullRequest, v queue.Verdict) bool {
+	byHand := slices.ContainsFunc(other.Events, func(e queue.Event) bool {
+		return e.Kind == queue.Labeled && !e.Actor.Bot() && !e.Actor.Is(l.self())
+	})
+	return other.Created.After(v.Ready) && !byHand && !v.Label.In(other.Labels) && len(other.Reviews) == 0
 }
 
 // openForBase picks those of some pull requests that are open for this base.
