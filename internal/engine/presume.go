@@ -3,10 +3,12 @@ package engine
 import (
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/command"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
+
+var forWriters = []command.Name{command.Merge, command.LGTM, command.Cancel, command.Retry, command.Try}
 
 // presumeWriters is for someone who only looks, and whom GitHub will not tell who may push. It goes by
 // what the queue's own runs let stand: they answer each command that they refuse, and take off a label
@@ -15,10 +17,10 @@ func presumeWriters(lanes []*lane) map[queue.Login]bool {
 	writers := map[queue.Login]bool{}
 	for _, l := range lanes {
 		for _, pr := range l.members() {
-			seen := mark.Of(*pr).Written
+			seen, given := mark.Of(*pr).Written, command.In(*pr, l.settings.ChatCommands)
 			for _, who := range l.open(pr).People() {
-				commanded := slices.ContainsFunc(pr.Comments, func(m queue.Comment) bool {
-					return m.Author.Is(who) && !m.At.After(seen) && gate.Commands(m.Body)
+				commanded := slices.ContainsFunc(given, func(g command.Given) bool {
+					return g.Order.By.Is(who) && !g.Order.At.After(seen) && slices.Contains(forWriters, g.Name) && !g.Cancels()
 				})
 				labelled := slices.ContainsFunc(pr.Events, func(e queue.Event) bool { return e.Kind == queue.Labeled && e.Actor.Is(who) })
 				posted := slices.ContainsFunc(pr.Signals, func(s queue.Signal) bool { return s.Creator.Is(who) })

@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -24,10 +25,13 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 			*to = append(*to, fmt.Sprintf(format, args...))
 		}
 	}
-	add(&r.Entry, true, "It has %s, and someone with write access agreed to merge its latest push.", codes(s.Labels, " and "))
+	add(&r.Entry, !s.ChatCommands, "It has %s, and someone with write access agreed to merge its latest push, as with `/merge`.", codes(s.Labels, " and "))
+	add(&r.Entry, s.ChatCommands, "It has %s, and a reviewer other than its author said `/lgtm` after its latest push.", codes(s.Labels, " and "))
 	add(&r.Entry, len(s.AnyLabels) > 0, "It has %s.", codes(s.AnyLabels, " or "))
 	add(&r.Entry, len(s.BlockLabels) > 0, "It does not have %s.", codes(s.BlockLabels, " or "))
-	add(&r.Entry, len(s.BlockMilestones) > 0, "Its milestone is not %s.", codes(s.BlockMilestones, " or "))
+	frozen := slices.DeleteFunc(slices.Clone(s.BlockMilestones), func(title string) bool { return strings.EqualFold(title, config.NoMilestone) })
+	add(&r.Entry, len(frozen) < len(s.BlockMilestones), "It has a milestone.")
+	add(&r.Entry, len(frozen) > 0, "Its milestone is not %s.", codes(frozen, " or "))
 	add(&r.Entry, true, "It is not a draft, no writer asks for changes, and it meets the base's own review rules.")
 	add(&r.Entry, s.Approvals > 0, "Its approvals number at least %d.", s.Approvals)
 	add(&r.Entry, s.Owners, "Approvers from the `OWNERS` files cover what it changes.")
@@ -37,11 +41,11 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 	if len(s.Priority) > 0 {
 		add(&r.Order, true, "%s is a hotfix: it starts at once, runs alone and ignores a pause.", render.Code(string(s.Priority[0])))
 	}
-	add(&r.Order, s.MilestoneOrder, "The earliest milestone goes first.")
+	add(&r.Order, s.MilestoneOrder, "The release whose milestone is due first goes next.")
 	if len(s.Priority) > 1 {
-		add(&r.Order, true, "%s goes ahead of the rest.", codes(s.Priority[1:], ", then "))
+		add(&r.Order, true, "Then %s.", codes(s.Priority[1:], ", then "))
 	}
-	add(&r.Order, s.KeepPlace, "Otherwise, the first to be labelled goes first.")
+	add(&r.Order, s.KeepPlace, "Otherwise, the first to have had %s goes first.", codes(s.Labels[:1], ""))
 	add(&r.Order, !s.KeepPlace, "Otherwise, the first to be ready goes first.")
 
 	var names []string

@@ -24,6 +24,9 @@ func conditions(v queue.Verdict) []board.Condition {
 	var all []board.Condition
 	for _, c := range v.Conditions {
 		fact, advice := Condition(v, c)
+		if repeats(v, c) {
+			advice = ""
+		}
 		all = append(all, board.Condition{Kind: string(c.Kind), Met: c.Met, Fact: fact, Advice: advice})
 	}
 	switch v.State {

@@ -31,7 +31,7 @@ func Comment(repoURL string, lane queue.Lane, v queue.Verdict) string {
 	case queue.Closed:
 		return "**Closed,** so it has left the queue."
 	}
-	return "**Not in the queue.** Someone with write access can comment `/merge` to queue it again."
+	return "**Not in the queue.** " + askForConsent(v)
 }
 
 const afterEjection = "Push a fix, or have someone with write access comment `/retry`."
@@ -52,8 +52,9 @@ func ClosedAsLanded(repoURL string, v queue.Verdict) string {
 func unmetList(v queue.Verdict) string {
 	var lines []string
 	for _, c := range v.Unmet() {
-		fact, advice := Condition(v, c)
-		lines = append(lines, "- "+fact+" "+advice)
+		if fact, advice := Condition(v, c); !repeats(v, c) {
+			lines = append(lines, "- "+fact+" "+advice)
+		}
 	}
 	return strings.Join(lines, "\n")
 }

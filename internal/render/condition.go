@@ -3,12 +3,38 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/chat"
+	"github.com/submitqueue/submit-queue/internal/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-const askForLGTM = "A reviewer other than its author can look at it and comment `/lgtm`."
+// consentCommand is what people say to queue a pull request.
+func consentCommand(v queue.Verdict) string {
+	if v.Reviewed {
+		return "/lgtm"
+	}
+	return "/merge"
+}
+
+func askForConsent(v queue.Verdict) string {
+	who := "Someone with write access"
+	if v.Reviewed {
+		who = "A reviewer other than its author"
+	}
+	return who + " can look at it and comment " + Code(consentCommand(v)) + "."
+}
+
+// lacksConsent reports whether consentCommand meets an unmet condition.
+func lacksConsent(v queue.Verdict, c queue.Condition) bool {
+	return c.Kind == queue.Consented || c.Kind == queue.HasLabels && slices.Contains(c.Items, string(v.Label))
+}
+
+// repeats reports whether a condition only says again that the queue's label is missing.
+func repeats(v queue.Verdict, c queue.Condition) bool {
+	return c.Kind == queue.Consented && slices.ContainsFunc(v.Unmet(), func(c queue.Condition) bool { return c.Kind == queue.HasLabels && lacksConsent(v, c) })
+}
 
 // Condition says how a condition stands and, if it is not met, what to do. Both are Markdown
 // with no markup but code spans, so they read as plain text too.
@@ -23,16 +49,10 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	case queue.NotDraft:
 		return "It is a draft.", "Mark it ready for review."
 	case queue.HasLabels:
-		if v.Reviewed && slices.Contains(c.Items, string(v.Label)) {
-			return "It lacks " + items + ".", askForLGTM
-		}
-		if slices.Contains(c.Items, string(v.Label)) {
-			return "It lacks " + items + ".", "Someone with write access can comment `/merge`, which adds " + Code(string(v.Label)) + "."
-		}
-		return "It lacks " + items + ".", "Ask whoever sets that label."
+		return "It lacks " + items + ".", askForLabels(v, c.Items)
 	case queue.NoBlockLabel:
 		if v.Reviewed && slices.Contains(c.Items, string(chat.Hold)) {
-			return "It is held by " + items + ".", "Comment `/hold cancel` once the reason for the hold is gone."
+			return "It is held by " + items + ".", "Whoever held it, or a reviewer, can comment `/hold cancel`."
 		}
 		return "It is held by " + items + ".", "Remove the label once its reason is gone."
 	case queue.EnoughApprovals:
@@ -63,13 +83,31 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	case queue.HasReleaseNote:
 		return "Its description has no release note.", "Add a fenced code block tagged `release-note` that holds the note, or `NONE`."
 	case queue.Consented:
+		nobody := "Nobody with write access"
 		if v.Reviewed {
-			return "No reviewer is known to have agreed to merge " + Code(v.Pull.Head.Short()) + " since it was pushed.", askForLGTM
+			nobody = "No reviewer"
 		}
-		return "Nobody with write access is known to have agreed to merge " + Code(v.Pull.Head.Short()) + " since it was pushed.",
-			"Someone with write access can look at it and comment `/merge`."
+		return nobody + " is known to have agreed to merge " + Code(v.Pull.Head.Short()) + " since it was pushed.", askForConsent(v)
 	}
 	return Code(string(c.Kind)) + " is not met.", ""
+}
+
+func askForLabels(v queue.Verdict, missing []string) string {
+	var advice, others []string
+	for _, label := range missing {
+		switch {
+		case label == string(v.Label):
+			advice = append(advice, askForConsent(v))
+		case v.Reviewed && owners.Approved.Is(queue.Label(label)):
+			advice = append(advice, "Someone with write access can comment `/approve`.")
+		default:
+			others = append(others, label)
+		}
+	}
+	if len(others) > 0 {
+		advice = append(advice, "Ask whoever sets "+codes(others)+".")
+	}
+	return strings.Join(advice, " ")
 }
 
 func conditionMet(c queue.Condition) string {

@@ -8,11 +8,12 @@ import (
 
 // Refusal answers a command that will not be carried out.
 func Refusal(o queue.Order, v queue.Verdict) string {
-	why := cmp.Or(workflowReason(o, v), reason(o, v.Pull))
+	why := cmp.Or(workflowReason(o, v), reason(o, v))
 	return mention(o.By) + Code("/"+o.Word()) + " was not carried out: " + why
 }
 
-func reason(o queue.Order, pr queue.PullRequest) (why string) {
+func reason(o queue.Order, v queue.Verdict) (why string) {
+	pr := v.Pull
 	name, head := Code("/"+o.Word()), Code(pr.Head.Short())
 	switch o.Denial {
 	case queue.NotAllowed:
@@ -20,7 +21,7 @@ func reason(o queue.Order, pr queue.PullRequest) (why string) {
 	case queue.WasEdited:
 		why = "the " + cmp.Or(string(o.In), "comment") + " was edited, and an edited comment grants nothing. Post it as a new comment."
 	case queue.BadArgument:
-		why = Code(Cut(o.Arg, 80)) + " is not a commit id. Give at least 7 characters of the head's, or nothing."
+		why = Code(Cut(o.Arg, 80)) + " is not a commit id. Put " + name + " on a line of its own, or follow it with at least 7 characters of the head's id."
 	case queue.OtherHead:
 		why = "it names " + Code(o.Arg) + ", and the head is now " + head + "."
 	case queue.HeadMoved:
@@ -28,7 +29,7 @@ func reason(o queue.Order, pr queue.PullRequest) (why string) {
 	case queue.BaseNotServed:
 		why = Code(string(pr.Base)) + " has no queue. Change the base, or add it under `branches` in the config."
 	case queue.NotInQueue:
-		why = "this pull request is not in the queue. Comment `/merge` to add it."
+		why = "this pull request is not in the queue. " + askForConsent(v)
 	}
 	return why
 }

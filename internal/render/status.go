@@ -1,6 +1,10 @@
 package render
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -15,7 +19,7 @@ func Headline(v queue.Verdict) string {
 	case queue.Verifying:
 		return "being checked for consent"
 	case queue.Blocked:
-		return "blocked: " + listOf(v.Unmet(), func(c queue.Condition) string { return shortfall(c.Kind) })
+		return "blocked: " + shortfallsOf(v)
 	case queue.Unconsented:
 		if v.Reviewed {
 			return "waiting for a reviewer's /lgtm on its latest push"
@@ -48,14 +52,26 @@ var shortfalls = map[queue.ConditionKind]string{
 	queue.MilestoneOpen:    "held by its milestone",
 	queue.OwnersApprove:    "needs an owner's approval",
 	queue.HasReleaseNote:   "release note missing",
-	queue.Consented:        "needs consent",
 }
 
-func shortfall(kind queue.ConditionKind) string {
-	if words, ok := shortfalls[kind]; ok {
-		return words
+// maxShortfalls keeps a headline to a table's column. The conditions have the rest.
+const maxShortfalls = 3
+
+func shortfallsOf(v queue.Verdict) string {
+	var all []string
+	for _, c := range v.Unmet() {
+		words := cmp.Or(shortfalls[c.Kind], string(c.Kind))
+		if lacksConsent(v, c) {
+			words = "needs " + consentCommand(v)
+		}
+		if !slices.Contains(all, words) {
+			all = append(all, words)
+		}
 	}
-	return string(kind)
+	if len(all) > maxShortfalls {
+		all = append(all[:maxShortfalls-1], fmt.Sprint(len(all)-maxShortfalls+1, " more"))
+	}
+	return listOf(all, func(words string) string { return words })
 }
 
 var hindrances = map[queue.ObstacleKind]string{

@@ -62,7 +62,7 @@ func workflowReason(o queue.Order, v queue.Verdict) string {
 	case queue.NotApprover:
 		return "no OWNERS file on " + Code(string(v.Pull.Base)) + " names you as an approver of a file that this changes."
 	case queue.OthersHold:
-		return "someone else put this on hold. They can lift it, as can any reviewer."
+		return "someone else put this on hold. They can lift it, as can another reviewer."
 	case queue.NoSuchLabel:
 		return "this repository does not have " + items + " among its labels."
 	case queue.GuardedLabel:
@@ -77,7 +77,7 @@ func workflowReason(o queue.Order, v queue.Verdict) string {
 	case queue.NotMerged:
 		return "this pull request was closed without being merged."
 	case queue.NotAllowed:
-		if word == command.LGTM || word == command.Hold {
+		if word == command.LGTM || word == command.Hold || v.Reviewed && word == command.Merge {
 			return "it is for people with write access and, where OWNERS files apply, the reviewers and approvers of a changed file."
 		}
 	case queue.BadArgument:
