@@ -39,7 +39,7 @@ func TestRaces(t *testing.T) {
 		want string
 		tell func(*world)
 	}{
-		"a run that timed out is cancelled": {pushing, "; #1 labelled ejection", func(w *world) {
+		"a run that timed out is cancelled": {pushing, "; #1 ready-to-merge ejection", func(w *world) {
 			w.label(stage.Reviewer, w.open("hang", stage.Proposal{}), stage.Label)
 		}},
 		"the base moves during the clone": {merging, "work-1 work-2; #1 landed", func(w *world) {

@@ -26,12 +26,13 @@ type tale struct {
 func Random(seed uint64) Report {
 	d, modes := dice{rand.New(rand.NewPCG(seed, 0))}, Modes()
 	s := setup{Mode: modes[seed%uint64(len(modes))], approvals: pick(d, 0, 0, 0, 1), trials: pick(d, 1, 2, 3), batch: pick(d, 1, 2, 32, 32), failures: pick(d, 2, 2, 3),
+		outsideCI: d.percent(30),
 		quirks: sandbox.Quirks{
 			ReviewsFollowForcePush: d.percent(50), MarkMergedAfterSeconds: pick(d, 0, 0, 20), NeverMarkMerged: d.percent(8), ForkActivityHidden: d.percent(10),
 			BaseModifiedTimes: pick(d, 0, 0, 0, 2), SlowCancel: d.percent(30), RunDelaySeconds: pick(d, 0, 0, 0, 10), OtherRateLimitStatus: d.percent(50), NoRetryAfter: d.percent(50),
 		}}
 	return play(s, func(w *world) {
-		w.say("%v, approvals %d, max-trials %d, max-batch %d, max-failures %d", s.Mode, s.approvals, s.trials, s.batch, s.failures)
+		w.say("%v, approvals %d, max-trials %d, max-batch %d, max-failures %d, outside CI %t", s.Mode, s.approvals, s.trials, s.batch, s.failures, s.outsideCI)
 		tale{w, d}.tell()
 	})
 }
@@ -74,7 +75,7 @@ func (t tale) playCI() {
 		case n < 29:
 			t.tally["CI: hang"]++
 			t.say("CI on %s hangs", run.Branch)
-			t.hung[run.ID] = true
+			t.hung[run.SHA] = true
 		default:
 			t.conclude(run, "")
 		}

@@ -3,6 +3,7 @@ package chaos
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +20,9 @@ type Script struct {
 	tell func(w *world, run func())
 }
 
-// Scripts cover landing, splitting, ejecting and commands. Each landing is followed by a dispatch, and with
+const kubernetesScript = "kubernetes"
+
+// Scripts cover landing, splitting, ejecting, commands and the Kubernetes workflow. Each landing is followed by a dispatch, and with
 // GITHUB_TOKEN so is each trial.
 var Scripts = []Script{
 	{"landing", Mode{"squash", "api", "actions"}, "work-1 work-2; #1 landed; #2 landed", func(w *world, run func()) {
@@ -27,7 +30,7 @@ var Scripts = []Script{
 		w.label(stage.Reviewer, w.open("", stage.Proposal{Fork: stranger}), stage.Label)
 		w.drain(run)
 	}},
-	{"ejecting", Mode{"merge", "fast-forward", "actions"}, "work-1; #1 landed; #2 labelled ejection", func(w *world, run func()) {
+	{"ejecting", Mode{"merge", "fast-forward", "actions"}, "work-1; #1 landed; #2 ready-to-merge ejection", func(w *world, run func()) {
 		w.label(stage.Reviewer, w.open("", stage.Proposal{}), stage.Label)
 		w.label(stage.Reviewer, w.open("bad", stage.Proposal{}), stage.Label)
 		w.drain(run)
@@ -46,6 +49,28 @@ var Scripts = []Script{
 		w.command(stage.Reviewer, cancelled, "/try")
 		w.drain(run)
 	}},
+	{kubernetesScript, Mode{"merge", "fast-forward", "app"},
+		"OWNERS work-1; #1 landed answer answer; #2 approved do-not-merge/hold lgtm release-note-none; pull requests: 3, issues: 1", func(w *world, run func()) {
+			if w.Required = []stage.Check{"ci.yml"}; w.Mode.Landing == "api" {
+				w.Stage.Landing = stage.Trees
+			}
+			w.ensure(release)
+			picked := w.open("", stage.Proposal{Fork: stranger, Body: "```release-note\nIt works.\n```"})
+			held := w.open("", stage.Proposal{Body: "```release-note\nNONE\n```\n/hold"})
+			w.command(stranger, picked, "/lgtm")
+			w.command(stage.Reviewer, picked, "/cherry-pick "+release)
+			for _, p := range []*proposal{picked, held} {
+				w.command(approver, p, "/lgtm\n/approve")
+			}
+			for range 4 {
+				run()
+				w.Advance(stage.CITime)
+				for _, ci := range w.underway() {
+					w.conclude(ci, "")
+				}
+			}
+			w.must(w.Audit())
+		}},
 }
 
 // Point is a place at which a run can be killed.
@@ -59,7 +84,7 @@ const NoCrash = -1
 
 // Play kills the run that reaches the point with this index, and starts a fresh one. It returns the points that it passed.
 func (s Script) Play(m Mode, crashAt int) (points []Point, r Report) {
-	r = play(setup{Mode: m, trials: 1, batch: 32, failures: 2}, func(w *world) {
+	r = play(setup{Mode: m, trials: 1, batch: 32, failures: 2, kubernetes: s.Name == kubernetesScript}, func(w *world) {
 		s.tell(w, func() {
 			p := w.start(0)
 			for ; p.at != nil; p.step(nil) {
@@ -104,7 +129,11 @@ func (w *world) outcome() string {
 		case pull.State == "closed":
 			text += " closed with the status " + status.State
 		case len(pull.Labels) > 0:
-			text += " labelled"
+			var labels []string
+			for _, label := range pull.Labels {
+				labels = append(labels, label.Name)
+			}
+			text += " " + strings.Join(slices.Sorted(slices.Values(labels)), " ")
 		}
 		for _, c := range comments {
 			if match := notice.FindStringSubmatch(c.Body); match != nil {
@@ -112,6 +141,17 @@ func (w *world) outcome() string {
 			}
 		}
 		parts = append(parts, text)
+	}
+	if w.kubernetes { // the queue opens some of each
+		var all []struct {
+			PullRequest *struct{} `json:"pull_request"`
+		}
+		w.must(w.Call(stage.Owner, http.MethodGet, "issues?state=all", nil, &all))
+		isPull := map[bool]int{}
+		for _, issue := range all {
+			isPull[issue.PullRequest != nil]++
+		}
+		parts = append(parts, fmt.Sprintf("pull requests: %d, issues: %d", isPull[true], isPull[false]))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -27,7 +27,7 @@ type Rules struct {
 	Timeout     time.Duration
 	API         bool   // landing: api
 	HiddenForks bool   // GitHub does not say when a fork's head arrived
-	CI, Deploy  string // the paths of the required workflow and of the after-merge one
+	CI, Deploy  string // the required workflow's path or status's name, and the after-merge workflow's path
 	Sound       func(Files) bool
 }
 
@@ -91,11 +91,21 @@ func New(r Rules, server *sandbox.Server, git *gitstore.Store) *Checker {
 
 // Now judges what has happened so far, and returns the present moment.
 func (c *Checker) Now() Moment {
-	c.events = append(c.events, c.server.Events(len(c.events))...)
+	for _, e := range c.server.Events(len(c.events)) {
+		c.events = append(c.events, c.asRun(e))
+	}
 	for ; c.judged < len(c.events); c.judged++ {
 		c.judge(c.events[c.judged])
 	}
 	return Moment(len(c.events))
+}
+
+// asRun restates a status from CI outside Actions as the workflow run that it stands for.
+func (c *Checker) asRun(e sandbox.Event) sandbox.Event {
+	if e.Kind == "status" && e.Name == c.CI {
+		e.Kind, e.State = "run", strings.Replace(e.State, "pending", "in_progress", 1)
+	}
+	return e
 }
 
 // Breaches lists all that was found so far.
