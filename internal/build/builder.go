@@ -38,6 +38,8 @@ type Options struct {
 	RecordTrees bool
 	ConfigPath  string
 	CheckConfig func([]byte) error // nil to skip the check
+	// MayChange says whether a pull request's merge may change a path. If it is nil, any may.
+	MayChange func(pr queue.PullRequest, path string) bool
 }
 
 func (o Options) method() queue.Method {

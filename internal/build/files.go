@@ -56,6 +56,25 @@ func (b *Builder) ChangedFiles(ctx context.Context, base queue.SHA, heads []queu
 	return changed, nil
 }
 
+// checkPaths keeps out a merge that reaches further than the pull request's diff shows. Git carries an
+// edit after a file that has moved, and undoes another's commit that the head both holds and reverts.
+func (b *Builder) checkPaths(ctx context.Context, o Options, before, after queue.SHA, pr queue.PullRequest) (*queue.Obstacle, error) {
+	if o.MayChange == nil {
+		return nil, nil
+	}
+	paths, err := b.repo.Paths(ctx, after, []queue.SHA{before})
+	if errors.Is(err, git.ErrTooLarge) {
+		return cannotBuild(pr, "it changes too many files to list"), nil
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return o.MayChange(pr, path) })
+	if err != nil || len(paths) == 0 {
+		return nil, err
+	}
+	obstacle := cannotBuild(pr, "the merge would change %s, which its diff does not show to that file's owners", paths[0])
+	obstacle.Files = paths
+	return obstacle, nil
+}
+
 // ReadFiles reads those of some paths that a commit has, up to git.MaxText bytes of each.
 func (b *Builder) ReadFiles(ctx context.Context, at queue.SHA, paths []string) (map[string][]byte, error) {
 	b.mu.Lock()

@@ -118,6 +118,9 @@ func (l *lane) buildOptions() build.Options {
 		RecordTrees: l.settings.Landing == queue.API,
 		ConfigPath:  config.Path,
 	}
+	if l.settings.Owners {
+		o.MayChange = l.mayChange
+	}
 	if l.isDefault {
 		o.CheckConfig = func(data []byte) error {
 			_, err := ParseConfig(config.Path, data)

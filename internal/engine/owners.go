@@ -13,13 +13,17 @@ import (
 type changeKey struct {
 	base      queue.Branch
 	tip, head queue.SHA
-	exact     bool
 }
 
-// GitHub's list of files does not know that a squashed or rebased head has landed, and so misses
-// what a pull request stacked on that head undoes. What may merge is then listed by git.
 func (l *lane) changeKey(pr *queue.PullRequest) changeKey {
-	return changeKey{l.base, l.tip().SHA, pr.Head, l.settings.Method != queue.Merge && l.settings.Labels[0].In(pr.Labels)}
+	return changeKey{l.base, l.tip().SHA, pr.Head}
+}
+
+// mayChange holds a merge to the files that were put before their owners. Where those are unknown
+// the gate keeps the pull request out, and only a try is built.
+func (l *lane) mayChange(pr queue.PullRequest, path string) bool {
+	change := l.owned[head{pr.Number, pr.Head}]
+	return change == nil || change.Covers(path)
 }
 
 // maxOwnersPaths is how many OWNERS files are asked of the API, at a point for each 250. Git reads more for none.
@@ -75,7 +79,7 @@ func (l *lane) readChanges(ctx context.Context, pulls []*queue.PullRequest) erro
 
 // changedFiles asks the API in bulk, and git for the rest. Neither costs a request for each pull request.
 func (l *lane) changedFiles(ctx context.Context, pulls []*queue.PullRequest) (map[queue.Number][]string, error) {
-	files, err := l.gh.ChangedFiles(ctx, slices.DeleteFunc(slices.Clone(pulls), func(pr *queue.PullRequest) bool { return l.changeKey(pr).exact }))
+	files, err := l.gh.ChangedFiles(ctx, pulls)
 	if err != nil {
 		return nil, err
 	}

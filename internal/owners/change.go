@@ -1,6 +1,7 @@
 package owners
 
 import (
+	"path"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -19,7 +20,7 @@ type Change struct {
 
 // Change applies the tree to some changed paths.
 func (t *Tree) Change(changed []string) *Change {
-	return &Change{tree: t, files: changed, reviewers: t.Reviewers(changed...), labels: t.Labels(changed...),
+	return &Change{tree: t, files: set(slices.Clone(changed)), reviewers: t.Reviewers(changed...), labels: t.Labels(changed...),
 		approvers: t.people(t.rules(changed), func(r *rule) []queue.Login { return r.approvers })}
 }
 
@@ -31,6 +32,18 @@ func (c *Change) Approves(who queue.Login) bool { return c != nil && who.In(c.ap
 
 // Labels lists the labels that OWNERS give the files.
 func (c *Change) Labels() []queue.Label { return c.labels }
+
+// Covers reports whether approving the files approves a path too: it is one of them, or stands beside
+// one under the same rules. Of other folders the tree may lack the OWNERS.
+func (c *Change) Covers(name string) bool {
+	if _, listed := slices.BinarySearch(c.files, name); listed {
+		return true
+	}
+	g := c.tree.govern(name)
+	return g.broken == nil && slices.ContainsFunc(c.files, func(file string) bool {
+		return path.Dir(file) == path.Dir(name) && slices.Equal(c.tree.govern(file).rules, g.rules)
+	})
+}
 
 // Needs says which folders still need whom.
 func (c *Change) Needs(approvedBy []queue.Login) []Need { return c.tree.Needs(c.files, approvedBy) }
