@@ -47,6 +47,12 @@ func (l *lane) learnOwners(ctx context.Context) error {
 	}
 	for _, pr := range open {
 		l.owned[head{pr.Number, pr.Head}] = l.changes[l.changeKey(pr)]
+	}
+	// Only now is it known whom OWNERS do not vouch for.
+	if err := l.learnWriters(ctx, l); err != nil {
+		return err
+	}
+	for _, pr := range open {
 		for _, who := range l.open(pr).Rescuers() {
 			admin, err := l.gh.Admin(ctx, who)
 			if err != nil {

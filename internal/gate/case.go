@@ -90,7 +90,9 @@ func (c Case) People() []queue.Login {
 		return nil
 	}
 	for _, o := range c.orders {
-		people = append(people, o.By)
+		if consent := o.Command == string(command.Merge) || o.Command == string(command.Cancel); !consent || !c.rightsKnown(o.By) {
+			people = append(people, o.By)
+		}
 	}
 	for _, comment := range c.Pull.Comments {
 		if _, ok := mark.ReadComment(comment.Body); ok && !comment.Author.Is(c.Self) {

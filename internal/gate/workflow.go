@@ -80,16 +80,34 @@ func (c Case) Picks() []pick.Request {
 // commanders lists those who gave a command of the Kubernetes workflow that turns on their permission.
 func (c Case) commanders() (people []queue.Login) {
 	for _, g := range c.given {
-		if c.isPick(g) || c.Owners && g.Name == command.Approve || c.ChatCommands && c.chatOptions().Privileged(g) {
+		if c.turnsOnPermission(g) {
 			people = append(people, g.Order.By)
 		}
 	}
 	for _, r := range c.Pull.Remarks {
-		if c.Owners && r.State == queue.Approving {
+		if r.State == queue.Approving && c.orphaned() {
 			people = append(people, r.Author)
 		}
 	}
 	return people
+}
+
+func (c Case) turnsOnPermission(g command.Given) bool {
+	switch by := g.Order.By; {
+	case c.isPick(g):
+		return !g.Answered
+	case c.Owners && g.Name == command.Approve:
+		return c.Change != nil && !g.Answered && (!c.Change.Reviews(by) || c.orphaned())
+	case g.Name == command.Hold && c.rightsKnown(by):
+		return g.Cancels() && by.Is(c.Pull.Author)
+	}
+	return c.ChatCommands && c.chatOptions().Privileged(g)
+}
+
+// rightsKnown reports that write access would add nothing to someone's /lgtm or /hold, or that OWNERS
+// have yet to say. Asking costs a request in every cycle for each reviewer who lacks it.
+func (c Case) rightsKnown(who queue.Login) bool {
+	return c.ChatCommands && (c.blind() || c.Change.Reviews(who) || who.Is(c.Pull.Author))
 }
 
 // Mirror says how to bring the labels that only show a condition into line with it.
