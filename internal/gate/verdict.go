@@ -42,6 +42,8 @@ func (c Case) Verdict() queue.Verdict {
 		v.State, v.Ejection = queue.Ejected, url
 	case !asked && mark.Of(c.Pull).State == queue.Unconsented:
 		v.State = queue.Unconsented
+	case !asked && consented == unknown && c.NeedsArrival(): // its label only waits for the lookup
+		v.State = queue.Verifying
 	case !asked && len(c.approvers()) == 0:
 		v.State = queue.NotQueued
 	case asked && c.ChatCommands && consented == no && c.Served && !c.blind(): // a push drops lgtm, whatever else is missing
