@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/stage"
 )
 
@@ -46,6 +47,13 @@ func TestRaces(t *testing.T) {
 			w.passed()
 			run := w.start(0).until("before git fetch")
 			w.pushBase(stage.Base, "move the base", "", w.change(""))
+			run.finish()
+		}},
+		"a dispatch fails, and the next read lags": {Mode{"merge", "api", "actions"}, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			run := w.start(0).until("before POST actions/workflows/deploy.yml")
+			run.step(&sandbox.Fault{Effect: sandbox.ServerError, Status: 500})
+			run.until("before query Pulse").step(&sandbox.Fault{Effect: sandbox.Stale})
 			run.finish()
 		}},
 		"the loser of a landing notes it late": {pushing, "work-1; #1 landed", func(w *world) {

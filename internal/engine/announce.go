@@ -111,7 +111,7 @@ func (l *lane) headStatus(v queue.Verdict) queue.Signal {
 		m.Refusal = refusal
 	}
 	outcome, text := render.Status(v)
-	return queue.Signal{Name: mark.HeadContext, Outcome: outcome, Text: text, URL: m.Link(v.Pull.URL)}
+	return queue.Signal{Source: queue.FromStatus, Name: mark.HeadContext, Outcome: outcome, Text: text, URL: m.Link(v.Pull.URL)}
 }
 
 // statusStale compares a head's status with the verdict. When two pull requests share a head, the one
@@ -129,7 +129,7 @@ func (l *lane) statusStale(v queue.Verdict) (stale, exists bool) {
 	}
 	want := l.headStatus(v)
 	return !slices.ContainsFunc(signals, func(s queue.Signal) bool {
-		return s.Source == queue.FromStatus && strings.EqualFold(s.Name, want.Name) && s.Outcome == want.Outcome && s.Text == want.Text && s.URL == want.URL
+		return sameContext(s, want) && s.Outcome == want.Outcome && s.Text == want.Text && s.URL == want.URL
 	}), have.Pull == v.Pull.Number
 }
 

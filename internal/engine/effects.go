@@ -23,16 +23,37 @@ func (c *cycle) setStatus(ctx context.Context, sha queue.SHA, on *[]queue.Signal
 			return err
 		}
 	}
-	*on = append(slices.DeleteFunc(slices.Clone(*on), func(old queue.Signal) bool {
-		return old.Source == queue.FromStatus && strings.EqualFold(old.Name, s.Name)
-	}), s)
+	*on = withStatus(*on, s)
 	return nil
+}
+
+// withStatus puts a status last, in place of any of its name.
+func withStatus(signals []queue.Signal, s queue.Signal) []queue.Signal {
+	return append(slices.DeleteFunc(slices.Clone(signals), func(old queue.Signal) bool { return sameContext(old, s) }), s)
+}
+
+func sameContext(a, b queue.Signal) bool {
+	return a.Source == queue.FromStatus && b.Source == queue.FromStatus && strings.EqualFold(a.Name, b.Name)
 }
 
 func (c *cycle) markTip(ctx context.Context, b *branch, m mark.Tip) error {
 	outcome, text := render.TipStatus(m.State)
-	return c.setStatus(ctx, b.tip, &b.signals, queue.Signal{Name: mark.TrialContext, Outcome: outcome, Text: text,
+	err := c.setStatus(ctx, b.tip, &b.signals, queue.Signal{Name: mark.TrialContext, Outcome: outcome, Text: text,
 		URL: m.Link(c.gh.URL() + "/commit/" + string(b.tip))})
+	if err == nil {
+		c.tipMarks[b.tip] = b.signals[len(b.signals)-1]
+	}
+	return err
+}
+
+// withOwnMark adds this run's mark on a tip to a read that does not show it yet. Without its mark, a trial that has
+// landed would be deleted before its after-merge workflows had started.
+func (r *run) withOwnMark(tip queue.SHA, read []queue.Signal) []queue.Signal {
+	own, marked := r.tipMarks[tip]
+	if !marked || slices.ContainsFunc(read, func(s queue.Signal) bool { return sameContext(s, own) && s.At.After(own.At) }) {
+		return read
+	}
+	return withStatus(read, own)
 }
 
 func (c *cycle) comment(ctx context.Context, pr *queue.PullRequest, body string) (err error) {

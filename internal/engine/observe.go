@@ -224,7 +224,7 @@ func (l *lane) observeTips(ctx context.Context) error {
 	}
 	signals, err := l.gh.Signals(ctx, tips)
 	for _, b := range l.branches {
-		b.signals = checks.OnBranch(signals[b.tip], b.name())
+		b.signals = l.withOwnMark(b.tip, checks.OnBranch(signals[b.tip], b.name()))
 	}
 	return err
 }

@@ -24,7 +24,8 @@ type run struct {
 	rules    map[queue.Branch]cachedRules
 	changes  map[changeKey]*owners.Change
 	started  map[dispatchKey]bool
-	recalled bool // the writes of earlier runs have been counted
+	tipMarks map[queue.SHA]queue.Signal // the last that it wrote on each tip
+	recalled bool                       // the writes of earlier runs have been counted
 }
 
 func newRun(o Options) *run {
@@ -38,7 +39,7 @@ func newRun(o Options) *run {
 		o.Config = func(data []byte) (*config.File, error) { return ParseConfig(config.Path, data) }
 	}
 	return &run{Options: o, gh: o.GitHub, arrivals: map[headKey]gate.Arrival{}, rules: map[queue.Branch]cachedRules{}, started: map[dispatchKey]bool{},
-		changes: map[changeKey]*owners.Change{}}
+		changes: map[changeKey]*owners.Change{}, tipMarks: map[queue.SHA]queue.Signal{}}
 }
 
 // Run serves the queue until nothing is in flight or the wait is over.
