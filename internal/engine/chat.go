@@ -114,12 +114,20 @@ func (c *cycle) existing(ctx context.Context, labels []queue.Label) (_ []queue.L
 	return slices.DeleteFunc(slices.Clone(c.labels), func(l queue.Label) bool { return !l.In(labels) }), err
 }
 
+// mirroredPerHour leaves most of the hour's writes to landings. A new run cannot see all that earlier
+// ones wrote, so a backlog of labels would otherwise run into GitHub's limit and stop the queue.
+const mirroredPerHour = 150
+
 // mirror keeps the labels that show approval, the release note and the folders touched. No verdict waits for them.
 func (l *lane) mirror(ctx context.Context) error {
 	if l.looking || !l.served || !l.settings.Owners && !l.settings.ReleaseNotes {
 		return nil
 	}
+	limit := l.chores + mirroredPerHour - len(l.labelledLately())
 	for _, pr := range l.live() {
+		if l.chores >= limit {
+			break
+		}
 		if err := l.tolerate(l.relabel(ctx, pr)); err != nil {
 			return err
 		}

@@ -86,15 +86,19 @@ func (c *cycle) recallLabelling() {
 	if c.recalled || !slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return s.ChatCommands || s.Owners || s.ReleaseNotes }) {
 		return
 	}
-	var times []time.Time
+	c.gh.Pace().Recall(c.labelledLately())
+}
+
+// labelledLately says when, in the last hour, the queue changed the labels of the pull requests that it has read.
+func (c *cycle) labelledLately() (times []time.Time) {
 	for _, pr := range c.pulls {
 		for _, e := range pr.Events {
-			if e.Label != "" && e.Actor.Is(c.self()) {
+			if e.Label != "" && e.Actor.Is(c.self()) && c.began.Sub(e.At) < time.Hour {
 				times = append(times, e.At)
 			}
 		}
 	}
-	c.gh.Pace().Recall(times)
+	return times
 }
 
 // live lists the pull requests that are open and have not landed.
