@@ -1,3 +1,3 @@
-// Package budget holds the queue to what it may cost: requests, points, writes, time and memory, counted at the sandbox while
-// the engine runs in-process through hours of the sandbox's time. It has only tests; docs/limits.md has their figures.
+// Package budget holds the queue to what it may cost. Its tests count requests, points and writes at the sandbox, while the
+// engine runs through hours of the sandbox's time. Its benchmarks time and weigh the real binary. docs/limits.md has the figures.
 package budget

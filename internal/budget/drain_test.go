@@ -1,7 +1,7 @@
 package budget
 
 import (
-	"os"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -12,27 +12,32 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stage"
 )
 
+var all = flag.Bool("all", false, "drain every kind of long queue, and not only the one that costs most reads")
+
 // The sandbox enforces GITHUB_TOKEN's limits, so a queue that oversteps one is refused, and Limited counts it.
 func TestTwoHundredQueued(t *testing.T) {
-	for _, c := range []struct {
+	const usual, slow = 10 * time.Minute, 30 * time.Minute
+	for i, c := range []struct {
 		name, settings string
 		crowd
-		always bool
+		ciTime time.Duration
 	}{
-		{"merge, approved", "", crowd{approved: true}, true},
-		{"squash, forks by label", "method: squash", crowd{forks: true}, true},
-		{"merge, by label", "", crowd{}, false},
-		{"merge, forks by label", "", crowd{forks: true}, false},
-		{"squash, approved", "method: squash", crowd{approved: true}, false},
-		{"merge, approved, 2% broken", "", crowd{approved: true, broken: 50}, false},
-		{"api, approved", "method: squash\nlanding: api", crowd{approved: true}, false},
+		{"squash, forks by label", "method: squash", crowd{forks: true}, usual},
+		{"squash, forks by label, slow CI", "method: squash", crowd{forks: true}, slow},
+		{"squash, approved", "method: squash", crowd{approved: true}, usual},
+		{"merge, approved", "", crowd{approved: true}, usual},
+		{"merge, by label", "", crowd{}, usual},
+		{"merge, forks by label", "", crowd{forks: true}, usual},
+		{"merge, approved, 2% broken", "", crowd{approved: true, broken: 50}, usual},
+		{"api, approved", "method: squash\nlanding: api", crowd{approved: true}, usual},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if !c.always && os.Getenv("SUBMIT_QUEUE_ALL_BUDGETS") == "" {
-				t.Skip("set SUBMIT_QUEUE_ALL_BUDGETS")
+			if i > 0 && !*all {
+				t.Skip("pass -all")
 			}
 			t.Parallel()
 			w := newWorld(t, c.settings)
+			w.ciTime = c.ciTime
 			if strings.Contains(c.settings, "landing: api") {
 				w.Landing = stage.Trees
 			}
@@ -52,7 +57,7 @@ func TestTwoHundredQueued(t *testing.T) {
 				t.Errorf("a cycle made %d reads; all cycles: %v", most, w.cycles)
 			}
 			if limited := w.Usage("actions").Limited; limited > 0 || hour.REST > 1000 || hour.Points > 1000 || hour.Writes > 500 {
-				t.Errorf("%d requests met a rate limit", limited)
+				t.Errorf("the busiest hour is over a limit, or one was met: %d requests were refused", limited)
 			}
 		})
 	}

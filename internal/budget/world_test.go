@@ -92,7 +92,7 @@ func (w *world) countCycles() {
 		if w.slept = 0; bytes.Contains(call.Body, []byte("query Overview")) {
 			w.cycles, w.polling = append(w.cycles, 0), false
 		}
-		// landing: api reads each commit that it merges, to compare its tree.
+		// landing: api also reads each commit that it merges, to compare its tree. That is counted by the hour only.
 		if !w.polling && !call.Write && !strings.Contains(call.Path, "/git/commits/") {
 			w.cycles[len(w.cycles)-1]++
 		}
@@ -114,50 +114,4 @@ func (w *world) run(wait time.Duration) {
 // tell keeps the queue's log, which a failing test shows.
 func (w *world) tell(d queue.Deed) {
 	w.log = append(w.log, fmt.Sprintf("%s %.100s", w.Now().Format(time.TimeOnly), render.Deed(d)))
-}
-
-// crowd says how pull requests come to be queued.
-type crowd struct {
-	forks    bool
-	approved bool // else the label alone is the consent
-	broken   int  // one in so many fails CI
-}
-
-const reviewers = 10
-
-// open opens pull requests and returns the numbers of the sound ones.
-func (w *world) open(n int, c crowd) (sound []int) {
-	for i := range reviewers {
-		w.check(w.SetRole(fmt.Sprint("reviewer", i), "write"))
-	}
-	for i := range n {
-		file, reviewer := fmt.Sprint("change", i), fmt.Sprint("reviewer", i%reviewers)
-		if c.broken > 0 && i%c.broken == c.broken/2 {
-			file = fmt.Sprint("bad", i)
-		}
-		p := stage.Proposal{Branch: file, Files: stage.Files{file: &file}}
-		if c.forks {
-			p.Fork = fmt.Sprint("guest", i)
-		}
-		number, err := w.Open(p)
-		w.check(err)
-		if c.approved {
-			w.check(w.Approve(reviewer, number))
-		}
-		if w.check(w.AddLabel(reviewer, number, stage.Label)); !strings.HasPrefix(file, "bad") {
-			sound = append(sound, number)
-		}
-	}
-	return sound
-}
-
-// done counts those of the pull requests that are merged or closed.
-func (w *world) done(numbers []int) (n int) {
-	for _, number := range numbers {
-		pull, err := w.Pull(number)
-		if w.check(err); pull.State == "closed" {
-			n++
-		}
-	}
-	return n
 }
