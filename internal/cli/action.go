@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -76,40 +77,48 @@ func eventPull() []queue.Number {
 	return nil
 }
 
-// publish writes the step's outputs and the job summary, where the runner has files for them.
-// No output holds a user's text, so none can end early and add another.
-func publish(result engine.Result, dryRun bool) (err error) {
+// toRunner writes to the runner's file that a variable names, if there is one.
+func toRunner(variable string, write func()) (err error) {
 	defer func() { // the library panics when it cannot write
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("could not write the step's outputs: %v", cause)
+			err = fmt.Errorf("could not write to %s: %v", variable, cause)
 		}
 	}()
-	if os.Getenv("GITHUB_OUTPUT") != "" {
-		pulls := map[queue.DeedKind][]queue.Number{}
-		for _, d := range result.Deeds {
-			if !dryRun {
-				pulls[d.Kind] = append(pulls[d.Kind], d.Pulls...)
-			}
-		}
-		var queued []queue.Number
-		var tip queue.SHA
-		for _, lane := range result.View.Lanes {
-			tip = cmp.Or(tip, lane.Tip)
-			for _, v := range lane.Verdicts {
-				if v.State.InQueue() {
-					queued = append(queued, v.Pull.Number)
-				}
-			}
-		}
-		githubactions.SetOutput("merged", jsonList(pulls[queue.DidLand]))
-		githubactions.SetOutput("ejected", jsonList(pulls[queue.DidEject]))
-		githubactions.SetOutput("queued", jsonList(queued))
-		githubactions.SetOutput("base-sha", string(tip))
-	}
-	if os.Getenv("GITHUB_STEP_SUMMARY") != "" {
-		githubactions.AddStepSummary(render.Summary(result.View, result.Deeds))
+	if os.Getenv(variable) != "" {
+		write()
 	}
 	return nil
+}
+
+// publish writes the step's outputs and the job summary.
+func publish(result engine.Result, dryRun bool) error {
+	return errors.Join(
+		toRunner("GITHUB_OUTPUT", func() { setOutputs(result, dryRun) }),
+		toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(render.Summary(result.View, result.Deeds)) }))
+}
+
+// setOutputs writes no user's text, so no output can end early and add another.
+func setOutputs(result engine.Result, dryRun bool) {
+	pulls := map[queue.DeedKind][]queue.Number{}
+	for _, d := range result.Deeds {
+		if !dryRun {
+			pulls[d.Kind] = append(pulls[d.Kind], d.Pulls...)
+		}
+	}
+	var queued []queue.Number
+	var tip queue.SHA
+	for _, lane := range result.View.Lanes {
+		tip = cmp.Or(tip, lane.Tip)
+		for _, v := range lane.Verdicts {
+			if v.State.InQueue() {
+				queued = append(queued, v.Pull.Number)
+			}
+		}
+	}
+	githubactions.SetOutput("merged", jsonList(pulls[queue.DidLand]))
+	githubactions.SetOutput("ejected", jsonList(pulls[queue.DidEject]))
+	githubactions.SetOutput("queued", jsonList(queued))
+	githubactions.SetOutput("base-sha", string(tip))
 }
 
 func jsonList(numbers []queue.Number) string {

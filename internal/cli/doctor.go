@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/sethvargo/go-githubactions"
 	"github.com/spf13/cobra"
@@ -60,23 +59,11 @@ func runDoctor(cmd *cobra.Command, o doctor.Options) (err error) {
 	findings := doctor.Examine(facts)
 	report := doctor.Report(facts, findings)
 	fmt.Fprint(cmd.OutOrStdout(), report)
-	if os.Getenv("GITHUB_STEP_SUMMARY") != "" {
-		if err := appendSummary(doctor.Summary(report)); err != nil {
-			return err
-		}
+	if err := toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(doctor.Summary(report)) }); err != nil {
+		return err
 	}
 	if doctor.Count(findings, doctor.Problem) > 0 {
 		return errors.New("the set-up has problems")
 	}
-	return nil
-}
-
-func appendSummary(markdown string) (err error) {
-	defer func() { // the library panics when it cannot write
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("could not write the job summary: %v", cause)
-		}
-	}()
-	githubactions.AddStepSummary(markdown)
 	return nil
 }

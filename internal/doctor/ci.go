@@ -96,7 +96,7 @@ func (b *baseExam) checks() {
 		if b.bypass(p, false) == workflow.Yes {
 			continue
 		}
-		for _, check := range RequiredChecks(append(b.Protections[:0:0], p)) {
+		for _, check := range RequiredChecks(p) {
 			if !hasFold(awaited, check.Context) {
 				b.reports(check.Context, describe(p), "the required checks")
 			}

@@ -55,7 +55,11 @@ func Examine(facts *Facts) []Finding {
 		return e.sorted()
 	}
 	if e.ConfigFault != nil {
-		e.problem(e.ConfigName, e.ConfigFault.Error(), "Correct it; `submit-queue validate` checks the file alone.")
+		fix := "Correct it."
+		if e.ConfigName == config.Path {
+			fix = "Correct it; `submit-queue validate` checks the file alone."
+		}
+		e.problem(e.ConfigName, e.ConfigFault.Error(), fix)
 		return e.sorted()
 	}
 	if e.Remote != nil && slices.Contains(e.Remote.Branches, ownName) {
@@ -72,6 +76,7 @@ func Examine(facts *Facts) []Finding {
 		b.afterMerge()
 		b.wakeUps()
 		b.landingRules()
+		b.borsStatus()
 		b.trialRules()
 	}
 	return e.sorted()
@@ -123,15 +128,12 @@ func (b *baseExam) started(f *workflow.File) workflow.Answer {
 	return f.Starts(b.trial(1))
 }
 
-// ruleChecks lists the checks that the base's rules require, but for the queue's own.
-func (b *baseExam) ruleChecks() []github.RequiredCheck { return RequiredChecks(b.Protections) }
-
-// RequiredChecks lists the checks that any of the protections require, but for the queue's own status.
-func RequiredChecks(protections []github.Protection) (checks []github.RequiredCheck) {
+// RequiredChecks lists the checks of CI that any of the protections require. A merge queue's own status is none.
+func RequiredChecks(protections ...github.Protection) (checks []github.RequiredCheck) {
 	for _, p := range protections {
 		for _, rule := range p.Rules {
 			for _, check := range rule.Parameters.Checks {
-				if !strings.EqualFold(check.Context, ownName) && !slices.Contains(checks, check) {
+				if !hasFold([]string{ownName, borsName}, check.Context) && !slices.Contains(checks, check) {
 					checks = append(checks, check)
 				}
 			}
@@ -146,7 +148,7 @@ func (b *baseExam) awaited() []string {
 		return b.Checks
 	}
 	var names []string
-	for _, check := range b.ruleChecks() {
+	for _, check := range RequiredChecks(b.Protections...) {
 		names = append(names, check.Context)
 	}
 	return names
@@ -155,8 +157,7 @@ func (b *baseExam) awaited() []string {
 // deciding lists the workflows on whose results a trial depends.
 func (b *baseExam) deciding() (files []*workflow.File) {
 	for _, f := range b.Files {
-		reports := func(check string) bool { return len(workflow.Set{f}.Producers(check, workflow.Yes)) > 0 }
-		if slices.Contains(b.Workflows, f.Name) || b.started(f) > workflow.No && slices.ContainsFunc(b.awaited(), reports) {
+		if slices.Contains(b.Workflows, f.Name) || b.started(f) > workflow.No && slices.ContainsFunc(b.awaited(), f.Reports) {
 			files = append(files, f)
 		}
 	}

@@ -27,7 +27,7 @@ func (b *baseExam) skippedJobs() {
 				return f.On(event) && f.Runs(o)[job] > workflow.No && job.Publishes(o).Sure == workflow.No
 			}
 			named := func(check string) bool { return job.Reports(check) == workflow.Yes }
-			if job.RuledOut(b.trial(1)) && (before(workflow.PullRequest) || before(workflow.MergeGroup)) &&
+			if job.RuledOut(b.trial(1)) && (before(workflow.PullRequest) || before(workflow.MergeGroup) || b.testsForBors(job)) &&
 				!slices.ContainsFunc(b.awaited(), named) && !slices.ContainsFunc(b.AllowSkipped, named) && !hasFold(b.AllowSkipped, job.ID) {
 				b.warn(b.at(f, job.Line()), fmt.Sprintf("The job `%s` is skipped on a trial, so what lands has not passed it. %s", job.ID, b.whySkipped(job)),
 					fmt.Sprintf("%s If it has nothing to test there, list `%s` under `allow-skipped`.", b.unskip(job), job.ID))

@@ -3,6 +3,7 @@ package doctor
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -24,6 +25,7 @@ func (e *exam) runner() {
 	job, file := e.Runner.Job, e.Runner.Job.File
 	step := file.At(e.Runner.Line)
 	e.enabled(file)
+	e.inputs(step)
 	for _, event := range []workflow.Event{workflow.PullRequest, "pull_request_review"} {
 		if file.On(event) && job.Condition() == "" {
 			e.warn(file.At(file.TriggerLine(event)),
@@ -59,6 +61,22 @@ func (e *exam) runner() {
 	if secret && job.Environment() == "" {
 		e.warn(job.At(), "A trial runs a pull request's workflows with the repository's secrets, so they can read the queue's key.",
 			fmt.Sprintf("Move the secret to an environment whose deployment branches are limited to `%s`, and name it in the job's `environment:`.", e.DefaultBranch))
+	}
+}
+
+// inputs finds values with which no run would land anything.
+func (e *exam) inputs(step string) {
+	for _, in := range []struct {
+		name, example string
+		least         time.Duration
+	}{{"wait", "50m", 0}, {"poll", "15s", time.Millisecond}} {
+		if d, err := time.ParseDuration(e.input(in.name)); e.input(in.name) != "" && (err != nil || d < in.least) {
+			e.problem(step, fmt.Sprintf("Every run would exit 2, since `%s` cannot be `%s`.", in.name, e.input(in.name)),
+				fmt.Sprintf("Give a length of time with its unit, such as `%s: %s`.", in.name, in.example))
+		}
+	}
+	if dry, _ := strconv.ParseBool(e.input("dry-run")); dry {
+		e.warn(step, "With `dry-run`, the queue only prints what it would do.", "Remove `dry-run`.")
 	}
 }
 

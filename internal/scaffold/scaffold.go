@@ -35,6 +35,7 @@ type Setup struct {
 	// MethodReason and LandingReason say why the default does not do.
 	MethodReason, LandingReason string
 	WakeUps                     []string // the titles of the workflows whose end wakes the queue
+	LeftOut                     []string // workflows that run on pull requests, and that a trial need not pass
 }
 
 // ErrNoCI means that there is nothing for a trial to pass.
@@ -57,9 +58,10 @@ func Choose(r Repository, w Wishes) (Setup, error) {
 		if landing := r.on(workflow.Push); !w.App && f.Starts(landing) == workflow.Yes && f.Publishes(landing) {
 			s.AfterMerge = append(s.AfterMerge, f.Name)
 		}
-		reports := func(check string) bool { return len(workflow.Set{f}.Producers(check, workflow.Yes)) > 0 }
-		if slices.Contains(s.Workflows, f.Name) || slices.ContainsFunc(s.Checks, reports) {
+		if slices.Contains(s.Workflows, f.Name) || slices.ContainsFunc(s.Checks, f.Reports) {
 			s.WakeUps = append(s.WakeUps, f.Title)
+		} else if f.Starts(r.on(workflow.PullRequest)) > workflow.No && len(f.Using(checkout)) > 0 {
+			s.LeftOut = append(s.LeftOut, f.Name)
 		}
 	}
 	return s, nil
@@ -70,7 +72,8 @@ func (r Repository) on(event workflow.Event) workflow.Occasion {
 }
 
 var (
-	testsName = regexp.MustCompile(`(?i)^(ci|main|go|rust|node(\.js)?|python(-app|-package)?|maven|gradle|dotnet|ruby|checks?|pre-commit|pr|pull[-_]request)\.ya?ml$|` +
+	testsName = regexp.MustCompile(`(?i)(^|[-_])(ci|tests?)[-_.]`)
+	ciName    = regexp.MustCompile(`(?i)^(ci|main|go|rust|node(\.js)?|python(-app|-package)?|maven|gradle|dotnet|ruby|checks?|pre-commit|pr|pull[-_]request)\.ya?ml$|` +
 		`(^|[-_])(ci|tests?|lint|build|verify)([-_.])`)
 	checkout = regexp.MustCompile(`^actions/checkout@`)
 	scanner  = regexp.MustCompile(`^(github/codeql-action|ossf/scorecard-action|actions/dependency-review-action)[/@]`)
@@ -80,7 +83,7 @@ var (
 func (r Repository) ci() (workflows, checks []string) {
 	candidates := slices.DeleteFunc(slices.Clone(r.Files), func(f *workflow.File) bool { return len(workflow.Set{f}.QueueSteps()) > 0 })
 	onPulls := func(f *workflow.File) workflow.Answer { return f.Starts(r.on(workflow.PullRequest)) }
-	for _, check := range doctor.RequiredChecks(r.Protections) {
+	for _, check := range doctor.RequiredChecks(r.Protections...) {
 		jobs := candidates.Producers(check.Context, workflow.Yes)
 		if i := slices.IndexFunc(jobs, func(j *workflow.Job) bool { return onPulls(j.File) > workflow.No }); len(jobs) > 0 {
 			workflows = append(workflows, jobs[max(i, 0)].File.Name)
@@ -91,10 +94,13 @@ func (r Repository) ci() (workflows, checks []string) {
 	if len(workflows)+len(checks) > 0 {
 		return slices.Compact(slices.Sorted(slices.Values(workflows))), checks
 	}
-	named := func(f *workflow.File) bool { return testsName.MatchString(f.Name) }
+	named := func(f *workflow.File) bool { return ciName.MatchString(f.Name) }
 	for _, likely := range []func(*workflow.File) bool{
 		func(f *workflow.File) bool { return f.On(workflow.MergeGroup) },
-		func(f *workflow.File) bool { return named(f) && onPulls(f) == workflow.Yes },
+		// A path filter often marks a side job, but must not leave a linter as the only gate.
+		func(f *workflow.File) bool {
+			return named(f) && onPulls(f) == workflow.Yes || testsName.MatchString(f.Name) && onPulls(f) == workflow.Maybe
+		},
 		func(f *workflow.File) bool { return named(f) && onPulls(f) == workflow.Maybe },
 		func(f *workflow.File) bool { return onPulls(f) == workflow.Yes && len(f.Using(checkout)) > 0 },
 		func(f *workflow.File) bool { return named(f) && f.Starts(r.on(workflow.Push)) > workflow.No },

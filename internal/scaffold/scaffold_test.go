@@ -21,6 +21,7 @@ import (
 const (
 	onTrials = `{pull_request: , workflow_dispatch: , push: {branches: ["submit-queue/**"]}}`
 	tests    = "on: " + onTrials + "\njobs: {test: {steps: [uses: actions/checkout@v5]}}\n"
+	filtered = "on: {workflow_dispatch: , pull_request: {paths-ignore: [docs/**]}}\njobs: {test: {}}\n"
 	deploy   = "on: {workflow_dispatch: , push: {branches: main}}\njobs: {ship: {environment: production}}\n"
 	protect  = `{"name": "R", "enforcement": "active", "conditions": {"ref_name": {"include": ["~DEFAULT_BRANCH"]}}, "rules": [%s]}`
 )
@@ -71,6 +72,9 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 		"tests, and not the rest": {
 			workflows: map[string]string{"ci.yml": tests, "labels.yml": "on: pull_request\njobs: {label: {}}", "deploy.yml": deploy},
 			want:      "workflows: [ci.yml]\nafter-merge: [deploy.yml]\n"},
+		"tests behind a path filter": {
+			workflows: map[string]string{"lint.yml": tests, "tests.yml": filtered, "build-docs.yml": filtered},
+			want:      "workflows: [lint.yml, tests.yml]\n"},
 		"an odd name":         {workflows: map[string]string{"it works.yml": tests}, want: "workflows: [\"it works.yml\"]\n"},
 		"from GitHub's queue": {workflows: map[string]string{"ci.yml": tests, "gate.yml": strings.Replace(tests, "{", "{merge_group: , ", 1)}, want: "workflows: [gate.yml]\n"},
 		"an App": {workflows: map[string]string{"ci.yml": "name: 'It''s \"CI\": #1'\n" + tests, "deploy.yml": deploy}, wishes: scaffold.Wishes{App: true},

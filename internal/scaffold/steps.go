@@ -22,6 +22,9 @@ func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) strin
 		}
 	}
 	say("A trial must pass: %s", strings.Join(slices.Concat(s.Workflows, s.Checks), ", "))
+	if len(s.LeftOut) > 0 {
+		say("It need not pass these, which also run on pull requests: %s. To require one, add it to `workflows`.", strings.Join(s.LeftOut, ", "))
+	}
 	b.WriteString("\n" + doctor.List(findings) + "Left to do:\n")
 	n := 0
 	step := func(format string, args ...any) {

@@ -110,6 +110,9 @@ func (j *Job) Reports(check string) Answer {
 	return Yes
 }
 
+// Reports says whether one of the workflow's jobs is sure to have a check of this name.
+func (f *File) Reports(check string) bool { return len(Set{f}.Producers(check, Yes)) > 0 }
+
 // Producers lists the jobs that report a check, as surely as asked or more so.
 func (s Set) Producers(check string, sure Answer) (jobs []*Job) {
 	for _, f := range s {
