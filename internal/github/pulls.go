@@ -33,9 +33,10 @@ func (c *Client) Pulls(ctx context.Context, s Selection) (map[queue.Number]*queu
 func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queue.Number]*queue.PullRequest, error) {
 	nodes := map[queue.Number]*pullNode{}
 	numbers := slices.Compact(slices.Sorted(slices.Values(s.Numbers)))
-	vars := variables{"labels": s.Labels, "size": pageSize, "checkRuns": s.CheckRuns, "remarks": s.Remarks, "botReviews": s.BotReviews}
-	listing := len(s.Labels) > 0
-	for page := 0; listing || len(numbers) > 0; page++ {
+	vars := variables{"size": pageSize, "checkRuns": s.CheckRuns, "remarks": s.Remarks, "botReviews": s.BotReviews}
+	unlisted := s.Labels // one at a time: GitHub does not say whether several mean any or all
+	for page := 0; len(unlisted)+len(numbers) > 0; page++ {
+		listing := len(unlisted) > 0
 		if page == maxPages {
 			return nil, tooMany("queued pull requests")
 		}
@@ -44,7 +45,7 @@ func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queu
 		if listing && len(numbers) > pageSize/4 {
 			named = nil
 		}
-		vars["listing"] = listing
+		vars["listing"], vars["labels"] = listing, unlisted[:min(len(unlisted), 1)]
 		var data struct{ Repository map[string]*pullsAnswer }
 		if err := c.query(ctx, "read pull requests", pullsQuery(named), vars, &data); err != nil {
 			return nil, err
@@ -56,7 +57,9 @@ func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queu
 				for _, node := range answer.Nodes {
 					nodes[node.Number] = node
 				}
-				listing, vars["after"] = answer.PageInfo.HasNextPage, answer.PageInfo.EndCursor
+				if vars["after"] = answer.PageInfo.EndCursor; !answer.PageInfo.HasNextPage {
+					unlisted, vars["after"] = unlisted[1:], nil
+				}
 			default:
 				nodes[answer.Number] = &answer.pullNode
 			}
