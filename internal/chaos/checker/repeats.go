@@ -67,7 +67,7 @@ func (c *Checker) judgeComment(e sandbox.Event) {
 func (c *Checker) judgeUnlabel(e sandbox.Event) {
 	doubtful := func(at Moment) bool {
 		p := c.pull(e.Number, at)
-		return !p.certain || c.HiddenForks && !slices.Contains(c.Writers, p.author)
+		return !p.certain || !slices.Contains(c.Bases, p.base) || c.HiddenForks && !slices.Contains(c.Writers, p.author)
 	}
 	if !sometime(c.sender.cycle, e, doubtful) {
 		c.breach(Stateless, "#%d lost its label, though a writer had consented", e.Number)
