@@ -16,6 +16,7 @@ var all = flag.Bool("all", false, "drain every kind of long queue, and not only 
 
 // The sandbox enforces GITHUB_TOKEN's limits, so a queue that oversteps one is refused, and Limited counts it.
 func TestTwoHundredQueued(t *testing.T) {
+	const readBudget, inTrials = 15, 3 * 32
 	const usual, slow = 10 * time.Minute, 30 * time.Minute
 	for i, c := range []struct {
 		name, settings string
@@ -43,18 +44,24 @@ func TestTwoHundredQueued(t *testing.T) {
 			}
 			sound := w.open(200, c.crowd)
 			w.countCycles()
-			began := w.Now()
+			began, resuming := w.Now(), []int{0}
 			for runs := 0; w.done(sound) < len(sound); runs++ {
 				if runs == 5 {
 					t.Fatalf("only %d have landed after %s", w.done(sound), w.Now().Sub(began))
 				}
+				first := len(w.cycles)
 				w.run(engine.DefaultWait)
+				// A squash's closing writes leave none for the statuses that would remember when each fork's head arrived.
+				// So a run that takes over starts by looking that up for the members of running trials.
+				if runs > 0 && c.forks && strings.Contains(c.settings, "squash") {
+					resuming, w.cycles = append(resuming, w.cycles[first]), slices.Delete(w.cycles, first, first+1)
+				}
 			}
 			hour := busiestHour(w.Requests())
-			t.Logf("drained in %s; at most %d reads a cycle; busiest hour: %d REST requests, %d points, %d writes",
-				w.Now().Sub(began).Round(time.Minute), slices.Max(w.cycles), hour.REST, hour.Points, hour.Writes)
-			if most := slices.Max(w.cycles); most > 15 {
-				t.Errorf("a cycle made %d reads; all cycles: %v", most, w.cycles)
+			t.Logf("drained in %s; at most %d reads a cycle, and %d to resume; busiest hour: %d REST requests, %d points, %d writes",
+				w.Now().Sub(began).Round(time.Minute), slices.Max(w.cycles), slices.Max(resuming), hour.REST, hour.Points, hour.Writes)
+			if slices.Max(w.cycles) > readBudget || slices.Max(resuming) > readBudget+inTrials {
+				t.Errorf("a cycle read too much: %v, and to resume %v", w.cycles, resuming)
 			}
 			if limited := w.Usage("actions").Limited; limited > 0 || hour.REST > 1000 || hour.Points > 1000 || hour.Writes > 500 {
 				t.Errorf("the busiest hour is over a limit, or one was met: %d requests were refused", limited)

@@ -21,7 +21,7 @@ func TestAThousandOpenAndNoneQueued(t *testing.T) {
 	for i := range 1000 {
 		w.propose(i)
 	}
-	for n := 1; n <= 300; n++ { // more talk than the queue reads
+	for n := 1; n <= 600; n++ { // more talk than the queue reads
 		w.check(w.Call(stage.Reviewer, http.MethodPost, fmt.Sprintf("issues/%d/comments", n), stage.Object{"body": "Why this way?"}, nil))
 	}
 	w.run(engine.DefaultWait)
