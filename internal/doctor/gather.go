@@ -72,7 +72,8 @@ func (f *Facts) gather(ctx context.Context, o Options) error {
 	if o.Checkout != nil {
 		view.Config = o.Checkout.Config
 	}
-	if f.Config, f.ConfigFault = f.readConfig(o, view.Config); o.Client == nil || f.ConfigFault != nil {
+	f.Config, f.ConfigFault = f.readConfig(o, view.Config)
+	if o.Client == nil || f.Config == nil { // a fault in the config is a finding
 		return nil
 	}
 	if err := f.readRemote(ctx, o, view.Viewer); err != nil {
