@@ -65,7 +65,7 @@ func (r *run) sitOut(ctx context.Context, fault error, failures int, deadline ti
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case failures >= retriesWaiting:
+	case failures >= retriesWaiting, errors.Is(fault, github.ErrTooMany):
 		return fault
 	case errors.As(fault, &limit):
 		if pause = max(limit.Until.Sub(r.gh.Now()), 0) + time.Second<<failures; pause > left {

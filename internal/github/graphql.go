@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -96,8 +97,11 @@ type connection[T any] struct {
 	Nodes    []T
 }
 
+// ErrTooMany means that a list is longer than maxPages.
+var ErrTooMany = errors.New("more than the queue reads")
+
 func tooMany(what string) error {
-	return fmt.Errorf("there are more than %d pages of %s, which is more than the queue reads", maxPages, what)
+	return fmt.Errorf("there are more than %d pages of %s, which is %w", maxPages, what, ErrTooMany)
 }
 
 type object struct{ OID queue.SHA }
