@@ -38,12 +38,13 @@ type Workflow struct {
 
 // Facts are what the gate knows beside the pull request itself.
 type Facts struct {
-	Now     time.Time
-	Self    queue.Login          // the account that the queue acts as
-	Writers map[queue.Login]bool // by Login.Key, for everyone that People named
-	Arrival Arrival
-	Change  *owners.Change       // nil unless OWNERS apply and the changed files are known
-	Admins  map[queue.Login]bool // by Login.Key, for everyone that Rescuers named
+	Now      time.Time
+	Self     queue.Login          // the account that the queue acts as
+	Writers  map[queue.Login]bool // by Login.Key, for everyone that People named
+	Arrival  Arrival
+	Change   *owners.Change       // nil unless OWNERS apply and the changed files are known
+	Unlisted bool                 // the changed files were asked for, and could not be listed
+	Admins   map[queue.Login]bool // by Login.Key, for everyone that Rescuers named
 }
 
 // Case is one pull request before the gate.

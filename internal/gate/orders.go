@@ -139,8 +139,13 @@ func (d Duties) Any() bool { return d.Label || d.Unlabel || len(d.Refuse)+len(d.
 
 // Duties works out what is left to do, so that each command is acted on once.
 func (c Case) Duties() Duties {
-	if c.Pull.State != queue.PullOpen || c.blind() {
+	if c.Pull.State != queue.PullOpen {
 		return Duties{}
+	}
+	if c.blind() { // a writer's rights can still be told, and the label brings the comment that says what is wrong
+		return Duties{Label: c.Unlisted && slices.ContainsFunc(c.requests(), func(o queue.Order) bool {
+			return o.Command == string(command.Merge) && c.trusted(o.By) && c.follows(actOf(o)) == yes
+		})}
 	}
 	d := Duties{Unlabel: c.withdrawn()}
 	for _, o := range c.requests() {

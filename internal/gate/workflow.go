@@ -107,7 +107,7 @@ func (c Case) turnsOnPermission(g command.Given) bool {
 // rightsKnown reports that write access would add nothing to someone's /lgtm or /hold, or that OWNERS
 // have yet to say. Asking costs a request in every cycle for each reviewer who lacks it.
 func (c Case) rightsKnown(who queue.Login) bool {
-	return c.ChatCommands && (c.blind() || c.Change.Reviews(who) || who.Is(c.Pull.Author))
+	return c.ChatCommands && (c.blind() && !c.Unlisted || c.Change.Reviews(who) || who.Is(c.Pull.Author))
 }
 
 // Mirror says how to bring the labels that only show a condition into line with it.
