@@ -51,8 +51,8 @@ func TestSpellings(t *testing.T) {
 	for _, c := range spellings {
 		t.Run(c.name, func(t *testing.T) {
 			tree := load(map[string]string{"OWNERS": "approvers: [root]", "a/OWNERS": c.text})
-			got := fmt.Sprint(tree.Approvers("a/main.go"))
-			if errs := tree.Errors(); len(errs) > 0 && got == "[]" {
+			got := fmt.Sprint(tree.Change([]string{"a/main.go"}).approvers)
+			if errs := faults(tree); len(errs) > 0 && got == "[]" {
 				got = errs[0].Error()
 			}
 			if !strings.HasPrefix(got, c.want) {
@@ -81,7 +81,7 @@ func TestCheckout(t *testing.T) {
 		t.Fatalf("found %d files: %v", len(files), err)
 	}
 	tree := Load(contents)
-	for _, err := range tree.Errors() {
+	for _, err := range faults(tree) {
 		t.Error(err)
 	}
 	needs := tree.Needs(files, nil)
@@ -90,7 +90,7 @@ func TestCheckout(t *testing.T) {
 			t.Errorf("nobody can approve %v", need.Files)
 		}
 	}
-	t.Logf("%d OWNERS files, %d broken; changing them all needs %d approvals", len(tree.files), len(tree.Errors()), len(needs))
+	t.Logf("%d OWNERS files, %d broken; changing them all needs %d approvals", len(tree.files), len(faults(tree)), len(needs))
 }
 
 func FuzzLoad(f *testing.F) {
@@ -102,11 +102,24 @@ func FuzzLoad(f *testing.F) {
 	f.Add(project["api/OWNERS"], "")
 	f.Fuzz(func(t *testing.T, text, aliases string) {
 		tree := load(map[string]string{"OWNERS": "approvers: [root]", "a/OWNERS": text, aliasesPath: aliases})
-		for _, err := range tree.Errors() {
+		for _, err := range faults(tree) {
 			if err.Line < 1 || err.Cause == "" {
 				t.Errorf("an error without line or cause: %v", err)
 			}
 		}
 		checkAdvice(t, tree, []string{"a/x.go", "a/b/y.md", "z"})
 	})
+}
+
+// faults lists the first fault of each broken file.
+func faults(tree *Tree) (all []*Error) {
+	if tree.brokenAliases != nil {
+		all = append(all, tree.brokenAliases)
+	}
+	for _, f := range tree.files {
+		if f.broken != nil {
+			all = append(all, f.broken)
+		}
+	}
+	return all
 }

@@ -56,7 +56,6 @@ func folders(file string) iter.Seq[string] {
 type Tree struct {
 	files         map[string]*file // by folder
 	brokenAliases *Error
-	errors        []*Error
 }
 
 // Load reads the contents of OWNERS files and OWNERS_ALIASES, by path, and ignores other files.
@@ -64,27 +63,13 @@ type Tree struct {
 func Load(contents map[string][]byte) *Tree {
 	t := &Tree{files: map[string]*file{}}
 	var known aliases
-	if known, t.brokenAliases = parseAliases(contents[aliasesPath]); t.brokenAliases != nil {
-		t.errors = append(t.errors, t.brokenAliases)
-	}
-	for _, name := range slices.Sorted(maps.Keys(contents)) {
+	known, t.brokenAliases = parseAliases(contents[aliasesPath])
+	for name, text := range contents {
 		if folder, base := path.Split(name); base == ownersName {
-			f := parseFile(name, contents[name], known)
-			t.files[folder] = f
-			if f.broken != nil {
-				t.errors = append(t.errors, f.broken)
-			}
+			t.files[folder] = parseFile(name, text, known)
 		}
 	}
 	return t
-}
-
-// Errors has the first fault of each broken file.
-func (t *Tree) Errors() []*Error { return t.errors }
-
-// Approvers lists, sorted, who may approve a path.
-func (t *Tree) Approvers(changed string) []queue.Login {
-	return t.people(t.govern(changed).rules, func(r *rule) []queue.Login { return r.approvers })
 }
 
 // Reviewers lists, sorted, who may review any of the paths. Approvers may, too.

@@ -38,7 +38,7 @@ func TestRoles(t *testing.T) {
 		"broken/x.go":      "[] [] []",
 		"broken/fine/x.go": "[fay] [fay] []",
 	} {
-		if got := fmt.Sprint(tree.Approvers(name), tree.Reviewers(name), tree.Labels(name)); got != want {
+		if got := fmt.Sprint(tree.Change([]string{name}).approvers, tree.Reviewers(name), tree.Labels(name)); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
