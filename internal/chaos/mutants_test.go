@@ -27,20 +27,19 @@ type mutant struct {
 var mutants = []mutant{
 	{checker.Tested, "a failed check passes", "github/signalnode.go",
 		"return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeFailure", "return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeSuccess", 0},
-	{checker.Tested, "merges go on though the base has moved", "engine/landapi.go", "!slices.Contains(passed, pulse.Tips[l.base])", "pulse.Tips == nil", 0},
-	{checker.Consented, "consent outlives a push", "gate/arrival.go", "case a.at.After(c.Arrival.At):", "case true:", 0},
-	{checker.Consented, "members are not read again", "engine/land.go", "maps.Copy(l.pulls, fresh)", "maps.Copy(fresh, l.pulls)", 0},
-	{checker.Genuine, "a forged trial is believed", "engine/land.go", "b.flaw, err = err, nil", "err = nil", 0},
-	{checker.Stateless, "a fresh run dispatches again", "engine/dispatch.go", "return !ran && err == nil, err", "return err == nil, err", 0},
-	{checker.Stateless, "a fresh run forgets after-merge", "engine/dispatch.go", "if tip.Landed.IsZero() ||", "if true ||", 0},
-	{checker.Progress, "CI has no deadline", "checks/judge.go", "overdue := !now.Before(deadline)", "overdue := false", 0},
-	{checker.FairBlame, "max-failures is ignored", "engine/options.go", "Failures: l.settings.MaxFailures", "Failures: 2", 0},
-	{checker.Quiet, "comments are always rewritten", "engine/announce.go", "return strings.TrimSpace(note.Body) != body, exists", "return note.Body != body+\"?\", exists", 0},
-	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, 0},
+	{checker.Tested, "merges go on though the base has moved", "engine/landapi.go", "!slices.Contains(passed, pulse.Tips[l.base])", "pulse.Tips == nil", 236},
+	{checker.Consented, "consent outlives a push", "gate/arrival.go", "case a.at.After(c.Arrival.At):", "case true:", 8},
+	{checker.Consented, "members are not read again", "engine/land.go", "maps.Copy(l.pulls, fresh)", "maps.Copy(fresh, l.pulls)", 12},
+	{checker.Genuine, "a forged trial is believed", "engine/land.go", "b.flaw, err = err, nil", "err = nil", 132},
+	{checker.Stateless, "a fresh run dispatches again", "engine/dispatch.go", "return !ran && err == nil, err", "return err == nil, err", 20},
+	{checker.Stateless, "a fresh run forgets after-merge", "engine/dispatch.go", "if tip.Landed.IsZero() ||", "if true ||", 240},
+	{checker.Progress, "CI has no deadline", "checks/judge.go", "overdue := !now.Before(deadline)", "overdue := false", 16},
+	{checker.FairBlame, "max-failures is ignored", "engine/options.go", "Failures: l.settings.MaxFailures", "Failures: 2", 76},
+	{checker.Quiet, "comments are always rewritten", "engine/announce.go", "TrimSpace(note.Body) != body,", `TrimSpace(note.Body) != body+"?",`, 0},
+	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, 4},
 }
 
-// build compiles this package's tests over the mutated source, which never touches the tree.
-func (m mutant) build(t *testing.T) (binary string) {
+func (m mutant) apply(t *testing.T) (path, mutated string) {
 	path, err := filepath.Abs(filepath.Join("..", m.file))
 	check(t, err)
 	source, err := os.ReadFile(path)
@@ -48,9 +47,15 @@ func (m mutant) build(t *testing.T) (binary string) {
 	if n := strings.Count(string(source), m.old); n != 1 {
 		t.Fatalf("%s holds %q %d times, so this mutant needs rewriting", m.file, m.old, n)
 	}
+	return path, strings.Replace(string(source), m.old, m.new, 1)
+}
+
+// build compiles this package's tests over the mutated source, which never touches the tree.
+func (m mutant) build(t *testing.T) (binary string) {
+	path, source := m.apply(t)
 	dir := t.TempDir()
 	mutated, overlay, binary := filepath.Join(dir, "mutated.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "mutant.test")
-	check(t, os.WriteFile(mutated, []byte(strings.Replace(string(source), m.old, m.new, 1)), 0o666))
+	check(t, os.WriteFile(mutated, []byte(source), 0o666))
 	replace, err := json.Marshal(map[string]any{"Replace": map[string]string{path: mutated}})
 	check(t, err)
 	check(t, os.WriteFile(overlay, replace, 0o666))
@@ -58,6 +63,12 @@ func (m mutant) build(t *testing.T) (binary string) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	return binary
+}
+
+func TestEachMutantStillFitsTheSource(t *testing.T) {
+	for _, m := range mutants {
+		m.apply(t)
+	}
 }
 
 func TestMutants(t *testing.T) {
