@@ -6,6 +6,9 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
+// guiltyRisk is how sure the belief must be to eject with fewer than Limits.Failures failures alone.
+const guiltyRisk = 0.85
+
 // convictions lists the pull requests to eject. It takes Limits.Failures failed trials, and among
 // them a failure, then some trial's pass, then a failure alone.
 func (b *board) convictions() []queue.Ejection {
@@ -31,6 +34,15 @@ func (b *board) convictions() []queue.Ejection {
 		}
 	}
 	return ejections
+}
+
+// beyondDoubt reports whether p's failures are unlikely to be flakes, or a batch-mate's doing.
+func (b *board) beyondDoubt(p *pull) bool {
+	if p.alone >= b.Limits.Failures {
+		return true
+	}
+	b.believe()
+	return p.risk >= guiltyRisk
 }
 
 // passAfter is the first passed trial that started after t.

@@ -22,17 +22,17 @@ type pull struct {
 	mark       int      // equals board.mark while it is in the trial being drafted
 
 	// The belief, for those in view.
-	inView bool
-	weight float64 // how much its landing is worth
-	calm   float64 // see history.calm
-	odds   float64 // of being bad, before its failures are counted
-	risk   float64 // the chance that it is bad
-	bad    worlds
+	inView     bool
+	weight     float64 // how much its landing is worth
+	conviction float64 // and its failure alone
+	calm       float64 // see history.calm
+	odds       float64 // of being bad, before its failures are counted
+	risk       float64 // the chance that it is bad
+	bad        worlds
 
 	// The search's notes.
 	running bool // a running trial holds it
 	single  bool // a running trial adds it alone
-	rank    int
 }
 
 // trial is a trial branch, or a trial that this plan starts.
@@ -79,8 +79,6 @@ type board struct {
 	nextID queue.TrialID
 	busy   int // slots taken
 	mark   int
-
-	cancelling bool // this plan cancels something, and so starts nothing
 
 	history history
 	health  health
@@ -212,38 +210,6 @@ func (b *board) readEvidence() {
 		}
 	}
 }
-
-// begin starts drafting a trial on stem, which is nil for the base.
-func (b *board) begin(stem *trial) {
-	b.mark++
-	if stem != nil {
-		for _, p := range stem.pending {
-			p.mark = b.mark
-		}
-	}
-}
-
-// admit adds p to the trial being drafted, if it can be there.
-func (b *board) admit(p *pull) bool {
-	if p.blocked || p.mark == b.mark {
-		return false
-	}
-	for _, ahead := range p.after {
-		if ahead.mark != b.mark {
-			return false
-		}
-	}
-	for _, mate := range p.conflicts {
-		if mate.mark == b.mark {
-			return false
-		}
-	}
-	p.mark = b.mark
-	return true
-}
-
-// standalone reports whether p can be tested by itself on the base.
-func (p *pull) standalone() bool { return !p.blocked && len(p.after) == 0 }
 
 // underway reports whether a trial that has started or is about to, and has no verdict yet, is like this.
 func (b *board) underway(like func(*trial) bool) bool {

@@ -20,7 +20,7 @@ func (b *board) toCancel() []queue.TrialID {
 	if t := b.inTheWay(); t != nil {
 		return []queue.TrialID{t.ID}
 	}
-	return b.notWorthFinishing()
+	return b.worthless()
 }
 
 // pointless reports whether no verdict on t could change anything.

@@ -1,51 +1,10 @@
 package plan
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
-
-// draft is a trial that might be started.
-type draft struct {
-	purpose queue.Purpose
-	stem    *trial // nil for the base
-	add     []*pull
-	reason  string
-	retry   int  // see trial.retry
-	overdue bool // it takes an overdue pull request's turn
-}
-
-func control(reason string) *draft { return &draft{purpose: queue.Control, reason: reason} }
-
-func alone(p *pull, reason string) *draft {
-	return &draft{purpose: queue.Batch, add: []*pull{p}, reason: reason}
-}
-
-// batchOf takes up to size of the pull requests, as far as they can share a trial on the base.
-func (b *board) batchOf(pulls []*pull, size int) []*pull {
-	var add []*pull
-	b.begin(nil)
-	for _, p := range pulls {
-		if len(add) < max(1, size) && b.admit(p) {
-			add = append(add, p)
-		}
-	}
-	return add
-}
-
-// inQueueOrder sorts a batch, leaving at the end those that must follow others.
-func inQueueOrder(add []*pull) []*pull {
-	place := func(p *pull) int {
-		if p.standalone() {
-			return p.place
-		}
-		return math.MaxInt
-	}
-	return slices.SortedStableFunc(slices.Values(add), func(p, q *pull) int { return cmp.Compare(place(p), place(q)) })
-}
 
 // free is the number of slots that nothing holds.
 func (b *board) free() int {
@@ -180,7 +139,7 @@ func (b *board) starts(spent []*trial) []queue.Start {
 		starts = append(starts, s)
 	}
 	// A slot that is empty only because of a conflict would be taken back in the next cycle, which has yet to find it.
-	if b.Paused || b.cancelling || len(b.Conflicts) > 0 {
+	if b.Paused || len(b.Conflicts) > 0 {
 		return starts
 	}
 	for i, n := range b.Tries[:max(0, min(b.free(), len(b.Tries)))] {

@@ -13,6 +13,8 @@ const (
 	maxBackoff   = 2 * time.Hour
 	// serialTrials is how many trials run one at a time after CI seemed to cancel one for another.
 	serialTrials = 12
+	// unbelievable is the chance below which a run of failures is not put down to bad luck.
+	unbelievable = 0.004
 )
 
 // health is what the trials say about the base and CI, as opposed to the pull requests.
@@ -144,11 +146,11 @@ func (b *board) baseInDoubt() bool {
 		}
 		failures++
 		if !slices.ContainsFunc(t.pending, func(p *pull) bool { return p.mark == b.mark || p.failures[0].ID < b.trials[from].ID }) {
-			chance *= 1 - (1-max(b.history.flaky, 0.02))*math.Pow(1-b.history.bad, float64(len(t.pending)))
+			chance *= 1 - (1-max(b.history.flaky, minFlaky))*math.Pow(1-b.history.bad, float64(len(t.pending)))
 			for _, p := range t.pending {
 				p.mark = b.mark
 			}
 		}
 	}
-	return failures >= 3 && chance < 0.004 || failures >= 4+2*b.Limits.Trials
+	return failures >= 3 && chance < unbelievable || failures >= 4+2*b.Limits.Trials
 }

@@ -21,9 +21,9 @@ const (
 
 const (
 	million      = 1_000_000
-	priorBad     = 0.04
-	priorFlaky   = 0.06
-	priorWeight  = 30  // observations that a prior is worth
+	priorBad     = 0.03
+	priorFlaky   = 0.05
+	priorWeight  = 60  // observations that a prior is worth
 	maxSeen      = 400 // pull requests that the rates remember
 	maxRuns      = 150 // and trials
 	priorRunTime = 30 * time.Minute
@@ -46,7 +46,7 @@ func count(memo queue.Memo, key string, limit int) int {
 }
 
 func (b *board) recall() history {
-	h := history{bad: K[kPriorBad], flaky: K[kPriorFlaky], runs: int(min(b.nextID, maxRuns))}
+	h := history{bad: priorBad, flaky: priorFlaky, runs: int(min(b.nextID, maxRuns))}
 	if b.newest != nil {
 		memo := b.newest.Memo
 		h.seen = count(memo, keySeen, maxSeen)
@@ -121,11 +121,11 @@ func (h history) learn(spent []*trial) history {
 
 func (h *history) observe(bad float64) {
 	h.seen = min(h.seen+1, maxSeen)
-	h.bad += (bad - h.bad) / (K[kPriorWeight] + float64(h.seen))
+	h.bad += (bad - h.bad) / (priorWeight + float64(h.seen))
 }
 
 func (h *history) observeRun(flaked float64) {
-	h.flaky += (flaked - h.flaky) / (K[kPriorWeight] + float64(min(h.seen, h.runs)))
+	h.flaky += (flaked - h.flaky) / (priorWeight + float64(min(h.seen, h.runs)))
 }
 
 func blend(average, sample float64) float64 {

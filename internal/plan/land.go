@@ -6,6 +6,13 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
+const (
+	// maxHold is the longest that a passed trial waits for a longer one, in CI durations.
+	maxHold = 0.5
+	// holdCost is what that wait costs its members, against the same time saved for the others.
+	holdCost = 0.86
+)
+
 // toLand is the passed trial to land now: a hotfix, an overdue pull request, or else the longest.
 func (b *board) toLand() *trial {
 	var best *trial
@@ -35,4 +42,33 @@ func outranks(other, t *trial) bool {
 		return false
 	}
 	return other.protected() || other.State == queue.Passed && other.reserved() && !t.reserved()
+}
+
+// worthHolding reports whether the passed trial t should wait for a longer one that it would make stale.
+func (b *board) worthHolding(t *trial) bool {
+	if b.history.pass == 0 || t.reserved() || b.history.durations(b.Now.Sub(t.Finished)) > maxHold {
+		return false
+	}
+	rival := func(other *trial) bool {
+		return other.live && other.running() && len(other.pending) > len(t.pending) && !other.carries(t)
+	}
+	if !slices.ContainsFunc(b.trials, rival) {
+		return false
+	}
+	b.believe()
+	// What each side would land beyond t, and how much sooner than a fresh trial would.
+	var lost, kept, wait float64
+	for _, other := range b.open {
+		if !other.live || !other.running() {
+			continue
+		}
+		left := b.remaining(other)
+		gain := other.passes.chance() * (weigh(other.pending) - weigh(t.pending)) * (1 - left)
+		if other.carries(t) {
+			kept = max(kept, gain)
+		} else if rival(other) && gain-left*weigh(t.pending)*holdCost > lost-wait {
+			lost, wait = gain, left*weigh(t.pending)*holdCost
+		}
+	}
+	return lost > kept+wait
 }

@@ -15,6 +15,14 @@ type outlook struct {
 	trials   int
 }
 
+// seen is the outlook of all the open trials.
+func (b *board) seen() *outlook {
+	if b.sight == nil {
+		b.sight = b.outlook(nil)
+	}
+	return b.sight
+}
+
 func (b *board) outlook(without *trial) *outlook {
 	o := &outlook{size: append(make([]int16, 0, 64), samples), patterns: make([]uint64, 1, 64)}
 	for _, t := range b.open {

@@ -16,15 +16,21 @@ func Decide(s queue.Snapshot) queue.Plan {
 	if ejections := b.convictions(); len(ejections) > 0 {
 		return queue.Plan{Eject: ejections}
 	}
-	// Starts wait for the next step after a cancellation, so that they are chosen for all the slots at once.
 	p := queue.Plan{Stall: b.stall(), Cancel: b.toCancel()}
-	if b.cancelling = len(p.Cancel) > 0; !b.cancelling {
+	if len(p.Cancel) == 0 {
 		b.fill()
+		p.Cancel = b.outbid()
+	}
+	// Starts wait for the next step after a cancellation, so that they are chosen for all the slots at once.
+	if len(p.Cancel) > 0 {
+		b.drafts = nil
 	}
 	spent := b.spent()
 	for _, t := range spent {
 		p.Forget = append(p.Forget, t.ID)
 	}
-	p.Start = b.starts(spent)
+	if len(p.Cancel) == 0 {
+		p.Start = b.starts(spent)
+	}
 	return p
 }

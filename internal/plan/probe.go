@@ -23,7 +23,7 @@ func (b *board) probe() *draft {
 	if untried := b.untried(b.probed); len(untried) > 0 {
 		newest := untried[0]
 		for i := range b.pulls {
-			if p := &b.pulls[i]; b.mayJoin(*p) && len(p.failures) == 0 {
+			if p := &b.pulls[i]; b.mayJoin(p) && len(p.failures) == 0 {
 				untried = append(untried, p)
 			}
 		}
