@@ -11,7 +11,7 @@ const (
 	// passedOdds scales the odds of a pull request that has passed. It may still clash with a later landing.
 	passedOdds = 0.025
 	// clearedOdds scales them again for each failure that came before that pass.
-	clearedOdds = 0.15
+	clearedOdds = 0.17
 	// The learned rates are kept within these bounds, so that a lucky streak never makes a failure
 	// look impossible, nor an unlucky one a batch look hopeless.
 	minBad, maxBad     = 0.002, 0.3

@@ -23,7 +23,7 @@ const maxStories = 48
 // explain samples who is bad among the suspects, given that each of their failures holds a bad
 // member or flaked.
 func explain(suspects []*pull, flaky float64) {
-	stories, layers := enumerate(suspects, flaky)
+	stories, layers, exact := enumerate(suspects, flaky)
 	for i := len(stories) - 1; i >= 0; i-- {
 		s := &stories[i]
 		if i >= layers[len(suspects)] {
@@ -59,14 +59,20 @@ func explain(suspects []*pull, flaky float64) {
 				}
 			}
 		}
+	}
+	if !exact {
+		stir(suspects, flaky)
+	}
+	for _, p := range suspects {
 		p.risk = p.bad.chance()
 	}
 }
 
-// enumerate lists the stories, and where those before each suspect begin.
-func enumerate(suspects []*pull, flaky float64) (stories []story, layers []int) {
+// enumerate lists the stories, and where those before each suspect begin. It is exact unless it dropped any.
+func enumerate(suspects []*pull, flaky float64) (stories []story, layers []int, exact bool) {
 	stories, layers = append(make([]story, 0, 3*len(suspects)+1), story{past: 1}), append(make([]int, 0, len(suspects)+2), 0, 1)
 	var taken uint64
+	exact = true
 	for i, p := range suspects {
 		var holds, ends uint64
 		for _, t := range p.failures {
@@ -110,10 +116,11 @@ func enumerate(suspects []*pull, flaky float64) (stories []story, layers []int) 
 				s.past /= total
 			}
 		}
+		exact = exact && len(stories)-from <= maxStories
 		stories = prune(stories, layers[i], from)
 		layers = append(layers, len(stories))
 	}
-	return stories, layers
+	return stories, layers, exact
 }
 
 // prune keeps the likeliest stories of the last layer, which begins at from.

@@ -7,12 +7,12 @@ import (
 
 const (
 	// lateness is how far runs stray from their usual length. One that is overdue is not about to end.
-	lateness = 0.08
+	lateness = 0.07
 	// headStart is how much sooner, in CI durations, a trial is worth counting on than another that
 	// started with it and would land the same: either may be the faster.
-	headStart = 0.15
+	headStart = 0.2
 	// sunkBits makes a running trial's bits dearer than a new one's, which are the best of many noisy estimates.
-	sunkBits = 1.66
+	sunkBits = 1.4
 )
 
 // remaining is how much longer t should take, in CI durations.

@@ -10,7 +10,7 @@ const (
 	// maxHold is the longest that a passed trial waits for a longer one, in CI durations.
 	maxHold = 0.5
 	// holdCost is what that wait costs its members, against the same time saved for the others.
-	holdCost = 0.86
+	holdCost = 0.6
 )
 
 // toLand is the passed trial to land now: a hotfix, an overdue pull request, or else the longest.

@@ -186,6 +186,20 @@ func TestADoomedTrialIsCancelled(t *testing.T) {
 	r.expect(!slices.Contains(r.running(), 4), "it runs on top of a culprit")
 }
 
+func TestAYoungTrialGivesWayToAFullerOneOnlyIfItsCICanBeStopped(t *testing.T) {
+	for workflow, want := range map[bool]numbers{true: {1, 2, 3, 4, 5}, false: {1}} {
+		r := newRig(t, 1, 1)
+		r.cycle()
+		r.trial(1).Results = []queue.Result{{Requirement: queue.Requirement{Name: "ci", Workflow: workflow}}}
+		r.wait(time.Minute)
+		for n := queue.Number(2); n <= 5; n++ {
+			r.enqueue(queue.Entry{Pull: n})
+		}
+		r.cycle()
+		r.expect(slices.Equal(r.trial(r.running()[0]).Pending(), want), "want %v running", want)
+	}
+}
+
 func TestTheRatesAreLearnedThroughMemos(t *testing.T) {
 	rate := func(verdict ci) int {
 		r := newRig(t, 2)

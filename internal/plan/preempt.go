@@ -12,11 +12,11 @@ const (
 	// cycle from undoing its own work.
 	settleTime = 45 * time.Second
 	// scrapWorth is the worth below which a trial does not repay the rest of its CI.
-	scrapWorth = 0.09
+	scrapWorth = 0.06
 	// To take a running trial's slot, another must be worth outbidFactor times as much, and outbidMargin
 	// more than the slot's price on top. Near ties would only churn.
-	outbidFactor = 1.0
-	outbidMargin = 0.3
+	outbidFactor = 1.2
+	outbidMargin = 0.25
 )
 
 // outdated returns a test for the running trials that a verdict, or other news at the given time, may
@@ -77,10 +77,16 @@ func (b *board) outbid() []queue.TrialID {
 	}
 	b.believe()
 	t, worth := b.weakest(func(t *trial) bool {
-		return outdated(t) && !slices.ContainsFunc(b.drafts, func(planned *trial) bool { return planned.draft.stem == t })
+		return outdated(t) && t.stoppable() && !slices.ContainsFunc(b.drafts, func(planned *trial) bool { return planned.draft.stem == t })
 	})
 	if t == nil || b.bestAbove(b.price()+outbidMargin+outbidFactor*b.room(outbidSlots)*worth, b.outlook(t), t) == nil {
 		return nil
 	}
 	return []queue.TrialID{t.ID}
+}
+
+// stoppable reports whether cancelling t is sure to free its slot. The queue can stop a workflow run,
+// but a named check may come from outside CI, which would run on and have its verdict thrown away.
+func (t *trial) stoppable() bool {
+	return !slices.ContainsFunc(t.Results, func(r queue.Result) bool { return !r.Workflow })
 }

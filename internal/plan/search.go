@@ -10,9 +10,9 @@ const (
 	// hopeless is the chance of being clean below which a trial is neither built on nor made longer.
 	hopeless = 0.06
 	// likelyCulprit is the risk from which a suspect is weighed for a trial of its own.
-	likelyCulprit = 0.15
+	likelyCulprit = 0.1
 	// insurance is the share of a stem's worth that a trial on top saves when the stem flakes.
-	insurance = 0.52
+	insurance = 0.8
 )
 
 // search looks for the trial that is worth the most. A candidate is a stem (the base, or a trial that

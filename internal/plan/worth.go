@@ -4,42 +4,43 @@ import "math"
 
 // Everything that a trial can achieve is priced in one unit: the landing of a pull request that has
 // just arrived. The figures were fitted together on the simulator, on other seeds than the reported
-// ones, and each can be a third off at little cost. BenchmarkTargets in internal/sim judges a change.
+// ones. BenchmarkTargets in internal/sim judges a change.
 const (
 	// perWait is what each CI duration waited adds to a landing, up to maxWait. It shortens the long waits.
-	perWait = 0.17
-	maxWait = 13
+	perWait = 0.16
+	maxWait = 12
 	// perPriority is what each step of priority adds, as a multiple.
 	perPriority = 3
 	// perDoubt is what suspicion adds, as a multiple: a suspect that misses this trial waits several rounds for the next.
-	perDoubt = 0.5
+	perDoubt = 0.4
 
 	// A bit of knowledge is worth bitPerPull for each good pull request that waits for it, and bitPerSuspect
 	// more if that one is under suspicion. One verdict can help no more than maxHelped.
 	bitPerPull    = 0.25
-	bitPerSuspect = 0.15
-	maxHelped     = 13
+	bitPerSuspect = 0.25
+	maxHelped     = 10
 
 	// conviction is the worth of a culprit's failure alone. It grows with each CI duration that the author
 	// has waited for the news, and each failure that brings the ejection nearer.
-	conviction           = 0.7
-	convictionPerWait    = 0.067
-	convictionPerFailure = 0.35
+	conviction           = 0.65
+	convictionPerWait    = 0.07
+	convictionPerFailure = 0.2
 
 	// slotPrice is what a trial must be worth to run beside one that can land, with usualQueue waiting.
-	// A longer queue will soon have a better use for the slot.
-	slotPrice   = 0.61
+	// A longer queue will soon have a better use for the slot, so the price grows by this power of it.
+	slotPrice   = 0.68
 	usualQueue  = 4
-	priceGrowth = 0.4
+	priceGrowth = 0.33
 
-	usualSlots      = 3
-	waitSlots       = 0.66
-	bitSlots        = 0.26
-	convictionSlots = -0.17
-	outbidSlots     = 0.1
+	// The prices hold for usualSlots, and grow by these powers of the slots. A queue with few must
+	// spend them on landing the most, and one with many can afford to be fair and curious.
+	usualSlots  = 3
+	waitSlots   = 0.5
+	bitSlots    = 0.25
+	outbidSlots = 0.25
 )
 
-// room scales a price by the number of slots: few must go to landing, and many can afford the rest.
+// room is the factor by which a price grows with the slots.
 func (b *board) room(power float64) float64 {
 	return math.Pow(float64(min(b.Limits.Trials, 8))/usualSlots, power)
 }
@@ -82,7 +83,7 @@ func (b *board) worthOfBit() float64 {
 // worthOfConviction is the worth of a failure of p alone, which must have failed before.
 func (b *board) worthOfConviction(p *pull) float64 {
 	earlier := float64(max(0, min(len(p.failures), b.Limits.Failures-1)-1))
-	return conviction * b.room(convictionSlots) * (1 + convictionPerWait*b.waited(p)) * (1 + convictionPerFailure*earlier)
+	return conviction * (1 + convictionPerWait*b.waited(p)) * (1 + convictionPerFailure*earlier)
 }
 
 // guilt is what testing p alone on stem is expected to be worth for its conviction.
