@@ -105,6 +105,8 @@ func (o *simulateOptions) check(given func(string) bool) error {
 	if o.svg != "" {
 		folder, err := os.Stat(filepath.Dir(o.svg))
 		require(err == nil && folder.IsDir(), fmt.Sprintf("--svg: there is no folder %q", filepath.Dir(o.svg)))
+		file, err := os.Stat(o.svg)
+		require(err != nil || !file.IsDir(), fmt.Sprintf("--svg: %q is a folder; name a file", o.svg))
 	}
 	return errors.Join(faults...)
 }
@@ -125,6 +127,9 @@ func (o *simulateOptions) adjust(w sim.Workload, given func(string) bool) (sim.W
 	}
 	if given("rate") {
 		w.Rate, w.Trace = o.rate*w.CITime.Hours(), nil
+	}
+	if w.Trace == nil && !given("trace") && float64(w.Pulls)/w.Rate*w.CITime.Hours() > sim.MaxSpan.Hours() {
+		return w, fmt.Errorf("%d pull requests at that rate take over 30 years; raise --rate or lower --pulls", w.Pulls)
 	}
 	if !given("trace") {
 		return w, nil

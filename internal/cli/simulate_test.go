@@ -57,16 +57,18 @@ func TestSimulateSizesAQueueFromATrace(t *testing.T) {
 
 func TestSimulateNamesWhatIsWrong(t *testing.T) {
 	for args, want := range map[string]string{
-		"--workload bussy":       `there is no "bussy"; choose from quiet, frugal, busy`,
-		"--seeds 0":              "--seeds must be from 1",
-		"--rate NaN":             "--rate must be from",
-		"--rate 1 --bad 5":       "written as 5% or 0.05",
-		"--rate 1 --slots 0":     "--slots must be from 1",
-		"--rate 1 --ci-time 1s":  "--ci-time must be from 1m",
-		"--rate 1 --trace a.csv": "not both",
-		"--trace missing.csv":    "missing.csv",
-		"--flaky 2%":             "say how busy the queue is",
-		"--svg missing/a.svg":    "there is no folder",
+		"--workload bussy":         `there is no "bussy"; choose from quiet, frugal, busy`,
+		"--seeds 0":                "--seeds must be from 1",
+		"--rate NaN":               "--rate must be from",
+		"--rate 1 --bad 5":         "written as 5% or 0.05",
+		"--rate 1 --slots 0":       "--slots must be from 1",
+		"--rate 1 --ci-time 1s":    "--ci-time must be from 1m",
+		"--rate 1 --trace a.csv":   "not both",
+		"--trace missing.csv":      "missing.csv",
+		"--flaky 2%":               "say how busy the queue is",
+		"--svg .":                  "is a folder",
+		"--rate 0.01 --pulls 9000": "raise --rate or lower --pulls",
+		"--svg missing/a.svg":      "there is no folder",
 	} {
 		if _, err := runSimulate(t, strings.Fields(args)...); exitCode(err) != exitUsage || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", args, err, want)

@@ -32,7 +32,18 @@ func newPlanner(Settings) actor {
 func number(p Pull) queue.Number { return queue.Number(p + 1) }
 func pullOf(n queue.Number) Pull { return Pull(n - 1) }
 
+// act runs cycles until one cancels nothing. The engine learns only in its next cycle that a
+// cancelled trial has stopped, so until then the slot looks taken.
 func (p *planner) act(w *world) {
+	for stopping := true; stopping && w.err == nil; {
+		for i, r := range p.runs {
+			p.snapshot.Trials[i].Busy = r.state == running
+		}
+		stopping = p.cycle(w)
+	}
+}
+
+func (p *planner) cycle(w *world) (cancelled bool) {
 	for range maxSteps {
 		p.observe(w)
 		step := plan.Decide(p.snapshot)
@@ -43,12 +54,14 @@ func (p *planner) act(w *world) {
 		if step.Stall != nil && step.Stall.Until.After(p.snapshot.Now) {
 			w.alarm = step.Stall.Until.Sub(epoch)
 		}
+		cancelled = cancelled || len(step.Cancel) > 0
 		last := step.Land == 0 && len(step.Eject)+len(step.Cancel) == 0
 		if last && (p.watch == nil || len(step.Start)+len(step.Forget) == 0) {
-			return
+			return cancelled
 		}
 	}
 	w.require(false, "a cycle that never ends")
+	return false
 }
 
 var trialStates = [...]queue.TrialState{running: queue.Running, passed: queue.Passed, failed: queue.Failed, cancelled: queue.Cancelled}
@@ -61,8 +74,8 @@ func (p *planner) observe(w *world) {
 	}
 	for i, r := range p.runs {
 		t := &s.Trials[i]
-		if t.Busy && r.state != running {
-			t.State, t.Busy, t.Finished = trialStates[r.state], false, epoch.Add(r.end)
+		if t.State == queue.Running && r.state != running {
+			t.State, t.Finished = trialStates[r.state], epoch.Add(r.end)
 		}
 		adds, gone := false, false
 		for j, pull := range r.members {

@@ -52,7 +52,7 @@ func Policies() []Policy {
 		}
 	}
 	return []Policy{
-		{Name: "submit-queue", actor: func(Settings) actor { return &headAndBatch{size: 5} }},
+		{Name: "k8s-original", actor: func(Settings) actor { return &headAndBatch{size: 5} }},
 		{Name: "tide", choices: sizes, actor: func(s Settings) actor { return &headAndBatch{size: s.Size, headWaits: true} }},
 		{Name: "bors-ng", choices: sizes, actor: func(s Settings) actor { return &bisect{size: s.Size} }},
 		{Name: "github", choices: []Settings{{}, {Forgiving: true}, {Eager: true}}, actor: newStack},

@@ -16,11 +16,11 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The limits of a trace.
+// The limits of a trace, and of any workload.
 const (
 	MaxTraceBytes = 16 << 20
 	MaxPulls      = 100_000
-	maxTraceSpan  = 30 * 365 * 24 * time.Hour
+	MaxSpan       = 30 * 365 * 24 * time.Hour
 )
 
 type row struct {
@@ -153,7 +153,7 @@ func arrivals(rows []row, column int) ([]time.Duration, error) {
 		return nil, errors.New("fewer than two times; a trace needs one for each pull request")
 	case n > MaxPulls:
 		return nil, fmt.Errorf("more than the limit of %d times", MaxPulls)
-	case times[n-1].Sub(times[0]) > maxTraceSpan:
+	case times[n-1].Sub(times[0]) > MaxSpan:
 		return nil, fmt.Errorf("the times run from %s to %s, over the limit of 30 years", times[0].Format(time.DateOnly), times[n-1].Format(time.DateOnly))
 	}
 	offsets := make([]time.Duration, len(times))
