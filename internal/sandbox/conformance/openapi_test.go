@@ -39,6 +39,10 @@ func loadDescription(t *testing.T) *description {
 	}
 	_, created := d.follow("/components/parameters/created/schema")
 	delete(created, "format") // described as a date-time, and documented as a range
+	// Described as needing contexts, though go-github documents that only one of contexts and checks may be given.
+	_, checks := d.follow("/paths/" + escape.Replace("/repos/{owner}/{repo}/branches/{branch}/protection") + "/put/requestBody" + jsonSchema +
+		"/properties/required_status_checks/anyOf/1")
+	checks["required"] = []any{"strict"}
 	_, paths := d.follow("/paths")
 	for template := range paths {
 		pattern := slashed.ReplaceAllString(strings.Replace(template, "/contents/{path}", "/contents(/.*)?", 1), "/.*")
