@@ -56,6 +56,10 @@ func TestRaces(t *testing.T) {
 			run.until("before query Pulse").step(&sandbox.Fault{Effect: sandbox.Stale})
 			run.finish()
 		}},
+		"a run dies between noting a landing and making it": {pushing, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			w.start(0).until("after POST statuses").kill()
+		}},
 		"the loser of a landing notes it late": {pushing, "work-1; #1 landed", func(w *world) {
 			w.passed()
 			loser := w.start(0).until("before POST statuses")

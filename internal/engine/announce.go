@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/mark"
@@ -127,10 +126,7 @@ func (l *lane) statusStale(v queue.Verdict) (stale, exists bool) {
 	if have.Pull == v.Pull.Number && have.State == queue.Ejected && v.State == queue.Ejected {
 		return false, true
 	}
-	want := l.headStatus(v)
-	return !slices.ContainsFunc(signals, func(s queue.Signal) bool {
-		return sameContext(s, want) && s.Outcome == want.Outcome && s.Text == want.Text && s.URL == want.URL
-	}), have.Pull == v.Pull.Number
+	return !hasStatus(signals, l.headStatus(v)), have.Pull == v.Pull.Number
 }
 
 func (l *lane) putStatus(ctx context.Context, v queue.Verdict) error {

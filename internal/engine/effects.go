@@ -32,14 +32,24 @@ func withStatus(signals []queue.Signal, s queue.Signal) []queue.Signal {
 	return append(slices.DeleteFunc(slices.Clone(signals), func(old queue.Signal) bool { return sameContext(old, s) }), s)
 }
 
+func hasStatus(signals []queue.Signal, want queue.Signal) bool {
+	return slices.ContainsFunc(signals, func(s queue.Signal) bool {
+		return sameContext(s, want) && s.Outcome == want.Outcome && s.Text == want.Text && s.URL == want.URL
+	})
+}
+
 func sameContext(a, b queue.Signal) bool {
 	return a.Source == queue.FromStatus && b.Source == queue.FromStatus && strings.EqualFold(a.Name, b.Name)
 }
 
 func (c *cycle) markTip(ctx context.Context, b *branch, m mark.Tip) error {
 	outcome, text := render.TipStatus(m.State)
-	err := c.setStatus(ctx, b.tip, &b.signals, queue.Signal{Name: mark.TrialContext, Outcome: outcome, Text: text,
-		URL: m.Link(c.gh.URL() + "/commit/" + string(b.tip))})
+	status := queue.Signal{Source: queue.FromStatus, Name: mark.TrialContext, Outcome: outcome, Text: text,
+		URL: m.Link(c.gh.URL() + "/commit/" + string(b.tip))}
+	if hasStatus(b.signals, status) { // from a run that died just after writing it
+		return nil
+	}
+	err := c.setStatus(ctx, b.tip, &b.signals, status)
 	if err == nil {
 		c.tipMarks[b.tip] = b.signals[len(b.signals)-1]
 	}
