@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,6 +45,13 @@ func TestStory(t *testing.T) {
 		if !regexp.MustCompile("(?m)^" + line + "$").MatchString(out.String()) {
 			t.Errorf("no line matches %s", line)
 		}
+	}
+	readme, err := os.ReadFile("../../README.md")
+	_, shown, _ := strings.Cut(string(readme), "$ go run . demo\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	commits := regexp.MustCompile(`\b[0-9a-f]{7}\b`) // every trial's is new
+	if shown == "" || !strings.Contains(commits.ReplaceAllString(out.String(), ""), commits.ReplaceAllString(shown, "")) {
+		t.Errorf("the README shows what the demo does not print (%v):\n%s", err, shown)
 	}
 	if lines := strings.Count(out.String(), "\n"); lines > 50 {
 		t.Errorf("%d lines do not fit on a screen", lines)
