@@ -28,8 +28,9 @@ func (b *board) believe() {
 	}
 	b.believed = true
 	b.window = b.inView()
-	bad := min(max(b.history.bad+b.atLarge()/(priorWeight+float64(b.history.seen)), minBad), maxBad)
-	b.flaky = min(max(b.history.flaky, minFlaky), maxFlaky)
+	rates := b.history.learn(b.trials)
+	bad := min(max(rates.bad+b.atLarge()/(priorWeight+float64(rates.seen)), minBad), maxBad)
+	b.flaky = min(max(rates.flaky, minFlaky), maxFlaky)
 	for _, p := range b.window {
 		p.calm = 1
 	}

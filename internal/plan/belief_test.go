@@ -2,6 +2,8 @@ package plan
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -56,5 +58,34 @@ func TestAgeIsEvidenceOnlyWhereFailuresShowEarly(t *testing.T) {
 	early, late := history{pass: 1800, fail: 500}, history{pass: 1800, fail: 1750}
 	if young, old := early.calm(0.05), early.calm(0.7); young < 0.99 || old > 0.05 || late.calm(0.7) != 1 {
 		t.Errorf("calm: young %.2f, old %.2f, with late failures %.2f", young, old, late.calm(0.7))
+	}
+}
+
+// Too many failures overlap here for exact inference, and dropping stories alone clears real culprits.
+func TestNoRepeatedCulpritIsRuledOutInAPileUp(t *testing.T) {
+	for seed := range uint64(20) {
+		rng, suspects := rand.New(rand.NewPCG(seed, 0)), make([]*pull, 60)
+		for i := range suspects {
+			suspects[i] = &pull{Entry: &queue.Entry{Pull: queue.Number(i + 1)}, odds: 0.1}
+		}
+		culprit := func(p *pull) bool { return p.Pull%10 == 0 }
+		for failures := 0; failures < 45; {
+			failure := &trial{}
+			for _, i := range rng.Perm(len(suspects))[:5] {
+				failure.pending = append(failure.pending, suspects[i])
+			}
+			if slices.ContainsFunc(failure.pending, culprit) {
+				failures++
+				for _, p := range failure.pending {
+					p.failures = append(p.failures, failure)
+				}
+			}
+		}
+		explain(suspects, 0.05)
+		for _, p := range suspects {
+			if culprit(p) && len(p.failures) >= 8 && p.risk < 0.2 {
+				t.Errorf("seed %d: %v failed %d times, but its risk is %.2f", seed, p.Pull, len(p.failures), p.risk)
+			}
+		}
 	}
 }

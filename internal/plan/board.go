@@ -58,6 +58,11 @@ func (t *trial) answered() bool { return t.State == queue.Passed || t.State == q
 // solo reports whether one pull request is all that the trial holds above what has landed.
 func (t *trial) solo() bool { return len(t.pending) == 1 && !t.gone }
 
+// restsOn reports whether t was built on the commit, as the base or as the tip of a stem.
+func (t *trial) restsOn(commit queue.SHA) bool {
+	return t.Root == commit || slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Commit == commit })
+}
+
 // carries reports whether t is stacked on other, which must both be live.
 func (t *trial) carries(other *trial) bool {
 	if t.draft != nil {

@@ -57,6 +57,6 @@ func (b *board) inTheWay() *trial {
 	b.believe()
 	// A hotfix that has failed needs the control's verdict as much as its own.
 	failed := len(hotfix.add[0].failures) > 0
-	t, _ := b.weakest(func(t *trial) bool { return (!t.urgent() || !t.live) && (!failed || t.Purpose != queue.Control) })
+	t, _ := b.weakest(1, func(t *trial) bool { return (!t.urgent() || !t.live) && (!failed || t.Purpose != queue.Control) })
 	return t
 }

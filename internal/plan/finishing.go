@@ -10,9 +10,7 @@ const (
 	lateness = 0.07
 	// headStart is how much sooner, in CI durations, a trial is worth counting on than another that
 	// started with it and would land the same: either may be the faster.
-	headStart = 0.2
-	// sunkBits makes a running trial's bits dearer than a new one's, which are the best of many noisy estimates.
-	sunkBits = 1.4
+	headStart = 0.3
 )
 
 // remaining is how much longer t should take, in CI durations.
@@ -21,15 +19,26 @@ func (b *board) remaining(t *trial) float64 {
 	return (left + math.Sqrt(left*left+lateness)) / 2
 }
 
-// worthOfFinishing is what the i-th open trial is worth for each CI duration that it still needs,
-// which puts it on the scale of a new one.
-func (b *board) worthOfFinishing(i int) float64 {
+// nextFree is how soon a running trial should give up its slot anyway, in CI durations.
+func (b *board) nextFree() float64 {
+	next := 1.0
+	for _, t := range b.open {
+		if t.running() {
+			next = min(next, b.remaining(t))
+		}
+	}
+	return next
+}
+
+// worthOfFinishing is what a new trial must be worth to replace the i-th open one. The swap starts the
+// new one sooner by wait, and puts the old one's work back by that and all the time that it has run.
+func (b *board) worthOfFinishing(i int, wait float64) float64 {
 	t, sight := b.open[i], b.seen()
 	bits := sight.lesson(i)
 	if sight.crowded() && b.independent(t) {
 		bits = entropy(&t.clean)
 	}
-	worth := sunkBits * b.worthOfBit() * bits
+	worth := b.worthOfBit() * bits
 	var stem *trial
 	if t.live {
 		stem = b.stemOf(t)
@@ -38,7 +47,8 @@ func (b *board) worthOfFinishing(i int) float64 {
 	if n := len(t.pending); n > 0 && t.adds() == 1 && len(t.pending[n-1].failures) > 0 && (n == 1 || stem != nil) {
 		worth += t.pending[n-1].guilt(stem)
 	}
-	return worth / b.remaining(t)
+	left := b.remaining(t)
+	return worth * (1 + max(0, 1-left)/min(wait, left))
 }
 
 // stemOf is the longest open trial that t is stacked on, if there is one.
@@ -81,10 +91,10 @@ func (b *board) independent(t *trial) bool {
 }
 
 // weakest is the running trial that is least worth finishing, among those that may be cancelled.
-func (b *board) weakest(may func(*trial) bool) (weakest *trial, worth float64) {
+func (b *board) weakest(wait float64, may func(*trial) bool) (weakest *trial, worth float64) {
 	for i, t := range b.open {
 		if t.running() && t.draft == nil && may(t) {
-			if w := b.worthOfFinishing(i); weakest == nil || w <= worth {
+			if w := b.worthOfFinishing(i, wait); weakest == nil || w <= worth {
 				weakest, worth = t, w
 			}
 		}

@@ -91,7 +91,7 @@ func (b *board) excuseAround(i int) {
 	control := b.trials[i]
 	for _, step := range [...]int{-1, 1} {
 		for j := i + step; j >= 0 && j < len(b.trials) && !disproves(b.trials[j], control); j += step {
-			if t := b.trials[j]; t.Root == control.Root && t.Purpose == queue.Batch && (t.running() || t.answered() == control.answered()) {
+			if t := b.trials[j]; t.restsOn(control.Root) && t.Purpose == queue.Batch && (t.running() || t.answered() == control.answered()) {
 				t.excuse = control
 			}
 		}

@@ -93,3 +93,17 @@ func TestSiblingsThatCancelEachOtherRunOneAtATime(t *testing.T) {
 	}
 	r.expectEnd(numbers{1, 2, 3, 4, 5, 6}, nil)
 }
+
+func TestAFailedControlExcusesATrialWhoseStemBecameTheBase(t *testing.T) {
+	r := newRig(t, 3, 1, 2)
+	for _, s := range []queue.Start{{ID: 1, Add: numbers{1}}, {ID: 2, Stem: 1, Add: numbers{2}}} {
+		s.Purpose, s.Reason = queue.Batch, "set up"
+		r.Trials = append(r.Trials, r.build(s))
+	}
+	r.finish(1, queue.Passed)
+	r.cycle()
+	r.Trials = append(r.Trials, r.build(queue.Start{ID: 3, Purpose: queue.Control, Reason: "set up"}))
+	r.finish(2, queue.Failed)
+	r.finish(3, queue.Failed)
+	r.expect(len(read(&r.Snapshot).pulls[0].failures) == 0, "#2 is blamed for the base")
+}

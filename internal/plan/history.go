@@ -58,14 +58,6 @@ func (b *board) recall() history {
 			h.flaky = float64(n) / million
 		}
 	}
-	// When the queue empties its trials go unrecorded, but the last landing stands for them.
-	if b.newest != nil && b.newest == b.LastLanded && len(b.trials) == 0 {
-		for i, m := range b.newest.Members {
-			if h.observe(0); m.Commit != "" || i == 0 {
-				h.observeRun(0)
-			}
-		}
-	}
 	if h.pass == 0 {
 		if t := last(b.trials, func(t *trial) bool { return t.State == queue.Passed }); t != nil {
 			h.pass = took(t)
@@ -84,7 +76,8 @@ func (h history) durations(d time.Duration) float64 {
 	return max(0, d.Seconds()/max(h.pass, 60))
 }
 
-// learn adds what the trials that are about to be forgotten have shown.
+// learn adds what the trials that are about to be forgotten have shown. Those that empty the queue go
+// unrecorded, and are mostly passes, so in a quiet queue both rates err on the side of caution.
 func (h history) learn(spent []*trial) history {
 	var culprits []queue.Number
 	for _, t := range spent {

@@ -6,12 +6,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-const (
-	// maxHold is the longest that a passed trial waits for a longer one, in CI durations.
-	maxHold = 0.5
-	// holdCost is what that wait costs its members, against the same time saved for the others.
-	holdCost = 0.6
-)
+// maxHold is the longest that a passed trial waits for a longer one, in CI durations.
+const maxHold = 0.5
 
 // toLand is the passed trial to land now: a hotfix, an overdue pull request, or else the longest.
 func (b *board) toLand() *trial {
@@ -66,8 +62,8 @@ func (b *board) worthHolding(t *trial) bool {
 		gain := other.passes.chance() * (weigh(other.pending) - weigh(t.pending)) * (1 - left)
 		if other.carries(t) {
 			kept = max(kept, gain)
-		} else if rival(other) && gain-left*weigh(t.pending)*holdCost > lost-wait {
-			lost, wait = gain, left*weigh(t.pending)*holdCost
+		} else if rival(other) && gain-left*weigh(t.pending) > lost-wait {
+			lost, wait = gain, left*weigh(t.pending)
 		}
 	}
 	return lost > kept+wait

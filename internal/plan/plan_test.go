@@ -99,6 +99,10 @@ func TestAHotfixTakesASlotAndLandsFirst(t *testing.T) {
 	r := newRig(t, 2, 1, 2)
 	r.Limits.Batch = 1
 	r.cycle()
+	// Were its CI stoppable, the batch that stays would be started again on top of the hotfix.
+	for i := range r.Trials {
+		r.Trials[i].Results = []queue.Result{{Requirement: queue.Requirement{Name: "outside"}}}
+	}
 	r.wait(time.Minute)
 	r.enqueue(queue.Entry{Pull: 3, Priority: 2, Hotfix: true})
 	r.cycle()
@@ -213,7 +217,7 @@ func TestTheRatesAreLearnedThroughMemos(t *testing.T) {
 		r.expect(r.LastLanded.Memo[keyPass] == 600, "memo %v", r.LastLanded.Memo)
 		return r.LastLanded.Memo[keyBad]
 	}
-	if healthy, rough := rate(always(queue.Passed)), rate(on(queue.Failed, 3, 9, 15, 22, 28, 37, 41, 48, 55, 63, 69, 77, 84, 91)); healthy > 15_000 || rough < 40_000 {
+	if healthy, rough := rate(always(queue.Passed)), rate(on(queue.Failed, 3, 9, 15, 22, 28, 37, 41, 48, 55, 63, 69, 77, 84, 91)); healthy > 20_000 || rough < 50_000 {
 		t.Errorf("bad per million: %d with none bad, %d with one in eight", healthy, rough)
 	}
 }

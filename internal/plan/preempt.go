@@ -13,10 +13,9 @@ const (
 	settleTime = 45 * time.Second
 	// scrapWorth is the worth below which a trial does not repay the rest of its CI.
 	scrapWorth = 0.06
-	// To take a running trial's slot, another must be worth outbidFactor times as much, and outbidMargin
-	// more than the slot's price on top. Near ties would only churn.
-	outbidFactor = 1.2
-	outbidMargin = 0.25
+	// outbidMargin is what a trial must be worth beyond the one whose slot it takes, for each queued
+	// pull request. Without it a busy queue would restart its newest trial at every arrival.
+	outbidMargin = 0.08
 )
 
 // outdated returns a test for the running trials that a verdict, or other news at the given time, may
@@ -50,7 +49,7 @@ func (b *board) worthless() (ids []queue.TrialID) {
 	}
 	b.believe()
 	for {
-		t, worth := b.weakest(outdated)
+		t, worth := b.weakest(1, outdated)
 		if t == nil || worth >= scrapWorth {
 			return ids
 		}
@@ -76,10 +75,10 @@ func (b *board) outbid() []queue.TrialID {
 		return nil
 	}
 	b.believe()
-	t, worth := b.weakest(func(t *trial) bool {
+	t, worth := b.weakest(b.nextFree(), func(t *trial) bool {
 		return outdated(t) && t.stoppable() && !slices.ContainsFunc(b.drafts, func(planned *trial) bool { return planned.draft.stem == t })
 	})
-	if t == nil || b.bestAbove(b.price()+outbidMargin+outbidFactor*b.room(outbidSlots)*worth, b.outlook(t), t) == nil {
+	if t == nil || b.bestAbove(worth+outbidMargin*float64(len(b.pulls)), b.outlook(t), t) == nil {
 		return nil
 	}
 	return []queue.TrialID{t.ID}

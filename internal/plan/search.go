@@ -11,8 +11,6 @@ const (
 	hopeless = 0.06
 	// likelyCulprit is the risk from which a suspect is weighed for a trial of its own.
 	likelyCulprit = 0.1
-	// insurance is the share of a stem's worth that a trial on top saves when the stem flakes.
-	insurance = 0.8
 )
 
 // search looks for the trial that is worth the most. A candidate is a stem (the base, or a trial that
@@ -93,7 +91,7 @@ func (s *search) stackOn(stem, without *trial) {
 	if stem != nil {
 		s.clean = stem.clean
 		if stem.running() {
-			s.cover = insurance * s.flaky * stem.calm * weigh(stem.pending[len(stem.pending)-stem.adds():])
+			s.cover = s.flaky * stem.calm * weigh(stem.pending[len(stem.pending)-stem.adds():])
 		}
 	}
 	s.needed = s.clean

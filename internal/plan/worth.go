@@ -7,37 +7,36 @@ import "math"
 // ones. BenchmarkTargets in internal/sim judges a change.
 const (
 	// perWait is what each CI duration waited adds to a landing, up to maxWait. It shortens the long waits.
-	perWait = 0.16
+	perWait = 0.11
 	maxWait = 12
 	// perPriority is what each step of priority adds, as a multiple.
 	perPriority = 3
 	// perDoubt is what suspicion adds, as a multiple: a suspect that misses this trial waits several rounds for the next.
-	perDoubt = 0.4
+	perDoubt = 0.6
 
 	// A bit of knowledge is worth bitPerPull for each good pull request that waits for it, and bitPerSuspect
 	// more if that one is under suspicion. One verdict can help no more than maxHelped.
-	bitPerPull    = 0.25
-	bitPerSuspect = 0.25
-	maxHelped     = 10
+	bitPerPull    = 0.2
+	bitPerSuspect = 0.35
+	maxHelped     = 9
 
 	// conviction is the worth of a culprit's failure alone. It grows with each CI duration that the author
 	// has waited for the news, and each failure that brings the ejection nearer.
-	conviction           = 0.65
-	convictionPerWait    = 0.07
-	convictionPerFailure = 0.2
+	conviction           = 0.7
+	convictionPerWait    = 0.11
+	convictionPerFailure = 0.15
 
 	// slotPrice is what a trial must be worth to run beside one that can land, with usualQueue waiting.
 	// A longer queue will soon have a better use for the slot, so the price grows by this power of it.
-	slotPrice   = 0.68
+	slotPrice   = 0.6
 	usualQueue  = 4
-	priceGrowth = 0.33
+	priceGrowth = 0.4
 
 	// The prices hold for usualSlots, and grow by these powers of the slots. A queue with few must
 	// spend them on landing the most, and one with many can afford to be fair and curious.
-	usualSlots  = 3
-	waitSlots   = 0.5
-	bitSlots    = 0.25
-	outbidSlots = 0.25
+	usualSlots = 3
+	waitSlots  = 0.5
+	bitSlots   = 0.1
 )
 
 // room is the factor by which a price grows with the slots.
@@ -96,5 +95,5 @@ func (p *pull) guilt(stem *trial) float64 {
 
 // price is what a trial must be worth not to leave its slot empty.
 func (b *board) price() float64 {
-	return slotPrice * math.Pow(float64(min(len(b.pulls), 12))/usualQueue, priceGrowth)
+	return slotPrice * math.Pow(float64(min(len(b.pulls), 3*usualQueue))/usualQueue, priceGrowth)
 }
