@@ -3,8 +3,6 @@
 package engine
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/build"
@@ -12,7 +10,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/gate"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/render"
 )
@@ -63,53 +60,6 @@ func (l *lane) gateOptions() gate.Options {
 	}
 	return gate.Options{Served: l.served, Labels: l.requiredLabels(), BlockLabels: s.BlockLabels, Priority: s.Priority, Approvals: s.Approvals,
 		KeepApprovals: s.KeepApprovals, TrustedBots: s.TrustedBots, HeadChecks: head, Rules: l.rules, Workflow: l.workflow()}
-}
-
-// required is what must pass on every trial: what the config names or, failing that, what the base's rules do.
-func (l *lane) required() checks.Options {
-	o := checks.Options{Required: named(l.settings.Checks), AllowSkipped: l.settings.AllowSkipped}
-	for _, file := range l.settings.Workflows {
-		o.Required = append(o.Required, queue.Requirement{Name: file, Workflow: true})
-	}
-	if len(o.Required) == 0 {
-		o.Required = l.ruleChecks()
-	}
-	return o
-}
-
-// requiredOn adds the base's own checks that have reported on a tip, since a bypass must not carry a
-// failure past them. Those that have not may run only on pull requests.
-func (l *lane) requiredOn(signals []queue.Signal) checks.Options {
-	var reported []queue.Requirement
-	for _, r := range checks.Results(checks.Options{Required: l.ruleChecks()}, signals) {
-		if r.Outcome != queue.OutcomeMissing {
-			reported = append(reported, r.Requirement)
-		}
-	}
-	return withRuleChecks(l.required(), reported)
-}
-
-// withRuleChecks adds checks on GitHub's terms, by which a skipped one passes.
-func withRuleChecks(o checks.Options, more []queue.Requirement) checks.Options {
-	o.AllowSkipped = slices.Clone(o.AllowSkipped)
-	for _, r := range more {
-		if !slices.ContainsFunc(o.Required, func(have queue.Requirement) bool { return strings.EqualFold(have.Name, r.Name) }) {
-			o.Required, o.AllowSkipped = append(o.Required, r), append(o.AllowSkipped, r.Name)
-		}
-	}
-	return o
-}
-
-func (l *lane) ruleChecks() []queue.Requirement {
-	return slices.DeleteFunc(slices.Clone(l.rules.Checks), func(r queue.Requirement) bool { return mark.Ours(r.Name) })
-}
-
-func named(names []string) []queue.Requirement {
-	var all []queue.Requirement
-	for _, name := range names {
-		all = append(all, queue.Requirement{Name: name})
-	}
-	return all
 }
 
 func (l *lane) buildOptions() build.Options {
