@@ -66,7 +66,7 @@ func newRunCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&once, "once", false, "do all that can be done now, then exit; the same as --wait 0")
 	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "print the plan and write nothing")
 	cmd.Flags().DurationVar(&o.Wait, "wait", engine.DefaultWait, "how long to stay while trials run")
-	cmd.Flags().DurationVar(&o.Poll, "poll", engine.DefaultPoll, "how often to look at their checks")
+	cmd.Flags().DurationVar(&o.Poll, "poll", engine.DefaultPoll, "how often to look at the checks while waiting")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if o.Wait < 0 || o.Poll < time.Millisecond {
 			return usageError(errors.New("wait must not be negative, and poll must be more than 0"))
