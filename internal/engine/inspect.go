@@ -1,23 +1,13 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/trial"
 )
-
-// landing is the commit that brought a head to the base.
-type landing struct {
-	commit queue.SHA
-	proven bool // by git or by this run's own push, and not just read from a message
-	fresh  bool // by this cycle
-}
 
 // findings are what git has shown about the queue, on the base's present tip.
 type findings struct {
@@ -49,35 +39,10 @@ func (l *lane) addObstacle(o queue.Obstacle) {
 	l.findings.obstacles[head{o.Pull, l.pulls[o.Pull].Head}] = o
 }
 
-// readLandings learns from the base's recent trailers what has landed, which GitHub may not show.
-func (l *lane) readLandings() {
-	for _, commit := range slices.Backward(l.line) {
-		if n, sha, ok := trial.LandedPull(commit.Message); ok {
-			l.landings[head{n, sha}] = landing{commit: commit.SHA}
-		}
-		record, err := trial.Parse(commit.Message)
-		if err != nil || record.Base != l.base || record.Purpose != queue.Batch {
-			continue
-		}
-		l.lastLanded = &record
-		for _, m := range record.Members {
-			if _, known := l.landings[head{m.Pull, m.Head}]; !known {
-				l.landings[head{m.Pull, m.Head}] = landing{commit: commit.SHA}
-			}
-		}
-	}
-}
-
 // suspect reports whether a queued pull request had an obstacle when git last looked.
 func (l *lane) suspect(v queue.Verdict) bool {
 	was := mark.Of(v.Pull)
 	return v.State.InQueue() && (was.State == queue.SetAside || l.findings.suspects[head{v.Pull.Number, v.Pull.Head}])
-}
-
-// unproven reports whether an open pull request is said to have landed.
-func (l *lane) unproven(v queue.Verdict) bool {
-	_, said := l.landings[head{v.Pull.Number, v.Pull.Head}]
-	return v.Pull.State == queue.PullOpen && v.State != queue.Merged && (said || mark.Of(v.Pull).State == queue.Merged)
 }
 
 // needsGit reports whether a clone must have its say before the plan is carried out. A cycle that
@@ -138,54 +103,4 @@ func (l *lane) inspect(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// latecomer reports whether other was opened on commits that were queued already, and no maintainer has
-// taken it up. Anyone can do that, and have bots label it, and it must not hold them back.
-func (l *lane) latecomer(other *queue.PullRequest, v queue.Verdict) bool {
-	byHand := slices.ContainsFunc(other.Events, func(e queue.Event) bool {
-		return e.Kind == queue.Labeled && !e.Actor.Bot() && !e.Actor.Is(l.self())
-	})
-	return other.Created.After(v.Ready) && !byHand && !v.Label.In(other.Labels) && len(other.Reviews) == 0
-}
-
-// openForBase picks those of some pull requests that are open for this base.
-func (l *lane) openForBase(ctx context.Context, heads map[queue.Number]queue.SHA) (map[queue.Number]*queue.PullRequest, error) {
-	unread := slices.DeleteFunc(slices.Collect(maps.Keys(heads)), func(n queue.Number) bool { return l.pulls[n] != nil })
-	pulls, err := l.gh.Pulls(ctx, github.Selection{Numbers: unread})
-	if err != nil {
-		return nil, err
-	}
-	open := map[queue.Number]*queue.PullRequest{}
-	for n := range heads {
-		if pr := cmp.Or(l.pulls[n], pulls[n]); pr != nil && pr.State == queue.PullOpen && pr.Base == l.base {
-			open[n] = pr
-		}
-	}
-	return open, nil
-}
-
-// after lists the queued pull requests that must go ahead of this one. Of two with one head, the older does.
-func (l *lane) after(v queue.Verdict) []queue.Number {
-	return slices.DeleteFunc(slices.Clone(l.findings.contains[head{v.Pull.Number, v.Pull.Head}]), func(n queue.Number) bool {
-		other := l.verdict(n)
-		return other == nil || !other.State.InQueue() || other.Pull.Head == v.Pull.Head && n > v.Pull.Number
-	})
-}
-
-// holdStacked sets aside whatever would carry another pull request's commits in without its consent.
-func (l *lane) holdStacked() {
-	for changed := true; changed; {
-		changed = false
-		for i, v := range l.verdicts {
-			held := slices.DeleteFunc(slices.Clone(l.findings.contains[head{v.Pull.Number, v.Pull.Head}]), func(n queue.Number) bool {
-				other := l.verdict(n)
-				return other != nil && (other.State.InQueue() || other.State == queue.Merged)
-			})
-			if v.State.InQueue() && len(held) > 0 {
-				setAside(&l.verdicts[i], queue.Obstacle{Kind: queue.ContainsUnlanded, Pull: v.Pull.Number, With: held})
-				changed = true
-			}
-		}
-	}
 }
