@@ -48,7 +48,7 @@ func TestStory(t *testing.T) {
 	}
 	readme, err := os.ReadFile("../../README.md")
 	_, shown, _ := strings.Cut(string(readme), "$ go run . demo\n")
-	shown, _, _ = strings.Cut(shown, "```")
+	shown, _, _ = strings.Cut(shown, "...\n")
 	commits := regexp.MustCompile(`\b[0-9a-f]{7}\b`) // every trial's is new
 	if shown == "" || !strings.Contains(commits.ReplaceAllString(out.String(), ""), commits.ReplaceAllString(shown, "")) {
 		t.Errorf("the README shows what the demo does not print (%v):\n%s", err, shown)

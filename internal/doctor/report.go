@@ -49,20 +49,13 @@ func Report(facts *Facts, findings []Finding) string {
 		b.WriteString("Not checked: the permissions of the queue's own credentials. For an App's, run the Action with `command: doctor` and its key.\n")
 	}
 	if facts.Unread > 0 {
-		fmt.Fprintf(&b, "Not checked: %s. Name one with --base.\n", counted(facts.Unread, "more base"))
+		fmt.Fprintf(&b, "Not checked: %s. Name one with --base.\n", render.Count(facts.Unread, "more base"))
 	}
-	fmt.Fprintf(&b, "%s, %s.\n", counted(Count(findings, Problem), "problem"), counted(Count(findings, Warning), "warning"))
+	fmt.Fprintf(&b, "%s, %s.\n", render.Count(Count(findings, Problem), "problem"), render.Count(Count(findings, Warning), "warning"))
 	return b.String()
 }
 
 // Summary is the report for a job summary. An indented block has no end that users' text could hold.
 func Summary(report string) string {
 	return "## submit-queue doctor\n\n    " + strings.ReplaceAll(strings.TrimSpace(report), "\n", "\n    ") + "\n"
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -60,7 +60,7 @@ func Load(lane board.Lane) string {
 			running++
 		}
 	}
-	return fmt.Sprintf("%d queued, %s running", len(lane.Queue), count(running, "trial"))
+	return fmt.Sprintf("%d queued, %s running", len(lane.Queue), Count(running, "trial"))
 }
 
 // Span is a length of time, as exactly as a person cares.

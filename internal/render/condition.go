@@ -56,7 +56,7 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		}
 		return "It is held by " + items + ".", "Remove the label once its reason is gone."
 	case queue.EnoughApprovals:
-		fact = fmt.Sprintf("It has %d of the %s it needs.", c.Have, count(c.Need, "approval"))
+		fact = fmt.Sprintf("It has %d of the %s it needs.", c.Have, Count(c.Need, "approval"))
 		if len(c.Items) > 0 {
 			fact += " " + items + " approved an earlier version."
 		}
@@ -68,7 +68,7 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	case queue.CodeOwnersAgree:
 		return "GitHub does not show it as approved, and the base needs its code owners' approval.", "Ask the code owners to review it."
 	case queue.ThreadsResolved:
-		return "It has " + count(c.Have, "unresolved conversation") + ".", "Resolve them."
+		return "It has " + Count(c.Have, "unresolved conversation") + ".", "Resolve them."
 	case queue.HeadChecksPassed:
 		return "It is waiting for " + items + " to pass on its own head.", "Wait for them, or fix what failed."
 	case queue.HasAnyLabel:
@@ -121,7 +121,7 @@ func conditionMet(c queue.Condition) string {
 	case queue.NoBlockLabel:
 		return "No label holds it."
 	case queue.EnoughApprovals:
-		return fmt.Sprintf("It has %s, and needs %d.", count(c.Have, "approval"), c.Need)
+		return fmt.Sprintf("It has %s, and needs %d.", Count(c.Have, "approval"), c.Need)
 	case queue.NoChangeRequest:
 		return "Nobody has asked for changes."
 	case queue.ReviewRulesMet:

@@ -83,5 +83,5 @@ func Standing(lane queue.Lane) []string {
 	if stall := Stall(lane); stall != "" {
 		lines = append(lines, Line(stall))
 	}
-	return append(lines, Line(fmt.Sprintf("%s: %d queued, %s running", lane.Base, queued, count(running, "trial"))))
+	return append(lines, Line(fmt.Sprintf("%s: %d queued, %s running", lane.Base, queued, Count(running, "trial"))))
 }

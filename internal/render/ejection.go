@@ -13,7 +13,7 @@ func Ejection(repoURL string, lane queue.Lane, pr queue.PullRequest, e queue.Eje
 	alone, _ := lane.Trial(e.Alone)
 	return paragraphs(
 		fmt.Sprintf("%s**Ejected from the queue.** It failed %s, and failed alone on %s in %s:",
-			mention(pr.Author), count(len(e.Failures), "trial"), Code(string(lane.Base)), trialLink(repoURL, alone)),
+			mention(pr.Author), Count(len(e.Failures), "trial"), Code(string(lane.Base)), trialLink(repoURL, alone)),
 		failedChecks(alone), afterEjection, evidence(repoURL, lane, pr.Number, e), excerpts(logs), reproduction(repoURL, alone))
 }
 

@@ -109,7 +109,8 @@ func codes(items []string) string {
 
 func numbers(pulls []queue.Number) string { return listOf(pulls, queue.Number.String) }
 
-func count(n int, noun string) string {
+// Count gives a number with its noun, as in "2 trials".
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -38,7 +38,7 @@ func unapproved(folders []queue.Folder) (fact, advice string) {
 		}
 	}
 	if more := len(folders) - maxFolders; more > 0 {
-		facts = append(facts, fmt.Sprintf("It lacks approval in %s.", count(more, "more folder")))
+		facts = append(facts, fmt.Sprintf("It lacks approval in %s.", Count(more, "more folder")))
 	}
 	var advices []string
 	if owned {
