@@ -74,12 +74,14 @@ func ReadTrace(r io.Reader, column string) ([]time.Duration, error) {
 // table splits the text at the separator that yields a time soonest, and says which row that is in.
 func table(text string) (rows []row, start int, err error) {
 	err = errors.New("no times found; expected a column of times such as 2025-11-22T15:54:17Z")
-	for _, separator := range "\t;,|" {
+	for _, separator := range ",|;\t" { // a later one wins a tie
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
 		found, broken := readRows(reader)
-		i := slices.IndexFunc(found[:min(len(found), 100)], func(r row) bool { return slices.ContainsFunc(r.cells, isTime) })
-		if i >= 0 && (rows == nil || found[i].line < rows[start].line) {
+		i := slices.IndexFunc(found[:min(len(found), 100)], func(r row) bool {
+			return (rows == nil || r.line <= rows[start].line) && slices.ContainsFunc(r.cells, isTime)
+		})
+		if i >= 0 {
 			rows, start, err = found, i, broken
 		} else if rows == nil && broken != nil && separator == ',' {
 			err = broken

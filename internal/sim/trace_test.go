@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -68,5 +69,23 @@ func TestABadTraceNamesTheLineAndTheCause(t *testing.T) {
 		if _, err := ReadTrace(strings.NewReader(text), ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func BenchmarkReadTrace(b *testing.B) {
+	for _, rows := range []int{1000, 10_000} {
+		var text strings.Builder
+		text.WriteString("number,merged_at\n")
+		for i := range rows {
+			fmt.Fprintf(&text, "%d,%s\n", i+1, time.Unix(int64(1_700_000_000+600*i), 0).UTC().Format(time.RFC3339))
+		}
+		b.Run(fmt.Sprint(rows, " rows"), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if times, err := ReadTrace(strings.NewReader(text.String()), ""); err != nil || len(times) != rows {
+					b.Fatal(len(times), err)
+				}
+			}
+		})
 	}
 }
