@@ -40,7 +40,7 @@ func (o *simulateOptions) declare(cmd *cobra.Command) {
 	f.StringSliceVar(&o.policies, "policy", nil, "policies, by `name`: "+simulatedNames(sim.Policies(), policyName))
 	f.Uint64Var(&o.seeds.First, "seed", 1, "the `first` seed")
 	f.IntVar(&o.seeds.Count, "seeds", 20, "how many seeds")
-	f.Float64Var(&o.rate, "rate", 0, "pull requests that become ready per `hour`")
+	f.Float64Var(&o.rate, "rate", 0, "how many pull requests become ready in an hour, as a `number`")
 	f.StringVar(&o.trace, "trace", "", fmt.Sprintf("a CSV `file` with the time of each pull request (up to %d MiB and %d rows)", sim.MaxTraceBytes>>20, sim.MaxPulls))
 	f.StringVar(&o.column, "trace-column", "", "its column of times, by `name` or number, if it has several")
 	f.DurationVar(&o.ciTime, "ci-time", 30*time.Minute, "the mean length of a CI run")

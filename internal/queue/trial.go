@@ -77,7 +77,7 @@ type Trial struct {
 	// Landable means that the base could fast-forward to Tip if it passed: it is a batch that runs or
 	// has passed, it extends the base's tip, it adds something, and all that it adds is Queued.
 	Landable bool
-	Results  []Result // for people; the planner does not read them
+	Results  []Result // for people; the planner reads only whether they are workflows, which can be cancelled
 }
 
 // Pending lists the members that are still queued, in order.

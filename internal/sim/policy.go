@@ -19,6 +19,8 @@ type Settings struct {
 	OnTip     bool `json:"on_tip,omitempty"`    // train: lane runs are stacked on it, not on the base
 	Overtake  bool `json:"overtake,omitempty"`  // train: a passed lane run lands even if cars must be rebuilt
 	Patient   bool `json:"patient,omitempty"`   // train: a failed car stays until those ahead have passed
+
+	Order LaneOrder `json:"order,omitempty"` // train
 }
 
 // Policy is a way to run a merge queue.
@@ -39,13 +41,15 @@ const (
 // Policies lists the five baselines, the planner and the oracle.
 func Policies() []Policy {
 	var sizes, trains []Settings
+	orders := []LaneOrder{"", OldestFirst, LargestFirst}
 	for _, size := range []int{1, 2, 3, 4, 6, 8, 12, 16, 24, maxBatch} {
 		sizes = append(sizes, Settings{Size: size})
 		for _, ways := range []int{2, 3, 8} {
 			for reserved := range 3 {
-				for flags := range 8 {
+				for flags := range 8 * len(orders) {
 					trains = append(trains, Settings{
 						Size: size, Ways: ways, Reserved: reserved, OnTip: flags&1 != 0, Overtake: flags&2 != 0, Patient: flags&4 != 0,
+						Order: orders[flags/8],
 					})
 				}
 			}

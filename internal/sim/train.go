@@ -22,6 +22,25 @@ type group struct {
 	retest bool   // its one member has failed alone already
 }
 
+// LaneOrder says which of the lane's groups gets a free slot. By default, the one whose car failed first.
+type LaneOrder string
+
+// The other orders.
+const (
+	OldestFirst  LaneOrder = "oldest"
+	LargestFirst LaneOrder = "largest"
+)
+
+func (o LaneOrder) rank(g *group) int {
+	switch o {
+	case OldestFirst:
+		return int(slices.Min(g.pulls))
+	case LargestFirst:
+		return -len(g.pulls) - len(g.rest)
+	}
+	return 0
+}
+
 func newTrain(s Settings) actor { return &train{Settings: s, aside: map[Pull]bool{}} }
 
 func (q *train) act(w *world) {
@@ -35,6 +54,7 @@ func (q *train) act(w *world) {
 		}
 	}
 	q.depart(w, max(0, q.Reserved-q.runningCars()))
+	slices.SortStableFunc(q.lane, func(a, b *group) int { return q.Order.rank(a) - q.Order.rank(b) })
 	for _, g := range q.lane {
 		if g.run == nil && w.free() > 0 {
 			q.test(w, g)
