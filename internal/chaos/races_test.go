@@ -60,6 +60,13 @@ func TestRaces(t *testing.T) {
 			w.passed()
 			w.start(0).until("after POST statuses").kill()
 		}},
+		"the trial is deleted as it is about to land": {Mode{"squash", "fast-forward", "app"}, "; #1 ready-to-merge", func(w *world) {
+			p := w.passed()
+			run := w.start(0).until("after POST statuses")
+			w.must(w.RequestChanges(stage.Reviewer, p.number))
+			w.deleteTrials()
+			run.finish()
+		}},
 		"the loser of a landing notes it late": {pushing, "work-1; #1 landed", func(w *world) {
 			w.passed()
 			loser := w.start(0).until("before POST statuses")

@@ -148,7 +148,10 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		if refusal := report.refusal(updates); refusal != nil {
 			return false, refusal
 		}
-		if report.lackedObjects() {
+		if u := updates[0]; report.lackedObjects() && u.from != "" && u.to != "" {
+			// A download would come between the caller's last look at consent and the landing.
+			return false, fmt.Errorf("no branch holds %s any more: %w", u.to.Short(), ErrMoved)
+		} else if report.lackedObjects() {
 			if _, err := r.FetchCommits(ctx, slices.Collect(maps.Values(refs))); err != nil {
 				return false, err
 			}

@@ -77,8 +77,9 @@ type Checker struct {
 	events   []sandbox.Event
 	judged   int
 	sender   *Run
-	authors  map[int]*Run // of the queue's events, by sequence number
-	finished *Run         // the last run, if it ran undisturbed
+	authors  map[int]*Run   // of the queue's events, by sequence number
+	cycles   map[int]Moment // when the cycle began that each of those belongs to
+	finished *Run           // the last run, if it ran undisturbed
 	statuses map[string]write
 	trials   []*trial
 	breaches []error
@@ -86,7 +87,7 @@ type Checker struct {
 
 // New returns a checker that reads a sandbox and its repository.
 func New(r Rules, server *sandbox.Server, git *gitstore.Store) *Checker {
-	return &Checker{Rules: r, server: server, git: git, authors: map[int]*Run{}, statuses: map[string]write{}}
+	return &Checker{Rules: r, server: server, git: git, sender: &Run{}, authors: map[int]*Run{}, cycles: map[int]Moment{}, statuses: map[string]write{}}
 }
 
 // Now judges what has happened so far, and returns the present moment.
@@ -149,7 +150,7 @@ func (c *Checker) judge(e sandbox.Event) {
 	if e.Actor != c.Queue {
 		return
 	}
-	c.authors[e.Seq] = c.sender
+	c.authors[e.Seq], c.cycles[e.Seq] = c.sender, c.sender.cycle
 	switch e.Kind {
 	case "ref":
 		c.judgeMove(e)

@@ -90,5 +90,5 @@ func (c *Checker) owesDeploy(base string, now Moment) bool {
 	destroyed := c.last(now, func(e sandbox.Event) bool {
 		return e.Kind == "ref" && isTrial(e) && e.Actor != c.Queue && e.Old != gitstore.Zero
 	})
-	return deployed.Seq == 0 && before(destroyed) < c.authors[landing.Seq].cycle
+	return deployed.Seq == 0 && before(destroyed) < c.cycles[landing.Seq]
 }
