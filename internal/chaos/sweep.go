@@ -52,7 +52,7 @@ var Scripts = []Script{
 	{kubernetesScript, Mode{"merge", "fast-forward", "app"},
 		"OWNERS work-1; #1 landed answer answer; #2 approved do-not-merge/hold lgtm release-note-none; pull requests: 3, issues: 1", func(w *world, run func()) {
 			if w.Required = []stage.Check{"ci.yml"}; w.Mode.Landing == "api" {
-				w.Stage.Landing = stage.Trees
+				w.Landing = stage.Trees // for the audit
 			}
 			w.ensure(release)
 			picked := w.open("", stage.Proposal{Fork: stranger, Body: "```release-note\nIt works.\n```"})
