@@ -82,6 +82,7 @@ func (w *world) Sleep(_ context.Context, d time.Duration) error {
 
 // countCycles tells cycles apart by the query that opens each. What it reads from its first poll until then belongs to none.
 func (w *world) countCycles() {
+	afterMerge := false
 	w.SetHook(func(call sandbox.Call) *sandbox.Fault {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -92,8 +93,10 @@ func (w *world) countCycles() {
 		if w.slept = 0; bytes.Contains(call.Body, []byte("query Overview")) {
 			w.cycles, w.polling = append(w.cycles, 0), false
 		}
-		// landing: api also reads each commit that it merges, to compare its tree. That is counted by the hour only.
-		if !w.polling && !call.Write && !strings.Contains(call.Path, "/git/commits/") {
+		// landing: api also reads each commit that it merges, and then the base. Those are counted by the hour only.
+		readsMerge := strings.Contains(call.Path, "/git/commits/")
+		confirmsMerge := afterMerge && bytes.Contains(call.Body, []byte("query Pulse"))
+		if afterMerge = readsMerge; !w.polling && !call.Write && !readsMerge && !confirmsMerge {
 			w.cycles[len(w.cycles)-1]++
 		}
 		return nil

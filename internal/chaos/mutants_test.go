@@ -27,7 +27,7 @@ type mutant struct {
 var mutants = []mutant{
 	{checker.Tested, "a failed check passes", "github/signalnode.go",
 		"return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeFailure", "return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeSuccess", 0},
-	{checker.Tested, "merges go on though the base has moved", "engine/landapi.go", "!slices.Contains(passed, pulse.Tips[l.base])", "pulse.Tips == nil", 236},
+	{checker.Tested, "merges go on though the base has moved", "engine/landapi.go", "pulse.Tips[l.base] == passed[len(passed)-1]", "pulse.Tips != nil", 236},
 	{checker.Consented, "consent outlives a push", "gate/arrival.go", "case a.at.After(c.Arrival.At):", "case true:", 8},
 	{checker.Consented, "members are not read again", "engine/land.go", "maps.Copy(l.pulls, fresh)", "maps.Copy(fresh, l.pulls)", 12},
 	{checker.Genuine, "a forged trial is believed", "engine/land.go", "b.flaw, err = err, nil", "err = nil", 132},

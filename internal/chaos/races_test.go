@@ -67,6 +67,20 @@ func TestRaces(t *testing.T) {
 			w.deleteTrials()
 			run.finish()
 		}},
+		"a member is retargeted just before its merge": {merging, "work-2; #1 landed; #2 landed", func(w *world) {
+			w.ensure(release)
+			w.label(stage.Reviewer, w.open("", stage.Proposal{}), stage.Label)
+			w.passed()
+			run := w.start(0).until("before PUT pulls/1/merge")
+			w.retarget(w.pulls[0], release)
+			run.finish()
+		}},
+		"another run merges first, and dies": {Mode{"merge", "api", "actions"}, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			loser := w.start(0).until("before PUT pulls/1/merge")
+			w.start(0).until("after PUT pulls/1/merge").kill()
+			loser.finish()
+		}},
 		"the loser of a landing notes it late": {pushing, "work-1; #1 landed", func(w *world) {
 			w.passed()
 			loser := w.start(0).until("before POST statuses")

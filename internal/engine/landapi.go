@@ -36,6 +36,9 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA, comm
 	for i, n := range members {
 		made, err := l.mergeOne(ctx, b, l.pulls[n], commits[n], passed, i == len(members)-1)
 		if refusal := new(github.Refusal); errors.As(err, &refusal) && refusal.Status != http.StatusConflict && refusal.Status != http.StatusUnauthorized {
+			if failed = l.stillOpen(ctx, n); failed != nil {
+				break
+			}
 			l.refuse(n, queue.LandingRefused, refusal.Message)
 			l.fault(err)
 			break
@@ -57,6 +60,14 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA, comm
 				n, l.base, made.SHA, b.id))
 			break
 		}
+	}
+	if failed == nil && len(merged) == len(members) && !l.DryRun {
+		if err := l.baseStays(ctx, passed); errors.Is(err, errAstray) { // any other news can wait for the next cycle
+			failed = err
+		}
+	}
+	if errors.Is(failed, errAstray) {
+		merged, tip = merged[:len(merged)-1], queue.Commit{SHA: passed[len(passed)-2]}
 	}
 	if len(merged) > 0 {
 		failed = errors.Join(failed, l.landed(ctx, b, tip, merged))
@@ -96,11 +107,8 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 		}
 	}
 	for attempt := 1; ; attempt++ {
-		// Nothing pins the base in a merge, so it is looked at whenever time has passed: for the clone, a pause or a retry.
-		if delay := l.gh.Pace().Delay(0); len(passed) == 1 || delay > 0 || attempt > 1 {
-			if err := l.baseStays(ctx, delay, passed); err != nil {
-				return queue.Commit{}, err
-			}
+		if err := l.baseStays(ctx, passed); err != nil {
+			return queue.Commit{}, err
 		}
 		made, err := l.gh.Merge(ctx, *pr, l.settings.Method, title, body)
 		if !errors.Is(err, github.ErrBaseModified) || attempt == mergeAttempts {
@@ -112,13 +120,33 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 	}
 }
 
-// baseStays waits, and then fails if someone else has moved the base. An earlier commit of this landing is only a stale read.
-func (l *lane) baseStays(ctx context.Context, delay time.Duration, passed []queue.SHA) error {
-	if err := l.Clock.Sleep(ctx, delay); err != nil {
-		return err
+// baseStays fails unless the base is where this landing last left it. Nothing pins the base in a merge: someone may have
+// pushed to it, or retargeted the member before, which then went to another branch. An earlier commit may be a stale read.
+func (l *lane) baseStays(ctx context.Context, passed []queue.SHA) error {
+	pause := l.gh.Pace().Delay(0) // the merge must not wait its turn after the look
+	for range mergeAttempts {
+		if err := l.Clock.Sleep(ctx, pause); err != nil {
+			return err
+		}
+		pulse, err := l.gh.Pulse(ctx, nil, []queue.Branch{l.base})
+		if err != nil || pulse.Tips[l.base] == passed[len(passed)-1] {
+			return err
+		}
+		if !slices.Contains(passed, pulse.Tips[l.base]) {
+			return errRaced
+		}
+		pause = time.Second
 	}
-	pulse, err := l.gh.Pulse(ctx, nil, []queue.Branch{l.base})
-	if err == nil && !slices.Contains(passed, pulse.Tips[l.base]) {
+	return errAstray
+}
+
+// errAstray means that the base never came to hold the last merge.
+var errAstray = fmt.Errorf("a pull request was merged into another branch: %w", errRaced)
+
+// stillOpen tells a refusal of a merge from GitHub's answer to one that another run has just made.
+func (l *lane) stillOpen(ctx context.Context, n queue.Number) error {
+	fresh, err := l.gh.Pulls(ctx, github.Selection{Numbers: []queue.Number{n}})
+	if err == nil && (fresh[n] == nil || fresh[n].State != queue.PullOpen) {
 		return errRaced
 	}
 	return err

@@ -79,6 +79,7 @@ type Checker struct {
 	sender   *Run
 	authors  map[int]*Run   // of the queue's events, by sequence number
 	cycles   map[int]Moment // when the cycle began that each of those belongs to
+	astray   map[int]bool   // merges whose pull request was retargeted after the last look at it
 	finished *Run           // the last run, if it ran undisturbed
 	statuses map[string]write
 	trials   []*trial
@@ -87,7 +88,8 @@ type Checker struct {
 
 // New returns a checker that reads a sandbox and its repository.
 func New(r Rules, server *sandbox.Server, git *gitstore.Store) *Checker {
-	return &Checker{Rules: r, server: server, git: git, sender: &Run{}, authors: map[int]*Run{}, cycles: map[int]Moment{}, statuses: map[string]write{}}
+	return &Checker{Rules: r, server: server, git: git, sender: &Run{}, authors: map[int]*Run{}, cycles: map[int]Moment{}, astray: map[int]bool{},
+		statuses: map[string]write{}}
 }
 
 // Now judges what has happened so far, and returns the present moment.

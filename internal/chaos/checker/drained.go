@@ -81,7 +81,7 @@ func (c *Checker) answered(number int, command string) bool {
 // owesDeploy excuses a landing whose only reminders someone destroyed: its trial's branch, or its place on the base.
 func (c *Checker) owesDeploy(base string, now Moment) bool {
 	landing := c.last(now, func(e sandbox.Event) bool { return moves(base)(e) && e.Actor == c.Queue })
-	if landing.Seq == 0 || !c.git.Contains(c.tip(base, now), landing.New) {
+	if landing.Seq == 0 || c.astray[landing.Seq] || !c.git.Contains(c.tip(base, now), landing.New) {
 		return false
 	}
 	deployed := c.last(now, func(e sandbox.Event) bool {

@@ -65,7 +65,7 @@ func (c *Checker) judgeMerge(e sandbox.Event) {
 		c.breach(Tested, "the queue pressed the merge button of #%d", merged.Number)
 	}
 	retargeted := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "retargeted" && old.Number == merged.Number })
-	if before(retargeted) >= c.sender.members {
+	if c.astray[e.Seq] = before(retargeted) >= c.sender.members; c.astray[e.Seq] {
 		return
 	}
 	if raced := before(c.last(before(e), moves(branchOf(e)))) >= c.sender.base; !raced && !c.onPassedTrial(e) {
