@@ -100,3 +100,23 @@ func TestRaces(t *testing.T) {
 		})
 	}
 }
+
+func TestALostLandingDoesNotDoubleTheNextOnesDispatch(t *testing.T) {
+	for _, token := range []string{"actions", "app"} {
+		slow := setup{Mode: Mode{"merge", "fast-forward", token}, trials: 1, batch: 32, failures: 2, quirks: sandbox.Quirks{RunDelaySeconds: 10}}
+		report(t, play(slow, func(w *world) {
+			w.label(stage.Reviewer, w.open("", stage.Proposal{}), stage.Label)
+			w.label(stage.Reviewer, w.open("", stage.Proposal{}), stage.Label)
+			w.runCalmly()
+			w.Advance(stage.CITime)
+			w.conclude(w.underway()[0], "")
+			run := w.start(0).until("before git push")
+			w.pushBase(stage.Base, "move the base", "", w.change(""))
+			run.finish()
+			w.Advance(stage.CITime)
+			w.conclude(w.underway()[0], "failure") // a flake, for which the first trial is kept as evidence
+			w.drain(w.runCalmly)
+			w.expect("work-1 work-2 work-3; #1 landed; #2 landed")
+		}))
+	}
+}

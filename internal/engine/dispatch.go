@@ -131,6 +131,12 @@ func (l *lane) afterOwnMerge(ctx context.Context, b *branch) error {
 
 func (l *lane) dispatchAfterMerge(ctx context.Context, b *branch, workflow string) error {
 	err := l.dispatch(ctx, dispatchKey{b.tip, workflow, true}, l.base, queue.Deed{})
+	// It runs on the base as it is now, and so serves every trial whose members are there.
+	for _, other := range l.branches {
+		if err == nil && l.owesAfterMerge(other) {
+			l.started[dispatchKey{other.tip, workflow, true}] = true
+		}
+	}
 	if !github.Refused(err) {
 		return err
 	}
@@ -144,11 +150,18 @@ func (l *lane) dispatchAfterMerge(ctx context.Context, b *branch, workflow strin
 
 // afterMerges starts the after-merge workflows that neither a push nor the landing run did.
 func (l *lane) afterMerges(ctx context.Context) error {
+	// A trial that lost its landing keeps an old mark, and its members may have landed just now in another.
+	var newest time.Time
+	for _, b := range l.branches {
+		if landed := mark.ReadTip(b.signals).Landed; landed.After(newest) && l.owesAfterMerge(b) {
+			newest = landed
+		}
+	}
 	owed := false
 	for _, b := range l.branches {
 		if tip := mark.ReadTip(b.signals); l.owesAfterMerge(b) && !tip.Refusal.Holds(l.gh.Now(), time.Time{}) {
 			for _, workflow := range l.settings.AfterMerge {
-				overdue, err := l.overdue(ctx, b, dispatchKey{b.tip, workflow, true}, l.base, tip.Landed)
+				overdue, err := l.overdue(ctx, b, dispatchKey{b.tip, workflow, true}, l.base, newest)
 				if overdue {
 					err = l.dispatchAfterMerge(ctx, b, workflow)
 				}

@@ -77,8 +77,8 @@ func (c *Checker) judgeUnlabel(e sandbox.Event) {
 func (c *Checker) judgeClose(e sandbox.Event) {
 	landed := func(at Moment) bool {
 		p := c.pull(e.Number, at)
-		// It may have been retargeted between the run's last look at it and the run's own landing.
-		return p.merged || c.holds(c.tip(p.base, at), p.member) || c.holds(c.tip(p.base, before(e)), p.member)
+		// It may have been retargeted or pushed to between the run's last look at it and the run's own landing.
+		return p.merged || sometime(at, e, func(later Moment) bool { return c.holds(c.tip(p.base, later), p.member) })
 	}
 	if !sometime(c.sender.cycle, e, landed) {
 		c.breach(Contained, "the queue closed #%d, which has not landed", e.Number)
