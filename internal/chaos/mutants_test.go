@@ -80,7 +80,7 @@ func TestMutants(t *testing.T) {
 		t.Run(string(m.breaks)+"/"+m.name, func(t *testing.T) {
 			binary, caught := m.build(t), regexp.MustCompile(string(m.breaks)+" is broken: .*")
 			for seed := m.seed; seed < m.seed+patience; seed += chunk {
-				out, err := exec.CommandContext(t.Context(), binary, "-test.run=Random", fmt.Sprint("-seed=", seed), fmt.Sprint("-stories=", chunk)).CombinedOutput()
+				out, err := exec.CommandContext(t.Context(), binary, "-test.run=Random|Races", fmt.Sprint("-seed=", seed), fmt.Sprint("-stories=", chunk)).CombinedOutput()
 				if breach := caught.Find(out); err != nil && breach != nil {
 					t.Logf("caught among seeds %d to %d: %s", seed, seed+chunk-1, breach)
 					return
