@@ -78,7 +78,7 @@ func newRunCommand() *cobra.Command {
 			return err
 		}
 		out := cmd.OutOrStdout()
-		o.Config, o.Base, o.Tell = from.load, queue.Branch(from.base), logTo(out, o.DryRun)
+		o.Config, o.Base, o.Tell = from.load, queue.Branch(from.base), logTo(out, cmd.ErrOrStderr(), o.DryRun)
 		if o.SigningKey, err = signingKey(); err != nil {
 			return usageError(err)
 		}
@@ -90,14 +90,26 @@ func newRunCommand() *cobra.Command {
 				fmt.Fprintln(out, line)
 			}
 		}
+		if faults, ok := errors.AsType[engine.Faults](err); ok {
+			err = logged{faults}
+		}
 		return errors.Join(err, publish(result, o.DryRun))
 	}
 	return cmd
 }
 
-func logTo(out io.Writer, dryRun bool) func(queue.Deed) {
+// logged stands for faults that are in the log already. They still decide the exit code.
+type logged struct{ engine.Faults }
+
+func (l logged) Error() string {
+	return "the run met " + render.Count(len(l.Faults), "fault") + "; see above"
+}
+
+func logTo(out, errOut io.Writer, dryRun bool) func(queue.Deed) {
 	return func(d queue.Deed) {
 		switch line := render.Deed(d); {
+		case d.Kind == queue.DidFail:
+			complain(errOut, errors.New(d.Detail))
 		case dryRun:
 			fmt.Fprintln(out, "(dry run)", line)
 		case d.Kind == queue.DidWarn && inAction():

@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"net/http"
-	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -30,7 +28,6 @@ type cycle struct {
 	lookups      int           // of arrivals, so far
 	deferred     []gate.Case   // whose arrivals are looked up while the run waits
 	lanes        []*lane
-	faults       []error   // of the set-up: the cycle goes on, and the run exits 1
 	due          time.Time // when something that is not a trial will need another cycle
 }
 
@@ -76,21 +73,5 @@ func (c *cycle) dispatches() bool { return c.self().Is(queue.ActionsBot) }
 func (c *cycle) wakeAt(t time.Time) {
 	if c.due.IsZero() || t.Before(c.due) {
 		c.due = t
-	}
-}
-
-// tolerate keeps GitHub's refusal of one write, such as a comment in a locked conversation, from
-// stopping the rest. It is reported when the run ends.
-func (c *cycle) tolerate(err error) error {
-	if !github.Refused(err) || github.Refused(err, http.StatusUnauthorized) {
-		return err
-	}
-	c.fault(err)
-	return nil
-}
-
-func (c *cycle) fault(err error) {
-	if !c.looking && !slices.ContainsFunc(c.faults, func(known error) bool { return known.Error() == err.Error() }) {
-		c.faults = append(c.faults, err)
 	}
 }

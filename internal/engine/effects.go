@@ -153,7 +153,7 @@ func (l *lane) discardFlawed(ctx context.Context) error {
 		switch {
 		case b.flaw == nil:
 		case errors.Is(b.flaw, trial.ErrNewerFormat):
-			l.tell(queue.Deed{Kind: queue.DidWarn, Detail: fmt.Sprintf("%s is left alone: %v", b.name(), b.flaw)})
+			l.warn("%s is left alone: %v", b.name(), b.flaw)
 		case errors.Is(b.flaw, errProbe):
 			ids = append(ids, b.id)
 		default:

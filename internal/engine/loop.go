@@ -41,11 +41,11 @@ func (r *run) loop(ctx context.Context) error {
 			failures = 0
 			c.lingerUntil(deadline)
 			if r.DryRun || r.Wait == 0 || !c.inFlight() {
-				return errors.Join(c.faults...)
+				return nil
 			}
 			var changed bool
 			if changed, err = c.await(ctx, deadline); err == nil && !changed {
-				return errors.Join(append(c.faults, r.handOver(ctx))...)
+				return r.handOver(ctx)
 			}
 		}
 		if err != nil {
@@ -69,7 +69,7 @@ func (r *run) sitOut(ctx context.Context, fault error, failures int, deadline ti
 		return fault
 	case errors.As(fault, &limit):
 		if pause = max(limit.Until.Sub(r.gh.Now()), 0) + time.Second<<failures; pause > left {
-			return limit
+			return fault
 		}
 	case errors.As(fault, new(ConfigError)), errors.As(fault, new(setupError)), github.Refused(fault), failures >= retriesOnce && pause > left:
 		return fault

@@ -25,7 +25,8 @@ type run struct {
 	changes  map[changeKey]*owners.Change
 	started  map[dispatchKey]bool
 	tipMarks map[queue.SHA]queue.Signal // the last that it wrote on each tip
-	recalled bool                       // the writes of earlier runs have been counted
+	faults   Faults
+	recalled bool // the writes of earlier runs have been counted
 }
 
 func newRun(o Options) *run {
@@ -42,11 +43,14 @@ func newRun(o Options) *run {
 		changes: map[changeKey]*owners.Change{}, tipMarks: map[queue.SHA]queue.Signal{}}
 }
 
-// Run serves the queue until nothing is in flight or the wait is over.
+// Run serves the queue until nothing is in flight or the wait is over. Its error is what stopped it, or else its Faults.
 func Run(ctx context.Context, o Options) (Result, error) {
 	r := newRun(o)
 	defer r.close()
 	err := r.loop(ctx)
+	if err == nil && len(r.faults) > 0 {
+		err = r.faults
+	}
 	return r.result, err
 }
 

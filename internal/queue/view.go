@@ -53,6 +53,7 @@ const (
 	DidPick     DeedKind = "cherry-picked" // Pulls is the original and the copy; Detail is the branch
 	DidDispatch DeedKind = "dispatched"    // Detail is the workflow
 	DidWait     DeedKind = "waiting"       // Detail is the fault that it sits out
+	DidFail     DeedKind = "fault"         // Detail is a fault that the run goes on after, and exits 1 for
 	DidWarn     DeedKind = "warning"       // Detail is the warning
 )
 
