@@ -36,8 +36,7 @@ type Options struct {
 	Commit render.CommitOptions
 	// RecordTrees is for landing through the API. It also sets aside a pull request that GitHub would merge differently.
 	RecordTrees bool
-	ConfigPath  string
-	CheckConfig func([]byte) error // nil to skip the check
+	Guards
 	// MayChange says whether a pull request's merge may change a path. If it is nil, any may.
 	MayChange func(pr queue.PullRequest, path string) bool
 }

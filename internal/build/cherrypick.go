@@ -66,7 +66,7 @@ func (b *Builder) landedChange(ctx context.Context, pr queue.PullRequest, landed
 	}
 	from = to.parents[0]
 	h.lookFrom(from.sha)
-	f, err := h.fork(ctx, pr.Head)
+	f, err := b.fork(ctx, pr.Head)
 	if err != nil {
 		return nil, nil, nil, nil, err
 	}

@@ -28,7 +28,7 @@ func (b *Builder) ChangedFiles(ctx context.Context, base queue.SHA, heads []queu
 		if h.nodes[head] == nil {
 			continue
 		}
-		f, err := h.fork(ctx, head)
+		f, err := b.fork(ctx, head)
 		if err != nil {
 			return nil, err
 		}

@@ -88,7 +88,8 @@ func (h *history) loadLandings(ctx context.Context, heads []queue.SHA) ([]landin
 }
 
 // fork relates a loaded head to the line.
-func (h *history) fork(ctx context.Context, head queue.SHA) (fork, error) {
+func (b *Builder) fork(ctx context.Context, head queue.SHA) (fork, error) {
+	h := b.history
 	tip := h.nodes[head]
 	if held(tip) {
 		return fork{edge: []*node{tip}, landedAs: h.line[tip.entry-1].sha}, nil

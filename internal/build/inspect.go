@@ -64,7 +64,7 @@ func (b *Builder) Inspect(ctx context.Context, base queue.SHA, pulls []queue.Pul
 func (b *Builder) locate(ctx context.Context, head queue.SHA) (Finding, []*node, error) {
 	h := b.history
 	if h.nodes[head] != nil {
-		f, err := h.fork(ctx, head)
+		f, err := b.fork(ctx, head)
 		return Finding{LandedAs: f.landedAs}, f.own, err
 	}
 	landings, err := h.landings(ctx, max(len(h.line)-lostHeadReach, 0))

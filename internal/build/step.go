@@ -26,7 +26,7 @@ func (b *Builder) step(ctx context.Context, o Options, onto git.Commit, pr queue
 		return nil, cannotBuild(pr, "its head %s cannot be fetched", pr.Head.Short()), nil
 	}
 	b.history.lookFrom(onto.SHA)
-	f, err := b.history.fork(ctx, pr.Head)
+	f, err := b.fork(ctx, pr.Head)
 	if err != nil {
 		return nil, nil, err
 	}

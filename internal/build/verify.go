@@ -69,7 +69,7 @@ func (b *Builder) VerifyTrees(ctx context.Context, o Options, base, tip queue.SH
 	if err := b.prepareToVerify(ctx, base, tip, members); err != nil {
 		return nil, err
 	}
-	o.RecordTrees, o.CheckConfig = true, nil
+	o.RecordTrees, o.Guards = true, Guards{}
 	trees, obstacle, err := b.rehearse(ctx, o, base, members)
 	if err != nil {
 		return nil, err

@@ -73,12 +73,6 @@ func (l *lane) members() []*queue.PullRequest {
 	return all
 }
 
-func (l *lane) open(pr *queue.PullRequest) gate.Case {
-	change, asked := l.owned[head{pr.Number, pr.Head}]
-	return gate.Open(l.gateOptions(), gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Arrival: l.arrivals[keyOf(pr)],
-		Change: change, Unlisted: asked && change == nil, Admins: l.admins}, *pr)
-}
-
 // verdict is nil for a pull request that is not this lane's.
 func (l *lane) verdict(n queue.Number) *queue.Verdict {
 	if i, ok := l.index[n]; ok {

@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/build"
-	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/gate"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/render"
@@ -52,30 +50,14 @@ func ParseConfig(name string, data []byte) (*config.File, error) {
 	return file, file.CheckTemplates(render.CheckCommitTemplate)
 }
 
-func (l *lane) gateOptions() gate.Options {
-	s := l.settings
-	head := checks.Options{Required: named(s.PRChecks), AllowSkipped: s.AllowSkipped}
-	if s.Landing == queue.API { // the merge endpoint wants the base's checks on the head too
-		head = withRuleChecks(head, l.ruleChecks())
-	}
-	return gate.Options{Served: l.served, Labels: l.requiredLabels(), BlockLabels: s.BlockLabels, Priority: s.Priority, Approvals: s.Approvals,
-		KeepApprovals: s.KeepApprovals, TrustedBots: s.TrustedBots, HeadChecks: head, Rules: l.rules, Workflow: l.workflow()}
-}
-
 func (l *lane) buildOptions() build.Options {
 	o := build.Options{
 		Commit:      render.CommitOptions{Method: l.settings.Method, Suffix: l.settings.MessageSuffix, Template: l.settings.CommitMessage},
 		RecordTrees: l.settings.Landing == queue.API,
-		ConfigPath:  config.Path,
+		Guards:      l.guards(),
 	}
 	if l.settings.Owners {
 		o.MayChange = l.mayChange
-	}
-	if l.isDefault {
-		o.CheckConfig = func(data []byte) error {
-			_, err := ParseConfig(config.Path, data)
-			return err
-		}
 	}
 	return o
 }

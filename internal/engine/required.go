@@ -33,6 +33,16 @@ func (l *lane) requiredOn(signals []queue.Signal) checks.Options {
 	return withRuleChecks(l.required(), reported)
 }
 
+// headChecks is what must pass on a pull request's own head.
+func (l *lane) headChecks() checks.Options {
+	s := l.settings
+	head := checks.Options{Required: named(s.PRChecks), AllowSkipped: s.AllowSkipped}
+	if s.Landing == queue.API { // the merge endpoint wants the base's checks on the head too
+		head = withRuleChecks(head, l.ruleChecks())
+	}
+	return head
+}
+
 // withRuleChecks adds checks on GitHub's terms, by which a skipped one passes.
 func withRuleChecks(o checks.Options, more []queue.Requirement) checks.Options {
 	o.AllowSkipped = slices.Clone(o.AllowSkipped)

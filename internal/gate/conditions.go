@@ -3,10 +3,8 @@ package gate
 import (
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/chat"
 	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/relnote"
 )
 
 // conditions lists all that must hold but consent. The queue may be allowed past the base's rules,
@@ -87,16 +85,6 @@ func names(labels []queue.Label) []string {
 		all = append(all, string(l))
 	}
 	return all
-}
-
-func (c Case) blocks(label queue.Label) bool {
-	switch {
-	case c.ReleaseNotes && label.Is(relnote.LabelNeeded): // it mirrors a condition, and may lag
-		return false
-	case c.ChatCommands && label.Is(chat.Hold):
-		return true
-	}
-	return slices.ContainsFunc(c.BlockLabels, label.Matches)
 }
 
 // keeps reports whether the pull request has a label that no command is about to take off.

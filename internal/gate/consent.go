@@ -32,6 +32,14 @@ func (c Case) consent() (act, finding) {
 	return first, found
 }
 
+// lastConsent is when a head that has consent was last given it. Any act after the first follows the head too.
+func (c Case) lastConsent() (at time.Time) {
+	for _, a := range append(c.acts(), c.consentingApprovals()...) {
+		at = latest(at, a.at)
+	}
+	return at
+}
+
 // acts lists the label and the /merge commands that nothing has taken back.
 func (c Case) acts() []act {
 	var acts []act
@@ -98,17 +106,24 @@ func (c Case) counts(r queue.Review) bool {
 	return r.Author != "" && (r.Writer || r.Author.In(c.TrustedBots))
 }
 
-// approvalConsent needs no arrival, since a review names the commit that it is of.
+// consentingApprovals need no arrival, since a review names the commit that it is of.
 // A bot that may push, but is not trusted, adds to the count and consents to nothing.
 // With chat commands an approval is no /lgtm, or the author could supply the label.
-func (c Case) approvalConsent() (first act, ok bool) {
-	if c.ChatCommands {
-		return first, false
-	}
+func (c Case) consentingApprovals() (acts []act) {
 	current, _ := c.approvals()
 	for _, r := range current {
-		if (!r.Author.Bot() || r.Author.In(c.TrustedBots)) && (!ok || r.At.Before(first.at)) {
-			first, ok = act{by: r.Author, at: r.At}, true
+		if !c.ChatCommands && (!r.Author.Bot() || r.Author.In(c.TrustedBots)) {
+			acts = append(acts, act{by: r.Author, at: r.At})
+		}
+	}
+	return acts
+}
+
+// approvalConsent finds the earliest of the consenting approvals.
+func (c Case) approvalConsent() (first act, ok bool) {
+	for _, a := range c.consentingApprovals() {
+		if !ok || a.at.Before(first.at) {
+			first, ok = a, true
 		}
 	}
 	return first, ok

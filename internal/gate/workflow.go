@@ -138,3 +138,13 @@ func (c Case) OwnersLabels() []queue.Label {
 		return l.In(c.Pull.Labels) || c.grants(l) || !c.lastEvent(queue.Unlabeled, l).At.IsZero()
 	})
 }
+
+func (c Case) blocks(label queue.Label) bool {
+	switch {
+	case c.ReleaseNotes && label.Is(relnote.LabelNeeded): // it mirrors a condition, and may lag
+		return false
+	case c.ChatCommands && label.Is(chat.Hold):
+		return true
+	}
+	return slices.ContainsFunc(c.BlockLabels, label.Matches)
+}

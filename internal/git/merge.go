@@ -14,8 +14,9 @@ import (
 // Merged is the outcome of a merge: a tree, or why there is none.
 type Merged struct {
 	Tree      queue.SHA
-	Conflicts []string // the paths, which some conflicts over folders do not have
-	Refused   string   // git's words, if it would not even try
+	Conflicts []string  // the paths, which some conflicts over folders do not have
+	Partial   queue.SHA // beside conflicts: the tree, in which only the other paths are merged
+	Refused   string    // git's words, if it would not even try
 }
 
 // Merge merges two commits as git merge would with ours checked out.
@@ -60,13 +61,14 @@ func (r *Repo) Merge(ctx context.Context, ours, theirs queue.SHA) (Merged, error
 // cannot read for an empty one, and goes on. It also exits 1 for faults, but then prints no tree.
 func mergeOutcome(out output) (Merged, bool) {
 	fields := strings.Split(strings.TrimRight(out.stdout, "\x00"), "\x00")
-	switch tree := objectID(fields[0]); {
+	tree := objectID(fields[0])
+	switch {
 	case !usable(tree) || strings.Contains("\n"+out.stderr, "\nerror:") || strings.Contains("\n"+out.stderr, "\nfatal:"):
 		return Merged{}, false
 	case out.code == 0:
 		return Merged{Tree: tree}, true
 	}
-	return Merged{Conflicts: slices.Compact(fields[1:])}, out.code == 1
+	return Merged{Conflicts: slices.Compact(fields[1:]), Partial: tree}, out.code == 1
 }
 
 // AttributesFile is the one file of attributes that merges obey.

@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -117,7 +118,7 @@ func TestTheUsersConfigIsIgnored(t *testing.T) {
 	repo := f.open(git.Options{URL: f.URL()})
 	must(repo.FetchCommits(t.Context(), []queue.SHA{ours, f.rival}))
 	// No tree has been fetched, and older gits take a missing one for empty.
-	if merged, err := repo.Merge(t.Context(), ours, f.rival); err != nil || !reflect.DeepEqual(merged, git.Merged{Conflicts: []string{"a"}}) {
+	if merged, err := repo.Merge(t.Context(), ours, f.rival); err != nil || merged.Tree != "" || !slices.Equal(merged.Conflicts, []string{"a"}) {
 		t.Errorf("got %+v, %v", merged, err)
 	}
 }

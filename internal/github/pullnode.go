@@ -23,7 +23,7 @@ fragment pull on PullRequest {
   reviewThreads(last: 100) { ...threads }
   comments(last: 100) { ...comments }
   reviews(last: 100) @include(if: $remarks) { ...remarks }
-  timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, REOPENED_EVENT]) {
+  timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, CLOSED_EVENT, REOPENED_EVENT]) {
     pageInfo { hasPreviousPage }
     nodes {
       __typename
@@ -32,6 +32,7 @@ fragment pull on PullRequest {
       ... on HeadRefForcePushedEvent { createdAt actor { __typename login } }
       ... on BaseRefChangedEvent { createdAt }
       ... on AutomaticBaseChangeSucceededEvent { createdAt }
+      ... on ClosedEvent { createdAt actor { __typename login } }
       ... on ReopenedEvent { createdAt }
     }
   }
@@ -76,6 +77,7 @@ var eventKinds = map[string]queue.EventKind{
 	"HeadRefForcePushedEvent":           queue.ForcePushed,
 	"BaseRefChangedEvent":               queue.Retargeted,
 	"AutomaticBaseChangeSucceededEvent": queue.Retargeted,
+	"ClosedEvent":                       queue.WasClosed,
 	"ReopenedEvent":                     queue.Reopened,
 	"AssignedEvent":                     queue.Assigned,
 	"UnassignedEvent":                   queue.Unassigned,

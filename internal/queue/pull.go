@@ -95,6 +95,7 @@ const (
 	Unlabeled   EventKind = "unlabeled"
 	ForcePushed EventKind = "force-pushed"
 	Retargeted  EventKind = "retargeted"
+	WasClosed   EventKind = "closed"
 	Reopened    EventKind = "reopened"
 	Assigned    EventKind = "assigned"
 	Unassigned  EventKind = "unassigned"

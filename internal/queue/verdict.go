@@ -72,6 +72,7 @@ type Verdict struct {
 	Label      Label     // that queues it
 	Ready      time.Time // when it became eligible
 	Admitted   time.Time // only trials started since count against it
+	Agreed     time.Time // when its head was last consented to
 	Arrived    time.Time // when its head did, if that is known
 	Priority   int
 	Hotfix     bool

@@ -1,0 +1,18 @@
+package engine
+
+import (
+	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+func (l *lane) gateOptions() gate.Options {
+	s := l.settings
+	return gate.Options{Served: l.served, Labels: l.requiredLabels(), BlockLabels: s.BlockLabels, Priority: s.Priority, Approvals: s.Approvals,
+		KeepApprovals: s.KeepApprovals, TrustedBots: s.TrustedBots, HeadChecks: l.headChecks(), Rules: l.rules, Workflow: l.workflow()}
+}
+
+func (l *lane) open(pr *queue.PullRequest) gate.Case {
+	change, asked := l.owned[head{pr.Number, pr.Head}]
+	return gate.Open(l.gateOptions(), gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Arrival: l.arrivals[keyOf(pr)],
+		Change: change, Unlisted: asked && change == nil, Admins: l.admins}, *pr)
+}
