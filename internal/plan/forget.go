@@ -8,6 +8,8 @@ import (
 
 // spent lists the trials whose branches can go.
 func (b *board) spent() []*trial {
+	// The fault outlasts the queue, since its control is all that tells people that the base is broken.
+	keep(b.health.fault)
 	if len(b.pulls) > 0 {
 		b.keepEvidence()
 	}
@@ -25,14 +27,14 @@ func (b *board) spent() []*trial {
 	return spent
 }
 
-func (b *board) keepEvidence() {
-	keep := func(t *trial) {
-		if t != nil {
-			t.keep = true
-		}
+func keep(t *trial) {
+	if t != nil {
+		t.keep = true
 	}
+}
+
+func (b *board) keepEvidence() {
 	b.keepProbes()
-	keep(b.health.fault)
 	keep(b.health.doubt)
 	keep(b.tipVoucher())
 	for i := range b.pulls {

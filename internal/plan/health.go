@@ -76,7 +76,7 @@ func (b *board) diagnose() {
 		}
 	}
 	if len(b.pulls) == 0 {
-		h.fault, h.doubt = nil, nil
+		h.doubt = nil
 	}
 }
 
@@ -110,7 +110,11 @@ func (b *board) stall() *queue.Stall {
 	case queue.Interrupted:
 		cause = queue.CIInterrupted
 	}
-	return &queue.Stall{Cause: cause, Trial: t.ID, Until: retryAt(t)}
+	stall := &queue.Stall{Cause: cause, Trial: t.ID}
+	if len(b.pulls) > 0 {
+		stall.Until = retryAt(t)
+	}
+	return stall
 }
 
 // interruptedStall explains a queue in which all that is left waits out an interruption.

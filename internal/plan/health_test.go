@@ -107,3 +107,40 @@ func TestAFailedControlExcusesATrialWhoseStemBecameTheBase(t *testing.T) {
 	r.finish(3, queue.Failed)
 	r.expect(len(read(&r.Snapshot).pulls[0].failures) == 0, "#2 is blamed for the base")
 }
+
+func TestAFaultOutlastsTheLastPullRequest(t *testing.T) {
+	endings := map[string]func(*rig){
+		"the base moves": func(r *rig) {
+			r.Tip = "pushed"
+			r.expect(r.drain(always(queue.Passed)) == 0, "an empty queue ran CI")
+			r.expectEnd(nil, nil)
+		},
+		"a pull request arrives": func(r *rig) {
+			r.enqueue(queue.Entry{Pull: 3})
+			r.cycle()
+			r.expect(r.stall != nil && !r.stall.Until.IsZero() && len(r.running()) == 2, "want a control and a try of #3")
+			r.drain(always(queue.Passed))
+			r.expectEnd(numbers{3}, nil)
+		},
+	}
+	for state, cause := range map[queue.TrialState]queue.StallCause{
+		queue.Failed: queue.BaseBroken, queue.Silent: queue.ChecksSilent, queue.Interrupted: queue.CIInterrupted,
+	} {
+		for name, end := range endings {
+			r := newRig(t, 3, 1, 2)
+			r.drain(always(state))
+			want := queue.Stall{Cause: cause, Trial: r.stall.Trial}
+			r.Now = r.stall.Until
+			r.cycle() // starts a retest, which the empty queue has no use for
+			r.leave(1, queue.Gone)
+			r.leave(2, queue.Gone)
+			for range 3 {
+				r.expect(r.drain(always(state)) == 0, "an empty queue ran CI")
+				r.expect(r.stall != nil && *r.stall == want && len(r.Trials) == 1, "want only %+v", want)
+				r.wait(24 * time.Hour)
+			}
+			end(r)
+			r.expect(r.stall == nil, "it still stalls after %s", name)
+		}
+	}
+}

@@ -11,7 +11,8 @@ import (
 )
 
 // Whatever people and CI do, every plan keeps the contract that the rig checks. Once they calm down,
-// every good pull request lands, every bad one is ejected and no branch is left.
+// every good pull request lands, every bad one is ejected and no branch is left, except a control
+// that shows a fault.
 func TestTheQueueRecoversFromAnything(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := newRig(t, rapid.IntRange(1, 5).Draw(t, "slots"))
@@ -64,7 +65,8 @@ func TestTheQueueRecoversFromAnything(t *testing.T) {
 			r.drain(on(queue.Failed, bad...))
 			r.wait(2 * time.Hour)
 		}
-		r.expect(len(r.Entries)+len(r.Trials)+len(r.Tries) == 0, "the queue did not empty")
+		shown := r.stall != nil && len(r.Trials) == 1 && r.trial(r.stall.Trial).Root == r.Tip
+		r.expect(len(r.Entries)+len(r.Tries) == 0 && (len(r.Trials) == 0 || shown), "the queue did not empty")
 		for _, n := range unsuspected {
 			r.expect(slices.Contains(r.landed, n), "%v did not land", n)
 		}

@@ -81,5 +81,5 @@ const (
 type Stall struct {
 	Cause StallCause
 	Trial TrialID
-	Until time.Time
+	Until time.Time // zero while nothing is queued, since no CI is spent on retesting then
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
@@ -30,8 +31,13 @@ func (c *Checker) Outstanding() (left []error) {
 			owe(Stateless, "#%d was ejected, and its status does not say so", p.pull)
 		}
 	}
+	shown := map[string]bool{} // the bases whose fault a control shows
 	for _, t := range c.trials {
-		if c.tip(t.branch, now) == t.tip {
+		switch {
+		case c.tip(t.branch, now) != t.tip:
+		case !shown[t.base] && c.showsFault(t, now):
+			shown[t.base] = true
+		default:
 			owe(Progress, "%s is still there", t.branch)
 		}
 	}
@@ -41,6 +47,22 @@ func (c *Checker) Outstanding() (left []error) {
 		}
 	}
 	return left
+}
+
+// showsFault reports whether t is a control of its base's present tip that CI did not pass, nor any control since.
+func (c *Checker) showsFault(t *trial, now Moment) bool {
+	disproves := func(later *trial) bool {
+		return later.purpose == "control" && later.base == t.base && later.root == t.root && byStart(t, later) < 0 &&
+			c.verdict(later.tip, now) == "success"
+	}
+	withdrawn := c.last(now, func(e sandbox.Event) bool {
+		return e.Kind == "status" && e.SHA == t.tip && e.Name == "submit-queue/trial" &&
+			strings.HasPrefix(e.Body, "Cancelled")
+	})
+	verdict := c.verdict(t.tip, now)
+	ended := verdict == "failure" || verdict == "cancelled" || !c.server.Now().Before(t.started.Add(c.Timeout))
+	return t.purpose == "control" && t.root == c.tip(t.base, now) && ended && verdict != "success" &&
+		withdrawn.Seq == 0 && !slices.ContainsFunc(c.trials, disproves)
 }
 
 // waiting reports whether a pull request asks to be merged and nothing explains why it is not.
