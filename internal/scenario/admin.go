@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/ed25519"
 	"crypto/rand"
+	"encoding/json"
 	"encoding/pem"
 	"net/http"
 	"strconv"
@@ -35,7 +36,7 @@ func ruleset(c *Call) {
 	rules, actors := []stage.Object{}, []stage.Object{}
 	words := c.Args(1, many)
 	for _, word := range words {
-		rules = append(rules, rule(word))
+		rules = append(rules, rule(c, word))
 	}
 	if *bypass {
 		actors = append(actors, stage.Object{"actor_id": must(strconv.Atoi(stage.AppID)), "actor_type": "Integration", "bypass_mode": "always"})
@@ -48,8 +49,16 @@ func ruleset(c *Call) {
 	c.TS.Setenv("RULESET", strconv.FormatInt(made.ID, 10))
 }
 
-// rule reads one of GitHub's types of rule, or a shorthand for the two that take parameters.
-func rule(word string) stage.Object {
+// rule reads a rule's JSON, one of GitHub's types of rule, or a shorthand for two that take parameters.
+func rule(c *Call, word string) stage.Object {
+	if strings.HasPrefix(word, "file:") {
+		word = strings.TrimSpace(c.Text(word))
+	}
+	if strings.HasPrefix(word, "{") {
+		var raw stage.Object
+		c.Check(json.Unmarshal([]byte(word), &raw))
+		return raw
+	}
 	switch kind, value, _ := strings.Cut(word, "="); kind {
 	case "reviews", "code-owners":
 		return stage.Object{"type": "pull_request", "parameters": stage.Object{

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/stage"
@@ -11,6 +12,13 @@ func init() {
 	define("required", "CHECK...", func(c *Call) { c.Required = checks(c.Args(1, many)) })
 	define("ci", "[-on REV | -with PR] [OUTCOME [CHECK...]]", ci)
 	define("jobs", "[-on REV | -with PR] WORKFLOW OUTCOME JOB=OUTCOME...", jobs)
+	define("status", "[-as USER] REV CONTEXT STATE", func(c *Call) {
+		user := c.As(stage.Owner)
+		args := c.Args(3, 3)
+		status := stage.Object{"context": args[1], "state": args[2]}
+		c.Check(c.Call(*user, http.MethodPost, "statuses/"+c.Rev(args[0]), status, nil))
+		c.Advance(stage.Moment)
+	})
 	define("audit", "commits|trees|off", func(c *Call) {
 		landing, known := map[string]stage.Landing{"commits": stage.Commits, "trees": stage.Trees, "off": stage.Anywhere}[c.Args(1, 1)[0]]
 		if c.Landing = landing; !known {
