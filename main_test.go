@@ -8,4 +8,12 @@ import (
 
 func TestMain(m *testing.M) { scenario.Main(m, main) }
 
-func TestScenarios(t *testing.T) { scenario.Run(t, "testdata") }
+func TestScenarios(t *testing.T) {
+	t.Parallel()
+	scenario.Run(t, "testdata")
+}
+
+func TestScenariosWaiting(t *testing.T) {
+	t.Parallel()
+	scenario.RunWaiting(t, "testdata")
+}

@@ -3,10 +3,13 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -35,10 +38,36 @@ func Main(m *testing.M, main func()) {
 
 // Run runs every script in a folder. With UPDATE_SCRIPTS set, a failing cmp rewrites its file in the script.
 func Run(t *testing.T, dir string) {
-	params := testscript.Params{
-		Dir: dir, Setup: setUp, Cmds: map[string]func(*testscript.TestScript, bool, []string){},
-		RequireExplicitExec: true, RequireUniqueNames: true, UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
+	play(t, testscript.Params{Dir: dir, UpdateScripts: updating()}, false)
+}
+
+// RunWaiting plays the scripts again, with runs that wait in place of those with --once.
+func RunWaiting(t *testing.T, dir string) {
+	if updating() {
+		t.Skip("the scripts are being rewritten")
 	}
+	files, err := filepath.Glob(filepath.Join(dir, "*.txtar"))
+	if files = slices.DeleteFunc(files, playedOnce.MatchString); err != nil || len(files) == 0 {
+		t.Fatal("found no scripts in", dir, err)
+	}
+	play(t, testscript.Params{Files: files}, true)
+}
+
+// playedOnce matches the scripts about what other commands print, and those that start their own waiting runs.
+var playedOnce = regexp.MustCompile(`[/\\](view|wait)[-.][^/\\]*$`)
+
+func updating() bool { return os.Getenv("UPDATE_SCRIPTS") != "" }
+
+func play(t *testing.T, params testscript.Params, waits bool) {
+	params.RequireExplicitExec, params.RequireUniqueNames = true, true
+	params.Setup = func(env *testscript.Env) error { return setUp(env, waits) }
+	params.Condition = func(name string) (bool, error) {
+		if name != "waiting" {
+			return false, errors.New("it is neither one of testscript's nor waiting")
+		}
+		return waits, nil
+	}
+	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){}
 	for name := range vocabulary {
 		params.Cmds[name] = func(ts *testscript.TestScript, not bool, args []string) {
 			ts.Check(ts.Value(scriptKey{}).(*Script).perform(ts, name, not, args))
@@ -49,7 +78,7 @@ func Run(t *testing.T, dir string) {
 
 type scriptKey struct{}
 
-func setUp(env *testscript.Env) error {
+func setUp(env *testscript.Env, waits bool) error {
 	files, err := firstCommit(filepath.Join(env.WorkDir, "repo"))
 	if err != nil {
 		return err
@@ -59,6 +88,7 @@ func setUp(env *testscript.Env) error {
 		return err
 	}
 	s := &Script{Stage: st, pulls: map[string]int{}, pidFile: filepath.Join(env.WorkDir, ".pid")}
+	s.waits, s.ended = waits, make(chan struct{})
 	env.Values[scriptKey{}] = s
 	env.Setenv(pidVariable, s.pidFile)
 	env.Setenv("GORACE", "atexit_sleep_ms=0 "+env.Getenv("GORACE"))

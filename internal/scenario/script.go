@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -20,9 +21,17 @@ type Script struct {
 	lastRun int            // how many requests came before the latest run
 	pidFile string
 	traps   traps
+	busy    bool // a run is at work, so any other was set off by a trap
 
-	// turn is held by the command that is using the stage: a line of the script, or one that a request set off.
-	turn sync.Mutex
+	// These are for the waiting play.
+	waits    bool
+	waiter   atomic.Pointer[waitingRun] // nil between one's end and the next turn
+	lastTurn *turn                      // of the present line
+	polls    sync.Map                   // the places of polls among the requests
+	ended    chan struct{}
+
+	// floor is held by the command that is using the stage: a line of the script, or one that a request set off.
+	floor sync.Mutex
 }
 
 // Call is one use of a command. Its methods end the command when something is wrong.
@@ -39,12 +48,18 @@ type Call struct {
 type failure struct{ error }
 
 func (s *Script) perform(ts *testscript.TestScript, name string, not bool, args []string) error {
-	return errors.Join(s.call(&Call{TS: ts, Not: not, args: args, out: ts.Stdout}, name), s.problems())
+	s.lastTurn = nil
+	err := s.call(&Call{TS: ts, Not: not, args: args, out: ts.Stdout}, name)
+	if t := s.lastTurn; t != nil {
+		fmt.Fprint(ts.Stdout(), t.stdout)
+		fmt.Fprint(ts.Stderr(), t.stderr)
+	}
+	return errors.Join(err, s.problems())
 }
 
 func (s *Script) call(c *Call, name string) (err error) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.floor.Lock()
+	defer s.floor.Unlock()
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -69,17 +84,20 @@ func (s *Script) call(c *Call, name string) (err error) {
 
 // problems are the breaches that the audit has found and the failures of traps, since it was last asked.
 func (s *Script) problems() error {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.floor.Lock()
+	defer s.floor.Unlock()
 	return errors.Join(s.Audit(), s.traps.failures())
 }
 
-func (s *Script) finish() error { return errors.Join(s.problems(), s.traps.unsprung()) }
+func (s *Script) finish() error {
+	defer close(s.ended)
+	return errors.Join(s.stopWaiting(), s.problems(), s.traps.unsprung())
+}
 
 // aside lets traps spring while the command waits for the queue.
 func (c *Call) aside(wait func() error) error {
-	c.turn.Unlock()
-	defer c.turn.Lock()
+	c.floor.Unlock()
+	defer c.floor.Lock()
 	return wait()
 }
 
