@@ -4,7 +4,11 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/cli"
 )
+
+func TestMain(m *testing.M) { Main(m, func() { os.Exit(cli.Main()) }) }
 
 func TestVocabulary(t *testing.T) { Run(t, "testdata") }
 

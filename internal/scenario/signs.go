@@ -38,7 +38,7 @@ func stepOf(call sandbox.Call) step {
 	case !strings.HasPrefix(request.Query, "query Pulse("):
 		return working
 	case vars.B0 != "" && vars.C0 != "", vars.B0 == "" && vars.C0 == "":
-		// A cycle uses the same query, for commits alone or for a branch alone. A poll has both, or with no trial neither.
+		// A cycle uses this query for commits alone or a branch alone. A poll has both or, with no trial, neither.
 		return polling
 	}
 	return working

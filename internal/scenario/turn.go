@@ -29,7 +29,7 @@ const (
 // maxCycles is several times what the longest turn needs.
 const maxCycles = 25
 
-// takeTurn lets the waiting run go on until it has dealt with all that is new, and returns the exit code that stands for.
+// takeTurn lets the waiting run go on until it has dealt with all that is new, and returns an exit code for that.
 func (c *Call) takeTurn(args []string) int {
 	r := c.waitingRunFor(args)
 	news := c.newsSince(r.left)
@@ -114,8 +114,8 @@ func (t turn) code(exit int) (int, error) {
 	return exit, nil
 }
 
-// drainWaiting is the stage's Drain with one more turn in each round, just before CI ends. That turn takes the cycle which
-// CI's five minutes bring about in any case, so that the next has nothing but its poll to tell it of the result.
+// drainWaiting is the stage's Drain with one more turn in each round, just before CI ends. That turn takes the cycle
+// that CI's five minutes bring about in any case, so that the next has only its poll to tell it of the result.
 func (c *Call) drainWaiting(run func() error, outcome stage.Outcome) error {
 	const rounds = 40
 	for range rounds {
