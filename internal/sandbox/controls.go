@@ -74,6 +74,7 @@ func (s *Server) newControls() *http.ServeMux {
 		"GET /_sandbox/logs/{id}":       s.jobLog,
 		"POST /_sandbox/tokens/{token}": with(s.changeToken),
 		"POST /_sandbox/app":            with(s.registerKey),
+		"POST /_sandbox/teams":          with(s.saveTeam),
 		"DELETE /_sandbox/users/{login}": func(c control) any {
 			w.DeleteAccount(w.User(c.PathValue("login")))
 			return done
@@ -140,6 +141,18 @@ func (s *Server) changeToken(c control, in struct {
 	if in.ExpiresIn != nil {
 		t.Expires = s.world.Now().Add(time.Duration(*in.ExpiresIn) * time.Second)
 	}
+	return done
+}
+
+func (s *Server) saveTeam(_ control, in struct {
+	ID      int64    `json:"id"`
+	Slug    string   `json:"slug"`
+	Members []string `json:"members"`
+}) any {
+	if in.ID <= 0 || in.Slug == "" {
+		return forge.Refuse(400, "a team needs a positive id and a slug")
+	}
+	s.world.SaveTeam(&forge.Team{ID: in.ID, Slug: in.Slug, Members: forge.Map(in.Members, s.world.User)})
 	return done
 }
 

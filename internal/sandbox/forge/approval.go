@@ -31,7 +31,7 @@ func (w *World) missingApprovals(rule Policy, p *Issue) findings {
 }
 
 func (w *World) reviewViolations(rule Policy, p *Issue) findings {
-	f := w.missingApprovals(rule, p)
+	f := append(w.missingApprovals(rule, p), w.missingTeams(rule, p)...)
 	f.add(rule.has["pull_request"] && len(w.opinions(p, "CHANGES_REQUESTED")) > 0, "1 review requesting changes by reviewers with write access.")
 	f.add(rule.Threads && slices.ContainsFunc(p.Threads, func(t *Thread) bool { return !t.Resolved }),
 		"A conversation must be resolved before this pull request can be merged.")
@@ -40,13 +40,17 @@ func (w *World) reviewViolations(rule Policy, p *Issue) findings {
 
 // ReviewDecision is GitHub's reviewDecision, with "" for null.
 func (w *World) ReviewDecision(p *Issue) string {
-	rules := Filter(w.policies(p.Base, nil, true), func(r Policy) bool { return r.Approvals > 0 || r.CodeOwners || r.LastPush })
+	teams := w.Quirks.ReviewDecisionCountsTeams
+	rules := Filter(w.policies(p.Base, nil, true), func(r Policy) bool {
+		return r.Approvals > 0 || r.CodeOwners || r.LastPush || teams && len(r.Reviewers) > 0
+	})
 	switch {
 	case w.Quirks.ReviewDecisionNull || len(rules) == 0 && !w.Quirks.ReviewDecisionWithoutRule:
 		return ""
 	case len(w.opinions(p, "CHANGES_REQUESTED")) > 0:
 		return "CHANGES_REQUESTED"
-	case slices.ContainsFunc(rules, func(r Policy) bool { return len(w.missingApprovals(r, p)) > 0 }):
+	case slices.ContainsFunc(rules, func(r Policy) bool { return len(w.missingApprovals(r, p)) > 0 }),
+		teams && slices.ContainsFunc(rules, func(r Policy) bool { return len(w.missingTeams(r, p)) > 0 }):
 		return "REVIEW_REQUIRED"
 	case len(w.opinions(p, "APPROVED")) > 0:
 		return "APPROVED"
@@ -63,7 +67,7 @@ func (w *World) dismissStale(by *User, p *Issue) {
 }
 
 // codeOwners lists the owners of each changed file that has any, by the base's CODEOWNERS. Only writers can own code,
-// and there are no teams.
+// and teams own none.
 func (w *World) codeOwners(p *Issue) [][]*User {
 	var text []byte
 	for _, path := range []string{"docs/CODEOWNERS", "CODEOWNERS", ".github/CODEOWNERS"} {

@@ -55,7 +55,7 @@ type Item struct {
 	At            time.Time
 	Label         *Label
 	Subject       *User  // who was assigned or asked to review
-	Before, After string // commits, branches or titles
+	Before, After string // commits, branches, titles or a review's state
 	Comment       *Comment
 	Review        *Review
 }
@@ -144,9 +144,13 @@ func (w *World) recordOn(by *User, i *Issue, e Event) {
 
 // happen adds to the timeline and to the record.
 func (w *World) happen(by *User, i *Issue, item Item, e Event) {
+	w.list(by, i, item)
+	w.recordOn(by, i, e)
+}
+
+func (w *World) list(by *User, i *Issue, item Item) {
 	item.ID, item.Actor, item.At = w.largeID(), by, w.Now()
 	i.Timeline = append(i.Timeline, &item)
-	w.recordOn(by, i, e)
 }
 
 // Edit changes the title and the body, where they are not nil.
@@ -261,6 +265,12 @@ func (w *World) Assign(by *User, i *Issue, u *User, add bool) {
 // SetMilestone sets the milestone, or with nil clears it.
 func (w *World) SetMilestone(by *User, i *Issue, m *Milestone) {
 	e := Event{Kind: "milestone"}
+	if old := i.Milestone; old != nil && old != m {
+		w.list(by, i, Item{Type: "DemilestonedEvent", After: old.Title})
+	}
+	if m != nil && m != i.Milestone {
+		w.list(by, i, Item{Type: "MilestonedEvent", After: m.Title})
+	}
 	if i.Milestone = m; m != nil {
 		e.Name = m.Title
 	}

@@ -21,6 +21,10 @@ type Quirks struct {
 	// reviewDecision is null even where a rule requires reviews, or is given even where none does.
 	ReviewDecisionNull        bool `json:"review_decision_null"`
 	ReviewDecisionWithoutRule bool `json:"review_decision_without_rule"`
+	// reviewDecision heeds a ruleset's required reviewers.
+	ReviewDecisionCountsTeams bool `json:"review_decision_counts_teams"`
+	// refUpdateRule is null for an admin whom classic protection exempts.
+	AdminSeesNoUpdateRule bool `json:"admin_sees_no_update_rule"`
 	// The activity of forks answers 404.
 	ForkActivityHidden bool `json:"fork_activity_hidden"`
 	// The merge endpoint says "Base branch was modified" to the next so many calls, or for so long after each merge.

@@ -91,6 +91,7 @@ type Policy struct {
 	LastPush     bool            `json:"require_last_push_approval"`
 	Threads      bool            `json:"required_review_thread_resolution"`
 	Methods      []string        `json:"allowed_merge_methods"`
+	Reviewers    []TeamRule      `json:"required_reviewers"`
 
 	has     map[string]bool // by rule type
 	classic bool

@@ -206,7 +206,8 @@ func (w *World) Allow(t *Token, role Role, scopes ...string) error {
 func (t *Token) Narrow(permissions map[string]string) error {
 	scopes := map[string]string{}
 	for name, level := range permissions {
-		if level != "read" && level != "write" && level != "none" || name == "workflows" && t.IsActions() {
+		beyondActions := name == "workflows" || name == "members"
+		if level != "read" && level != "write" && level != "none" || beyondActions && t.IsActions() {
 			return Refuse(400, "%s cannot have the permission %s: %s", t.Name, name, level)
 		}
 		if level != "none" {

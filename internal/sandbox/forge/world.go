@@ -30,6 +30,7 @@ type World struct {
 	Events   []Event
 
 	Milestones []*Milestone
+	Teams      []*Team
 	Rulesets   []*Ruleset
 	Protection map[string]*Protection // by branch
 

@@ -54,6 +54,9 @@ func (r *run) ref(repo *forge.Repo, prefix string, ref forge.Ref) *object {
 			if repo.Fork || r.ProtectionOf(branch) == nil {
 				return nil
 			}
+			if r.Quirks.AdminSeesNoUpdateRule && r.token.Role == forge.Admin && !r.ProtectionOf(branch).EnforceAdmins {
+				return nil
+			}
 			return r.updateRule(branch, r.ProtectionOf(branch))
 		}
 		return unresolved

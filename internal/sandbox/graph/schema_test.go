@@ -61,6 +61,10 @@ func busyWorld(t *testing.T) *forge.World {
 	w.StartThread(review, "one", "Why?")
 	check(w.Dismiss(bot, review))
 	w.Milestones, w.Protection["main"] = []*forge.Milestone{{Title: "v1", State: "open"}}, &forge.Protection{}
+	for _, i := range []*forge.Issue{p, issue} {
+		w.SetMilestone(bot, i, w.Milestones[0])
+		w.SetMilestone(bot, i, nil)
+	}
 	_, err = w.Merge(owner, p, forge.MergeRequest{})
 	check(err)
 	return w

@@ -57,9 +57,9 @@ func (r *run) item(item *forge.Item) *object {
 			return r.commit(item.Before)
 		case "afterCommit", "commit":
 			return r.commit(item.After)
-		case "previousRefName", "oldBase", "previousTitle":
+		case "previousRefName", "oldBase", "previousTitle", "previousReviewState":
 			return item.Before
-		case "currentRefName", "newBase", "currentTitle":
+		case "currentRefName", "newBase", "currentTitle", "milestoneTitle":
 			return item.After
 		}
 		return unresolved

@@ -70,7 +70,8 @@ type compiled struct {
 
 var routes = sync.OnceValue(func() []compiled {
 	greedy, segment := regexp.MustCompile(`\{(\w+)\.\.\.\}`), regexp.MustCompile(`\{(\w+)\}`)
-	all := slices.Concat(repoRoutes, appRoutes, issueRoutes, commentRoutes, labelRoutes, pullRoutes, reviewRoutes, checkRoutes, actionRoutes, ruleRoutes, refRoutes, commitRoutes)
+	all := slices.Concat(repoRoutes, appRoutes, issueRoutes, commentRoutes, labelRoutes, pullRoutes, reviewRoutes, checkRoutes, actionRoutes, ruleRoutes, refRoutes, commitRoutes,
+		teamRoutes)
 	return forge.Map(all, func(r route) compiled {
 		method, path, _ := strings.Cut(r.operation, " ")
 		path = strings.NewReplacer("~~", "/repos/{owner}/{repo}", "~", "/repos/{owner}/{repo}").Replace(path)
