@@ -61,7 +61,7 @@ func (c Case) reviewConditions() []queue.Condition {
 	all = append(all, noneOf(queue.NoChangeRequest, objectors))
 	// Only GitHub knows who is in a team, so its decision stands for code owners. No decision is not a yes.
 	decision := c.Pull.ReviewDecision
-	explained := slices.ContainsFunc(all, func(c queue.Condition) bool { return !c.Met })
+	explained := !allMet(all)
 	switch {
 	case c.Rules.CodeOwners:
 		all = append(all, queue.Condition{Kind: queue.CodeOwnersAgree, Met: decision == "APPROVED"})
@@ -72,6 +72,10 @@ func (c Case) reviewConditions() []queue.Condition {
 		all = append(all, queue.Condition{Kind: queue.ThreadsResolved, Met: c.Pull.OpenThreads == 0, Have: c.Pull.OpenThreads})
 	}
 	return all
+}
+
+func allMet(all []queue.Condition) bool {
+	return !slices.ContainsFunc(all, func(c queue.Condition) bool { return !c.Met })
 }
 
 // noneOf is a condition that holds when there is nothing to list.

@@ -56,43 +56,28 @@ func (c Case) Verdict() queue.Verdict {
 	case consented == no:
 		v.State = queue.Unconsented
 	default:
-		v.State, v.Ready = queue.Waiting, c.ready(consent)
+		v.State, v.Ready = queue.Waiting, c.ready()
 		v.Since = c.since(v.Ready)
 	}
 	return v
 }
 
 // admitted is when the pull request last got a clean record.
-func (c Case) admitted() time.Time {
-	at := latest(c.lastOrder(command.Merge), c.lastOrder(command.Retry), c.lastEvent(queue.ForcePushed, "").At, c.lastEvent(queue.Retargeted, "").At)
-	for _, label := range c.Labels {
-		at = latest(at, c.lastEvent(queue.Labeled, label).At)
-	}
-	return at
-}
+func (c Case) admitted() time.Time { return latest(append(c.admissions(), time.Time{})...) }
 
-// ready is when the last condition came to hold, as far as the timeline shows.
-func (c Case) ready(consent act) time.Time {
-	at := latest(consent.at, c.lastOrder(command.Retry))
-	for _, approval := range c.approvers() {
-		at = latest(at, approval.at)
-	}
-	for _, e := range c.Pull.Events {
-		if e.Kind == queue.Labeled && e.Label.In(c.Labels) || e.Kind == queue.Unlabeled && c.blocks(e.Label) {
-			at = latest(at, e.At)
+// admissions lists the times of all that gives a clean record.
+func (c Case) admissions() (times []time.Time) {
+	for _, o := range c.orders {
+		if o.Denial == "" && (o.Command == string(command.Merge) || o.Command == string(command.Retry)) {
+			times = append(times, o.At)
 		}
 	}
-	return at
-}
-
-// since is when the pull request took its place in line.
-func (c Case) since(ready time.Time) time.Time {
 	for _, e := range c.Pull.Events {
-		if c.KeepPlace && e.Kind == queue.Labeled && e.Label.Is(c.Labels[0]) {
-			return e.At
+		if e.Kind == queue.ForcePushed || e.Kind == queue.Retargeted || e.Kind == queue.Labeled && e.Label.In(c.Labels) {
+			times = append(times, e.At)
 		}
 	}
-	return ready
+	return times
 }
 
 // ejection is when this head was last ejected. The comment is written first, and outlasts a status

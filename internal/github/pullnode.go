@@ -23,18 +23,9 @@ fragment pull on PullRequest {
   reviewThreads(last: 100) { ...threads }
   comments(last: 100) { ...comments }
   reviews(last: 100) @include(if: $remarks) { ...remarks }
-  timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, CLOSED_EVENT, REOPENED_EVENT]) {
+  timelineItems(last: 100, itemTypes: [` + consentTypes + `, ` + progressTypes + `, ` + plentifulTypes + `]) {
     pageInfo { hasPreviousPage }
-    nodes {
-      __typename
-      ... on LabeledEvent { createdAt actor { __typename login } label { name } }
-      ... on UnlabeledEvent { createdAt actor { __typename login } label { name } }
-      ... on HeadRefForcePushedEvent { createdAt actor { __typename login } }
-      ... on BaseRefChangedEvent { createdAt }
-      ... on AutomaticBaseChangeSucceededEvent { createdAt }
-      ... on ClosedEvent { createdAt actor { __typename login } }
-      ... on ReopenedEvent { createdAt }
-    }
+    nodes { __typename ` + consentFields + progressFields + plentifulFields + ` }
   }
   commits(last: 1) {
     nodes {
@@ -50,7 +41,7 @@ fragment pull on PullRequest {
 }
 fragment opinions on PullRequestReviewConnection {
   pageInfo { hasNextPage }
-  nodes { state submittedAt authorCanPushToRepository author { __typename login } commit { oid } }
+  nodes { ` + opinionFields + ` }
 }`
 
 const commentsFragment = `
@@ -70,20 +61,6 @@ fragment threads on PullRequestReviewThreadConnection {
   pageInfo { hasPreviousPage startCursor }
   nodes { isResolved }
 }`
-
-var eventKinds = map[string]queue.EventKind{
-	"LabeledEvent":                      queue.Labeled,
-	"UnlabeledEvent":                    queue.Unlabeled,
-	"HeadRefForcePushedEvent":           queue.ForcePushed,
-	"BaseRefChangedEvent":               queue.Retargeted,
-	"AutomaticBaseChangeSucceededEvent": queue.Retargeted,
-	"ClosedEvent":                       queue.WasClosed,
-	"ReopenedEvent":                     queue.Reopened,
-	"AssignedEvent":                     queue.Assigned,
-	"UnassignedEvent":                   queue.Unassigned,
-	"ReviewRequestedEvent":              queue.Requested,
-	"ReviewRequestRemovedEvent":         queue.Unrequested,
-}
 
 type labelNode struct{ Name queue.Label }
 
@@ -111,6 +88,8 @@ type pullNode struct {
 	Comments                 connection[commentNode]
 	TimelineItems            connection[eventNode]
 	Commits                  connection[struct{ Commit signalsNode }]
+
+	eventsSince time.Time // set by longTimelines
 }
 
 type reviewNode struct {
@@ -128,16 +107,13 @@ type commentNode struct {
 	Author                  actor
 }
 
-type eventNode struct {
-	Type      string `json:"__typename"`
-	CreatedAt time.Time
-	Actor     actor
-	Label     labelNode
-	Whom      actor
+func (r reviewNode) review() queue.Review {
+	return queue.Review{Author: r.Author.login(), Approves: r.State == "APPROVED", Writer: r.AuthorCanPushToRepository,
+		Commit: r.Commit.OID, At: r.SubmittedAt}
 }
 
-func (e eventNode) event() queue.Event {
-	return queue.Event{Kind: eventKinds[e.Type], Actor: e.Actor.login(), Label: e.Label.Name, Whom: e.Whom.login(), At: e.CreatedAt}
+func (r reviewNode) opinionated() bool {
+	return r.State == "APPROVED" || r.State == "CHANGES_REQUESTED"
 }
 
 func (c commentNode) comment() queue.Comment {
@@ -161,7 +137,7 @@ func (n pullNode) pull() queue.PullRequest {
 		Author: n.Author.login(), State: n.State, Draft: n.IsDraft, Created: n.CreatedAt, Updated: n.UpdatedAt,
 		Base: n.BaseRefName, Head: n.HeadRefOID, HeadBranch: n.HeadRefName, HeadOwner: n.HeadRepositoryOwner.login(),
 		HeadRepo: n.HeadRepository.NameWithOwner, Fork: n.IsCrossRepository, MergeCommit: n.MergeCommit.OID,
-		ChangedFiles: n.ChangedFiles, ReviewDecision: n.ReviewDecision,
+		ChangedFiles: n.ChangedFiles, ReviewDecision: n.ReviewDecision, Edited: n.LastEditedAt, EventsSince: n.eventsSince,
 	}
 	if n.Milestone != nil {
 		pr.Milestone = &queue.Milestone{Title: n.Milestone.Title, Due: n.Milestone.DueOn}
@@ -177,9 +153,8 @@ func (n pullNode) pull() queue.PullRequest {
 		}
 	}
 	for _, r := range reviews {
-		if r.State == "APPROVED" || r.State == "CHANGES_REQUESTED" {
-			pr.Reviews = append(pr.Reviews, queue.Review{Author: r.Author.login(), Approves: r.State == "APPROVED",
-				Writer: r.AuthorCanPushToRepository, Commit: r.Commit.OID, At: r.SubmittedAt})
+		if r.opinionated() {
+			pr.Reviews = append(pr.Reviews, r.review())
 		}
 	}
 	// What was too long to read counts against the pull request, never for it.
@@ -194,12 +169,7 @@ func (n pullNode) pull() queue.PullRequest {
 			pr.OpenThreads++
 		}
 	}
-	for _, e := range n.TimelineItems.Nodes {
-		pr.Events = append(pr.Events, e.event())
-	}
-	if n.TimelineItems.PageInfo.HasPreviousPage && len(pr.Events) > 0 {
-		pr.EventsSince = pr.Events[0].At
-	}
+	pr.Events, pr.PastReviews = readTimeline(n.TimelineItems.Nodes)
 	for _, c := range n.Comments.Nodes {
 		pr.Comments = append(pr.Comments, c.comment())
 	}

@@ -92,6 +92,9 @@ func pullsQuery(named []queue.Number) string {
 
 // complete reads what did not fit in the bulk answer.
 func (c *Client) complete(ctx context.Context, nodes map[queue.Number]*pullNode, closedToo bool) (map[queue.Number]*queue.PullRequest, error) {
+	if err := c.longTimelines(ctx, nodes); err != nil {
+		return nil, err
+	}
 	pulls := map[queue.Number]*queue.PullRequest{}
 	var unread []queue.SHA
 	for _, n := range slices.Sorted(maps.Keys(nodes)) {

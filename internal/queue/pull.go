@@ -18,6 +18,7 @@ type PullRequest struct {
 	URL          string
 	Title, Body  string
 	BodyEdited   bool
+	Edited       time.Time // when the body last was
 	Author       Login
 	State        PullState
 	Draft        bool
@@ -35,11 +36,12 @@ type PullRequest struct {
 	Labels       []Label
 
 	Reviews        []Review // each writer's latest approval or change request
+	PastReviews    []Review // anyone's, replaced and dismissed ones too, oldest first
 	ReviewDecision string   // GitHub's own verdict; empty means unknown, never approved
 	OpenThreads    int      // unresolved review threads
 
 	Events      []Event   // oldest first
-	EventsSince time.Time // set when older events were too many to read
+	EventsSince time.Time // set when older events that bear on consent were too many to read
 	Comments    []Comment // oldest first
 	Signals     []Signal  // on the head; check runs only when the config needs them
 
@@ -79,11 +81,12 @@ type Milestone struct {
 
 // Review is an approval or a change request.
 type Review struct {
-	Author   Login
-	Approves bool
-	Writer   bool
-	Commit   SHA // GitHub can move this to the new head after a force-push
-	At       time.Time
+	Author    Login
+	Approves  bool
+	Writer    bool
+	Commit    SHA // GitHub can move this to the new head after a force-push
+	At        time.Time
+	Dismissed time.Time // zero if it never was
 }
 
 // EventKind names a timeline event.
@@ -91,16 +94,20 @@ type EventKind string
 
 // The timeline events that the queue reads.
 const (
-	Labeled     EventKind = "labeled"
-	Unlabeled   EventKind = "unlabeled"
-	ForcePushed EventKind = "force-pushed"
-	Retargeted  EventKind = "retargeted"
-	WasClosed   EventKind = "closed"
-	Reopened    EventKind = "reopened"
-	Assigned    EventKind = "assigned"
-	Unassigned  EventKind = "unassigned"
-	Requested   EventKind = "review-requested"
-	Unrequested EventKind = "review-request-removed"
+	Labeled        EventKind = "labeled"
+	Unlabeled      EventKind = "unlabeled"
+	ForcePushed    EventKind = "force-pushed"
+	Retargeted     EventKind = "retargeted"
+	WasClosed      EventKind = "closed"
+	Reopened       EventKind = "reopened"
+	ReadyForReview EventKind = "ready-for-review"
+	Renamed        EventKind = "renamed"
+	Milestoned     EventKind = "milestoned"
+	Demilestoned   EventKind = "demilestoned"
+	Assigned       EventKind = "assigned"
+	Unassigned     EventKind = "unassigned"
+	Requested      EventKind = "review-requested"
+	Unrequested    EventKind = "review-request-removed"
 )
 
 // Event is one entry of a pull request's timeline.
@@ -108,7 +115,8 @@ type Event struct {
 	Kind  EventKind
 	Actor Login
 	Label Label
-	Whom  Login // was assigned, or asked to review
+	Whom  Login  // was assigned, or asked to review
+	Title string // that it had before it was renamed, or of the milestone
 	At    time.Time
 }
 
