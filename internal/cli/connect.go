@@ -33,11 +33,13 @@ func connect(ctx context.Context) (*github.Client, error) {
 		}
 	}
 	id, key := githubactions.GetInput("app-id"), githubactions.GetInput("private-key")
+	maskKey(key)
+	maskKey(githubactions.GetInput("signing-key"))
 	switch {
 	case (id == "") != (key == ""):
 		return nil, usageError(errors.New("app-id and private-key go together, and one is empty; is its secret available to this job?"))
 	case id != "":
-		o.App = &github.App{ID: id, PrivateKey: key, Context: ctx}
+		o.App = &github.App{ID: id, PrivateKey: key, Context: ctx, Minted: maskToken}
 	case named:
 		o.Token = strings.TrimSpace(cmp.Or(githubactions.GetInput("token"), os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")))
 	}
@@ -45,9 +47,13 @@ func connect(ctx context.Context) (*github.Client, error) {
 		if o.Token = tokenFromGH(ctx, o); o.Token == "" {
 			return nil, usageError(errors.New("no token: set GITHUB_TOKEN or GH_TOKEN (and GH_HOST, for a server other than github.com), or run `gh auth login`"))
 		}
+		mask(o.Token)
 	}
 	if strings.ContainsFunc(o.Token, func(r rune) bool { return r > unicode.MaxASCII || r <= ' ' }) {
 		return nil, usageError(errors.New("the token holds a space, a line break or another character that no token has"))
+	}
+	if o.App == nil {
+		mask(gitCredentials(o.Token))
 	}
 	client, err := github.New(o)
 	return client, usageError(err)

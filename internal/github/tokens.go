@@ -52,16 +52,31 @@ type App struct {
 	PrivateKey string // PEM
 	// Context ends the requests for tokens, which oauth2 makes without one.
 	Context context.Context
+	// Minted, if set, hears of each token that is made from the key, before anything is sent with it.
+	Minted func(token string)
 }
+
+// PEM gives a key its line breaks back. Secret stores often hold one on a single line, with them spelled out.
+func PEM(key string) string { return strings.ReplaceAll(strings.TrimSpace(key), `\n`, "\n") }
 
 type tokenFunc func() (*oauth2.Token, error)
 
 func (f tokenFunc) Token() (*oauth2.Token, error) { return f() }
 
+// minting is a source that tells Minted of all that it makes.
+func (a App) minting(mint tokenFunc) oauth2.TokenSource {
+	return tokenFunc(func() (*oauth2.Token, error) {
+		token, err := mint()
+		if err == nil && a.Minted != nil {
+			a.Minted(token.AccessToken)
+		}
+		return token, err
+	})
+}
+
 // tokens mints installation tokens that reach this one repository.
 func (a App) tokens(at endpoints, clock *serverClock, owner, name string) (oauth2.TokenSource, error) {
-	// Secret stores often hold a key on one line, with its line breaks spelled out.
-	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(strings.ReplaceAll(strings.TrimSpace(a.PrivateKey), `\n`, "\n")))
+	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(PEM(a.PrivateKey)))
 	if err != nil {
 		return nil, errors.New("private-key is not an RSA key in PEM form: give the whole .pem file that GitHub generated for the App")
 	}
@@ -69,10 +84,11 @@ func (a App) tokens(at endpoints, clock *serverClock, owner, name string) (oauth
 	if ctx == nil {
 		ctx = context.Background()
 	}
-	signer := &renewable{renews: true, source: tokenFunc(func() (*oauth2.Token, error) { return a.assertion(key, clock.now()) })}
+	assert := func() (*oauth2.Token, error) { return a.assertion(key, clock.now()) }
+	signer := &renewable{renews: true, source: a.minting(assert)}
 	apps := restClient(at, newTransport(at, signer, clock)).Apps
 	var installation int64
-	return tokenFunc(func() (*oauth2.Token, error) {
+	return a.minting(func() (*oauth2.Token, error) {
 		if installation == 0 {
 			found, _, err := apps.FindRepositoryInstallation(ctx, owner, name)
 			if err != nil {
