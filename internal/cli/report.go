@@ -60,7 +60,7 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 		}
 		s := file.For(lane.Base, lane.Default)
 		rules = append(rules, page.Explain(s, lane.Required))
-		bases = append(bases, history.Options{Base: lane.Base, Tip: lane.Tip, Labels: s.Labels, Timeout: s.Timeout,
+		bases = append(bases, history.Options{Base: lane.Base, Tip: lane.Tip, Settings: s,
 			Checks: checks.Options{Required: lane.Required, AllowSkipped: s.AllowSkipped}})
 	}
 	histories, err := history.Read(ctx, client, view.Now, bases)

@@ -15,7 +15,7 @@ import (
 // pastPages bounds each list that a report reads. A report says where its history stops; it does not fail.
 const pastPages = 10
 
-const lineQuery = `query Line($owner: String!, $name: String!, $tip: GitObjectID!, $since: GitTimestamp!, $after: String) {
+const ancestorsQuery = `query Ancestors($owner: String!, $name: String!, $tip: GitObjectID!, $since: GitTimestamp!, $after: String) {
   rateLimit { cost }
   repository(owner: $owner, name: $name) {
     object(oid: $tip) {
@@ -29,21 +29,37 @@ const lineQuery = `query Line($owner: String!, $name: String!, $tip: GitObjectID
   }
 }`
 
-// Line reads first-parent history from tip back to since, the tip first. If more is true, it stopped short.
-func (c *Client) Line(ctx context.Context, tip queue.SHA, since time.Time) (line []queue.Commit, more bool, err error) {
-	var nodes []commitNode
+// Ancestors reads the commits that tip reaches, back to since, each with its first parent only. The newest come first.
+// If more is true, it stopped short.
+func (c *Client) Ancestors(ctx context.Context, tip queue.SHA, since time.Time) (
+	commits []queue.Commit, more bool, err error,
+) {
 	vars := variables{"tip": tip, "since": since.UTC().Format(time.RFC3339)}
 	more = true
 	for page := 0; more && page < pastPages; page++ {
 		var data struct{ Repository struct{ Object commitNode } }
-		if err := c.query(ctx, "read the history", lineQuery, vars, &data); err != nil {
+		if err := c.query(ctx, "read the history", ancestorsQuery, vars, &data); err != nil {
 			return nil, false, err
 		}
 		history := data.Repository.Object.History
-		nodes = append(nodes, history.Nodes...)
+		for _, node := range history.Nodes {
+			commits = append(commits, node.commit())
+		}
 		more, vars["after"] = history.PageInfo.HasNextPage, history.PageInfo.EndCursor
 	}
-	return firstParents(tip, nodes), more, nil
+	return commits, more, nil
+}
+
+// BranchName is what a branch is called now, since GitHub redirects from the old name of one that it renamed.
+// It is empty if there is no such branch.
+func (c *Client) BranchName(ctx context.Context, branch queue.Branch) (queue.Branch, error) {
+	var answer struct{ Name queue.Branch }
+	path := c.path("branches/%s", url.PathEscape(string(branch)))
+	_, err := c.get(ctx, "read the branch "+string(branch), "contents: read", path, &answer)
+	if Refused(err, http.StatusNotFound) {
+		return "", nil
+	}
+	return answer.Name, err
 }
 
 // Move is an entry of the repository's activity log.
@@ -89,23 +105,13 @@ func (c *Client) activity(ctx context.Context, filter string, since time.Time) (
 	return moves, true, nil
 }
 
-// Messages reads the messages of commits. GitHub collects those that no ref reaches, which are then left out.
-func (c *Client) Messages(ctx context.Context, commits []queue.SHA) (map[queue.SHA]string, error) {
-	messages := map[queue.SHA]string{}
-	valid := slices.DeleteFunc(slices.Clone(commits), func(sha queue.SHA) bool { return !sha.Valid() })
-	err := each(ctx, c, "read commits", valid, `object(oid: "%s") { oid ... on Commit { message } }`, func(n commitNode) {
-		messages[n.OID] = n.Message
-	})
-	return messages, err
-}
-
-// Sketches reads the title, address, author and last few label additions of pull requests.
-func (c *Client) Sketches(ctx context.Context, numbers []queue.Number) (map[queue.Number]queue.PullRequest, error) {
-	const field = `pullRequest(number: %d) { number title url author { __typename login } ` +
-		`timelineItems(last: 30, itemTypes: [LABELED_EVENT]) { nodes { __typename ... on LabeledEvent { createdAt label { name } } } } }`
-	pulls := map[queue.Number]queue.PullRequest{}
-	err := each(ctx, c, "read merged pull requests", numbers, field, func(n pullNode) { pulls[n.Number] = n.pull() })
-	return pulls, err
+// Commits reads the messages and trees of commits. GitHub collects those that no ref reaches, which are then left out.
+func (c *Client) Commits(ctx context.Context, shas []queue.SHA) (map[queue.SHA]queue.Commit, error) {
+	const field = `object(oid: "%s") { oid ... on Commit { message tree { oid } } }`
+	commits := map[queue.SHA]queue.Commit{}
+	valid := slices.DeleteFunc(slices.Clone(shas), func(sha queue.SHA) bool { return !sha.Valid() })
+	err := each(ctx, c, "read commits", valid, field, func(n commitNode) { commits[n.OID] = n.commit() })
+	return commits, err
 }
 
 // each asks for one field of the repository per key, a hundred to a query, and skips those that are null.

@@ -1,5 +1,5 @@
 // Package history owns what the queue has done on a base. It is worked out afresh each time, from the
-// base's first-parent commits and GitHub's own records.
+// base's commits and GitHub's own records.
 package history
 
 import (
@@ -39,7 +39,7 @@ type Merge struct {
 	Title  string       `json:"title"`
 	URL    string       `json:"url"`
 	Author queue.Login  `json:"author"`
-	Queued time.Time    `json:"queued,omitzero"` // when it last got a queue label
+	Queued time.Time    `json:"queued,omitzero"` // when it met its last condition
 }
 
 // Trial is a trial whose branch may be long gone.
@@ -60,7 +60,7 @@ type Failure struct {
 	URL   string `json:"url,omitempty"`
 }
 
-// Flake is a check that failed on trials whose members all landed later, unchanged.
+// Flake is a check that failed on files which then passed, while nothing else was amiss.
 type Flake struct {
 	Failure           // the latest
 	Count   int       `json:"count"`

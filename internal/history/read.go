@@ -3,10 +3,10 @@ package history
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -18,115 +18,188 @@ const maxTrials = 300
 
 // Options say whose history to read, and how its queue judges.
 type Options struct {
-	Base    queue.Branch
-	Tip     queue.SHA
-	Labels  []queue.Label
-	Checks  checks.Options
-	Timeout time.Duration
+	Base     queue.Branch
+	Tip      queue.SHA
+	Settings config.Settings
+	Checks   checks.Options
 }
 
 // Facts are what GitHub remembers of a base.
 type Facts struct {
+	config.Settings
+	Rules                   queue.Rules // read only if a figure turns on them
 	Now, Since, TrialsSince time.Time
-	Labels                  []queue.Label
-	Line                    []queue.Commit          // the tip first
-	Moved                   map[queue.SHA]time.Time // when the base arrived at a commit
-	Trials                  []queue.Trial           // newest first
-	Pulls                   map[queue.Number]queue.PullRequest
+	Names                   []queue.Branch          // its name, and then those that it had before
+	Line                    []queue.Commit          // where it has stood, and their first parents; the tip first
+	Moved                   map[queue.SHA]time.Time // when it first arrived at a commit
+	Trials                  []queue.Trial           // newest first; two may share a number
+	Trees                   map[queue.SHA]queue.SHA // of their tips
+	Pulls                   map[queue.Number]github.Sketch
 }
 
 // Read works out the history of each base. They share one reading of the activity log, and maxTrials.
 func Read(ctx context.Context, client *github.Client, now time.Time, bases []Options) (map[queue.Branch]History, error) {
 	created, more, err := client.Creations(ctx, Start(now))
-	if err != nil {
+	if err != nil || len(bases) == 0 {
 		return nil, err
 	}
-	trialsSince := Start(now)
-	if more {
-		trialsSince = now
-		if len(created) > 0 {
-			trialsSince = created[len(created)-1].At
+	all := make([]Facts, len(bases))
+	for i, o := range bases {
+		all[i] = Facts{Settings: o.Settings, Now: now, Since: Start(now), Names: []queue.Branch{o.Base},
+			Moved: map[queue.SHA]time.Time{}, Trees: map[queue.SHA]queue.SHA{}}
+		if err := all[i].readLine(ctx, client, o); err != nil {
+			return nil, err
 		}
 	}
-	tips, count := map[queue.Branch][]queue.SHA{}, 0
-	for _, move := range created {
-		base, _, ours := trial.ParseName(queue.Branch(strings.TrimPrefix(move.Ref, "refs/heads/")))
-		if !ours {
-			continue
+	for _, other := range otherBases(all, created) {
+		if err := readRename(ctx, client, other, all, created); err != nil {
+			return nil, err
 		}
-		if count++; count > maxTrials {
-			trialsSince = move.At.Add(time.Second)
-			break
-		}
-		tips[base] = append(tips[base], move.After)
 	}
+	branches, trialsSince := trialBranches(all, created, more)
 	histories := map[queue.Branch]History{}
-	for _, o := range bases {
-		f := Facts{Now: now, Since: Start(now), TrialsSince: trialsSince, Labels: o.Labels, Moved: map[queue.SHA]time.Time{}}
-		if err := f.readLine(ctx, client, o); err != nil {
+	for i, f := range all {
+		// A rebase through the API shows only in its trial.
+		if f.TrialsSince = trialsSince; f.Landing == queue.API && f.Method == queue.Rebase && trialsSince.After(f.Since) {
+			f.Since = trialsSince
+		}
+		if err := f.readTrials(ctx, client, bases[i].Checks, branches[i]); err != nil {
 			return nil, err
 		}
-		if err := f.readTrials(ctx, client, o, tips[o.Base]); err != nil {
+		if err := f.readPulls(ctx, client); err != nil {
 			return nil, err
 		}
-		var merged []queue.Number
-		for _, m := range f.landed() {
-			merged = append(merged, m.Pull)
-		}
-		slices.Sort(merged)
-		if f.Pulls, err = client.Sketches(ctx, slices.Compact(merged)); err != nil {
-			return nil, err
-		}
-		histories[o.Base] = Derive(f)
+		histories[bases[i].Base] = Derive(f)
 	}
 	return histories, nil
 }
 
-func (f *Facts) readLine(ctx context.Context, client *github.Client, o Options) error {
-	// A commit is dated when its trial starts, which can be the day before it lands.
-	line, more, err := client.Line(ctx, o.Tip, f.Since.Add(-24*time.Hour))
-	if err != nil {
-		return err
+// trialBranches deals the newest trial branches out to the bases, and says from when on that is all of them.
+func trialBranches(all []Facts, created []github.Move, more bool) (branches [][]github.Move, since time.Time) {
+	switch {
+	case !more:
+		since = Start(all[0].Now)
+	case len(created) > 0:
+		since = created[len(created)-1].At
+	default:
+		since = all[0].Now
 	}
-	if f.Line = line; more && len(line) > 0 && line[len(line)-1].At.After(f.Since) {
-		f.Since = line[len(line)-1].At
+	branches, count := make([][]github.Move, len(all)), 0
+	for _, move := range created {
+		base, _, _ := trial.ParseName(branchOf(move))
+		i := slices.IndexFunc(all, func(f Facts) bool { return slices.Contains(f.Names, base) })
+		if i < 0 {
+			continue
+		}
+		if count++; count > maxTrials {
+			return branches, move.At.Add(time.Second)
+		}
+		branches[i] = append(branches[i], move)
 	}
-	moves, _, err := client.Moves(ctx, o.Base, f.Since.Add(-24*time.Hour))
-	if err != nil {
-		return err
-	}
-	for _, move := range moves {
-		f.Moved[move.After] = move.At
-	}
-	return nil
+	return branches, since
 }
 
-func (f *Facts) readTrials(ctx context.Context, client *github.Client, o Options, tips []queue.SHA) error {
-	messages, err := client.Messages(ctx, tips)
+func (f *Facts) readLine(ctx context.Context, client *github.Client, o Options) error {
+	// A commit is dated when its trial starts, which can be the day before it lands.
+	commits, more, err := client.Ancestors(ctx, o.Tip, f.Since.Add(-longestLanding))
 	if err != nil {
 		return err
 	}
-	var unknown []queue.SHA
-	for _, tip := range tips {
-		record, err := trial.Parse(messages[tip])
-		if err != nil || record.Base != o.Base {
+	if more && len(commits) > 0 && commits[len(commits)-1].At.After(f.Since) {
+		f.Since = commits[len(commits)-1].At
+	}
+	moves, _, err := client.Moves(ctx, o.Base, f.Since.Add(-longestLanding))
+	f.addMoves(moves)
+	f.Line = line(commits, o.Tip, moves)
+	return err
+}
+
+func (f *Facts) addMoves(moves []github.Move) {
+	for _, move := range moves {
+		if at, ok := f.Moved[move.After]; !ok || move.At.Before(at) {
+			f.Moved[move.After] = move.At
+		}
+	}
+}
+
+// line follows first parents, since anyone can write the commits that pull requests bring. It starts again wherever
+// the base has stood: a fast-forward to a branch that had merged the base puts the base's own past on the side.
+func line(commits []queue.Commit, tip queue.SHA, moves []github.Move) (line []queue.Commit) {
+	left := map[queue.SHA]queue.Commit{}
+	for _, commit := range commits {
+		left[commit.SHA] = commit
+	}
+	for _, start := range append([]github.Move{{After: tip}}, moves...) {
+		for commit, ok := left[start.After]; ok; commit, ok = left[commit.Parents[0]] {
+			delete(left, commit.SHA)
+			if line = append(line, commit); len(commit.Parents) == 0 {
+				break
+			}
+		}
+	}
+	return line
+}
+
+func (f *Facts) readTrials(ctx context.Context, client *github.Client, o checks.Options, branches []github.Move) error {
+	var tips, unknown []queue.SHA
+	for _, made := range branches {
+		tips = append(tips, made.After)
+	}
+	commits, err := client.Commits(ctx, tips)
+	if err != nil {
+		return err
+	}
+	// The oldest comes first, since a deleted branch that someone restores is no new trial.
+	for _, made := range slices.Backward(branches) {
+		record, err := trial.Parse(commits[made.After].Message)
+		if _, seen := f.Trees[made.After]; seen || err != nil || trial.Name(record.Base, record.ID) != branchOf(made) {
 			continue
 		}
 		// The base moves only to a tip that passed. One that it merely went through may have failed.
-		f.Trials = append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Passed})
-		if _, landed := f.Moved[tip]; !landed {
-			unknown = append(unknown, tip)
+		f.Trials = append(f.Trials, queue.Trial{Record: record, Tip: made.After, State: queue.Passed})
+		if f.Trees[made.After] = commits[made.After].Tree; !f.stoodAt(made.After) {
+			unknown = append(unknown, made.After)
 		}
 	}
+	slices.Reverse(f.Trials)
 	signals, err := client.Signals(ctx, unknown)
 	for i := range f.Trials {
-		if t := &f.Trials[i]; slices.Contains(unknown, t.Tip) {
-			judged := checks.Judge(o.Checks, signals[t.Tip], t.Started, f.Now, o.Timeout)
-			t.State, t.Results = judged.State, judged.Results
-			if mark.ReadTip(signals[t.Tip]).State == mark.Cancelled {
+		if t := &f.Trials[i]; !f.stoodAt(t.Tip) {
+			own := checks.OnBranch(signals[t.Tip], trial.Name(t.Base, t.ID))
+			judged := checks.Judge(o, own, t.Started, f.Now, f.Timeout)
+			t.State, t.Finished, t.Results = judged.State, judged.Finished, judged.Results
+			if mark.ReadTip(own).State == mark.Cancelled {
 				t.State = queue.Cancelled
 			}
 		}
+	}
+	return err
+}
+
+// readPulls reads the pull requests that may have landed.
+func (f *Facts) readPulls(ctx context.Context, client *github.Client) (err error) {
+	var numbers []queue.Number
+	trees := map[queue.SHA]bool{}
+	for _, commit := range f.Line {
+		if n, _, ok := trial.LandedPull(commit.Message); ok {
+			numbers = append(numbers, n)
+		}
+		trees[commit.Tree] = true
+	}
+	for _, t := range f.Trials {
+		for _, m := range t.Members {
+			if trees[m.Tree] {
+				numbers = append(numbers, m.Pull)
+			}
+		}
+	}
+	slices.Sort(numbers)
+	if f.Pulls, err = client.Sketches(ctx, slices.Compact(numbers)); err != nil || !f.needsRules() {
+		return err
+	}
+	base, err := client.Base(ctx, f.Names[0], "")
+	if err == nil {
+		f.Rules, err = client.Rules(ctx, f.Names[0], base.Rules)
 	}
 	return err
 }

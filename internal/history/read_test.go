@@ -1,10 +1,16 @@
 package history_test
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/history"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -35,7 +41,8 @@ func TestReadStopsAndSaysWhere(t *testing.T) {
 	}
 	before := len(hub.Requests())
 	all, err := history.Read(t.Context(), client, hub.Now(), []history.Options{
-		{Base: "main", Tip: tip, Timeout: time.Hour, Checks: checks.Options{Required: []queue.Requirement{{Name: "ci"}}}}})
+		{Base: "main", Tip: tip, Settings: config.Settings{Timeout: time.Hour},
+			Checks: checks.Options{Required: []queue.Requirement{{Name: "ci"}}}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,5 +53,39 @@ func TestReadStopsAndSaysWhere(t *testing.T) {
 	requests := len(hub.Requests()) - before
 	if t.Logf("%d requests, %d points", requests, client.Points()); requests > 15 || client.Points() > 105 {
 		t.Error("that is too dear")
+	}
+}
+
+// GitHub answers for a renamed branch's old name with a redirect. What its activity log says then is unconfirmed.
+func TestARedirectTellsARename(t *testing.T) {
+	hub := sandboxtest.New(t, nil)
+	root := queue.SHA(hub.Must("owner", "GET branches/main", "").Get("commit.sha"))
+	record := queue.Record{ID: 1, Base: "master", Root: root, Purpose: queue.Control, Method: queue.Merge, Started: hub.Now()}
+	push := sandbox.Push{Branch: string(trial.Name("master", 1)), Message: trial.Append("Test", trial.Trailers(record))}
+	if _, err := hub.Push(push); err != nil {
+		t.Fatal(err)
+	}
+	server, err := url.Parse(hub.URLs().Server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for renamed, want := range map[bool]int{true: 1, false: 0} {
+		front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if before, ok := strings.CutSuffix(r.URL.Path, "/branches/master"); ok && renamed {
+				http.Redirect(w, r, before+"/branches/main", http.StatusMovedPermanently)
+				return
+			}
+			httputil.NewSingleHostReverseProxy(server).ServeHTTP(w, r)
+		}))
+		defer front.Close()
+		api := strings.Replace(hub.URLs().API, hub.URLs().Server, front.URL, 1)
+		client, err := github.New(github.Options{Repository: hub.URLs().Repository, APIURL: api, Token: "actions"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		all, err := history.Read(t.Context(), client, hub.Now(), []history.Options{{Base: "main", Tip: root}})
+		if got := len(all["main"].Trials); err != nil || got != want {
+			t.Errorf("renamed is %v: got %d trials and %v, want %d", renamed, got, err, want)
+		}
 	}
 }

@@ -3,36 +3,62 @@ package history
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/trial"
 )
 
-// LastRun is how long CI took on the trial that is now a lane's tip, or 0 if the tip is none. On a quiet
-// queue nothing else shows it, since no trial starts while an earlier one is there to learn from.
+// LastRun is how long CI took on the trial that is now a lane's tip, or 0 if nothing shows that. On a quiet
+// queue nothing else does, since no trial starts while an earlier one is there to learn from.
 func LastRun(ctx context.Context, client *github.Client, lane queue.Lane) (time.Duration, error) {
 	tip := []queue.SHA{lane.Tip}
-	messages, err := client.Messages(ctx, tip)
-	record, notTrial := trial.Parse(messages[lane.Tip])
-	if err != nil || notTrial != nil {
+	commits, err := client.Commits(ctx, tip)
+	record, notTrial := trial.Parse(commits[lane.Tip].Message)
+	if err != nil || notTrial != nil || record.Base != lane.Base {
 		return 0, err
 	}
-	signals, err := client.Signals(ctx, tip)
-	var took time.Duration
-	for _, required := range lane.Required {
-		// The first pass is the trial's: landing can start CI again on the same commit.
-		var passes []time.Time
-		for _, s := range signals[lane.Tip] {
-			if s.Outcome == queue.OutcomeSuccess && strings.EqualFold(s.Name, required.Name) {
-				passes = append(passes, s.At)
-			}
-		}
-		if len(passes) > 0 {
-			took = max(took, slices.MinFunc(passes, time.Time.Compare).Sub(record.Started))
-		}
+	all, err := client.Signals(ctx, tip)
+	if err != nil {
+		return 0, err
 	}
-	return took, err
+	signals := checks.OnBranch(all[lane.Tip], trial.Name(record.Base, record.ID))
+	// Outside Actions a result does not name its branch. What came after the landing is the base's own CI.
+	if slices.ContainsFunc(lane.Required, func(r queue.Requirement) bool { return fromOutside(r, signals) }) {
+		moves, _, err := client.Moves(ctx, lane.Base, record.Started)
+		if err != nil || len(moves) == 0 {
+			return 0, err
+		}
+		signals = slices.DeleteFunc(signals, func(s queue.Signal) bool { return s.Run == 0 && s.At.After(moves[0].At) })
+	}
+	return runTime(lane.Required, signals, record.Started), nil
+}
+
+// fromOutside reports whether no job or workflow gave a check its result.
+func fromOutside(r queue.Requirement, signals []queue.Signal) bool {
+	ofActions := slices.DeleteFunc(slices.Clone(signals), func(s queue.Signal) bool { return s.Run == 0 })
+	return !r.Workflow && result(r, ofActions).Outcome == queue.OutcomeMissing
+}
+
+// runTime is the time until the last required check passed, or 0 if the pass of one is no longer to be seen.
+func runTime(required []queue.Requirement, signals []queue.Signal, started time.Time) (took time.Duration) {
+	for _, r := range required {
+		own := signals
+		if !fromOutside(r, signals) { // a landing copies a job's result as a status
+			own = slices.DeleteFunc(slices.Clone(signals), func(s queue.Signal) bool { return s.Run == 0 })
+		}
+		passed := result(r, own)
+		if passed.Outcome != queue.OutcomeSuccess {
+			return 0
+		}
+		took = max(took, passed.At.Sub(started))
+	}
+	return took
+}
+
+// result lets a skipped check pass, since the trial landed.
+func result(r queue.Requirement, signals []queue.Signal) queue.Result {
+	return checks.Results(checks.Options{Required: []queue.Requirement{r}, AllowSkipped: []string{r.Name}}, signals)[0]
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/board/boardtest"
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/history"
 	"github.com/submitqueue/submit-queue/internal/page"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -32,26 +33,33 @@ func report(view queue.View, facts history.Facts) page.Report {
 // month is thirty days of landings. If text is set, it is every title and check name.
 func month(text string) history.Facts {
 	random := rand.New(rand.NewPCG(1, 2))
-	f := history.Facts{Labels: []queue.Label{"ready-to-merge"}, Moved: map[queue.SHA]time.Time{}, Pulls: map[queue.Number]queue.PullRequest{}}
+	f := history.Facts{Names: []queue.Branch{"main"}, Moved: map[queue.SHA]time.Time{}, Trees: map[queue.SHA]queue.SHA{},
+		Pulls: map[queue.Number]github.Sketch{}}
+	f.Labels = []queue.Label{"ready-to-merge"}
 	or := func(usual string) string { return cmp.Or(text, usual) }
-	n := queue.Number(80)
+	n, tip := queue.Number(80), boardtest.SHA("root")
 	for at := history.Start(boardtest.Now); at.Before(boardtest.Now.Add(-time.Hour)); at = at.Add(time.Duration(1+random.IntN(11)) * time.Hour) {
-		record := queue.Record{ID: queue.TrialID(len(f.Trials) + 1), Purpose: queue.Batch, Started: at.Add(-12 * time.Minute)}
+		record := queue.Record{ID: queue.TrialID(len(f.Trials) + 1), Base: "main", Root: tip, Purpose: queue.Batch,
+			Method: queue.Merge, Started: at.Add(-12 * time.Minute)}
 		for range 1 + random.IntN(1+random.IntN(7)) {
 			n++
 			pr := boardtest.Pull(n)
-			pr.Title = or(pr.Title)
-			pr.Events = []queue.Event{{Kind: queue.Labeled, Label: f.Labels[0], At: at.Add(-time.Duration(12+random.IntN(30)) * time.Minute)}}
-			f.Pulls[n], record.Members = pr, append(record.Members, queue.Member{Pull: n, Head: pr.Head})
-			f.Line = append(f.Line, queue.Commit{SHA: boardtest.SHA(fmt.Sprint("merge", n)), Message: trial.Append("Merge", trial.PullTrailer(n, pr.Head))})
+			labelled := at.Add(-time.Duration(12+random.IntN(30)) * time.Minute)
+			f.Pulls[n] = github.Sketch{Title: or(pr.Title), URL: pr.URL, Author: pr.Author,
+				Timeline: []github.TimelineItem{{Type: github.LabeledEvent, Label: f.Labels[0], At: labelled}}}
+			record.Members = append(record.Members, queue.Member{Pull: n, Head: pr.Head})
+			f.Line = append(f.Line, queue.Commit{SHA: boardtest.SHA(fmt.Sprint("merge", n)), Parents: []queue.SHA{tip},
+				Message: trial.Append("Merge", trial.PullTrailer(n, pr.Head))})
+			tip = f.Line[len(f.Line)-1].SHA
 		}
-		tip := f.Line[len(f.Line)-1].SHA
 		if random.IntN(8) == 0 {
 			name := or(strings.Fields("e2e e2e e2e test-windows lint")[random.IntN(5)])
 			failure := queue.Result{Requirement: queue.Requirement{Name: name}, Outcome: queue.OutcomeFailure, URL: or("https://ci.example/1")}
 			f.Trials = append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Failed, Results: []queue.Result{failure}})
 			record.ID++
 		}
+		last := &f.Line[len(f.Line)-1]
+		last.Message, f.Trees[tip] = trial.Append(last.Message, trial.Trailers(record)), boardtest.SHA(string(tip))
 		f.Moved[tip], f.Trials = at, append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Passed})
 	}
 	slices.Reverse(f.Line)
