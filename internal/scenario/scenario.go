@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"testing"
@@ -22,10 +23,12 @@ const (
 	binary      = "submit-queue"
 	configPath  = ".github/submit-queue.yml"
 	pidVariable = "SCENARIO_PID_FILE"
+	gcPercent   = 400 // the heaps are small, and at 100 each process collects before it has even reached main
 )
 
 // Main is for TestMain. It makes the test binary stand on the scripts' PATH as submit-queue, which runs main.
 func Main(m *testing.M, main func()) {
+	debug.SetGCPercent(gcPercent)
 	testscript.Main(m, map[string]func(){binary: func() {
 		if file := os.Getenv(pidVariable); file != "" {
 			if err := os.WriteFile(file, strconv.AppendInt(nil, int64(os.Getpid()), 10), 0o666); err != nil {
@@ -91,6 +94,7 @@ func setUp(env *testscript.Env, waits bool) error {
 	s.waits, s.ended = waits, make(chan struct{})
 	env.Values[scriptKey{}] = s
 	env.Setenv(pidVariable, s.pidFile)
+	env.Setenv("GOGC", strconv.Itoa(gcPercent))
 	env.Setenv("GORACE", "atexit_sleep_ms=0 "+env.Getenv("GORACE"))
 	for name, value := range s.Environment("app") {
 		env.Setenv(name, value)
