@@ -96,6 +96,9 @@ func Read(o Options, pr queue.PullRequest, given []command.Given) Wishes {
 			if sizes[text{g.Order.In, g.Order.Comment}] > MaxWishes && !o.restrains(wish) {
 				denial = queue.TooMany
 			}
+			if g.Unclear && denial != queue.NotAllowed {
+				denial = queue.Unclear
+			}
 			fresh := !g.Answered && wish.Order.At.After(o.Since)
 			if denial == "" && g.Edited && !o.restrains(wish) {
 				// An edit after the command has had its effect is nothing to complain of.

@@ -65,6 +65,8 @@ func TestRead(t *testing.T) {
 		{"a lifted hold is forgotten", []string{"1 writer /hold", "2 writer /unhold", "3 author " + held, "4 author /unhold"}, lifted},
 		{"a blocking label is a writer's to remove", []string{"1 writer +kind/wip", "2 author /remove-kind wip"}, "guarded-label"},
 		{"the label of consent is nobody's", []string{"1 writer /kind ready"}, "guarded-label"},
+		{"what may not be a lift holds", []string{"1 writer /hold cancel the release first"}, held + " unclear"},
+		{"and lifts nothing", []string{"1 writer " + held, "2 writer /hold cancel the release first"}, "unclear"},
 		{"a team is no login", []string{"1 eve /cc @org/team @Ann"}, "+ann cannot-ask"},
 		{"a label command needs a label", []string{"1 eve /kind"}, "bad-argument"},
 		{"a flood is refused whole", []string{"1 eve " + strings.Repeat("/cc a\n", chat.MaxWishes+1)}, "too-many"},

@@ -31,7 +31,7 @@ func (o Options) wishes(g command.Given) (all []Wish) {
 	switch {
 	case g.Name == command.Hold:
 		add(Label, string(Hold), g.Cancels(), true)
-	case g.Name == command.Approve && o.Approved != "" && !g.Approves() && !g.Cancels():
+	case g.Name == command.Approve && o.Approved != "" && !g.Approves() && !g.Cancels() && !g.Unclear:
 		add(Label, "", false, false)
 	case g.Name == command.Approve && o.Approved != "":
 		add(Label, string(o.Approved), g.Cancels(), true)

@@ -14,33 +14,47 @@ type Name string
 
 // The commands.
 const (
-	Merge          Name = "merge"
-	Cancel         Name = "cancel"
-	Retry          Name = "retry"
-	Try            Name = "try"
-	LGTM           Name = "lgtm"
-	Approve        Name = "approve"
-	Hold           Name = "hold"
-	Assign         Name = "assign"
-	Unassign       Name = "unassign"
-	CC             Name = "cc"
-	UnCC           Name = "uncc"
-	CherryPick     Name = "cherry-pick"
-	Kind           Name = "kind"
-	Sig            Name = "sig"
-	Area           Name = "area"
-	Priority       Name = "priority"
-	RemoveKind     Name = "remove-kind"
-	RemoveSig      Name = "remove-sig"
-	RemoveArea     Name = "remove-area"
-	RemovePriority Name = "remove-priority"
+	Merge           Name = "merge"
+	Cancel          Name = "cancel"
+	Retry           Name = "retry"
+	Try             Name = "try"
+	LGTM            Name = "lgtm"
+	Approve         Name = "approve"
+	Hold            Name = "hold"
+	Assign          Name = "assign"
+	Unassign        Name = "unassign"
+	CC              Name = "cc"
+	UnCC            Name = "uncc"
+	CherryPick      Name = "cherry-pick"
+	ReleaseNoteNone Name = "release-note-none"
+	Kind            Name = "kind"
+	Sig             Name = "sig"
+	Area            Name = "area"
+	Priority        Name = "priority"
+	RemoveKind      Name = "remove-kind"
+	RemoveSig       Name = "remove-sig"
+	RemoveArea      Name = "remove-area"
+	RemovePriority  Name = "remove-priority"
 )
 
-// Command is one line that asks for something.
+const cancelWord = "cancel"
+
+// grants are the commands that bring a merge nearer, Hold in its undoing form.
+var grants = []Name{Merge, Retry, Try, LGTM, Approve, Hold, ReleaseNoteNone}
+
+// Command is one thing that a line asks for.
 type Command struct {
 	Name Name
-	Args []string // the words after the name, as typed, up to an HTML comment
+	Args []string // the words after the name, as typed, without HTML comments; a stop's reason is left out
 	Line string   // the whole line, trimmed; a user's text, to be escaped wherever it is shown
+	// Unclear marks a grant that may not be meant, such as "/merge?" or "- /lgtm". It is answered, never carried out.
+	Unclear bool
+}
+
+// Stops reports whether the command can only keep a pull request from merging: /cancel, /hold, /lgtm cancel
+// or /approve cancel. Such a command counts in any punctuation, emphasis or list, and at the start of any sentence.
+func (c Command) Stops() bool {
+	return c.Name == Cancel || c.Name == Hold && !c.Cancels() || (c.Name == LGTM || c.Name == Approve) && c.Cancels()
 }
 
 // Cancels reports whether this is the undoing form, as in "/hold cancel".
@@ -60,7 +74,8 @@ func (c Command) Logins() []queue.Login {
 
 // Approves reports whether this is an /approve with no argument but Prow's no-issue. Any other may be a mistyped cancel.
 func (c Command) Approves() bool {
-	return c.Name == Approve && (len(c.Args) == 0 || len(c.Args) == 1 && strings.EqualFold(c.Args[0], "no-issue"))
+	bare := len(c.Args) == 0 || len(c.Args) == 1 && strings.EqualFold(c.Args[0], "no-issue")
+	return c.Name == Approve && bare && !c.Unclear
 }
 
 // AboutLabels reports whether this is /kind, /sig, /area, /priority or a /remove- form of them.

@@ -16,29 +16,36 @@ type Given struct {
 	Answered bool      // the caller's to set
 }
 
-// In lists the commands in a pull request's comments and, if asked, in its description and reviews,
-// oldest first. The queue's own comments and dismissed reviews hold none.
+// In lists the commands on a pull request, oldest first: those in its comments, the stops in its reviews and,
+// if asked, all else in its reviews and description. The queue's own comments hold none, and a dismissed review
+// only its stops. A stop in an edited text is listed again at the time of the edit, which may have put it there.
 func In(pr queue.PullRequest, everywhere bool) []Given {
 	var all []Given
-	read := func(in queue.Place, text queue.Comment, edited bool, commit queue.SHA) {
+	read := func(in queue.Place, text queue.Comment, commit queue.SHA, onlyStops bool) {
 		if _, marked := mark.ReadComment(text.Body); marked {
 			return
 		}
+		edited := !text.Edited.IsZero() || in == queue.InDescription && pr.BodyEdited
 		for _, c := range Parse(text.Body) {
-			all = append(all, Given{Command: c, Edited: edited, Commit: commit,
-				Order: queue.Order{Command: string(c.Name), In: in, Comment: text.ID, By: text.Author, At: text.At}})
-		}
-	}
-	if everywhere {
-		read(queue.InDescription, queue.Comment{Author: pr.Author, Body: pr.Body, At: pr.Created}, pr.BodyEdited, "")
-		for _, r := range pr.Remarks {
-			if r.State != queue.Dismissed {
-				read(queue.InReview, r.Comment, !r.Edited.IsZero(), r.Commit)
+			g := Given{Command: c, Edited: edited, Commit: commit,
+				Order: queue.Order{Command: string(c.Name), In: in, Comment: text.ID, By: text.Author, At: text.At}}
+			if c.Stops() || !onlyStops {
+				all = append(all, g)
+			}
+			if c.Stops() && text.Edited.After(text.At) {
+				g.Order.At = text.Edited
+				all = append(all, g)
 			}
 		}
 	}
+	if everywhere {
+		read(queue.InDescription, queue.Comment{Author: pr.Author, Body: pr.Body, At: pr.Created}, "", false)
+	}
+	for _, r := range pr.Remarks {
+		read(queue.InReview, r.Comment, r.Commit, !everywhere || r.State == queue.Dismissed)
+	}
 	for _, comment := range pr.Comments {
-		read(queue.InComment, comment, !comment.Edited.IsZero(), "")
+		read(queue.InComment, comment, "", false)
 	}
 	slices.SortStableFunc(all, func(a, b Given) int { return a.Order.At.Compare(b.Order.At) })
 	return all

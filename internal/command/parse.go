@@ -1,54 +1,49 @@
 package command
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/submitqueue/submit-queue/internal/htmlcomment"
 )
 
-// MaxBody is the longest text that is read, in bytes: GitHub's 65,536 characters at their widest.
+// MaxBody is the longest text that is read in full, in bytes: GitHub's 65,536 characters at their widest.
 const MaxBody = 4 << 16
 
-const cancelWord = "cancel"
+var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-var (
-	names = []Name{
-		Merge, Cancel, Retry, Try, LGTM, Approve, Hold, Assign, Unassign, CC, UnCC, CherryPick,
-		Kind, Sig, Area, Priority, RemoveKind, RemoveSig, RemoveArea, RemovePriority,
-	}
-	undoings  = map[string]Name{"unhold": Hold, "remove-hold": Hold, "remove-lgtm": LGTM, "remove-approve": Approve}
-	borsWords = map[string]Name{"r+": Merge, "merge": Merge, "r-": Cancel, "cancel": Cancel, "retry": Retry, "try": Try}
-	newlines  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-)
-
-// candidate is a line that is a command unless Markdown makes it something else.
+// candidate is a command unless Markdown makes it something else.
 type candidate struct {
 	Command
-	offset   int // of its first letter or slash
+	offset   int // of its slash or first letter
 	indented bool
 }
 
-// Parse returns the commands in a Markdown text, in order.
+// Parse returns the commands in a Markdown text, in order. None is in a quote, code, a link or an HTML comment.
 //
-// A command starts its line, in any letter case. A line in a quote, code, a link or HTML is none,
-// and nor is an unknown word. "bors r+" and "bors merge" are Merge; "bors r-" and "bors cancel"
-// are Cancel; "bors retry" and "bors try" are Retry and Try. A text over MaxBody has no commands.
+// A command starts its line, in any letter case, and an unknown word is none. A stop is read generously, since
+// missing one merges what should have waited: see Command.Stops. A grant that is not written plainly is Unclear.
+// "bors r+" and "bors merge" are Merge; "bors r-" and "bors cancel" are Cancel; "bors retry" and "bors try" are
+// Retry and Try. A text over MaxBody has only its stops.
 func Parse(body string) []Command {
-	if len(body) > MaxBody {
-		return nil
-	}
 	body = strings.TrimPrefix(body, "\ufeff")
 	if strings.Contains(body, "\r") {
 		body = newlines.Replace(body)
 	}
 	var candidates []candidate
-	offset := 0
+	offset, lastClose := 0, strings.LastIndex(body, "-->")
 	for line := range strings.Lines(body) {
-		rest := strings.TrimLeft(line, " \u00a0")
-		indent := line[:len(line)-len(rest)]
-		if c, ok := parseLine(rest); ok && utf8.RuneCountInString(indent) < 4 {
-			candidates = append(candidates, candidate{c, offset + len(indent), indent != ""})
+		if folded := fold(line); strings.Contains(folded, "/") || strings.Contains(folded, "bors") {
+			visible := line
+			if lastClose >= offset+len(line) { // a comment that this line opens ends on a later one
+				visible += "-->"
+			}
+			for _, c := range parseLine(htmlcomment.Blank(visible)[:len(line)]) {
+				c.Line, c.offset = strings.TrimSpace(line), offset+c.offset
+				candidates = append(candidates, c)
+			}
 		}
 		offset += len(line)
 	}
@@ -58,37 +53,81 @@ func Parse(body string) []Command {
 	return inProse(body, candidates)
 }
 
-func parseLine(line string) (Command, bool) {
-	slash := strings.HasPrefix(line, "/")
-	if !slash && !strings.EqualFold(line[:min(len(line), 4)], "bors") {
-		return Command{}, false
+// What may stand around a command. These match folded words.
+var (
+	// Emphasis, brackets, the marks of lists and headings, and emoji.
+	ornament    = regexp.MustCompile(`^(?:\[x\]|[-+*_#!()\[\]\\•\p{So}]|\d+[.)]|:\w+:|<(?:b|i|em|strong|p|li|br|div)>)+`)
+	address     = regexp.MustCompile(`^(?:@[\w/\[\]-]+|please|but|and)[,:]?$`)
+	sentenceEnd = regexp.MustCompile(`^[^.]*[.!?。]+[*_)]*$`) // which "e.g." is not
+)
+
+// lookAhead is how many words are read of a command that does not start its line.
+const lookAhead = 12
+
+// parseLine reads the command that starts a line. Further on, it looks for stops and unclear grants
+// wherever a sentence starts, and straight after another command.
+func parseLine(line string) (found []candidate) {
+	typed := strings.Fields(line)
+	folded := make([]string, len(typed))
+	for i, word := range typed {
+		folded[i] = fold(word)
 	}
-	visible, _, _ := strings.Cut(line, "<!--")
-	words := strings.Fields(visible)
-	first := strings.Map(lowerASCII, words[0])
-	c := Command{Line: strings.TrimSpace(line)}
-	switch word := first[1:]; {
-	case !slash:
-		if (first != "bors" && first != "bors:") || len(words) < 2 {
-			return Command{}, false
+	indent := line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))]
+	atMargin := strings.Trim(indent, " \u00a0") == "" && utf8.RuneCountInString(indent) < 4
+	open, addressed, end := true, false, 0
+	for i, word := range typed {
+		start := end + strings.Index(line[end:], word)
+		end = start + len(word)
+		bare := folded[i][len(ornament.FindString(folded[i])):]
+		if open && strings.HasPrefix(bare, ">") {
+			break
 		}
-		words = words[1:]
-		c.Name = borsWords[strings.Map(lowerASCII, words[0])]
-	case slices.Contains(names, Name(word)):
-		c.Name = Name(word)
-	case word == "cherrypick":
-		c.Name = CherryPick
-	default:
-		c.Name, c.Args = undoings[word], []string{cancelWord}
+		var commands []Command
+		if open {
+			following := strings.Join(folded[i+1:min(i+lookAhead, len(folded))], " ")
+			var exact []string
+			if i == 0 && atMargin {
+				exact = typed
+			}
+			commands = read(bare+" "+following, exact)
+		}
+		for _, c := range commands {
+			// "@ann please /merge" asks Ann, not the queue.
+			if c.Stops() || !addressed {
+				found = append(found, candidate{c, start + max(strings.IndexByte(word, '/'), 0), indent != ""})
+			}
+		}
+		switch {
+		case len(commands) > 0, sentenceEnd.MatchString(bare):
+			open, addressed = true, false
+		case address.MatchString(bare):
+			addressed = true
+		case bare != "":
+			open = false
+		}
 	}
-	c.Args = append(c.Args, words[1:]...)
-	return c, c.Name != ""
+	return found
 }
 
-// lowerASCII leaves other scripts alone, since some of their capitals fold to ASCII letters.
-func lowerASCII(r rune) rune {
-	if r > unicode.MaxASCII {
-		return r
+// read gives what a folded text starts by asking. exact holds its words as typed, if they start a line.
+func read(text string, exact []string) []Command {
+	p, ok := readPhrase(text)
+	if !ok {
+		return nil
 	}
-	return unicode.ToLower(r)
+	lift := Command{Name: Hold, Args: []string{cancelWord}, Unclear: true}
+	if stop, ok := p.stop(); ok && p.mayLift() {
+		return []Command{stop, lift}
+	} else if ok {
+		return []Command{stop}
+	}
+	if c, ok := plain(exact); ok {
+		return []Command{c}
+	}
+	// Elsewhere in a line, a grant that more words follow is only being talked about.
+	if c, ok := p.grant(); ok && (exact != nil || courteous(p.rest) || p.mayLift()) {
+		c.Unclear = true
+		return []Command{c}
+	}
+	return nil
 }

@@ -13,20 +13,25 @@ var cases = []struct{ name, body, want string }{
 	{"several", "Thanks, looks right.\r\n\r\n/LGTM  \r\n/Approve\r\n/hold cancel\r\n", "lgtm; approve; hold cancel"},
 	{"odd spaces", "\ufeff\u00a0/kind\u00a0bug\u00a0\r /sig\tnode", "kind bug; sig node"},
 	{"bors", "bors r+\nBors R-\nbors merge\nbors cancel\nbors: retry\nbors try", "merge; cancel; merge; cancel; retry; try"},
-	{"other bors words", "bors r=ann\nbors try-\nbors delegate+\nbors\nborscht merge\nbors is down", ""},
+	{"other bors words", "bors r=ann\nbors delegate+\nbors\nborscht merge\nbors is down", ""},
 	{"Prow's spellings", "/unhold\n/remove-lgtm\n/cherrypick release-1.9", "hold cancel; lgtm cancel; cherry-pick release-1.9"},
-	{"unknown words", "/retest\n/merged\n/merge/main.go\n//merge\n/ merge\n/\n/\u212aind bug", ""},
-	{"mid-line", "please /merge\n- /merge\n# /merge", ""},
+	{"unknown words", "/retest\n/merged\n/merge/main.go\n//merge\n/\n/\u212aind bug", ""},
+	{"mid-line", "please /merge\n@ann /lgtm\nUse /merge\n- /merge queues it", ""},
+	{"near misses", "/ merge\nbors try-\n- /merge\n# /merge", "merge?; try?; merge?; merge?"},
 	{"quote", "> /merge\n\n/hold", "hold"},
 	{"lazy quote", "> Ann wrote:\n/merge", ""},
 	{"a non-breaking space is no blank line", "> Ann wrote:\n\u00a0\n/merge", ""},
 	{"fences", "```\n/merge\n```\n~~~sh\n/merge\n~~~\n/hold", "hold"},
 	{"long fence", "````\n```\n/merge\n```\n````", ""},
 	{"open fence", "/hold\n```\n/merge", "hold"},
-	{"indented", "    /merge\n\n\t/merge\n\ntext\n    /merge", ""},
+	{"indented", "    /merge\n\n\t/merge", ""},
+	{"indented in a paragraph", "text\n    /merge", "merge?"},
 	{"code span", "Type `\n/merge\n` to queue.\n/hold", "hold"},
 	{"stray backtick", "It`s fine\n/lgtm", "lgtm"},
 	{"template", "<!--\nAdd one of:\n\n/kind bug\n-->\n/kind cleanup <!-- or bug -->", "kind cleanup"},
+	{"a comment hides only itself", "/merge <!-- 1a2b3c4 --> not yet\n/kind bug <!-- or\nfeature -->", "merge not yet; kind bug"},
+	{"a code span opens no comment", "/merge `<!--` is next\n/hold\n-->", "merge `<!--` is next; hold"},
+	{"nor does what never closes", "/merge <!-- not yet", "merge <!-- not yet"},
 	{"inline comment", "Done <!--\n/merge\n--> now", ""},
 	{"comment in a block", "<div><!--\n\n/merge\n\n<p>--></div>\n\n/hold", "hold"},
 	{"HTML quote", "<blockquote>\n\n/merge\n\n</blockquote>\n\n/hold", "hold"},
@@ -42,14 +47,23 @@ var cases = []struct{ name, body, want string }{
 	{"over the limit", "/merge\n" + strings.Repeat("a", MaxBody), ""},
 }
 
+// parsed lists a text's commands, with a question mark after each that is unclear.
+func parsed(body string) string {
+	var all []string
+	for _, c := range Parse(body) {
+		text := strings.Join(append([]string{string(c.Name)}, c.Args...), " ")
+		if c.Unclear {
+			text += "?"
+		}
+		all = append(all, text)
+	}
+	return strings.Join(all, "; ")
+}
+
 func TestParse(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			var got []string
-			for _, command := range Parse(c.body) {
-				got = append(got, strings.Join(append([]string{string(command.Name)}, command.Args...), " "))
-			}
-			if got := strings.Join(got, "; "); got != c.want {
+			if got := parsed(c.body); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -73,9 +87,12 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, c := range Parse(body) {
-			again := Parse(c.Line)
-			if !slices.Contains(names, c.Name) || !strings.Contains(body, c.Line) || len(again) > 1 {
+			if !slices.Contains(names, c.Name) || !strings.Contains(body, c.Line) {
 				t.Errorf("%+v is not one of the text's commands", c)
+			}
+			line := strings.ToLower(c.Line)
+			if !c.Stops() && !c.Unclear && !strings.HasPrefix(line, "/") && !strings.HasPrefix(line, "bors") {
+				t.Errorf("%+v does not start its line", c)
 			}
 		}
 		fence := strings.Repeat("~", strings.Count(body, "~")+3)
@@ -101,6 +118,7 @@ func BenchmarkParse(b *testing.B) {
 		{"quotes", full(">")},
 		{"lists", full(strings.Repeat("- ", 31) + "a" + strings.Repeat("\n", 30000))},
 		{"commands", full("/cc\n")},
+		{"stops", full("/hold ")},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -13,6 +13,7 @@ import (
 )
 
 // Parsing Markdown is quadratic in nesting and in unclosed brackets, and anyone can write a comment.
+// Past these limits, only stops are read.
 const (
 	maxNesting       = 32      // quote and list marks on one line; the text is read up to such a line
 	maxParagraphCost = 1 << 21 // openers times bytes; such a paragraph is read up to its first opener
@@ -35,45 +36,80 @@ var (
 	htmlMark = regexp.MustCompile(`(?i)<!--|-->|</?(?:blockquote|q|pre|code|samp|kbd|tt)(?:[\s>]|$)`)
 )
 
-// inProse keeps the candidates that a reader sees as the author's own words.
+// inProse keeps the candidates that a reader sees as the author's own words. A stop is kept unless it is shown
+// to be something else, so it also counts in a block of HTML, in what was too costly to parse, and on the line
+// straight after a quote, which Markdown draws into the quote.
 func inProse(body string, candidates []candidate) []Command {
-	source := joinBlankLines([]byte(shallowPart(body)))
+	source := []byte(body)
+	readable := flatten(source)
+	if len(body) > MaxBody {
+		readable = 0
+	}
+	source = joinBlankLines(source)
 	var commands []Command
 	var html htmlState
-	lists := 0
+	// settle decides on the candidates before an offset.
+	settle := func(before int, keep func(candidate) bool) {
+		for ; len(candidates) > 0 && candidates[0].offset < before; candidates = candidates[1:] {
+			if !html.hides() && keep(candidates[0]) {
+				commands = append(commands, candidates[0].Command)
+			}
+		}
+	}
+	within := map[ast.NodeKind]int{}
+	none := func(candidate) bool { return false }
+	inText := func(c candidate) bool {
+		// At the margin, a line straight after a list is meant as a line of its own.
+		own := within[ast.KindBlockquote] == 0 && (within[ast.KindList] == 0 || !c.indented) && c.offset < readable
+		return within[ast.KindCodeSpan]+within[ast.KindLink]+within[ast.KindImage] == 0 && (own || c.Stops())
+	}
+	pass := func(s text.Segment, keep func(candidate) bool) {
+		settle(s.Start, candidate.Stops)
+		settle(s.Stop, keep)
+	}
+	passHTML := func(s text.Segment) {
+		if settle(s.Start, candidate.Stops); within[ast.KindBlockquote] > 0 {
+			return
+		}
+		for len(candidates) > 0 && candidates[0].offset < s.Stop {
+			html.read(source[s.Start:candidates[0].offset])
+			s.Start = candidates[0].offset
+			settle(s.Start+1, candidate.Stops)
+		}
+		html.read(source[s.Start:s.Stop])
+	}
 	_ = ast.Walk(markdown.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
-			if node.Kind() == ast.KindList {
-				lists--
-			}
+			within[node.Kind()]--
 			return ast.WalkContinue, nil
 		}
+		within[node.Kind()]++
 		switch n := node.(type) {
-		case *ast.Blockquote, *ast.CodeSpan, *ast.Link, *ast.Image:
-			return ast.WalkSkipChildren, nil
-		case *ast.List:
-			lists++
-		case *ast.RawHTML:
-			html.read(n.Segments.Value(source))
-		case *ast.HTMLBlock:
-			html.read(n.Lines().Value(source))
-			if n.HasClosure() {
-				html.read(n.ClosureLine.Value(source))
-			}
 		case *ast.Text:
-			for len(candidates) > 0 && candidates[0].offset < n.Segment.Stop {
-				c := candidates[0]
-				candidates = candidates[1:]
-				// At the margin, a line straight after a list is meant as a line of its own.
-				if c.offset >= n.Segment.Start && !html.hides() && (lists == 0 || !c.indented) {
-					commands = append(commands, c.Command)
-				}
+			pass(n.Segment, inText)
+		case *ast.CodeBlock, *ast.FencedCodeBlock:
+			for _, line := range all(n.Lines()) {
+				pass(line, none)
+			}
+		case *ast.RawHTML:
+			for _, line := range all(n.Segments) {
+				passHTML(line)
+			}
+		case *ast.HTMLBlock:
+			for _, line := range all(n.Lines()) {
+				passHTML(line)
+			}
+			if n.HasClosure() {
+				passHTML(n.ClosureLine)
 			}
 		}
 		return ast.WalkContinue, nil
 	})
+	settle(len(source), candidate.Stops)
 	return commands
 }
+
+func all(s *text.Segments) []text.Segment { return s.Sliced(0, s.Len()) }
 
 // htmlState follows the comments, quotes and code that HTML holds open across Markdown's blocks.
 type htmlState struct {
@@ -99,16 +135,19 @@ func (h *htmlState) read(html []byte) {
 	}
 }
 
-// shallowPart is the text before the first line that nests too deeply.
-func shallowPart(body string) string {
-	end := 0
-	for line := range strings.Lines(body) {
-		if len(line) > maxNesting && deepLine.MatchString(line) && !isRule(line) {
-			break
+// flatten turns into text the marks of each line that nests too deeply, and says where the first such line starts.
+func flatten(source []byte) (first int) {
+	first = len(source)
+	offset := 0
+	for line := range bytes.Lines(source) {
+		if len(line) > maxNesting {
+			if marks := deepLine.Find(line); marks != nil && !isRule(string(line)) {
+				marks[len(marks)-1], first = 'x', min(first, offset)
+			}
 		}
-		end += len(line)
+		offset += len(line)
 	}
-	return body[:end]
+	return first
 }
 
 // joinBlankLines makes each run of blank lines one line, keeping every offset.

@@ -28,8 +28,8 @@ func (l *lane) obey(ctx context.Context) error {
 	return nil
 }
 
-// anyonesDenials are those that someone with no rights at all can cause.
-var anyonesDenials = []queue.Denial{queue.NotAllowed, queue.NotApprover, queue.OwnWork}
+// anyonesDenials are those that someone with no rights at all can cause, if only on their own pull request.
+var anyonesDenials = []queue.Denial{queue.NotAllowed, queue.NotApprover, queue.OwnWork, queue.TakenAsCancel}
 
 // refuseOrders answers each command that will not be carried out. Anyone can comment, so the answers
 // wait their turn in the budget.

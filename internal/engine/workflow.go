@@ -35,15 +35,19 @@ func (l *lane) requiredLabels() []queue.Label {
 	return append([]queue.Label{labels[0]}, slices.DeleteFunc(slices.Clone(labels[1:]), owners.Approved.Is)...)
 }
 
-func (c *cycle) needsRemarks() bool {
-	return slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return s.ChatCommands || s.Owners || s.CherryPicks })
+// needsRemarks holds under any config, since the text of a review can stop a merge.
+func (c *cycle) needsRemarks() bool { return true }
+
+// hasWorkflow reports whether a part of the Kubernetes workflow is on that acts on pull requests outside the queue.
+func hasWorkflow(s config.Settings) bool {
+	return s.ChatCommands || s.Owners || s.ReleaseNotes || s.CherryPicks
 }
 
 // workflowPulls names the pull requests that the Kubernetes workflow may have work on. A review, a push
 // or a new description leaves no comment, so that is every one that has changed lately.
 func (c *cycle) workflowPulls(ctx context.Context, since time.Time, comments map[queue.Number][]queue.Comment) (numbers []queue.Number, err error) {
 	all := c.config.All()
-	if !c.needsRemarks() && !slices.ContainsFunc(all, func(s config.Settings) bool { return s.ReleaseNotes }) {
+	if !slices.ContainsFunc(all, hasWorkflow) {
 		return nil, nil
 	}
 	picks := slices.ContainsFunc(all, func(s config.Settings) bool { return s.CherryPicks })

@@ -118,6 +118,8 @@ func (c Case) refusedApprovals() (refused []queue.Order) {
 			o.Denial = queue.NotApprover
 		case g.Edited:
 			o.Denial = queue.WasEdited
+		case g.Unclear:
+			o.Denial = queue.Unclear
 		case !g.Approves():
 			o.Denial = queue.BadArgument
 		default:

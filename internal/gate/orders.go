@@ -22,16 +22,37 @@ var (
 
 // Commands reports whether a comment holds a command for the queue.
 func Commands(body string) bool {
-	return slices.ContainsFunc(command.Parse(body), func(c command.Command) bool { return slices.Contains(queueCommands, c.Name) })
+	return slices.ContainsFunc(command.Parse(body), func(c command.Command) bool {
+		return c.Stops() || slices.Contains(queueCommands, c.Name)
+	})
 }
 
-// readGiven lists every command. Only the Kubernetes workflow looks beyond comments.
+// readGiven lists every command. Only the Kubernetes workflow looks beyond comments for more than stops.
 func (c Case) readGiven() []command.Given {
 	given := command.In(c.Pull, c.ChatCommands || c.Owners || c.CherryPicks)
 	for i, g := range given {
 		given[i].Answered = c.answered(mark.AnswerTo(g.Order))
 	}
+	// An answer names only a text and a word, and one to /lgtm must not silence a /lgtm cancel in the same text.
+	shared := map[mark.Comment]bool{}
+	for _, g := range given {
+		if g.Answered && (g.Edited || !g.Stops()) {
+			shared[mark.AnswerTo(g.Order)] = true
+		}
+	}
+	for i, g := range given {
+		if g.Stops() && shared[mark.AnswerTo(g.Order)] {
+			given[i].Answered = false
+		}
+	}
 	return given
+}
+
+// takenAsCancel reports whether a stop belongs to a part of the Kubernetes workflow that is off.
+// Whoever gave it does not want the merge, so it counts as /cancel.
+func (c Case) takenAsCancel(g command.Given) bool {
+	served := c.ChatCommands || g.Name == command.Cancel || g.Name == command.Approve && c.Owners
+	return g.Stops() && !served
 }
 
 // readOrders lists the queue's commands that have not been answered, oldest first. A command that stands
@@ -43,17 +64,17 @@ func (c Case) readOrders() []queue.Order {
 		switch lgtm := c.ChatCommands && g.Name == command.LGTM; {
 		case g.Answered:
 			continue
-		case lgtm && g.Cancels():
+		case lgtm && g.Cancels(), c.takenAsCancel(g):
 			o.Command, o.Alias = string(command.Cancel), o.Command
 		case lgtm:
 			o.Command, o.Alias = string(command.Merge), o.Command
-		case o.In != queue.InComment && !c.ChatCommands, !slices.Contains(queueCommands, g.Name):
+		case o.In != queue.InComment && !c.ChatCommands && !g.Stops(), !slices.Contains(queueCommands, g.Name):
 			continue
 		}
 		if o.Command == string(command.Merge) || o.Command == string(command.Try) {
 			o.Arg = cmp.Or(strings.ToLower(strings.Trim(strings.Join(g.Args, " "), "`")), string(g.Commit))
 		}
-		o.Denial = c.deny(o, g.Edited)
+		o.Denial = c.deny(o, g)
 		orders = append(orders, o)
 	}
 	return orders
@@ -63,7 +84,7 @@ func (c Case) answered(answer mark.Comment) bool {
 	return slices.ContainsFunc(c.notes, func(n Note) bool { return n.Mark == answer })
 }
 
-func (c Case) deny(o queue.Order, edited bool) queue.Denial {
+func (c Case) deny(o queue.Order, g command.Given) queue.Denial {
 	cancel, merge := o.Command == string(command.Cancel), o.Command == string(command.Merge)
 	switch {
 	case merge && c.ownWork(o.By):
@@ -72,8 +93,10 @@ func (c Case) deny(o queue.Order, edited bool) queue.Denial {
 		return queue.NotAllowed
 	case cancel:
 		return ""
-	case edited: // anyone who can push can edit it, and it keeps its author and time
+	case g.Edited: // anyone who can push can edit it, and it keeps its author and time
 		return queue.WasEdited
+	case g.Unclear:
+		return queue.Unclear
 	case !c.Served:
 		return queue.BaseNotServed
 	case o.Arg != "" && !shaPrefix.MatchString(o.Arg):
@@ -126,6 +149,11 @@ func (c Case) requests() []queue.Order {
 	return slices.DeleteFunc(requests, func(o queue.Order) bool { return !c.recent(o) })
 }
 
+// lastingDenials are answered even if the label has changed since the command.
+var lastingDenials = []queue.Denial{
+	queue.NotAllowed, queue.BadArgument, queue.OwnWork, queue.Unclear, queue.TakenAsCancel,
+}
+
 // Duties are what a pull request's commands still ask of the queue.
 type Duties struct {
 	Label, Unlabel bool
@@ -166,8 +194,11 @@ func (c Case) Duties() Duties {
 		if o.Command == string(command.Retry) && o.Denial == "" && !c.Labelled() && len(c.merges()) == 0 {
 			o.Denial = queue.NotInQueue
 		}
-		lasting := o.Denial == queue.NotAllowed || o.Denial == queue.BadArgument || o.Denial == queue.OwnWork
-		overtaken := !lasting && o.Command != string(command.Try) && !o.At.After(changed)
+		if o.Command == string(command.Cancel) && o.Denial == "" && o.Alias != "" && !c.ChatCommands {
+			// The answer goes to "cancel": one to the word that was typed would put an end to the stop.
+			o.Denial, o.Arg, o.Alias = queue.TakenAsCancel, o.Alias, ""
+		}
+		overtaken := !slices.Contains(lastingDenials, o.Denial) && o.Command != string(command.Try) && !o.At.After(changed)
 		if o.Denial != "" && c.recent(o) && !overtaken {
 			d.Refuse = append(d.Refuse, o)
 		}

@@ -24,11 +24,14 @@ func (c Case) answersTo(who queue.Login) (answers []mark.Comment) {
 	return answers
 }
 
-// worthAnswering drops the refusals that would go past the queue's patience.
+// worthAnswering drops the refusals that have an answer, and those that would go past the queue's patience.
 func (c Case) worthAnswering(refused []queue.Order) []queue.Order {
 	had := map[queue.Login][]mark.Comment{}
 	return slices.DeleteFunc(slices.Clone(refused), func(o queue.Order) bool {
 		who, answer := o.By.Key(), mark.AnswerTo(o)
+		if c.answered(answer) {
+			return true
+		}
 		if _, counted := had[who]; !counted {
 			had[who] = c.answersTo(who)
 		}

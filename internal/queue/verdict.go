@@ -113,6 +113,8 @@ const (
 	TooMany       Denial = "too-many"
 	NoSuchBranch  Denial = "no-such-branch"
 	NotMerged     Denial = "not-merged"
+	Unclear       Denial = "unclear"         // a grant that may not be meant
+	TakenAsCancel Denial = "taken-as-cancel" // the stop that Arg names is turned off, so it counted as /cancel
 )
 
 // Place is the kind of text that holds a command. Its spelling is stored in marks.
@@ -128,7 +130,7 @@ const (
 // Order is a command in a comment, a review or the description.
 type Order struct {
 	Command string // without the slash
-	Alias   string // the word that was typed, where /lgtm stands for /merge or /cancel
+	Alias   string // the word that was typed, where /lgtm or a stop stands for /merge or /cancel
 	Arg     string
 	In      Place
 	Comment CommentID

@@ -3,13 +3,31 @@ package render
 import (
 	"cmp"
 
+	"github.com/submitqueue/submit-queue/internal/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Refusal answers a command that will not be carried out.
 func Refusal(o queue.Order, v queue.Verdict) string {
+	if o.Denial == queue.TakenAsCancel {
+		return mention(o.By) + takenAsCancel(command.Name(o.Arg))
+	}
+	if o.Denial == queue.Unclear && o.Word() == string(command.Hold) {
+		return mention(o.By) + "No hold was lifted: that takes `/hold cancel` on a line of its own. " +
+			"With more words after it, it counts as `/hold`."
+	}
 	why := cmp.Or(workflowReason(o, v), reason(o, v))
 	return mention(o.By) + Code("/"+o.Word()) + " was not carried out: " + why
+}
+
+func takenAsCancel(stop command.Name) string {
+	typed := "/" + string(stop)
+	if stop != command.Hold {
+		typed += " cancel"
+	}
+	return Code(typed) + " counts as `/cancel` here, since `chat-commands` is off. " +
+		"A later `/merge` from someone with write access, or the queue's label, overrides it. " +
+		"To keep this from merging whoever asks, make it a draft."
 }
 
 func reason(o queue.Order, v queue.Verdict) (why string) {
@@ -20,6 +38,8 @@ func reason(o queue.Order, v queue.Verdict) (why string) {
 		why = "only someone with write access to this repository, or a bot in `trusted-bots`, can use it."
 	case queue.WasEdited:
 		why = "the " + cmp.Or(string(o.In), "comment") + " was edited, and an edited comment grants nothing. Post it as a new comment."
+	case queue.Unclear:
+		why = "the queue cannot be sure that it was meant. Put " + name + " on a line of its own, with no markup."
 	case queue.BadArgument:
 		why = Code(Cut(o.Arg, 80)) + " is not a commit id. Put " + name + " on a line of its own, or follow it with at least 7 characters of the head's id."
 	case queue.OtherHead:

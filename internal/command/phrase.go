@@ -1,0 +1,132 @@
+package command
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
+)
+
+// fold gives a text as it looks: in lower case and ordinary widths, without the characters that take no room.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r <= unicode.MaxASCII:
+		case unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+			return -1
+		case r == '\u2010', r == '\u2212': // the hyphen and the minus sign
+			return '-'
+		case r == '\u2044', r == '\u2215': // the slashes of fractions and division
+			return '/'
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(text))
+}
+
+// phrase is the start of a command, read without regard to how it is punctuated.
+type phrase struct {
+	bors  bool
+	words []string // the first few, each without its inner hyphens, and with slips mended
+	rest  string   // all that follows the first
+}
+
+var (
+	opening     = regexp.MustCompile(`^(?:/ ?|(@?bors[,:]? ))([a-z0-9])`)
+	looseWord   = regexp.MustCompile(`r\+|[\p{Latin}0-9]+(?:[-_'’][\p{Latin}0-9]+)*`)
+	joiners     = strings.NewReplacer("-", "", "_", "", "'", "", "’", "")
+	restOfPath  = regexp.MustCompile(`^(?:[/=]|\.\w|\?\w+=)`)
+	minus       = regexp.MustCompile(`^\p{Pd}(?:[\s\pP]|$)`)
+	courtesies  = regexp.MustCompile(`^(?:[\s.,!*_)。👍🎉🚀]|:\+1:|please|thanks|thank you)*$`)
+	spaceCancel = regexp.MustCompile(`^ +` + cancelWord)
+)
+
+// longestPhrase is the number of words in "do not merge".
+const longestPhrase = 3
+
+func readPhrase(text string) (p phrase, ok bool) {
+	at := opening.FindStringSubmatchIndex(text)
+	if at == nil {
+		return p, false
+	}
+	p.bors, text = at[2] >= 0, text[at[4]:]
+	for i, word := range looseWord.FindAllString(text, longestPhrase) {
+		if i == 0 {
+			p.rest = text[len(word):]
+		}
+		p.words = append(p.words, mend(joiners.Replace(word)))
+	}
+	return p, !restOfPath.MatchString(p.rest)
+}
+
+// mend corrects a slip of the finger in "cancel" or "hold". The latter is one letter away from too many other words.
+func mend(word string) string {
+	switch {
+	case slices.Contains([]string{"hodl", "hlod", "hhold", "hoold", "holld", "holdd"}, word):
+		return string(Hold)
+	case slices.Contains([]string{"cancle", "canecl", "cacnel", "cnacel", "canceled", "cancelled"}, word),
+		len(word) <= len(cancelWord)+1 && levenshtein.ComputeDistance(word, cancelWord) == 1:
+		return cancelWord
+	}
+	return word
+}
+
+// stops lists the spellings of each stop, with their words run together.
+var stops = []struct {
+	Command
+	spellings []string
+}{
+	{Command{Name: Hold}, []string{"hold", "holdon", "holdoff", "onhold", "mergehold", "donotmerge", "dontmerge"}},
+	{Command{Name: Cancel}, []string{"cancel", "stop", "dequeue", "unqueue", "unmerge", "nomerge",
+		"removemerge", "cancelmerge", "mergecancel", "mergestop", "r+cancel", "retrycancel"}},
+	{Command{Name: LGTM, Args: []string{cancelWord}}, []string{"lgtmcancel", "cancellgtm", "removelgtm", "unlgtm"}},
+	{Command{Name: Approve, Args: []string{cancelWord}}, []string{"approvecancel", "cancelapprove", "removeapprove",
+		"removeapproval", "unapprove", "disapprove"}},
+}
+
+func (p phrase) stop() (Command, bool) {
+	switch first := p.words[0]; {
+	case (first == "r" && p.bors || first == string(Merge)) && minus.MatchString(p.rest):
+		return Command{Name: Cancel}, true
+	case first == string(Approve) && strings.Contains(p.rest, cancelWord): // wherever it stands, as in Prow
+		return Command{Name: Approve, Args: []string{cancelWord}}, true
+	case first == string(Hold) && spaceCancel.MatchString(p.rest) && courteous(spaceCancel.ReplaceAllString(p.rest, "")):
+		return Command{}, false
+	}
+	for n := range p.words {
+		for _, s := range stops {
+			if slices.Contains(s.spellings, strings.Join(p.words[:n+1], "")) {
+				return s.Command, true
+			}
+		}
+	}
+	return Command{}, false
+}
+
+// mayLift reports whether the phrase starts like "/hold cancel". So does "/hold cancel the release first".
+func (p phrase) mayLift() bool {
+	return len(p.words) > 1 && p.words[0] == string(Hold) && p.words[1] == cancelWord
+}
+
+// grant is the grant that the phrase looks like.
+func (p phrase) grant() (Command, bool) {
+	first := p.words[0]
+	switch {
+	case p.bors:
+		return Command{Name: borsWords[first]}, borsWords[first] != ""
+	case p.mayLift(), slices.Contains([]string{"unhold", "removehold", "holdcancel", "cancelhold"}, first):
+		return Command{Name: Hold, Args: []string{cancelWord}}, true
+	}
+	i := slices.IndexFunc(grants, func(name Name) bool { return joiners.Replace(string(name)) == first })
+	if i < 0 {
+		return Command{}, false
+	}
+	return Command{Name: grants[i]}, true
+}
+
+// courteous reports whether the folded text after a grant leaves no doubt of it, as a question mark or "..." would.
+func courteous(rest string) bool {
+	return courtesies.MatchString(rest) && !strings.Contains(rest, "..")
+}
