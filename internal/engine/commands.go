@@ -7,18 +7,23 @@ import (
 	"github.com/submitqueue/submit-queue/internal/gate"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/relnote"
 	"github.com/submitqueue/submit-queue/internal/render"
 )
 
-// obey carries out /merge and /cancel. It comes first, so that they bear on this cycle's trials.
+// obey carries out /merge, /cancel and /release-note-none. It comes first, so that they bear on this cycle's trials.
 func (l *lane) obey(ctx context.Context) error {
 	for _, pr := range l.members() {
 		var err error
-		switch duties := l.cases[pr.Number].Duties(); {
+		duties := l.cases[pr.Number].Duties()
+		switch {
 		case duties.Label:
 			err = l.addLabel(ctx, pr, l.settings.Labels[0])
 		case duties.Unlabel:
 			err = l.removeLabel(ctx, pr, l.settings.Labels[0])
+		}
+		if err == nil && duties.NoNote {
+			err = l.addLabel(ctx, pr, relnote.LabelNone)
 		}
 		if err := l.tolerate(err); err != nil {
 			return err
@@ -29,7 +34,9 @@ func (l *lane) obey(ctx context.Context) error {
 }
 
 // anyonesDenials are those that someone with no rights at all can cause, if only on their own pull request.
-var anyonesDenials = []queue.Denial{queue.NotAllowed, queue.NotApprover, queue.OwnWork, queue.TakenAsCancel}
+var anyonesDenials = []queue.Denial{
+	queue.NotAllowed, queue.NotApprover, queue.OwnWork, queue.TakenAsCancel, queue.HasNote, queue.NeedsNote,
+}
 
 // refuseOrders answers each command that will not be carried out. Anyone can comment, so the answers
 // wait their turn in the budget.

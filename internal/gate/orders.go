@@ -29,7 +29,7 @@ func Commands(body string) bool {
 
 // readGiven lists every command. Only the Kubernetes workflow looks beyond comments for more than stops.
 func (c Case) readGiven() []command.Given {
-	given := command.In(c.Pull, c.ChatCommands || c.Owners || c.CherryPicks)
+	given := command.In(c.Pull, c.ChatCommands || c.Owners || c.ReleaseNotes || c.CherryPicks)
 	for i, g := range given {
 		given[i].Answered = c.answered(mark.AnswerTo(g.Order))
 	}
@@ -157,13 +157,14 @@ var lastingDenials = []queue.Denial{
 // Duties are what a pull request's commands still ask of the queue.
 type Duties struct {
 	Label, Unlabel bool
+	NoNote         bool          // add the label that says it needs no release note
 	Witness        bool          // record that the head is here now, so that the command can be given again
 	Refuse         []queue.Order // each with its Denial
 	Tries          []queue.Order
 }
 
 // Any reports whether there is something to do.
-func (d Duties) Any() bool { return d.Label || d.Unlabel || len(d.Refuse)+len(d.Tries) > 0 }
+func (d Duties) Any() bool { return d.Label || d.Unlabel || d.NoNote || len(d.Refuse)+len(d.Tries) > 0 }
 
 // Duties works out what is left to do, so that each command is acted on once.
 func (c Case) Duties() Duties {
@@ -203,6 +204,7 @@ func (c Case) Duties() Duties {
 			d.Refuse = append(d.Refuse, o)
 		}
 	}
-	d.Refuse = c.worthAnswering(append(d.Refuse, c.refusedApprovals()...))
+	noNote, refusedNoNotes := c.noNote()
+	d.NoNote, d.Refuse = noNote, c.worthAnswering(slices.Concat(d.Refuse, c.refusedApprovals(), refusedNoNotes))
 	return d
 }

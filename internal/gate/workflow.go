@@ -33,7 +33,7 @@ func (c Case) workflowConditions() (all []queue.Condition) {
 		all = append(all, c.ownersApprove())
 	}
 	if c.ReleaseNotes {
-		all = append(all, queue.Condition{Kind: queue.HasReleaseNote, Met: relnote.Extract(c.Pull.Body).State != relnote.Missing})
+		all = append(all, c.hasReleaseNote())
 	}
 	return all
 }
@@ -84,6 +84,11 @@ func (c Case) commanders() (people []queue.Login) {
 			people = append(people, g.Order.By)
 		}
 	}
+	for _, g := range c.noNoteRequests() {
+		if by := g.Order.By; !by.Is(c.Pull.Author) && !c.rightsKnown(by) {
+			people = append(people, by)
+		}
+	}
 	for _, r := range c.Pull.Remarks {
 		if r.State == queue.Approving && c.orphaned() {
 			people = append(people, r.Author)
@@ -113,7 +118,7 @@ func (c Case) rightsKnown(who queue.Login) bool {
 // Mirror says how to bring the labels that only show a condition into line with it.
 func (c Case) Mirror() (add, remove []queue.Label) {
 	if c.ReleaseNotes {
-		add, remove = relnote.Extract(c.Pull.Body).Relabel(c.Pull.Labels)
+		add, remove = relnote.Of(c.Pull).Relabel(c.Pull.Labels)
 	}
 	if c.Change == nil || c.Labels[0].Is(owners.Approved) || c.NeedsArrival() && len(c.rescues()) > 0 {
 		return add, remove

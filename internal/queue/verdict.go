@@ -44,7 +44,7 @@ const (
 	HasAnyLabel      ConditionKind = "any-labels"   // those accepted or, when met, those present
 	MilestoneOpen    ConditionKind = "milestone"    // its title, if it has one
 	OwnersApprove    ConditionKind = "owners"       // who has approved
-	HasReleaseNote   ConditionKind = "release-note" //
+	HasReleaseNote   ConditionKind = "release-note" // the label that rules out having none
 	Consented        ConditionKind = "consent"      // who consented
 )
 
@@ -113,6 +113,8 @@ const (
 	TooMany       Denial = "too-many"
 	NoSuchBranch  Denial = "no-such-branch"
 	NotMerged     Denial = "not-merged"
+	HasNote       Denial = "has-note"        // its description has a release note
+	NeedsNote     Denial = "needs-note"      // it is a deprecation
 	Unclear       Denial = "unclear"         // a grant that may not be meant
 	TakenAsCancel Denial = "taken-as-cancel" // the stop that Arg names is turned off, so it counted as /cancel
 )

@@ -8,6 +8,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/submitqueue/submit-queue/internal/htmlcomment"
 )
 
 // MaxBody is the longest description that is read, in bytes: GitHub's 65,536 characters at their widest.
@@ -29,7 +31,7 @@ var (
 	tag      = regexp.MustCompile(`(?i)^` + tagPattern + `:?$`)
 	heading  = regexp.MustCompile(`(?i)(?:^|\n)[^\pL\n>]*(?:` + tagPattern + `(?: *\(.*\))?|does this PR introduce a user.facing change)\PL*$`)
 	oneLiner = regexp.MustCompile("(?im)^``` *" + tagPattern + ":? +(.*)``` *$")
-	comment  = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)`)
+	hint     = regexp.MustCompile(`(?ms)^[ \t]*<!--.*?-->`) // that a template left in the block
 	none     = regexp.MustCompile(`(?i)^[^\pL\pN]*(?:none|no|n/?a)[^\pL\pN]*$`)
 	action   = regexp.MustCompile(`(?i)(\bno\s+(?:\w+\s+)?)?(?:\b|_)action[\s-]+required`)
 	spacing  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "")
@@ -38,6 +40,7 @@ var (
 // Extract reads the note from fenced blocks that are tagged release-note, or are bare and follow a
 // "Release note" heading. Several blocks are joined. NONE, NO and N/A in any case say that there is
 // none. Blocks in quotes and HTML comments do not count, and a description over MaxBody has no note.
+// Without such a block, one that Prow would read will do.
 func Extract(body string) Note {
 	if len(body) > MaxBody || (!strings.Contains(body, "```") && !strings.Contains(body, "~~~")) {
 		return Note{}
@@ -50,7 +53,7 @@ func Extract(body string) Note {
 		case none.MatchString(visible):
 			note.State = max(note.State, None)
 		default:
-			note.State = max(note.State, stateOf(visible))
+			note.State = max(note.State, stateOf(hint.ReplaceAllString(block, "")))
 			texts = append(texts, strings.TrimSpace(block))
 		}
 	}
@@ -58,7 +61,7 @@ func Extract(body string) Note {
 	return note
 }
 
-func uncommented(s string) string { return strings.TrimSpace(comment.ReplaceAllString(s, "")) }
+func uncommented(s string) string { return strings.TrimSpace(htmlcomment.Blank(s)) }
 
 func stateOf(note string) State {
 	for _, match := range action.FindAllStringSubmatch(note, -1) {
@@ -71,7 +74,8 @@ func stateOf(note string) State {
 
 func noteBlocks(source []byte) (found []string) {
 	above := "" // the last text that a reader sees before this block
-	for node := blocks.Parse(text.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
+	document := blocks.Parse(text.NewReader(source))
+	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
 		content := string(node.Lines().Value(source))
 		switch n := node.(type) {
 		case *ast.FencedCodeBlock:
@@ -91,6 +95,9 @@ func noteBlocks(source []byte) (found []string) {
 			}
 		}
 		above = content
+	}
+	if len(found) == 0 {
+		return looseBlock(document, source)
 	}
 	return found
 }

@@ -1,5 +1,5 @@
 // Package relnote owns release notes: reading one from a pull request's description (Extract), the
-// labels that mirror it (Note.Relabel), carrying it into a cherry-pick (Note.Block), and the
+// labels that mirror it (Of, Note.Relabel), carrying it into a cherry-pick (Note.Block), and the
 // document that gathers a release's notes (Compile).
 package relnote
 
@@ -30,10 +30,27 @@ const (
 
 var labels = [...]queue.Label{Missing: LabelNeeded, None: LabelNone, Present: LabelNote, ActionRequired: LabelActionRequired}
 
+// LabelDeprecation is on a change that must have a note.
+const LabelDeprecation queue.Label = "kind/deprecation"
+
 // Note is a pull request's release note.
 type Note struct {
 	State State
 	Text  string // the author's Markdown, with LF line ends; empty for Missing and None
+}
+
+// Of is a pull request's note as Prow judges it. Where the description has no note, LabelNone says that
+// none is needed; and a deprecation needs one, whatever is said.
+func Of(pr queue.PullRequest) Note {
+	note := Extract(pr.Body)
+	switch {
+	case note.State > None:
+	case LabelDeprecation.In(pr.Labels):
+		note.State = Missing
+	case LabelNone.In(pr.Labels):
+		note.State = None
+	}
+	return note
 }
 
 // Relabel says how to leave a pull request with this note's label and none of the other three.

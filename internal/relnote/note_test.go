@@ -44,6 +44,26 @@ var bodies = []struct {
 	{"quoted", "> ```release-note\n> One.\n> ```", Note{}},
 	{"an example", "````md\n" + block("One.") + "````", Note{}},
 	{"inner fence", "````release-note\nRun:\n```\n/merge\n```\n````", Note{Present, "Run:\n```\n/merge\n```"}},
+	{"a note that opens like a comment", block("<!-- is escaped."), Note{Present, "<!-- is escaped."}},
+	{"action after one", block("`<!--` is text. Action required: drop `-->`."),
+		Note{ActionRequired, "`<!--` is text. Action required: drop `-->`."}},
+	{"none before one", block("No <!-- is kept."), Note{Present, "No <!-- is kept."}},
+	{"none and a hint", block("NONE <!-- or a note -->"), Note{State: None}},
+	{"action in a hint", block("<!-- action required? -->\nOne."), Note{Present, "<!-- action required? -->\nOne."}},
+	{"a span above one line", "Reads `<!--`.\n```release-note NONE```", Note{State: None}},
+	{"a span above a heading", "Reads `<!--`.\nRelease note:\n```\nOne.\n```", Note{Present, "One."}},
+	{"a fence above", "```html\n<!--\n```\n" + block("One."), Note{Present, "One."}},
+	{"Prow: a span after the heading", "**Release note**: ```No```", Note{State: None}},
+	{"Prow: a span under the heading", "**Release note**:\n\n ```One.```", Note{Present, "One."}},
+	{"Prow: on the fence's line", "**Release note**:\n<!-- a\nb -->\n```NONE\n```", Note{State: None}},
+	{"Prow: after the tag", "```release-note NONE\n```", Note{State: None}},
+	{"Prow: the label as the tag", "```release-note-none\n```", Note{State: None}},
+	{"Prow: mid-line", "Note: ```release-note\nOne.\n```", Note{Present, "One."}},
+	{"Prow: in a list", "- ```release-note\n  NONE\n  ```", Note{State: None}},
+	{"Prow: indented", "    ```release-note\n    NONE\n    ```", Note{State: None}},
+	{"Prow: in HTML", "<details>\n" + block("One.") + "</details>", Note{Present, "One."}},
+	{"commented out", "<!--\n" + block("One.") + "-->\n\n<div><!--\n" + block("Two.") + "--></div>", Note{}},
+	{"in a comment that never ends", "<!--\n" + block("One."), Note{}},
 	{"over the limit", block("One.") + strings.Repeat(" ", MaxBody), Note{}},
 }
 
@@ -57,6 +77,27 @@ func TestExtract(t *testing.T) {
 				t.Errorf("carried over as %+v", got)
 			}
 		})
+	}
+}
+
+func TestOf(t *testing.T) {
+	for _, c := range []struct {
+		body   string
+		labels []queue.Label
+		want   State
+	}{
+		{"", nil, Missing},
+		{"", []queue.Label{LabelNone}, None},
+		{block(""), []queue.Label{LabelNeeded, "Release-Note-None"}, None},
+		{"", []queue.Label{LabelNote}, Missing},
+		{block("One."), []queue.Label{LabelNone}, Present},
+		{block("One."), []queue.Label{LabelDeprecation}, Present},
+		{block("NONE"), []queue.Label{LabelDeprecation}, Missing},
+		{"", []queue.Label{LabelNone, LabelDeprecation}, Missing},
+	} {
+		if got := Of(queue.PullRequest{Body: c.body, Labels: c.labels}).State; got != c.want {
+			t.Errorf("%q with %v: got %v, want %v", c.body, c.labels, got, c.want)
+		}
 	}
 }
 

@@ -81,6 +81,10 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	case queue.OwnersApprove:
 		return unapproved(c.Folders)
 	case queue.HasReleaseNote:
+		if len(c.Items) > 0 {
+			return "Its description has no release note, and " + items + " calls for one.",
+				"Add a fenced code block tagged `release-note` that holds the note."
+		}
 		return "Its description has no release note.", "Add a fenced code block tagged `release-note` that holds the note, or `NONE`."
 	case queue.Consented:
 		nobody := "Nobody with write access"
@@ -139,7 +143,7 @@ func conditionMet(c queue.Condition) string {
 	case queue.OwnersApprove:
 		return "An owner has approved each file that it changes."
 	case queue.HasReleaseNote:
-		return "Its description has a release note, or says that it needs none."
+		return "It has a release note, or needs none."
 	case queue.Consented:
 		return codes(c.Items) + " agreed to merge this head."
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/chat"
 	"github.com/submitqueue/submit-queue/internal/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/relnote"
 )
 
 // maxFolders keeps a list of folders, each with its approvers, inside GitHub's limit on a comment.
@@ -76,7 +77,14 @@ func workflowReason(o queue.Order, v queue.Verdict) string {
 		return "this repository has no branch " + items + "."
 	case queue.NotMerged:
 		return "this pull request was closed without being merged."
+	case queue.HasNote:
+		return "the description has a release note. Empty its block, or write `NONE` there."
+	case queue.NeedsNote:
+		return "a pull request labelled " + Code(string(relnote.LabelDeprecation)) + " must have a release note."
 	case queue.NotAllowed:
+		if word == command.ReleaseNoteNone {
+			return "it is for this pull request's author and its reviewers, who include everyone with write access."
+		}
 		if word == command.LGTM || word == command.Hold || v.Reviewed && word == command.Merge {
 			return "it is for people with write access and, where OWNERS files apply, the reviewers and approvers of a changed file."
 		}

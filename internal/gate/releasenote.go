@@ -1,0 +1,59 @@
+package gate
+
+import (
+	"github.com/submitqueue/submit-queue/internal/command"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/relnote"
+)
+
+// hasReleaseNote goes by the label that /release-note-none adds, and not by the command. So nothing lands
+// that a release's notes would then list.
+func (c Case) hasReleaseNote() queue.Condition {
+	condition := queue.Condition{Kind: queue.HasReleaseNote, Met: relnote.Of(c.Pull).State != relnote.Missing}
+	if !condition.Met && relnote.LabelDeprecation.In(c.Pull.Labels) {
+		condition.Items = []string{string(relnote.LabelDeprecation)}
+	}
+	return condition
+}
+
+// noNoteRequests lists each /release-note-none that has had neither its effect nor an answer.
+func (c Case) noNoteRequests() (requests []command.Given) {
+	if !c.ReleaseNotes || !c.Served {
+		return nil
+	}
+	changed := latest(c.lastEvent(queue.Labeled, relnote.LabelNone).At, c.lastEvent(queue.Unlabeled, relnote.LabelNone).At)
+	for _, g := range c.given {
+		if g.Name == command.ReleaseNoteNone && !g.Answered && c.recent(g.Order) && !changed.After(g.Order.At) {
+			requests = append(requests, g)
+		}
+	}
+	if len(requests) == 0 || relnote.Of(c.Pull).State == relnote.None {
+		return nil
+	}
+	return requests
+}
+
+// noNote reports whether a /release-note-none is to be carried out, and lists those that are refused.
+func (c Case) noNote() (granted bool, refused []queue.Order) {
+	requests := c.noNoteRequests()
+	hasNote := len(requests) > 0 && relnote.Of(c.Pull).State != relnote.Missing
+	for _, g := range requests {
+		switch o := &g.Order; {
+		case !o.By.Is(c.Pull.Author) && !c.reviewer(o.By):
+			o.Denial = queue.NotAllowed
+		case g.Edited:
+			o.Denial = queue.WasEdited
+		case g.Unclear || len(g.Args) > 0:
+			o.Denial = queue.Unclear
+		case hasNote:
+			o.Denial = queue.HasNote
+		case relnote.LabelDeprecation.In(c.Pull.Labels):
+			o.Denial = queue.NeedsNote
+		default:
+			granted = true
+			continue
+		}
+		refused = append(refused, g.Order)
+	}
+	return granted, refused
+}
