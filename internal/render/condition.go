@@ -40,21 +40,23 @@ func repeats(v queue.Verdict, c queue.Condition) bool {
 // with no markup but code spans, so they read as plain text too.
 func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	if c.Met {
-		return conditionMet(c), ""
+		return conditionMet(v, c), ""
 	}
 	items := codes(c.Items)
+	present, absent := byPresence(v, c.Items)
 	switch c.Kind {
 	case queue.BaseServed:
 		return "It targets " + items + ", which has no queue.", "Change its base, or add that branch under `branches` in the config."
 	case queue.NotDraft:
 		return "It is a draft.", "Mark it ready for review."
 	case queue.HasLabels:
-		return "It lacks " + items + ".", askForLabels(v, c.Items)
+		return sentences(about("It lacks %s.", absent), about(toBeRemoved, present)), askForLabels(v, c.Items)
 	case queue.NoBlockLabel:
+		fact = sentences(about("It is held by %s.", present), about(toBeAdded, absent))
 		if v.Reviewed && slices.Contains(c.Items, string(chat.Hold)) {
-			return "It is held by " + items + ".", "Whoever held it, or a reviewer, can comment `/hold cancel`."
+			return fact, "Whoever held it, or a reviewer, can comment `/hold cancel`."
 		}
-		return "It is held by " + items + ".", "Remove the label once its reason is gone."
+		return fact, "Remove the label once its reason is gone."
 	case queue.EnoughApprovals:
 		fact = fmt.Sprintf("It has %d of the %s it needs.", c.Have, Count(c.Need, "approval"))
 		if len(c.Items) > 0 {
@@ -72,7 +74,7 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	case queue.HeadChecksPassed:
 		return "It is waiting for " + items + " to pass on its own head.", "Wait for them, or fix what failed."
 	case queue.HasAnyLabel:
-		return "It needs one of these labels: " + items + ".", "Ask whoever sets them."
+		return sentences("It needs one of these labels: "+items+".", about(toBeRemoved, present)), "Ask whoever sets them."
 	case queue.MilestoneOpen:
 		if len(c.Items) == 0 {
 			return "It has no milestone, and may not merge without one for now.", "A maintainer can set one."
@@ -96,6 +98,35 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	return Code(string(c.Kind)) + " is not met.", ""
 }
 
+// A view that writes nothing judges a pull request as if its commands had been carried out, so a condition
+// may go by labels that are yet to be added or removed.
+const (
+	toBeAdded   = "A command asks for %s, which the next run adds."
+	toBeRemoved = "It has %s, which the next run takes off."
+)
+
+// byPresence sorts labels by whether the pull request really has them.
+func byPresence(v queue.Verdict, labels []string) (present, absent []string) {
+	for _, label := range labels {
+		if queue.Label(label).In(v.Pull.Labels) {
+			present = append(present, label)
+		} else {
+			absent = append(absent, label)
+		}
+	}
+	return present, absent
+}
+
+// about puts labels into a sentence. Without any there is none.
+func about(sentence string, labels []string) string {
+	if len(labels) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(sentence, codes(labels))
+}
+
+func sentences(first, second string) string { return strings.TrimSpace(first + " " + second) }
+
 func askForLabels(v queue.Verdict, missing []string) string {
 	var advice, others []string
 	for _, label := range missing {
@@ -114,15 +145,19 @@ func askForLabels(v queue.Verdict, missing []string) string {
 	return strings.Join(advice, " ")
 }
 
-func conditionMet(c queue.Condition) string {
+func conditionMet(v queue.Verdict, c queue.Condition) string {
 	switch c.Kind {
 	case queue.BaseServed:
 		return "It targets " + codes(c.Items) + ", which has a queue."
 	case queue.NotDraft:
 		return "It is not a draft."
-	case queue.HasLabels:
-		return "It has " + codes(c.Items) + "."
+	case queue.HasLabels, queue.HasAnyLabel:
+		present, absent := byPresence(v, c.Items)
+		return sentences(about("It has %s.", present), about(toBeAdded, absent))
 	case queue.NoBlockLabel:
+		if v.Reviewed && chat.Hold.In(v.Pull.Labels) {
+			return about(toBeRemoved, []string{string(chat.Hold)})
+		}
 		return "No label holds it."
 	case queue.EnoughApprovals:
 		return fmt.Sprintf("It has %s, and needs %d.", Count(c.Have, "approval"), c.Need)
@@ -136,8 +171,6 @@ func conditionMet(c queue.Condition) string {
 		return "Its conversations are resolved."
 	case queue.HeadChecksPassed:
 		return "Its own checks have passed."
-	case queue.HasAnyLabel:
-		return "It has " + codes(c.Items) + "."
 	case queue.MilestoneOpen:
 		return "No milestone holds it."
 	case queue.OwnersApprove:
