@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,6 +63,19 @@ cherry-picks: true
 	same(t, "another branch", "", f.For("release-1", false).MessageSuffix)
 	same(t, "a branch with its own suffix", "Supported until May.", f.For("lts", false).MessageSuffix)
 	same(t, "without the preset", "x", mustParse(t, "message-suffix: x").For("release-1", false).MessageSuffix)
+}
+
+// The labels are Tide's missingLabels for kubernetes/kubernetes.
+func TestPresetBlocksWhatTideBlocks(t *testing.T) {
+	blocked := top(t, "preset: kubernetes").BlockLabels
+	for _, label := range []queue.Label{
+		"do-not-merge", "do-not-merge/blocked-paths", "do-not-merge/cherry-pick-not-approved",
+		"do-not-merge/contains-merge-commits", "do-not-merge/hold", "do-not-merge/invalid-commit-message",
+		"do-not-merge/invalid-owners-file", "do-not-merge/needs-kind", "do-not-merge/needs-sig",
+		"do-not-merge/release-note-label-needed", "do-not-merge/work-in-progress", "needs-rebase",
+	} {
+		same(t, string(label), true, slices.ContainsFunc(blocked, label.Matches))
+	}
 }
 
 func TestSettingsShareNothingWithTheFile(t *testing.T) {

@@ -1,0 +1,40 @@
+package gate_test
+
+import (
+	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/relnote"
+)
+
+func TestNoReleaseNote(t *testing.T) {
+	const ask = "/release-note-none"
+	queued, deprecates := putsOn("writer", "go"), putsOn("writer", relnote.LabelDeprecation)
+	noted := func(p *talk) { p.Body = "```release-note\nFaster.\n```" }
+	for _, c := range []struct {
+		name string
+		acts []talkAct
+		want string
+	}{
+		{"nothing said", nil, "blocked"},
+		{"a bot's label", []talkAct{putsOn("renovate[bot]", relnote.LabelNone)}, "queued"},
+		{"the author asks", []talkAct{says("author", ask)}, "blocked +none"},
+		{"a writer asks", []talkAct{says("writer", ask)}, "blocked +none"},
+		{"an outsider asks", []talkAct{says("eve", ask)}, "blocked not-allowed"},
+		{"by an edit", []talkAct{says("writer", "Fine."), editsFirstComment(ask)}, "blocked edited"},
+		{"with a doubt", []talkAct{says("writer", ask+"?")}, "blocked unclear"},
+		{"though there is a note", []talkAct{noted, says("author", ask)}, "queued has-note"},
+		{"a note written later", []talkAct{says("author", ask), putsOn("queue", relnote.LabelNone), noted}, "queued"},
+		{"of a deprecation", []talkAct{deprecates, says("author", ask)}, "blocked needs-note"},
+		{"whose label does not help", []talkAct{putsOn("writer", relnote.LabelNone), deprecates}, "blocked"},
+		{"undone by hand",
+			[]talkAct{says("author", ask), putsOn("queue", relnote.LabelNone), takesOff("writer", relnote.LabelNone)},
+			"blocked"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if got := stateAndDuties(afterTalk(gate.Workflow{ReleaseNotes: true}, append(c.acts, queued))); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
