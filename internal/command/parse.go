@@ -35,7 +35,7 @@ func Parse(body string) []Command {
 	var candidates []candidate
 	offset, lastClose := 0, strings.LastIndex(body, "-->")
 	for line := range strings.Lines(body) {
-		if folded := fold(line); strings.Contains(folded, "/") || strings.Contains(folded, "bors") {
+		if mayCommand(fold(line)) {
 			visible := line
 			if lastClose >= offset+len(line) { // a comment that this line opens ends on a later one
 				visible += "-->"
@@ -53,10 +53,21 @@ func Parse(body string) []Command {
 	return inProse(body, candidates)
 }
 
+// mayCommand spares most lines a closer look. The slashes of a URL or a path start no command.
+func mayCommand(folded string) bool {
+	for i := range len(folded) {
+		inPath := i > 0 && ('a' <= folded[i-1] && folded[i-1] <= 'z' || folded[i-1] == '/')
+		if folded[i] == '/' && !inPath && !strings.HasPrefix(folded[i:], "//") {
+			return true
+		}
+	}
+	return strings.Contains(folded, "bors")
+}
+
 // What may stand around a command. These match folded words.
 var (
 	// Emphasis, brackets, the marks of lists and headings, and emoji.
-	ornament    = regexp.MustCompile(`^(?:\[x\]|[-+*_#!()\[\]\\•\p{So}]|\d+[.)]|:\w+:|<(?:b|i|em|strong|p|li|br|div)>)+`)
+	ornament    = regexp.MustCompile(`^(?:\[x\]|[-+*_#!()\[\]\\•\p{So}]|\d+[.)]|:\w+:|<(?:b|i|em|strong|p|li)>)+`)
 	address     = regexp.MustCompile(`^(?:@[\w/\[\]-]+|please|but|and)[,:]?$`)
 	sentenceEnd = regexp.MustCompile(`^[^.]*[.!?。]+[*_)]*$`) // which "e.g." is not
 )
@@ -83,7 +94,7 @@ func parseLine(line string) (found []candidate) {
 			break
 		}
 		var commands []Command
-		if open {
+		if open && mayCommand(bare) {
 			following := strings.Join(folded[i+1:min(i+lookAhead, len(folded))], " ")
 			var exact []string
 			if i == 0 && atMargin {

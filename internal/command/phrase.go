@@ -12,6 +12,9 @@ import (
 
 // fold gives a text as it looks: in lower case and ordinary widths, without the characters that take no room.
 func fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return strings.ToLower(text)
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r <= unicode.MaxASCII:

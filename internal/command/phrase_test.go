@@ -19,20 +19,26 @@ func expectAll(t *testing.T, table map[string][]string) {
 func TestAStopIsReadHoweverItIsSpelt(t *testing.T) {
 	expectAll(t, map[string][]string{
 		"hold": {
-			"/hold, the docs are missing", "/hold:", "/Hold.", "/hold?", "/hold...", "/hold—docs", "/hold- docs", "/hold(docs)",
+			"/hold, the docs are missing", "/hold:", "/Hold.", "/hold?", "/hold...", "/hold—docs",
+			"/hold- docs", "/hold(docs)",
 			"**/hold**", "_/hold_", "<b>/hold</b>", "(/hold)", `\/hold`, "/ hold", "/hodl", "/on-hold", "/hold on",
-			"/do-not-merge", "/don't merge", "/do not merge", "/hold for `<!--` in templates", "/hold cancellation is broken",
+			"/do-not-merge", "/don't merge", "/do not merge", "/hold for `<!--` in templates",
+			"/hold cancellation is broken",
 			"／ｈｏｌｄ", "\u200b/ho\u00adld\u2060", "\u3000/hold", "/hold，文档", "/hold文档", "⚠️ /hold", ":warning: /hold",
 		},
 		"cancel": {
 			"/cancel!", "/CANCEL;", "/cancle", "/canel", "/cancelled", "/stop", "/dequeue", "/unmerge", "/merge cancel",
 			"/merge, cancel!", "/merge-cancel", "/merge-", "/retry cancel", "/merge <!-- or --> cancel", "/cancel hold",
-			"bors r-.", "bors: cancel!", "bors, r−", "bors r–", "bors merge-", "bors r+ cancel", "@bors r-", "**bors r-**",
+			"bors r-.", "bors: cancel!", "bors, r−", "bors r–", "bors merge-", "bors r+ cancel", "@bors r-",
+			"**bors r-**",
 		},
-		"lgtm cancel":    {"/lgtm cancel.", "/lgtm: Cancel", "/lgtm cancle", "/remove-lgtm,", "/remove lgtm", "/unlgtm"},
-		"approve cancel": {"/approve cancel!", "/approve no-issue cancel", "/remove-approve.", "/remove_approve", "/unapprove"},
+		"lgtm cancel": {"/lgtm cancel.", "/lgtm: Cancel", "/lgtm cancle", "/remove-lgtm,", "/remove lgtm",
+			"/unlgtm"},
+		"approve cancel": {"/approve cancel!", "/approve no-issue cancel", "/remove-approve.",
+			"/remove_approve", "/unapprove"},
 		// Either may be meant, so it holds, and is told how to lift a hold.
-		"hold; hold cancel?": {"/hold cancel the release first", "/hold cancel, it is fixed", "/hold, cancel", "/hold cancel?"},
+		"hold; hold cancel?": {"/hold cancel the release first", "/hold cancel, it is fixed",
+			"/hold, cancel", "/hold cancel?"},
 	})
 }
 
@@ -56,10 +62,12 @@ func TestAStopIsReadWhereverItIsMeant(t *testing.T) {
 func TestWhatOnlyLooksLikeAStop(t *testing.T) {
 	expectAll(t, map[string][]string{"": {
 		"/hold/file.go", "/hold.go", "/cancel?id=3", "/cancellation", "/holder", "/cancel-build", "/hold2", "/holdé",
-		"./hold", "~/hold", "//hold the lock", "/* hold the lock */", "/clean", "/told", "/test cancel", "hold", "bors rocks",
+		"./hold", "~/hold", "//hold the lock", "/* hold the lock */", "/clean", "/told", "/test cancel",
+		"hold", "bors rocks",
 		"Use /hold for that", "Stop it, e.g. /hold", "\"/hold\"", "~~/hold~~", "[/hold](https://example.com)",
 		"> /hold", "- > /hold", "> Wait. /hold", "<blockquote>\n/hold\n</blockquote>",
-		"`/hold`", "`Wait. /hold`", "a `\n/hold\n`", "```\n/hold\n```", "    /hold", "- ```\n  /hold\n  ```", "<pre>\n/hold\n</pre>",
+		"`/hold`", "`Wait. /hold`", "a `\n/hold\n`", "```\n/hold\n```", "    /hold", "- ```\n  /hold\n  ```",
+		"<pre>\n/hold\n</pre>",
 		"<!--\n/hold\n-->", "<!-- /hold -->", "a <!--\n/hold\n-->",
 		strings.Repeat(">", 9000) + "\n\n```\n/hold\n```",
 	}})
@@ -73,7 +81,8 @@ func TestAGrantIsCarriedOutOnlyIfItLeavesNoDoubt(t *testing.T) {
 		"hold cancel":       {"/hold cancel.", "/Hold Cancel, thanks", "/unhold!", "/remove-hold"},
 		"release-note-none": {"/release-note-none", "/Release-Note-None."},
 		"merge?": {
-			"/merge?", "/merge...", "/merge, once CI is green", "/merge: 1a2b3c4", "**/merge**", "／merge", "\u200b/merge",
+			"/merge?", "/merge...", "/merge, once CI is green", "/merge: 1a2b3c4", "**/merge**", "／merge",
+			"\u200b/merge",
 			"Done. /merge", "bors r+?",
 		},
 		"lgtm?":            {"/lgtm, but fix the typo", "/lgtm👎"},

@@ -199,7 +199,8 @@ func (c Case) Duties() Duties {
 			// The answer goes to "cancel": one to the word that was typed would put an end to the stop.
 			o.Denial, o.Arg, o.Alias = queue.TakenAsCancel, o.Alias, ""
 		}
-		overtaken := !slices.Contains(lastingDenials, o.Denial) && o.Command != string(command.Try) && !o.At.After(changed)
+		lasting := slices.Contains(lastingDenials, o.Denial)
+		overtaken := !lasting && o.Command != string(command.Try) && !o.At.After(changed)
 		if o.Denial != "" && c.recent(o) && !overtaken {
 			d.Refuse = append(d.Refuse, o)
 		}

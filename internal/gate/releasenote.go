@@ -21,7 +21,8 @@ func (c Case) noNoteRequests() (requests []command.Given) {
 	if !c.ReleaseNotes || !c.Served {
 		return nil
 	}
-	changed := latest(c.lastEvent(queue.Labeled, relnote.LabelNone).At, c.lastEvent(queue.Unlabeled, relnote.LabelNone).At)
+	added, removed := c.lastEvent(queue.Labeled, relnote.LabelNone), c.lastEvent(queue.Unlabeled, relnote.LabelNone)
+	changed := latest(added.At, removed.At)
 	for _, g := range c.given {
 		if g.Name == command.ReleaseNoteNone && !g.Answered && c.recent(g.Order) && !changed.After(g.Order.At) {
 			requests = append(requests, g)

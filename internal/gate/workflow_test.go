@@ -32,7 +32,8 @@ func TestNoReleaseNote(t *testing.T) {
 			"blocked"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := stateAndDuties(afterTalk(gate.Workflow{ReleaseNotes: true}, append(c.acts, queued))); got != c.want {
+			got := stateAndDuties(afterTalk(gate.Workflow{ReleaseNotes: true}, append(c.acts, queued)))
+			if got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

@@ -74,7 +74,8 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	case queue.HeadChecksPassed:
 		return "It is waiting for " + items + " to pass on its own head.", "Wait for them, or fix what failed."
 	case queue.HasAnyLabel:
-		return sentences("It needs one of these labels: "+items+".", about(toBeRemoved, present)), "Ask whoever sets them."
+		fact = sentences("It needs one of these labels: "+items+".", about(toBeRemoved, present))
+		return fact, "Ask whoever sets them."
 	case queue.MilestoneOpen:
 		if len(c.Items) == 0 {
 			return "It has no milestone, and may not merge without one for now.", "A maintainer can set one."

@@ -29,7 +29,8 @@ func TestALabelConditionTellsWhatIsThereFromWhatIsPlanned(t *testing.T) {
 		{queue.HasAnyLabel, true, "a", "a", "It has `a`."},
 		{queue.HasAnyLabel, true, "a", "", "A command asks for `a`, which the next run adds."},
 		{queue.HasAnyLabel, false, "a", "", "It needs one of these labels: `a`."},
-		{queue.HasAnyLabel, false, "a", "a", "It needs one of these labels: `a`. It has `a`, which the next run takes off."},
+		{queue.HasAnyLabel, false, "a", "a",
+			"It needs one of these labels: `a`. It has `a`, which the next run takes off."},
 	} {
 		v := queue.Verdict{Reviewed: true}
 		for _, label := range strings.Fields(c.has) {
