@@ -2,7 +2,9 @@ package build
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -69,7 +71,7 @@ func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []cha
 			for path, entry := range changed {
 				paths[c.head][path] = true
 				files.note(path, entry)
-				if toPush && entry.IsBlob() {
+				if entry.IsBlob() && (toPush || strings.HasSuffix(path, git.AttributesFile)) {
 					wanted = append(wanted, entry.ID)
 				}
 			}
@@ -78,17 +80,27 @@ func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []cha
 			return nil, err
 		}
 	}
-	wanted = append(wanted, files.contested()...)
-	if len(changes) > 0 {
-		attributes, err := b.repo.Lookup(ctx, trees[0], git.AttributesFile)
+	attributes, err := b.attributes(ctx, trees[0], changes)
+	if err != nil {
+		return nil, err
+	}
+	return paths, b.repo.FetchObjects(ctx, slices.Concat(wanted, files.contested(), attributes))
+}
+
+// attributes lists the files of attributes in a base's tree that merging the changes will read.
+func (b *Builder) attributes(ctx context.Context, base queue.SHA, changes []change) (blobs []queue.SHA, err error) {
+	for _, c := range changes {
+		head, err := b.repo.ReadCommit(ctx, c.head)
 		if err != nil {
 			return nil, err
 		}
-		if attributes.IsFile() {
-			wanted = append(wanted, attributes.ID)
+		found, err := b.repo.Attributes(ctx, base, head.Tree)
+		if err != nil && !errors.Is(err, git.ErrTooLarge) { // the merge will say so
+			return nil, err
 		}
+		blobs = append(blobs, git.IDs(found)...)
 	}
-	return paths, b.repo.FetchObjects(ctx, wanted)
+	return blobs, nil
 }
 
 // versions holds what has stood at each path, nothing included.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -42,4 +43,39 @@ func (r *Repo) Paths(ctx context.Context, root queue.SHA, others []queue.SHA) ([
 		return nil, ErrTooLarge
 	}
 	return slices.Sorted(maps.Keys(d.found)), nil
+}
+
+// Named finds, by path, what a tree holds under one name in each folder that differs from another tree's.
+// With no other tree it looks in every folder.
+func (r *Repo) Named(ctx context.Context, name string, root, other queue.SHA) (map[string]Entry, error) {
+	found, seen := map[string]Entry{}, 0
+	var walk func(dir string, ours, theirs objectID) error
+	walk = func(dir string, ours, theirs objectID) error {
+		if ours == "" || ours == theirs {
+			return nil
+		}
+		if seen++; seen > maxDiffEntries {
+			return ErrTooLarge
+		}
+		our, err := r.readTree(ctx, ours)
+		if err != nil {
+			return err
+		}
+		their, err := r.readTree(ctx, theirs)
+		if err != nil {
+			return err
+		}
+		if entry, ok := our[name]; ok {
+			found[path.Join(dir, name)] = entry
+		}
+		for child, entry := range our {
+			if folder := entry.subtree(); folder != "" {
+				if err := walk(path.Join(dir, child), folder, their[child].subtree()); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	return found, walk("", root, other)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,11 +23,14 @@ func (r *Repo) Merge(ctx context.Context, ours, theirs queue.SHA) (Merged, error
 	if !usable(ours) || !usable(theirs) {
 		return Merged{}, fmt.Errorf("cannot merge %q and %q: not commit ids", ours, theirs)
 	}
-	config, err := r.attributes(ctx, ours)
-	if err != nil {
+	workTree, err := r.checkOutAttributes(ctx, ours, theirs)
+	if errors.Is(err, ErrTooLarge) {
+		return Merged{Refused: err.Error()}, nil
+	} else if err != nil {
 		return Merged{}, err
 	}
-	c := command{config: config, args: []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs)}}
+	c := command{workTree: workTree, args: []string{
+		"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs)}}
 	first, err := r.run(ctx, c)
 	if merged, ok := mergeOutcome(first); ok {
 		return merged, nil
@@ -69,26 +71,4 @@ func mergeOutcome(out output) (Merged, bool) {
 		return Merged{Tree: tree}, true
 	}
 	return Merged{Conflicts: slices.Compact(fields[1:]), Partial: tree}, out.code == 1
-}
-
-// AttributesFile is the one file of attributes that merges obey.
-const AttributesFile = ".gitattributes"
-
-// attributes hands git a commit's root attributes, which a bare repository ignores. They can only pick
-// among git's built-in merge drivers, since the clone's config defines no other.
-func (r *Repo) attributes(ctx context.Context, sha objectID) ([]setting, error) {
-	commit, err := r.ReadCommit(ctx, sha)
-	if err != nil {
-		return nil, err
-	}
-	entry, err := r.Lookup(ctx, commit.Tree, AttributesFile)
-	if err != nil || !entry.IsFile() {
-		return nil, err
-	}
-	text, _, err := r.ReadFile(ctx, entry.ID)
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(r.dir, "attributes-"+string(entry.ID))
-	return []setting{{"core.attributesFile", path}}, r.store(path, text)
 }

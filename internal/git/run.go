@@ -56,6 +56,8 @@ type command struct {
 	access access
 	config []setting
 	stdin  string
+	// workTree is a folder that git takes for the checkout. Without one, the clone is bare.
+	workTree string
 }
 
 type output struct {
@@ -103,6 +105,9 @@ func (r *Repo) run(ctx context.Context, c command) (output, error) {
 	var stdout, stderr strings.Builder
 	cmd := r.command(ctx, append(config, c.config...), c.args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if c.workTree != "" {
+		cmd.Dir, cmd.Env = c.workTree, append(cmd.Env, "GIT_WORK_TREE="+c.workTree)
+	}
 	if c.stdin != "" {
 		cmd.Stdin = strings.NewReader(c.stdin)
 	}

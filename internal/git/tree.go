@@ -31,6 +31,16 @@ func (e Entry) subtree() objectID {
 	return ""
 }
 
+// IDs lists the ids of the files and links among some entries.
+func IDs(entries map[string]Entry) (ids []queue.SHA) {
+	for _, entry := range entries {
+		if entry.IsBlob() {
+			ids = append(ids, entry.ID)
+		}
+	}
+	return ids
+}
+
 type tree map[string]Entry
 
 const (
