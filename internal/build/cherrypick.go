@@ -41,9 +41,13 @@ func (b *Builder) CherryPick(ctx context.Context, onto queue.SHA, pr queue.PullR
 	case picked.Tree == target.Tree:
 		return "", &queue.Obstacle{Kind: queue.ChangesNothing, Pull: pr.Number}, nil
 	}
-	message = cmp.Or(render.CommitText(message), render.CommitText(text(sources[0])))
+	message = cmp.Or(render.CommitText(message), render.CommitText(sources[0].Message))
+	message = trial.Append(message, carried(sources, message)...)
+	if obstacle := checkTrailers(pr, message); obstacle != nil {
+		return "", obstacle, nil
+	}
 	commit, err := b.write(git.Commit{Author: sources[0].Author, Commit: queue.Commit{
-		Tree: picked.Tree, Parents: []queue.SHA{onto}, Message: trial.Append(message, coAuthors(sources, message)...), At: time.Now(),
+		Tree: picked.Tree, Parents: []queue.SHA{onto}, Message: message, At: time.Now(),
 	}})
 	return commit.SHA, nil, err
 }
@@ -117,6 +121,6 @@ func (b *Builder) beforeCopies(ctx context.Context, last *node, originals []git.
 }
 
 func subject(c git.Commit) string {
-	first, _, _ := strings.Cut(render.CommitText(text(c)), "\n")
+	first, _, _ := strings.Cut(render.CommitText(c.Message), "\n")
 	return first
 }

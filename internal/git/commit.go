@@ -54,11 +54,10 @@ func stamp(who Identity, at time.Time) Stamp {
 	return Stamp(fmt.Sprintf("%s %d +0000", who, max(at.Unix(), 0)))
 }
 
-// Commit is a commit with its author.
+// Commit is a commit with its author, as git shows it in UTF-8.
 type Commit struct {
 	queue.Commit
-	Author   Stamp
-	Encoding string // of the message; empty for UTF-8
+	Author Stamp
 }
 
 // ReadCommit reads a commit that the clone holds.
@@ -69,6 +68,7 @@ func (r *Repo) ReadCommit(ctx context.Context, sha queue.SHA) (Commit, error) {
 	}
 	headers, message, _ := strings.Cut(string(o.data), "\n\n")
 	c := Commit{Commit: queue.Commit{SHA: sha, Message: message}}
+	encoded := false
 	for i, line := range strings.Split(headers, "\n") {
 		// Git takes the tree from the first line and parents from the lines right after it. So must we,
 		// or a crafted commit could show git one tree and the comparison another.
@@ -82,9 +82,33 @@ func (r *Repo) ReadCommit(ctx context.Context, sha queue.SHA) (Commit, error) {
 		case key == "committer":
 			c.At = Stamp(value).time()
 		case key == "encoding":
-			c.Encoding = value
+			encoded = true
 		}
 	}
+	if encoded {
+		return r.inUTF8(ctx, c)
+	}
+	return c, nil
+}
+
+// inUTF8 has git convert the author and the message of a commit that names its encoding.
+func (r *Repo) inUTF8(ctx context.Context, c Commit) (Commit, error) {
+	if known, ok := r.converted.Load(c.SHA); ok {
+		return known.(Commit), nil
+	}
+	out, err := r.run(ctx, command{args: []string{"rev-list", "--no-walk", "--header", "--encoding=UTF-8", string(c.SHA)}})
+	if err != nil {
+		return Commit{}, err
+	}
+	// Git prints the headers as they are, and indents the message.
+	headers, message, _ := strings.Cut(strings.TrimSuffix(out.stdout, "\x00"), "\n\n")
+	for line := range strings.SplitSeq(headers, "\n") {
+		if author, ok := strings.CutPrefix(line, "author "); ok {
+			c.Author = Stamp(author)
+		}
+	}
+	c.Message = strings.ReplaceAll(strings.TrimPrefix(message[:min(len(message), MaxText)], "    "), "\n    ", "\n")
+	r.converted.Store(c.SHA, c)
 	return c, nil
 }
 

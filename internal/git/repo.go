@@ -32,6 +32,8 @@ type Repo struct {
 	env     []string
 	signer  ssh.Signer
 
+	converted sync.Map // of the commits that were in another encoding, by id
+
 	mu      sync.Mutex // guards what follows
 	reader  *reader
 	trees   map[objectID]tree

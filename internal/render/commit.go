@@ -33,12 +33,13 @@ var commitForeignPlaceholder = regexp.MustCompile(`\{\{ *[.\w]+ *\}\}`)
 // CommitMessage words a pull request's commit, without the queue's trailers. batch is every member of the trial.
 // A rebase keeps each commit's own words, so for that method the result is firstCommitMessage, defused.
 func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, firstCommitMessage string) (string, error) {
+	untitled := CommitText(fmt.Sprintf("%s (%s)", commitTitle(pr), pr.Number))
+	if o.Method == queue.Rebase {
+		return cmp.Or(commitCopy(firstCommitMessage), untitled), nil
+	}
 	values := commitValues(o, pr, batch)
-	untitled := fmt.Sprintf("%s (%s)", values["title"], pr.Number)
 	template := o.Template
 	switch {
-	case o.Method == queue.Rebase:
-		return cmp.Or(CommitText(firstCommitMessage), CommitText(untitled)), nil
 	case template != "":
 	case o.Method == queue.Squash:
 		template = commitSquashTemplate
@@ -48,7 +49,7 @@ func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, 
 		template = fmt.Sprintf(commitMergeTemplate, "")
 	}
 	// A squash drops the first commit, so there the body repeats nothing.
-	if o.Method != queue.Squash && strings.Contains(commitOneLine(firstCommitMessage), commitOneLine(values["body"])) {
+	if o.Method != queue.Squash && holdsWords(firstCommitMessage, values["body"]) {
 		values["body"] = ""
 	}
 	message, err := commitExpand(template, values)
@@ -56,8 +57,15 @@ func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, 
 		return "", err
 	}
 	// Defusing comes last, because two harmless values can spell a marker between them.
-	return cmp.Or(CommitText(message), CommitText(untitled)), nil
+	return cmp.Or(CommitText(message), untitled), nil
 }
+
+// holdsWords reports whether text repeats part word for word: "Fixes #99" does not repeat "Fixes #9".
+func holdsWords(text, part string) bool {
+	return strings.Contains(" "+CommitLine(text)+" ", " "+CommitLine(part)+" ")
+}
+
+func commitTitle(pr queue.PullRequest) string { return cmp.Or(CommitLine(pr.Title), "Untitled") }
 
 // CheckCommitTemplate says what is wrong with a commit-message template. The empty one means the default.
 func CheckCommitTemplate(template string) error {
@@ -78,12 +86,12 @@ func commitValues(o CommitOptions, pr queue.PullRequest, batch []queue.Number) m
 	}
 	author := cmp.Or(string(pr.Author), "ghost") // GitHub's name for a deleted account
 	return map[string]string{
-		"title":  cmp.Or(commitOneLine(pr.Title), "Untitled"),
+		"title":  commitTitle(pr),
 		"number": strconv.Itoa(int(pr.Number)),
 		"body":   commitBody(pr.Body),
 		"author": author,
-		"branch": commitOneLine(string(pr.HeadBranch)),
-		"base":   commitOneLine(string(pr.Base)),
+		"branch": CommitLine(string(pr.HeadBranch)),
+		"base":   CommitLine(string(pr.Base)),
 		"owner":  cmp.Or(string(pr.HeadOwner), author),
 		"batch":  strings.Join(numbers, ", "),
 		"suffix": strings.TrimSpace(o.Suffix),

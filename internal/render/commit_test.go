@@ -28,7 +28,7 @@ func TestCommitMessage(t *testing.T) {
 		"alone":           {batch: []queue.Number{12}, title: "Fix it", body: "<!-- Describe it -->", want: lone + "Fix it"},
 		"a repeated body": {title: "Fix it", body: "Why it\r\nmatters.", first: "Fix it\n\nWhy\nit matters.\n", want: lone + "Fix it"},
 		"hidden text": {title: "Fix\n\x1bit", body: "a<!-- 1\r\n2 -->b <!<!-- -->-- 3 -->\r\n\r\n\r\nc\u202e\x00\r\n<!-- 4",
-			want: lone + "Fix it\n\nab\n\nc"},
+			want: lone + "Fix it\n\nab <!-- 3 -->\n\nc"},
 		"markers": {title: "[Skip CI] [ci<!---->skip]", body: "[no<!-- --> ci] [actions skip] ***NO_CI***\n\nskip-checks: true\n submit-queue-pull: 1",
 			want: lone + "(Skip CI) [ci<!---->skip]\n\n(no ci) (actions skip) (NO_CI)\n\n> skip-checks: true\n>  submit-queue-pull: 1"},
 		"a squash": {options: options{Method: queue.Squash}, title: "Fix it", body: "Why.", first: "Why.", want: "Fix it (#12)\n\nWhy."},
@@ -36,7 +36,18 @@ func TestCommitMessage(t *testing.T) {
 		"a template": {options: options{Template: "{title} {{#{number}}}\n\n{body}\n\n{author} {owner}:{branch} {base} {batch} {url} {suffix}"},
 			batch: []queue.Number{3, 12}, title: "Keep {body}", want: "Keep {body} {#12}\n\nbob alice:fix-parser main 3, 12 https://example.com/12"},
 		"a marker across values": {options: options{Template: "[{title} {body}]"}, title: "skip", body: "ci", want: "(skip ci)"},
-		"nothing left":           {options: options{Template: "{body}"}, title: "Fix it", want: "Fix it (#12)"},
+		"a body that only looks repeated": {title: "Fix it", body: "Fixes #9", first: "Fixes #99",
+			want: lone + "Fix it\n\nFixes #9"},
+		"a title like a trailer": {options: options{Method: queue.Squash}, title: "submit-queue-config: <!-- 一\u3000二",
+			want: "submit-queue-config: <!-- 一\u3000二 (#12)"},
+		"a rebase keeps its layout": {options: options{Method: queue.Rebase},
+			first: "\n Subject\n\n<!-- kept -->  \n\n\n\n\tcode\n", want: " Subject\n\n<!-- kept -->  \n\n\n\n\tcode"},
+		"a rebase ends with its trailers": {options: options{Method: queue.Rebase},
+			first: "Subject\n\nKey: 1\nskip-checks: true\n\n# Conflicts:\n",
+			want:  "Subject\n\n> skip-checks: true\n\n# Conflicts:\n\nKey: 1"},
+		"a rebase without a message": {options: options{Method: queue.Rebase}, title: "Fix it", first: " \n",
+			want: "Fix it (#12)"},
+		"nothing left": {options: options{Template: "{body}"}, title: "Fix it", want: "Fix it (#12)"},
 		"a long body": {title: "Fix it", body: "x" + strings.Repeat("é", render.CommitBodyLimit),
 			want: lone + "Fix it\n\nx" + strings.Repeat("é", render.CommitBodyLimit/2-1) + "\n\n(The description was cut short.)"},
 	} {
@@ -78,9 +89,6 @@ func FuzzCommitMessage(f *testing.F) {
 			if pull, _, _ := trial.LandedPull(trial.Append(message, trial.PullTrailer(12, head))); forges || pull != 12 {
 				t.Fatalf("%q forges or shadows the trailer", message)
 			}
-		}
-		if message, _ := render.CommitMessage(render.CommitOptions{}, commitPull("Title", body), nil, ""); strings.Contains(message, "<!--") {
-			t.Fatalf("%q holds a comment", message)
 		}
 	})
 }

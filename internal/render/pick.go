@@ -27,11 +27,13 @@ type Pick struct {
 const maxPullTitle = 256
 
 // Title is the new pull request's.
-func (p Pick) Title() string { return Cut("["+string(p.Target)+"] "+Line(p.Pull.Title), maxPullTitle) }
+func (p Pick) Title() string { return Cut(p.subject(), maxPullTitle) }
+
+func (p Pick) subject() string { return "[" + string(p.Target) + "] " + CommitLine(p.Pull.Title) }
 
 // Message is the new commit's.
 func (p Pick) Message() string {
-	return fmt.Sprintf("%s\n\nCherry-pick of %s, which landed on %s as %s.", p.Title(), p.Pull.Number, p.Pull.Base, p.LandedAs)
+	return fmt.Sprintf("%s\n\nCherry-pick of %s, which landed on %s as %s.", p.subject(), p.Pull.Number, p.Pull.Base, p.LandedAs)
 }
 
 var plainKind = regexp.MustCompile(`^(?i:kind)/([\w.-]+)$`)

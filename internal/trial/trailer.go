@@ -3,6 +3,7 @@ package trial
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -22,24 +23,26 @@ var trailerLine = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*: `)
 // block holds the values of a message's trailers, by key.
 type block map[string][]string
 
-// FinalBlock is a message's last paragraph, if that is not the subject and holds only trailers.
-func FinalBlock(message string) string {
-	message = strings.TrimRight(message, "\n")
-	start := strings.LastIndex(message, "\n\n")
-	if start < 0 {
-		return ""
-	}
-	for line := range strings.SplitSeq(message[start+2:], "\n") {
-		if !trailerLine.MatchString(line) {
-			return ""
-		}
-	}
-	return message[start+2:]
+// FinalBlock is a message's last paragraph, if git takes that for its trailers.
+func FinalBlock(message string) string { return strings.Join(finalBlock(message), "\n") }
+
+// Carried lists the trailers of a message that are not the queue's own, each with its folded lines.
+func Carried(message string) []string {
+	return slices.DeleteFunc(Split(message).Block, func(item string) bool {
+		return !IsTrailer(item) || strings.HasPrefix(strings.ToLower(item), "submit-queue-")
+	})
 }
 
+// readBlock reads the plain trailers that a message ends with. The queue's always come last,
+// and count even below scissors.
 func readBlock(message string) block {
+	_, items := blockOf(strings.Split(strings.TrimRight(message, "\n"), "\n"))
+	start := len(items)
+	for start > 0 && trailerLine.MatchString(items[start-1]) && !strings.Contains(items[start-1], "\n") {
+		start--
+	}
 	found := block{}
-	for line := range strings.SplitSeq(FinalBlock(message), "\n") {
+	for _, line := range items[start:] {
 		key, value, _ := strings.Cut(line, ": ")
 		found[key] = append(found[key], value)
 	}
@@ -49,16 +52,17 @@ func readBlock(message string) block {
 // Append ends a message with trailers. They join those that it already ends with, since git and
 // GitHub look for Co-authored-by and Signed-off-by only in the last paragraph.
 func Append(message string, trailers ...string) string {
-	message = strings.TrimRight(message, "\n")
+	message = strings.TrimRight(message, gitSpace)
 	gap := "\n\n"
 	if FinalBlock(message) != "" {
 		gap = "\n"
 	}
+	var out strings.Builder
 	for _, trailer := range trailers {
-		message += gap + strings.TrimRight(trailer, "\n")
+		out.WriteString(gap + strings.TrimRight(trailer, "\n"))
 		gap = "\n"
 	}
-	return message + "\n"
+	return message + out.String() + "\n"
 }
 
 // PullTrailer is the line, without a line end, that marks the last commit made for a pull request.

@@ -42,7 +42,9 @@ func TestTheStoredFormat(t *testing.T) {
 		t.Error(diff)
 	}
 	withNewKeys := strings.ReplaceAll(stored, " tree=", " shade=red tree=") + "Submit-Queue-Later: x\n"
-	for _, message := range []string{stored, strings.TrimSpace(stored), withNewKeys} {
+	belowScissors := strings.Replace(stored, "\n\n", "\n\n"+trial.Scissors+"\n\n", 1)
+	inALooseBlock := strings.Replace(stored, "\n\n", "\n\nFixes: a\n  b\n[bob: reworded]\n", 1)
+	for _, message := range []string{stored, strings.TrimSpace(stored), withNewKeys, belowScissors, inALooseBlock} {
 		got, err := trial.Parse(message)
 		if diff := cmp.Diff(record, got); err != nil || diff != "" {
 			t.Error(err, diff)
