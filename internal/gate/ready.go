@@ -68,16 +68,23 @@ func (c Case) moments() []time.Time {
 			times = append(times, r.At, r.Dismissed)
 		}
 	}
-	for _, a := range slices.Concat(c.acts(), c.approvers(), c.rescues()) {
-		times = append(times, a.at)
-	}
 	for _, g := range c.given {
-		if c.reviewer(g.Order.By) || g.Order.By.Is(c.Pull.Author) {
+		if c.hasSay(g.Order.By) {
 			times = append(times, g.Order.At)
+		}
+	}
+	for _, r := range c.Pull.Remarks {
+		if c.hasSay(r.Author) {
+			times = append(times, r.At)
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
 	return slices.CompactFunc(times, time.Time.Equal)
+}
+
+// hasSay leaves out those whose words meet no condition, so that a crowd of them makes no work.
+func (c Case) hasSay(who queue.Login) bool {
+	return c.trusted(who) || c.Change.Reviews(who) || who.Is(c.Pull.Author)
 }
 
 // checkTimes lists when the checks that the head needs have reported.
