@@ -12,7 +12,13 @@ func (l *lane) gateOptions() gate.Options {
 }
 
 func (l *lane) open(pr *queue.PullRequest) gate.Case {
+	f := gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Arrival: l.arrivals[keyOf(pr)], Admins: l.admins}
 	change, asked := l.owned[head{pr.Number, pr.Head}]
-	return gate.Open(l.gateOptions(), gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Arrival: l.arrivals[keyOf(pr)],
-		Change: change, Unlisted: asked && change == nil, Admins: l.admins}, *pr)
+	if change != nil {
+		f.Files, f.FilesKnown = change.Files(), true
+	}
+	if l.settings.Owners {
+		f.Change, f.Unlisted = change, asked && change == nil
+	}
+	return gate.Open(l.gateOptions(), f, *pr)
 }

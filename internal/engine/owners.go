@@ -13,10 +13,11 @@ import (
 type changeKey struct {
 	base      queue.Branch
 	tip, head queue.SHA
+	owners    bool // OWNERS were read
 }
 
 func (l *lane) changeKey(pr *queue.PullRequest) changeKey {
-	return changeKey{l.base, l.tip().SHA, pr.Head}
+	return changeKey{l.base, l.tip().SHA, pr.Head, l.settings.Owners}
 }
 
 // mayChange holds a merge to the files that were put before their owners. Where those are unknown
@@ -32,9 +33,10 @@ const maxOwnersPaths = 1000
 // maxChangedFiles is ten times what GitHub itself lists. A few small trees can name a million paths.
 const maxChangedFiles = 30_000
 
-// learnOwners reads what each open pull request changes, and the base's OWNERS for that.
+// learnOwners reads what each open pull request changes, and whose approval that takes: by the base's OWNERS,
+// and by its required reviewers.
 func (l *lane) learnOwners(ctx context.Context) error {
-	if !l.settings.Owners {
+	if !l.settings.Owners && len(l.rules.Reviewers) == 0 {
 		return nil
 	}
 	tip := l.tip().SHA
@@ -47,6 +49,9 @@ func (l *lane) learnOwners(ctx context.Context) error {
 	}
 	for _, pr := range open {
 		l.owned[head{pr.Number, pr.Head}] = l.changes[l.changeKey(pr)]
+	}
+	if err := l.learnTeams(ctx); err != nil || !l.settings.Owners {
+		return err
 	}
 	// Only now is it known whom OWNERS do not vouch for.
 	if err := l.learnWriters(ctx, l); err != nil {
@@ -72,9 +77,12 @@ func (l *lane) readChanges(ctx context.Context, pulls []*queue.PullRequest) erro
 	if err != nil {
 		return err
 	}
-	contents, err := l.readFiles(ctx, owners.Paths(slices.Concat(slices.Collect(maps.Values(files))...)))
-	if err != nil {
-		return err
+	var contents map[string][]byte
+	if l.settings.Owners {
+		paths := owners.Paths(slices.Concat(slices.Collect(maps.Values(files))...))
+		if contents, err = l.readFiles(ctx, paths); err != nil {
+			return err
+		}
 	}
 	tree := owners.Load(contents)
 	for n, changed := range files {

@@ -45,6 +45,9 @@ type Facts struct {
 	Change   *owners.Change       // nil unless OWNERS apply and the changed files are known
 	Unlisted bool                 // the changed files were asked for, and could not be listed
 	Admins   map[queue.Login]bool // by Login.Key, for everyone that Rescuers named
+
+	Files      []string // that it changes, with both names of a rename
+	FilesKnown bool
 }
 
 // Case is one pull request before the gate.

@@ -42,16 +42,14 @@ func (c Case) hasLabels() queue.Condition {
 func (c Case) reviewConditions() []queue.Condition {
 	var all []queue.Condition
 	if need := max(c.Approvals, c.Rules.Approvals); need > 0 {
-		current, old := c.approvals()
-		if c.KeepApprovals {
-			current, old = append(current, old...), nil
-		}
+		current, old := c.countedApprovals()
 		enough := queue.Condition{Kind: queue.EnoughApprovals, Met: len(current) >= need, Have: len(current), Need: need}
 		for _, r := range old {
 			enough.Items = append(enough.Items, string(r.Author))
 		}
 		all = append(all, enough)
 	}
+	all = append(all, c.teamConditions()...)
 	var objectors []string
 	for _, r := range c.Pull.Reviews {
 		if !r.Approves && c.counts(r) {
@@ -59,7 +57,7 @@ func (c Case) reviewConditions() []queue.Condition {
 		}
 	}
 	all = append(all, noneOf(queue.NoChangeRequest, objectors))
-	// Only GitHub knows who is in a team, so its decision stands for code owners. No decision is not a yes.
+	// GitHub's decision stands for code owners. No decision is not a yes.
 	decision := c.Pull.ReviewDecision
 	explained := !allMet(all)
 	switch {
@@ -72,6 +70,15 @@ func (c Case) reviewConditions() []queue.Condition {
 		all = append(all, queue.Condition{Kind: queue.ThreadsResolved, Met: c.Pull.OpenThreads == 0, Have: c.Pull.OpenThreads})
 	}
 	return all
+}
+
+// countedApprovals sorts the approvals into those that add to a count, and those that are too old to.
+func (c Case) countedApprovals() (counted, old []queue.Review) {
+	current, old := c.approvals()
+	if c.KeepApprovals {
+		return append(current, old...), nil
+	}
+	return current, old
 }
 
 func allMet(all []queue.Condition) bool {

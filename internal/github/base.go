@@ -71,6 +71,7 @@ func (c *Client) Base(ctx context.Context, branch queue.Branch, pause queue.Labe
 	if issues := data.Repository.Issues.Nodes; len(issues) > 0 {
 		base.Pause = &issues[0]
 	}
+	base.Rules.ClassicUnseen = true
 	if rule := ref.RefUpdateRule; rule != nil {
 		base.Rules = queue.Rules{Approvals: rule.RequiredApprovingReviewCount, CodeOwners: rule.RequiresCodeOwnerReviews,
 			PullRequest:     rule.RequiredApprovingReviewCount > 0 || rule.RequiresCodeOwnerReviews,

@@ -44,7 +44,32 @@ func (c *Client) Rules(ctx context.Context, branch queue.Branch, rules queue.Rul
 			}
 		}
 	}
+	if classic.Protection.Enabled && rules.ClassicUnseen {
+		return c.addExemptRules(ctx, branch, rules)
+	}
 	return rules, nil
+}
+
+// addExemptRules adds the review rules of a classic protection that GraphQL hides from those whom it exempts.
+func (c *Client) addExemptRules(ctx context.Context, branch queue.Branch, rules queue.Rules) (queue.Rules, error) {
+	var protection struct {
+		Reviews struct {
+			Approvals  int  `json:"required_approving_review_count"`
+			CodeOwners bool `json:"require_code_owner_reviews"`
+			LastPush   bool `json:"require_last_push_approval"`
+		} `json:"required_pull_request_reviews"`
+		Threads struct{ Enabled bool } `json:"required_conversation_resolution"`
+	}
+	path := c.path("branches/%s/protection", url.PathEscape(string(branch)))
+	_, err := c.get(ctx, "read the protection of "+string(branch), "administration: read", path, &protection)
+	if hidden(err) { // GitHub's review decision still covers the reviews, but nothing would cover conversations
+		protection.Threads.Enabled, err = true, nil
+	}
+	rules.Approvals = max(rules.Approvals, protection.Reviews.Approvals)
+	rules.CodeOwners = rules.CodeOwners || protection.Reviews.CodeOwners
+	rules.LastPushApproval = rules.LastPushApproval || protection.Reviews.LastPush
+	rules.ResolvedThreads = rules.ResolvedThreads || protection.Threads.Enabled
+	return rules, err
 }
 
 // Unsigned reports whether a commit carries no signature at all, valid or not.
@@ -61,6 +86,7 @@ func lacksRules(err error) bool {
 
 type classicBranch struct {
 	Protection struct {
+		Enabled  bool
 		Required struct {
 			Enforcement string `json:"enforcement_level"`
 			Contexts    []string
@@ -74,11 +100,13 @@ type classicBranch struct {
 
 type rulesetRule struct {
 	Type       string
+	Ruleset    queue.RulesetID `json:"ruleset_id"`
 	Parameters struct {
-		Approvals       int  `json:"required_approving_review_count"`
-		CodeOwners      bool `json:"require_code_owner_review"`
-		LastPush        bool `json:"require_last_push_approval"`
-		ResolvedThreads bool `json:"required_review_thread_resolution"`
+		Approvals       int                `json:"required_approving_review_count"`
+		CodeOwners      bool               `json:"require_code_owner_review"`
+		LastPush        bool               `json:"require_last_push_approval"`
+		ResolvedThreads bool               `json:"required_review_thread_resolution"`
+		Reviewers       []requiredReviewer `json:"required_reviewers"`
 		Checks          []struct {
 			Context string
 			App     int64 `json:"integration_id"`
@@ -86,7 +114,29 @@ type rulesetRule struct {
 	}
 }
 
+type requiredReviewer struct {
+	Patterns  []string `json:"file_patterns"`
+	Approvals int      `json:"minimum_approvals"`
+	Reviewer  struct {
+		ID   int64
+		Type string
+	}
+}
+
+func (r requiredReviewer) addTo(rules *queue.Rules) {
+	required := queue.RequiredReviewer{Approvals: r.Approvals, Patterns: r.Patterns}
+	if r.Reviewer.Type == "Team" {
+		required.Team = queue.TeamID(r.Reviewer.ID)
+	}
+	if r.Approvals > 0 { // with none, the team is only asked to look
+		rules.Reviewers = append(rules.Reviewers, required)
+	}
+}
+
 func (r rulesetRule) addTo(rules *queue.Rules) {
+	if !slices.Contains(rules.Rulesets, r.Ruleset) {
+		rules.Rulesets = append(rules.Rulesets, r.Ruleset)
+	}
 	switch p := r.Parameters; r.Type {
 	case "pull_request":
 		rules.PullRequest = true
@@ -94,6 +144,9 @@ func (r rulesetRule) addTo(rules *queue.Rules) {
 		rules.CodeOwners = rules.CodeOwners || p.CodeOwners
 		rules.LastPushApproval = rules.LastPushApproval || p.LastPush
 		rules.ResolvedThreads = rules.ResolvedThreads || p.ResolvedThreads
+		for _, reviewer := range p.Reviewers {
+			reviewer.addTo(rules)
+		}
 	case "required_linear_history":
 		rules.LinearHistory = true
 	case "required_signatures":

@@ -10,4 +10,37 @@ type Rules struct {
 	ResolvedThreads  bool
 	LinearHistory    bool
 	Signatures       bool
+	Reviewers        []RequiredReviewer
+
+	Rulesets      []RulesetID // that apply to the base
+	ClassicUnseen bool        // GraphQL showed no classic protection, which may only mean that the token is exempt
+
+	// These are read only while one of Reviewers applies to a pull request.
+	Teams   map[TeamID]Team // those that the token can see
+	Binding bool            // the token is known to bypass no ruleset, so GitHub itself refuses what breaks one
 }
+
+// RulesetID identifies a ruleset.
+type RulesetID int64
+
+// TeamID identifies a team.
+type TeamID int64
+
+// RequiredReviewer is a team that must approve changes to some files.
+type RequiredReviewer struct {
+	Team      TeamID // zero for a reviewer that is not a team
+	Approvals int
+	Patterns  []string
+}
+
+// Team is a team of the repository's organization.
+type Team struct {
+	Name    string // org/slug
+	Members []Login
+}
+
+// The conditions that required reviewers add.
+const (
+	TeamApproves ConditionKind = "required-reviewers" // Items holds the team, if the token can see it
+	TeamVisible  ConditionKind = "team-members"       // is listed only where it is not met
+)
