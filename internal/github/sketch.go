@@ -32,22 +32,26 @@ const (
 	ClosedEvent             ItemType = "ClosedEvent"
 	MergedEvent             ItemType = "MergedEvent"
 	ReviewDismissedEvent    ItemType = "ReviewDismissedEvent"
+	MilestonedEvent         ItemType = "MilestonedEvent"
+	DemilestonedEvent       ItemType = "DemilestonedEvent"
 	PullRequestReview       ItemType = "PullRequestReview"
 )
 
 // TimelineItem is an event or a review.
 type TimelineItem struct {
-	Type   ItemType
-	At     time.Time
-	Label  queue.Label
-	Review queue.Review // only of an approval or a change request
+	Type      ItemType
+	At        time.Time
+	Label     queue.Label
+	Milestone string
+	Review    queue.Review // only of an approval or a change request
 }
 
 const sketchField = `pullRequest(number: %d) {
       number title url baseRefName author { __typename login } mergeCommit { oid }
       timelineItems(last: 50, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, READY_FOR_REVIEW_EVENT,
         HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, REOPENED_EVENT,
-        CLOSED_EVENT, MERGED_EVENT, REVIEW_DISMISSED_EVENT, PULL_REQUEST_REVIEW]) {
+        CLOSED_EVENT, MERGED_EVENT, MILESTONED_EVENT, DEMILESTONED_EVENT,
+        REVIEW_DISMISSED_EVENT, PULL_REQUEST_REVIEW]) {
         nodes {
           __typename
           ... on LabeledEvent { createdAt label { name } }
@@ -59,6 +63,8 @@ const sketchField = `pullRequest(number: %d) {
           ... on ReopenedEvent { createdAt }
           ... on ClosedEvent { createdAt }
           ... on MergedEvent { createdAt }
+          ... on MilestonedEvent { createdAt milestoneTitle }
+          ... on DemilestonedEvent { createdAt milestoneTitle }
           ... on ReviewDismissedEvent { createdAt }
           ... on PullRequestReview {
             state submittedAt authorCanPushToRepository author { __typename login } commit { oid }
@@ -75,8 +81,9 @@ type sketchNode struct {
 	MergeCommit   object
 	TimelineItems connection[struct {
 		reviewNode
-		Type  ItemType `json:"__typename"`
-		Label labelNode
+		Type           ItemType `json:"__typename"`
+		Label          labelNode
+		MilestoneTitle string
 	}]
 }
 
@@ -86,7 +93,8 @@ func (c *Client) Sketches(ctx context.Context, numbers []queue.Number) (map[queu
 	err := each(ctx, c, "read merged pull requests", numbers, sketchField, func(n sketchNode) {
 		s := Sketch{Title: n.Title, URL: n.URL, Author: n.Author.login(), Base: n.BaseRefName, MergeCommit: n.MergeCommit.OID}
 		for _, node := range n.TimelineItems.Nodes {
-			item := TimelineItem{Type: node.Type, At: cmp.Or(node.SubmittedAt, node.CreatedAt), Label: node.Label.Name}
+			item := TimelineItem{Type: node.Type, At: cmp.Or(node.SubmittedAt, node.CreatedAt), Label: node.Label.Name,
+				Milestone: node.MilestoneTitle}
 			if state := queue.RemarkState(node.State); state == queue.Approving || state == queue.Objecting {
 				item.Review = queue.Review{Author: node.Author.login(), Approves: state == queue.Approving,
 					Writer: node.AuthorCanPushToRepository, Commit: node.Commit.OID, At: item.At}

@@ -262,11 +262,13 @@ func TestTimeToMerge(t *testing.T) {
 		"a dismissal":               {[]item{label, {Type: github.ReviewDismissedEvent}}, queue.Rules{}, 1},
 		"a draft":                   {[]item{label, {Type: github.ReadyForReviewEvent}}, queue.Rules{}, 1},
 		"a reopening":               {[]item{label, {Type: github.ClosedEvent}, {Type: github.ReopenedEvent}}, queue.Rules{}, 2},
+		"a frozen milestone": {[]item{label, {Type: github.DemilestonedEvent, Milestone: "v2"}, {Type: github.MilestonedEvent}},
+			queue.Rules{}, 1},
 		"a hold": {[]item{label, {Type: github.UnlabeledEvent, Label: "do-not-merge/hold"}, {Type: github.UnlabeledEvent, Label: "bug"}},
 			queue.Rules{}, 1},
 	} {
 		p := newPast()
-		p.Rules = c.rules
+		p.Rules, p.BlockMilestones = c.rules, []string{"v2"}
 		var want time.Time
 		for i, next := range c.timeline {
 			if next == aTrial {

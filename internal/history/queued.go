@@ -2,9 +2,11 @@ package history
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/chat"
+	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -25,6 +27,10 @@ func (f Facts) queued(m queue.Member, started, landed time.Time) time.Time {
 			labelled = labelled || item.Label.In(f.Labels)
 		case github.UnlabeledEvent:
 			met = slices.ContainsFunc(f.BlockLabels, item.Label.Matches) || f.ChatCommands && item.Label.Is(chat.Hold)
+		case github.MilestonedEvent:
+			met = f.frozen(config.NoMilestone)
+		case github.DemilestonedEvent:
+			met = f.frozen(item.Milestone)
 		case github.PullRequestReview:
 			if r := item.Review; f.counts(r) {
 				met, objecting[r.Author.Key()] = r.Approves && objecting[r.Author.Key()], !r.Approves
@@ -71,6 +77,10 @@ func (f Facts) approved(m queue.Member, started time.Time) time.Time {
 }
 
 func (f Facts) counts(r queue.Review) bool { return r.Writer || r.Author.In(f.TrustedBots) }
+
+func (f Facts) frozen(milestone string) bool {
+	return slices.ContainsFunc(f.BlockMilestones, func(title string) bool { return strings.EqualFold(title, milestone) })
+}
 
 // needsRules reports whether any time turns on what the base's rules ask for: a second approval came after the label.
 func (f Facts) needsRules() bool {

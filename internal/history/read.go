@@ -166,7 +166,7 @@ func (f *Facts) readTrials(ctx context.Context, client *github.Client, o checks.
 	for i := range f.Trials {
 		if t := &f.Trials[i]; !f.stoodAt(t.Tip) {
 			own := checks.OnBranch(signals[t.Tip], trial.Name(t.Base, t.ID))
-			judged := checks.Judge(o, own, t.Started, f.Now, f.Timeout)
+			judged := f.judge(o, *t, own)
 			t.State, t.Finished, t.Results = judged.State, judged.Finished, judged.Results
 			if mark.ReadTip(own).State == mark.Cancelled {
 				t.State = queue.Cancelled
@@ -174,6 +174,23 @@ func (f *Facts) readTrials(ctx context.Context, client *github.Client, o checks.
 		}
 	}
 	return err
+}
+
+// judge goes by the checks that are required today. A trial that was merged through the API cannot have lacked any,
+// so those that it lacks have been added since.
+func (f Facts) judge(o checks.Options, t queue.Trial, signals []queue.Signal) checks.Judgement {
+	judged := checks.Judge(o, signals, t.Started, f.Now, f.Timeout)
+	merged := func(c queue.Commit) bool { return len(t.Members) > 0 && c.Tree == t.Members[len(t.Members)-1].Tree }
+	if !slices.ContainsFunc(f.Line, merged) {
+		return judged
+	}
+	o.Required = nil
+	for _, r := range judged.Results {
+		if r.Outcome != queue.OutcomeMissing {
+			o.Required = append(o.Required, r.Requirement)
+		}
+	}
+	return checks.Judge(o, signals, t.Started, f.Now, f.Timeout)
 }
 
 // readPulls reads the pull requests that may have landed.
