@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/workflow"
 )
 
@@ -71,7 +70,7 @@ func (b *baseExam) startsOnPush(f *workflow.File) {
 	}
 }
 
-// checks looks for whatever reports each check that the queue, or a rule, will want on a trial.
+// checks looks for whatever reports each check that the queue waits for on a trial.
 func (b *baseExam) checks() {
 	awaited := b.awaited()
 	if len(b.Workflows)+len(awaited) == 0 {
@@ -83,28 +82,12 @@ func (b *baseExam) checks() {
 			fmt.Sprintf("Set `workflows` to your CI (there are: %s), or `checks` to the names that it reports (seen: %s).", listed(b.Files.Names()), listed(b.SeenOnPush)))
 	}
 	for _, check := range awaited {
-		if len(b.Checks) > 0 {
-			b.reports(check, b.ConfigName, "`checks`")
-		} else {
-			b.reports(check, "the rules of "+string(b.Branch), "the required checks")
-		}
-	}
-	if b.Landing != queue.FastForward {
-		return // the merge button looks for required checks on the pull request
-	}
-	for _, p := range b.Protections {
-		if b.bypass(p, false) == workflow.Yes {
-			continue
-		}
-		for _, check := range RequiredChecks(p) {
-			if !hasFold(awaited, check.Context) {
-				b.reports(check.Context, describe(p), "the required checks")
-			}
-		}
+		b.reports(check)
 	}
 }
 
-func (b *baseExam) reports(check, where, list string) {
+func (b *baseExam) reports(check string) {
+	where, list := b.askedBy(check)
 	jobs := b.Files.Producers(check, workflow.Yes)
 	if len(jobs) == 0 {
 		b.reportsFromOutside(check, where, list)
@@ -115,9 +98,8 @@ func (b *baseExam) reports(check, where, list string) {
 		if !slices.Contains(b.Workflows, job.File.Name) && len(running) == 1 {
 			b.startsOnPush(job.File)
 		}
-		if job.File.Runs(b.trial(1))[job] == workflow.No && hasFold(b.awaited(), check) && !hasFold(b.AllowSkipped, check) {
-			b.problem(b.at(job.File, job.Line()), fmt.Sprintf("The required check `%s` is skipped on a trial, and a skipped check does not pass. %s", check, b.whySkipped(job)),
-				b.unskip(job)+" If it has nothing to test there, list it under `allow-skipped`.")
+		if job.File.Runs(b.trial(1))[job] == workflow.No && !hasFold(b.AllowSkipped, check) {
+			b.skippedCheck(check, job)
 		}
 	}
 	if len(running) > 0 || slices.ContainsFunc(jobs, func(j *workflow.Job) bool { return slices.Contains(b.Workflows, j.File.Name) }) {
@@ -129,7 +111,21 @@ func (b *baseExam) reports(check, where, list string) {
 		fix = fmt.Sprintf("Have %s run on `push:` to the branches `\"submit-queue/**\"`.", f.Name)
 	}
 	b.problem(where, fmt.Sprintf("`%s` would never report on a trial: it is a job of %s, which does not start there.", check, f.Name),
-		fmt.Sprintf("%s If it only makes sense on a pull request, move it from %s to `pr-checks`.", fix, list))
+		fmt.Sprintf("%s If it only makes sense on a pull request, %s.", fix, b.toHeads(check)))
+}
+
+// skippedCheck goes by GitHub's terms, on which a skipped check passes, for one that only a rule adds to the config's.
+func (b *baseExam) skippedCheck(check string, job *workflow.Job) {
+	effect := "and a skipped check does not pass"
+	if b.namesCI() && !hasFold(b.Checks, check) {
+		if job.Purpose() != workflow.TestsCode {
+			return
+		}
+		effect = "so it passes there without testing what lands"
+	}
+	b.problem(b.at(job.File, job.Line()),
+		fmt.Sprintf("The required check `%s` is skipped on a trial, %s. %s", check, effect, b.whySkipped(job)),
+		b.unskip(job)+" If it has nothing to test there, list it under `allow-skipped`.")
 }
 
 func (b *baseExam) reportsFromOutside(check, where, list string) {
@@ -145,9 +141,16 @@ func (b *baseExam) reportsFromOutside(check, where, list string) {
 	if b.Remote == nil || hasFold(b.SeenOnPush, check) || len(b.Files.Producers(check, workflow.Maybe)) > 0 {
 		return
 	}
-	if hasFold(b.Remote.SeenOnPulls, check) {
-		b.warn(where, fmt.Sprintf("`%s` has reported on pull requests, but not on the newest commits of %s or on a trial, so it may never report on one.", check, b.Branch),
-			fmt.Sprintf("Have that service build the branches `submit-queue/**`. If it only judges pull requests, move it from %s to `pr-checks`.", list))
+	// Whoever put it in `checks` may have just set that service up for trials.
+	if hasFold(b.Remote.SeenOnPulls, check) || workflow.PurposeOf(check) == workflow.JudgesPull {
+		sure := Problem
+		if hasFold(b.Checks, check) {
+			sure = Warning
+		}
+		b.add(sure, where, fmt.Sprintf("Every trial would wait for `%s`, which seems to report only on pull requests: it is "+
+			"not on the newest commits of %s or on a trial.", check, b.Branch),
+			fmt.Sprintf("If it only judges pull requests, %s. If it is CI, have it build the branches `submit-queue/**`, and "+
+				"name it in `checks`.", b.toHeads(check)))
 		return
 	}
 	sure := Problem

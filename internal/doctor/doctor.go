@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/trial"
 	"github.com/submitqueue/submit-queue/internal/workflow"
@@ -70,12 +69,14 @@ func Examine(facts *Facts) []Finding {
 		b := &baseExam{e, base, e.Config.For(base.Branch, base.Branch == e.DefaultBranch)}
 		b.starts()
 		b.checks()
+		b.sorting()
 		b.skippedJobs()
 		b.publishing()
 		b.concurrency()
 		b.afterMerge()
 		b.wakeUps()
 		b.landingRules()
+		b.liftedRules()
 		b.borsStatus()
 		b.trialRules()
 	}
@@ -128,32 +129,6 @@ func (b *baseExam) started(f *workflow.File) workflow.Answer {
 	return f.Starts(b.trial(1))
 }
 
-// RequiredChecks lists the checks of CI that any of the protections require. A merge queue's own status is none.
-func RequiredChecks(protections ...github.Protection) (checks []github.RequiredCheck) {
-	for _, p := range protections {
-		for _, rule := range p.Rules {
-			for _, check := range rule.Parameters.Checks {
-				if !hasFold([]string{ownName, borsName}, check.Context) && !slices.Contains(checks, check) {
-					checks = append(checks, check)
-				}
-			}
-		}
-	}
-	return checks
-}
-
-// awaited lists the checks that the queue waits for on a trial.
-func (b *baseExam) awaited() []string {
-	if len(b.Workflows)+len(b.Checks) > 0 {
-		return b.Checks
-	}
-	var names []string
-	for _, check := range RequiredChecks(b.Protections...) {
-		names = append(names, check.Context)
-	}
-	return names
-}
-
 // deciding lists the workflows on whose results a trial depends.
 func (b *baseExam) deciding() (files []*workflow.File) {
 	for _, f := range b.Files {
@@ -174,12 +149,17 @@ func listed[T ~string](names []T) string {
 	if len(names) == 0 {
 		return "none"
 	}
-	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, "`"+string(name)+"`")
-	}
 	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+		return fmt.Sprintf("%s and %d more", quoted(names[:most]), len(names)-most)
+	}
+	return quoted(names)
+}
+
+// quoted shows them all.
+func quoted[T ~string](names []T) string {
+	var shown []string
+	for _, name := range names {
+		shown = append(shown, "`"+string(name)+"`")
 	}
 	return strings.Join(shown, ", ")
 }

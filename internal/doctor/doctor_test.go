@@ -192,6 +192,7 @@ func TestCI(t *testing.T) {
 
 func TestRules(t *testing.T) {
 	const api = "{workflows: ci.yml, landing: api, method: squash}"
+	const squash = "{workflows: ci.yml, method: squash}"
 	bypassed := []string{ruleset("~DEFAULT_BRANCH", appBypass, pullRequestRule)}
 	one := func(request string) []string { return []string{request} }
 	cases{
@@ -199,9 +200,9 @@ func TestRules(t *testing.T) {
 		"by the merge button":    {setup{config: api, admin: one(onMain(pullRequestRule))}, nil},
 		"by another method":      {setup{config: "{workflows: ci.yml, landing: api}", admin: one(onMain(pullRequestRule))}, finds("^problem.*one of `squash`")},
 		"a method turned off":    {setup{config: api, admin: one(`PATCH  {"allow_squash_merge": false}`)}, finds("^problem.*one of `merge`, `rebase`")},
-		"a bypass, as the admin": {setup{with: asApp, admin: bypassed}, nil},
-		"a bypass, as the App":   {setup{with: asApp, admin: bypassed, token: "app"}, nil},
-		"a bypass, as a writer":  {setup{with: asApp, admin: bypassed, token: "alice"}, finds("^warning.*cannot see whether")},
+		"a bypass, as the admin": {setup{with: asApp, config: squash, admin: bypassed}, nil},
+		"a bypass, as the App":   {setup{with: asApp, config: squash, admin: bypassed, token: "app"}, nil},
+		"a bypass, as a writer":  {setup{with: asApp, config: squash, admin: bypassed, token: "alice"}, finds("^warning.*cannot see whether")},
 		"no bypass":              {setup{with: asApp, admin: one(onMain(pullRequestRule)), token: "app"}, finds("^problem.*bypass list")},
 		"linear history":         {setup{admin: one(onMain(`{"type": "required_linear_history"}`))}, finds("^problem.*method: squash")},
 		"signatures":             {setup{admin: one(onMain(`{"type": "required_signatures"}`))}, finds("^problem.*signing-key")},
@@ -226,7 +227,7 @@ func TestChecksFromOutsideActions(t *testing.T) {
 	hub := setup{config: "checks: [jenkins, cla, jenkinz]"}.start(t)
 	hub.Must("owner", "POST statuses/"+hub.Commit("main", sandboxtest.Files{"a": "a"}), `{"context": "jenkins", "state": "success"}`)
 	hub.Must("owner", "POST statuses/"+hub.Open("fix", sandboxtest.Files{"b": "b"}), `{"context": "cla", "state": "success"}`)
-	expect(t, examine(t, hub, github.Options{Token: "alice"}), "^problem.*`jenkinz`.*seen on main: `jenkins`", "^warning.*`cla` has reported on pull requests.*pr-checks")
+	expect(t, examine(t, hub, github.Options{Token: "alice"}), "^problem.*`jenkinz`.*seen on main: `jenkins`", "^warning.*`cla`, which seems to report only on pull requests.*from `checks` to `pr-checks`")
 }
 
 func TestEachBaseHasItsOwnWorkflows(t *testing.T) {

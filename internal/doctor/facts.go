@@ -54,6 +54,12 @@ type Remote struct {
 	SeenOnPulls []string // the checks that have reported on the newest pull requests
 }
 
+// Seen names the checks that have reported of late.
+type Seen struct {
+	OnPulls []string // on the heads of pull requests
+	OnPush  []string // on a base's newest commits
+}
+
 var ownToken = regexp.MustCompile(`(?i)^\s*(\$\{\{\s*(github\.token|secrets\.github_token)\s*\}\})?\s*$`)
 
 func identityOf(step *workflow.Step) Identity {

@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -161,11 +160,7 @@ func (f *Facts) readRemote(ctx context.Context, o Options, viewer queue.Login) (
 	if r.Branches, err = c.BranchNames(ctx); err != nil {
 		return err
 	}
-	heads, err := c.RecentHeads(ctx)
-	if err != nil {
-		return err
-	}
-	r.SeenOnPulls, err = seenOn(ctx, c, heads)
+	r.SeenOnPulls, err = seenOnPulls(ctx, c)
 	return err
 }
 
@@ -207,17 +202,6 @@ func (b *Base) read(ctx context.Context, c *github.Client, view github.Overview)
 	if b.TrialRules, err = c.Rulesets(ctx, trial.Name(b.Branch, 1)); err != nil {
 		return err
 	}
-	var commits []queue.SHA
-	for _, commit := range slices.Concat(base.Line[:min(len(base.Line), 5)], slices.Collect(maps.Values(view.Branches))) {
-		commits = append(commits, commit.SHA)
-	}
-	b.SeenOnPush, err = seenOn(ctx, c, commits[:min(len(commits), 20)])
+	b.SeenOnPush, err = seenOnPush(ctx, c, base, slices.Collect(maps.Values(view.Branches)))
 	return err
-}
-
-// seenOn names the statuses and check runs on some commits.
-func seenOn(ctx context.Context, c *github.Client, commits []queue.SHA) ([]string, error) {
-	signals, err := c.Signals(ctx, commits)
-	all := slices.Concat(slices.Collect(maps.Values(signals))...)
-	return checks.Seen(slices.DeleteFunc(all, func(s queue.Signal) bool { return s.Source == queue.FromWorkflow || s.Name == ownName })), err
 }

@@ -28,12 +28,21 @@ func (b *baseExam) skippedJobs() {
 			}
 			named := func(check string) bool { return job.Reports(check) == workflow.Yes }
 			if job.RuledOut(b.trial(1)) && (before(workflow.PullRequest) || before(workflow.MergeGroup) || b.testsForBors(job)) &&
-				!slices.ContainsFunc(b.awaited(), named) && !slices.ContainsFunc(b.AllowSkipped, named) && !hasFold(b.AllowSkipped, job.ID) {
+				!b.judgedAsCheck(job) && !slices.ContainsFunc(b.AllowSkipped, named) && !hasFold(b.AllowSkipped, job.ID) {
 				b.warn(b.at(f, job.Line()), fmt.Sprintf("The job `%s` is skipped on a trial, so what lands has not passed it. %s", job.ID, b.whySkipped(job)),
 					fmt.Sprintf("%s If it has nothing to test there, list `%s` under `allow-skipped`.", b.unskip(job), job.ID))
 			}
 		}
 	}
+}
+
+// judgedAsCheck reports whether a job's skip is meant, or is a finding about one of its checks.
+func (b *baseExam) judgedAsCheck(job *workflow.Job) bool {
+	names := slices.Concat(b.Checks, b.PRChecks)
+	if job.Purpose() != workflow.Unclear {
+		names = append(names, b.ruleChecks()...)
+	}
+	return slices.ContainsFunc(names, func(check string) bool { return job.Reports(check) == workflow.Yes })
 }
 
 func (b *baseExam) whySkipped(job *workflow.Job) string {

@@ -61,7 +61,7 @@ func (e *exam) refuses(p github.Protection, bypass workflow.Answer, cause, fix s
 	case workflow.No:
 		e.problem(describe(p), cause, fix)
 	case workflow.Maybe:
-		e.warn(describe(p), cause+" This token cannot see whether the queue has a bypass.", fix+" With a bypass in place, nothing is wrong.")
+		e.warn(describe(p), cause+" This token cannot see whether the queue has a bypass.", fix+" With a bypass in place, GitHub refuses nothing.")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/doctor"
 	"github.com/submitqueue/submit-queue/internal/github"
@@ -18,6 +19,7 @@ type Repository struct {
 	Name        string // owner/name
 	Files       workflow.Set
 	Protections []github.Protection // of the default branch
+	Seen        doctor.Seen
 }
 
 // Wishes are what the user asked for.
@@ -29,6 +31,8 @@ type Wishes struct {
 // Setup is what to write.
 type Setup struct {
 	Wishes
+	PRChecks   []string // the required checks that only pull requests get
+	RuleChecks []string // the other required checks, where neither Workflows nor Checks covers them
 	AfterMerge []string
 	Method     queue.Method
 	Landing    queue.Landing
@@ -39,14 +43,20 @@ type Setup struct {
 }
 
 // ErrNoCI means that there is nothing for a trial to pass.
-var ErrNoCI = errors.New("found no workflow that tests pull requests, and no required check: " +
+var ErrNoCI = errors.New("found no workflow that tests pull requests, and no required check that does: " +
 	"name your CI with --workflows FILE, or with --checks NAME if it runs outside Actions")
 
 // Choose fits a set-up to the repository.
 func Choose(r Repository, w Wishes) (Setup, error) {
 	s := Setup{Wishes: w, Method: queue.Merge, Landing: queue.FastForward}
+	for _, check := range doctor.RequiredChecks(r.Protections...) {
+		name := check.Context
+		if doctor.OnlyOnPulls(name, r.Files, r.Seen) && !hasFold(w.Checks, name) && !hasFold(s.PRChecks, name) {
+			s.PRChecks = append(s.PRChecks, name)
+		}
+	}
 	if len(w.Workflows)+len(w.Checks) == 0 {
-		s.Workflows, s.Checks = r.ci()
+		s.Workflows, s.Checks = r.ci(s.PRChecks)
 	}
 	if len(s.Workflows)+len(s.Checks) == 0 {
 		return s, ErrNoCI
@@ -58,13 +68,46 @@ func Choose(r Repository, w Wishes) (Setup, error) {
 		if landing := r.on(workflow.Push); !w.App && f.Starts(landing) == workflow.Yes && f.Publishes(landing) {
 			s.AfterMerge = append(s.AfterMerge, f.Name)
 		}
-		if slices.Contains(s.Workflows, f.Name) || slices.ContainsFunc(s.Checks, f.Reports) {
+	}
+	s.follow(r)
+	return s, nil
+}
+
+// follow works out what trials wait for besides the config's own lists, and whose end must wake the queue.
+func (s *Setup) follow(r Repository) {
+	s.RuleChecks, s.WakeUps, s.LeftOut = nil, nil, nil
+	for _, check := range doctor.RequiredChecks(r.Protections...) {
+		if !hasFold(slices.Concat(s.Checks, s.PRChecks, s.RuleChecks), check.Context) && !s.covers(r, check.Context) {
+			s.RuleChecks = append(s.RuleChecks, check.Context)
+		}
+	}
+	for _, f := range r.Files {
+		switch {
+		case slices.Contains(s.Workflows, f.Name), slices.ContainsFunc(s.TrialChecks(), f.Reports):
 			s.WakeUps = append(s.WakeUps, f.Title)
-		} else if f.Starts(r.on(workflow.PullRequest)) > workflow.No && len(f.Using(checkout)) > 0 {
+		case slices.ContainsFunc(s.PRChecks, f.Reports) && !testsCode(f):
+		case f.Starts(r.on(workflow.PullRequest)) > workflow.No && len(f.Using(checkout)) > 0:
 			s.LeftOut = append(s.LeftOut, f.Name)
 		}
 	}
-	return s, nil
+}
+
+// covers reports whether a check is a job of one of Workflows.
+func (s *Setup) covers(r Repository, check string) bool {
+	return slices.ContainsFunc(r.Files, func(f *workflow.File) bool {
+		return slices.Contains(s.Workflows, f.Name) && f.Reports(check)
+	})
+}
+
+// TrialChecks lists what a trial must pass besides Workflows.
+func (s Setup) TrialChecks() []string { return slices.Concat(s.Checks, s.RuleChecks) }
+
+func testsCode(f *workflow.File) bool {
+	return slices.ContainsFunc(f.Jobs, func(j *workflow.Job) bool { return j.Purpose() == workflow.TestsCode })
+}
+
+func hasFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
 }
 
 func (r Repository) on(event workflow.Event) workflow.Occasion {
@@ -80,10 +123,15 @@ var (
 )
 
 // ci finds what must pass, from the best evidence that there is.
-func (r Repository) ci() (workflows, checks []string) {
-	candidates := slices.DeleteFunc(slices.Clone(r.Files), func(f *workflow.File) bool { return len(workflow.Set{f}.QueueSteps()) > 0 })
+func (r Repository) ci(prChecks []string) (workflows, checks []string) {
+	candidates := slices.DeleteFunc(slices.Clone(r.Files), func(f *workflow.File) bool {
+		return len(workflow.Set{f}.QueueSteps()) > 0 || slices.ContainsFunc(prChecks, f.Reports) && !testsCode(f)
+	})
 	onPulls := func(f *workflow.File) workflow.Answer { return f.Starts(r.on(workflow.PullRequest)) }
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
+		if hasFold(slices.Concat(prChecks, checks), check.Context) {
+			continue
+		}
 		jobs := candidates.Producers(check.Context, workflow.Yes)
 		if i := slices.IndexFunc(jobs, func(j *workflow.Job) bool { return onPulls(j.File) > workflow.No }); len(jobs) > 0 {
 			workflows = append(workflows, jobs[max(i, 0)].File.Name)
@@ -140,6 +188,16 @@ func (s *Setup) chooseMethod(r Repository) {
 }
 
 func (s *Setup) chooseLanding(r Repository) {
+	as := doctor.GitHubToken
+	if s.App {
+		as = doctor.App
+	}
+	for _, check := range doctor.RequiredChecks(r.Protections...) {
+		if hasFold(s.PRChecks, check.Context) && !s.covers(r, check.Context) && !doctor.MeetsPin(check, as, "") {
+			s.Landing = queue.API
+			s.LandingReason = "The branch takes one of pr-checks only from its own App, which reports only on pull requests."
+		}
+	}
 	for _, p := range r.Protections {
 		for _, rule := range p.Rules {
 			switch rule.Type {

@@ -3,6 +3,7 @@ package scaffold_test
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -62,6 +63,24 @@ func initialise(t *testing.T, checkout *doctor.Checkout, client *github.Client, 
 
 var comment = regexp.MustCompile(`(?m)^(#.*)?\n`)
 
+func requires(checks ...string) string {
+	return `{"type": "required_status_checks", "parameters": {"strict_required_status_checks_policy": false, ` +
+		`"required_status_checks": [{"context": ` + strings.Join(checks, `}, {"context": `) + `}]}}`
+}
+
+func TestCIThatTrialsDoNotStartYetIsStillCI(t *testing.T) {
+	const onPulls = "on: pull_request\njobs: {verify: {steps: [uses: actions/checkout@v5, run: make]}}"
+	checks := []github.RequiredCheck{{Context: "verify"}, {Context: "buildkite/widgets"}}
+	s := must[scaffold.Setup](t)(scaffold.Choose(scaffold.Repository{
+		Files:       workflow.Parse(map[string][]byte{"pr.yml": []byte(onPulls)}),
+		Protections: []github.Protection{{Rules: []github.Rule{{Parameters: github.RuleParameters{Checks: checks}}}}},
+		Seen:        doctor.Seen{OnPulls: []string{"verify", "buildkite/widgets"}},
+	}, scaffold.Wishes{}))
+	if got := fmt.Sprint(s.Workflows, s.Checks, s.PRChecks); got != "[pr.yml] [buildkite/widgets] []" {
+		t.Errorf("workflows, checks and pr-checks are %s", got)
+	}
+}
+
 func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 	for name, c := range map[string]struct {
 		workflows       map[string]string
@@ -82,6 +101,19 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 		"required checks": {workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"}, wishes: scaffold.Wishes{App: true},
 			rules: `{"type": "required_status_checks", "parameters": {"strict_required_status_checks_policy": false, "required_status_checks": [{"context": "lint"}, {"context": "ci/x (a, b)"}]}}`,
 			want:  "workflows: [style.yml]\nchecks: [\"ci/x (a, b)\"]\n"},
+		"checks of pull requests": {
+			workflows: map[string]string{"ci.yml": tests, "pr.yml": "on: pull_request_target\njobs: {title: {}, size: {}}"},
+			rules:     requires(`"test"`, `"title"`, `"size"`, `"DCO"`, `"snyk"`),
+			want:      "workflows: [ci.yml]\npr-checks: [\"title\", \"size\", \"DCO\", \"snyk\"]\n"},
+		"and no others": {
+			workflows: map[string]string{"ci.yml": tests, "pr.yml": "on: pull_request\njobs: {title: {}}"},
+			rules:     requires(`"title"`), want: "workflows: [ci.yml]\npr-checks: [\"title\"]\n"},
+		"one of them pinned": {workflows: map[string]string{"ci.yml": tests}, rules: requires(`"DCO", "integration_id": 77`),
+			want: "workflows: [ci.yml]\npr-checks: [\"DCO\"]\nlanding: api\n"},
+		"rules beside the named workflows": {
+			workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"},
+			wishes:    scaffold.Wishes{App: true, Workflows: []string{"ci.yml"}},
+			rules:     requires(`"lint"`, `"ci/x (a, b)"`, `"snyk"`), want: "workflows: [ci.yml]\npr-checks: [\"snyk\"]\n"},
 		"linear and signed": {workflows: map[string]string{"ci.yml": tests}, rules: `{"type": "required_linear_history"}, {"type": "required_signatures"}`,
 			want: "workflows: [ci.yml]\nmethod: squash\nlanding: api\n"},
 		"a pull request rule": {workflows: map[string]string{"ci.yml": tests}, wishes: scaffold.Wishes{App: true},
@@ -93,6 +125,10 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			hub := sandboxtest.New(t, nil)
 			hub.Must("owner", "PATCH ", "%s", cmp.Or(c.settings, "{}"))
 			hub.Must("owner", "POST statuses/"+hub.Commit("main", sandboxtest.Files{"a": "a"}), `{"context": "ci/x (a, b)", "state": "success"}`)
+			head := hub.Open("fix", sandboxtest.Files{"b": "b"})
+			for _, check := range []string{"ci/x (a, b)", "DCO", "snyk"} {
+				hub.Must("owner", "POST statuses/"+head, `{"context": %q, "state": "success"}`, check)
+			}
 			hub.Must("owner", "POST rulesets", protect, c.rules)
 			client := must[*github.Client](t)(github.New(github.Options{Repository: "owner/repo", APIURL: hub.URLs().API, Token: "owner"}))
 

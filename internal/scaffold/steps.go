@@ -21,7 +21,10 @@ func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) strin
 			say("Wrote %s", f.Path)
 		}
 	}
-	say("A trial must pass: %s", strings.Join(slices.Concat(s.Workflows, s.Checks), ", "))
+	say("A trial must pass: %s", strings.Join(slices.Concat(s.Workflows, s.TrialChecks()), ", "))
+	if len(s.PRChecks) > 0 {
+		say("Each pull request must pass by itself: %s", strings.Join(s.PRChecks, ", "))
+	}
 	if len(s.LeftOut) > 0 {
 		say("It need not pass these, which also run on pull requests: %s. To require one, add it to `workflows`.", strings.Join(s.LeftOut, ", "))
 	}
@@ -39,7 +42,7 @@ func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) strin
 		step("Create the environment submit-queue, with its deployment branches limited to %s.", r.DefaultBranch)
 		step("gh variable set SUBMIT_QUEUE_APP_ID --body ID; gh secret set SUBMIT_QUEUE_PRIVATE_KEY --env submit-queue < KEY.pem")
 	}
-	for _, check := range s.Checks {
+	for _, check := range s.TrialChecks() {
 		if len(r.Files.Producers(check, workflow.Maybe)) == 0 {
 			step("Have the CI that reports %q build the branches submit-queue/**.", check)
 		}

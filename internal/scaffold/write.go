@@ -24,7 +24,12 @@ func Survey(ctx context.Context, checkout *doctor.Checkout, client *github.Clien
 	if r.Settings, err = client.Settings(ctx); err != nil {
 		return r, err
 	}
-	r.Protections, err = client.Protections(ctx, r.DefaultBranch)
+	if r.Protections, err = client.Protections(ctx, r.DefaultBranch); err != nil {
+		return r, err
+	}
+	if len(doctor.RequiredChecks(r.Protections...)) > 0 {
+		r.Seen, err = doctor.ReadSeen(ctx, client, r.DefaultBranch)
+	}
 	return r, err
 }
 
@@ -68,7 +73,8 @@ func Files(checkout *doctor.Checkout, r Repository, w Wishes, force bool) (Setup
 		return s, nil, err
 	}
 	if kept != nil {
-		s.Landing = kept.Landing
+		s.Landing, s.PRChecks = kept.Landing, kept.PRChecks
+		s.follow(r)
 	}
 	if flow.Text, err = s.Workflow(); err != nil {
 		return s, nil, err
