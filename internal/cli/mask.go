@@ -33,7 +33,8 @@ func gitCredentials(token string) string {
 func maskKey(key string) {
 	given := strings.Fields(key)
 	for line := range strings.Lines(github.PEM(key)) {
-		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, "-----") && !slices.Contains(given, line) {
+		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, "-----") &&
+			!slices.Contains(given, line) {
 			mask(line)
 		}
 	}

@@ -132,7 +132,8 @@ func (w *watched) run(t *testing.T, wantExit int, args string, env ...string) (s
 }
 
 func (w *watched) refuseTokens(t *testing.T, times int) {
-	if err := w.AddFault(sandbox.Fault{Effect: sandbox.BadCredentials, Kind: sandbox.KindGraphQL, Times: times}); err != nil {
+	if err := w.AddFault(sandbox.Fault{Effect: sandbox.BadCredentials, Kind: sandbox.KindGraphQL,
+		Times: times}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -168,7 +169,8 @@ func TestSecretsLeaveNoTrace(t *testing.T) {
 	}
 	for _, credential := range w.credentials() {
 		secrets = append(secrets, credential)
-		if basic, err := base64.StdEncoding.DecodeString(credential); err == nil && strings.Contains(string(basic), ":") {
+		if basic, err := base64.StdEncoding.DecodeString(credential); err == nil &&
+			strings.Contains(string(basic), ":") {
 			secrets = append(secrets, strings.SplitN(string(basic), ":", 2)[1])
 		}
 	}
@@ -188,7 +190,8 @@ func TestWhatIsMadeFromASecretIsMasked(t *testing.T) {
 		args        string
 		exit, least int // least counts an assertion, two tokens and, where git runs, its form of the second
 	}{
-		{"run --once", exitOK, 4}, {"doctor", exitFailed, 3}, {"report --out site", exitOK, 3}, {"status --json", exitOK, 3},
+		{"run --once", exitOK, 4}, {"doctor", exitFailed, 3}, {"report --out site", exitOK, 3},
+		{"status --json", exitOK, 3},
 	} {
 		w.refuseTokens(t, 1) // so that the token is renewed
 		stdout, masked := w.run(t, c.exit, c.args)
@@ -221,7 +224,8 @@ func TestWhatIsMadeFromASecretIsMasked(t *testing.T) {
 		}
 	}
 
-	if stdout, masked := w.run(t, exitOK, "run --once", oneLine, "GITHUB_ACTIONS="); masked != nil || strings.Contains(stdout, "::") {
+	if stdout, masked := w.run(t, exitOK, "run --once", oneLine, "GITHUB_ACTIONS="); masked != nil ||
+		strings.Contains(stdout, "::") {
 		t.Errorf("outside a runner it printed %d masks, and:\n%s", len(masked), stdout)
 	}
 }

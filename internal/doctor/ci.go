@@ -147,10 +147,12 @@ func (b *baseExam) reportsFromOutside(check, where, list string) {
 		if hasFold(b.Checks, check) {
 			sure = Warning
 		}
-		b.add(sure, where, fmt.Sprintf("Every trial would wait for `%s`, which seems to report only on pull requests: it is "+
-			"not on the newest commits of %s or on a trial.", check, b.Branch),
-			fmt.Sprintf("If it only judges pull requests, %s. If it is CI, have it build the branches `submit-queue/**`, and "+
-				"name it in `checks`.", b.toHeads(check)))
+		b.add(sure, where,
+			fmt.Sprintf("Every trial would wait for `%s`, which seems to report only on pull requests: "+
+				"it is not on the newest commits of %s or on a trial.", check, b.Branch),
+			fmt.Sprintf("If it only judges pull requests, %s. "+
+				"If it is CI, have it build the branches `submit-queue/**`, and name it in `checks`.",
+				b.toHeads(check)))
 		return
 	}
 	sure := Problem

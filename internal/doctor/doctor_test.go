@@ -202,16 +202,17 @@ func TestRules(t *testing.T) {
 		"a method turned off":    {setup{config: api, admin: one(`PATCH  {"allow_squash_merge": false}`)}, finds("^problem.*one of `merge`, `rebase`")},
 		"a bypass, as the admin": {setup{with: asApp, config: squash, admin: bypassed}, nil},
 		"a bypass, as the App":   {setup{with: asApp, config: squash, admin: bypassed, token: "app"}, nil},
-		"a bypass, as a writer":  {setup{with: asApp, config: squash, admin: bypassed, token: "alice"}, finds("^warning.*cannot see whether")},
-		"no bypass":              {setup{with: asApp, admin: one(onMain(pullRequestRule)), token: "app"}, finds("^problem.*bypass list")},
-		"linear history":         {setup{admin: one(onMain(`{"type": "required_linear_history"}`))}, finds("^problem.*method: squash")},
-		"signatures":             {setup{admin: one(onMain(`{"type": "required_signatures"}`))}, finds("^problem.*signing-key")},
-		"signed":                 {setup{with: "token: '${{ secrets.T }}', signing-key: '${{ secrets.S }}'", admin: one(onMain(`{"type": "required_signatures"}`))}, nil},
-		"no updates":             {setup{config: api, admin: one(onMain(`{"type": "update"}`))}, finds("^problem.*Restrict updates")},
-		"GitHub's queue":         {setup{admin: one(onMain(`{"type": "merge_queue"}`))}, finds("^problem.*Require merge queue")},
-		"checks that report":     {setup{admin: one(onMain(requires(`{"context": "test"}, {"context": "submit-queue"}`, "")))}, nil},
-		"a pinned check":         {setup{admin: one(onMain(requires(`{"context": "test", "integration_id": 15368}`, "")))}, finds("^warning.*Any source")},
-		"up to date":             {setup{config: api, admin: one(onMain(requires(`{"context": "test"}`, `, "strict_required_status_checks_policy": true`)))}, finds("^problem.*up to date")},
+		"a bypass, as a writer": {setup{with: asApp, config: squash, admin: bypassed, token: "alice"},
+			finds("^warning.*cannot see whether")},
+		"no bypass":          {setup{with: asApp, admin: one(onMain(pullRequestRule)), token: "app"}, finds("^problem.*bypass list")},
+		"linear history":     {setup{admin: one(onMain(`{"type": "required_linear_history"}`))}, finds("^problem.*method: squash")},
+		"signatures":         {setup{admin: one(onMain(`{"type": "required_signatures"}`))}, finds("^problem.*signing-key")},
+		"signed":             {setup{with: "token: '${{ secrets.T }}', signing-key: '${{ secrets.S }}'", admin: one(onMain(`{"type": "required_signatures"}`))}, nil},
+		"no updates":         {setup{config: api, admin: one(onMain(`{"type": "update"}`))}, finds("^problem.*Restrict updates")},
+		"GitHub's queue":     {setup{admin: one(onMain(`{"type": "merge_queue"}`))}, finds("^problem.*Require merge queue")},
+		"checks that report": {setup{admin: one(onMain(requires(`{"context": "test"}, {"context": "submit-queue"}`, "")))}, nil},
+		"a pinned check":     {setup{admin: one(onMain(requires(`{"context": "test", "integration_id": 15368}`, "")))}, finds("^warning.*Any source")},
+		"up to date":         {setup{config: api, admin: one(onMain(requires(`{"context": "test"}`, `, "strict_required_status_checks_policy": true`)))}, finds("^problem.*up to date")},
 		"a check of pull requests": {setup{files: sandboxtest.Files{otherPath: flow("pull_request", "{title: {}}")}, admin: one(onMain(requires(`{"context": "title"}`, "")))},
 			finds("^problem.*`title` would never report.*pr-checks")},
 		"all branches": {setup{admin: one(ruleset("~ALL", "", `{"type": "creation"}, {"type": "deletion"}, {"type": "non_fast_forward"}`))},
@@ -227,7 +228,8 @@ func TestChecksFromOutsideActions(t *testing.T) {
 	hub := setup{config: "checks: [jenkins, cla, jenkinz]"}.start(t)
 	hub.Must("owner", "POST statuses/"+hub.Commit("main", sandboxtest.Files{"a": "a"}), `{"context": "jenkins", "state": "success"}`)
 	hub.Must("owner", "POST statuses/"+hub.Open("fix", sandboxtest.Files{"b": "b"}), `{"context": "cla", "state": "success"}`)
-	expect(t, examine(t, hub, github.Options{Token: "alice"}), "^problem.*`jenkinz`.*seen on main: `jenkins`", "^warning.*`cla`, which seems to report only on pull requests.*from `checks` to `pr-checks`")
+	expect(t, examine(t, hub, github.Options{Token: "alice"}), "^problem.*`jenkinz`.*seen on main: `jenkins`",
+		"^warning.*`cla`, which seems to report only on pull requests.*from `checks` to `pr-checks`")
 }
 
 func TestEachBaseHasItsOwnWorkflows(t *testing.T) {

@@ -28,7 +28,8 @@ func (b *baseExam) skippedJobs() {
 			}
 			named := func(check string) bool { return job.Reports(check) == workflow.Yes }
 			if job.RuledOut(b.trial(1)) && (before(workflow.PullRequest) || before(workflow.MergeGroup) || b.testsForBors(job)) &&
-				!b.judgedAsCheck(job) && !slices.ContainsFunc(b.AllowSkipped, named) && !hasFold(b.AllowSkipped, job.ID) {
+				!b.judgedAsCheck(job) && !slices.ContainsFunc(b.AllowSkipped, named) &&
+				!hasFold(b.AllowSkipped, job.ID) {
 				b.warn(b.at(f, job.Line()), fmt.Sprintf("The job `%s` is skipped on a trial, so what lands has not passed it. %s", job.ID, b.whySkipped(job)),
 					fmt.Sprintf("%s If it has nothing to test there, list `%s` under `allow-skipped`.", b.unskip(job), job.ID))
 			}

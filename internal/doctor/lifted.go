@@ -26,12 +26,13 @@ func (b *baseExam) liftedRules() {
 		if bypass == workflow.Maybe {
 			who = "If the queue has a bypass, which this token cannot see, that lifts"
 		}
-		b.warn(describe(p), fmt.Sprintf("%s rules that the queue does not enforce on %s: %s.", who, b.Branch, quoted(lifted)),
-			"If a landing must meet one, move it to a ruleset that the queue does not bypass, and run the doctor again.")
+		b.warn(describe(p),
+			fmt.Sprintf("%s rules that the queue does not enforce on %s: %s.", who, b.Branch, quoted(lifted)),
+			"If a landing must meet one, move it to a ruleset that the queue does not bypass.")
 	}
 }
 
-// unenforced names a rule, or the part of one, that a landing could break. A type that is not known here is such a rule.
+// unenforced names a rule, or the part of one, that a landing could break, as it could any of an unknown type.
 func (b *baseExam) unenforced(rule github.Rule) string {
 	kept := false
 	switch rule.Type {

@@ -61,7 +61,8 @@ func (e *exam) refuses(p github.Protection, bypass workflow.Answer, cause, fix s
 	case workflow.No:
 		e.problem(describe(p), cause, fix)
 	case workflow.Maybe:
-		e.warn(describe(p), cause+" This token cannot see whether the queue has a bypass.", fix+" With a bypass in place, GitHub refuses nothing.")
+		e.warn(describe(p), cause+" This token cannot see whether the queue has a bypass.",
+			fix+" With a bypass in place, GitHub refuses nothing.")
 	}
 }
 

@@ -17,7 +17,8 @@ func RequiredChecks(protections ...github.Protection) (checks []github.RequiredC
 	for _, p := range protections {
 		for _, rule := range p.Rules {
 			for _, check := range rule.Parameters.Checks {
-				if !mark.Ours(check.Context) && !strings.EqualFold(check.Context, borsName) && !slices.Contains(checks, check) {
+				if !mark.Ours(check.Context) && !strings.EqualFold(check.Context, borsName) &&
+					!slices.Contains(checks, check) {
 					checks = append(checks, check)
 				}
 			}
@@ -53,7 +54,8 @@ func (b *baseExam) awaited() []string {
 // askedBy names the place that asks for a check, and its list there.
 func (b *baseExam) askedBy(check string) (where, list string) {
 	named := func(c github.RequiredCheck) bool { return strings.EqualFold(c.Context, check) }
-	i := slices.IndexFunc(b.Protections, func(p github.Protection) bool { return slices.ContainsFunc(RequiredChecks(p), named) })
+	requires := func(p github.Protection) bool { return slices.ContainsFunc(RequiredChecks(p), named) }
+	i := slices.IndexFunc(b.Protections, requires)
 	if i < 0 || hasFold(b.Checks, check) {
 		return b.ConfigName, "`checks`"
 	}
@@ -113,8 +115,10 @@ func (b *baseExam) untested(check string) {
 	default:
 		return
 	}
-	b.problem(b.ConfigName, fmt.Sprintf("The required check `%s` tests the code, but under `pr-checks` it sees each pull "+
-		"request alone, and never what lands.", check), fix+" If it has nothing to test there, list it under `allow-skipped`.")
+	b.problem(b.ConfigName,
+		fmt.Sprintf("The required check `%s` tests the code, "+
+			"but under `pr-checks` it sees each pull request alone, and never what lands.", check),
+		fix+" If it has nothing to test there, list it under `allow-skipped`.")
 }
 
 // outsideCI reports whether a check from outside Actions tests the code: its name says so, or it builds branches.
@@ -150,8 +154,9 @@ func (b *baseExam) copied(p github.Protection, check github.RequiredCheck) {
 		return b.started(j.File) == workflow.Yes
 	})
 	if b.Landing == queue.FastForward && !reports && !MeetsPin(check, b.Identity, b.input("app-id")) {
-		b.refuses(p, b.bypass(p, false), fmt.Sprintf("It takes `%s` only from one App. The queue copies `pr-checks` to the "+
-			"commit that lands as its own statuses, so GitHub would refuse to fast-forward %s.", check.Context, b.Branch),
+		b.refuses(p, b.bypass(p, false),
+			fmt.Sprintf("It takes `%s` only from one App. The queue copies `pr-checks` to the commit that lands "+
+				"as its own statuses, so GitHub would refuse to fast-forward %s.", check.Context, b.Branch),
 			"Set that check's source to \"Any source\", set `landing: api`, or "+b.grantBypass(p)+".")
 	}
 }
@@ -172,10 +177,11 @@ func (b *baseExam) reportsOnHeads(check string) {
 	}
 	switch jobs := b.Files.Producers(check, workflow.Maybe); {
 	case len(jobs) > 0 && !slices.ContainsFunc(jobs, onHeads) && jobs[0].Reports(check) == workflow.Yes:
-		b.problem(where, fmt.Sprintf("`%s` would never report on a pull request, where %s: it is a job of %s, which does "+
-			"not start there.", check, why, jobs[0].File.Name), "Add `pull_request:` under its `on:`.")
+		b.problem(where, fmt.Sprintf("`%s` would never report on a pull request, where %s: "+
+			"it is a job of %s, which does not start there.", check, why, jobs[0].File.Name),
+			"Add `pull_request:` under its `on:`.")
 	case len(jobs) == 0 && b.Remote != nil && len(b.Remote.SeenOnPulls) > 0:
 		b.warn(where, fmt.Sprintf("`%s` has not reported on recent pull requests, where %s.", check, why),
-			"Correct the name (seen there: "+listed(b.Remote.SeenOnPulls)+"), or have that service look at pull requests.")
+			"Correct the name (seen there: "+listed(b.Remote.SeenOnPulls)+"), or have it run on pull requests.")
 	}
 }

@@ -15,7 +15,8 @@ import (
 // pastPages bounds each list that a report reads. A report says where its history stops; it does not fail.
 const pastPages = 10
 
-const ancestorsQuery = `query Ancestors($owner: String!, $name: String!, $tip: GitObjectID!, $since: GitTimestamp!, $after: String) {
+const ancestorsQuery = `query Ancestors($owner: String!, $name: String!, $tip: GitObjectID!,
+  $since: GitTimestamp!, $after: String) {
   rateLimit { cost }
   repository(owner: $owner, name: $name) {
     object(oid: $tip) {

@@ -91,7 +91,8 @@ type sketchNode struct {
 func (c *Client) Sketches(ctx context.Context, numbers []queue.Number) (map[queue.Number]Sketch, error) {
 	sketches := map[queue.Number]Sketch{}
 	err := each(ctx, c, "read merged pull requests", numbers, sketchField, func(n sketchNode) {
-		s := Sketch{Title: n.Title, URL: n.URL, Author: n.Author.login(), Base: n.BaseRefName, MergeCommit: n.MergeCommit.OID}
+		s := Sketch{Title: n.Title, URL: n.URL, Author: n.Author.login(), Base: n.BaseRefName,
+			MergeCommit: n.MergeCommit.OID}
 		for _, node := range n.TimelineItems.Nodes {
 			item := TimelineItem{Type: node.Type, At: cmp.Or(node.SubmittedAt, node.CreatedAt), Label: node.Label.Name,
 				Milestone: node.MilestoneTitle}

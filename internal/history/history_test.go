@@ -132,10 +132,12 @@ func TestLandings(t *testing.T) {
 		story func(*past)
 		want  string
 	}{
-		"batches, and a push between": {func(p *past) { p.land(p.pass(1, 2)); p.push("Fix"); p.land(p.pass(3)) }, "2:#3 1:#1#2"},
-		"a stem under its stack":      {func(p *past) { _, top := stack(p); p.land(top) }, "2:#1#2"},
-		"a stem before its stack":     {func(p *past) { stem, top := stack(p); p.land(stem); p.land(top) }, "2:#2 1:#1"},
-		"without the log, each tip":   {func(p *past) { _, top := stack(p); p.land(top); p.loseTheLog() }, "2:#2 1:#1"},
+		"batches, and a push between": {func(p *past) { p.land(p.pass(1, 2)); p.push("Fix"); p.land(p.pass(3)) },
+			"2:#3 1:#1#2"},
+		"a stem under its stack": {func(p *past) { _, top := stack(p); p.land(top) }, "2:#1#2"},
+		"a stem before its stack": {func(p *past) { stem, top := stack(p); p.land(stem); p.land(top) },
+			"2:#2 1:#1"},
+		"without the log, each tip": {func(p *past) { _, top := stack(p); p.land(top); p.loseTheLog() }, "2:#2 1:#1"},
 		"landed, reverted and landed again": {func(p *past) { p.land(p.pass(1)); p.push("Revert"); p.land(p.pass(1)) },
 			"2:#1 1:#1"},
 		"two trials with one number": {func(p *past) {
@@ -146,13 +148,23 @@ func TestLandings(t *testing.T) {
 			p.Trials = append(p.Trials, first...)
 		}, "1:#2 1:#1"},
 		"inherited": {func(p *past) { p.inherit("next", func() { p.land(p.pass(1)) }); p.land(p.pass(2)) }, "1:#2"},
-		"inherited, without the log": {func(p *past) { p.inherit("next", func() { p.land(p.pass(1)) }); p.loseTheLog() },
+		"inherited, without the log": {func(p *past) {
+			p.inherit("next",
+				func() { p.land(p.pass(1)) })
+			p.loseTheLog()
+		},
 			""},
-		"under an old name":                         {func(p *past) { p.land(p.pass(1)); p.Names = []queue.Branch{"trunk", "main"} }, "1:#1"},
-		"a trailer by hand":                         {func(p *past) { p.push(trial.Append("Fix", trial.PullTrailer(1, boardtest.Pull(1).Head))) }, ""},
-		"a cherry-pick":                             {func(p *past) { p.land(p.pass(1)); p.push(p.Line[0].Message); p.loseTheLog() }, "1:#1"},
+		"under an old " +
+			"name": {func(p *past) { p.land(p.pass(1)); p.Names = []queue.Branch{"trunk", "main"} }, "1:#1"},
+		"a trailer by hand": {func(p *past) {
+			p.push(trial.Append("Fix",
+				trial.PullTrailer(1, boardtest.Pull(1).Head)))
+		}, ""},
+		"a " +
+			"cherry-pick": {func(p *past) { p.land(p.pass(1)); p.push(p.Line[0].Message); p.loseTheLog() }, "1:#1"},
 		"a whole record, of a trial that never was": {func(p *past) { p.land(p.pass(1)); p.Trials = nil }, ""},
-		"before the first day":                      {func(p *past) { p.land(p.pass(1)); p.Since = p.tick(); p.land(p.pass(2)) }, "2:#2"},
+		"before the first " +
+			"day": {func(p *past) { p.land(p.pass(1)); p.Since = p.tick(); p.land(p.pass(2)) }, "2:#2"},
 
 		"by the API, a stem under its stack": {func(p *past) {
 			p.Landing = queue.API
@@ -205,22 +217,32 @@ func TestFlakes(t *testing.T) {
 		story func(*past)
 		want  int
 	}{
-		"the same files pass":          {func(p *past) { p.fail(1); p.land(p.pass(1)) }, 1},
-		"in two halves":                {func(p *past) { p.fail(1, 2); p.land(p.pass(1)); p.land(p.pass(2)) }, 1},
-		"twice, with a pass between":   {func(p *past) { p.fail(1); p.land(p.pass(1)); p.fail(2); p.land(p.pass(2)) }, 2},
-		"beside a real failure":        {func(p *past) { p.fail(1); p.fail(2); p.land(p.pass(1)) }, 1},
-		"beside a failed try":          {func(p *past) { p.fail(1); p.fail(1); p.Trials[0].Purpose = queue.Try; p.land(p.pass(1)) }, 1},
-		"a cancelled trial":            {func(p *past) { p.start(nil, queue.Cancelled, 1); p.land(p.pass(1)) }, 0},
-		"a new push":                   {func(p *past) { p.Trees[p.fail(1).Tip] = "other files"; p.land(p.pass(1)) }, 0},
-		"a base that a push mends":     {func(p *past) { p.fail(1); p.push("Fix"); p.land(p.pass(1)) }, 0},
-		"or a pull request":            {func(p *past) { p.fail(1); p.land(p.pass(2)); p.land(p.pass(1)) }, 0},
-		"or one on top":                {func(p *past) { p.land(p.start(p.fail(1), queue.Passed, 2)) }, 0},
-		"a stem that is at fault":      {func(p *past) { p.start(p.fail(1), queue.Failed, 2); p.land(p.pass(2)) }, 0},
-		"a clash":                      {func(p *past) { p.fail(1, 2); p.land(p.pass(1)); p.push("Revert"); p.land(p.pass(2)) }, 0},
-		"an outage":                    {func(p *past) { p.fail(1, 2); p.fail(1); p.fail(2); p.land(p.pass(1, 2)) }, 0},
-		"one that a control shows":     {func(p *past) { p.fail(1); p.fail(); p.pass(); p.land(p.pass(1)) }, 0},
-		"one that silences CI":         {func(p *past) { p.fail(1); p.start(nil, queue.Silent); p.land(p.pass(1)) }, 0},
-		"a flake after it has ended":   {func(p *past) { p.fail(1); p.fail(); p.pass(); p.fail(1); p.land(p.pass(1)) }, 1},
+		"the same files pass": {func(p *past) { p.fail(1); p.land(p.pass(1)) }, 1},
+		"in two halves":       {func(p *past) { p.fail(1, 2); p.land(p.pass(1)); p.land(p.pass(2)) }, 1},
+		"twice, with a pass " +
+			"between": {func(p *past) { p.fail(1); p.land(p.pass(1)); p.fail(2); p.land(p.pass(2)) }, 2},
+		"beside a real failure": {func(p *past) { p.fail(1); p.fail(2); p.land(p.pass(1)) }, 1},
+		"beside a failed " +
+			"try": {func(p *past) { p.fail(1); p.fail(1); p.Trials[0].Purpose = queue.Try; p.land(p.pass(1)) }, 1},
+		"a cancelled trial": {func(p *past) { p.start(nil, queue.Cancelled, 1); p.land(p.pass(1)) }, 0},
+		"a new push": {func(p *past) { p.Trees[p.fail(1).Tip] = "other files"; p.land(p.pass(1)) },
+			0},
+		"a base that a push mends": {func(p *past) { p.fail(1); p.push("Fix"); p.land(p.pass(1)) }, 0},
+		"or a pull request":        {func(p *past) { p.fail(1); p.land(p.pass(2)); p.land(p.pass(1)) }, 0},
+		"or one on top":            {func(p *past) { p.land(p.start(p.fail(1), queue.Passed, 2)) }, 0},
+		"a stem that is at fault":  {func(p *past) { p.start(p.fail(1), queue.Failed, 2); p.land(p.pass(2)) }, 0},
+		"a clash": {func(p *past) {
+			p.fail(1,
+				2)
+			p.land(p.pass(1))
+			p.push("Revert")
+			p.land(p.pass(2))
+		}, 0},
+		"an outage":                {func(p *past) { p.fail(1, 2); p.fail(1); p.fail(2); p.land(p.pass(1, 2)) }, 0},
+		"one that a control shows": {func(p *past) { p.fail(1); p.fail(); p.pass(); p.land(p.pass(1)) }, 0},
+		"one that silences CI":     {func(p *past) { p.fail(1); p.start(nil, queue.Silent); p.land(p.pass(1)) }, 0},
+		"a flake after it has " +
+			"ended": {func(p *past) { p.fail(1); p.fail(); p.pass(); p.fail(1); p.land(p.pass(1)) }, 1},
 		"files that had passed before": {func(p *past) { p.pass(1); p.fail(1) }, 0},
 	} {
 		p := newPast()
@@ -241,7 +263,8 @@ func TestTimeToMerge(t *testing.T) {
 	type item = github.TimelineItem
 	review := func(who queue.Login, approves bool) item {
 		return item{Type: github.PullRequestReview,
-			Review: queue.Review{Author: who, Approves: approves, Writer: who != "stranger", Commit: boardtest.Pull(1).Head}}
+			Review: queue.Review{Author: who, Approves: approves, Writer: who != "stranger",
+				Commit: boardtest.Pull(1).Head}}
 	}
 	label, bob, carol := item{Type: github.LabeledEvent, Label: "READY"}, review("bob", true), review("carol", true)
 	aTrial := item{}
@@ -250,21 +273,25 @@ func TestTimeToMerge(t *testing.T) {
 		rules    queue.Rules
 		want     int // which of them it counts from
 	}{
-		"the label":                 {[]item{bob, label, {Type: github.LabeledEvent, Label: "bug"}}, queue.Rules{}, 1},
-		"the label, anew":           {[]item{label, aTrial, label}, queue.Rules{}, 2},
-		"no label in sight":         {[]item{bob}, queue.Rules{}, -1},
-		"an approval":               {[]item{label, bob, bob, carol}, queue.Rules{}, 1},
-		"two approvals":             {[]item{label, bob, carol, review("dave", true)}, queue.Rules{Approvals: 2}, 2},
-		"a code owner's":            {[]item{label, bob, carol, aTrial, review("dave", true)}, queue.Rules{CodeOwners: true}, 2},
+		"the label":         {[]item{bob, label, {Type: github.LabeledEvent, Label: "bug"}}, queue.Rules{}, 1},
+		"the label, anew":   {[]item{label, aTrial, label}, queue.Rules{}, 2},
+		"no label in sight": {[]item{bob}, queue.Rules{}, -1},
+		"an approval":       {[]item{label, bob, bob, carol}, queue.Rules{}, 1},
+		"two approvals":     {[]item{label, bob, carol, review("dave", true)}, queue.Rules{Approvals: 2}, 2},
+		"a code owner's": {[]item{label, bob, carol, aTrial, review("dave", true)},
+			queue.Rules{CodeOwners: true}, 2},
 		"a stranger's":              {[]item{label, review("stranger", true)}, queue.Rules{}, 0},
 		"one that it did not await": {[]item{label, aTrial, bob}, queue.Rules{}, 0},
 		"a change request":          {[]item{label, bob, aTrial, review("carol", false), carol}, queue.Rules{}, 4},
 		"a dismissal":               {[]item{label, {Type: github.ReviewDismissedEvent}}, queue.Rules{}, 1},
 		"a draft":                   {[]item{label, {Type: github.ReadyForReviewEvent}}, queue.Rules{}, 1},
-		"a reopening":               {[]item{label, {Type: github.ClosedEvent}, {Type: github.ReopenedEvent}}, queue.Rules{}, 2},
-		"a frozen milestone": {[]item{label, {Type: github.DemilestonedEvent, Milestone: "v2"}, {Type: github.MilestonedEvent}},
+		"a reopening": {[]item{label, {Type: github.ClosedEvent}, {Type: github.ReopenedEvent}},
+			queue.Rules{}, 2},
+		"a frozen milestone": {[]item{label, {Type: github.DemilestonedEvent, Milestone: "v2"},
+			{Type: github.MilestonedEvent}},
 			queue.Rules{}, 1},
-		"a hold": {[]item{label, {Type: github.UnlabeledEvent, Label: "do-not-merge/hold"}, {Type: github.UnlabeledEvent, Label: "bug"}},
+		"a hold": {[]item{label, {Type: github.UnlabeledEvent, Label: "do-not-merge/hold"},
+			{Type: github.UnlabeledEvent, Label: "bug"}},
 			queue.Rules{}, 1},
 	} {
 		p := newPast()
@@ -297,7 +324,10 @@ func TestTally(t *testing.T) {
 		"a control costs CI":            {func(p *past) { p.fail() }, "3 2 4 1800 1.5 1.33"},
 		"a cancelled trial does too":    {func(p *past) { p.Trials[2].State = queue.Cancelled }, "3 2 3 1800 1.5 1"},
 		"a try is not the queue's cost": {func(p *past) { p.Trials[2].Purpose = queue.Try }, "3 2 2 1800 1.5 0.67"},
-		"runs count against the same time's work": {func(p *past) { p.TrialsSince, p.Trials = p.Trials[0].Started, p.Trials[:1] },
+		"runs count against the same time's work": {func(p *past) {
+			p.TrialsSince, p.Trials = p.Trials[0].Started,
+				p.Trials[:1]
+		},
 			"3 2 1 1800 1.5 1"},
 		"without the log, a closing tells the time": {(*past).loseTheLog, "3 2 0 2400 1.5 0"},
 	} {

@@ -87,7 +87,8 @@ func (f Facts) fastForward(tip queue.Commit, bySHA map[queue.SHA]queue.Commit) (
 			commits = slices.Insert(commits, 0, memberCommit{bySHA[next], queue.Member{Pull: n, Head: head}})
 		}
 	}
-	if !slices.EqualFunc(commits, record.Members, func(c memberCommit, m queue.Member) bool { return same(c.member, m) }) {
+	isFor := func(c memberCommit, m queue.Member) bool { return same(c.member, m) }
+	if !slices.EqualFunc(commits, record.Members, isFor) {
 		return batch{}, false
 	}
 	slices.Reverse(commits)

@@ -79,7 +79,8 @@ func (f Facts) approved(m queue.Member, started time.Time) time.Time {
 func (f Facts) counts(r queue.Review) bool { return r.Writer || r.Author.In(f.TrustedBots) }
 
 func (f Facts) frozen(milestone string) bool {
-	return slices.ContainsFunc(f.BlockMilestones, func(title string) bool { return strings.EqualFold(title, milestone) })
+	named := func(title string) bool { return strings.EqualFold(title, milestone) }
+	return slices.ContainsFunc(f.BlockMilestones, named)
 }
 
 // needsRules reports whether any time turns on what the base's rules ask for: a second approval came after the label.

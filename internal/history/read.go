@@ -59,8 +59,9 @@ func Read(ctx context.Context, client *github.Client, now time.Time, bases []Opt
 	branches, trialsSince := trialBranches(all, created, more)
 	histories := map[queue.Branch]History{}
 	for i, f := range all {
+		f.TrialsSince = trialsSince
 		// A rebase through the API shows only in its trial.
-		if f.TrialsSince = trialsSince; f.Landing == queue.API && f.Method == queue.Rebase && trialsSince.After(f.Since) {
+		if f.Landing == queue.API && f.Method == queue.Rebase && trialsSince.After(f.Since) {
 			f.Since = trialsSince
 		}
 		if err := f.readTrials(ctx, client, bases[i].Checks, branches[i]); err != nil {

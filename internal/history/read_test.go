@@ -60,7 +60,8 @@ func TestReadStopsAndSaysWhere(t *testing.T) {
 func TestARedirectTellsARename(t *testing.T) {
 	hub := sandboxtest.New(t, nil)
 	root := queue.SHA(hub.Must("owner", "GET branches/main", "").Get("commit.sha"))
-	record := queue.Record{ID: 1, Base: "master", Root: root, Purpose: queue.Control, Method: queue.Merge, Started: hub.Now()}
+	record := queue.Record{ID: 1, Base: "master", Root: root, Purpose: queue.Control, Method: queue.Merge,
+		Started: hub.Now()}
 	push := sandbox.Push{Branch: string(trial.Name("master", 1)), Message: trial.Append("Test", trial.Trailers(record))}
 	if _, err := hub.Push(push); err != nil {
 		t.Fatal(err)

@@ -33,7 +33,8 @@ func report(view queue.View, facts history.Facts) page.Report {
 // month is thirty days of landings. If text is set, it is every title and check name.
 func month(text string) history.Facts {
 	random := rand.New(rand.NewPCG(1, 2))
-	f := history.Facts{Names: []queue.Branch{"main"}, Moved: map[queue.SHA]time.Time{}, Trees: map[queue.SHA]queue.SHA{},
+	f := history.Facts{Names: []queue.Branch{"main"}, Moved: map[queue.SHA]time.Time{},
+		Trees: map[queue.SHA]queue.SHA{},
 		Pulls: map[queue.Number]github.Sketch{}}
 	f.Labels = []queue.Label{"ready-to-merge"}
 	or := func(usual string) string { return cmp.Or(text, usual) }

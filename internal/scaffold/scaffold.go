@@ -195,7 +195,7 @@ func (s *Setup) chooseLanding(r Repository) {
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
 		if hasFold(s.PRChecks, check.Context) && !s.covers(r, check.Context) && !doctor.MeetsPin(check, as, "") {
 			s.Landing = queue.API
-			s.LandingReason = "The branch takes one of pr-checks only from its own App, which reports only on pull requests."
+			s.LandingReason = "The branch takes one of pr-checks only from its own App, so a copy would not do."
 		}
 	}
 	for _, p := range r.Protections {

@@ -23,8 +23,8 @@ func words(list string) *regexp.Regexp {
 
 var (
 	testWords = words(`tests?|e2e|build`)
-	pullWords = words(`(easy)?cla|dco|title|sign(ed)?-?off|semantic.(pr|pull.request)|conventional.commits?|commitlint|` +
-		`labels?|labeler|changelog|wip|dependency.review`)
+	pullWords = words(`(easy)?cla|dco|title|sign(ed)?-?off|semantic.(pr|pull.request)|conventional.commits?|` +
+		`commitlint|labels?|labeler|changelog|wip|dependency.review`)
 	ciWords = words(`ci|lint|continuous-integration|jenkins|buildkite|circleci|travis|teamcity`)
 
 	checkoutAction = regexp.MustCompile(`^actions/checkout@`)
@@ -55,12 +55,13 @@ func (j *Job) purpose(seen map[*Job]bool) Purpose {
 	seen[j] = true
 	named := PurposeOf(j.Title())
 	judges, works, checksOut := j.steps()
+	tests := func(id string) bool { return j.File.job(id).purpose(seen) == TestsCode }
 	switch {
 	case named == JudgesPull, PurposeOf(j.Title()+" "+j.File.Name) == JudgesPull, judges && !works:
 		return JudgesPull
 	case named == TestsCode, works && checksOut:
 		return TestsCode
-	case slices.ContainsFunc(texts(j.tree.Needs), func(id string) bool { return j.File.job(id).purpose(seen) == TestsCode }):
+	case slices.ContainsFunc(texts(j.tree.Needs), tests):
 		return TestsCode
 	case j.tree.WorkflowCall != nil && PurposeOf(text(j.tree.WorkflowCall.Uses)) != JudgesPull:
 		return TestsCode // to take CI for anything else would land what it has not seen

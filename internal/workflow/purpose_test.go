@@ -19,10 +19,14 @@ func TestPurpose(t *testing.T) {
 		"a: {needs: test}, test: {}":        workflow.TestsCode,
 		"lint: {steps: [" + semantic + "]}": workflow.JudgesPull,
 
-		"a: {uses: org/shared/.github/workflows/go.yml@v1}":                                              workflow.TestsCode,
-		"a: {steps: [" + checkout + ", run: make]}":                                                      workflow.TestsCode,
-		"a: {steps: [" + checkout + ", " + semantic + ", run: make]}":                                    workflow.TestsCode,
-		"a: {steps: [" + checkout + ", {run: ./x, env: {T: '${{ github.event.pull_request.title }}'}}]}": workflow.JudgesPull,
+		"a: {uses: " +
+			"org/shared/.github/workflows/go.yml@v1}": workflow.TestsCode,
+		"a: {steps: [" + checkout + ", run: " +
+			"make]}": workflow.TestsCode,
+		"a: {steps: [" + checkout + ", " + semantic + ", run: " +
+			"make]}": workflow.TestsCode,
+		"a: {steps: [" + checkout + ", {run: ./x, env: {T: '${{ github.event.pull_request.title " +
+			"}}'}}]}": workflow.JudgesPull,
 	} {
 		files := workflow.Parse(map[string][]byte{"x.yml": []byte("on: pull_request\njobs: {" + jobs + "}")})
 		if got := files[0].Jobs[0].Purpose(); got != want {
