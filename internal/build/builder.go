@@ -39,6 +39,9 @@ type Options struct {
 	Guards
 	// MayChange says whether a pull request's merge may change a path. If it is nil, any may.
 	MayChange func(pr queue.PullRequest, path string) bool
+	// BaseAtConsent gives the base's tip when a pull request was last consented to, or nothing if that is unknown.
+	// If it is nil, a pull request may bring back whatever was reverted.
+	BaseAtConsent func(context.Context, queue.Number) (queue.SHA, error)
 }
 
 func (o Options) method() queue.Method {

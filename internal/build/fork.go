@@ -12,7 +12,8 @@ import (
 // request shares some of their commits. An older one counts only if the pull request holds all of it.
 const maxLandedHeads = 500
 
-// landing is a squash or a rebase on the line: it brought a head's change, but not its commits.
+// landing is a commit on the line that is said to have brought a head's change. A squash or a rebase says so in a
+// trailer, and does not bring the head's commits.
 type landing struct {
 	commit *node
 	head   queue.SHA
@@ -22,11 +23,12 @@ type landing struct {
 type fork struct {
 	lacked []*node // its commits that the line lacks, parents first
 	edge   []*node // where those join the line's history; none if the two are unrelated
-	own    []*node // those of lacked that no landing has copied
-	// copied are the landed heads that share commits with it. A plain merge would have made them
-	// ancestors, and the merge must treat them so, or it would apply their changes a second time.
+	own    []*node // those of lacked of which the line holds no copy
+	undone []*node // those of own whose copy was undone, and that a merge would bring back
+	// copied are the landed heads that share commits with it, and whose change is still there. A plain merge would
+	// have made them ancestors, and the merge must treat them so, or it would apply their changes a second time.
 	copied   []queue.SHA
-	landedAs queue.SHA // the commit that brought the head or a copy of it, if any did
+	landedAs *node // the commit that brought the head or a copy of it, if any did
 }
 
 // span gives the oldest and the newest place at which the ancestry of an edge meets the line.
@@ -87,44 +89,73 @@ func (h *history) loadLandings(ctx context.Context, heads []queue.SHA) ([]landin
 	return landings, nil
 }
 
+// overlap is a landing, and those of its commits that another head holds too.
+type overlap struct {
+	landing
+	commits []*node
+}
+
+// overlaps lists, newest first, the landings that copied some of a head's commits.
+func (h *history) overlaps(ctx context.Context, head queue.SHA, lacked []*node) ([]overlap, error) {
+	landings, err := h.loadLandings(ctx, []queue.SHA{head})
+	ours := make(map[*node]bool, len(lacked))
+	for _, n := range lacked {
+		ours[n] = true
+	}
+	var found []overlap
+	for i, l := range landings {
+		landed := h.nodes[l.head]
+		if landed == nil || i >= maxLandedHeads && !ours[landed] {
+			continue
+		}
+		theirs, _ := walk([]*node{landed}, held)
+		if shared := slices.DeleteFunc(theirs, func(n *node) bool { return !ours[n] }); len(shared) > 0 {
+			found = append(found, overlap{l, shared})
+		}
+	}
+	return found, err
+}
+
 // fork relates a loaded head to the line.
 func (b *Builder) fork(ctx context.Context, head queue.SHA) (fork, error) {
 	h := b.history
 	tip := h.nodes[head]
 	if held(tip) {
-		return fork{edge: []*node{tip}, landedAs: h.line[tip.entry-1].sha}, nil
-	}
-	landings, err := h.loadLandings(ctx, []queue.SHA{head})
-	if err != nil {
-		return fork{}, err
+		return fork{edge: []*node{tip}, landedAs: h.line[tip.entry-1]}, nil
 	}
 	var f fork
 	f.lacked, f.edge = walk([]*node{tip}, held)
-	_, newest := h.span(f.edge)
-	isCopied := make(map[*node]bool, len(f.lacked)) // holds a key for each of lacked
-	for _, n := range f.lacked {
-		isCopied[n] = false
+	overlaps, err := h.overlaps(ctx, head, f.lacked)
+	if err != nil {
+		return fork{}, err
 	}
-	for i, l := range landings {
-		landed := h.nodes[l.head]
-		if _, whole := isCopied[landed]; landed == nil || i >= maxLandedHeads && !whole {
-			continue
+	_, newest := h.span(f.edge)
+	copied, undone := map[*node]bool{}, map[*node]bool{}
+	for i, o := range overlaps {
+		// A head that has since merged the copy from the base needs no help, and brings what it held then.
+		at, merged := len(h.line), o.commit.entry <= newest
+		if merged {
+			at = newest
 		}
-		theirs, _ := walk([]*node{landed}, held)
-		shares := false
-		for _, n := range theirs {
-			if _, ours := isCopied[n]; ours {
-				isCopied[n], shares = true, true
+		// The upper pull request of a stack may change what the lower one brought, so the newer landing speaks for both.
+		state := present
+		if slices.ContainsFunc(o.commits, func(n *node) bool { return !copied[n] }) {
+			if state, err = b.copyState(ctx, o.landing, overlaps[i+1:], at); err != nil {
+				return fork{}, err
+			}
+			if state == present && !merged {
+				f.copied = append(f.copied, o.head)
 			}
 		}
-		// A head that has since merged the copy from the base needs no help.
-		if shares && l.commit.entry > newest {
-			f.copied = append(f.copied, l.head)
+		for _, n := range o.commits {
+			copied[n] = copied[n] || state == present
+			undone[n] = undone[n] || state == reverted && !merged
 		}
-		if landed == tip {
-			f.landedAs = l.commit.sha
+		if o.head == head && state != neverLanded && f.landedAs == nil {
+			f.landedAs = o.commit
 		}
 	}
-	f.own = slices.DeleteFunc(slices.Clone(f.lacked), func(n *node) bool { return isCopied[n] })
+	f.own = slices.DeleteFunc(slices.Clone(f.lacked), func(n *node) bool { return copied[n] })
+	f.undone = slices.DeleteFunc(slices.Clone(f.own), func(n *node) bool { return !undone[n] })
 	return f, nil
 }

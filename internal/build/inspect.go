@@ -2,24 +2,21 @@ package build
 
 import (
 	"context"
+	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Finding is what history says about a pull request's head.
 type Finding struct {
-	// LandedAs is the commit that brought the head to the base, or whose trailer says that it is a squash
-	// or a rebase of it. A revert since then does not change that.
-	LandedAs queue.SHA
+	LandedAs queue.SHA // the commit that brought the head to the base, or a squash or a rebase of it
+	Reverted bool      // some of what it brought has been undone since
 	// Contains holds the other pull requests, open or not, whose unlanded head is this one's or an ancestor of it.
 	Contains map[queue.Number]queue.SHA
 	Missing  bool // the head cannot be fetched
 }
 
-// lostHeadReach is how far down the base a trailer is sought for a head that cannot be fetched.
-const lostHeadReach = 1000
-
-// Inspect finds which pull requests have landed and which hold others. It fetches only commits.
+// Inspect finds which pull requests have landed and which hold others. For those that have not landed, it fetches only commits.
 func (b *Builder) Inspect(ctx context.Context, base queue.SHA, pulls []queue.PullRequest) (map[queue.Number]Finding, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -32,7 +29,7 @@ func (b *Builder) Inspect(ctx context.Context, base queue.SHA, pulls []queue.Pul
 		return nil, err
 	}
 	h.lookFrom(base)
-	if _, err := h.loadLandings(ctx, heads(pulls)); err != nil {
+	if err := b.prepareToInspect(ctx, base, heads(pulls)); err != nil {
 		return nil, err
 	}
 	var byHead map[queue.SHA][]queue.Number
@@ -60,20 +57,33 @@ func (b *Builder) Inspect(ctx context.Context, base queue.SHA, pulls []queue.Pul
 	return findings, nil
 }
 
+// prepareToInspect downloads at once what it takes to compare the base with the heads that are said to have landed.
+func (b *Builder) prepareToInspect(ctx context.Context, base queue.SHA, heads []queue.SHA) error {
+	landings, err := b.history.loadLandings(ctx, heads)
+	said := slices.DeleteFunc(heads, func(head queue.SHA) bool {
+		return !slices.ContainsFunc(landings, func(l landing) bool { return l.head == head })
+	})
+	if err == nil && len(said) > 0 {
+		_, err = b.prepare(ctx, []queue.SHA{base}, said, false)
+	}
+	return err
+}
+
 // locate says whether a head has landed or is missing, and gives its unlanded commits.
 func (b *Builder) locate(ctx context.Context, head queue.SHA) (Finding, []*node, error) {
 	h := b.history
-	if h.nodes[head] != nil {
-		f, err := b.fork(ctx, head)
-		return Finding{LandedAs: f.landedAs}, f.own, err
+	if h.nodes[head] == nil {
+		return Finding{Missing: true}, nil, nil
 	}
-	landings, err := h.landings(ctx, max(len(h.line)-lostHeadReach, 0))
-	for _, l := range landings {
-		if l.head == head {
-			return Finding{LandedAs: l.commit.sha}, nil, nil
-		}
+	f, err := b.fork(ctx, head)
+	if err != nil || f.landedAs == nil {
+		return Finding{}, f.own, err
 	}
-	return Finding{Missing: true}, nil, err
+	finding := Finding{LandedAs: f.landedAs.sha, Reverted: len(f.undone) > 0}
+	if held(h.nodes[head]) {
+		finding.Reverted, err = b.undone(ctx, landing{f.landedAs, head}, len(h.line))
+	}
+	return finding, f.own, err
 }
 
 // pullHeads is read afresh each time, since a pull request can be opened without the base moving.

@@ -32,6 +32,9 @@ func (b *Builder) step(ctx context.Context, o Options, onto git.Commit, pr queue
 	}
 	tree, obstacle, err := b.mergedTree(ctx, o, onto, pr, f)
 	if obstacle == nil && err == nil {
+		obstacle, err = b.checkRestored(ctx, o, pr, f)
+	}
+	if obstacle == nil && err == nil {
 		obstacle, err = b.checkPaths(ctx, o, onto.Tree, tree, pr)
 	}
 	if obstacle != nil || err != nil {

@@ -25,6 +25,8 @@ func (l *lane) announce(ctx context.Context) error {
 	for _, v := range l.verdicts {
 		var err error
 		switch told := l.told(v); {
+		case l.cases[v.Pull.Number].ClosedTooSoon():
+			err = l.reopen(ctx, v)
 		case v.State == queue.Verifying, !l.served && !told:
 		case v.State == queue.Merged:
 			err = l.finish(ctx, view, v)
@@ -146,7 +148,7 @@ func (l *lane) putStatus(ctx context.Context, v queue.Verdict) error {
 func standing(v queue.Verdict, text string) string {
 	m := mark.Comment{Kind: mark.Standing}
 	if v.State == queue.Merged {
-		m.Head = v.Pull.Head
+		m.Head, m.Branch = v.Pull.Head, v.Pull.Base
 	}
 	return m.On(text)
 }
@@ -158,7 +160,7 @@ func (l *lane) commentStale(v queue.Verdict, body string) (stale, exists bool) {
 
 func (l *lane) putComment(ctx context.Context, v queue.Verdict, body string) error {
 	pr := l.pulls[v.Pull.Number]
-	if note, exists := l.cases[pr.Number].Note(mark.Standing); exists {
+	if note, exists := l.open(pr).Note(mark.Standing); exists {
 		return l.editComment(ctx, pr, note.ID, body)
 	}
 	return l.comment(ctx, pr, body)

@@ -56,12 +56,30 @@ func (l *lane) closeAsLanded(ctx context.Context, v queue.Verdict) error {
 			return err
 		}
 	}
+	pr := l.pulls[v.Pull.Number]
 	if !l.DryRun {
-		if err := l.gh.Close(ctx, v.Pull.Number); err != nil {
+		head, base, err := l.gh.Close(ctx, pr.Number)
+		if err != nil {
+			return err
+		}
+		if head != pr.Head || base != pr.Base {
+			return l.reopen(ctx, v)
+		}
+	}
+	pr.State = queue.PullClosed
+	l.tell(queue.Deed{Kind: queue.DidClose, Pulls: []queue.Number{pr.Number}, Commit: v.LandedAs})
+	return nil
+}
+
+// reopen takes back the closing of a pull request that was pushed to or retargeted after the queue last read it.
+// The comment changes last, since its mark tells a later run that this is owed.
+func (l *lane) reopen(ctx context.Context, v queue.Verdict) error {
+	if !l.DryRun {
+		if err := l.gh.Reopen(ctx, v.Pull.Number); err != nil {
 			return err
 		}
 	}
-	l.pulls[v.Pull.Number].State = queue.PullClosed
-	l.tell(queue.Deed{Kind: queue.DidClose, Pulls: []queue.Number{v.Pull.Number}, Commit: v.LandedAs})
-	return nil
+	l.tell(queue.Deed{Kind: queue.DidReopen, Pulls: []queue.Number{v.Pull.Number}})
+	l.wakeAt(l.gh.Now())
+	return l.putComment(ctx, v, mark.Comment{Kind: mark.Standing}.On(render.Reopened))
 }

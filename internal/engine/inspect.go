@@ -90,9 +90,9 @@ func (l *lane) inspect(ctx context.Context) error {
 		switch {
 		case f.Missing:
 			l.addObstacle(queue.Obstacle{Kind: queue.CannotBuild, Pull: pr.Number, Detail: "its head cannot be fetched"})
-		case f.LandedAs != "":
+		case f.LandedAs != "" && !f.Reverted:
 			l.landings[h] = landing{commit: f.LandedAs, proven: true}
-		case l.suspect(*l.verdict(pr.Number)):
+		case l.suspect(*l.verdict(pr.Number)), f.Reverted && l.verdict(pr.Number).State.InQueue():
 			_, obstacle, err := l.builder.Probe(ctx, l.buildOptions(), l.tip().SHA, &pr)
 			if err != nil {
 				return err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/mark"
@@ -34,8 +35,18 @@ func (l *lane) readLandings() {
 	}
 }
 
-// unproven reports whether an open pull request is said to have landed.
+// unproven reports whether a pull request is said to have landed, and only git can tell whether its change is there.
 func (l *lane) unproven(v queue.Verdict) bool {
 	_, said := l.landings[head{v.Pull.Number, v.Pull.Head}]
-	return v.Pull.State == queue.PullOpen && v.State != queue.Merged && (said || mark.Of(v.Pull).State == queue.Merged)
+	was := mark.Of(v.Pull).State
+	settled := v.State == queue.Merged || v.State == queue.Closed && was == queue.Closed
+	return !settled && (said || was == queue.Merged)
+}
+
+// baseAtConsent is what the base held when a pull request was last consented to. A try needs no consent to merge.
+func (l *lane) baseAtConsent(ctx context.Context, n queue.Number) (queue.SHA, error) {
+	if v := l.verdict(n); v != nil && (v.State.InQueue() || v.State == queue.SetAside) {
+		return l.gh.TipBefore(ctx, l.base, v.Agreed)
+	}
+	return l.tip().SHA, nil
 }

@@ -92,7 +92,7 @@ func (l *lane) judge() {
 	for _, pr := range l.members() {
 		l.cases[pr.Number] = l.open(pr)
 		v := l.cases[pr.Number].Verdict()
-		if landed, ok := l.landings[head{pr.Number, pr.Head}]; ok && (landed.proven || pr.State != queue.PullOpen) {
+		if landed, ok := l.landings[head{pr.Number, pr.Head}]; ok && (landed.proven || v.State == queue.Merged) {
 			v.State, v.LandedAs = queue.Merged, landed.commit
 		}
 		if refusal := cmp.Or(l.refusals[pr.Number], mark.Of(*pr).Refusal); v.State == queue.Waiting && refusal.Holds(l.began, v.Admitted) {

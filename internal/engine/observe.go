@@ -90,7 +90,7 @@ func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selec
 		if pr.State != queue.PullOpen {
 			delete(comments, pr.Number)
 		}
-		if looseEnd(pr) {
+		if c.looseEnd(pr) {
 			s.Numbers = append(s.Numbers, pr.Number)
 		}
 	}
@@ -112,8 +112,15 @@ func (c *cycle) needsHeadChecks() bool {
 	return slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.PRChecks) > 0 || s.Landing == queue.API })
 }
 
-// looseEnd reports whether the status on a head is not the queue's last word on it.
-func looseEnd(pr queue.PullRequest) bool {
+// looseEnd reports whether what the queue has said on a pull request may not be its last word.
+func (c *cycle) looseEnd(pr queue.PullRequest) bool {
+	if pr.State != queue.PullMerged && c.began.Sub(pr.Updated) < gate.CommandWindow &&
+		slices.ContainsFunc(pr.Comments, func(comment queue.Comment) bool {
+			m, _ := mark.ReadComment(comment.Body)
+			return m.Outgrown(pr)
+		}) {
+		return true
+	}
 	switch mark.Of(pr).State {
 	case queue.Waiting, queue.Blocked, queue.SetAside:
 		return true
@@ -181,7 +188,7 @@ func (l *lane) observe(ctx context.Context) (err error) {
 func (l *lane) idle() bool {
 	return len(l.branches) == 0 && !l.looking && !slices.ContainsFunc(l.members(), func(pr *queue.PullRequest) bool {
 		c := l.open(pr)
-		return pr.State == queue.PullOpen && (l.settings.Owners || c.Labelled() || looseEnd(*pr) || c.NeedsArrival() || c.Duties().Any())
+		return pr.State == queue.PullOpen && (l.settings.Owners || c.Labelled() || l.looseEnd(*pr) || c.NeedsArrival() || c.Duties().Any())
 	})
 }
 

@@ -52,9 +52,10 @@ func ParseConfig(name string, data []byte) (*config.File, error) {
 
 func (l *lane) buildOptions() build.Options {
 	o := build.Options{
-		Commit:      render.CommitOptions{Method: l.settings.Method, Suffix: l.settings.MessageSuffix, Template: l.settings.CommitMessage},
-		RecordTrees: l.settings.Landing == queue.API,
-		Guards:      l.guards(),
+		Commit:        render.CommitOptions{Method: l.settings.Method, Suffix: l.settings.MessageSuffix, Template: l.settings.CommitMessage},
+		RecordTrees:   l.settings.Landing == queue.API,
+		BaseAtConsent: l.baseAtConsent,
+		Guards:        l.guards(),
 	}
 	if l.settings.Owners {
 		o.MayChange = l.mayChange

@@ -22,7 +22,7 @@ type Overview struct {
 	Config        []byte // empty without the file
 	Branches      map[queue.Branch]queue.Commit
 	// Recent holds the 100 pull requests updated last, in any state, with only their number, state,
-	// base, time of update, last few comments and statuses.
+	// base, head, time of update, last few comments and statuses.
 	Recent []queue.PullRequest
 }
 
@@ -38,7 +38,7 @@ const overviewQuery = `query Overview($owner: String!, $name: String!, $config: 
     }
     recent: pullRequests(first: 100, orderBy: {field: UPDATED_AT, direction: DESC}) @include(if: $first) {
       nodes {
-        number state updatedAt baseRefName
+        number state updatedAt baseRefName headRefOid
         comments(last: 10) { nodes { body createdAt } }
         commits(last: 1) { nodes { commit { ...statuses } } }
       }

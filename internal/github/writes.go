@@ -50,10 +50,17 @@ func (c *Client) RemoveLabel(ctx context.Context, n queue.Number, label queue.La
 	return nil
 }
 
-// Close closes a pull request.
-func (c *Client) Close(ctx context.Context, n queue.Number) error {
-	_, _, err := c.rest.PullRequests.Edit(ctx, c.owner, c.name, int(n), &gh.PullRequest{State: new("closed")})
-	return sorted(err, "close "+n.String(), "pull-requests: write")
+// Close closes a pull request, and returns its head and base as they were then. Nothing can pin them.
+func (c *Client) Close(ctx context.Context, n queue.Number) (head queue.SHA, base queue.Branch, err error) {
+	pr, _, err := c.rest.PullRequests.Edit(ctx, c.owner, c.name, int(n), &gh.PullRequest{State: new("closed")})
+	head, base = queue.SHA(pr.GetHead().GetSHA()), queue.Branch(pr.GetBase().GetRef())
+	return head, base, sorted(err, "close "+n.String(), "pull-requests: write")
+}
+
+// Reopen opens a closed pull request again.
+func (c *Client) Reopen(ctx context.Context, n queue.Number) error {
+	_, _, err := c.rest.PullRequests.Edit(ctx, c.owner, c.name, int(n), &gh.PullRequest{State: new("open")})
+	return sorted(err, "reopen "+n.String()+", which changed as the queue closed it", "pull-requests: write")
 }
 
 // ErrBaseModified is GitHub's passing complaint when merges follow each other closely.

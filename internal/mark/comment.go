@@ -23,12 +23,17 @@ type Comment struct {
 	To      queue.CommentID // that an Answer answers
 	In      queue.Place     // if To is not a comment
 	Command string          // which of its commands
-	Branch  queue.Branch    // which of its cherry-picks
+	Branch  queue.Branch    // which of its cherry-picks or, on a Standing comment, where Head landed
 }
 
 // AnswerTo is the mark on the answer to a command.
 func AnswerTo(o queue.Order) Comment {
 	return Comment{Kind: Answer, To: o.Comment, In: o.In, Command: o.Word()}
+}
+
+// Outgrown reports whether the mark says that a pull request has landed, and it has another head or base by now.
+func (c Comment) Outgrown(pr queue.PullRequest) bool {
+	return c.Kind == Standing && c.Head != "" && (c.Head != pr.Head || c.Branch != "" && c.Branch != pr.Base)
 }
 
 const commentOpen, commentClose = "<!-- ", " -->\n"

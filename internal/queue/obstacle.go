@@ -13,6 +13,7 @@ const (
 	BreaksConfig       ObstacleKind = "config"
 	CannotBuild        ObstacleKind = "unbuildable" // such as unrelated histories, or a commit that will not rebase
 	ContainsUnlanded   ObstacleKind = "stacked"
+	Reverted           ObstacleKind = "reverted" // it would bring back what was undone after its consent
 	PushRefused        ObstacleKind = "push-refused"
 	LandingRefused     ObstacleKind = "landing-refused"
 )

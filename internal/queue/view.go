@@ -46,6 +46,7 @@ const (
 	DidDiscard  DeedKind = "discarded"     // a trial that was not genuine; Detail says how
 	DidSetAside DeedKind = "set-aside"     //
 	DidClose    DeedKind = "closed"        // Commit holds its change
+	DidReopen   DeedKind = "reopened"      //
 	DidLabel    DeedKind = "labelled"      // Detail is the label
 	DidUnlabel  DeedKind = "unlabelled"    // Detail is the label
 	DidAnswer   DeedKind = "answered"      // Detail is the command

@@ -49,6 +49,10 @@ func ClosedAsLanded(repoURL string, v queue.Verdict) string {
 	return merged(repoURL, v) + " GitHub does not mark it as merged, so the queue closes it."
 }
 
+// Reopened is the comment on a pull request that changed just as the queue closed it.
+const Reopened = "**Still open.** An earlier version of it was merged. It was pushed to or retargeted meanwhile, " +
+	"so the queue has reopened it. What is new needs consent of its own."
+
 func unmetList(v queue.Verdict) string {
 	var lines []string
 	for _, c := range v.Unmet() {

@@ -34,6 +34,8 @@ func Deed(d queue.Deed) string {
 		words = "set " + pulls + " aside. " + fact
 	case queue.DidClose:
 		words = "closed " + pulls + ", which landed as " + d.Commit.Short()
+	case queue.DidReopen:
+		words = "reopened " + pulls + ", which changed as it was being closed"
 	case queue.DidLabel:
 		words = "added " + d.Detail + " to " + pulls
 	case queue.DidUnlabel:

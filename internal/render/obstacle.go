@@ -1,13 +1,21 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Obstacle says why a pull request is set aside and what to do, in the Markdown of Condition.
-func Obstacle(v queue.Verdict) (fact, advice string) { return obstacle(*v.Obstacle, v.Pull.Base) }
+func Obstacle(v queue.Verdict) (fact, advice string) {
+	fact, advice = obstacle(*v.Obstacle, v.Pull.Base)
+	if v.Obstacle.Kind == queue.Reverted {
+		advice = "Is that meant? " + askForConsent(v) + " If not, close it, or rebase it without those commits."
+	}
+	return fact, advice
+}
 
 func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 	base, detail := Code(string(branch)), Code(Cut(o.Detail, 1000))
@@ -18,7 +26,14 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 	case queue.ChangesNothing:
 		return "Merging it would change nothing in " + base + ".", "Close it, or push what is missing."
 	case queue.BreaksConfig:
-		return "It would make the queue's config invalid: " + detail, "Fix the file and push. `submit-queue validate` checks it."
+		advice = "Fix that and push."
+		if slices.Contains(o.Files, config.Path) {
+			advice += " `submit-queue validate` checks the config."
+		}
+		return "It would break " + codes(o.Files) + ", which the queue depends on: " + detail, advice
+	case queue.Reverted:
+		return "It holds commits that landed on " + base + " before and were then undone, wholly or in part. " +
+			"Merging it would bring them back, and nobody is known to have agreed to that since.", ""
 	case queue.ContainsUnlanded:
 		return "It contains the commits of " + numbers(o.With) + ", which would land with it and cannot land yet.",
 			"Get those queued or closed, or take their commits out."

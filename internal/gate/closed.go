@@ -1,0 +1,14 @@
+package gate
+
+import (
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// ClosedTooSoon reports whether the queue has lately closed the pull request as landed, and what it held by then had not.
+func (c Case) ClosedTooSoon() bool {
+	note, _ := c.Note(mark.Standing)
+	closed := c.lastEvent(queue.WasClosed, "")
+	return c.Pull.State == queue.PullClosed && closed.Actor.Is(c.Self) && c.Now.Sub(closed.At) < CommandWindow &&
+		note.Mark.Outgrown(c.Pull)
+}
