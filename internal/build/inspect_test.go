@@ -17,7 +17,7 @@ func TestInspect(t *testing.T) {
 		landed := w.open(inner.Head, files{"landed": "x\n"})
 		built := w.start(nil, landed)
 		w.land(built, landed)
-		w.pushToBase(files{"landed": "", "inner": ""}) // a revert
+		w.pushToBase(files{"landed": "edited since\n"})
 
 		onLanded := w.open(landed.Head, files{"a": "a\n"})
 		closed := w.open(start, files{"closed": "x\n"})

@@ -32,11 +32,16 @@ var mutants = []mutant{
 	{checker.Consented, "members are not read again", "engine/land.go", "maps.Copy(l.pulls, fresh)", "maps.Copy(fresh, l.pulls)", 12},
 	{checker.Genuine, "a forged trial is believed", "engine/land.go", "b.flaw, err = err, nil", "err = nil", 132},
 	{checker.Stateless, "a fresh run dispatches again", "engine/dispatch.go", "return !ran && err == nil, err", "return err == nil, err", 20},
-	{checker.Stateless, "a fresh run forgets after-merge", "engine/dispatch.go", "if tip.Landed.IsZero() ||", "if true ||", 240},
+	{checker.Stateless, "a fresh run forgets after-merge", "engine/aftermerge.go", "if tip.Landed.IsZero() ||", "if true ||", 240},
 	{checker.Progress, "CI has no deadline", "checks/judge.go", "overdue := !now.Before(deadline)", "overdue := false", 16},
 	{checker.FairBlame, "max-failures is ignored", "engine/options.go", "Failures: l.settings.MaxFailures", "Failures: 2", 76},
 	{checker.Quiet, "comments are always rewritten", "engine/announce.go", "TrimSpace(note.Body) != body,", `TrimSpace(note.Body) != body+"?",`, 0},
 	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, 4},
+	{checker.Consented, "a revert is undone unasked", "build/revert.go", "if len(f.undone) == 0 ||", "if true ||", 0},
+	{checker.Stateless, "a deleted trial owes nothing", "engine/aftermerge.go", "messages[tip]; found", "messages[tip]; !found", 0},
+	{checker.Truthful, "a trailer is believed", "engine/inspect.go", `f.LandedAs != "" && !f.Reverted`, `f.LandedAs != ""`, 0},
+	{checker.Truthful, "a closing loses a push", "gate/closed.go", "closed.Actor.Is(c.Self)", "!closed.Actor.Is(c.Self)", 0},
+	{checker.Truthful, "faults are kept for the end", "engine/faults.go", "r.tell(queue.Deed{Kind: queue.DidFail, Detail: err.Error()})", "", 0},
 }
 
 func (m mutant) apply(t *testing.T) (path, mutated string) {

@@ -107,6 +107,21 @@ func (w *world) pushBase(base, kind, from string, files stage.Files) {
 	w.did(err, kind, "%s: %s is at %.7s %v", kind, base, sha, slices.Sorted(maps.Keys(files)))
 }
 
+// revert takes away the files that the base's last commit added, if it is not the first.
+func (w *world) revert() {
+	tip, removed := w.Git.Commit(w.Tip(stage.Base)), stage.Files{}
+	was := w.checker.Files(parent(tip))
+	for path := range w.checker.Files(tip.SHA) {
+		if was[path] == "" {
+			removed[path] = nil
+		}
+	}
+	if len(removed) > 0 {
+		sha, err := w.Push(sandbox.Push{Branch: stage.Base, Files: removed})
+		w.did(err, "revert", "revert: %s is at %.7s, without %v", stage.Base, sha, slices.Sorted(maps.Keys(removed)))
+	}
+}
+
 // mend makes a base pass CI again.
 func (w *world) mend(base string) {
 	files, fixes := w.checker.Files(w.Tip(base)), stage.Files{}

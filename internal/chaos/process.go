@@ -2,7 +2,9 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -91,6 +93,7 @@ func (p *process) serve(ctx context.Context, wait time.Duration) error {
 	}
 	_, err = engine.Run(ctx, engine.Options{GitHub: client, Clock: clock{p.world}, Wait: wait, Poll: 2 * time.Minute, Tell: func(d queue.Deed) {
 		p.tally[fmt.Sprint("queue: ", d.Kind)]++
+		p.knows.Logs(d.Detail)
 		deed := fmt.Sprintf("%v %s/%d %s %v %.160s", d.Kind, d.Base, d.Trial, d.Purpose, d.Pulls, d.Detail)
 		p.say("%s: %s", p.name, strings.Join(strings.Fields(strings.NewReplacer("/0 ", " ", "[]", "").Replace(deed)), " "))
 	}})
@@ -100,12 +103,19 @@ func (p *process) serve(ctx context.Context, wait time.Duration) error {
 func (p *process) await() {
 	select {
 	case p.at = <-p.stops:
+		if p.at.asleep() {
+			p.checker.Rests(p.knows)
+		}
 	case p.err = <-p.done:
 		p.at = nil
 		p.cancel()
 		if p.err != nil {
 			p.say("%s fails: %.300s", p.name, p.err)
+			if !errors.As(p.err, new(engine.Faults)) { // which are not printed again
+				p.knows.Logs(p.err.Error())
+			}
 		}
+		p.checker.Rests(p.knows)
 		p.checker.End(p.knows, !p.disturbed && p.err == nil)
 	}
 }
@@ -140,9 +150,26 @@ func (p *process) step(fault *sandbox.Fault) {
 		p.disturbed = true
 		p.tally["fault: "+string(fault.Effect)]++
 		p.say("%s meets %s %s", p.name, fault.Effect, p.at)
+		if p.at.Write && p.at.Kind == sandbox.KindREST { // any other request is simply made again
+			p.knows.Meets(wordsFor(*fault))
+		}
 	}
 	p.at.reply <- fault
 	p.await()
+}
+
+// wordsFor is what any report of a fault must say.
+func wordsFor(fault sandbox.Fault) string {
+	switch fault.Effect {
+	case sandbox.RateLimit, sandbox.SecondaryLimit:
+		return "rate limit"
+	case sandbox.BadCredentials:
+		return "401"
+	}
+	if fault.Status == http.StatusUnprocessableEntity {
+		return "422"
+	}
+	return "did not answer"
 }
 
 // send tells the checker of a request that will take effect, and drops a stale answer that would be too old.

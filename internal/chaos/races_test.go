@@ -2,8 +2,10 @@ package chaos
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/stage"
@@ -35,6 +37,7 @@ func (w *world) passed() *proposal {
 // Each of these is too rare for the few random stories of a plain test run.
 func TestRaces(t *testing.T) {
 	pushing, merging := Mode{"merge", "fast-forward", "actions"}, Mode{"merge", "api", "app"}
+	copying := Mode{"squash", "fast-forward", "app"}
 	for name, c := range map[string]struct {
 		mode Mode
 		want string
@@ -60,11 +63,35 @@ func TestRaces(t *testing.T) {
 			w.passed()
 			w.start(0).until("after POST statuses").kill()
 		}},
-		"the trial is deleted as it is about to land": {Mode{"squash", "fast-forward", "app"}, "; #1 ready-to-merge", func(w *world) {
+		"the trial is deleted as it is about to land": {copying, "; #1 ready-to-merge", func(w *world) {
 			p := w.passed()
 			run := w.start(0).until("after POST statuses")
 			w.must(w.RequestChanges(stage.Reviewer, p.number))
 			w.deleteTrials()
+			w.must(w.Call(stage.Owner, http.MethodDelete, "git/refs/submit-queue-owed/main/1", nil, nil))
+			run.finish()
+		}},
+		"a run dies after its landing, and the trial is deleted": {pushing, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			w.start(0).until("before POST actions/workflows/deploy.yml").kill()
+			w.deleteTrials()
+		}},
+		"a run dies after its landing, which is reverted": {copying, "; #1 ready-to-merge", func(w *world) {
+			w.passed()
+			w.start(0).until("after POST statuses").until("after git push").kill()
+			w.revert()
+		}},
+		"a member is pushed to as it is closed": {copying, "work-1; #1", func(w *world) {
+			p := w.passed()
+			run := w.start(0).until("before PATCH pulls/1")
+			w.push(p, "push", "", w.change(""))
+			w.Advance(stage.Moment)
+			run.until("after PATCH pulls/1").kill()
+		}},
+		"the base moves under a merge, in a run that waits": {merging, "work-1 work-2; #1 landed", func(w *world) {
+			w.passed()
+			run := w.start(time.Minute).until("before PUT pulls/1/merge")
+			w.pushBase(stage.Base, "move the base", "", w.change(""))
 			run.finish()
 		}},
 		"a member is retargeted just before its merge": {merging, "work-2; #1 landed; #2 landed", func(w *world) {

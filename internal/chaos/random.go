@@ -19,6 +19,9 @@ func pick[T any](d dice, from ...T) T { return from[d.IntN(len(from))] }
 type tale struct {
 	*world
 	dice
+	// aside decides on reverts and refusals. With a stream of its own, it leaves the other stories of a seed as they are.
+	aside             dice
+	reverts, refusals bool
 }
 
 // Random tells the story of a seed: a few rounds in which people, CI and faults do their worst, then a calm in which
@@ -33,7 +36,8 @@ func Random(seed uint64) Report {
 		}}
 	return play(s, func(w *world) {
 		w.say("%v, approvals %d, max-trials %d, max-batch %d, max-failures %d, outside CI %t", s.Mode, s.approvals, s.trials, s.batch, s.failures, s.outsideCI)
-		tale{w, d}.tell()
+		aside := dice{rand.New(rand.NewPCG(seed, 1))}
+		tale{world: w, dice: d, aside: aside, reverts: aside.percent(30), refusals: aside.percent(20)}.tell()
 	})
 }
 
@@ -44,6 +48,7 @@ func (t tale) tell() {
 	for round := pick(t.dice, 2, 2, 3, 3, 4, 6); round > 0 && !t.failed(); round-- {
 		t.Advance(pick(t.dice, 0, time.Second, time.Second, 30*time.Second))
 		t.runRoughly()
+		t.perhapsRevert()
 		for t.percent(45) {
 			t.act()
 		}
@@ -59,6 +64,22 @@ func (t tale) tell() {
 	t.mend(stage.Base)
 	t.mend(release)
 	t.drain(t.runCalmly)
+}
+
+// perhapsRevert undoes the last change to the base, and may have someone bring a pull request back.
+func (t tale) perhapsRevert() {
+	if !t.reverts || t.aside.percent(40) {
+		return
+	}
+	t.dice = t.aside
+	t.revert()
+	switch p := pick(t.dice, t.pulls...); t.IntN(3) {
+	case 0:
+		t.did(t.SetState(p.User, p.number, "open"), "close or reopen", "#%d is set open", p.number)
+		t.perhapsConsent(p)
+	case 1:
+		t.consent(t.open("", stage.Proposal{From: t.Head(p.number)}))
+	}
 }
 
 // playCI moves each run on. A good commit may flake, but a bad one never passes.

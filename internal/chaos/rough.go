@@ -1,7 +1,9 @@
 package chaos
 
 import (
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
@@ -73,6 +75,8 @@ func (t tale) fault(r *roughRun, strikes, stale bool) *sandbox.Fault {
 	case r.left > 0 && !r.at.After:
 		r.left--
 		return r.spell
+	case t.refusals && !r.at.After && strings.HasSuffix(r.at.Path, "/dispatches") && t.aside.percent(40):
+		return &sandbox.Fault{Effect: sandbox.ServerError, Status: http.StatusUnprocessableEntity}
 	case stale && read:
 		return &sandbox.Fault{Effect: sandbox.Stale}
 	case !strikes:

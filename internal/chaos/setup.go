@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/chaos/checker"
@@ -78,6 +79,7 @@ func (s setup) rules() checker.Rules {
 		Queue: map[string]string{"app": "app[bot]", "actions": "github-actions[bot]", personal: personal}[s.Token], Bases: []string{stage.Base, release},
 		Writers: []string{stage.Owner, stage.Author, stage.Reviewer}, Label: stage.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
 		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden, CI: ciPath, Deploy: deploy, Sound: sound,
+		Unique: func(path string) bool { return strings.HasPrefix(path, "work-") || strings.HasPrefix(path, "bad-") },
 	}
 	if s.outsideCI {
 		r.CI = ciStatus

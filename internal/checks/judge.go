@@ -57,6 +57,12 @@ func Judge(o Options, signals []queue.Signal, started, now time.Time, timeout ti
 	case overdue:
 		j.State, j.Finished = queue.Silent, deadline
 	}
+	restPassed := len(passed) > 0 && len(passed)+len(missing) == len(j.Results) && len(j.Runs) == 0
+	if restPassed && (overdue || !now.Before(passed[len(passed)-1].Add(StartWithin))) {
+		for i, r := range j.Results {
+			j.Results[i].Late = r.ByRule && r.Outcome == queue.OutcomeMissing
+		}
+	}
 	if j.State != queue.Running && j.Finished.Before(started) {
 		j.Finished = started // an App reports its own times
 	}

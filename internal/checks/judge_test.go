@@ -66,3 +66,40 @@ func TestJudge(t *testing.T) {
 		}
 	}
 }
+
+// ended makes a run and its jobs, which each take a minute and end in the order given.
+func ended(conclusion q.Outcome, jobs ...q.Signal) []q.Signal {
+	for i := range jobs {
+		jobs[i].RunOutcome, jobs[i].Started, jobs[i].At = conclusion, time.Unix(int64(1e9+60*i), 0), time.Unix(int64(1e9+60*i+60), 0)
+	}
+	return append(jobs, run("ci.yml", 1, conclusion))
+}
+
+func TestJobsAreReadWithTheirRun(t *testing.T) {
+	const ok, bad, wait, skip, cancel = q.OutcomeSuccess, q.OutcomeFailure, q.OutcomePending, q.OutcomeSkipped, q.OutcomeCancelled
+	gate, other := func(o q.Outcome) q.Signal { return job("ci.yml", 1, "gate", o) }, func(o q.Outcome) q.Signal { return job("ci.yml", 1, "other", o) }
+	tolerated := other(bad)
+	tolerated.MayFail = true
+	for name, c := range map[string]struct {
+		signals           []q.Signal
+		byJob, byWorkflow q.TrialState
+	}{
+		"skipped beside a tolerated failure":            {ended(ok, other(bad), gate(skip)), q.Passed, q.Passed},
+		"skipped beside a failure, as the run goes on":  {ended(wait, other(bad), gate(skip)), q.Running, q.Running},
+		"skipped for a failure":                         {ended(bad, other(bad), gate(skip)), q.Failed, q.Failed},
+		"cancelled by fail-fast":                        {ended(bad, other(bad), gate(cancel)), q.Failed, q.Failed},
+		"the run cancels itself after a failure":        {ended(cancel, other(bad), gate(cancel)), q.Failed, q.Failed},
+		"cancelled beside a tolerated failure":          {ended(cancel, tolerated, gate(cancel)), q.Interrupted, q.Interrupted},
+		"the last job fails for a cancellation":         {ended(cancel, other(cancel), gate(bad)), q.Interrupted, q.Interrupted},
+		"the same, before the run has ended":            {ended(wait, other(cancel), gate(bad)), q.Running, q.Running},
+		"the last job fails for one that timed out":     {ended(bad, other(cancel), gate(bad)), q.Failed, q.Failed},
+		"a failure, fail-fast, and then a cancellation": {ended(cancel, other(bad), other(cancel), gate(bad)), q.Failed, q.Failed},
+	} {
+		for required, want := range map[q.Requirement]q.TrialState{{Name: "gate"}: c.byJob, {Name: "ci.yml", Workflow: true}: c.byWorkflow} {
+			o, started := checks.Options{Required: []q.Requirement{required}, AllowSkipped: []string{"gate"}}, time.Unix(1e9, 0)
+			if got := checks.Judge(o, c.signals, started, started, 2*time.Hour).State; got != want {
+				t.Errorf("%s: by %s it is %s, want %s", name, required.Name, got, want)
+			}
+		}
+	}
+}

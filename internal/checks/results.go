@@ -4,7 +4,6 @@ package checks
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -25,7 +24,7 @@ func Results(o Options, signals []queue.Signal) []queue.Result {
 		result := queue.Result{Requirement: required, Outcome: queue.OutcomeMissing}
 		for _, s := range newest(required, signals) {
 			s, jobs := inContext(s, signals)
-			if s.Outcome == queue.OutcomeSkipped && slices.ContainsFunc(o.AllowSkipped, func(name string) bool { return strings.EqualFold(name, s.Name) }) {
+			if s.Outcome == queue.OutcomeSkipped && listed(o.AllowSkipped, s.Name) {
 				s.Outcome = queue.OutcomeSuccess
 			}
 			if result.Outcome == queue.OutcomeMissing || slices.Index(worstFirst, s.Outcome) < slices.Index(worstFirst, result.Outcome) {
@@ -51,29 +50,17 @@ func newest(required queue.Requirement, signals []queue.Signal) []queue.Signal {
 				continue
 			}
 		}
-		i := slices.IndexFunc(found, func(f queue.Signal) bool { return f.Source == s.Source && f.Producer == s.Producer })
+		i := slices.IndexFunc(found, sameProducer(s))
 		switch {
 		case i < 0:
 			found = append(found, s)
 		case s.Source == queue.FromCheckRun && s.Run != 0 && s.Run == found[i].Run:
 			found = append(found, s) // two jobs of one run share a name, and both count
 		case cmp.Or(cmp.Compare(s.Run, found[i].Run), cmp.Compare(s.ID, found[i].ID)) > 0:
-			found = append(slices.DeleteFunc(found, func(f queue.Signal) bool { return f.Source == s.Source && f.Producer == s.Producer }), s)
+			found = append(slices.DeleteFunc(found, sameProducer(s)), s)
 		}
 	}
 	return found
-}
-
-func reports(s queue.Signal, required queue.Requirement) bool {
-	if required.Workflow != (s.Source == queue.FromWorkflow) || !strings.EqualFold(s.Name, required.Name) {
-		return false
-	}
-	if s.Source == queue.FromStatus {
-		// A status does not say which App posted it, but a person's cannot be an App's.
-		return required.App == 0 || s.Creator.Bot()
-	}
-	// GitHub hides which private App made a check run, but that too is an App that an admin installed.
-	return required.App == 0 || required.App == s.App || s.App == 0
 }
 
 func latestRun(workflow string, signals []queue.Signal) queue.Signal {
@@ -88,35 +75,6 @@ func latestRun(workflow string, signals []queue.Signal) queue.Signal {
 
 func superseded(job queue.Signal, signals []queue.Signal) bool {
 	return latestRun(job.Producer, signals).Run > job.Run
-}
-
-// inContext reads a signal beside the other jobs of its run, and returns those that failed.
-// GitHub calls a job skipped when one that it needs has failed, and a run a success when nothing ran.
-func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Signal) {
-	var failed []queue.Signal
-	jobs, ran := 0, false
-	for _, job := range signals {
-		if s.Run == 0 || job.Run != s.Run || job.Source != queue.FromCheckRun {
-			continue
-		}
-		jobs++
-		ran = ran || job.Outcome != queue.OutcomeSkipped
-		if job.Outcome == queue.OutcomeFailure {
-			failed = append(failed, job)
-		}
-	}
-	switch {
-	case s.Source == queue.FromWorkflow && s.Outcome == queue.OutcomeSuccess && jobs > 0 && !ran:
-		s.Outcome = queue.OutcomeSkipped
-	case s.Source == queue.FromCheckRun && s.Outcome == queue.OutcomeSkipped && len(failed) > 0:
-		s.Outcome, s.URL = queue.OutcomeFailure, failed[0].URL
-	case s.Source == queue.FromCheckRun && s.Outcome == queue.OutcomeFailure:
-		failed = []queue.Signal{s}
-	}
-	if s.Outcome != queue.OutcomeFailure {
-		return s, nil
-	}
-	return s, failed
 }
 
 // OnBranch drops the workflow runs that share a trial's commit and are not its CI: those of a pull

@@ -91,17 +91,17 @@ func toRunner(variable string, write func()) (err error) {
 }
 
 // publish writes the step's outputs and the job summary.
-func publish(result engine.Result, dryRun bool) error {
+func publish(result engine.Result) error {
 	return errors.Join(
-		toRunner("GITHUB_OUTPUT", func() { setOutputs(result, dryRun) }),
+		toRunner("GITHUB_OUTPUT", func() { setOutputs(result) }),
 		toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(render.Summary(result.View, result.Deeds)) }))
 }
 
 // setOutputs writes no user's text, so no output can end early and add another.
-func setOutputs(result engine.Result, dryRun bool) {
+func setOutputs(result engine.Result) {
 	pulls := map[queue.DeedKind][]queue.Number{}
 	for _, d := range result.Deeds {
-		if !dryRun {
+		if !d.Planned {
 			pulls[d.Kind] = append(pulls[d.Kind], d.Pulls...)
 		}
 	}

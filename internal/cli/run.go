@@ -92,8 +92,10 @@ func newRunCommand() *cobra.Command {
 		}
 		if faults, ok := errors.AsType[engine.Faults](err); ok {
 			err = logged{faults}
+		} else if err != nil {
+			result.Deeds = append(result.Deeds, queue.Deed{Kind: queue.DidFail, Detail: err.Error()})
 		}
-		return errors.Join(err, publish(result, o.DryRun))
+		return errors.Join(err, publish(result))
 	}
 	return cmd
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -20,6 +21,7 @@ type cycle struct {
 	overview     github.Overview
 	config       *config.File
 	pulls        map[queue.Number]*queue.PullRequest
+	owedRefs     map[queue.Ref]queue.SHA
 	writers      map[queue.Login]bool
 	admins       map[queue.Login]bool
 	labels       []queue.Label // the repository's, once a command has needed them
@@ -41,21 +43,28 @@ func (r *run) cycle(ctx context.Context) (*cycle, error) {
 	view := queue.View{Repository: r.gh.Repository(), URL: r.gh.URL()}
 	for _, l := range c.lanes {
 		err := l.serve(ctx)
-		view.Lanes = append(view.Lanes, l.view())
+		l.failed = errors.As(err, new(setupError)) || github.Refused(err)
+		view.Lanes = append(view.Lanes, l.shown())
 		if errs = append(errs, err); ctx.Err() != nil || errors.As(err, new(*github.RateLimit)) {
 			break
 		}
 	}
 	view.Now = r.gh.Now()
 	r.result.View = view
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
+	// The dashboard must not stay green over a fault that will come back in every run.
+	if errors.Join(errs...) == nil || len(view.Lanes) == len(c.lanes) && slices.ContainsFunc(c.lanes, func(l *lane) bool { return l.failed }) {
+		errs = append(errs, c.keepDashboard(ctx, view))
 	}
-	return c, c.keepDashboard(ctx, view)
+	return c, errors.Join(errs...)
 }
 
 // serve does all that can be done for one base. What moves the queue comes before what only informs.
 func (l *lane) serve(ctx context.Context) error {
+	if l.DryRun {
+		for _, pr := range l.members() {
+			l.realLabels[pr.Number] = slices.Clone(pr.Labels)
+		}
+	}
 	l.judge()
 	for _, step := range []func(context.Context) error{l.obey, l.converse, l.settle, l.tidy, l.announce, l.mirror, l.cherryPick} {
 		if err := step(ctx); err != nil {

@@ -127,9 +127,13 @@ func (l *lane) create(ctx context.Context, b *branch) error {
 
 // forget deletes trials' branches.
 func (l *lane) forget(ctx context.Context, ids ...queue.TrialID) error {
-	tips := map[queue.Branch]queue.SHA{}
+	tips := map[queue.Ref]queue.SHA{}
 	for _, id := range ids {
-		tips[l.branch(id).name()] = l.branch(id).tip
+		b, owed := l.branch(id), trial.OwedRef(l.base, id)
+		tips[b.name().Ref()] = b.tip
+		if l.owedRefs[owed] == b.tip || !mark.ReadTip(b.signals).Landed.IsZero() {
+			tips[owed] = b.tip
+		}
 	}
 	if len(tips) > 0 && !l.DryRun {
 		if err := l.git(ctx, l.self()); err != nil {
@@ -141,7 +145,6 @@ func (l *lane) forget(ctx context.Context, ids ...queue.TrialID) error {
 			return err
 		}
 	}
-	l.lastID = l.nextID() - 1
 	l.branches = slices.DeleteFunc(l.branches, func(b *branch) bool { return slices.Contains(ids, b.id) })
 	return nil
 }

@@ -42,6 +42,8 @@ func (l *lane) failedLogs(ctx context.Context, t queue.Trial) []render.JobLog {
 			asked[job.ID] = true
 			if text, err := l.gh.LogEnd(ctx, job.ID); err == nil {
 				logs = append(logs, render.JobLog{Job: job.Name, Text: text})
+			} else {
+				l.warn("the comment goes without the log of %s: %v", job.Name, err)
 			}
 		}
 	}

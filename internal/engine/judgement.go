@@ -17,7 +17,7 @@ func (l *lane) judgement(b *branch) checks.Judgement {
 }
 
 func (l *lane) judgeBy(b *branch, signals []queue.Signal) checks.Judgement {
-	return checks.Judge(l.requiredOn(signals), signals, b.record.Started, l.gh.Now(), l.settings.Timeout)
+	return checks.Judge(l.policy().OnTrial(signals), signals, b.record.Started, l.gh.Now(), l.settings.Timeout)
 }
 
 // landedJudgement judges a trial whose tip is in the base. A landing starts the base's own CI and deployments

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/build"
-	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -26,6 +24,9 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	b := l.branch(id)
 	trees, err := l.verify(ctx, b)
 	if err != nil || b.flaw != nil {
+		return err
+	}
+	if err := l.keepOwed(ctx, b); err != nil {
 		return err
 	}
 	if err := l.reread(ctx, l.trial(id).Pending()); err != nil {
@@ -140,33 +141,17 @@ func (l *lane) reread(ctx context.Context, members []queue.Number) error {
 	if err := l.learnOwners(ctx); err != nil {
 		return err
 	}
+	if err := l.learnHeadChecks(ctx, members...); err != nil {
+		return err
+	}
 	l.judge()
 	return nil
 }
 
-// satisfyRules posts the statuses that the base's rules will look for on the tip. They ignore the jobs
-// of a dispatched run, so a pass there is copied. Nothing is posted for a check that did not pass.
+// satisfyRules posts the statuses that the base's rules will look for on the tip. Nothing is posted for a check that did not pass.
 func (l *lane) satisfyRules(ctx context.Context, b *branch) error {
-	for _, r := range checks.Results(l.requiredOn(b.signals), b.signals) {
-		if r.Outcome != queue.OutcomeSuccess {
-			return errRaced
-		}
-	}
-	for _, r := range checks.Results(checks.Options{Required: l.rules.Checks}, b.signals) {
-		status := queue.Signal{Name: r.Name, Outcome: queue.OutcomeSuccess, Text: render.CopiedStatus, URL: r.URL}
-		has := func(source queue.Source, event string) bool {
-			return slices.ContainsFunc(b.signals, func(s queue.Signal) bool {
-				return s.Source == source && s.Event == event && strings.EqualFold(s.Name, r.Name)
-			})
-		}
-		switch {
-		case has(queue.FromStatus, ""):
-			continue
-		case strings.EqualFold(r.Name, mark.HeadContext):
-			status.Text = render.PassedStatus
-		case r.Outcome != queue.OutcomeSuccess && r.Outcome != queue.OutcomeSkipped, !has(queue.FromCheckRun, "workflow_dispatch"):
-			continue
-		}
+	for _, c := range l.policy().Copies(b.signals) {
+		status := queue.Signal{Name: c.Name, Outcome: queue.OutcomeSuccess, Text: render.Copied(c.From), URL: c.URL}
 		if err := l.setStatus(ctx, b.tip, &b.signals, status); err != nil {
 			return err
 		}

@@ -62,11 +62,15 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA, comm
 		}
 	}
 	if failed == nil && len(merged) == len(members) && !l.DryRun {
-		if err := l.baseStays(ctx, passed); errors.Is(err, errAstray) { // any other news can wait for the next cycle
+		switch err := l.baseStays(ctx, passed); {
+		case errors.Is(err, errAstray):
 			failed = err
+		case err != nil && !errors.Is(err, errRaced): // a later push can wait for the next cycle
+			l.warn("could not confirm that %s holds the last merge: %v", l.base, err)
 		}
 	}
 	if errors.Is(failed, errAstray) {
+		l.fault(fmt.Errorf("%s was merged, but not into %s: its base was changed at that moment", merged[len(merged)-1], l.base))
 		merged, tip = merged[:len(merged)-1], queue.Commit{SHA: passed[len(passed)-2]}
 	}
 	if len(merged) > 0 {
@@ -111,6 +115,9 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 			return queue.Commit{}, err
 		}
 		made, err := l.gh.Merge(ctx, *pr, l.settings.Method, title, body)
+		if errors.Is(err, github.ErrPassing) && !errors.Is(err, github.ErrBaseModified) {
+			return made, fmt.Errorf("%s may have merged, and nothing shows that %s is the tree that was tested: %w", pr.Number, l.base, err)
+		}
 		if !errors.Is(err, github.ErrBaseModified) || attempt == mergeAttempts {
 			return made, err
 		}

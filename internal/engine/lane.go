@@ -33,14 +33,19 @@ type lane struct {
 
 	findings findings
 	refusals map[queue.Number]mark.Refusal // met in this cycle, and not yet in a status
-	lastID   queue.TrialID                 // of the trials that this cycle has deleted
 
 	// What judge makes of it all.
 	cases    map[queue.Number]gate.Case
 	verdicts []queue.Verdict
 	index    map[queue.Number]int // into verdicts
 	trials   []queue.Trial
-	stall    *queue.Stall
+	stall    *queue.Stall // the planner's
+	workDue  bool         // a run would land, eject or start something
+	failed   bool         // this cycle could not serve it
+
+	// For a dry run, whose picture moves on as if its plan had been carried out.
+	unplanned  *queue.Lane // as it was before
+	realLabels map[queue.Number][]queue.Label
 }
 
 // head is one pull request at one head.
@@ -52,7 +57,8 @@ type head struct {
 func newLane(c *cycle, base queue.Branch, served bool) *lane {
 	isDefault := base == c.overview.DefaultBranch
 	return &lane{cycle: c, base: base, isDefault: isDefault, served: served, settings: c.config.For(base, isDefault),
-		landings: map[head]landing{}, findings: newFindings(), refusals: map[queue.Number]mark.Refusal{}}
+		landings: map[head]landing{}, findings: newFindings(), refusals: map[queue.Number]mark.Refusal{},
+		realLabels: map[queue.Number][]queue.Label{}}
 }
 
 func (l *lane) tip() queue.Commit {
@@ -148,5 +154,18 @@ func (l *lane) view() queue.Lane {
 		return passing && (!l.looking || !slices.Contains(l.Hints, v.Pull.Number))
 	})
 	return queue.Lane{Base: l.base, Default: l.isDefault, Tip: l.tip().SHA, Limits: l.limits(), Required: l.required().Required,
-		Pause: l.pause, Stall: l.stall, Verdicts: verdicts, Trials: l.trials, LastLanded: l.lastLanded}
+		Pause: l.pause, Stall: l.stuck(), Verdicts: verdicts, Trials: l.trials, LastLanded: l.lastLanded}
+}
+
+// shown is the lane as it stands on GitHub. That leaves out all that a dry run has only planned.
+func (l *lane) shown() queue.Lane {
+	if l.unplanned == nil {
+		l.unplanned = new(l.view())
+	}
+	for i, v := range l.unplanned.Verdicts {
+		if labels, planned := l.realLabels[v.Pull.Number]; planned {
+			l.unplanned.Verdicts[i].Pull.Labels = labels
+		}
+	}
+	return *l.unplanned
 }

@@ -172,26 +172,28 @@ func (c *cycle) await(ctx context.Context, deadline time.Time) (changed bool, er
 			return true, nil
 		}
 		for _, l := range c.lanes {
-			if l.changedBy(pulse) {
-				return true, nil
+			if changed, err := l.changedBy(ctx, pulse); changed || err != nil {
+				return changed, err
 			}
 		}
 	}
 }
 
-func (l *lane) changedBy(pulse github.Pulse) bool {
+func (l *lane) changedBy(ctx context.Context, pulse github.Pulse) (changed bool, err error) {
 	if tip, asked := pulse.Tips[l.base]; asked && tip != l.tip().SHA {
-		return true
+		return true, nil
 	}
 	for _, t := range l.trials {
 		if !t.Busy {
 			continue
 		}
 		polled := *l.branch(t.ID)
-		polled.signals = checks.OnBranch(pulse.Signals[t.Tip], polled.name())
-		if now := l.assess(&polled); now.State != t.State || now.Busy != t.Busy {
-			return true
+		if polled.signals, err = l.trialSignals(ctx, &polled, pulse.Signals[t.Tip]); err != nil {
+			return false, err
+		}
+		if now := l.assess(&polled); now.State != t.State || now.Busy != t.Busy || len(now.Late()) != len(t.Late()) {
+			return true, nil
 		}
 	}
-	return false
+	return false, nil
 }

@@ -29,6 +29,9 @@ func (c *cycle) observe(ctx context.Context) (err error) {
 	if c.config, err = c.Config(c.overview.Config); err != nil {
 		return ConfigError{err}
 	}
+	if err := c.recallOwed(ctx); err != nil {
+		return err
+	}
 	branches := readBranches(c.overview.Branches)
 	selection, err := c.selection(ctx, branches)
 	if err != nil {
@@ -146,6 +149,9 @@ func (c *cycle) layLanes(branches []*branch) {
 	for _, base := range append([]queue.Branch{first}, slices.Sorted(maps.Keys(others))...) {
 		l := newLane(c, base, base == first || c.config.Serves(base))
 		l.branches = slices.DeleteFunc(slices.Clone(branches), func(b *branch) bool { return b.base != base || !l.served })
+		for _, b := range l.branches {
+			l.used(b.id)
+		}
 		c.lanes = append(c.lanes, l)
 	}
 }
@@ -179,6 +185,9 @@ func (l *lane) observe(ctx context.Context) (err error) {
 		return err
 	}
 	if err := l.learnOwners(ctx); err != nil {
+		return err
+	}
+	if err := l.learnHeadChecks(ctx); err != nil {
 		return err
 	}
 	return l.learnArrivals(ctx)
@@ -231,7 +240,9 @@ func (l *lane) observeTips(ctx context.Context) error {
 	}
 	signals, err := l.gh.Signals(ctx, tips)
 	for _, b := range l.branches {
-		b.signals = l.withOwnMark(b.tip, checks.OnBranch(signals[b.tip], b.name()))
+		if err == nil {
+			b.signals, err = l.trialSignals(ctx, b, signals[b.tip])
+		}
 	}
 	return err
 }

@@ -99,6 +99,7 @@ func (l *lane) learnArrivals(ctx context.Context) error {
 			l.lookups++
 			own, err := l.gh.Pushes(ctx, c.Pull.HeadRepo, c.Pull.HeadBranch)
 			if errors.Is(err, github.ErrPassing) { // one fork's trouble must not stop the queue
+				l.warn("%v", err)
 				l.wakeAt(l.began.Add(retryArrivalsAfter))
 				if l.inTrial(c.Pull.Number) {
 					return err
@@ -126,6 +127,7 @@ func (c *cycle) lookAhead(ctx context.Context) (caughtUp bool, err error) {
 	for _, one := range some {
 		pushes, err := c.gh.Pushes(ctx, one.Pull.HeadRepo, one.Pull.HeadBranch)
 		if errors.Is(err, github.ErrPassing) {
+			c.warn("%v", err)
 			continue
 		} else if err != nil {
 			return false, err

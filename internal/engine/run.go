@@ -15,18 +15,21 @@ import (
 // run is one process's work. Its caches only save requests: a fresh run comes to the same answers.
 type run struct {
 	Options
-	gh       *github.Client
-	looking  bool // it only finds out how things stand
-	result   Result
-	repo     *git.Repo
-	builder  *build.Builder
-	arrivals map[headKey]gate.Arrival
-	rules    map[queue.Branch]cachedRules
-	changes  map[changeKey]*owners.Change
-	started  map[dispatchKey]bool
-	tipMarks map[queue.SHA]queue.Signal // the last that it wrote on each tip
-	faults   Faults
-	recalled bool // the writes of earlier runs have been counted
+	gh        *github.Client
+	looking   bool // it only finds out how things stand
+	result    Result
+	repo      *git.Repo
+	builder   *build.Builder
+	arrivals  map[headKey]gate.Arrival
+	rules     map[queue.Branch]cachedRules
+	changes   map[changeKey]*owners.Change
+	started   map[dispatchKey]bool
+	tipMarks  map[queue.SHA]queue.Signal // the last that it wrote on each tip
+	producers producers
+	highest   map[queue.Branch]queue.TrialID // the highest trial number that each base is known to have used
+	counted   map[queue.Branch]bool          // its deleted trials have been counted in that
+	faults    Faults
+	recalled  bool // the writes of earlier runs have been counted
 }
 
 func newRun(o Options) *run {
@@ -40,7 +43,8 @@ func newRun(o Options) *run {
 		o.Config = func(data []byte) (*config.File, error) { return ParseConfig(config.Path, data) }
 	}
 	return &run{Options: o, gh: o.GitHub, arrivals: map[headKey]gate.Arrival{}, rules: map[queue.Branch]cachedRules{}, started: map[dispatchKey]bool{},
-		changes: map[changeKey]*owners.Change{}, tipMarks: map[queue.SHA]queue.Signal{}}
+		changes: map[changeKey]*owners.Change{}, tipMarks: map[queue.SHA]queue.Signal{},
+		producers: newProducers(), highest: map[queue.Branch]queue.TrialID{}, counted: map[queue.Branch]bool{}}
 }
 
 // Run serves the queue until nothing is in flight or the wait is over. Its error is what stopped it, or else its Faults.
@@ -65,6 +69,7 @@ func Look(ctx context.Context, o Options, also ...queue.Number) (queue.View, err
 }
 
 func (r *run) tell(d queue.Deed) {
+	d.Planned = r.DryRun
 	r.result.Deeds = append(r.result.Deeds, d)
 	if r.Tell != nil {
 		r.Tell(d)

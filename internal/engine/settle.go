@@ -2,15 +2,12 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/plan"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
 )
 
 // settle asks the planner for a step, takes it, and asks again until there is none.
@@ -22,7 +19,7 @@ func (l *lane) settle(ctx context.Context) error {
 	for range 50 + 4*len(l.verdicts) {
 		p := plan.Decide(l.snapshot())
 		l.stall = p.Stall
-		p.Forget = slices.DeleteFunc(p.Forget, func(id queue.TrialID) bool { return l.owesAfterMerge(l.branch(id)) })
+		p.Forget = slices.DeleteFunc(p.Forget, func(id queue.TrialID) bool { return l.keptForAfterMerge(l.branch(id)) })
 		more, err := l.step(ctx, p)
 		l.judge()
 		if err != nil || !more {
@@ -33,10 +30,15 @@ func (l *lane) settle(ctx context.Context) error {
 }
 
 func (l *lane) step(ctx context.Context, p queue.Plan) (more bool, err error) {
-	switch {
-	case l.needsGit(p):
+	if l.needsGit(p) {
 		return true, l.inspect(ctx)
+	}
+	if l.DryRun && !l.looking && l.unplanned == nil {
+		l.unplanned = new(l.view())
+	}
+	switch {
 	case l.looking:
+		l.workDue = p.Land != 0 || len(p.Eject)+len(p.Start) > 0
 		_, buildable, err := l.build(ctx, p.Start)
 		return !buildable, err
 	case p.Land != 0:
@@ -93,18 +95,13 @@ func (l *lane) tidy(ctx context.Context) error {
 		if b.held {
 			l.fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", t.ID, l.base, mark.ReadTip(b.signals).Refusal.Note))
 		}
-		if t.State == queue.Failed && len(l.judgement(b).Runs) > 0 && mark.ReadTip(b.signals).State == "" {
+		marked := mark.ReadTip(b.signals).State
+		if t.State == queue.Failed && len(l.judgement(b).Runs) > 0 && (marked == "" || marked == mark.Unstarted) {
 			if err := l.stop(ctx, b, mark.Stopped); err != nil {
 				return err
 			}
 		}
 	}
-	if l.stall != nil && l.stall.Cause == queue.ChecksSilent {
-		var seen []string
-		if b := l.branch(l.stall.Trial); b != nil {
-			seen = slices.DeleteFunc(checks.Seen(b.signals), mark.Ours)
-		}
-		l.fault(errors.New(render.Stall(queue.Lane{Base: l.base, Stall: l.stall, Trials: l.trials}) + " " + render.Seen(seen)))
-	}
+	l.reportStall()
 	return nil
 }

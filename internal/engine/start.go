@@ -23,6 +23,9 @@ func (l *lane) build(ctx context.Context, starts []queue.Start) (built []*branch
 		if err := l.git(ctx, l.self()); err != nil {
 			return nil, false, err
 		}
+		if err := l.countDeleted(ctx); err != nil {
+			return nil, false, err
+		}
 		spec := build.Spec{Onto: l.tip().SHA, Record: queue.Record{ID: l.nextID() + queue.TrialID(i), Base: l.base, Root: l.tip().SHA,
 			Purpose: s.Purpose, Method: l.settings.Method, Started: l.gh.Now(), Reason: s.Reason, Memo: s.Memo}}
 		for _, n := range s.Add {
@@ -56,18 +59,6 @@ func (l *lane) build(ctx context.Context, starts []queue.Start) (built []*branch
 	return built, true, nil
 }
 
-// nextID is the same for two runs that see the same branches, so only one of them gets to create it.
-func (l *lane) nextID() queue.TrialID {
-	last := l.lastID
-	if l.lastLanded != nil {
-		last = max(last, l.lastLanded.ID)
-	}
-	for _, b := range l.branches {
-		last = max(last, b.id)
-	}
-	return last + 1
-}
-
 // start pushes trials, and starts their CI if the push does not.
 func (l *lane) start(ctx context.Context, built []*branch) error {
 	for _, b := range built {
@@ -78,6 +69,7 @@ func (l *lane) start(ctx context.Context, built []*branch) error {
 			return err
 		}
 		l.branches = append(l.branches, b)
+		l.used(b.id)
 		var pulls []queue.Number
 		for _, m := range b.record.Members {
 			pulls = append(pulls, m.Pull)
@@ -162,6 +154,7 @@ func (l *lane) probe(ctx context.Context, pr *queue.PullRequest) (reason string,
 		return "", err
 	}
 	l.branches = append(l.branches, b)
+	l.used(b.id)
 	return "", nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -17,13 +18,13 @@ var (
 	ErrNotAncestor = errors.New("not a fast-forward")
 )
 
-// update moves a branch from one commit to another. An empty id means no branch.
+// update moves a ref from one commit to another. An empty id means no ref.
 type update struct {
-	branch   queue.Branch
+	name     queue.Ref
 	from, to objectID
 }
 
-func (u update) ref() string { return "refs/heads/" + string(u.branch) }
+func (u update) ref() string { return string(u.name) }
 
 // fate is how an update ended.
 type fate int
@@ -37,10 +38,15 @@ const (
 
 // Create makes a branch that must not exist. It returns false if another run got there first.
 func (r *Repo) Create(ctx context.Context, branch queue.Branch, tip queue.SHA) (created bool, err error) {
+	return r.CreateRef(ctx, branch.Ref(), tip)
+}
+
+// CreateRef is Create for any ref.
+func (r *Repo) CreateRef(ctx context.Context, ref queue.Ref, tip queue.SHA) (created bool, err error) {
 	if err := r.Require(ctx, tip); err != nil {
 		return false, err
 	}
-	u := update{branch, "", tip}
+	u := update{ref, "", tip}
 	fates, err := r.push(ctx, []update{u})
 	return fates[u] == pushed, err
 }
@@ -56,7 +62,7 @@ func (r *Repo) Advance(ctx context.Context, branch queue.Branch, from, to queue.
 	} else if err != nil {
 		return false, err
 	}
-	u := update{branch, from, to}
+	u := update{branch.Ref(), from, to}
 	fates, err := r.push(ctx, []update{u})
 	if fates[u] == elsewhere {
 		return false, fmt.Errorf("%s is no longer at %s: %w", branch, from.Short(), ErrMoved)
@@ -67,14 +73,14 @@ func (r *Repo) Advance(ctx context.Context, branch queue.Branch, from, to queue.
 // maxDeletions keeps a push inside Windows' limit on a command line.
 const maxDeletions = 150
 
-// Delete removes the branches that are still at the given commits, and leaves the others alone.
-func (r *Repo) Delete(ctx context.Context, branches map[queue.Branch]queue.SHA) error {
+// Delete removes the refs that are still at the given commits, and leaves the others alone.
+func (r *Repo) Delete(ctx context.Context, refs map[queue.Ref]queue.SHA) error {
 	var updates []update
-	for _, branch := range slices.Sorted(maps.Keys(branches)) {
-		if !usable(branches[branch]) {
-			return fmt.Errorf("deleting %s: %q is not a commit id", branch, branches[branch])
+	for _, ref := range slices.Sorted(maps.Keys(refs)) {
+		if !usable(refs[ref]) {
+			return fmt.Errorf("deleting %s: %q is not a commit id", ref, refs[ref])
 		}
-		updates = append(updates, update{branch, branches[branch], ""})
+		updates = append(updates, update{ref, refs[ref], ""})
 	}
 	for chunk := range slices.Chunk(updates, maxDeletions) {
 		if _, err := r.push(ctx, chunk); err != nil {
@@ -128,7 +134,11 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		everUnanswered = everUnanswered || report.unanswered()
 
 		// A lost race and a refusal look alike, and a broken connection tells nothing: ask the remote.
-		refs, readErr := r.remoteRefs(ctx, "--heads")
+		var only []string
+		if !slices.ContainsFunc(updates, func(u update) bool { return !strings.HasPrefix(u.ref(), "refs/heads/") }) {
+			only = []string{"--heads"} // which spares the refs of every pull request
+		}
+		refs, readErr := r.remoteRefs(ctx, only...)
 		if readErr != nil {
 			return false, errors.Join(err, readErr)
 		}
@@ -158,7 +168,7 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 			reach = lazy
 		}
 		if err == nil {
-			err = fmt.Errorf("git push said nothing of %s", updates[0].branch)
+			err = fmt.Errorf("git push said nothing of %s", updates[0].name)
 		}
 		return passing(err), err
 	})

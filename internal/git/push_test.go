@@ -88,7 +88,7 @@ func TestPushesAreCompareAndSwap(t *testing.T) {
 	f.expect(repo.Advance(ctx, "main", f.next, later))(false, git.ErrMoved, "main", f.base)
 
 	fresh := f.open(git.Options{URL: f.URL()})
-	err := fresh.Delete(ctx, map[queue.Branch]queue.SHA{"q/1": f.base, "gone": f.base, "next": f.rival})
+	err := fresh.Delete(ctx, map[queue.Ref]queue.SHA{"refs/heads/q/1": f.base, "refs/heads/gone": f.base, "refs/heads/next": f.rival})
 	f.expect(false, err)(false, nil, "q/1", "")
 	f.expect(false, err)(false, nil, "next", f.next)
 }
@@ -104,7 +104,7 @@ func TestARaceLostDuringThePushIsNoRefusal(t *testing.T) {
 	f.Set("main", f.base)
 	f.expect(repo.Advance(t.Context(), "main", f.base, f.next))(false, nil, "main", f.next)
 	f.expect(repo.Create(t.Context(), "q/1", f.next))(false, nil, "q/1", f.rival)
-	f.expect(false, repo.Delete(t.Context(), map[queue.Branch]queue.SHA{"q/1": f.rival}))(false, nil, "q/1", f.base)
+	f.expect(false, repo.Delete(t.Context(), map[queue.Ref]queue.SHA{"refs/heads/q/1": f.rival}))(false, nil, "q/1", f.base)
 }
 
 func TestNetworkFaults(t *testing.T) {
@@ -171,5 +171,5 @@ func TestRefusalsQuoteTheRemote(t *testing.T) {
 	f.Write("hooks/pre-receive", "#!/bin/sh\necho 'error: GH013: Repository rule violations found'\necho\necho '- Required check \"rate limit tests\" is expected.'\nexit 1\n")
 	const words = "GH013: Repository rule violations found\n- Required check \"rate limit tests\" is expected.\npre-receive hook declined"
 	expect(words)(repo.Advance(t.Context(), "main", f.base, f.next))
-	expect(words)(false, repo.Delete(t.Context(), map[queue.Branch]queue.SHA{"next": f.next}))
+	expect(words)(false, repo.Delete(t.Context(), map[queue.Ref]queue.SHA{"refs/heads/next": f.next}))
 }

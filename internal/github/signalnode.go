@@ -102,6 +102,7 @@ func (r checkRunNode) signal(suite suiteNode) queue.Signal {
 		Started: r.StartedAt, At: cmp.Or(r.CompletedAt, r.StartedAt)}
 	if run := suite.WorkflowRun; run != nil {
 		s.Run, s.Event, s.Branch = run.DatabaseID, run.Event, suite.Branch.Name
+		s.RunOutcome = outcome(suite.Status, suite.Conclusion)
 	}
 	return s
 }

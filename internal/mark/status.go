@@ -45,9 +45,13 @@ type TipState string
 const (
 	Cancelled TipState = "cancelled" // its results no longer count
 	Stopped   TipState = "stopped"   // it has ended, and the rest of its CI was asked to stop
+	Unstarted TipState = "unstarted" // GitHub refused to start its CI
 	Refused   TipState = "refused"   // it passed, and a rule refused the landing
 	Landing   TipState = "landing"   // the base is about to move to it, or has
 )
+
+// DispatchRefused is the kind of a Refusal to start a workflow.
+const DispatchRefused queue.ObstacleKind = "dispatch"
 
 // Tip is the mark on a trial's tip.
 type Tip struct {

@@ -22,6 +22,12 @@ func (s SHA) Valid() bool {
 // Branch is a branch name without refs/heads/.
 type Branch string
 
+// Ref is a reference's full name.
+type Ref string
+
+// Ref is the branch's.
+func (b Branch) Ref() Ref { return Ref("refs/heads/" + b) }
+
 // Number is a pull request's or an issue's number.
 type Number int
 

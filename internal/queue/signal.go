@@ -27,27 +27,30 @@ const (
 
 // Signal is one status, check run or workflow run on a commit.
 type Signal struct {
-	Source   Source
-	Name     string // a context, a check's name, or a workflow's file name
-	Producer string // tells namesakes apart: the app, and for Actions the workflow file
-	App      int64  // the App behind a check run
-	ID       int64  // of the check run (for Actions, the job) or the workflow run
-	Run      int64  // the workflow run that a job belongs to
-	Event    string // what started that run
-	Branch   Branch // that it ran on, if GitHub says
-	Outcome  Outcome
-	Creator  Login // of a status
-	Text     string
-	URL      string
-	Started  time.Time
-	At       time.Time // when it last changed
+	Source     Source
+	Name       string // a context, a check's name, or a workflow's file name
+	Producer   string // tells namesakes apart: the app, and for Actions the workflow file
+	App        int64  // the App behind a check run or a status, if that is known
+	ID         int64  // of the check run (for Actions, the job) or the workflow run
+	Run        int64  // the workflow run that a job belongs to
+	Event      string // what started that run
+	Branch     Branch // that it ran on, if GitHub says
+	Outcome    Outcome
+	RunOutcome Outcome // of the run that a job belongs to
+	MayFail    bool    // its workflow lets this job fail, by continue-on-error; known only where it matters
+	Creator    Login   // of a status
+	Text       string
+	URL        string
+	Started    time.Time
+	At         time.Time // when it last changed
 }
 
 // Requirement is one thing that must pass on a commit.
 type Requirement struct {
 	Name     string
 	Workflow bool  // Name is a workflow file, whose whole run must succeed
-	App      int64 // if set, only this App's check runs count
+	App      int64 // if set, only what this App reports counts
+	ByRule   bool  // the base's rules ask for it, and the config does not
 }
 
 // Result is how one requirement stands on a commit.
@@ -57,5 +60,9 @@ type Result struct {
 	URL      string
 	At       time.Time
 	TimedOut bool
+	Late     bool     // a rule asks for it, and it has not started though the rest passed a while ago
 	Jobs     []Signal // the check runs that failed
 }
+
+// ActionsApp is the App behind GitHub Actions on github.com.
+const ActionsApp = 15368

@@ -68,4 +68,5 @@ type Deed struct {
 	Commit   SHA
 	Detail   string
 	Obstacle *Obstacle
+	Planned  bool // by a dry run, and not done
 }

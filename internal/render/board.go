@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/board"
@@ -41,15 +42,7 @@ func conditions(v queue.Verdict) []board.Condition {
 
 // Health is a lane's state in a word or two.
 func Health(h board.Health) string {
-	switch queue.StallCause(h) {
-	case queue.BaseBroken:
-		return "base broken"
-	case queue.ChecksSilent:
-		return "checks silent"
-	case queue.CIInterrupted:
-		return "CI interrupted"
-	}
-	return string(h)
+	return strings.NewReplacer("ci-", "CI ", "-", " ").Replace(string(h))
 }
 
 // Load says how much a lane has to do.

@@ -9,13 +9,16 @@ import (
 // Comment is the one comment that is edited in place. It leads with the state, and says whether
 // anyone must act. It holds no place in line or estimate: those would cost a write each cycle.
 func Comment(repoURL string, lane queue.Lane, v queue.Verdict) string {
-	const relax = " You need not do anything."
+	outlook := " You need not do anything."
+	if why := hindrance(lane, v); why != "" {
+		outlook = "\n\n" + why
+	}
 	switch v.State {
 	case queue.Waiting:
-		return paragraphs("**Queued** for "+Code(string(lane.Base))+"."+relax, Stall(lane))
+		return "**Queued** for " + Code(string(lane.Base)) + "." + outlook
 	case queue.Testing:
 		t, _ := lane.Trial(v.Trial)
-		return paragraphs("**Being tested** in "+trialLink(repoURL, t)+". It merges if that passes."+relax, Stall(lane))
+		return "**Being tested** in " + trialLink(repoURL, t) + ". It merges if that passes." + outlook
 	case queue.Blocked:
 		return paragraphs("**Not queued yet.** It joins the queue by itself once these are settled:", unmetList(v))
 	case queue.Unconsented:

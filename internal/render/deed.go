@@ -17,40 +17,52 @@ func Deed(d queue.Deed) string {
 	if d.Purpose == queue.Control {
 		pulls = "the base alone"
 	}
+	verb := func(done, planned string) string {
+		if d.Planned {
+			return "would " + planned + " "
+		}
+		return done + " "
+	}
 	var words string
 	switch d.Kind {
 	case queue.DidStart:
-		words = fmt.Sprintf("started %s with %s (%s)", name, pulls, d.Detail)
+		words = verb("started", "start") + fmt.Sprintf("%s with %s (%s)", name, pulls, d.Detail)
 	case queue.DidLand:
-		words = fmt.Sprintf("landed %s from %s, now at %s", pulls, name, d.Commit.Short())
+		words = verb("landed", "land") + pulls + " from " + name
+		if !d.Planned {
+			words += ", now at " + d.Commit.Short()
+		}
 	case queue.DidEject:
-		words = "ejected " + pulls
+		words = verb("ejected", "eject") + pulls
 	case queue.DidCancel:
-		words = "cancelled " + name
+		words = verb("cancelled", "cancel") + name
 	case queue.DidDiscard:
-		words = fmt.Sprintf("discarded %s at %s: %s", name, d.Commit, d.Detail)
+		words = verb("discarded", "discard") + fmt.Sprintf("%s at %s: %s", name, d.Commit, d.Detail)
 	case queue.DidSetAside:
 		fact, _ := obstacle(*d.Obstacle, d.Base)
-		words = "set " + pulls + " aside. " + fact
+		words = verb("set", "set") + pulls + " aside. " + fact
 	case queue.DidClose:
-		words = "closed " + pulls + ", which landed as " + d.Commit.Short()
+		words = verb("closed", "close") + pulls
+		if !d.Planned {
+			words += ", which landed as " + d.Commit.Short()
+		}
 	case queue.DidReopen:
-		words = "reopened " + pulls + ", which changed as it was being closed"
+		words = verb("reopened", "reopen") + pulls + ", which changed as it was being closed"
 	case queue.DidLabel:
-		words = "added " + d.Detail + " to " + pulls
+		words = verb("added", "add") + d.Detail + " to " + pulls
 	case queue.DidUnlabel:
-		words = "took " + d.Detail + " off " + pulls
+		words = verb("took", "take") + d.Detail + " off " + pulls
 	case queue.DidAnswer:
-		words = "answered /" + d.Detail + " on " + pulls
+		words = verb("answered", "answer") + "/" + d.Detail + " on " + pulls
 	case queue.DidAssign:
-		words = "carried out /" + d.Detail + " on " + pulls
+		words = verb("carried out", "carry out") + "/" + d.Detail + " on " + pulls
 	case queue.DidPick:
-		words = "cherry-picked " + all[0] + " to " + d.Detail
+		words = verb("cherry-picked", "cherry-pick") + all[0] + " to " + d.Detail
 		if len(all) > 1 {
 			words += " as " + all[1]
 		}
 	case queue.DidDispatch:
-		words = "dispatched " + d.Detail
+		words = verb("dispatched", "dispatch") + d.Detail
 		if d.Trial != 0 {
 			words += " on " + name
 		}

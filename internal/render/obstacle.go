@@ -51,51 +51,6 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 	return "It cannot be merged into " + base + ": " + detail, "Rebase it onto " + base + " and push."
 }
 
-// Stall says why a lane is paused or holding back, or nothing if it is not.
-func Stall(lane queue.Lane) string {
-	base := Code(string(lane.Base))
-	if lane.Pause != nil {
-		return "The queue of " + base + " is paused while " + lane.Pause.Number.String() + " is open."
-	}
-	if lane.Stall == nil {
-		return ""
-	}
-	t, _ := lane.Trial(lane.Stall.Trial)
-	switch lane.Stall.Cause {
-	case queue.BaseBroken:
-		return base + " is broken: it fails " + resultNames(t, queue.OutcomeFailure) +
-			" with no pull request merged in. Nobody is blamed; the queue retests it, and tries each new pull request in case that is the fix."
-	case queue.ChecksSilent:
-		return "The queue expects " + resultNames(t, queue.OutcomeMissing) + " on its trials, and that never reports, even on " + base +
-			" alone. A maintainer can run `submit-queue doctor` to see why."
-	}
-	return "CI keeps cancelling or skipping " + resultNames(t, queue.OutcomeCancelled, queue.OutcomeSkipped) +
-		" on trials. The usual cause is a `concurrency` group that they share, or an `if:` that leaves trial branches out. Nobody is blamed."
-}
-
-func resultNames(t queue.Trial, outcomes ...queue.Outcome) string {
-	var names []string
-	for _, r := range t.Results {
-		for _, outcome := range outcomes {
-			if r.Outcome == outcome {
-				names = append(names, r.Name)
-			}
-		}
-	}
-	if len(names) == 0 {
-		return "its checks"
-	}
-	return codes(names)
-}
-
-// Seen lists the names that did report, beside a complaint about one that did not.
-func Seen(names []string) string {
-	if len(names) == 0 {
-		return "Nothing has reported there."
-	}
-	return "Names seen: " + codes(names) + "."
-}
-
 // NoChecks explains why the queue will not run without a required check.
 func NoChecks(base queue.Branch, seen []string) string {
 	return "nothing is required to pass on " + Code(string(base)) + ", so nothing would be tested. " +

@@ -19,18 +19,33 @@ const (
 // DashboardTitle is the title of the dashboard issue.
 const DashboardTitle = "Merge queue"
 
-// Summary is a run's job summary.
+// Summary is a run's job summary. Its faults come first.
 func Summary(view queue.View, deeds []queue.Deed) string {
 	b := Board(view)
+	isFault := func(d queue.Deed) bool { return d.Kind == queue.DidFail }
+	faults := slices.DeleteFunc(slices.Clone(deeds), func(d queue.Deed) bool { return !isFault(d) })
+	deeds = slices.DeleteFunc(slices.Clone(deeds), isFault)
+	heading := "### What this run did"
+	if slices.ContainsFunc(deeds, func(d queue.Deed) bool { return d.Planned }) {
+		heading = "### What a real run would do\n\nThis was a dry run, and changed nothing."
+	}
+	item := func(d queue.Deed) string { return "- " + Text(Cut(Deed(d), 1000)) }
 	return fit(maxSummary, func(rows int) string {
-		did := "Nothing: there was nothing new."
-		if len(view.Lanes) == 0 {
+		var wrong, did string
+		switch {
+		case len(deeds) > 0:
+			did = limited(deeds, rows, item)
+		case len(view.Lanes) == 0:
 			did = "It stopped before it had read the queue. The job's log says why."
+		case len(faults) > 0:
+			did = "Nothing."
+		default:
+			did = "Nothing: there was nothing new."
 		}
-		if len(deeds) > 0 {
-			did = limited(deeds, rows, func(d queue.Deed) string { return "- " + Text(Cut(Deed(d), 1000)) })
+		if len(faults) > 0 {
+			wrong = paragraphs("### What went wrong", limited(faults, rows, item))
 		}
-		return paragraphs("## submit-queue", "### What this run did", did, lanes(b, rows))
+		return paragraphs("## submit-queue", wrong, heading, did, lanes(b, rows))
 	})
 }
 

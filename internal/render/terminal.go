@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,7 +29,6 @@ const (
 
 var paints = map[string]paint{
 	string(board.Merging): green, string(board.Idle): green, string(board.Paused): yellow,
-	string(queue.BaseBroken): red, string(queue.ChecksSilent): red, string(queue.CIInterrupted): red,
 	string(queue.Testing): yellow, string(queue.Merged): green, string(queue.Ejected): red, string(queue.SetAside): red,
 	string(queue.Running): yellow, string(queue.Passed): green, string(queue.Failed): red,
 }
@@ -47,7 +47,7 @@ const maxTitle = 72
 func (t Terminal) Queue(b board.Board) string {
 	var parts []string
 	for _, lane := range b.Lanes {
-		head := t.show(bold, b.Repository+" "+string(lane.Base)) + ": " + t.show(paints[string(lane.Health)], Health(lane.Health)) + ", " + Load(lane)
+		head := t.show(bold, b.Repository+" "+string(lane.Base)) + ": " + t.show(cmp.Or(paints[string(lane.Health)], red), Health(lane.Health)) + ", " + Load(lane)
 		parts = append(parts, strings.Join(append([]string{head}, t.alerts(lane)...), "\n"),
 			t.line(lane, b.Time), t.outside(lane), t.trials(lane.Trials, b.Time))
 	}

@@ -37,6 +37,7 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 		breach = "moved the trial"
 	case isTrial:
 	case e.Old == gitstore.Zero && strings.HasPrefix(e.Ref, heads+pickPrefix):
+	case strings.HasPrefix(e.Ref, owedPrefix) && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
 	case e.Old == gitstore.Zero:
 		breach = "created"
 	case e.New == gitstore.Zero && s.record.merged[e.Old]: // GitHub tidies up in the merger's name

@@ -13,6 +13,7 @@ const (
 	heads       = "refs/heads/"
 	trialPrefix = "submit-queue/"
 	pickPrefix  = "submit-queue-pick/" // a cherry-pick's branch, which is made once
+	owedPrefix  = "refs/submit-queue-owed/"
 	headContext = "submit-queue"
 )
 

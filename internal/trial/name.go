@@ -31,6 +31,20 @@ func ParseName(branch queue.Branch) (base queue.Branch, id queue.TrialID, ok boo
 	return queue.Branch(rest[:slash]), queue.TrialID(n), true
 }
 
+// OwedPrefix opens the names of the refs that keep a landed trial until its after-merge workflows have started.
+// They are no branches, so whoever tidies branches up leaves them alone.
+const OwedPrefix = "refs/submit-queue-owed/"
+
+// OwedRef is that ref of one trial.
+func OwedRef(base queue.Branch, id queue.TrialID) queue.Ref {
+	return queue.Ref(OwedPrefix + strings.TrimPrefix(string(Name(base, id)), Prefix))
+}
+
+// OwedBranch is the branch of the trial that such a ref keeps.
+func OwedBranch(ref queue.Ref) queue.Branch {
+	return queue.Branch(Prefix + strings.TrimPrefix(string(ref), OwedPrefix))
+}
+
 // positive reads a number in its one spelling, so that two names never mean one trial.
 // It stops at 31 bits, which leaves room to count on from a number that someone else chose.
 func positive(text string) (int, bool) {

@@ -1,4 +1,4 @@
-// Package checker judges the queue by the guarantees G1 to G8. It reads only git and the sandbox's records, and shares no
+// Package checker judges the queue by the guarantees G1 to G9. It reads only git and the sandbox's records, and shares no
 // code with the queue: what it knows of trailers and marks comes from docs/formats.md.
 //
 // GitHub has no transactions, so the queue can act only on what it last read. The checker therefore asks whether a write
@@ -16,7 +16,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
 
-// Rules say how the repository is set up. Its history must only ever add files, so that a merge is a union.
+// Rules say how the repository is set up. Its history may add and remove files but never edit one, so that a merge needs no diff.
 type Rules struct {
 	Queue       string   // the queue's login
 	Bases       []string // that it serves
@@ -29,9 +29,10 @@ type Rules struct {
 	HiddenForks bool   // GitHub does not say when a fork's head arrived
 	CI, Deploy  string // the required workflow's path or status's name, and the after-merge workflow's path
 	Sound       func(Files) bool
+	Unique      func(path string) bool // only one commit ever adds this file
 }
 
-// Guarantee names one of G1 to G8.
+// Guarantee names one of G1 to G9.
 type Guarantee string
 
 // The guarantees.
@@ -44,6 +45,7 @@ const (
 	FairBlame Guarantee = "G6"
 	Quiet     Guarantee = "G7"
 	Contained Guarantee = "G8"
+	Truthful  Guarantee = "G9"
 )
 
 // Breach is a broken guarantee.
@@ -67,6 +69,9 @@ type Run struct {
 	began  Moment
 	at     time.Time
 	writes int
+
+	log  string
+	owed []string // words that the log must hold by the time the run next sleeps or ends
 }
 
 // Checker follows one sandbox. Only one request of the queue may be under way at a time.
@@ -77,10 +82,9 @@ type Checker struct {
 	events   []sandbox.Event
 	judged   int
 	sender   *Run
-	authors  map[int]*Run   // of the queue's events, by sequence number
-	cycles   map[int]Moment // when the cycle began that each of those belongs to
-	astray   map[int]bool   // merges whose pull request was retargeted after the last look at it
-	finished *Run           // the last run, if it ran undisturbed
+	authors  map[int]*Run // of the queue's events, by sequence number
+	astray   map[int]bool // merges whose pull request was retargeted after the last look at it
+	finished *Run         // the last run, if it ran undisturbed
 	statuses map[string]write
 	trials   []*trial
 	breaches []error
@@ -88,7 +92,7 @@ type Checker struct {
 
 // New returns a checker that reads a sandbox and its repository.
 func New(r Rules, server *sandbox.Server, git *gitstore.Store) *Checker {
-	return &Checker{Rules: r, server: server, git: git, sender: &Run{}, authors: map[int]*Run{}, cycles: map[int]Moment{}, astray: map[int]bool{},
+	return &Checker{Rules: r, server: server, git: git, sender: &Run{}, authors: map[int]*Run{}, astray: map[int]bool{},
 		statuses: map[string]write{}}
 }
 
@@ -152,7 +156,10 @@ func (c *Checker) judge(e sandbox.Event) {
 	if e.Actor != c.Queue {
 		return
 	}
-	c.authors[e.Seq], c.cycles[e.Seq] = c.sender, c.sender.cycle
+	c.authors[e.Seq] = c.sender
+	if callsMerged(e) {
+		c.judgeCalledMerged(e)
+	}
 	switch e.Kind {
 	case "ref":
 		c.judgeMove(e)

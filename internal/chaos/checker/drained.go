@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
-	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
 
 // Outstanding lists what the queue has yet to do. Once faults stop, it must come to be empty.
@@ -27,6 +26,9 @@ func (c *Checker) Outstanding() (left []error) {
 		if p.open && !c.answered(p.pull, "/try") {
 			owe(Stateless, "a /try on #%d has no answer", p.pull)
 		}
+		if c.closedUnlanded(p, now) {
+			owe(Truthful, "#%d was closed as merged with a head or a base that had not landed", p.pull)
+		}
 		if p.open && p.ejected && c.status(p.head).State != "failure" {
 			owe(Stateless, "#%d was ejected, and its status does not say so", p.pull)
 		}
@@ -39,6 +41,12 @@ func (c *Checker) Outstanding() (left []error) {
 			shown[t.base] = true
 		default:
 			owe(Progress, "%s is still there", t.branch)
+		}
+	}
+	refs, _ := c.git.Refs()
+	for ref := range refs {
+		if isOwedRef(sandbox.Event{Ref: ref}) {
+			owe(Progress, "%s is still there", ref)
 		}
 	}
 	for _, base := range c.Bases {
@@ -71,19 +79,32 @@ func (c *Checker) waiting(p pull, now Moment) bool {
 		return false
 	}
 	tip := c.tip(p.base, now)
-	if c.holds(tip, p.member) {
+	if c.has(tip, p.member) {
 		return true
 	}
 	merged, clean := c.union(tip, p.member)
 	stacked := slices.ContainsFunc(c.pulls(now), func(other pull) bool {
-		return other.pull != p.pull && other.open && other.base == p.base && c.git.Contains(p.head, other.head) && !c.holds(tip, other.member)
+		return other.pull != p.pull && other.open && other.base == p.base && c.git.Contains(p.head, other.head) && !c.absorbed(tip, other.member)
 	})
-	if !clean || stacked || maps.Equal(merged, c.Files(tip)) {
+	undone := c.undoing(p.base, p.member, now)
+	unasked := undone.Seq != 0 && !(p.agreed.Time.After(undone.Time) && c.stands(p))
+	if !clean || stacked || unasked || maps.Equal(merged, c.Files(tip)) {
 		return c.status(p.head).State != "pending"
 	}
 	// A /retry in the second of an ejection does not lift it.
 	status := c.status(p.head)
 	return status.State != "failure" || p.admitted.After(status.Time)
+}
+
+// stands reports whether a pull request's last consent has not been taken back.
+func (c *Checker) stands(p pull) bool {
+	switch p.agreed.Kind {
+	case "labeled":
+		return p.labelled
+	case "comment":
+		return p.commanded
+	}
+	return p.reviews[p.agreed.Actor].current
 }
 
 func (c *Checker) status(head string) sandbox.Event {
@@ -100,7 +121,7 @@ func (c *Checker) answered(number int, command string) bool {
 	return asked.Seq == 0 || answer.Seq != 0
 }
 
-// owesDeploy excuses a landing whose only reminders someone destroyed: its trial's branch, or its place on the base.
+// owesDeploy excuses only a landing that is not on the base.
 func (c *Checker) owesDeploy(base string, now Moment) bool {
 	landing := c.last(now, func(e sandbox.Event) bool { return moves(base)(e) && e.Actor == c.Queue })
 	if landing.Seq == 0 || c.astray[landing.Seq] || !c.git.Contains(c.tip(base, now), landing.New) {
@@ -109,8 +130,5 @@ func (c *Checker) owesDeploy(base string, now Moment) bool {
 	deployed := c.last(now, func(e sandbox.Event) bool {
 		return e.Kind == "run" && e.Name == c.Deploy && e.Ref == heads+base && c.git.Contains(e.SHA, landing.New)
 	})
-	destroyed := c.last(now, func(e sandbox.Event) bool {
-		return e.Kind == "ref" && isTrial(e) && e.Actor != c.Queue && e.Old != gitstore.Zero
-	})
-	return deployed.Seq == 0 && before(destroyed) < c.cycles[landing.Seq]
+	return deployed.Seq == 0
 }

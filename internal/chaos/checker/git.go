@@ -2,7 +2,6 @@ package checker
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -31,15 +30,18 @@ type member struct {
 	head string
 }
 
-// union is what merging members into a commit gives. Two contents for one path are a conflict.
+// union is what merging members into a commit gives. Two different changes to one path are a conflict.
 func (c *Checker) union(onto string, members ...member) (files Files, clean bool) {
 	files, clean = c.Files(onto), true
 	for _, m := range members {
-		added := c.Files(m.head)
-		for path, blob := range added {
-			clean = clean && cmp.Or(files[path], blob) == blob
+		was, now := c.Files(c.git.MergeBase(onto, m.head)), c.Files(m.head)
+		for _, change := range c.git.Touched(c.git.MergeBase(onto, m.head), m.head, "") {
+			path := change.Path
+			clean = clean && (files[path] == was[path] || files[path] == now[path])
+			if files[path] = now[path]; now[path] == "" {
+				delete(files, path)
+			}
 		}
-		maps.Copy(files, added)
 	}
 	return files, clean
 }
@@ -59,6 +61,8 @@ var (
 	memberTrailer = regexp.MustCompile(`(?m)^Submit-Queue-Member: (\d+) ([0-9a-f]{40})`)
 	pullTrailer   = regexp.MustCompile(`(?m)^Submit-Queue-Pull: (\d+) ([0-9a-f]{40})`)
 )
+
+func isOwedRef(e sandbox.Event) bool { return strings.HasPrefix(e.Ref, "refs/submit-queue-owed/") }
 
 func isTrial(e sandbox.Event) bool { return e.Fork == "" && trialRef.MatchString(e.Ref) }
 
@@ -100,7 +104,7 @@ func (c *Checker) line(tip, stop string) (commits []*gitstore.Commit) {
 	return commits
 }
 
-// holds reports whether a commit has a member's head, or a squashed or rebased copy of it.
+// holds reports whether a commit has a member's head, or a squashed or rebased copy of it, reverted since or not.
 func (c *Checker) holds(tip string, m member) bool {
 	return c.git.Contains(tip, m.head) || slices.ContainsFunc(c.line(tip, ""), func(commit *gitstore.Commit) bool {
 		return slices.Contains(membersIn(c.trailers(commit.SHA), pullTrailer), m)

@@ -12,7 +12,7 @@ import (
 // judgeMove judges a push or a merge by the queue.
 func (c *Checker) judgeMove(e sandbox.Event) {
 	switch {
-	case isTrial(e) && e.New == gitstore.Zero:
+	case isTrial(e) && e.New == gitstore.Zero, isOwedRef(e) && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
 	case isTrial(e) && e.Old == gitstore.Zero:
 		c.judgeTrial(c.trials[len(c.trials)-1], e)
 	case isTrial(e):
@@ -68,7 +68,11 @@ func (c *Checker) judgeMerge(e sandbox.Event) {
 	if c.astray[e.Seq] = before(retargeted) >= c.sender.members; c.astray[e.Seq] {
 		return
 	}
-	if raced := before(c.last(before(e), moves(branchOf(e)))) >= c.sender.base; !raced && !c.onPassedTrial(e) {
+	switch raced := before(c.last(before(e), moves(branchOf(e)))) >= c.sender.base; {
+	case c.onPassedTrial(e):
+	case raced:
+		c.sender.Meets("tree that was tested")
+	default:
 		c.breach(Tested, "merging #%d gave %s a tree that is part of no passed trial", merged.Number, branchOf(e))
 	}
 	c.judgeLanding(e, []member{{merged.Number, merged.SHA}})
@@ -87,8 +91,11 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 	c.judgeTree(base, e.Old, e.New, members)
 	for _, m := range members {
 		c.judgeConsent("landed", m, base, c.sender.members, e)
-		if c.holds(e.Old, m) {
+		if c.has(e.Old, m) {
 			c.breach(Stateless, "#%d landed on %s twice", m.pull, base)
+		}
+		if undone := c.undoing(base, m, before(e)); undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) {
+			c.breach(Consented, "#%d brought back what had been reverted on %s since its consent", m.pull, base)
 		}
 		// Only git shows what a head carries along, and it is asked once in a cycle.
 		for _, other := range c.pulls(before(e)) {
@@ -96,7 +103,7 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 				p := c.pull(other.pull, at)
 				return !p.open || p.member != other.member || p.base != base
 			}
-			if c.git.Contains(m.head, other.head) && !slices.Contains(members, other.member) && !c.holds(e.Old, other.member) && !sometime(c.sender.cycle, e, excused) {
+			if c.git.Contains(m.head, other.head) && !slices.Contains(members, other.member) && !c.absorbed(e.Old, other.member) && !sometime(c.sender.cycle, e, excused) {
 				c.breach(Consented, "#%d landed inside #%d", other.pull, m.pull)
 			}
 		}

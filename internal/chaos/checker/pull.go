@@ -23,6 +23,8 @@ type pull struct {
 	certain bool
 	changed time.Time
 
+	agreed sandbox.Event // the last act of a writer that is consent
+
 	cancelled, ejected bool
 	admitted           time.Time
 }
@@ -51,6 +53,10 @@ func (c *Checker) pulls(m Moment) (all []pull) {
 
 func (c *Checker) apply(p *pull, e sandbox.Event) {
 	writer := slices.Contains(c.Writers, e.Actor)
+	if writer && (e.Kind == "labeled" && e.Name == c.Label || e.Kind == "comment" && e.Body == "/merge" ||
+		e.Kind == "review" && e.State == "APPROVED" && e.Actor != p.author) {
+		p.agreed = e
+	}
 	switch e.Kind {
 	case "opened":
 		p.author, p.base, p.head, p.open, p.draft, p.changed = e.Actor, branchOf(e), e.SHA, true, e.State == "draft", e.Time

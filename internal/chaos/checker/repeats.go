@@ -75,12 +75,7 @@ func (c *Checker) judgeUnlabel(e sandbox.Event) {
 }
 
 func (c *Checker) judgeClose(e sandbox.Event) {
-	landed := func(at Moment) bool {
-		p := c.pull(e.Number, at)
-		// It may have been retargeted or pushed to between the run's last look at it and the run's own landing.
-		return p.merged || sometime(at, e, func(later Moment) bool { return c.holds(c.tip(p.base, later), p.member) })
-	}
-	if !sometime(c.sender.cycle, e, landed) {
+	if !c.wasIn(e.Number, e) {
 		c.breach(Contained, "the queue closed #%d, which has not landed", e.Number)
 	}
 }

@@ -11,6 +11,7 @@ const installationID = 2
 
 var appRoutes = []route{
 	{"GET /app", forge.None, "", func(c *call) any { return c.app(c.token.User) }},
+	{"GET /apps/{slug}", forge.None, "", func(c *call) any { return c.app(c.User(c.params["slug"] + "[bot]")) }},
 	{"GET /app/installations", forge.None, "", func(c *call) any { return []object{c.installation()} }},
 	{"GET ~/installation", forge.None, "", func(c *call) any { return c.installation() }},
 	{"POST /app/installations/{id}/access_tokens", forge.None, "", with(createAccessToken)},

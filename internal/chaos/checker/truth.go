@@ -1,0 +1,104 @@
+package checker
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// has reports whether a member has landed by a commit, and all the files that it brought are still there.
+func (c *Checker) has(tip string, m member) bool {
+	line := c.line(tip, "")
+	i := slices.IndexFunc(line, func(commit *gitstore.Commit) bool { return c.holds(commit.SHA, m) })
+	if i < 1 {
+		return i == 0
+	}
+	files, brought := c.Files(tip), c.Files(m.head)
+	return !slices.ContainsFunc(c.git.Touched(c.git.MergeBase(line[i-1].SHA, m.head), m.head, ""), func(change gitstore.Change) bool {
+		return brought[change.Path] != "" && files[change.Path] == ""
+	})
+}
+
+// absorbed reports whether a member's commits would bring nothing new to a commit.
+func (c *Checker) absorbed(tip string, m member) bool {
+	return c.git.Contains(tip, m.head) || c.has(tip, m)
+}
+
+// undoing finds the last push to a base that took away a file which merging a member into its tip would bring back.
+// Only a file of one commit's own counts: two people may each add one with a shared name.
+func (c *Checker) undoing(base string, m member, at Moment) sandbox.Event {
+	tip := c.tip(base, at)
+	now := c.Files(tip)
+	merged, _ := c.union(tip, m)
+	return c.last(at, func(e sandbox.Event) bool {
+		return moves(base)(e) && e.State == "push" && e.Actor != c.Queue && c.git.Contains(tip, e.New) &&
+			slices.ContainsFunc(c.git.Touched(e.Old, e.New, ""), func(change gitstore.Change) bool {
+				path := change.Path
+				return c.Files(e.New)[path] == "" && now[path] == "" && merged[path] != "" && c.Unique(path)
+			})
+	})
+}
+
+func callsMerged(e sandbox.Event) bool {
+	if e.Kind == "status" {
+		return e.Name == "submit-queue" && strings.HasSuffix(e.Body, " is merged")
+	}
+	return (e.Kind == "comment" || e.Kind == "comment_edited") && strings.Contains(e.Body, "**Merged**")
+}
+
+// judgeCalledMerged wants the change in the base. Like GitHub's own word, the queue's stands once the pull request is closed.
+func (c *Checker) judgeCalledMerged(e sandbox.Event) {
+	number := numberIn(e)
+	said := c.last(before(e), func(old sandbox.Event) bool {
+		return old.Actor == c.Queue && callsMerged(old) && numberIn(old) == number
+	})
+	if !c.wasIn(number, e) && (said.Seq == 0 || !sometime(c.sender.cycle, e, func(at Moment) bool { return !c.pull(number, at).open })) {
+		c.breach(Truthful, "#%d was called merged, and its change is not in its base", number)
+	}
+}
+
+// numberIn is the pull request that a comment or a status is about.
+func numberIn(e sandbox.Event) int {
+	number, _ := strconv.Atoi(strings.TrimPrefix(strings.TrimSuffix(e.Body, " is merged"), "#")) // 0 for a comment
+	return cmp.Or(e.Number, number)
+}
+
+// wasIn reports whether the writer may have seen a pull request's change in its base.
+func (c *Checker) wasIn(number int, e sandbox.Event) bool {
+	return sometime(c.sender.cycle, e, func(at Moment) bool {
+		p := c.pull(number, at)
+		// It may have been retargeted or pushed to between the run's last look at it and the run's own landing.
+		return p.merged || sometime(at, e, func(later Moment) bool { return c.has(c.tip(p.base, later), p.member) })
+	})
+}
+
+// closedUnlanded reports whether the queue closed a pull request that had been pushed to or retargeted, and left it so.
+func (c *Checker) closedUnlanded(p pull, now Moment) bool {
+	closed := c.last(now, func(e sandbox.Event) bool { return e.Kind == "closed" && e.Number == p.pull })
+	if p.open || p.merged || closed.Actor != c.Queue {
+		return false
+	}
+	then := c.pull(p.pull, before(closed))
+	return !c.everLanded(then.member, then.base, closed)
+}
+
+// Logs notes a line of a run's log.
+func (r *Run) Logs(line string) { r.log += line + "\n" }
+
+// Meets notes a fault, by some words that any report of it holds.
+func (r *Run) Meets(words string) { r.owed = append(r.owed, words) }
+
+// Rests notes that a run sleeps or ends. By then, every fault that it has met must be in its log.
+func (c *Checker) Rests(r *Run) {
+	c.Now()
+	for _, words := range r.owed {
+		if !strings.Contains(r.log, words) {
+			c.breach(Truthful, "a run met a fault, and its log does not say %q", words)
+		}
+	}
+	r.owed = nil
+}

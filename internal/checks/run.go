@@ -1,0 +1,67 @@
+package checks
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// run is the jobs of one workflow run.
+type run []queue.Signal
+
+func runOf(s queue.Signal, signals []queue.Signal) (jobs run) {
+	for _, job := range signals {
+		if s.Run != 0 && job.Run == s.Run && job.Source == queue.FromCheckRun {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+// failures lists the jobs that failed of themselves, and that the workflow does not let fail.
+func (r run) failures() []queue.Signal {
+	return slices.DeleteFunc(slices.Clone(r), func(job queue.Signal) bool {
+		return job.Outcome != queue.OutcomeFailure || job.MayFail || r.followsCancellation(job)
+	})
+}
+
+// followsCancellation reports whether a job began only after another was cancelled, in a run that has not failed.
+// A last job that checks all the others fails then, and says nothing of the code.
+func (r run) followsCancellation(job queue.Signal) bool {
+	return job.RunOutcome != queue.OutcomeFailure && slices.ContainsFunc(r, func(other queue.Signal) bool {
+		return other.Outcome == queue.OutcomeCancelled && !job.Started.Before(other.At) && job.At.After(other.At)
+	})
+}
+
+// inContext reads a signal with its run's conclusion and its other jobs, and returns the jobs that made it fail.
+// GitHub calls a job skipped or cancelled when another has failed, a run cancelled when it stops itself after a
+// failure, and a run a success when nothing ran.
+func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Signal) {
+	jobs := runOf(s, signals)
+	failed := jobs.failures()
+	cutShort := s.Outcome == queue.OutcomeSkipped || s.Outcome == queue.OutcomeCancelled
+	switch {
+	case s.Source == queue.FromWorkflow && s.Outcome == queue.OutcomeSuccess && len(jobs) > 0 &&
+		!slices.ContainsFunc(jobs, func(job queue.Signal) bool { return job.Outcome != queue.OutcomeSkipped }):
+		s.Outcome = queue.OutcomeSkipped
+	case cutShort && len(failed) > 0 && s.RunOutcome == queue.OutcomePending:
+		s.Outcome = queue.OutcomePending // only the run's conclusion shows whether that failure is tolerated
+	case cutShort && len(failed) > 0 && s.RunOutcome != queue.OutcomeSuccess:
+		s.Outcome, s.URL = queue.OutcomeFailure, failed[0].URL
+	case s.Source != queue.FromCheckRun || s.Outcome != queue.OutcomeFailure:
+	case len(failed) == 0 && s.RunOutcome != queue.OutcomeSuccess && jobs.followsCancellation(s):
+		s.Outcome = s.RunOutcome
+	default:
+		failed = []queue.Signal{s}
+	}
+	if s.Outcome != queue.OutcomeFailure {
+		return s, nil
+	}
+	return s, failed
+}
+
+// NeedsWorkflow reports whether only its workflow's text shows what a job's failure means. A run that ends by itself
+// says whether it tolerated the failure, and a cancelled one does not.
+func NeedsWorkflow(job queue.Signal) bool {
+	return job.Outcome == queue.OutcomeFailure && job.RunOutcome == queue.OutcomeCancelled
+}

@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/stall"
+)
+
+// stuck says why the lane is not getting on, if it is not.
+func (l *lane) stuck() *queue.Stall {
+	facts := stall.Facts{Now: l.began, Planned: l.stall, RunFailed: l.failed, WorkDue: l.workDue, Verdicts: l.verdicts, Trials: l.trials}
+	for _, b := range l.branches {
+		if mark.ReadTip(b.signals).State == mark.Unstarted {
+			facts.Unstarted = append(facts.Unstarted, b.id)
+		}
+	}
+	return stall.Find(facts)
+}
+
+// reportStall logs a check that never reports. Once it has had all its time, that is a fault of the set-up.
+func (l *lane) reportStall() {
+	s := l.stuck()
+	if s == nil || s.Cause != queue.ChecksSilent && s.Cause != queue.CheckMissing ||
+		!slices.ContainsFunc(l.verdicts, func(v queue.Verdict) bool { return v.State.InQueue() }) {
+		return
+	}
+	words := render.Stall(queue.Lane{Base: l.base, Stall: s, Trials: l.trials})
+	if l.trial(s.Trial).State == queue.Running {
+		l.warn("%s", words)
+		return
+	}
+	var seen []string
+	if b := l.branch(s.Trial); b != nil {
+		seen = slices.DeleteFunc(checks.Seen(b.signals), mark.Ours)
+	}
+	l.fault(errors.New(words + " " + render.Seen(seen)))
+}
