@@ -38,7 +38,7 @@ var mutants = []mutant{
 	{checker.Quiet, "comments are always rewritten", "engine/announce.go", "TrimSpace(note.Body) != body,", `TrimSpace(note.Body) != body+"?",`, 0},
 	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, 4},
 	{checker.Consented, "a revert is undone unasked", "build/revert.go", "if len(f.undone) == 0 ||", "if true ||", 0},
-	{checker.Stateless, "a deleted trial owes nothing", "engine/aftermerge.go", "messages[tip]; found", "messages[tip]; !found", 0},
+	{checker.Stateless, "a deleted trial owes nothing", "engine/aftermerge.go", "commits[tip]; found", "commits[tip]; !found", 0},
 	{checker.Truthful, "a trailer is believed", "engine/inspect.go", `f.LandedAs != "" && !f.Reverted`, `f.LandedAs != ""`, 0},
 	{checker.Truthful, "a closing loses a push", "gate/closed.go", "closed.Actor.Is(c.Self)", "!closed.Actor.Is(c.Self)", 0},
 	{checker.Truthful, "faults are kept for the end", "engine/faults.go", "r.tell(queue.Deed{Kind: queue.DidFail, Detail: err.Error()})", "", 0},

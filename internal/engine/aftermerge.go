@@ -30,10 +30,10 @@ func (c *cycle) recallOwed(ctx context.Context) error {
 	}
 	c.owedRefs = maps.Clone(owed)
 	maps.DeleteFunc(owed, func(ref queue.Ref, tip queue.SHA) bool { return c.overview.Branches[trial.OwedBranch(ref)].SHA == tip })
-	messages, err := c.gh.Messages(ctx, slices.Collect(maps.Values(owed)))
+	commits, err := c.gh.Commits(ctx, slices.Collect(maps.Values(owed)))
 	for ref, tip := range owed {
-		if message, found := messages[tip]; found {
-			c.overview.Branches[trial.OwedBranch(ref)] = queue.Commit{SHA: tip, Message: message}
+		if commit, found := commits[tip]; found {
+			c.overview.Branches[trial.OwedBranch(ref)] = commit
 		}
 	}
 	return err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -42,7 +43,8 @@ func (l *lane) dispatchCI(ctx context.Context, b *branch, workflow string) error
 	if !github.Refused(err) {
 		return err
 	}
-	l.started[key] = true // asking again will not help, and the trial will be found silent
+	l.refused[key] = l.gh.Now()
+	l.wakeAt(l.gh.Now().Add(dispatchGrace)) // until the trial is found silent
 	err = fmt.Errorf("%w. With GITHUB_TOKEN, each of `workflows` needs a `workflow_dispatch:` trigger on the default branch", err)
 	if err := l.tolerate(err); err != nil {
 		return err
@@ -73,7 +75,8 @@ func (l *lane) dispatchOverdue(ctx context.Context) error {
 				continue
 			}
 			b := l.branch(t.ID)
-			overdue, err := l.overdue(ctx, b, dispatchKey{tip: t.Tip, workflow: r.Name}, b.name(), t.Started)
+			key := dispatchKey{tip: t.Tip, workflow: r.Name}
+			overdue, err := l.overdue(ctx, b, key, b.name(), cmp.Or(l.refused[key], t.Started))
 			if overdue {
 				err = l.dispatchCI(ctx, b, r.Name)
 			}

@@ -26,6 +26,9 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	if err != nil || b.flaw != nil {
 		return err
 	}
+	if err := l.confirmRules(ctx); err != nil {
+		return err
+	}
 	if err := l.keepOwed(ctx, b); err != nil {
 		return err
 	}

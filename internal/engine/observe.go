@@ -231,6 +231,23 @@ func (l *lane) observeRules(ctx context.Context, classic queue.Rules) error {
 	return ConfigError{errors.New(render.NoChecks(l.base, seen))}
 }
 
+// confirmRules reads the rules again if this cycle went by an earlier one's, since a bypass would carry a landing past a new rule.
+func (l *lane) confirmRules(ctx context.Context) error {
+	cached := l.run.rules[l.base]
+	if cached.read.Equal(l.began) {
+		return nil
+	}
+	rules, err := l.gh.Rules(ctx, l.base, cached.classic)
+	if err != nil {
+		return err
+	}
+	l.run.rules[l.base] = cachedRules{classic: cached.classic, rules: rules, read: l.began}
+	if !reflect.DeepEqual(rules, l.rules) {
+		return fmt.Errorf("the rules of %s changed while the queue was at work", l.base)
+	}
+	return nil
+}
+
 func (l *lane) observeTips(ctx context.Context) error {
 	var tips []queue.SHA
 	for _, b := range l.branches {

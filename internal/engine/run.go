@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/build"
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -24,6 +25,7 @@ type run struct {
 	rules     map[queue.Branch]cachedRules
 	changes   map[changeKey]*owners.Change
 	started   map[dispatchKey]bool
+	refused   map[dispatchKey]time.Time  // when GitHub last refused to start CI
 	tipMarks  map[queue.SHA]queue.Signal // the last that it wrote on each tip
 	producers producers
 	highest   map[queue.Branch]queue.TrialID // the highest trial number that each base is known to have used
@@ -44,7 +46,7 @@ func newRun(o Options) *run {
 	}
 	return &run{Options: o, gh: o.GitHub, arrivals: map[headKey]gate.Arrival{}, rules: map[queue.Branch]cachedRules{}, started: map[dispatchKey]bool{},
 		changes: map[changeKey]*owners.Change{}, tipMarks: map[queue.SHA]queue.Signal{},
-		producers: newProducers(), highest: map[queue.Branch]queue.TrialID{}, counted: map[queue.Branch]bool{}}
+		refused: map[dispatchKey]time.Time{}, producers: newProducers(), highest: map[queue.Branch]queue.TrialID{}, counted: map[queue.Branch]bool{}}
 }
 
 // Run serves the queue until nothing is in flight or the wait is over. Its error is what stopped it, or else its Faults.
