@@ -40,7 +40,7 @@ func defaults(p preset) Settings {
 			// In the original queue these skipped testing. Here nothing does.
 			"retest-not-required", "retest-not-required-docs-only",
 		}
-		s.MilestoneOrder, s.KeepPlace, s.ChatCommands = true, true, true
+		s.MilestoneOrder, s.KeepPlace, s.BlockWIP, s.ChatCommands = true, true, true, true
 		s.Owners, s.ReleaseNotes, s.CherryPicks = true, true, true
 	}
 	return s

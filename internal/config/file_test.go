@@ -53,6 +53,7 @@ branches:
 labels: [lgtm, approved]
 priority: [queue/critical-fix, queue/multiple-rebases, queue/fix, queue/blocks-others, retest-not-required, retest-not-required-docs-only]
 message-suffix: See the cherry-pick guide.
+block-wip: true
 milestone-order: true
 keep-place: true
 chat-commands: true

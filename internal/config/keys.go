@@ -55,6 +55,7 @@ var keys = map[string]key{
 	keyPreset:          scalar(choice(noPreset, kubernetes), func(d *draft) *preset { return &d.preset }),
 	keyAnyLabels:       list(0, label, func(d *draft) *[]queue.Label { return &d.AnyLabels }),
 	"block-milestones": list(0, milestone, func(d *draft) *[]string { return &d.BlockMilestones }),
+	"block-wip":        scalar(boolean, func(d *draft) *bool { return &d.BlockWIP }),
 	"milestone-order":  scalar(boolean, func(d *draft) *bool { return &d.MilestoneOrder }),
 	"keep-place":       scalar(boolean, func(d *draft) *bool { return &d.KeepPlace }),
 	"chat-commands":    scalar(boolean, func(d *draft) *bool { return &d.ChatCommands }),

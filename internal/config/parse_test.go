@@ -62,6 +62,7 @@ commit-message: |
 dashboard: true
 any-labels: ["cla: yes"]
 block-milestones: [v2.0, no-milestone]
+block-wip: true
 milestone-order: true
 keep-place: true
 chat-commands: true
@@ -79,6 +80,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 		Timeout: 90 * time.Minute, Method: queue.Squash, Landing: queue.API, PauseLabel: "freeze",
 		AfterMerge: []string{"deploy.yml"}, MessageSuffix: "See #7, café.", CommitMessage: "{title}\n\n{body}",
 		Dashboard: true, AnyLabels: []queue.Label{"cla: yes"}, BlockMilestones: []string{"v2.0", NoMilestone},
+		BlockWIP:       true,
 		MilestoneOrder: true, KeepPlace: true, ChatCommands: true, Owners: true, ReleaseNotes: true, CherryPicks: true,
 	}
 	utf16 := func(order unicode.Endianness) string {

@@ -23,6 +23,7 @@ func (l *lane) workflow() gate.Workflow {
 		}
 	}
 	return gate.Workflow{AnyLabels: s.AnyLabels, BlockMilestones: frozen, MilestoneOrder: s.MilestoneOrder, KeepPlace: s.KeepPlace,
+		BlockWIP:     s.BlockWIP,
 		ChatCommands: s.ChatCommands, Owners: s.Owners, ReleaseNotes: s.ReleaseNotes, CherryPicks: s.CherryPicks}
 }
 

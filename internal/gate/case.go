@@ -31,6 +31,7 @@ type Options struct {
 type Workflow struct {
 	AnyLabels                 []queue.Label
 	BlockMilestones           []string // the empty title stands for none
+	BlockWIP                  bool
 	MilestoneOrder, KeepPlace bool
 	ChatCommands, Owners      bool
 	ReleaseNotes, CherryPicks bool

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/chat"
@@ -12,8 +13,14 @@ import (
 	"github.com/submitqueue/submit-queue/internal/relnote"
 )
 
+// wipTitle matches the titles that Prow holds, and also "WIP" alone.
+var wipTitle = regexp.MustCompile(`(?i)^\W?wip\b`)
+
 // workflowConditions lists the conditions of those parts of the Kubernetes workflow that are on.
 func (c Case) workflowConditions() (all []queue.Condition) {
+	if c.BlockWIP {
+		all = append(all, queue.Condition{Kind: queue.NotWIP, Met: !wipTitle.MatchString(c.Pull.Title)})
+	}
 	if len(c.AnyLabels) > 0 {
 		present := slices.DeleteFunc(slices.Clone(c.AnyLabels), func(l queue.Label) bool { return !c.keeps(l) })
 		one := queue.Condition{Kind: queue.HasAnyLabel, Met: true, Items: names(present)}

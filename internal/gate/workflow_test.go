@@ -7,6 +7,22 @@ import (
 	"github.com/submitqueue/submit-queue/internal/relnote"
 )
 
+func TestWIPTitles(t *testing.T) {
+	for title, want := range map[string]string{
+		"WIP": "blocked", "WIP try": "blocked", "wip: try": "blocked", "[WIP] Try": "blocked", "(wip)try": "blocked",
+		"<WIP> Try": "blocked", "🚧WIP Try": "blocked",
+		"Wipe old logs": "queued", "Drop the WIP check": "queued", "wip_limit is read": "queued", "[docs] WIP": "queued",
+	} {
+		acts := []talkAct{func(p *talk) { p.Title = title }, putsOn("writer", "go")}
+		if got := stateAndDuties(afterTalk(gate.Workflow{BlockWIP: true}, acts)); got != want {
+			t.Errorf("%q is %s, want %s", title, got, want)
+		}
+		if got := stateAndDuties(afterTalk(gate.Workflow{}, acts)); got != "queued" {
+			t.Errorf("%q is %s with the key off", title, got)
+		}
+	}
+}
+
 func TestNoReleaseNote(t *testing.T) {
 	const ask = "/release-note-none"
 	queued, deprecates := putsOn("writer", "go"), putsOn("writer", relnote.LabelDeprecation)

@@ -33,6 +33,7 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 	add(&r.Entry, len(frozen) < len(s.BlockMilestones), "It has a milestone.")
 	add(&r.Entry, len(frozen) > 0, "Its milestone is not %s.", codes(frozen, " or "))
 	add(&r.Entry, true, "It is not a draft, no writer asks for changes, and it meets the base's own review rules.")
+	add(&r.Entry, s.BlockWIP, "Its title does not start with `WIP`.")
 	add(&r.Entry, s.Approvals > 0, "Its approvals number at least %d.", s.Approvals)
 	add(&r.Entry, s.Owners, "Approvers from the `OWNERS` files cover what it changes.")
 	add(&r.Entry, s.ReleaseNotes, "It has a release note, or says that it needs none.")

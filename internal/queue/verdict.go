@@ -41,6 +41,7 @@ const (
 	CodeOwnersAgree  ConditionKind = "code-owners"  //
 	ThreadsResolved  ConditionKind = "threads"      //
 	HeadChecksPassed ConditionKind = "pr-checks"    // those that have not passed
+	NotWIP           ConditionKind = "wip"          //
 	HasAnyLabel      ConditionKind = "any-labels"   // those accepted or, when met, those present
 	MilestoneOpen    ConditionKind = "milestone"    // its title, if it has one
 	OwnersApprove    ConditionKind = "owners"       // who has approved

@@ -49,6 +49,8 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		return "It targets " + items + ", which has no queue.", "Change its base, or add that branch under `branches` in the config."
 	case queue.NotDraft:
 		return "It is a draft.", "Mark it ready for review."
+	case queue.NotWIP:
+		return "Its title marks it as work in progress.", "Take `WIP` out of the title once it is ready."
 	case queue.HasLabels:
 		return sentences(about("It lacks %s.", absent), about(toBeRemoved, present)), askForLabels(v, c.Items)
 	case queue.NoBlockLabel:
@@ -152,6 +154,8 @@ func conditionMet(v queue.Verdict, c queue.Condition) string {
 		return "It targets " + codes(c.Items) + ", which has a queue."
 	case queue.NotDraft:
 		return "It is not a draft."
+	case queue.NotWIP:
+		return "Its title does not mark it as work in progress."
 	case queue.HasLabels, queue.HasAnyLabel:
 		present, absent := byPresence(v, c.Items)
 		return sentences(about("It has %s.", present), about(toBeAdded, absent))

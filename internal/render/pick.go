@@ -48,7 +48,7 @@ func (p Pick) Body() string {
 		}
 	}
 	intro := fmt.Sprintf("A cherry-pick of %s by %s, which %s asked for.", p.Pull.Number, Code(string(p.Pull.Author)), Code(string(p.By)))
-	return paragraphs(intro, p.prospects(), strings.Join(kinds, "\n"), relnote.Extract(p.Pull.Body).Block())
+	return paragraphs(intro, p.prospects(), strings.Join(kinds, "\n"), relnote.Of(p.Pull).Block())
 }
 
 func (p Pick) prospects() string {

@@ -40,6 +40,7 @@ func Headline(v queue.Verdict) string {
 var shortfalls = map[queue.ConditionKind]string{
 	queue.BaseServed:       "its base has no queue",
 	queue.NotDraft:         "draft",
+	queue.NotWIP:           "work in progress",
 	queue.HasLabels:        "label missing",
 	queue.NoBlockLabel:     "held by a label",
 	queue.EnoughApprovals:  "needs approval",
