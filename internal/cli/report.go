@@ -5,17 +5,13 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/checks"
-	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/history"
 	"github.com/submitqueue/submit-queue/internal/page"
-	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/render"
 )
 
@@ -65,7 +61,7 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 		s := file.For(lane.Base, lane.Default)
 		rules = append(rules, page.Explain(s, lane.Required))
 		bases = append(bases, history.Options{Base: lane.Base, Tip: lane.Tip, Settings: s,
-			Checks: trialChecks(s, lane.Required)})
+			Checks: checks.Options{Required: lane.Required, AllowSkipped: lane.AllowSkipped}})
 	}
 	histories, err := history.Read(ctx, client, view.Now, bases)
 	if err != nil {
@@ -76,18 +72,6 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 		report.Lanes = append(report.Lanes, page.Lane{Lane: lane, Rules: rules[i], History: histories[lane.Base]})
 	}
 	return report.Write(dir)
-}
-
-// trialChecks judges as the queue does: a check that only a rule adds to the config's passes when it is skipped.
-func trialChecks(s config.Settings, required []queue.Requirement) checks.Options {
-	o := checks.Options{Required: required, AllowSkipped: slices.Clone(s.AllowSkipped)}
-	for _, r := range required {
-		named := slices.ContainsFunc(s.Checks, func(name string) bool { return strings.EqualFold(name, r.Name) })
-		if len(s.Checks)+len(s.Workflows) > 0 && !r.Workflow && !named {
-			o.AllowSkipped = append(o.AllowSkipped, r.Name)
-		}
-	}
-	return o
 }
 
 func wroteReport(dir string) string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/mark"
@@ -33,7 +34,11 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA, comm
 		failed error
 	)
 	passed := []queue.SHA{l.tip().SHA}
+	read := l.gh.Now()
 	for i, n := range members {
+		if read, failed = l.stillWanted(ctx, b, members[i:], read); failed != nil {
+			break
+		}
 		made, err := l.mergeOne(ctx, b, l.pulls[n], commits[n], passed, i == len(members)-1)
 		if refusal := new(github.Refusal); errors.As(err, &refusal) && refusal.Status != http.StatusConflict && refusal.Status != http.StatusUnauthorized {
 			if failed = l.stillOpen(ctx, n); failed != nil {
@@ -79,6 +84,29 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA, comm
 	return failed
 }
 
+// consentLasts is how long a landing goes by one reading of its members. A batch can take minutes to merge.
+const consentLasts = 10 * time.Second
+
+// stillWanted waits for the next write's turn, and fails if the next member has been stopped by then.
+// It gives the time of the last reading.
+func (l *lane) stillWanted(ctx context.Context, b *branch, rest []queue.Number, read time.Time) (time.Time, error) {
+	if delay := l.gh.Pace().Delay(0); delay > 0 {
+		if err := l.Clock.Sleep(ctx, delay); err != nil {
+			return read, err
+		}
+	}
+	if l.gh.Now().Sub(read) >= consentLasts {
+		if err := l.reread(ctx, rest); err != nil {
+			return read, err
+		}
+		read = l.gh.Now()
+	}
+	if !slices.Contains(l.trial(b.id).Pending(), rest[0]) {
+		return read, fmt.Errorf("%s left the queue as its trial was being merged", rest[0])
+	}
+	return read, nil
+}
+
 // mergeOne merges a member, whose commit in the trial is tested. passed lists where the base has stood during this landing.
 func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, tested git.Commit, passed []queue.SHA, last bool) (queue.Commit, error) {
 	if l.DryRun {
@@ -104,7 +132,7 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 	for _, r := range l.rules.Checks {
 		if strings.EqualFold(r.Name, mark.HeadContext) {
 			status := l.headStatus(*l.verdict(pr.Number))
-			status.Outcome, status.Text = queue.OutcomeSuccess, render.PassedStatus
+			status.Outcome, status.Text = queue.OutcomeSuccess, render.Copied(checks.TheQueue)
 			if err := l.setStatus(ctx, pr.Head, &pr.Signals, status); err != nil {
 				return queue.Commit{}, err
 			}

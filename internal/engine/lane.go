@@ -153,7 +153,8 @@ func (l *lane) view() queue.Lane {
 		passing := v.State == queue.NotQueued || v.State == queue.Closed || v.State == queue.Merged
 		return passing && (!l.looking || !slices.Contains(l.Hints, v.Pull.Number))
 	})
-	return queue.Lane{Base: l.base, Default: l.isDefault, Tip: l.tip().SHA, Limits: l.limits(), Required: l.required().Required,
+	return queue.Lane{Base: l.base, Default: l.isDefault, Tip: l.tip().SHA, Limits: l.limits(),
+		Required: l.required().Required, AllowSkipped: l.required().AllowSkipped,
 		Pause: l.pause, Stall: l.stuck(), Verdicts: verdicts, Trials: l.trials, LastLanded: l.lastLanded}
 }
 

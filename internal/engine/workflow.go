@@ -36,9 +36,6 @@ func (l *lane) requiredLabels() []queue.Label {
 	return append([]queue.Label{labels[0]}, slices.DeleteFunc(slices.Clone(labels[1:]), owners.Approved.Is)...)
 }
 
-// needsRemarks holds under any config, since the text of a review can stop a merge.
-func (c *cycle) needsRemarks() bool { return true }
-
 // hasWorkflow reports whether a part of the Kubernetes workflow is on that acts on pull requests outside the queue.
 func hasWorkflow(s config.Settings) bool {
 	return s.ChatCommands || s.Owners || s.ReleaseNotes || s.CherryPicks

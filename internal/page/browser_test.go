@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/board/boardtest"
 	"github.com/submitqueue/submit-queue/internal/history"
@@ -47,9 +48,12 @@ func TestInChromium(t *testing.T) {
 	b, dir := launch(t), t.TempDir()
 	troubled := boardtest.Troubled(6)
 	troubled.Lanes = append(troubled.Lanes, boardtest.Empty().Lanes...)
+	fresh, old := boardtest.Empty(), boardtest.Empty()
+	fresh.Now, old.Now = time.Now(), time.Now().AddDate(0, 0, -5)
 	reports := map[string]page.Report{
 		"busy":     report(boardtest.Busy(7), month("")),
-		"empty":    report(boardtest.Empty(), history.Facts{}),
+		"empty":    report(fresh, history.Facts{}),
+		"old":      report(old, history.Facts{}),
 		"500":      report(boardtest.Busy(500), history.Facts{}),
 		"troubled": report(troubled, month(boardtest.Hostile)),
 	}
@@ -104,6 +108,9 @@ func TestInChromium(t *testing.T) {
 	run("an empty queue says so", "empty/", 1280, "light", func() {
 		b.expect(`["Nothing is queued", "No trial is running", "Nothing to chart"].map(s => document.body.innerText.includes(s))`, "true,true,true")
 	})
+	const health = `[...document.querySelectorAll(".lane .pill")].map(e => e.className + ": " + e.textContent)`
+	run("a new page is green", "empty/", 1280, "light", func() { b.expect(health, "pill idle: idle") })
+	run("an old page is not", "old/", 1280, "light", func() { b.expect(health, "pill: was idle") })
 	run("text stays text", "troubled/", 1280, "light", func() {
 		b.expect(`[window.owned, document.images.length, document.scripts.length]`, ",0,1")
 		b.expect(`[...document.links].filter(a => !a.protocol.startsWith("http"))`, "")

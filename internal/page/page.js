@@ -1,5 +1,5 @@
 // @ts-check
-// Search, and the folding of long lists. Without this script the page shows everything.
+// Search, the folding of long lists, and the fading of an old page. Without this script the page shows everything.
 "use strict";
 
 /** @typedef {{rows: {node: HTMLElement, text: string}[], limit: number, searched: boolean, more: HTMLButtonElement, none: HTMLElement}} List */
@@ -83,3 +83,12 @@ document.addEventListener("keydown", (event) => {
 });
 search.hidden = false;
 show();
+
+// A page that nothing has made anew for hours cannot vouch for the queue: whatever stopped it may have stopped that too.
+const hoursOld = (Date.now() - Date.parse(document.querySelector("header time")?.getAttribute("datetime") ?? "")) / 3600e3;
+if (hoursOld > 6) {
+  for (const pill of document.querySelectorAll(".pill.merging, .pill.idle")) {
+    pill.className = "pill";
+    if (pill.closest(".lane")) pill.prepend("was ");
+  }
+}

@@ -12,16 +12,17 @@ type View struct {
 
 // Lane is the queue of one base.
 type Lane struct {
-	Base       Branch
-	Default    bool
-	Tip        SHA
-	Limits     Limits
-	Required   []Requirement
-	Pause      *Issue
-	Stall      *Stall
-	Verdicts   []Verdict // those in the queue first, in its order
-	Trials     []Trial
-	LastLanded *Record
+	Base         Branch
+	Default      bool
+	Tip          SHA
+	Limits       Limits
+	Required     []Requirement
+	AllowSkipped []string // those of Required that pass when skipped
+	Pause        *Issue
+	Stall        *Stall
+	Verdicts     []Verdict // those in the queue first, in its order
+	Trials       []Trial
+	LastLanded   *Record
 }
 
 // Trial finds a trial by its ID.

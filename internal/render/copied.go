@@ -6,9 +6,9 @@ import "github.com/submitqueue/submit-queue/internal/checks"
 func Copied(from checks.Origin) string {
 	switch from {
 	case checks.DispatchedJob:
-		return CopiedStatus
+		return "Passed on this commit; copied by submit-queue"
 	case checks.EveryHead:
 		return "Passed on each pull request's head; copied by submit-queue"
 	}
-	return PassedStatus
+	return "Tested and consented to"
 }

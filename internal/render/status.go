@@ -78,9 +78,10 @@ func shortfallsOf(v queue.Verdict) string {
 var hindrances = map[queue.ObstacleKind]string{
 	queue.ConflictsWithBase: "it conflicts with its base",
 	queue.ChangesNothing:    "it changes nothing",
-	queue.BreaksConfig:      "it breaks the queue's config",
+	queue.BreaksConfig:      "it breaks a file that the queue needs",
 	queue.CannotBuild:       "git cannot merge it",
 	queue.ContainsUnlanded:  "it contains another pull request",
+	queue.Reverted:          "it would undo a revert",
 	queue.PushRefused:       "GitHub refused its trial",
 	queue.LandingRefused:    "GitHub refused its landing",
 }
@@ -114,9 +115,3 @@ func TipStatus(state mark.TipState) (queue.Outcome, string) {
 	}
 	return queue.OutcomeSuccess, "Passed"
 }
-
-// The descriptions of statuses that the queue posts to satisfy a branch's rules.
-const (
-	CopiedStatus = "Passed on this commit; copied by submit-queue"
-	PassedStatus = "Tested and consented to"
-)
