@@ -25,7 +25,7 @@ func (b *Builder) add(ctx context.Context, o Options, words wording, onto queue.
 	}
 	drafts, obstacle, err := b.step(ctx, o, last, pr)
 	if obstacle == nil && err == nil {
-		obstacle, err = b.checkConfig(ctx, o, last.Tree, drafts[len(drafts)-1].tree, pr)
+		obstacle, err = b.checkGuards(ctx, o.Guards, last.Tree, drafts[len(drafts)-1].tree, pr)
 	}
 	if obstacle != nil || err != nil {
 		return git.Commit{}, obstacle, err

@@ -41,14 +41,16 @@ func (w *world) inCheckout(ours, theirs queue.SHA) queue.SHA {
 func (w *world) link(parent queue.SHA, path, target string) queue.SHA {
 	w.last++
 	return queue.SHA(w.Pipe(fmt.Sprintf("commit refs/links/%d\nmark :1\ncommitter a <a@example.com> 1700001000 +0000\n"+
-		"data 4\nLink\nfrom %s\nM 120000 inline %s\ndata %d\n%s\n\nget-mark :1\n", w.last, parent, path, len(target), target),
+		"data 4\nLink\nfrom %s\nM 120000 inline %s\ndata %d\n%s\n\nget-mark :1\n", w.last, parent, path, len(target),
+		target),
 		"fast-import", "--quiet"))
 }
 
 func TestMergesComeOutAsInACheckout(t *testing.T) {
 	t.Parallel()
 	// As text, far merges with early and near does not.
-	early, near, far := lines(map[int]string{2: " ours"}), lines(map[int]string{2: " theirs"}), lines(map[int]string{25: "!"})
+	early, near := lines(map[int]string{2: " ours"}), lines(map[int]string{2: " theirs"})
+	far := lines(map[int]string{25: "!"})
 	const odd = "we [i]rd*/#!é\xff \\x"
 	for name, c := range map[string]struct {
 		start, ours, theirs files
@@ -56,7 +58,8 @@ func TestMergesComeOutAsInACheckout(t *testing.T) {
 		clean               bool
 	}{
 		"a folder's -merge": {start: files{"p/.gitattributes": "f -merge\n"}, theirs: files{"p/q/f": far}},
-		"a folder's union":  {start: files{"p/q/.gitattributes": "/f merge=union\n"}, theirs: files{"p/q/f": near}, clean: true},
+		"a folder's union": {start: files{"p/q/.gitattributes": "/f merge=union\n"}, theirs: files{"p/q/f": near},
+			clean: true},
 		"an anchored pattern": {start: files{"p/.gitattributes": "/f -merge\n"},
 			theirs: files{"p/q/f": far}, clean: true},
 		"the nearest wins": {start: files{".gitattributes": "* -merge\n", "p/.gitattributes": "q/f !merge\n"},
@@ -68,7 +71,8 @@ func TestMergesComeOutAsInACheckout(t *testing.T) {
 		"binary, a BOM and CRLF": {start: files{"p/.gitattributes": "\ufefff binary\r\n"}, theirs: files{"p/q/f": far}},
 		"odd names": {start: files{odd + "/.gitattributes": "\"a b\" -merge\n", odd + "/a b": lines(nil)},
 			ours: files{odd + "/a b": early}, theirs: files{odd + "/a b": far}},
-		"a link": {start: files{"p/rules": "f -merge\n"}, link: "p/.gitattributes", theirs: files{"p/q/f": far}, clean: true},
+		"a link": {start: files{"p/rules": "f -merge\n"}, link: "p/.gitattributes", theirs: files{"p/q/f": far},
+			clean: true},
 		"a folder of that name": {start: files{"p/.gitattributes/.gitattributes": "f -merge\n"},
 			theirs: files{"p/q/f": far}, clean: true},
 		"we move it in": {ours: files{"p/q/f": "", "new/f": early, "new/.gitattributes": "f -merge\n"},
@@ -79,8 +83,10 @@ func TestMergesComeOutAsInACheckout(t *testing.T) {
 		"theirs do not count yet": {theirs: files{"p/.gitattributes": "f merge=union\n", "p/q/f": near}},
 		"they cannot lift ours": {start: files{"p/.gitattributes": "f -merge\n"},
 			theirs: files{"p/.gitattributes": "", "p/q/f": far}},
-		"an unknown driver": {start: files{"p/.gitattributes": "f merge=ours filter=lfs\n"}, theirs: files{"p/q/f": near}},
-		"a long file": {start: files{"p/.gitattributes": strings.Repeat("# padding\n", git.MaxText/10+1) + "f -merge\n"},
+		"an unknown driver": {start: files{"p/.gitattributes": "f merge=ours filter=lfs\n"},
+			theirs: files{"p/q/f": near}},
+		"a long file": {start: files{"p/.gitattributes": strings.Repeat("# padding\n",
+			git.MaxText/10+1) + "f -merge\n"},
 			theirs: files{"p/q/f": far}},
 	} {
 		t.Run(name, func(t *testing.T) {

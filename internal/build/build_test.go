@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/guard"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/trial"
 )
@@ -83,19 +85,18 @@ func TestAChangeRedoneAfterItsSquashWasRevertedSurvives(t *testing.T) {
 
 func TestObstaclesAreAllFoundInOnePass(t *testing.T) {
 	eachMethod(t, func(t *testing.T, w *world) {
-		const config = ".github/submit-queue.yml"
-		w.options.ConfigPath = config
-		w.options.CheckConfig = func(text []byte) error {
+		w.options.Setup = &guard.Setup{Config: new(config.File), RuleChecks: true}
+		w.options.Setup.Parse = func(_ string, text []byte) (*config.File, error) {
 			if strings.Count(string(text), "!") > 1 {
-				return errors.New("too loud")
+				return nil, errors.New("too loud")
 			}
-			return nil
+			return new(config.File), nil
 		}
 		stale := w.open(w.base, files{"README": "stale\n"})
-		w.pushToBase(files{"README": "fresh\n", config: lines(nil)})
+		w.pushToBase(files{"README": "fresh\n", config.Path: lines(nil)})
 		bystander := w.open(w.base, files{"src/long": lines(map[int]string{28: " far off"})})
 		first := w.open(w.base, files{"src/long": lines(map[int]string{1: " first"})})
-		loud := w.open(w.base, files{config: lines(map[int]string{1: "!"})})
+		loud := w.open(w.base, files{config.Path: lines(map[int]string{1: "!"})})
 		stem := w.start(nil, bystander, first, loud)
 		w.restart()
 
@@ -103,8 +104,8 @@ func TestObstaclesAreAllFoundInOnePass(t *testing.T) {
 		empty := w.open(w.base, files{"x": "x\n"}, files{"x": ""})
 		good := w.open(w.base, files{"good": "good\n"})
 		twin := w.open(w.base, files{"good": "good\n"})
-		broken := w.open(w.base, files{config: "!!\n"})
-		louder := w.open(w.base, files{config: lines(map[int]string{20: "!"})})
+		broken := w.open(w.base, files{config.Path: "!!\n"})
+		louder := w.open(w.base, files{config.Path: lines(map[int]string{20: "!"})})
 		unrelated := w.open(w.Commit("Another start", files{"y": "y\n"}))
 		lost := queue.PullRequest{Number: 99, Head: queue.SHA(strings.Repeat("1", 40))}
 		built := w.build(&stem, stale, second, empty, good, twin, broken, louder, unrelated, lost)
@@ -114,8 +115,9 @@ func TestObstaclesAreAllFoundInOnePass(t *testing.T) {
 			{Kind: queue.ConflictsWithMates, Pull: second.Number, Files: []string{"src/long"}, With: []queue.Number{first.Number}},
 			{Kind: queue.ChangesNothing, Pull: empty.Number},
 			{Kind: queue.ConflictsWithMates, Pull: twin.Number, With: []queue.Number{good.Number}},
-			{Kind: queue.BreaksConfig, Pull: broken.Number, Files: []string{config}, Detail: "too loud"},
-			{Kind: queue.ConflictsWithMates, Pull: louder.Number, Files: []string{config}, With: []queue.Number{loud.Number}, Detail: "too loud"},
+			{Kind: queue.BreaksConfig, Pull: broken.Number, Files: []string{config.Path}, Detail: "too loud"},
+			{Kind: queue.ConflictsWithMates, Pull: louder.Number, Files: []string{config.Path},
+				With: []queue.Number{loud.Number}, Detail: "too loud"},
 			{Kind: queue.CannotBuild, Pull: unrelated.Number, Detail: "it shares no history with the base"},
 			{Kind: queue.CannotBuild, Pull: 99, Detail: "its head 1111111 cannot be fetched"},
 		})

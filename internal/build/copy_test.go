@@ -39,7 +39,8 @@ func TestASquashAndACherryPickKeepTheTrailers(t *testing.T) {
 		"Fixes: not a trailer, but the subject",
 		"One\n\nNote: not the last paragraph\n\nFixes: 123abc (\"A long\n  subject\")\nChange-Id: I1\n" + signed,
 		"Two\r\n\r\nsigned-off-by:  alice <alice@example.com>\r\nReviewed-by: Bob\r\n" + picked + "\r\n",
-		"Three\n\nTested-by: Tom [skip ci]\nskip-checks: true\n" + trial.PullTrailer(9, head) + "\n\n# Conflicts:\n#\ta",
+		"Three\n\nTested-by: Tom [skip ci]\nskip-checks: true\n" + trial.PullTrailer(9, head) +
+			"\n\n# Conflicts:\n#\ta",
 		"Four\n\nSee: this is prose, as\nit goes on",
 		"Five\n\nCo-authored-by: Carol <carol@example.com>\nCo-Authored-By: C <CAROL@example.com>\n" +
 			"Co-authored-by: Me <alice@example.com>\nCo-authored-by: Dan\n[alice: reworded]\n" + signed,
@@ -90,7 +91,8 @@ func TestTrailersPastTheLimitAreNotDroppedInSilence(t *testing.T) {
 func (w *world) encoded(parent queue.SHA, encoding, name, email, message string) queue.SHA {
 	tree := w.tree(w.Commit("Scratch", files{email: "x\n"}, parent))
 	return queue.SHA(w.Pipe(fmt.Sprintf("tree %s\nparent %s\nauthor %s <%s> 1700000000 +0900\n"+
-		"committer c <c@example.com> 1700000900 +0000\nencoding %s\n\n%s\n", tree, parent, name, email, encoding, message),
+		"committer c <c@example.com> 1700000900 +0000\nencoding %s\n\n%s\n", tree, parent, name, email, encoding,
+		message),
 		"hash-object", "-t", "commit", "-w", "--stdin"))
 }
 
@@ -121,7 +123,8 @@ func TestAnASCIIAuthorIsCopiedByteForByte(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, queue.Rebase)
 	tip := w.start(nil, w.open(w.encoded(w.base, "ISO-8859-1", "Ann  B.", "a@x", "Caf\xe9"))).Tip
-	if text := w.Git("cat-file", "commit", string(tip)); !strings.Contains(text, "\nauthor Ann  B. <a@x> 1700000000 +0900\n") {
+	text := w.Git("cat-file", "commit", string(tip))
+	if !strings.Contains(text, "\nauthor Ann  B. <a@x> 1700000000 +0900\n") {
 		t.Error(text)
 	}
 }

@@ -2,46 +2,124 @@ package build
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"maps"
+	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/guard"
+	"github.com/submitqueue/submit-queue/internal/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/workflow"
 )
 
 // Guards protect the files that the queue itself depends on. The zero value protects none.
-type Guards struct {
-	ConfigPath  string
-	CheckConfig func([]byte) error // nil to skip the check
-}
+type Guards = guard.Rules
 
-// checkConfig keeps out a change that would stop the queue once it had landed.
-func (b *Builder) checkConfig(ctx context.Context, o Options, before, after queue.SHA, pr queue.PullRequest) (*queue.Obstacle, error) {
-	if o.CheckConfig == nil {
+// checkGuards keeps out a change that would stop the queue once it had landed. It reads files, in one fetch,
+// only if the change alters a guarded one.
+func (b *Builder) checkGuards(
+	ctx context.Context, g Guards, before, after queue.SHA, pr queue.PullRequest,
+) (*queue.Obstacle, error) {
+	change, err := b.guardedChange(ctx, g, before, after, pr.Head)
+	if errors.Is(err, git.ErrTooLarge) {
+		return cannotBuild(pr, "it changes too many files to list"), nil
+	}
+	if change == nil || err != nil {
+		return nil, err
+	}
+	breach := g.Check(*change)
+	if breach == nil {
 		return nil, nil
 	}
-	old, err := b.repo.Lookup(ctx, before, o.ConfigPath)
-	if err != nil {
+	return &queue.Obstacle{Kind: queue.BreaksConfig, Pull: pr.Number, Files: []string{breach.Path},
+		Detail: breach.Detail}, nil
+}
+
+type entries = map[string]git.Entry
+
+// guardedChange is nil if the two trees have the same guarded files.
+func (b *Builder) guardedChange(ctx context.Context, g Guards, before, after, head queue.SHA) (*guard.Change, error) {
+	was, wasErr := b.guarded(ctx, g, before, after)
+	is, isErr := b.guarded(ctx, g, after, before)
+	if err := errors.Join(wasErr, isErr); err != nil || maps.Equal(was, is) {
 		return nil, err
 	}
-	entry, err := b.repo.Lookup(ctx, after, o.ConfigPath)
-	if err != nil || entry == old || entry.ID == "" {
+	was, wasErr = b.guarded(ctx, g, before, "")
+	is, isErr = b.guarded(ctx, g, after, "")
+	own, ownErr := b.headAliases(ctx, g, head)
+	if err := errors.Join(wasErr, isErr, ownErr); err != nil {
 		return nil, err
 	}
-	broken := &queue.Obstacle{Kind: queue.BreaksConfig, Pull: pr.Number, Files: []string{o.ConfigPath}}
-	if !entry.IsFile() {
-		broken.Detail = o.ConfigPath + " is not a regular file"
-		return broken, nil
+	if g.Setup != nil {
+		if err := b.addWorkflows(ctx, is, after); err != nil {
+			return nil, err
+		}
 	}
-	data, whole, err := b.repo.ReadFile(ctx, entry.ID)
-	if err != nil {
+	if err := b.repo.FetchObjects(ctx, slices.Concat(git.IDs(was), git.IDs(is), git.IDs(own))); err != nil {
 		return nil, err
 	}
-	if !whole {
-		broken.Detail = fmt.Sprintf("%s is larger than %d bytes", o.ConfigPath, git.MaxText)
-	} else if problem := o.CheckConfig(data); problem != nil {
-		broken.Detail = problem.Error()
-	} else {
-		broken = nil
+	old, wasErr := b.readEntries(ctx, was)
+	now, isErr := b.readEntries(ctx, is)
+	heads, ownErr := b.readEntries(ctx, own)
+	change := guard.Change{Before: old, After: now, HeadAliases: heads[owners.AliasesPath].Data}
+	return &change, errors.Join(wasErr, isErr, ownErr)
+}
+
+// guarded finds a tree's guarded files. It passes over the OWNERS of folders that another tree has just the same.
+func (b *Builder) guarded(ctx context.Context, g Guards, tree, other queue.SHA) (found entries, err error) {
+	found = entries{}
+	if g.Owners {
+		if found, err = b.repo.Named(ctx, owners.FileName, tree, other); err != nil {
+			return nil, err
+		}
 	}
-	return broken, nil
+	for _, path := range g.Paths() {
+		if found[path], err = b.repo.Lookup(ctx, tree, path); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (b *Builder) headAliases(ctx context.Context, g Guards, head queue.SHA) (entries, error) {
+	commit, err := b.repo.ReadCommit(ctx, head)
+	if !g.Owners || err != nil {
+		return nil, err
+	}
+	entry, err := b.repo.Lookup(ctx, commit.Tree, owners.AliasesPath)
+	return entries{owners.AliasesPath: entry}, err
+}
+
+func (b *Builder) addWorkflows(ctx context.Context, to entries, tree queue.SHA) error {
+	inside, err := b.repo.List(ctx, tree, workflow.Folder)
+	for name, entry := range inside {
+		if workflow.IsFile(name) {
+			to[workflow.Folder+"/"+name] = entry
+		}
+	}
+	return err
+}
+
+func (b *Builder) readEntries(ctx context.Context, found entries) (guard.Files, error) {
+	files := guard.Files{}
+	for path, entry := range found {
+		var f guard.File
+		switch {
+		case entry.IsFile():
+			f.Type = guard.Regular
+		case entry.IsBlob():
+			f.Type = guard.Link
+		case entry.ID != "":
+			f.Type = guard.Folder
+		}
+		if entry.IsBlob() {
+			var err error
+			if f.Data, _, err = b.repo.ReadFile(ctx, entry.ID); err != nil {
+				return nil, err
+			}
+		}
+		files[path] = f
+	}
+	return files, nil
 }

@@ -1,18 +1,20 @@
 package engine
 
 import (
-	"github.com/submitqueue/submit-queue/internal/build"
-	"github.com/submitqueue/submit-queue/internal/config"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/guard"
+	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // guards name the files that no change may break, since the queue would stop once it had landed.
-func (l *lane) guards() build.Guards {
-	guards := build.Guards{ConfigPath: config.Path}
+func (l *lane) guards() guard.Rules {
+	rules := guard.Rules{Owners: l.settings.Owners}
 	if l.isDefault {
-		guards.CheckConfig = func(data []byte) error {
-			_, err := ParseConfig(config.Path, data)
-			return err
-		}
+		fromCI := func(r queue.Requirement) bool { return !mark.Ours(r.Name) }
+		rules.Setup = &guard.Setup{Base: l.base, Config: l.config, Workflow: l.Workflow, Parse: ParseConfig,
+			RuleChecks: slices.ContainsFunc(l.rules.Checks, fromCI)}
 	}
-	return guards
+	return rules
 }

@@ -96,7 +96,8 @@ func (r *Repo) inUTF8(ctx context.Context, c Commit) (Commit, error) {
 	if known, ok := r.converted.Load(c.SHA); ok {
 		return known.(Commit), nil
 	}
-	out, err := r.run(ctx, command{args: []string{"rev-list", "--no-walk", "--header", "--encoding=UTF-8", string(c.SHA)}})
+	args := []string{"rev-list", "--no-walk", "--header", "--encoding=UTF-8", string(c.SHA)}
+	out, err := r.run(ctx, command{args: args})
 	if err != nil {
 		return Commit{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 
@@ -91,6 +92,16 @@ func (r *Repo) Lookup(ctx context.Context, root queue.SHA, path string) (Entry, 
 		root = entry.subtree()
 	}
 	return entry, nil
+}
+
+// List gives what a folder of a tree holds, by name.
+func (r *Repo) List(ctx context.Context, root queue.SHA, folder string) (map[string]Entry, error) {
+	entry, err := r.Lookup(ctx, root, folder)
+	if err != nil {
+		return nil, err
+	}
+	t, err := r.readTree(ctx, entry.subtree())
+	return maps.Clone(t), err
 }
 
 // Changes lists the paths at which a tree differs from every one of its parents' trees, with what it holds there.

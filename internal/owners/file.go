@@ -1,6 +1,7 @@
 package owners
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"strings"
@@ -22,6 +23,7 @@ const (
 type file struct {
 	rules     []*rule
 	noParents bool
+	named     map[queue.Login]int // the line of each name that is no alias
 	broken    *Error
 }
 
@@ -35,23 +37,23 @@ type rule struct {
 
 type aliases map[queue.Login][]queue.Login
 
-// Wider than GitHub's logins, for the names of aliases and teams.
+// Wider than GitHub's logins, for the names of teams.
 var loginShape = regexp.MustCompile(`^\w[\w./-]*(\[bot\])?$`)
 
 func parseFile(name string, content []byte, known aliases) *file {
-	r := &reader{path: name, aliases: known}
-	top := r.fields(r.document(content))
-	f := &file{noParents: r.noParents(top)}
+	r := &reader{path: name, aliases: known, named: map[queue.Login]int{}}
+	root, _ := r.documents(content) // like Prow, read only the first
+	top := r.fields(root)
+	f := &file{noParents: r.noParents(top), named: r.named}
 	plain := r.rule(top)
 	f.rules = append(f.rules, plain)
-	for i, filter := range r.pairs(top["filters"].value) {
-		switch {
-		case len(plain.approvers)+len(plain.reviewers)+len(plain.labels) > 0:
-			// Prow would silently ignore the filters.
-			r.fail(top["filters"].key, `filters cannot stand beside approvers, reviewers or labels: move those under the filter ".*"`)
-		case i >= MaxFilters:
-			r.fail(filter.key, "more than %d filters", MaxFilters)
-		default:
+	// As in Prow, filters count only in a file without plain lists.
+	if len(plain.approvers)+len(plain.reviewers)+len(plain.labels) == 0 {
+		for i, filter := range r.pairs(top["filters"].value) {
+			if i >= MaxFilters {
+				r.fail(filter.key, "more than %d filters", MaxFilters)
+				break
+			}
 			f.rules = append(f.rules, r.filter(filter))
 		}
 	}
@@ -89,7 +91,7 @@ func (r *reader) filter(p pair) *rule {
 }
 
 func (r *reader) rule(fields map[string]pair) *rule {
-	result := &rule{approvers: r.logins(fields["approvers"].value), reviewers: r.logins(fields["reviewers"].value)}
+	result := &rule{approvers: r.people(fields["approvers"].value), reviewers: r.people(fields["reviewers"].value)}
 	result.folder, _ = path.Split(r.path)
 	for _, item := range r.list(fields["labels"].value) {
 		result.labels = append(result.labels, queue.Label(strings.TrimSpace(item.Value)))
@@ -97,41 +99,66 @@ func (r *reader) rule(fields map[string]pair) *rule {
 	return result
 }
 
-func (r *reader) logins(node *yaml.Node) (logins []queue.Login) {
-	for _, item := range r.list(node) {
-		login := r.login(item)
-		if members, ok := r.aliases[login]; !ok {
+func (r *reader) logins(items []*yaml.Node) (logins []queue.Login) {
+	for _, item := range items {
+		login := nameOf(item)
+		if members, isAlias := r.aliases[login]; isAlias {
+			if r.spend(item, len(members)) {
+				logins = append(logins, members...)
+			}
+			continue
+		}
+		r.named[login] = cmp.Or(r.named[login], item.Line)
+		if loginShape.MatchString(string(login)) { // Prow takes any text, which then matches nobody
 			logins = append(logins, login)
-		} else if r.spend(item, len(members)) {
-			logins = append(logins, members...)
 		}
 	}
 	return set(logins)
 }
 
-// login takes the text as written, so 007 and 1e3 stay logins.
-func (r *reader) login(node *yaml.Node) queue.Login {
-	name := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(node.Value), "@"))
-	if !loginShape.MatchString(name) {
-		r.fail(node, "%.60q is not a login: give one to each list item", node.Value)
+// people reads a list of logins. A lone name may stand for a list, but then it must look like one login.
+func (r *reader) people(node *yaml.Node) []queue.Login {
+	items := r.list(node)
+	if len(items) == 1 && items[0] == r.resolve(node) && !loginShape.MatchString(string(nameOf(items[0]))) {
+		r.fail(items[0], "%.60q is not a login: give one to each list item", items[0].Value)
 	}
-	return queue.Login(name)
+	return r.logins(items)
+}
+
+// nameOf takes the text as written, so 007 and 1e3 stay logins.
+func nameOf(node *yaml.Node) queue.Login {
+	return queue.Login(strings.ToLower(strings.TrimPrefix(strings.TrimSpace(node.Value), "@")))
 }
 
 func parseAliases(content []byte) (aliases, *Error) {
-	r := &reader{path: aliasesPath}
-	root := r.document(content)
+	r := &reader{path: AliasesPath, named: map[queue.Login]int{}}
+	root, second := r.documents(content)
+	if second != nil {
+		r.fail(second, "a second YAML document: remove the --- above it")
+	}
 	top := r.fields(root)
 	if _, ok := top["aliases"]; !ok && len(top) > 0 {
 		r.fail(root, "the key aliases is missing")
 	}
 	known := aliases{}
 	for _, alias := range r.pairs(top["aliases"].value) {
-		name := r.login(alias.key)
+		name := nameOf(alias.key)
 		if _, twice := known[name]; twice {
 			r.fail(alias.key, "the alias %.60q is given twice", name)
 		}
-		known[name] = r.logins(alias.value)
+		known[name] = r.members(alias.value)
 	}
 	return known, r.err
+}
+
+// members reads an alias's logins, which Prow also takes as the keys of a mapping, such as {} or {ann, bob}.
+func (r *reader) members(node *yaml.Node) []queue.Login {
+	if node = r.resolve(node); node == nil || node.Kind != yaml.MappingNode {
+		return r.people(node)
+	}
+	var keys []*yaml.Node
+	for _, p := range r.pairs(node) {
+		keys = append(keys, p.key)
+	}
+	return r.logins(keys)
 }

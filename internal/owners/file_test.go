@@ -16,6 +16,14 @@ func load(files map[string]string) *Tree {
 	return Load(contents)
 }
 
+func numbered(format string, n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
 var spellings = []struct{ name, text, want string }{
 	{"clean", "# See the docs\napprovers:\n  - bob\n  - ann\nemeritus_approvers:\n  - {name: eve}\n", "[ann bob root]"},
 	{"BOM and CRLF", "\ufeffapprovers:\r\n- ann\r\n- bob\r\n", "[ann bob root]"},
@@ -33,18 +41,26 @@ var spellings = []struct{ name, text, want string }{
 	{"plain list", "ann\nbob\n", "a/OWNERS:1: expected keys"},
 	{"nested", "approvers:\n- name: ann", "a/OWNERS:2: expected a name"},
 	{"cycle", "approvers: &a [*a]", "a/OWNERS:1: expected a name"},
-	{"merge key", "x: &x {approvers: [ann]}\n<<: *x", "a/OWNERS:2: expected a plain key"},
+	{"merge key", "x: &x {approvers: [ann]}\n<<: *x", "[ann root]"},
+	{"merged filters", "x: &x {approvers: [ann]}\ny: &y {approvers: [bob]}\nfilters:\n  go: {<<: [*x, *y]}",
+		"[ann root]"},
+	{"merged and replaced", "x: &x {approvers: [ann]}\n<<: *x\napprovers: [bob]", "[bob root]"},
+	{"merged into itself", "&x {approvers: [ann], <<: *x}", "a/OWNERS:1: more than 20000 entries"},
+	{"a list as a key", "[a]: b", "a/OWNERS:1: expected a plain key"},
+	{"repeated", "approvers: [ann]\napprovers: [bob]", "[bob root]"},
+	{"no login", "approvers:\n- ann\n- Bob Smith\n- cat@example.com", "[ann root]"},
 	{"twice", "approvers: [ann]\nAPPROVERS: [bob]", `a/OWNERS:2: "approvers" is already given on line 1`},
-	{"two documents", "approvers: [ann]\n---\napprovers: [bob]", "a/OWNERS:3: a second YAML document"},
+	{"two documents", "approvers: [ann]\n---\napprovers: [bob]", "[ann root]"},
 	{"stray option", "no_parent_owners: true", "a/OWNERS:1: no_parent_owners belongs under options"},
 	{"misspelt option", "options:\n  no_parent_owner: true", "a/OWNERS:2: unknown option"},
 	{"not a boolean", "options:\n  no_parent_owners: maybe", "a/OWNERS:2: expected true or false"},
 	{"glob", "filters:\n  '*.go': {approvers: [ann]}", "a/OWNERS:2: the filter is not a regular expression"},
-	{"both forms", "approvers: [ann]\nfilters:\n  x: {approvers: [bob]}", "a/OWNERS:2: filters cannot stand beside"},
+	{"both forms", "approvers: [ann]\nfilters:\n  go: {approvers: [bob]}", "[ann root]"},
 	{"long filter", "filters:\n  " + strings.Repeat("x", MaxFilterLength+1) + ": {}", "a/OWNERS:2: the filter is longer"},
-	{"many filters", "filters:\n" + strings.Repeat("  x: {}\n", MaxFilters+1), "a/OWNERS:202: more than 200 filters"},
+	{"many filters", "filters:\n" + numbered("  x%d: {}\n", MaxFilters+1), "a/OWNERS:202: more than 200 filters"},
 	{"large", strings.Repeat("#", MaxFileSize+1), "a/OWNERS:1: the file is larger than 256 KiB"},
-	{"expansion", "x: &x [" + strings.Repeat("a,", 500) + "]\nfilters:\n" + strings.Repeat("  x: {approvers: *x}\n", 50), "a/OWNERS:1: more than 20000 entries"},
+	{"expansion", "x: &x [" + strings.Repeat("a,", 500) + "]\nfilters:\n" + numbered("  x%d: {approvers: *x}\n", 50),
+		"a/OWNERS:1: more than 20000 entries"},
 }
 
 func TestSpellings(t *testing.T) {
@@ -62,6 +78,30 @@ func TestSpellings(t *testing.T) {
 	}
 }
 
+func TestAliasSpellings(t *testing.T) {
+	for text, want := range map[string]string{
+		"aliases:\n  my leads: [Ann]":                    "[ann root]",
+		"aliases:\n  my leads: {}":                       "[root]",
+		"aliases:\n  my leads:":                          "[root]",
+		"aliases: {my leads: {ann, bob}}":                "[ann bob root]",
+		"aliases:\n  my leads: [ann]\n  my leads: [bob]": "[bob root]",
+		"x: &x {my leads: [ann]}\naliases: {<<: *x}":     "[ann root]",
+		"aliases:\n  a: [ann]\n  A: [bob]":               `OWNERS_ALIASES:3: the alias "a" is given twice`,
+		"aliases:\n  a: [[ann]]":                         "OWNERS_ALIASES:2: expected a name",
+		"my leads: [ann]":                                "OWNERS_ALIASES:1: the key aliases is missing",
+		"aliases: {}\n---\naliases: {my leads: [ann]}":   "OWNERS_ALIASES:3: a second YAML document",
+	} {
+		tree := load(map[string]string{"OWNERS": "approvers: [root, my leads]", AliasesPath: text})
+		got := fmt.Sprint(tree.Change([]string{"main.go"}).approvers)
+		if tree.brokenAliases != nil {
+			got = tree.brokenAliases.Error()
+		}
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
 // OWNERS_CHECKOUT names a working copy of a project that uses Prow, such as kubernetes/test-infra.
 func TestCheckout(t *testing.T) {
 	dir := os.Getenv("OWNERS_CHECKOUT")
@@ -71,7 +111,7 @@ func TestCheckout(t *testing.T) {
 	checkout, contents := os.DirFS(dir), map[string][]byte{}
 	var files []string
 	err := fs.WalkDir(checkout, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && (entry.Name() == ownersName || name == aliasesPath) {
+		if err == nil && (entry.Name() == FileName || name == AliasesPath) {
 			files = append(files, name)
 			contents[name], err = fs.ReadFile(checkout, name)
 		}
@@ -96,12 +136,12 @@ func TestCheckout(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	for _, c := range spellings {
 		if len(c.text) < 200 {
-			f.Add(c.text, project[aliasesPath])
+			f.Add(c.text, project[AliasesPath])
 		}
 	}
 	f.Add(project["api/OWNERS"], "")
 	f.Fuzz(func(t *testing.T, text, aliases string) {
-		tree := load(map[string]string{"OWNERS": "approvers: [root]", "a/OWNERS": text, aliasesPath: aliases})
+		tree := load(map[string]string{"OWNERS": "approvers: [root]", "a/OWNERS": text, AliasesPath: aliases})
 		for _, err := range faults(tree) {
 			if err.Line < 1 || err.Cause == "" {
 				t.Errorf("an error without line or cause: %v", err)

@@ -7,6 +7,9 @@
 // it sets no_parent_owners. A filter is an unanchored regular expression over the path below that
 // folder, and an alias's members are logins, never further aliases.
 //
+// What Prow reads without an error is read here too, in the same way. The exceptions are slips by which Prow
+// would let in people that the file does not mean to: a misplaced no_parent_owners, and aliases that it would miss.
+//
 // A broken OWNERS file grants nothing and hides those above it, since it may have set
 // no_parent_owners; sound files below it still count. A broken OWNERS_ALIASES leaves nobody an
 // owner: an alias could not be told from a login, and anyone can register an unused name.
@@ -22,18 +25,19 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
+// The files that are read.
 const (
-	ownersName  = "OWNERS"
-	aliasesPath = "OWNERS_ALIASES"
+	FileName    = "OWNERS"
+	AliasesPath = "OWNERS_ALIASES"
 )
 
 // Paths lists, sorted, every file that could bear on the changed paths. Most will not exist.
 func Paths(changed []string) []string {
 	wanted := map[string]bool{}
 	for _, file := range changed {
-		wanted[aliasesPath] = true
+		wanted[AliasesPath] = true
 		for folder := range folders(file) {
-			wanted[folder+ownersName] = true
+			wanted[folder+FileName] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(wanted))
@@ -55,6 +59,7 @@ func folders(file string) iter.Seq[string] {
 // Tree holds the OWNERS files of one commit. The logins that it returns are in lower case.
 type Tree struct {
 	files         map[string]*file // by folder
+	aliases       aliases
 	brokenAliases *Error
 }
 
@@ -62,11 +67,10 @@ type Tree struct {
 // Leave out only a file that is known not to exist: one that could not be fetched may be restrictive.
 func Load(contents map[string][]byte) *Tree {
 	t := &Tree{files: map[string]*file{}}
-	var known aliases
-	known, t.brokenAliases = parseAliases(contents[aliasesPath])
+	t.aliases, t.brokenAliases = parseAliases(contents[AliasesPath])
 	for name, text := range contents {
-		if folder, base := path.Split(name); base == ownersName {
-			t.files[folder] = parseFile(name, text, known)
+		if folder, base := path.Split(name); base == FileName {
+			t.files[folder] = parseFile(name, text, t.aliases)
 		}
 	}
 	return t

@@ -102,7 +102,7 @@ func checkAdvice(t *testing.T, tree *Tree, changed []string) {
 
 func TestBrokenAliasesGrantNothing(t *testing.T) {
 	for text, line := range map[string]int{"aliases:\n  leads: [ann]\n  Leads: [bob]": 3, "leads: [ann]": 1, "aliases:\n\tleads: x": 2} {
-		tree := load(map[string]string{aliasesPath: text, "OWNERS": "approvers: [leads]\nlabels: [x]"})
+		tree := load(map[string]string{AliasesPath: text, "OWNERS": "approvers: [leads]\nlabels: [x]"})
 		got := fmt.Sprint(describe(tree.Needs([]string{"a"}, []queue.Login{"leads", "ann"})), tree.Reviewers("a"), tree.Labels("a"))
 		if want := fmt.Sprintf(".[] [a] OWNERS_ALIASES:%d[] [x]", line); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
@@ -112,11 +112,12 @@ func TestBrokenAliasesGrantNothing(t *testing.T) {
 
 func BenchmarkLoadAndNeeds(b *testing.B) {
 	for _, folders := range []int{10, 100, 1000} {
-		contents := map[string][]byte{aliasesPath: []byte(project[aliasesPath]), "OWNERS": []byte(project["OWNERS"])}
+		contents := map[string][]byte{AliasesPath: []byte(project[AliasesPath]), "OWNERS": []byte(project["OWNERS"])}
 		var changed []string
 		for i := range folders {
 			folder := fmt.Sprintf("pkg/part%d/", i)
-			contents[folder+ownersName] = fmt.Appendf(nil, "approvers: [node-leads, a%d, b, c]\nreviewers: [d, e, f]\nlabels: [sig/node]", i)
+			contents[folder+FileName] = fmt.Appendf(nil,
+				"approvers: [node-leads, a%d, b, c]\nreviewers: [d, e, f]\nlabels: [sig/node]", i)
 			changed = append(changed, folder+"a.go", folder+"a_test.go", folder+"sub/b.go")
 		}
 		b.Run(fmt.Sprint(len(changed), " files"), func(b *testing.B) {

@@ -2,6 +2,7 @@ package owners
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Error says why a file is broken. Path and Cause can hold a user's text.
@@ -26,6 +29,7 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line,
 type reader struct {
 	path    string
 	aliases aliases
+	named   map[queue.Login]int
 	entries int
 	err     *Error
 }
@@ -48,10 +52,11 @@ func (r *reader) spend(at *yaml.Node, entries int) bool {
 	return r.err == nil
 }
 
-func (r *reader) document(content []byte) (root *yaml.Node) {
+// documents gives the first two documents that hold anything.
+func (r *reader) documents(content []byte) (root, second *yaml.Node) {
 	if len(content) > MaxFileSize {
 		r.fail(&yaml.Node{Line: 1}, "the file is larger than %d KiB", MaxFileSize>>10)
-		return nil
+		return nil, nil
 	}
 	documents, err := decode(content)
 	if err != nil {
@@ -61,10 +66,10 @@ func (r *reader) document(content []byte) (root *yaml.Node) {
 		if root == nil {
 			root = r.resolve(document)
 		} else if r.resolve(document) != nil {
-			r.fail(document, "a second YAML document: remove the --- above it")
+			return root, document
 		}
 	}
-	return root
+	return root, nil
 }
 
 func decode(content []byte) (documents []*yaml.Node, err error) {
@@ -106,7 +111,21 @@ func (r *reader) resolve(node *yaml.Node) *yaml.Node {
 	return node
 }
 
+// pairs reads a mapping. Of a key that is given twice the last counts, as in Prow.
 func (r *reader) pairs(node *yaml.Node) (pairs []pair) {
+	at := map[string]int{}
+	for _, p := range r.merged(node) {
+		if i, twice := at[p.key.Value]; twice {
+			pairs[i] = p
+		} else {
+			at[p.key.Value], pairs = len(pairs), append(pairs, p)
+		}
+	}
+	return pairs
+}
+
+// merged lists a mapping's pairs, with those that << brings in its place.
+func (r *reader) merged(node *yaml.Node) (pairs []pair) {
 	if node = r.resolve(node); node == nil || !r.spend(node, len(node.Content)/2) {
 		return nil
 	}
@@ -115,11 +134,22 @@ func (r *reader) pairs(node *yaml.Node) (pairs []pair) {
 		return nil
 	}
 	for p := range slices.Chunk(node.Content, 2) {
-		if p[0].Kind != yaml.ScalarNode || p[0].ShortTag() == "!!merge" {
-			r.fail(p[0], "expected a plain key: lists, references and << are not read here")
+		switch key, value := cmp.Or(p[0].Alias, p[0]), p[1]; {
+		case key.Kind != yaml.ScalarNode:
+			r.fail(key, "expected a plain key, not a list or a mapping")
 			return nil
+		case key.ShortTag() != "!!merge":
+			pairs = append(pairs, pair{key, value})
+		case value.Kind != yaml.SequenceNode:
+			pairs = append(pairs, r.merged(value)...)
+		case r.spend(value, len(value.Content)):
+			for _, source := range slices.Backward(value.Content) { // the first of them wins
+				pairs = append(pairs, r.merged(source)...)
+			}
 		}
-		pairs = append(pairs, pair{p[0], p[1]})
+	}
+	if r.err != nil {
+		return nil
 	}
 	return pairs
 }

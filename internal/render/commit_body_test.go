@@ -47,15 +47,17 @@ var descriptions = map[string]struct{ body, want string }{
 	"in a footnote":        {"a[^1]\n\n[^1]: b c\n\n    <!-- d -->", "a[^1]\n\n[^1]: b c"},
 	"a link as a remark":   {"a\n\n[//]: # (b)\n[c]: <> (d)\n\ne", "a\n\ne"},
 	"a false line end":     {"a\u2028\u2028    <!-- b -->c", "a\n\n    c"},
-	"a costly paragraph":   {strings.Repeat("[", 4000) + "<!-- a -->\n\n`<!--`", strings.Repeat("[", 4000) + "\n\n`<!--`"},
-	"deep nesting":         {strings.Repeat(">", 40) + " a<!-- b -->", strings.Repeat(">", 40) + " a"},
+	"a costly paragraph": {strings.Repeat("[", 4000) + "<!-- a -->\n\n`<!--`",
+		strings.Repeat("[", 4000) + "\n\n`<!--`"},
+	"deep nesting": {strings.Repeat(">", 40) + " a<!-- b -->", strings.Repeat(">", 40) + " a"},
 
 	"emoji":           {body: "👩\u200d💻 ❤\ufe0f 1\ufe0f\u20e3 " + scotland},
 	"scripts":         {body: "می\u200cخواهم C++\u200e שלום\u200f ไทย\u200bไทย"},
 	"a bot's quoting": {body: "@\u200bann fixes #\u200b12"},
 	"tags":            {"a\U000E0041🏴\U000E0067\U000E007F", "a🏴"},
 	"overrides":       {"a\u202eb\u2066c\fd", "abc d"},
-	"scissors":        {"# ------------------------ >8 ------------------------", "> # ------------------------ >8 ------------------------"},
+	"scissors": {"# ------------------------ >8 ------------------------",
+		"> # ------------------------ >8 ------------------------"},
 }
 
 func TestWhatPeopleSeeIsKept(t *testing.T) {
@@ -70,7 +72,8 @@ func TestACutDescriptionClosesTheSameIssues(t *testing.T) {
 	kept := "Closes #1 " + strings.Repeat("x", render.CommitBodyLimit-len("Closes #1  Fixes #99")) + " Fixes"
 	got := inCommit(kept + " #991, resolves: o/r#2, `fixes #3` <!-- fixes #4 --> prefix #5, see #6.\n\n" +
 		"CLOSED https://github.com/o/r/issues/7 Fixes #991")
-	want := "\n\n(The description was cut short.)\n\nFixes #991\nresolves: o/r#2\nCLOSED https://github.com/o/r/issues/7"
+	want := "\n\n(The description was cut short.)\n\nFixes #991\nresolves: o/r#2\n" +
+		"CLOSED https://github.com/o/r/issues/7"
 	if got = strings.TrimPrefix(got, kept); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -114,14 +117,15 @@ func BenchmarkCostlyDescriptions(b *testing.B) {
 		stairs.WriteString(strings.Repeat("  ", i) + "- a\n")
 	}
 	for name, body := range map[string]string{
-		"ordinary":    strings.Repeat("Some `code` and [a link](b).\n\n<!-- A hint. -->\n\n", 40),
-		"brackets":    fill("[a]("),
-		"paragraphs":  fill(strings.Repeat("[a](", 1000) + "\n\n"),
-		"tags":        fill(strings.Repeat("<a b='", 1000) + "\n\n"),
-		"heading":     "# " + fill("[a]("),
-		"quotes":      fill(">"),
-		"stairs":      stairs.String() + strings.Repeat("\n", 40_000) + "a",
-		"tables":      fill(strings.Repeat("a|", 50) + "\n" + strings.Repeat("-|", 50) + "\n" + strings.Repeat("a\n", 600) + "\n"),
+		"ordinary":   strings.Repeat("Some `code` and [a link](b).\n\n<!-- A hint. -->\n\n", 40),
+		"brackets":   fill("[a]("),
+		"paragraphs": fill(strings.Repeat("[a](", 1000) + "\n\n"),
+		"tags":       fill(strings.Repeat("<a b='", 1000) + "\n\n"),
+		"heading":    "# " + fill("[a]("),
+		"quotes":     fill(">"),
+		"stairs":     stairs.String() + strings.Repeat("\n", 40_000) + "a",
+		"tables": fill(strings.Repeat("a|", 50) + "\n" + strings.Repeat("-|", 50) + "\n" +
+			strings.Repeat("a\n", 600) + "\n"),
 		"definitions": fill("[a]: b\n"),
 		"footnotes":   fill("[^a]: "),
 		"openings":    fill("a<!--"),

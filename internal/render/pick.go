@@ -33,7 +33,8 @@ func (p Pick) subject() string { return "[" + string(p.Target) + "] " + CommitLi
 
 // Message is the new commit's.
 func (p Pick) Message() string {
-	return fmt.Sprintf("%s\n\nCherry-pick of %s, which landed on %s as %s.", p.subject(), p.Pull.Number, p.Pull.Base, p.LandedAs)
+	return fmt.Sprintf("%s\n\nCherry-pick of %s, which landed on %s as %s.", p.subject(), p.Pull.Number, p.Pull.Base,
+		p.LandedAs)
 }
 
 var plainKind = regexp.MustCompile(`^(?i:kind)/([\w.-]+)$`)

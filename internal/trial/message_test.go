@@ -12,8 +12,10 @@ import (
 
 func TestSplitFindsWhatGitFinds(t *testing.T) {
 	lines := []string{
-		"", "", "", " ", "Prose.", "Two words: no", "Key: value", "9-key :tight", "Key:", ": none", " folded", "\tfolded: too",
-		"Signed-off-by: A", "signed-off-by: a", "(cherry picked from commit 1)", "# comment", "Conflicts:", "---", trial.Scissors,
+		"", "", "", " ", "Prose.", "Two words: no", "Key: value", "9-key :tight", "Key:", ": none", " folded",
+		"\tfolded: too",
+		"Signed-off-by: A", "signed-off-by: a", "(cherry picked from commit 1)", "# comment", "Conflicts:", "---",
+		trial.Scissors,
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	var messages []string
@@ -24,7 +26,8 @@ func TestSplitFindsWhatGitFinds(t *testing.T) {
 			message += lines[random.IntN(len(lines))] + "\n"
 		}
 		messages = append(messages, message)
-		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter a <a> %d +0000\ndata %d\n%s\n", i, len(message), message)
+		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter a <a> %d +0000\ndata %d\n%s\n", i, len(message),
+			message)
 	}
 	remote := gittest.New(t)
 	remote.Pipe(script.String(), "fast-import", "--quiet")
