@@ -61,18 +61,21 @@ func (r *Repo) Named(ctx context.Context, name string, root, other queue.SHA) (m
 		if err != nil {
 			return err
 		}
-		their, err := r.readTree(ctx, theirs)
-		if err != nil {
-			return err
-		}
 		if entry, ok := our[name]; ok {
 			found[path.Join(dir, name)] = entry
 		}
+		var their tree // read only if needed, since most folders hold no other
 		for child, entry := range our {
-			if folder := entry.subtree(); folder != "" {
-				if err := walk(path.Join(dir, child), folder, their[child].subtree()); err != nil {
+			if entry.subtree() == "" {
+				continue
+			}
+			if their == nil {
+				if their, err = r.readTree(ctx, theirs); err != nil {
 					return err
 				}
+			}
+			if err := walk(path.Join(dir, child), entry.ID, their[child].subtree()); err != nil {
+				return err
 			}
 		}
 		return nil
