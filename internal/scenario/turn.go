@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/stage"
 )
 
@@ -13,6 +14,7 @@ import (
 type turn struct {
 	stdout, stderr string
 	cycles         int
+	waited         time.Duration // that the clock had to move before a cycle began
 	end            ending
 	faultedBefore  bool // the process had logged a fault in an earlier turn
 }
@@ -40,7 +42,7 @@ func (c *Call) takeTurn(args []string) int {
 	c.TS.Logf("%s %s %v, as process %d", c.Now().Format(time.TimeOnly), binary, args, r.cmd.Process.Pid)
 	t := &turn{faultedBefore: r.faulted}
 	c.lastTurn = t
-	err := c.aside(func() error { return c.serve(r, t, news) })
+	err := c.aside(func() error { return c.serve(r, t, news.any) })
 	r.locked(func() { r.inTurn = false })
 	r.keepPace(c.Server)
 	c.Advance(stage.Moment)
@@ -49,12 +51,16 @@ func (c *Call) takeTurn(args []string) int {
 		err = errors.Join(err, c.stopWaiting())
 	}
 	c.Check(errors.Join(err, c.Audit(), c.traps.failures()))
+	// The poll was right if the late cycle had nothing to do, as when the queue wants more checks than `required` names.
+	wrote := slices.ContainsFunc(c.LastRequests(), func(r sandbox.Request) bool { return r.Write })
+	if news.urgent != "" && t.waited > 0 && wrote {
+		c.Fail("the waiting run polled for %v, and did not notice that %s", t.waited, news.urgent)
+	}
 	return must(t.code(r.cmd.ProcessState.ExitCode()))
 }
 
 // serve passes the run's requests on. The clock stands still unless there is news that its polls do not show.
-func (s *Script) serve(r *waitingRun, t *turn, news news) error {
-	var waited time.Duration
+func (s *Script) serve(r *waitingRun, t *turn, news bool) error {
 	for r.release(); ; {
 		select {
 		case <-r.exited:
@@ -76,15 +82,13 @@ func (s *Script) serve(r *waitingRun, t *turn, news news) error {
 				return fmt.Errorf("the waiting run is still at work after %d cycles", maxCycles)
 			}
 		case !r.idle():
-		case t.cycles > 0 || !news.any:
+		case t.cycles > 0 || !news:
 			return nil
-		case news.urgent != "":
-			return fmt.Errorf("the waiting run polled, and did not notice that %s", news.urgent)
-		case waited >= refreshEvery:
-			return fmt.Errorf("the waiting run has only polled for %v", waited)
+		case t.waited >= refreshEvery:
+			return fmt.Errorf("the waiting run has only polled for %v", t.waited)
 		default:
 			s.Advance(pollEvery)
-			waited += pollEvery
+			t.waited += pollEvery
 		}
 		r.release()
 	}
