@@ -23,7 +23,7 @@ var mutants = []struct {
 		{"cli/run.go", "err = logged{faults}", "err = faults"},
 	}},
 	{"polls miss the end of a trial", "batch", "did not notice that CI has finished", []edit{
-		{"engine/loop.go", "if l.changedBy(pulse) {", "if l.changedBy(pulse) && false {"},
+		{"engine/loop.go", "if !t.Busy {", "if true {"},
 	}},
 	{"a run does not wait", "batch", "did not stay for a trial", []edit{
 		{"engine/loop.go", "!c.inFlight()", "true"},
