@@ -47,13 +47,16 @@ func newActionCommand() *cobra.Command {
 	}
 }
 
-// ownWorkflow reads which workflow is running, from owner/name/.github/workflows/file@refs/heads/branch.
+// ownWorkflow reads which workflow is running, from owner/name/.github/workflows/file@ref, and on which branch, if on any.
 func ownWorkflow() (string, queue.Branch) {
-	file, branch, ok := strings.Cut(os.Getenv("GITHUB_WORKFLOW_REF"), "@refs/heads/")
+	file, ref, ok := strings.Cut(os.Getenv("GITHUB_WORKFLOW_REF"), "@refs/")
 	if !ok {
 		return "", ""
 	}
-	return path.Base(file), queue.Branch(branch)
+	if branch, ok := strings.CutPrefix(ref, "heads/"); ok {
+		return path.Base(file), queue.Branch(branch)
+	}
+	return path.Base(file), ""
 }
 
 // eventPull is the pull request whose event woke the run, if any. It is only a hint: what it asks

@@ -120,10 +120,8 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 	if err != nil {
 		return queue.Commit{}, err
 	}
-	// GitHub credits co-authors only in a message of its own.
-	trailers := slices.DeleteFunc(strings.Split(trial.FinalBlock(tested.Message), "\n"), func(line string) bool {
-		return !strings.HasPrefix(line, "Co-authored-by: ") || strings.Contains(trial.FinalBlock(message), line)
-	})
+	// GitHub adds co-authors and sign-offs only to a message of its own.
+	trailers := trial.Missing(message, trial.Carried(tested.Message))
 	trailers = append(trailers, trial.PullTrailer(pr.Number, pr.Head))
 	if last {
 		trailers = append(trailers, trial.Trailers(b.record))

@@ -80,7 +80,7 @@ func (r *run) sitOut(ctx context.Context, fault error, failures int, deadline ti
 
 // handOver starts the run that carries on, since a schedule can be hours late.
 func (r *run) handOver(ctx context.Context) error {
-	if r.Workflow == "" {
+	if r.WorkflowRef == "" {
 		return nil
 	}
 	err := r.gh.Dispatch(ctx, r.Workflow, r.WorkflowRef)
