@@ -242,7 +242,7 @@ func (l *lane) confirmRules(ctx context.Context) error {
 		return err
 	}
 	l.run.rules[l.base] = cachedRules{classic: cached.classic, rules: rules, read: l.began}
-	if !reflect.DeepEqual(rules, l.rules) {
+	if !reflect.DeepEqual(rules, cached.rules) {
 		return fmt.Errorf("the rules of %s changed while the queue was at work", l.base)
 	}
 	return nil
