@@ -108,6 +108,9 @@ func (l *lane) headStatus(v queue.Verdict) queue.Signal {
 	if v.State.InQueue() {
 		m.State = queue.Waiting
 	}
+	if m.State == queue.Waiting || m.State == queue.SetAside {
+		m.Ready = v.Ready
+	}
 	if refusal, ok := l.refusals[v.Pull.Number]; ok {
 		m.Refusal = refusal
 	}

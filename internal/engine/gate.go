@@ -12,7 +12,8 @@ func (l *lane) gateOptions() gate.Options {
 }
 
 func (l *lane) open(pr *queue.PullRequest) gate.Case {
-	f := gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Arrival: l.arrivals[keyOf(pr)], Admins: l.admins}
+	f := gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Admins: l.admins,
+		Arrival: l.arrivals[keyOf(pr)]}
 	change, asked := l.owned[head{pr.Number, pr.Head}]
 	if change != nil {
 		f.Files, f.FilesKnown = change.Files(), true

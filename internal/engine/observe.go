@@ -108,6 +108,7 @@ func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selec
 // numbered selects pull requests, with all that the config needs to know of them.
 func (c *cycle) numbered(numbers []queue.Number) github.Selection {
 	return github.Selection{Numbers: slices.Clone(numbers), CheckRuns: c.needsHeadChecks(), Remarks: true,
+		Milestones: slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.BlockMilestones) > 0 }),
 		BotReviews: slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.TrustedBots) > 0 })}
 }
 

@@ -64,11 +64,13 @@ func TestConsentIsToOneHead(t *testing.T) {
 		{"reopening voids a label", "bob labels go; alice closes; alice reopens", nil, isUnconsented},
 		{"an approval outlasts reopening", "bob approves; bob labels go; alice closes; alice reopens", nil, isQueued},
 		{"a new title voids nothing", "bob labels go; alice renames Better", nil, isQueued},
-		{"what is older than the timeline is none", "bob approves; bob labels go; github cuts-timeline", nil, isUnconsented},
+		{"what is older than the timeline is none",
+			"bob approves; bob labels go; github cuts-timeline", nil, isUnconsented},
 		{"what is newer is consent", "github cuts-timeline; bob labels go", nil, isQueued},
 		{"a trusted bot's pushes to its own keep consent",
 			"bob labels go; good[bot] pushes; good[bot] force-pushes", byTrustedBot, isQueued},
-		{"another's push to it does not", "bob labels go; mallory pushes; good[bot] pushes", byTrustedBot, isUnconsented},
+		{"another's push to it does not",
+			"bob labels go; mallory pushes; good[bot] pushes", byTrustedBot, isUnconsented},
 		{"nor does its push to another's", "bob labels go; good[bot] pushes", trustingBot, isUnconsented},
 		{"nor does an untrusted bot's to its own", "bob labels go; other[bot] pushes",
 			func(s *tale) { s.pr.Author = "other[bot]" }, isUnconsented},
@@ -80,12 +82,14 @@ func TestConsentWaitsToLearnWhenTheHeadArrived(t *testing.T) {
 		{"a label waits", "bob labels go; app[bot] forgets-pushes", nil, queue.Verifying},
 		{"/merge waits for its label", "bob says /merge; app[bot] forgets-pushes", nil, queue.Verifying},
 		{"an approval need not", "bob approves; bob labels go; app[bot] forgets-pushes", nil, isQueued},
-		{"a force-push needs no lookup", "bob labels go; alice force-pushes; app[bot] forgets-pushes", nil, isUnconsented},
+		{"a force-push needs no lookup",
+			"bob labels go; alice force-pushes; app[bot] forgets-pushes", nil, isUnconsented},
 		{"where GitHub does not say, a label is none", "bob labels go; github hides-pushes", nil, isUnconsented},
 		{"nor is a bare /merge", "bob labels go; bob says /merge; github hides-pushes", nil, isUnconsented},
 		{"but one that names the whole head is",
 			"bob labels go; bob says /merge " + string(taleHead(0)) + "; github hides-pushes", nil, isQueued},
-		{"a prefix of it can be forged", "bob labels go; bob says /merge aaaaaaa; github hides-pushes", nil, isUnconsented},
+		{"a prefix of it can be forged",
+			"bob labels go; bob says /merge aaaaaaa; github hides-pushes", nil, isUnconsented},
 		{"the queue's status stands in for GitHub",
 			"app[bot] witnesses; bob labels go; github hides-pushes", nil, isQueued},
 		{"not for a label before it", "bob labels go; app[bot] witnesses; github hides-pushes", nil, isUnconsented},
@@ -101,7 +105,8 @@ func TestConsentCanBeTakenBack(t *testing.T) {
 		{"by removing the label", "bob says /merge; app[bot] labels go; bob unlabels go", nil, queue.NotQueued},
 		{"which voids the /merge for good",
 			"bob says /merge; app[bot] labels go; bob unlabels go; mallory labels go", nil, isUnconsented},
-		{"by /cancel, before the label is off", "bob approves; bob labels go; carol says /cancel", nil, queue.NotQueued},
+		{"by /cancel, before the label is off",
+			"bob approves; bob labels go; carol says /cancel", nil, queue.NotQueued},
 		{"though the queue's label comes after it",
 			"bob approves; bob says /merge; bob says /cancel; app[bot] labels go", nil, queue.NotQueued},
 		{"by /cancel in the second of the label", "bob labels go; and carol says /cancel", nil, queue.NotQueued},
@@ -121,7 +126,8 @@ func TestWhoMayConsent(t *testing.T) {
 		{"not even to their own", "mallory labels go; mallory says /merge", byOutsider, isUnconsented},
 		{"not an outsider by approving", "mallory labels go; mallory approves", nil, isUnconsented},
 		{"not the author by approving", "mallory labels go; alice approves", nil, isUnconsented},
-		{"not one who has lost access", "mallory labels go; bob approves", func(s *tale) { s.Writers["bob"] = false }, isUnconsented},
+		{"not one who has lost access",
+			"mallory labels go; bob approves", func(s *tale) { s.Writers["bob"] = false }, isUnconsented},
 		{"a trusted bot by its label", "good[bot] labels go", trustingBot, isQueued},
 		{"a trusted bot by approving", "mallory labels go; good[bot] approves", trustingBot, isQueued},
 		{"not another bot", "other[bot] labels go", trustingBot, isUnconsented},
@@ -153,7 +159,8 @@ func TestWhoMayHoldBack(t *testing.T) {
 		{"an outsider may not", "bob labels go; app[bot] ejects; mallory says /retry", byOutsider, queue.Ejected},
 		{"nor does an earlier /retry", "bob labels go; bob says /retry; app[bot] ejects", nil, queue.Ejected},
 		{"nor another label", "bob labels go; app[bot] ejects; bob labels docs", nil, queue.Ejected},
-		{"a force-push gives a clean record", "bob labels go; app[bot] ejects; alice restores; bob approves", nil, isQueued},
+		{"a force-push gives a clean record",
+			"bob labels go; app[bot] ejects; alice restores; bob approves", nil, isQueued},
 		{"so does a new base", "bob labels go; app[bot] ejects; alice retargets; bob approves", nil, isQueued},
 		{"a new head has a clean record", "bob labels go; app[bot] ejects; alice pushes; bob approves", nil, isQueued},
 	})
@@ -169,7 +176,8 @@ func TestOnlyAClosedPullRequestWithTheQueuesMarkHasLanded(t *testing.T) {
 
 func TestTheFirstToConsentIsNamedAndTheLastIsDated(t *testing.T) {
 	v := tell(t, "mallory labels go; bob approves; carol approves; alice says /merge").Verdict()
-	if by := v.Conditions[len(v.Conditions)-1].Items; !slices.Equal(by, []string{"bob"}) || !v.Agreed.Equal(taleMinute(4)) {
+	by := v.Conditions[len(v.Conditions)-1].Items
+	if !slices.Equal(by, []string{"bob"}) || !v.Agreed.Equal(taleMinute(4)) {
 		t.Errorf("%v consented, last at %v", by, v.Agreed)
 	}
 }

@@ -12,13 +12,15 @@ import (
 // before is an eligible case as it stood just before a time, as far as GitHub tells. It does not tell when a
 // conversation was resolved.
 func (c Case) before(t time.Time) Case {
+	// Some changes may or may not have met a condition. They did not if the queue had seen all in order by then.
+	seen := c.seenEligible()
+	settled := !seen.IsZero() && t.After(seen)
 	past := c
 	past.Pull = c.undoEvents(t)
-	past.Pull.Reviews = c.reviewsBefore(t)
+	past.Pull.Reviews = c.reviewsBefore(t, settled)
 	past.Pull.Remarks = earlier(c.Pull.Remarks, t, func(r queue.Remark) time.Time { return r.At })
 	past.given = earlier(c.given, t, func(g command.Given) time.Time { return g.Order.At })
-	// Of the rest GitHub shows only the last change. One that came after the queue saw all in order was not needed.
-	if seen := c.seenEligible(); !seen.IsZero() && t.After(seen) {
+	if settled { // of the rest, GitHub shows only the last change
 		return past
 	}
 	past.Pull.Signals = earlier(c.Pull.Signals, t, func(s queue.Signal) time.Time { return s.At })
@@ -61,13 +63,15 @@ func (c Case) undoEvents(from time.Time) queue.PullRequest {
 }
 
 // reviewsBefore lists the approval or change request of each reviewer that stood just before a time.
-func (c Case) reviewsBefore(t time.Time) (standing []queue.Review) {
+// One that was dismissed later is taken for a change request, unless dismissedApproved.
+func (c Case) reviewsBefore(t time.Time, dismissedApproved bool) (standing []queue.Review) {
 	for _, r := range slices.Concat(c.Pull.PastReviews, c.Pull.Reviews) {
 		if !r.At.Before(t) {
 			continue
 		}
 		standing = slices.DeleteFunc(standing, func(old queue.Review) bool { return old.Author.Is(r.Author) })
 		if r.Dismissed.IsZero() || !r.Dismissed.Before(t) {
+			r.Approves = r.Approves || !r.Dismissed.IsZero() && dismissedApproved
 			standing = append(standing, r)
 		}
 	}

@@ -10,9 +10,23 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// ready is when the last condition was met. It goes back through all that has happened to an eligible pull request,
-// and stops at the first thing without which it was not. So what met no condition, or met one again, does not count.
+// ready is when the last condition was met. GitHub gives no time for some, such as a resolved conversation or the end
+// of a freeze. Those count from when the queue notices, which its status then remembers.
 func (c Case) ready() time.Time {
+	at, head := c.lastMet(), mark.Of(c.Pull)
+	explained := latest(append(c.checkTimes(), at)...).After(head.Written)
+	switch {
+	case !head.Ready.IsZero() && !at.After(head.Written):
+		return head.Ready
+	case head.State == queue.Blocked && !explained, at.After(c.Now): // a check run can claim any time
+		return c.Now
+	}
+	return at
+}
+
+// lastMet goes back through all that has happened to an eligible pull request, and stops at the first thing without
+// which it was not. So what met no condition, or met one again, does not count.
+func (c Case) lastMet() time.Time {
 	earliest := latest(c.asked(), c.readmitted(), c.lastEvent(queue.Reopened, "").At)
 	for _, t := range slices.Backward(c.moments()) {
 		if !t.After(earliest) {

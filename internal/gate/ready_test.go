@@ -34,7 +34,8 @@ func TestPlaceByAskingAndConsent(t *testing.T) {
 		{"not /merge after the label", "bob labels go; bob says /merge", nil, 1},
 		{"not an outsider's /merge", "bob approves; mallory says /merge; bob labels go", nil, 3},
 		{"/merge after /cancel", "bob approves; bob labels go; bob says /cancel; bob says /merge", nil, 4},
-		{"the label added anew", "bob approves; bob says /merge; app[bot] labels go; bob unlabels go; bob labels go", nil, 5},
+		{"the label added anew",
+			"bob approves; bob says /merge; app[bot] labels go; bob unlabels go; bob labels go", nil, 5},
 		{"the first consent to a new head", "bob labels go; alice pushes; bob says /merge; carol approves", nil, 3},
 		{"an approval that is the consent", "bob labels go; alice pushes; bob approves; bob approves", nil, 3},
 		{"consent after a new base", "bob approves; bob labels go; alice retargets; bob approves", nil, 4},
@@ -64,17 +65,23 @@ func TestPlaceByReviews(t *testing.T) {
 		{"unless those are kept", "bob approves; alice pushes; bob labels go; bob approves", keepingApprovals, 3},
 		{"an approval that replaces a dismissed one",
 			"bob labels go; bob approves; carol dismisses bob; carol approves", one, 4},
-		{"not one that came in time", "bob labels go; bob approves; carol approves; carol dismisses bob", one, 2},
+		{"not one that came in time",
+			"bob labels go; bob approves; app[bot] remembers 2; carol approves; carol dismisses bob", one, 2},
+		{"not approvals that a push had dismissed",
+			"bob approves; alice pushes; and github dismisses bob; carol approves; bob labels go", one, 5},
 		{"a change request that is lifted", "bob labels go; bob approves; carol objects; carol approves", one, 4},
 		{"or dismissed", "bob labels go; carol objects; bob dismisses carol", nil, 3},
 		{"not an outsider's change of mind", "bob labels go; mallory objects; mallory approves", nil, 1},
 		{"the last approval that may be the code owner's",
 			"bob labels go; bob approves; carol approves; github decides APPROVED", codeOwners, 3},
-		{"not the code owner's second", "bob labels go; bob approves; bob approves; github decides APPROVED", codeOwners, 2},
+		{"not the code owner's second",
+			"bob labels go; bob approves; bob approves; github decides APPROVED", codeOwners, 2},
 		{"not one after the queue saw it ready",
-			"bob labels go; bob approves; and app[bot] marks queued; carol approves; github decides APPROVED", codeOwners, 2},
+			"bob labels go; bob approves; and app[bot] marks queued; carol approves; github decides APPROVED",
+			codeOwners, 2},
 		{"the first approval of the last push",
-			"bob approves; alice pushes; bob labels go; bob approves; carol approves; github decides APPROVED", lastPush, 4},
+			"bob approves; alice pushes; bob labels go; bob approves; carol approves; github decides APPROVED",
+			lastPush, 4},
 		{"the approval of a required team", "bob labels go; bob approves; carol approves; alice says Thanks",
 			needTeam(1, "carol"), 3},
 		{"the owner of the last folder", "bob labels go; dan says /approve; fay approves", twoOwnedFolders, 3},
@@ -84,7 +91,8 @@ func TestPlaceByReviews(t *testing.T) {
 			twoOwnedFolders, 3},
 		{"nor their second review", "bob labels go; fay approves; dan approves; dan approves", twoOwnedFolders, 3},
 		{"unless the first was taken back",
-			"bob labels go; fay approves; dan says /approve; dan says /approve cancel; dan says /approve", twoOwnedFolders, 5},
+			"bob labels go; fay approves; dan says /approve; dan says /approve cancel; dan says /approve",
+			twoOwnedFolders, 5},
 	})
 }
 
@@ -94,8 +102,10 @@ func TestPlaceByTheOtherConditions(t *testing.T) {
 	notes := func(s *tale) { s.ReleaseNotes = true }
 	checkPlaces(t, []placeClaim{
 		{"ready for review", "alice drafts; bob labels go; alice undrafts", nil, 3},
-		{"the later of two conditions", "alice drafts; bob labels go; alice undrafts; bob approves", needApprovals(1), 4},
-		{"the last required label", "bob labels go; bob labels qa", func(s *tale) { s.Labels = append(s.Labels, "qa") }, 2},
+		{"the later of two conditions",
+			"alice drafts; bob labels go; alice undrafts; bob approves", needApprovals(1), 4},
+		{"the last required label",
+			"bob labels go; bob labels qa", func(s *tale) { s.Labels = append(s.Labels, "qa") }, 2},
 		{"a hold that is lifted", "bob labels go; bob labels hold/docs; bob unlabels hold/docs", nil, 3},
 		{"not other labels", "bob labels go; bob labels docs; bob unlabels docs", nil, 1},
 		{"not a new title", "bob labels go; alice renames Better", nil, 1},
@@ -110,19 +120,43 @@ func TestPlaceByTheOtherConditions(t *testing.T) {
 		{"a check that passes", "bob labels go; cla posts pending; cla posts success", needCLA, 3},
 		{"not a check that is not needed", "cla posts success; bob labels go; lint posts success", needCLA, 2},
 		{"not a second run of one that had passed", "bob labels go; cla runs success; cla runs success", needCLA, 2},
-		{"unless one failed between", "bob labels go; cla runs success; cla runs failure; cla runs success", needCLA, 4},
+		{"unless one failed between",
+			"bob labels go; cla runs success; cla runs failure; cla runs success", needCLA, 4},
 		{"not a status that is posted again after the queue saw it ready",
 			"bob labels go; cla posts success; and app[bot] marks queued; cla posts success", needCLA, 2},
 		{"a hold still counts then",
 			"bob labels go; app[bot] marks queued; bob labels hold; bob unlabels hold", nil, 4},
 		{"a release note", "bob labels go; alice describes Faster", notes, 2},
-		{"not the label that shows it", "bob labels go; alice describes Faster; app[bot] labels release-note", notes, 2},
+		{"not the label that shows it",
+			"bob labels go; alice describes Faster; app[bot] labels release-note", notes, 2},
 		{"not an edit once the label was on",
 			"alice describes Faster; app[bot] labels release-note; bob labels go; alice describes Fast", notes, 3},
 		{"or the label for none",
 			"alice describes NONE; app[bot] labels release-note-none; bob labels go; alice describes none", notes, 3},
 		{"not an edit where no note is needed", "bob labels go; alice describes Faster", nil, 1},
 	})
+}
+
+func TestPlaceWhereGitHubGivesNoTime(t *testing.T) {
+	threads := underRules(queue.Rules{ResolvedThreads: true})
+	const resolved = "bob labels go; carol opens-thread; app[bot] marks blocked; alice resolves-thread"
+	checkPlaces(t, []placeClaim{
+		{"a resolved conversation counts from now", resolved, threads, 5},
+		{"and then from when the queue noticed", resolved + "; app[bot] remembers 5; alice says Well?", threads, 5},
+		{"until another condition lapses",
+			resolved + "; app[bot] remembers 5; bob labels hold; bob unlabels hold", threads, 7},
+		{"what explains the change gives the time",
+			"bob labels go; app[bot] marks blocked; bob approves", needApprovals(1), 3},
+		{"a second run that the queue waited for moves nothing",
+			"bob labels go; cla runs success; app[bot] marks blocked; cla runs success", needCLA, 2},
+		{"nor does a status that is posted again",
+			"bob labels go; cla posts success; app[bot] remembers 2; cla posts success", needCLA, 2},
+	})
+	c := tell(t, "bob labels go; cla runs success", needCLA)
+	c.Pull.Signals[0].At = c.Now.AddDate(1, 0, 0)
+	if ready := c.Verdict().Ready; !ready.Equal(c.Now) {
+		t.Errorf("a check that claims to end next year makes it ready at %v", ready)
+	}
 }
 
 func TestAKeptPlaceIsNoTimeSpentWaiting(t *testing.T) {
@@ -176,4 +210,12 @@ func TestWhichGoesFirst(t *testing.T) {
 			t.Errorf("not so: %s", c.claim)
 		}
 	}
+}
+
+func TestPlaceByTitle(t *testing.T) {
+	wip := func(s *tale) { s.BlockWIP, s.pr.Title = true, "[WIP] Faster" }
+	checkPlaces(t, []placeClaim{
+		{"the title that stops being WIP",
+			"bob labels go; alice renames WIP: fast; alice renames Fast; alice renames Faster", wip, 3},
+	})
 }

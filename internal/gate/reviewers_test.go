@@ -24,7 +24,8 @@ func TestTheBasesReviewRules(t *testing.T) {
 	binding := func(s *tale) { s.Rules.Binding = true }
 	changing := func(files ...string) setUp { return func(s *tale) { s.Files, s.FilesKnown = files, files != nil } }
 	secondTeam := func(s *tale) {
-		s.Rules.Reviewers = append(s.Rules.Reviewers, queue.RequiredReviewer{Team: 8, Approvals: 1, Patterns: []string{"*"}})
+		s.Rules.Reviewers = append(s.Rules.Reviewers,
+			queue.RequiredReviewer{Team: 8, Approvals: 1, Patterns: []string{"*"}})
 		s.Rules.Teams[8] = queue.Team{Members: []queue.Login{"bob"}}
 	}
 	carol, unseen, team := needTeam(1, "Carol", "alice", "mallory"), needTeam(1), kinds{queue.TeamApproves}
@@ -41,9 +42,11 @@ func TestTheBasesReviewRules(t *testing.T) {
 			underRules(queue.Rules{CodeOwners: true}), kinds{queue.CodeOwnersAgree}},
 		{"nor a yes to the last push", "bob approves",
 			underRules(queue.Rules{LastPushApproval: true}), kinds{queue.ReviewRulesMet}},
-		{"GitHub's no holds, for a rule that is not shown", "github decides REVIEW_REQUIRED", nil, kinds{queue.ReviewRulesMet}},
+		{"GitHub's no holds, for a rule that is not shown",
+			"github decides REVIEW_REQUIRED", nil, kinds{queue.ReviewRulesMet}},
 		{"and is not listed beside its cause", "github decides REVIEW_REQUIRED", carol, team},
-		{"a conversation holds", "bob opens-thread", underRules(queue.Rules{ResolvedThreads: true}), kinds{queue.ThreadsResolved}},
+		{"a conversation holds",
+			"bob opens-thread", underRules(queue.Rules{ResolvedThreads: true}), kinds{queue.ThreadsResolved}},
 		{"only under the rule", "bob opens-thread", nil, nil},
 
 		{"a member's approval meets a required team", "carol approves", carol, nil},
@@ -57,7 +60,8 @@ func TestTheBasesReviewRules(t *testing.T) {
 		{"each team is needed", "carol approves", together(carol, secondTeam), team},
 		{"a change to other files needs no team", "bob says Fine", together(unseen, changing("README.md")), nil},
 		{"files that are unknown may be the team's", "bob approves", together(carol, changing()), team},
-		{"a team that cannot be seen holds", "carol approves; github decides APPROVED", unseen, kinds{queue.TeamVisible}},
+		{"a team that cannot be seen holds",
+			"carol approves; github decides APPROVED", unseen, kinds{queue.TeamVisible}},
 		{"unless GitHub will judge", "bob approves", together(unseen, binding), nil},
 		{"and there are approvals enough to judge", "bob approves", together(needTeam(2), binding), team},
 	} {

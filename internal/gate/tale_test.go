@@ -87,7 +87,8 @@ func (s *tale) review(who queue.Login, verb, what string) bool {
 	}
 	switch verb {
 	case "approves", "objects":
-		r := queue.Review{Author: who, Approves: verb == "approves", Writer: s.Writers[who], Commit: s.pr.Head, At: s.Now}
+		r := queue.Review{Author: who, Approves: verb == "approves", Writer: s.Writers[who],
+			Commit: s.pr.Head, At: s.Now}
 		forget(who)
 		s.pr.Reviews, s.pr.PastReviews = append(s.pr.Reviews, r), append(s.pr.PastReviews, r)
 		state := map[bool]queue.RemarkState{true: queue.Approving, false: queue.Objecting}[r.Approves]
@@ -97,7 +98,7 @@ func (s *tale) review(who queue.Login, verb, what string) bool {
 		forget(queue.Login(what))
 		for i, r := range slices.Backward(s.pr.PastReviews) {
 			if r.Author == queue.Login(what) {
-				s.pr.PastReviews[i].Dismissed = s.Now
+				s.pr.PastReviews[i].Dismissed, s.pr.PastReviews[i].Approves = s.Now, false
 				break
 			}
 		}
@@ -176,6 +177,10 @@ func (s *tale) do(who queue.Login, verb, what string) bool {
 		if verb == "witnesses" {
 			head.State, head.Arrived = queue.Unconsented, s.Now
 		}
+		s.report(queue.Signal{Name: mark.HeadContext, URL: head.Link("")})
+	case "remembers": // that it was ready at a step
+		step, _ := strconv.Atoi(what)
+		head := mark.Head{Pull: pr.Number, State: queue.Waiting, Ready: taleMinute(step)}
 		s.report(queue.Signal{Name: mark.HeadContext, URL: head.Link("")})
 	case "ejects":
 		s.say(who, mark.Comment{Kind: mark.Ejection, Head: pr.Head}.On("It failed."))

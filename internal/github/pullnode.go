@@ -23,10 +23,7 @@ fragment pull on PullRequest {
   reviewThreads(last: 100) { ...threads }
   comments(last: 100) { ...comments }
   reviews(last: 100) @include(if: $remarks) { ...remarks }
-  timelineItems(last: 100, itemTypes: [` + consentTypes + `, ` + progressTypes + `, ` + plentifulTypes + `]) {
-    pageInfo { hasPreviousPage }
-    nodes { __typename ` + consentFields + progressFields + plentifulFields + ` }
-  }
+  ...timeline
   commits(last: 1) {
     nodes {
       commit {
@@ -137,7 +134,8 @@ func (n pullNode) pull() queue.PullRequest {
 		Author: n.Author.login(), State: n.State, Draft: n.IsDraft, Created: n.CreatedAt, Updated: n.UpdatedAt,
 		Base: n.BaseRefName, Head: n.HeadRefOID, HeadBranch: n.HeadRefName, HeadOwner: n.HeadRepositoryOwner.login(),
 		HeadRepo: n.HeadRepository.NameWithOwner, Fork: n.IsCrossRepository, MergeCommit: n.MergeCommit.OID,
-		ChangedFiles: n.ChangedFiles, ReviewDecision: n.ReviewDecision, Edited: n.LastEditedAt, EventsSince: n.eventsSince,
+		ChangedFiles: n.ChangedFiles, ReviewDecision: n.ReviewDecision,
+		Edited: n.LastEditedAt, EventsSince: n.eventsSince,
 	}
 	if n.Milestone != nil {
 		pr.Milestone = &queue.Milestone{Title: n.Milestone.Title, Due: n.Milestone.DueOn}

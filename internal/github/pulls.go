@@ -18,6 +18,7 @@ type Selection struct {
 	CheckRuns  bool           // read the check runs on their heads too
 	BotReviews bool           // read the approvals and change requests of bots too
 	Remarks    bool           // read every review's text, and the whole conversation of closed ones too
+	Milestones bool           // read the changes of their milestones too
 }
 
 // Pulls reads pull requests in bulk.
@@ -47,7 +48,8 @@ func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queu
 		}
 		vars["listing"], vars["labels"] = listing, unlisted[:min(len(unlisted), 1)]
 		var data struct{ Repository map[string]*pullsAnswer }
-		if err := c.query(ctx, "read pull requests", pullsQuery(named), vars, &data); err != nil {
+		text := pullsQuery(named) + timelineFragment(s.Milestones)
+		if err := c.query(ctx, "read pull requests", text, vars, &data); err != nil {
 			return nil, err
 		}
 		for alias, answer := range data.Repository {

@@ -25,12 +25,15 @@ const (
       ... on ClosedEvent { createdAt actor { __typename login } }
       ... on ReopenedEvent { createdAt }`
 
-	progressTypes  = `READY_FOR_REVIEW_EVENT, MILESTONED_EVENT, DEMILESTONED_EVENT, REVIEW_DISMISSED_EVENT`
+	progressTypes  = `READY_FOR_REVIEW_EVENT, REVIEW_DISMISSED_EVENT`
 	progressFields = `
       ... on ReadyForReviewEvent { createdAt }
+      ... on ReviewDismissedEvent { createdAt review { ` + opinionFields + ` } }`
+
+	milestoneTypes  = `MILESTONED_EVENT, DEMILESTONED_EVENT`
+	milestoneFields = `
       ... on MilestonedEvent { createdAt milestoneTitle }
-      ... on DemilestonedEvent { createdAt milestoneTitle }
-      ... on ReviewDismissedEvent { createdAt previousReviewState review { ` + opinionFields + ` } }`
+      ... on DemilestonedEvent { createdAt milestoneTitle }`
 
 	plentifulTypes  = `RENAMED_TITLE_EVENT, PULL_REQUEST_REVIEW`
 	plentifulFields = `
@@ -39,6 +42,22 @@ const (
 
 	opinionFields = `state submittedAt authorCanPushToRepository author { __typename login } commit { oid }`
 )
+
+// timelineFragment leaves out milestones where nothing turns on them.
+func timelineFragment(milestones bool) string {
+	types := consentTypes + ", " + progressTypes + ", " + plentifulTypes
+	fields := consentFields + progressFields + plentifulFields
+	if milestones {
+		types, fields = types+", "+milestoneTypes, fields+milestoneFields
+	}
+	return `
+fragment timeline on PullRequest {
+  timelineItems(last: 100, itemTypes: [` + types + `]) {
+    pageInfo { hasPreviousPage }
+    nodes { __typename ` + fields + ` }
+  }
+}`
+}
 
 var eventKinds = map[string]queue.EventKind{
 	"LabeledEvent":                      queue.Labeled,
@@ -65,7 +84,6 @@ type eventNode struct {
 	Actor, Whom                   actor
 	Label                         labelNode
 	PreviousTitle, MilestoneTitle string
-	PreviousReviewState           string
 	Review                        reviewNode // that was dismissed
 }
 
@@ -81,8 +99,7 @@ func readTimeline(items []eventNode) (events []queue.Event, reviews []queue.Revi
 			events = append(events, item.event())
 		case item.opinionated():
 			reviews = append(reviews, item.review())
-		case item.Type == "ReviewDismissedEvent": // only this still knows what the review said
-			item.Review.State = item.PreviousReviewState
+		case item.Type == "ReviewDismissedEvent":
 			review := item.Review.review()
 			review.Dismissed = item.CreatedAt
 			reviews = append(reviews, review)
@@ -98,8 +115,8 @@ const longTimelineField = `pullRequest(number: %d) {
         pageInfo { hasPreviousPage }
         nodes { __typename ` + consentFields + ` }
       }
-      progress: timelineItems(last: 100, itemTypes: [` + progressTypes + `]) {
-        nodes { __typename ` + progressFields + ` }
+      progress: timelineItems(last: 100, itemTypes: [` + progressTypes + `, ` + milestoneTypes + `]) {
+        nodes { __typename ` + progressFields + milestoneFields + ` }
       }
       reviews(last: 100, states: [APPROVED, CHANGES_REQUESTED]) { nodes { ` + opinionFields + ` } }
     }`

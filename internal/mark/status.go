@@ -11,6 +11,7 @@ type Head struct {
 	Pull    queue.Number
 	State   queue.State
 	Arrived time.Time // the head was the pull request's from this time on; zero if nobody looked
+	Ready   time.Time // when its last condition was met; zero unless they all were
 	Refusal Refusal
 	Written time.Time // set by GitHub
 }
@@ -22,7 +23,7 @@ func ReadHead(signals []queue.Signal) Head {
 		return Head{}
 	}
 	return Head{Pull: queue.Number(f.getNumber("pr")), State: queue.State(f.get("state")), Arrived: f.getTime("arrived"),
-		Refusal: f.getRefusal(), Written: at}
+		Ready: f.getTime("ready"), Refusal: f.getRefusal(), Written: at}
 }
 
 // Of is the mark that a pull request's head has for that pull request.
@@ -35,7 +36,8 @@ func Of(pr queue.PullRequest) Head {
 
 // Link is page with the mark as its fragment, which a browser ignores.
 func (h Head) Link(page string) string {
-	return page + "#" + fields{}.number("pr", int64(h.Pull)).text("state", string(h.State)).time("arrived", h.Arrived).refusal(h.Refusal).String()
+	return page + "#" + fields{}.number("pr", int64(h.Pull)).text("state", string(h.State)).time("arrived", h.Arrived).
+		time("ready", h.Ready).refusal(h.Refusal).String()
 }
 
 // TipState is the last thing that the queue did to a trial.

@@ -86,7 +86,7 @@ type Review struct {
 	Writer    bool
 	Commit    SHA // GitHub can move this to the new head after a force-push
 	At        time.Time
-	Dismissed time.Time // zero if it never was
+	Dismissed time.Time // zero if it never was; a dismissed review no longer says whether it approved
 }
 
 // EventKind names a timeline event.

@@ -71,6 +71,8 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		return "GitHub does not count its reviews as enough for the base's rules.", "The merge box on the pull request says whose review is missing."
 	case queue.CodeOwnersAgree:
 		return "GitHub does not show it as approved, and the base needs its code owners' approval.", "Ask the code owners to review it."
+	case queue.TeamApproves, queue.TeamVisible:
+		return teamUnmet(c)
 	case queue.ThreadsResolved:
 		return "It has " + Count(c.Have, "unresolved conversation") + ".", "Resolve them."
 	case queue.HeadChecksPassed:
@@ -172,6 +174,8 @@ func conditionMet(v queue.Verdict, c queue.Condition) string {
 		return "Its reviews meet the base's rules."
 	case queue.CodeOwnersAgree:
 		return "Its code owners have approved."
+	case queue.TeamApproves:
+		return teamMet(c)
 	case queue.ThreadsResolved:
 		return "Its conversations are resolved."
 	case queue.HeadChecksPassed:

@@ -47,6 +47,8 @@ var shortfalls = map[queue.ConditionKind]string{
 	queue.NoChangeRequest:  "changes requested",
 	queue.ReviewRulesMet:   "needs review",
 	queue.CodeOwnersAgree:  "needs code owners",
+	queue.TeamApproves:     "needs a team's approval",
+	queue.TeamVisible:      "the queue cannot see a required team",
 	queue.ThreadsResolved:  "unresolved conversations",
 	queue.HeadChecksPassed: "own checks not passed",
 	queue.HasAnyLabel:      "label missing",

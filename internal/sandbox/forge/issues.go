@@ -55,7 +55,7 @@ type Item struct {
 	At            time.Time
 	Label         *Label
 	Subject       *User  // who was assigned or asked to review
-	Before, After string // commits, branches, titles or a review's state
+	Before, After string // commits, branches or titles
 	Comment       *Comment
 	Review        *Review
 }

@@ -43,7 +43,8 @@ func (w *World) missingTeams(rule Policy, p *Issue) findings {
 		if team == nil {
 			team = &Team{Slug: "a deleted team"}
 		}
-		have := Filter(w.opinions(p, "APPROVED"), func(r *Review) bool { return slices.Contains(team.Members, r.Author) })
+		byMember := func(r *Review) bool { return slices.Contains(team.Members, r.Author) }
+		have := Filter(w.opinions(p, "APPROVED"), byMember)
 		f.add(len(have) < required.Approvals && slices.ContainsFunc(w.Files(p), required.covers),
 			"Waiting on required approvals from %s/%s.", w.Owner, team.Slug)
 	}

@@ -57,7 +57,7 @@ func (r *run) item(item *forge.Item) *object {
 			return r.commit(item.Before)
 		case "afterCommit", "commit":
 			return r.commit(item.After)
-		case "previousRefName", "oldBase", "previousTitle", "previousReviewState":
+		case "previousRefName", "oldBase", "previousTitle":
 			return item.Before
 		case "currentRefName", "newBase", "currentTitle", "milestoneTitle":
 			return item.After

@@ -36,8 +36,9 @@ func pathTeam(c *call) *forge.Team {
 func (c *call) team(t *forge.Team) object {
 	path := "/orgs/" + c.Owner + "/teams/" + t.Slug
 	o := object{
-		"id": t.ID, "node_id": forge.NodeID("T", t.ID), "name": t.Slug, "slug": t.Slug, "description": nil, "parent": nil,
-		"permission": "pull", "type": "organization", "url": c.APIURL + path, "html_url": c.ServerURL + path,
+		"id": t.ID, "node_id": forge.NodeID("T", t.ID), "name": t.Slug, "slug": t.Slug, "type": "organization",
+		"description": nil, "parent": nil, "permission": "pull",
+		"url": c.APIURL + path, "html_url": c.ServerURL + path,
 	}
 	addLinks(o, c.APIURL+path, "members repositories")
 	return o
