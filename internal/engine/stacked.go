@@ -10,13 +10,13 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// latecomer reports whether other was opened on commits that were queued already, and no maintainer has
+// latecomer reports whether other was opened on commits that had been asked to merge already, and no maintainer has
 // taken it up. Anyone can do that, and have bots label it, and it must not hold them back.
 func (l *lane) latecomer(other *queue.PullRequest, v queue.Verdict) bool {
 	byHand := slices.ContainsFunc(other.Events, func(e queue.Event) bool {
 		return e.Kind == queue.Labeled && !e.Actor.Bot() && !e.Actor.Is(l.self())
 	})
-	return other.Created.After(v.Ready) && !byHand && !v.Label.In(other.Labels) && len(other.Reviews) == 0
+	return other.Created.After(v.Asked) && !byHand && !v.Label.In(other.Labels) && len(other.Reviews) == 0
 }
 
 // openForBase picks those of some pull requests that are open for this base.

@@ -19,7 +19,7 @@ func (c Case) Verdict() queue.Verdict {
 	v.Conditions = append(v.Conditions, queue.Condition{Kind: queue.Consented, Met: consented == yes})
 	if consented == yes {
 		v.Conditions[len(v.Conditions)-1].Items = []string{string(consent.by)}
-		v.Agreed = c.lastConsent()
+		v.Asked, v.Agreed = latest(c.asked(), consent.at), c.lastConsent()
 	}
 	if c.Arrival.Known {
 		v.Arrived = c.Arrival.At

@@ -46,12 +46,17 @@ type TimelineItem struct {
 	Review    queue.Review // only of an approval or a change request
 }
 
-const sketchField = `pullRequest(number: %d) {
+// sketchField leaves out milestones where nothing turns on them.
+func sketchField(milestones bool) string {
+	var types, fields string
+	if milestones {
+		types, fields = ", "+milestoneTypes, milestoneFields
+	}
+	return `pullRequest(number: %d) {
       number title url baseRefName author { __typename login } mergeCommit { oid }
       timelineItems(last: 50, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, READY_FOR_REVIEW_EVENT,
         HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, REOPENED_EVENT,
-        CLOSED_EVENT, MERGED_EVENT, MILESTONED_EVENT, DEMILESTONED_EVENT,
-        REVIEW_DISMISSED_EVENT, PULL_REQUEST_REVIEW]) {
+        CLOSED_EVENT, MERGED_EVENT, REVIEW_DISMISSED_EVENT, PULL_REQUEST_REVIEW` + types + `]) {
         nodes {
           __typename
           ... on LabeledEvent { createdAt label { name } }
@@ -63,15 +68,14 @@ const sketchField = `pullRequest(number: %d) {
           ... on ReopenedEvent { createdAt }
           ... on ClosedEvent { createdAt }
           ... on MergedEvent { createdAt }
-          ... on MilestonedEvent { createdAt milestoneTitle }
-          ... on DemilestonedEvent { createdAt milestoneTitle }
           ... on ReviewDismissedEvent { createdAt }
           ... on PullRequestReview {
             state submittedAt authorCanPushToRepository author { __typename login } commit { oid }
-          }
+          }` + fields + `
         }
       }
     }`
+}
 
 type sketchNode struct {
 	Number        queue.Number
@@ -88,9 +92,9 @@ type sketchNode struct {
 }
 
 // Sketches reads pull requests, and leaves out those that do not exist.
-func (c *Client) Sketches(ctx context.Context, numbers []queue.Number) (map[queue.Number]Sketch, error) {
+func (c *Client) Sketches(ctx context.Context, numbers []queue.Number, milestones bool) (map[queue.Number]Sketch, error) {
 	sketches := map[queue.Number]Sketch{}
-	err := each(ctx, c, "read merged pull requests", numbers, sketchField, func(n sketchNode) {
+	err := each(ctx, c, "read merged pull requests", numbers, sketchField(milestones), func(n sketchNode) {
 		s := Sketch{Title: n.Title, URL: n.URL, Author: n.Author.login(), Base: n.BaseRefName,
 			MergeCommit: n.MergeCommit.OID}
 		for _, node := range n.TimelineItems.Nodes {

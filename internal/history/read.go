@@ -212,7 +212,8 @@ func (f *Facts) readPulls(ctx context.Context, client *github.Client) (err error
 		}
 	}
 	slices.Sort(numbers)
-	if f.Pulls, err = client.Sketches(ctx, slices.Compact(numbers)); err != nil || !f.needsRules() {
+	f.Pulls, err = client.Sketches(ctx, slices.Compact(numbers), len(f.BlockMilestones) > 0)
+	if err != nil || !f.needsRules() {
 		return err
 	}
 	base, err := client.Base(ctx, f.Names[0], "")

@@ -73,6 +73,7 @@ type Verdict struct {
 	Label      Label     // that queues it
 	Ready      time.Time // when it became eligible
 	Admitted   time.Time // only trials started since count against it
+	Asked      time.Time // when it was first both asked to merge and consented to
 	Agreed     time.Time // when its head was last consented to
 	Arrived    time.Time // when its head did, if that is known
 	Priority   int
