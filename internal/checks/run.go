@@ -25,6 +25,10 @@ func (r run) failures() []queue.Signal {
 	})
 }
 
+func (r run) has(outcome queue.Outcome) bool {
+	return slices.ContainsFunc(r, func(job queue.Signal) bool { return job.Outcome == outcome })
+}
+
 // followsCancellation reports whether a job began only after another was cancelled, in a run that has not failed.
 // A last job that checks all the others fails then, and says nothing of the code.
 func (r run) followsCancellation(job queue.Signal) bool {
@@ -48,6 +52,8 @@ func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Si
 		s.Outcome = queue.OutcomePending // only the run's conclusion shows whether that failure is tolerated
 	case cutShort && len(failed) > 0 && s.RunOutcome != queue.OutcomeSuccess:
 		s.Outcome, s.URL = queue.OutcomeFailure, failed[0].URL
+	case cutShort && (jobs.has(queue.OutcomeCancelled) || s.RunOutcome == queue.OutcomeCancelled):
+		s.Outcome = queue.OutcomeCancelled // a job is skipped too when one that it needs was cancelled
 	case s.Source != queue.FromCheckRun || s.Outcome != queue.OutcomeFailure:
 	case len(failed) == 0 && s.RunOutcome != queue.OutcomeSuccess && jobs.followsCancellation(s):
 		s.Outcome = s.RunOutcome
