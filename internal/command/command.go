@@ -49,10 +49,12 @@ type Command struct {
 	Line string   // the whole line, trimmed; a user's text, to be escaped wherever it is shown
 	// Unclear marks a grant that may not be meant, such as "/merge?" or "- /lgtm". It is answered, never carried out.
 	Unclear bool
+
+	midSentence bool // as in "we should /hold this"
 }
 
 // Stops reports whether the command can only keep a pull request from merging: /cancel, /hold, /lgtm cancel
-// or /approve cancel. Such a command counts in any punctuation, emphasis or list, and at the start of any sentence.
+// or /approve cancel. Such a command counts in any punctuation, emphasis or list, and anywhere in a sentence.
 func (c Command) Stops() bool {
 	return c.Name == Cancel || c.Name == Hold && !c.Cancels() || (c.Name == LGTM || c.Name == Approve) && c.Cancels()
 }

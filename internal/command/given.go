@@ -16,8 +16,8 @@ type Given struct {
 	Answered bool      // the caller's to set
 }
 
-// In lists the commands on a pull request, oldest first: those in its comments, the stops in its reviews and,
-// if asked, all else in its reviews and description. The queue's own comments hold none, and a dismissed review
+// In lists the commands on a pull request, oldest first: those in its comments, the stops in its reviews and
+// description and, if asked, all else in those. The queue's own comments hold none, and a dismissed review
 // only its stops. A stop in an edited text is listed again at the time of the edit, which may have put it there.
 func In(pr queue.PullRequest, everywhere bool) []Given {
 	var all []Given
@@ -27,20 +27,24 @@ func In(pr queue.PullRequest, everywhere bool) []Given {
 		}
 		edited := !text.Edited.IsZero() || in == queue.InDescription && pr.BodyEdited
 		for _, c := range Parse(text.Body) {
+			if in == queue.InDescription && c.midSentence { // a template may explain the commands
+				continue
+			}
 			g := Given{Command: c, Edited: edited, Commit: commit,
 				Order: queue.Order{Command: string(c.Name), In: in, Comment: text.ID, By: text.Author, At: text.At}}
 			if c.Stops() || !onlyStops {
 				all = append(all, g)
 			}
-			if c.Stops() && text.Edited.After(text.At) {
+			// As in Prow, editing a description does not bring back a hold that was lifted.
+			once := everywhere && in == queue.InDescription && c.Name == Hold
+			if c.Stops() && text.Edited.After(text.At) && !once {
 				g.Order.At = text.Edited
 				all = append(all, g)
 			}
 		}
 	}
-	if everywhere {
-		read(queue.InDescription, queue.Comment{Author: pr.Author, Body: pr.Body, At: pr.Created}, "", false)
-	}
+	description := queue.Comment{Author: pr.Author, Body: pr.Body, At: pr.Created, Edited: pr.Edited}
+	read(queue.InDescription, description, "", !everywhere)
 	for _, r := range pr.Remarks {
 		read(queue.InReview, r.Comment, r.Commit, !everywhere || r.State == queue.Dismissed)
 	}

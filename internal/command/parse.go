@@ -1,7 +1,9 @@
 package command
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -69,55 +71,100 @@ var (
 	// Emphasis, brackets, the marks of lists and headings, and emoji.
 	ornament    = regexp.MustCompile(`^(?:\[x\]|[-+*_#!()\[\]\\•\p{So}]|\d+[.)]|:\w+:|<(?:b|i|em|strong|p|li)>)+`)
 	address     = regexp.MustCompile(`^(?:@[\w/\[\]-]+|please|but|and)[,:]?$`)
-	sentenceEnd = regexp.MustCompile(`^[^.]*[.!?。]+[*_)]*$`) // which "e.g." is not
+	sentenceEnd = regexp.MustCompile(`[.!?。][*_)]*$`)
+	// What comes before a command that is only named, a URL's path, and the target of a link's definition.
+	naming = regexp.MustCompile(`^(?:use|type|the|e\.g\.,?|i\.e\.,?|get|post|put|patch|delete|.*\]:)$`)
 )
+
+// unspaced match two words as typed with no space between them: "Wait,/hold", "/hold.Docs" and "/hold/cc".
+var unspaced = []*regexp.Regexp{
+	regexp.MustCompile(`^([^/]*[\pL\d][.,;!?…—，。]+)(/.*)$`),
+	regexp.MustCompile(`^(\W*/[\pL-]+\.)(\p{Lu}[\p{Ll}'’]*[.,!]*)$`),
+	regexp.MustCompile(`(?i)^(/` + anyName() + `)(/` + anyName() + `[.,!]*)$`),
+}
+
+func anyName() string {
+	all := make([]string, len(names))
+	for i, name := range names {
+		all[i] = string(name)
+	}
+	return "(?:" + strings.Join(all, "|") + ")"
+}
+
+func splitWords(line string) (words []string) {
+	for word := range strings.FieldsSeq(line) {
+		for _, pair := range unspaced {
+			if match := pair.FindStringSubmatch(word); match != nil {
+				words, word = append(words, match[1]), match[2]
+			}
+		}
+		words = append(words, word)
+	}
+	return words
+}
 
 // lookAhead is how many words are read of a command that does not start its line.
 const lookAhead = 12
 
-// parseLine reads the command that starts a line. Further on, it looks for stops and unclear grants
-// wherever a sentence starts, and straight after another command.
+// parseLine reads the command that starts a line. Further on, it looks for stops at every word,
+// and for unclear grants where a sentence starts or straight after another command.
 func parseLine(line string) (found []candidate) {
-	typed := strings.Fields(line)
+	typed := splitWords(line)
 	folded := make([]string, len(typed))
 	for i, word := range typed {
 		folded[i] = fold(word)
 	}
 	indent := line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))]
 	atMargin := strings.Trim(indent, " \u00a0") == "" && utf8.RuneCountInString(indent) < 4
-	open, addressed, end := true, false, 0
+	open, addressed, commandLine, previous, end := true, false, false, "", 0
 	for i, word := range typed {
 		start := end + strings.Index(line[end:], word)
 		end = start + len(word)
 		bare := folded[i][len(ornament.FindString(folded[i])):]
-		if open && strings.HasPrefix(bare, ">") {
+		if previous == "" && strings.HasPrefix(bare, ">") {
 			break
 		}
 		var commands []Command
-		if open && mayCommand(bare) {
-			following := strings.Join(folded[i+1:min(i+lookAhead, len(folded))], " ")
-			var exact []string
-			if i == 0 && atMargin {
-				exact = typed
+		if mayCommand(bare) {
+			text := bare + " " + strings.Join(folded[i+1:min(i+lookAhead, len(folded))], " ")
+			switch {
+			case i == 0 && atMargin:
+				commands = read(text, strings.Fields(line))
+				commandLine = len(commands) > 0 && !commands[0].Unclear
+			case open:
+				commands = read(text, nil)
+			case !naming.MatchString(previous):
+				commands = readMidSentence(text)
 			}
-			commands = read(bare+" "+following, exact)
 		}
 		for _, c := range commands {
+			c.midSentence = !open && !commandLine
 			// "@ann please /merge" asks Ann, not the queue.
 			if c.Stops() || !addressed {
 				found = append(found, candidate{c, start + max(strings.IndexByte(word, '/'), 0), indent != ""})
 			}
 		}
 		switch {
-		case len(commands) > 0, sentenceEnd.MatchString(bare):
+		case len(commands) > 0 && open, sentenceEnd.MatchString(bare) && !naming.MatchString(bare):
 			open, addressed = true, false
 		case address.MatchString(bare):
 			addressed = true
-		case bare != "":
+		case bare != "", word == "]": // which ends a box that is not ticked
 			open = false
 		}
+		previous = cmp.Or(bare, previous)
 	}
 	return found
+}
+
+// readMidSentence gives the stop that a folded text starts with. "start / stop" and "did bors cancel it" have none.
+func readMidSentence(text string) []Command {
+	commands := read(text, nil)
+	typedAsOne := text[0] == '/' && text[1] != ' ' || strings.HasPrefix(text, "bors r")
+	if !typedAsOne || !slices.ContainsFunc(commands, Command.Stops) {
+		return nil
+	}
+	return commands
 }
 
 // read gives what a folded text starts by asking. exact holds its words as typed, if they start a line.

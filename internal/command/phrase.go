@@ -37,10 +37,12 @@ type phrase struct {
 }
 
 var (
-	opening     = regexp.MustCompile(`^(?:/ ?|(@?bors[,:]? ))([a-z0-9])`)
-	looseWord   = regexp.MustCompile(`r\+|[\p{Latin}0-9]+(?:[-_'’][\p{Latin}0-9]+)*`)
-	joiners     = strings.NewReplacer("-", "", "_", "", "'", "", "’", "")
-	restOfPath  = regexp.MustCompile(`^(?:[/=]|\.\w|\?\w+=)`)
+	opening    = regexp.MustCompile(`^(?:/ ?|(@?bors[,:]? ))([a-z0-9])`)
+	looseWord  = regexp.MustCompile(`r\+|[\p{Latin}0-9]+(?:[-_'’][\p{Latin}0-9]+)*`)
+	joiners    = strings.NewReplacer("-", "", "_", "", "'", "", "’", "")
+	restOfPath = regexp.MustCompile(`^(?:[/=]|\.\w{1,5}\b|\?\w+=)`)
+	// "/cancel-build" is some other bot's command, but "/hold-for-docs" and "/cancel-for-now" give a reason.
+	withReason  = regexp.MustCompile(`^(hold)[-_]|^(cancel)[-_](?:for|until|this|it|pr|please)(?:[-_]|$)`)
 	minus       = regexp.MustCompile(`^\p{Pd}(?:[\s\pP]|$)`)
 	courtesies  = regexp.MustCompile(`^(?:[\s.,!*_)。👍🎉🚀]|:\+1:|please|thanks|thank you)*$`)
 	spaceCancel = regexp.MustCompile(`^ +` + cancelWord)
@@ -58,6 +60,9 @@ func readPhrase(text string) (p phrase, ok bool) {
 	for i, word := range looseWord.FindAllString(text, longestPhrase) {
 		if i == 0 {
 			p.rest = text[len(word):]
+			if stop := withReason.FindStringSubmatch(word); stop != nil && !strings.HasSuffix(word, cancelWord) {
+				word = stop[1] + stop[2]
+			}
 		}
 		p.words = append(p.words, mend(joiners.Replace(word)))
 	}

@@ -81,6 +81,9 @@ func inProse(body string, candidates []candidate) []Command {
 	_ = ast.Walk(markdown.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			within[node.Kind()]--
+			if node.Kind() == ast.KindLink || node.Kind() == ast.KindImage {
+				settle(endOfLink(node), none)
+			}
 			return ast.WalkContinue, nil
 		}
 		within[node.Kind()]++
@@ -107,6 +110,17 @@ func inProse(body string, candidates []candidate) []Command {
 	})
 	settle(len(source), candidate.Stops)
 	return commands
+}
+
+// endOfLink is the offset after a link's target and title, which the parser does not keep. It is 0 if unknown.
+func endOfLink(link ast.Node) int {
+	if next, ok := link.NextSibling().(*ast.Text); ok {
+		return next.Segment.Start
+	}
+	if block := link.Parent(); link.NextSibling() == nil && block.Type() == ast.TypeBlock {
+		return block.Lines().At(block.Lines().Len() - 1).Stop
+	}
+	return 0
 }
 
 func all(s *text.Segments) []text.Segment { return s.Sliced(0, s.Len()) }
