@@ -16,8 +16,8 @@ import (
 // Guards protect the files that the queue itself depends on. The zero value protects none.
 type Guards = guard.Rules
 
-// checkGuards keeps out a change that would stop the queue once it had landed. It reads files, in one fetch,
-// only if the change alters a guarded one.
+// checkGuards keeps out a change that would stop the queue once it had landed. It reads files only if the
+// change alters a guarded one: in one fetch, or two if OWNERS files are about to start counting.
 func (b *Builder) checkGuards(
 	ctx context.Context, g Guards, before, after queue.SHA, pr queue.PullRequest,
 ) (*queue.Obstacle, error) {
@@ -40,19 +40,43 @@ type entries = map[string]git.Entry
 
 // guardedChange is nil if the two trees have the same guarded files.
 func (b *Builder) guardedChange(ctx context.Context, g Guards, before, after, head queue.SHA) (*guard.Change, error) {
-	was, wasErr := b.guarded(ctx, g, before, after)
-	is, isErr := b.guarded(ctx, g, after, before)
-	if err := errors.Join(wasErr, isErr); err != nil || maps.Equal(was, is) {
+	if touched, err := b.touchesGuarded(ctx, g, before, after); !touched || err != nil {
 		return nil, err
 	}
-	was, wasErr = b.guarded(ctx, g, before, "")
-	is, isErr = b.guarded(ctx, g, after, "")
+	change, err := b.readChange(ctx, g, before, after, head)
+	if err != nil || g.Owners || !g.OwnersAfter(*change) {
+		return change, err
+	}
+	g.Owners = true
+	return b.readChange(ctx, g, before, after, head)
+}
+
+// touchesGuarded reports whether a change alters a guarded file or takes a workflow away. It reads only trees.
+func (b *Builder) touchesGuarded(ctx context.Context, g Guards, before, after queue.SHA) (bool, error) {
+	g.Owners = g.Owners || g.Setup != nil // a change ahead in the batch may have turned them on
+	was, wasErr := b.guarded(ctx, g, before, after)
+	is, isErr := b.guarded(ctx, g, after, before)
+	if err := errors.Join(wasErr, isErr); err != nil || g.Setup == nil || !maps.Equal(was, is) {
+		return !maps.Equal(was, is), err
+	}
+	err := errors.Join(b.addWorkflows(ctx, was, before), b.addWorkflows(ctx, is, after))
+	for path, entry := range was {
+		if entry.IsFile() && !is[path].IsFile() {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+func (b *Builder) readChange(ctx context.Context, g Guards, before, after, head queue.SHA) (*guard.Change, error) {
+	was, wasErr := b.guarded(ctx, g, before, "")
+	is, isErr := b.guarded(ctx, g, after, "")
 	own, ownErr := b.headAliases(ctx, g, head)
 	if err := errors.Join(wasErr, isErr, ownErr); err != nil {
 		return nil, err
 	}
 	if g.Setup != nil {
-		if err := b.addWorkflows(ctx, is, after); err != nil {
+		if err := errors.Join(b.addWorkflows(ctx, was, before), b.addWorkflows(ctx, is, after)); err != nil {
 			return nil, err
 		}
 	}

@@ -1,5 +1,5 @@
 // Package guard decides whether a change would break a file that the queue depends on: its config, its own
-// workflow, OWNERS or OWNERS_ALIASES. A trial cannot show that, since it runs under the files of the base.
+// workflow, a required one, OWNERS or OWNERS_ALIASES. A trial cannot show that, since it runs under the base's files.
 package guard
 
 import (
@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/owners"
 )
 
@@ -46,6 +45,11 @@ func (c Change) alters(name string) bool {
 
 func (c Change) deletes(name string) bool { return c.alters(name) && c.After[name].Type == Absent }
 
+// drops reports whether a regular file is gone, or has become something else.
+func (c Change) drops(name string) bool {
+	return c.Before[name].Type == Regular && c.After[name].Type != Regular
+}
+
 // Breach is a file that a change would break, and how.
 type Breach struct{ Path, Detail string }
 
@@ -69,25 +73,36 @@ func (r Rules) Paths() (paths []string) {
 }
 
 // Check finds the first file that a change would break. With a Setup, the files must include all the workflows.
+// They must include the OWNERS files if OwnersAfter holds.
 func (r Rules) Check(c Change) *Breach {
-	if s := r.Setup; s != nil && slices.ContainsFunc(s.paths(), c.alters) {
-		if s.leaves(c) {
-			return nil
-		}
-		next, breach := s.check(c)
-		if breach != nil {
+	if s := r.Setup; s != nil && (slices.ContainsFunc(s.paths(), c.alters) || c.dropsWorkflow()) && !s.leaves(c) {
+		if _, breach := s.check(c); breach != nil {
 			return breach
 		}
-		r.Owners = r.Owners && keepsOwners(next, s)
 	}
-	if !r.Owners {
+	if !r.OwnersAfter(c) {
 		return nil
 	}
-	return checkOwners(c)
+	if breach := checkOwners(c); breach != nil || r.Owners {
+		return breach
+	}
+	// Nothing has depended on these files so far, so what was wrong with them before counts too.
+	return checkOwners(Change{After: c.After})
 }
 
-func keepsOwners(next *config.File, s *Setup) bool {
-	return next == nil || next.For(s.Base, true).Owners
+// OwnersAfter reports whether OWNERS files would decide once a change has landed, along with those ahead of it.
+func (r Rules) OwnersAfter(c Change) bool {
+	s := r.Setup
+	if s == nil {
+		return r.Owners
+	}
+	if s.leaves(c) {
+		return false
+	}
+	if next, _ := s.check(c); next != nil {
+		return next.For(s.Base, true).Owners
+	}
+	return r.Owners
 }
 
 func checkOwners(c Change) *Breach {

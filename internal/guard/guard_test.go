@@ -93,6 +93,30 @@ func TestOwners(t *testing.T) {
 	}
 }
 
+func TestOwnersAreGuardedOnceTheyAreTurnedOn(t *testing.T) {
+	const cfg, aliases, off, on = config.Path, owners.AliasesPath, "checks: [ci]", "checks: [ci]\nowners: true"
+	start := texts{cfg: off, "OWNERS": "approvers: [ann]"}
+	now, err := config.Parse(cfg, []byte(off))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules := guard.Rules{Setup: &guard.Setup{Base: "main", Config: now, Parse: config.Parse}}
+	for name, c := range map[string]struct {
+		base, change texts
+		want         string
+	}{
+		"sound files":             {change: texts{cfg: on}},
+		"left off":                {change: texts{cfg: off + "\nmax-batch: 2", aliases: "["}},
+		"broken by the change":    {change: texts{cfg: on, aliases: "["}, want: aliases + ": "},
+		"broken before":           {base: texts{"a/OWNERS": "["}, change: texts{cfg: on}, want: "a/OWNERS: "},
+		"on earlier in the batch": {base: texts{cfg: on}, change: texts{aliases: "["}, want: aliases + ": "},
+		"the root goes":           {change: texts{cfg: on, "OWNERS": gone}, want: "OWNERS: "},
+	} {
+		change := guard.Change{Before: files(start, c.base), After: files(start, c.base, c.change)}
+		expect(t, name, rules.Check(change), c.want)
+	}
+}
+
 func TestSetup(t *testing.T) {
 	const (
 		cfg, own, other = config.Path, ".github/workflows/queue.yml", ".github/workflows/other.yml"
@@ -121,6 +145,16 @@ func TestSetup(t *testing.T) {
 		"no such workflow": {change: texts{cfg: "workflows: [cl.yml]"},
 			want: cfg + `: it requires the workflow "cl.yml"`},
 		"required before": {base: texts{cfg: "workflows: [org.yml]"}, change: texts{cfg: "workflows: org.yml"}},
+
+		"a required one goes": {base: texts{cfg: "workflows: [other.yml]", other: byHand}, change: texts{other: gone},
+			want: other + ": " + other + " is a required workflow"},
+		"or becomes a link": {base: texts{cfg: "workflows: [other.yml]", other: byHand}, change: texts{other: link},
+			want: other + ": "},
+		"one that the inputs require": {base: texts{own: with("workflows: other.yml"), other: byHand},
+			change: texts{other: gone}, want: other + ": "},
+		"it goes with the setting": {base: texts{cfg: "workflows: [other.yml]", other: byHand},
+			change: texts{cfg: "checks: [ci]", other: gone}},
+		"another goes": {base: texts{other: byHand}, change: texts{other: gone}},
 
 		"a config elsewhere":   {local: "/etc/queue.yml", change: texts{cfg: gone}},
 		"an unread bad config": {local: "/etc/queue.yml", change: texts{cfg: "["}, want: cfg + ": "},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -70,11 +71,20 @@ func (s *Setup) check(c Change) (*config.File, *Breach) {
 	}
 	if step == nil {
 		next = next.WithInputsOf(s.Config)
+		// A change ahead in the batch may have given the workflow other inputs than this run's.
+		if own := flows.Find(s.Workflow); own != nil && c.dropsWorkflow() {
+			if ahead := s.stepIn(workflow.Set{own}); ahead != nil {
+				applyInputs(next, ahead)
+			}
+		}
 	} else if known, breach := applyInputs(next, step); !known {
 		return nil, breach
 	}
 	if step != nil && !c.alters(name) {
 		name = step.Job.File.Path()
+	}
+	if breach := checkDropped(c, next.For(s.Base, true)); breach != nil {
+		return nil, breach
 	}
 	if problem := s.checkRequired(next.For(s.Base, true), flows); problem != "" {
 		return nil, &Breach{name, problem}
@@ -114,12 +124,16 @@ func (s *Setup) nextStep(c Change, flows workflow.Set) (*workflow.Step, *Breach)
 	default:
 		flows = workflow.Set{f}
 	}
+	return s.stepIn(flows), nil
+}
+
+func (s *Setup) stepIn(flows workflow.Set) *workflow.Step {
 	for _, step := range flows.QueueSteps() {
 		if base := step.With["base"]; base == "" || base == string(s.Base) {
-			return &step, nil
+			return &step
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 func renames(c Change, name string, flows workflow.Set) bool {
@@ -140,6 +154,25 @@ func applyInputs(file *config.File, step *workflow.Step) (known bool, breach *Br
 	return known, nil
 }
 
+// droppedWorkflows lists the paths of the workflows that a change takes away.
+func (c Change) droppedWorkflows() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Before)), func(name string) bool {
+		return !isWorkflow(name) || !c.drops(name)
+	})
+}
+
+func (c Change) dropsWorkflow() bool { return len(c.droppedWorkflows()) > 0 }
+
+func checkDropped(c Change, next config.Settings) *Breach {
+	for _, name := range c.droppedWorkflows() {
+		same := func(other string) bool { return strings.EqualFold(other, path.Base(name)) }
+		if slices.ContainsFunc(next.Workflows, same) && !slices.ContainsFunc(workflows(c.After).Names(), same) {
+			return &Breach{name, name + " is a required workflow, and would be gone, so no trial could pass"}
+		}
+	}
+	return nil
+}
+
 // checkRequired says why no trial could pass under the next settings.
 func (s *Setup) checkRequired(next config.Settings, flows workflow.Set) string {
 	if len(next.Checks)+len(next.Workflows) == 0 && !s.RuleChecks {
@@ -156,10 +189,12 @@ func (s *Setup) checkRequired(next config.Settings, flows workflow.Set) string {
 	return ""
 }
 
+func isWorkflow(name string) bool { return path.Dir(name) == workflow.Folder && workflow.IsFile(name) }
+
 func workflows(files Files) workflow.Set {
 	texts := map[string][]byte{}
 	for name, f := range files {
-		if path.Dir(name) == workflow.Folder && workflow.IsFile(name) && f.Type == Regular {
+		if isWorkflow(name) && f.Type == Regular {
 			texts[path.Base(name)] = f.Data
 		}
 	}
