@@ -87,11 +87,6 @@ func TestJobsAreReadWithTheirRun(t *testing.T) {
 		"skipped beside a tolerated failure":            {ended(ok, other(bad), gate(skip)), q.Passed, q.Passed},
 		"skipped beside a failure, as the run goes on":  {ended(wait, other(bad), gate(skip)), q.Running, q.Running},
 		"skipped for a failure":                         {ended(bad, other(bad), gate(skip)), q.Failed, q.Failed},
-		"skipped for a cancelled job":                   {ended(cancel, other(cancel), gate(skip)), q.Interrupted, q.Interrupted},
-		"skipped for one, as the run goes on":           {ended(wait, other(cancel), gate(skip)), q.Interrupted, q.Running},
-		"skipped for one that timed out":                {ended(bad, other(cancel), gate(skip)), q.Interrupted, q.Failed},
-		"skipped in a cancelled run":                    {ended(cancel, other(ok), gate(skip)), q.Interrupted, q.Interrupted},
-		"skipped while another job runs":                {ended(wait, other(wait), gate(skip)), q.Passed, q.Running},
 		"cancelled by fail-fast":                        {ended(bad, other(bad), gate(cancel)), q.Failed, q.Failed},
 		"the run cancels itself after a failure":        {ended(cancel, other(bad), gate(cancel)), q.Failed, q.Failed},
 		"cancelled beside a tolerated failure":          {ended(cancel, tolerated, gate(cancel)), q.Interrupted, q.Interrupted},
@@ -99,6 +94,12 @@ func TestJobsAreReadWithTheirRun(t *testing.T) {
 		"the same, before the run has ended":            {ended(wait, other(cancel), gate(bad)), q.Running, q.Running},
 		"the last job fails for one that timed out":     {ended(bad, other(cancel), gate(bad)), q.Failed, q.Failed},
 		"a failure, fail-fast, and then a cancellation": {ended(cancel, other(bad), other(cancel), gate(bad)), q.Failed, q.Failed},
+
+		"skipped for a cancelled job":    {ended(cancel, other(cancel), gate(skip)), q.Interrupted, q.Interrupted},
+		"skipped for one, as it goes on": {ended(wait, other(cancel), gate(skip)), q.Interrupted, q.Running},
+		"skipped for one that timed out": {ended(bad, other(cancel), gate(skip)), q.Interrupted, q.Failed},
+		"skipped in a cancelled run":     {ended(cancel, other(ok), gate(skip)), q.Interrupted, q.Interrupted},
+		"skipped while another job runs": {ended(wait, other(wait), gate(skip)), q.Passed, q.Running},
 	} {
 		for required, want := range map[q.Requirement]q.TrialState{{Name: "gate"}: c.byJob, {Name: "ci.yml", Workflow: true}: c.byWorkflow} {
 			o, started := checks.Options{Required: []q.Requirement{required}, AllowSkipped: []string{"gate"}}, time.Unix(1e9, 0)
