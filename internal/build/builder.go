@@ -23,12 +23,33 @@ type Builder struct {
 	mu      sync.Mutex // one call at a time
 	repo    *git.Repo
 	history *history
-	merges  map[[2]queue.SHA]git.Merged
+	merges  map[pair]git.Merged
+	hunks   map[pair][]git.Hunk
+	renames map[pair]map[string]string
 }
 
 // New makes a Builder that works in repo.
 func New(repo *git.Repo) *Builder {
-	return &Builder{repo: repo, history: newHistory(repo), merges: map[[2]queue.SHA]git.Merged{}}
+	return &Builder{
+		repo: repo, history: newHistory(repo),
+		merges: map[pair]git.Merged{}, hunks: map[pair][]git.Hunk{}, renames: map[pair]map[string]string{},
+	}
+}
+
+type pair [2]queue.SHA
+
+// cached asks git about two objects only once.
+func cached[T any](
+	ctx context.Context, known map[pair]T, ask func(context.Context, queue.SHA, queue.SHA) (T, error), a, b queue.SHA,
+) (T, error) {
+	if answer, ok := known[pair{a, b}]; ok {
+		return answer, nil
+	}
+	answer, err := ask(ctx, a, b)
+	if err == nil {
+		known[pair{a, b}] = answer
+	}
+	return answer, err
 }
 
 // Options are the settings that shape a trial.

@@ -15,9 +15,12 @@ type node struct {
 	parents []*node
 	// entry is the place on the line, counted from 1, of the commit that brought this one in; 0 if none did.
 	entry int
-	// landed is the head that this commit's trailer names, once read is set.
-	landed queue.SHA
-	read   bool
+
+	// The rest is set once the commit has been read.
+	identity string       // what a rebase keeps: the author, the author's date and the subject
+	landed   queue.SHA    // the head that it is said to have brought
+	marked   bool         // a trailer says so
+	squashOf queue.Number // the pull request that its subject names, until that is looked up
 }
 
 // history is the commit graph, in memory, so that questions of ancestry start no process and do not
@@ -25,10 +28,11 @@ type node struct {
 type history struct {
 	repo    *git.Repo
 	nodes   map[queue.SHA]*node
-	tips    []queue.SHA        // whose ancestry has been read
-	gone    map[queue.SHA]bool // landed heads that the remote no longer has
-	line    []*node            // oldest first
-	brought []*node            // every node with an entry, in order of entry
+	tips    []queue.SHA                // whose ancestry has been read
+	gone    map[queue.SHA]bool         // landed heads that the remote no longer has
+	pulls   map[queue.Number]queue.SHA // nil unless listed since the last fetch
+	line    []*node                    // oldest first
+	brought []*node                    // every node with an entry, in order of entry
 }
 
 func newHistory(repo *git.Repo) *history {
@@ -51,6 +55,7 @@ func (h *history) load(ctx context.Context, commits []queue.SHA) error {
 		h.link(row[0], row[1:])
 	}
 	h.tips = append(h.tips, commits...)
+	h.pulls = nil
 	return nil
 }
 

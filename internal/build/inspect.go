@@ -29,6 +29,7 @@ func (b *Builder) Inspect(ctx context.Context, base queue.SHA, pulls []queue.Pul
 		return nil, err
 	}
 	h.lookFrom(base)
+	h.pulls = nil // a pull request can be opened without the base moving
 	if err := b.prepareToInspect(ctx, base, heads(pulls)); err != nil {
 		return nil, err
 	}
@@ -81,17 +82,22 @@ func (b *Builder) locate(ctx context.Context, head queue.SHA) (Finding, []*node,
 	}
 	finding := Finding{LandedAs: f.landedAs.sha, Reverted: len(f.undone) > 0}
 	if held(h.nodes[head]) {
-		finding.Reverted, err = b.undone(ctx, landing{f.landedAs, head}, len(h.line))
+		var since fate
+		since, err = b.fate(ctx, landing{f.landedAs, head}, len(h.line))
+		finding.Reverted = since.reverted
 	}
 	return finding, f.own, err
 }
 
-// pullHeads is read afresh each time, since a pull request can be opened without the base moving.
-// The API's heads count as well as the refs: either can lag.
+// pullHeads lists the pull requests by their head. The API's heads count as well as the refs: either can lag.
 func (b *Builder) pullHeads(ctx context.Context, pulls []queue.PullRequest) (map[queue.SHA][]queue.Number, error) {
-	byHead, err := b.repo.PullHeads(ctx)
+	listed, err := b.history.pullHeads(ctx)
 	if err != nil {
 		return nil, err
+	}
+	byHead := map[queue.SHA][]queue.Number{}
+	for n, head := range listed {
+		byHead[head] = append(byHead[head], n)
 	}
 	for _, pr := range pulls {
 		byHead[pr.Head] = append(byHead[pr.Head], pr.Number)

@@ -58,58 +58,130 @@ func (b *Builder) gap(ctx context.Context, l landing, at *node, landed ...queue.
 }
 
 // copyState judges a squash or a rebase as of a place on the line. It may be stacked on the older ones.
-func (b *Builder) copyState(ctx context.Context, l landing, older []overlap, at int) (copyState, error) {
-	now, err := b.gap(ctx, l, b.history.line[at-1])
-	if err != nil || now.none() {
-		return present, err
-	}
+// If some of it stands, it also gives the files that it added and that are no longer there.
+func (b *Builder) copyState(ctx context.Context, l landing, older []overlap, at int) (copyState, []string, error) {
 	var below []queue.SHA
 	for _, o := range older {
-		below = append(below, o.head)
+		if o.head != l.head {
+			below = append(below, o.head)
+		}
 	}
-	if then, err := b.gap(ctx, l, l.commit, below...); err != nil || !then.none() {
-		return neverLanded, err
+	now, err := b.gap(ctx, l, b.history.line[at-1])
+	if err != nil {
+		return present, nil, err
 	}
-	if undone, err := b.undone(ctx, l, at); undone || err != nil {
-		return reverted, err
+	if !now.none() {
+		known := below
+		if !l.commit.marked {
+			known = nil // GitHub merges without regard to earlier copies
+		}
+		if then, err := b.gap(ctx, l, l.commit, known...); err != nil || !then.none() {
+			return neverLanded, nil, err
+		}
 	}
-	return present, nil
+	// One layer of a stack may be reverted to what the layer below it brought, so each is a starting point.
+	state, stands := present, false
+	var removed []string
+	for i := range len(below) + 1 {
+		f, err := b.fate(ctx, l, at, below[i:]...)
+		if err != nil {
+			return present, nil, err
+		}
+		if f.reverted {
+			state = reverted
+		}
+		if stands = stands || i == 0 && f.stands; stands {
+			removed = append(removed, f.removed...)
+		}
+	}
+	return state, removed, nil
 }
 
-// undone reports whether some of a landing's change was taken back by a place on the line. A file that has been
-// edited since is judged by its last version that can be.
-func (b *Builder) undone(ctx context.Context, l landing, at int) (bool, error) {
+// fate is what has become of a landed change.
+type fate struct {
+	reverted bool     // some of it was taken back
+	stands   bool     // some file of it was not
+	removed  []string // the paths that it added and that are gone, by deletion or by a rename
+}
+
+// fate judges, as of a place on the line, what a landing added to the heads below it.
+func (b *Builder) fate(ctx context.Context, l landing, at int, below ...queue.SHA) (fate, error) {
 	since := b.history.line[l.commit.entry-1 : at]
 	if len(since) == 1 || len(l.commit.parents) == 0 {
-		return false, nil
+		return fate{stands: true}, nil
 	}
-	now, err := b.gap(ctx, l, since[len(since)-1])
-	if err != nil || len(now.missing) > 0 || now.none() || len(since) > maxRetraced {
-		return !now.none(), err
+	now, err := b.gap(ctx, l, since[len(since)-1], below...)
+	if err != nil || now.none() || len(since) > maxRetraced {
+		return fate{reverted: !now.none(), stands: now.none()}, err
 	}
-	trees, err := b.trees(ctx, shas(since))
+	traces, err := b.traces(ctx, l, since, below)
+	if err != nil {
+		return fate{}, err
+	}
+	var f fate
+	missing := now.missing
+	for _, t := range traces {
+		moved := len(t.paths) > 1
+		if t.before.ID == "" && (moved || t.last().ID == "") {
+			f.removed = append(f.removed, t.paths[0])
+		}
+		if moved { // a merge would add it again under its old name
+			missing = without(missing, t.paths[:1])
+		}
+		back := !moved && slices.Contains(now.missing, t.paths[0])
+		if !back && len(among(t.paths, slices.Concat(now.missing, now.rewritten))) > 0 {
+			if back, err = b.takenBack(ctx, t); err != nil {
+				return fate{}, err
+			}
+		}
+		f.reverted, f.stands = f.reverted || back, f.stands || !back
+	}
+	f.reverted = f.reverted || len(missing) > 0 || len(traces) == 0
+	return f, nil
+}
+
+// traces follows each file that a landed head changed along the line. It gives none if they cannot be listed.
+func (b *Builder) traces(ctx context.Context, l landing, since []*node, below []queue.SHA) ([]trace, error) {
+	bases, err := b.repo.MergeBases(ctx, l.head, append([]queue.SHA{l.commit.parents[0].sha}, below...)...)
+	if err != nil || len(bases) == 0 {
+		return nil, err
+	}
+	trees, err := b.trees(ctx, append([]queue.SHA{bases[0], l.head}, shas(since)...))
 	if err == nil {
 		err = b.repo.FetchObjects(ctx, trees)
 	}
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	doubted := now.rewritten
-	for i := len(since) - 2; i > 0 && len(doubted) > 0; i-- {
-		edited, err := b.repo.Changes(ctx, trees[i+1], trees[i:i+1])
-		if err != nil {
-			return false, err
-		}
-		if !slices.ContainsFunc(doubted, func(path string) bool { _, ok := edited[path]; return ok }) {
-			continue
-		}
-		then, err := b.gap(ctx, l, since[i])
-		if err != nil || len(among(doubted, then.missing)) > 0 {
-			return true, err
-		}
-		doubted = among(doubted, then.rewritten)
+	paths, err := b.repo.Paths(ctx, trees[1], trees[:1])
+	if err != nil && !errors.Is(err, git.ErrTooLarge) {
+		return nil, err
 	}
-	return false, nil
+	traces := make([]trace, len(paths))
+	for i, path := range paths {
+		if traces[i], err = b.follow(ctx, path, trees); err != nil {
+			return nil, err
+		}
+	}
+	return traces, nil
+}
+
+// checkRemoved keeps a stacked pull request from bringing back a file that the base has since deleted or moved.
+// Nothing tells whether that was meant as a revert, so its author must settle it.
+func (b *Builder) checkRemoved(
+	ctx context.Context, before, after queue.SHA, pr queue.PullRequest, f fork,
+) (*queue.Obstacle, error) {
+	if len(f.removed) == 0 {
+		return nil, nil
+	}
+	changed, err := b.repo.Changes(ctx, after, []queue.SHA{before})
+	for _, path := range f.removed {
+		if changed[path].ID != "" {
+			return cannotBuild(pr, "it would bring back %s, which landed and was then deleted or moved; "+
+				"rebase it on the base", path), err
+		}
+	}
+	return nil, err
 }
 
 // checkRestored keeps a merge from bringing back what was reverted after the pull request was last consented to.

@@ -92,7 +92,7 @@ func TestWhatWasRevertedComesBackWholeAndOnlyWhenAsked(t *testing.T) {
 func TestABatchDoesNotUndoItsOwnRevert(t *testing.T) {
 	eachCopyingMethod(t, func(t *testing.T, w *world) {
 		old, _ := landedThen(w)
-		revert, upper := w.open(w.base, files{"new": ""}), w.open(old.Head, files{"upper": "x\n"})
+		revert, upper := w.open(w.base, long(nil)), w.open(old.Head, files{"upper": "x\n"})
 		w.options.BaseAtConsent = func(context.Context, queue.Number) (queue.SHA, error) { return w.base, nil }
 		w.equal("obstacles", w.build(nil, revert, upper).Obstacles,
 			[]queue.Obstacle{{Kind: queue.ConflictsWithMates, Pull: upper.Number, With: []queue.Number{revert.Number}}})

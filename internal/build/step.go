@@ -32,6 +32,9 @@ func (b *Builder) step(ctx context.Context, o Options, onto git.Commit, pr queue
 	}
 	tree, obstacle, err := b.mergedTree(ctx, o, onto, pr, f)
 	if obstacle == nil && err == nil {
+		obstacle, err = b.checkRemoved(ctx, onto.Tree, tree, pr, f)
+	}
+	if obstacle == nil && err == nil {
 		obstacle, err = b.checkRestored(ctx, o, pr, f)
 	}
 	if obstacle == nil && err == nil {
@@ -159,15 +162,7 @@ func (b *Builder) pick(ctx context.Context, tree, from, to queue.SHA) (git.Merge
 }
 
 func (b *Builder) merge(ctx context.Context, ours, theirs queue.SHA) (git.Merged, error) {
-	key := [2]queue.SHA{ours, theirs}
-	if merged, ok := b.merges[key]; ok {
-		return merged, nil
-	}
-	merged, err := b.repo.Merge(ctx, ours, theirs)
-	if err == nil {
-		b.merges[key] = merged
-	}
-	return merged, err
+	return cached(ctx, b.merges, b.repo.Merge, ours, theirs)
 }
 
 func unmerged(pr queue.PullRequest, merged git.Merged) *queue.Obstacle {
