@@ -100,7 +100,8 @@ func (l *lane) commitsFor(ctx context.Context, b *branch, members []queue.Number
 
 // landed brings the picture up to date once the base has moved.
 func (l *lane) landed(ctx context.Context, b *branch, tip queue.Commit, pulls []queue.Number) error {
-	l.line, l.lastLanded = append([]queue.Commit{tip}, l.line...), &b.record
+	l.line = append([]queue.Commit{tip}, l.line...)
+	l.noteLanding(b.record, tip)
 	l.findings.moved()
 	l.tell(queue.Deed{Kind: queue.DidLand, Trial: b.id, Pulls: pulls, Commit: tip.SHA})
 	return l.afterOwnMerge(ctx, b)

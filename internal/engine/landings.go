@@ -26,7 +26,7 @@ func (l *lane) readLandings() {
 		if err != nil || record.Base != l.base || record.Purpose != queue.Batch {
 			continue
 		}
-		l.lastLanded = &record
+		l.noteLanding(record, commit)
 		for _, m := range record.Members {
 			if _, known := l.landings[head{m.Pull, m.Head}]; !known {
 				l.landings[head{m.Pull, m.Head}] = landing{commit: commit.SHA}
@@ -49,4 +49,12 @@ func (l *lane) baseAtConsent(ctx context.Context, n queue.Number) (queue.SHA, er
 		return l.gh.TipBefore(ctx, l.base, v.Agreed)
 	}
 	return l.tip().SHA, nil
+}
+
+// noteLanding takes in the last commit of a landing. One by API may have ended early, or on another tree.
+func (l *lane) noteLanding(record queue.Record, commit queue.Commit) {
+	l.lastLanded = &record
+	if n := len(record.Members); n > 0 && (record.Members[n-1].Tree == "" || record.Members[n-1].Tree == commit.Tree) {
+		l.tested = commit.SHA
+	}
 }

@@ -30,6 +30,7 @@ type lane struct {
 	// What has landed, by the base's trailers and by git.
 	landings   map[head]landing
 	lastLanded *queue.Record
+	tested     queue.SHA // the last commit of the base that is just what a trial tested
 
 	findings findings
 	refusals map[queue.Number]mark.Refusal // met in this cycle, and not yet in a status
@@ -132,7 +133,7 @@ func (l *lane) reindex() {
 func setAside(v *queue.Verdict, why queue.Obstacle) { v.State, v.Obstacle = queue.SetAside, &why }
 
 func (l *lane) snapshot() queue.Snapshot {
-	s := queue.Snapshot{Now: l.gh.Now(), Tip: l.tip().SHA, Limits: l.limits(), Paused: l.pause != nil,
+	s := queue.Snapshot{Now: l.gh.Now(), Tip: l.tip().SHA, TipLanded: l.tested == l.tip().SHA, Limits: l.limits(), Paused: l.pause != nil,
 		Conflicts: l.findings.conflicts, Tries: l.waitingTries(), LastLanded: l.lastLanded}
 	for _, v := range l.verdicts {
 		if v.State.InQueue() {

@@ -6,88 +6,83 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// guiltyRisk is how sure the belief must be to eject with fewer than Limits.Failures failures alone.
-const guiltyRisk = 0.85
+// A failure counts only if the base under it is known to be sound. An ejection takes Limits.Failures of those.
+// Two must be the pull request's own, so that no single flake decides, and one of these must follow a pass that
+// followed its first failure, so that no outage does.
 
-// convictions lists the pull requests to eject. It takes Limits.Failures failed trials, and among
-// them a failure, then some trial's pass, then a failure alone.
+const (
+	minOwnFailures = 2
+	// guiltyRisk is how sure the belief must be to eject with fewer than Limits.Failures failures of its own.
+	guiltyRisk = 0.85
+)
+
+// proof is what a pull request's failures show.
+type proof struct {
+	counted []*trial // those on a sound base, oldest first
+	own     []*trial // those of them whose other members have all landed
+}
+
+func (b *board) prove(p *pull) (found proof) {
+	for _, t := range p.failures {
+		passedUnder := slices.ContainsFunc(b.trials, func(pass *trial) bool {
+			return vouches(pass, t) && !slices.Contains(pass.pending, p)
+		})
+		if !passedUnder && t.Memo[keySound] == 0 {
+			continue
+		}
+		found.counted = append(found.counted, t)
+		// A stem that never passed may have been bad, though its members have landed on a later base.
+		if t.solo() && (passedUnder || len(t.stem()) == 0) {
+			found.own = append(found.own, t)
+		}
+	}
+	return found
+}
+
+// convictions lists the pull requests to eject. One that has passed since its last failure is tested again first.
 func (b *board) convictions() []queue.Ejection {
 	var ejections []queue.Ejection
 	for i := range b.pulls {
 		p := &b.pulls[i]
-		if p.alone == 0 || len(p.failures) < b.Limits.Failures {
+		if len(p.proof.own) < minOwnFailures || len(p.proof.counted) < b.Limits.Failures || p.cleared {
 			continue
 		}
-		pass := b.passAfter(p.failures[0])
-		if pass == nil {
+		pass, alone := b.passAfter(p), p.proof.own[len(p.proof.own)-1]
+		if pass == nil || !b.buildsOn(alone, pass) || !b.beyondDoubt(p) {
 			continue
 		}
-		for _, t := range slices.Backward(p.failures) {
-			if t.ID > pass.ID && t.solo() && b.voucher(t) != nil && b.beyondDoubt(p) {
-				e := queue.Ejection{Pull: p.Pull, Pass: pass.ID, Alone: t.ID}
-				for _, failure := range p.failures {
-					e.Failures = append(e.Failures, failure.ID)
-				}
-				ejections = append(ejections, e)
-				break
-			}
+		e := queue.Ejection{Pull: p.Pull, Pass: pass.ID, Alone: alone.ID}
+		for _, failure := range p.proof.counted {
+			e.Failures = append(e.Failures, failure.ID)
 		}
+		ejections = append(ejections, e)
 	}
 	return ejections
 }
 
 // beyondDoubt reports whether p's failures are unlikely to be flakes, or a batch-mate's doing.
 func (b *board) beyondDoubt(p *pull) bool {
-	if p.alone >= b.Limits.Failures {
+	if len(p.proof.own) >= b.Limits.Failures {
 		return true
 	}
 	b.believe()
 	return p.risk >= guiltyRisk
 }
 
-// passAfter is the first passed trial that started after t.
-func (b *board) passAfter(t *trial) *trial {
-	for _, pass := range b.trials {
-		if pass.ID > t.ID && pass.State == queue.Passed {
-			return pass
-		}
-	}
-	return nil
+// passAfter is the first control or landed trial that passed, and started after a failure that counts against p.
+func (b *board) passAfter(p *pull) *trial {
+	return first(b.trials, func(t *trial) bool {
+		rewound := t.Purpose == queue.Batch && t.restsOn(b.Tip)
+		return t.State == queue.Passed && len(t.pending) == 0 && !t.gone && !rewound && b.follows(t, p.proof.counted...)
+	})
 }
 
-// voucher is a passed trial of what t was built on. Any other pass might owe its success to a fix
-// that t lacks, and so would let a broken base convict a pull request.
-func (b *board) voucher(t *trial) *trial {
-	for _, pass := range slices.Backward(b.trials) {
-		if pass.State != queue.Passed {
-			continue
-		}
-		if vouches(pass, t.Root) && (pass.Purpose == queue.Control || pass.ID < t.ID) ||
-			pass.Tip != "" && slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Commit == pass.Tip }) {
-			return pass
-		}
-	}
-	return nil
-}
-
-// vouches reports whether a passed trial shows the base to be sound at root.
-func vouches(pass *trial, root queue.SHA) bool {
-	if pass.Purpose == queue.Control {
-		return pass.Root == root
-	}
-	// Landing through the API makes new commits, so a landed trial is the nearest thing to its root.
-	viaAPI := len(pass.Members) > 0 && pass.Members[0].Tree != "" && len(pass.pending) == 0 && !pass.gone
-	return pass.Tip == root || viaAPI && pass.Root != root
-}
-
-// tipVoucher is a passed trial that vouches for the base as it is now.
-func (b *board) tipVoucher() *trial {
-	for _, pass := range slices.Backward(b.trials) {
-		if pass.State == queue.Passed && vouches(pass, b.Tip) {
-			return pass
-		}
-	}
-	return nil
+// follows reports whether t started after one of the others had ended, so that no one outage can have hit both.
+// An App reports its own times, and nothing could follow one in the future.
+func (b *board) follows(t *trial, others ...*trial) bool {
+	return slices.ContainsFunc(others, func(other *trial) bool {
+		return t.ID > other.ID && (!t.Started.Before(other.Finished) || other.Finished.After(b.Now))
+	})
 }
 
 // awaitsPass reports whether p is one failure from ejection, but that failure would not count for
@@ -96,13 +91,12 @@ func (b *board) awaitsPass(p *pull) bool {
 	if p.alone == 0 || len(p.failures) < b.Limits.Failures-1 {
 		return false
 	}
-	first := p.failures[0]
-	if b.passAfter(first) != nil && b.tipVoucher() != nil {
+	if b.tipSound() && (len(p.proof.counted) < b.Limits.Failures-1 || b.passAfter(p) != nil) {
 		return false
 	}
 	// A pass that is only hoped for buys a few more runs, not an endless series.
 	return p.alone > b.Limits.Failures || !b.underway(func(t *trial) bool {
-		return t.ID > first.ID && (t.Purpose == queue.Control && t.Root == b.Tip ||
+		return b.follows(t, p.failures...) && (t.Purpose == queue.Control && t.Root == b.Tip ||
 			t.live && !p.hotfix && !slices.ContainsFunc(t.pending, func(p *pull) bool { return p.alone > 0 }))
 	})
 }

@@ -16,6 +16,7 @@ type pull struct {
 	conflicts  []*pull  // cannot share a trial with it
 	failures   []*trial // that count against it, oldest first
 	alone      int      // how many of those held nothing else
+	proof      proof    // what they show
 	cleared    bool     // it has passed since its last failure
 	passes     int      // passed trials that held it
 	unanswered *trial   // the newest trial of it that CI gave no verdict on, unless one has since
@@ -212,6 +213,11 @@ func (b *board) readEvidence() {
 			case !t.gone && t.excuse == nil && b.unanswered(t):
 				p.unanswered = t
 			}
+		}
+	}
+	for i := range b.pulls {
+		if p := &b.pulls[i]; len(p.failures) > 0 {
+			p.proof = b.prove(p)
 		}
 	}
 }

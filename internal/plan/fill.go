@@ -136,6 +136,12 @@ func (b *board) starts(spent []*trial) []queue.Start {
 			turn = overdueTurn
 		}
 		s.Memo = history.memo(d.retry, serial, turn)
+		if n := b.culprits(); n > 0 {
+			s.Memo[keyCulprits] = n
+		}
+		if b.tipSound() {
+			s.Memo[keySound] = 1
+		}
 		starts = append(starts, s)
 	}
 	// A slot that is empty only because of a conflict would be taken back in the next cycle, which has yet to find it.

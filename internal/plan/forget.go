@@ -44,7 +44,7 @@ func (b *board) keepEvidence() {
 			keep(t)
 		}
 		if len(p.failures) > 0 {
-			keep(b.passAfter(p.failures[0]))
+			keep(b.passAfter(p))
 		}
 	}
 	for _, t := range b.trials {
@@ -60,8 +60,8 @@ func (b *board) keepEvidence() {
 		if t.excuse != nil {
 			keep(t.excuse)
 		}
-		if (t.running() || t.State == queue.Failed) && slices.ContainsFunc(t.pending, func(p *pull) bool { return len(p.failures) > 0 }) {
-			keep(b.voucher(t))
+		if (t.running() || t.State == queue.Failed) && len(t.pending) > 0 && t.excuse == nil {
+			b.keepVouchers(t)
 		}
 		if b.unanswered(t) {
 			keep(first(b.trials[i+1:], (*trial).answered))
@@ -76,6 +76,18 @@ func (b *board) keepEvidence() {
 	}
 	// The last pass ends the run of failures that would otherwise cast doubt on the base.
 	keep(last(b.trials, func(t *trial) bool { return t.State == queue.Passed }))
+}
+
+// keepVouchers keeps the passes that make a failure of t count, unless its memo says all that they would.
+func (b *board) keepVouchers(t *trial) {
+	if t.Memo[keySound] > 0 && len(t.stem()) == 0 {
+		return
+	}
+	for _, pass := range b.trials {
+		if vouches(pass, t) {
+			keep(pass)
+		}
+	}
 }
 
 func first(trials []*trial, like func(*trial) bool) *trial {

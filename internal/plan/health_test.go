@@ -53,7 +53,7 @@ func TestABrokenBaseTakesTheFixEvenBesideACulprit(t *testing.T) {
 func TestAControlSpeaksOnlyOfItsOwnRoot(t *testing.T) {
 	r := newRig(t, 3, 1, 2)
 	r.drain(always(queue.Failed))
-	r.Tip = "pushed"
+	r.push(100)
 	r.drain(always(queue.Passed))
 	r.expectEnd(numbers{1, 2}, nil)
 }
@@ -111,7 +111,7 @@ func TestAFailedControlExcusesATrialWhoseStemBecameTheBase(t *testing.T) {
 func TestAFaultOutlastsTheLastPullRequest(t *testing.T) {
 	endings := map[string]func(*rig){
 		"the base moves": func(r *rig) {
-			r.Tip = "pushed"
+			r.push(100)
 			r.expect(r.drain(always(queue.Passed)) == 0, "an empty queue ran CI")
 			r.expectEnd(nil, nil)
 		},

@@ -9,14 +9,16 @@ import (
 
 // The keys of a memo. They are a stored format: a key may be added or dropped, but never given a new meaning.
 const (
-	keySeen   = "seen"   // pull requests behind the rates, up to maxSeen
-	keyBad    = "bad"    // share of pull requests that are bad, per million
-	keyFlaky  = "flaky"  // share of good trials that fail, per million
-	keyPass   = "pass"   // seconds that a pass takes
-	keyFail   = "fail"   // seconds that a failure takes
-	keyRetry  = "retry"  // see trial.retry
-	keySerial = "serial" // trials still to run one at a time
-	keyTurn   = "turn"   // trials to go before an overdue pull request may run alone again
+	keySeen     = "seen"     // pull requests behind the rates, up to maxSeen
+	keyBad      = "bad"      // share of pull requests that are bad, per million
+	keyFlaky    = "flaky"    // share of good trials that fail, per million
+	keyPass     = "pass"     // seconds that a pass takes
+	keyFail     = "fail"     // seconds that a failure takes
+	keyRetry    = "retry"    // see trial.retry
+	keySerial   = "serial"   // trials still to run one at a time
+	keyTurn     = "turn"     // trials to go before an overdue pull request may run alone again
+	keyCulprits = "culprits" // how many of the queued suspects are likely to be bad; the rates have yet to count them
+	keySound    = "sound"    // 1 if the root had passed by the time that the trial started
 )
 
 const (
@@ -57,6 +59,12 @@ func (b *board) recall() history {
 		if n := count(memo, keyFlaky, million); n > 0 {
 			h.flaky = float64(n) / million
 		}
+		// Culprits tend to leave last, when no later memo is there to count them.
+		if !slices.ContainsFunc(b.trials, func(t *trial) bool { return t.ID >= b.newest.ID || t.State == queue.Failed }) {
+			for range count(memo, keyCulprits, maxSeen) {
+				h.observe(1)
+			}
+		}
 	}
 	if h.pass == 0 {
 		if t := last(b.trials, func(t *trial) bool { return t.State == queue.Passed }); t != nil {
@@ -64,6 +72,17 @@ func (b *board) recall() history {
 		}
 	}
 	return h
+}
+
+// culprits is the expected number of bad pull requests among those that have failed.
+func (b *board) culprits() int {
+	sum := 0.0
+	for _, p := range b.window {
+		if len(p.failures) > 0 {
+			sum += p.risk
+		}
+	}
+	return int(sum + 0.5)
 }
 
 func took(t *trial) float64 { return min(max(1, t.Finished.Sub(t.Started).Seconds()), maxSeconds) }

@@ -3,7 +3,7 @@
 // is worth the most. It has no I/O, clock or state, so the engine, a dry run and the simulator all
 // get the same plan from the same snapshot.
 //
-// The rules, which hold whatever it believes: land.go, blame.go, urgent.go (hotfixes and starvation),
+// The rules, which hold whatever it believes: land.go, blame.go and vouch.go, urgent.go (hotfixes and starvation),
 // health.go, probe.go and unanswered.go (a base or CI at fault), cancel.go and forget.go.
 // The belief: history.go learns the rates, belief.go and explain.go draw the worlds of worlds.go.
 // The choice: worth.go sets the prices, search.go finds the best trial for fill.go, and preempt.go

@@ -226,7 +226,7 @@ func TestAForgedMemoFallsBackToThePriors(t *testing.T) {
 	for _, n := range []int{-1, math.MinInt, math.MaxInt} {
 		r := newRig(t, 3, 1, 2, 3)
 		r.LastLanded = &queue.Record{ID: queue.TrialID(n), Memo: queue.Memo{}}
-		for _, key := range []string{keySeen, keyBad, keyFlaky, keyPass, keyFail, keyRetry, keySerial, keyTurn} {
+		for _, key := range []string{keySeen, keyBad, keyFlaky, keyPass, keyFail, keyRetry, keySerial, keyTurn, keyCulprits} {
 			r.LastLanded.Memo[key] = n
 		}
 		r.expect(r.drain(always(queue.Passed)) == 1 && r.started[0].ID == 1, "want trial 1 alone")

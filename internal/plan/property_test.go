@@ -37,7 +37,7 @@ func TestTheQueueRecoversFromAnything(t *testing.T) {
 			case step == 16:
 				r.Paused = !r.Paused
 			case step == 17:
-				r.Tip += "+"
+				r.push(2000 + queue.Number(r.commits))
 			case step == 18:
 				r.Tries = append(r.Tries, 1000+queue.Number(len(r.started)))
 			default:

@@ -25,13 +25,20 @@ type rig struct {
 	stall     *queue.Stall
 	slowStops bool           // a cancelled trial stays Busy until release
 	apart     []queue.Number // git finds that the second conflicts with the first
+	api       bool           // a landing makes a commit of its own, with the trial's tree
 	commits   int
+	holds     map[queue.SHA]numbers // each commit's changes, in order: pull requests and pushes
+	verdicts  []queue.Ejection
+	line      []queue.Commit     // the base, its tip first
+	passed    map[queue.SHA]bool // the commits that landed
 }
 
 func newRig(t failer, slots int, pulls ...queue.Number) *rig {
 	r := &rig{t: t, Snapshot: queue.Snapshot{
 		Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Tip: "root", Limits: queue.Limits{Trials: slots, Batch: 32, Failures: 3},
 	}}
+	r.holds, r.passed = map[queue.SHA]numbers{}, map[queue.SHA]bool{}
+	r.moveTo(r.Tip)
 	for _, n := range pulls {
 		r.enqueue(queue.Entry{Pull: n})
 	}
@@ -52,6 +59,35 @@ func (r *rig) String() string {
 		fmt.Fprintf(&text, "  %d %s %s on %s %v %v landable=%v %v: %s\n", t.ID, t.Purpose, t.State, t.Root, t.Pending(), t.Standing, t.Landable, t.Memo, t.Reason)
 	}
 	return text.String()
+}
+
+func treeOf(changes numbers) queue.SHA {
+	return queue.SHA(fmt.Sprint(slices.Sorted(slices.Values(changes))))
+}
+
+func (r *rig) commit(changes numbers) queue.SHA {
+	r.commits++
+	sha := queue.SHA(fmt.Sprint("commit", r.commits))
+	r.holds[sha] = changes
+	return sha
+}
+
+func (r *rig) moveTo(sha queue.SHA) {
+	r.Tip, r.line = sha, slices.Concat([]queue.Commit{{SHA: sha, Tree: treeOf(r.holds[sha])}}, r.line)
+	r.TipLanded = r.passed[sha]
+}
+
+// push commits a change to the base, past the queue.
+func (r *rig) push(change queue.Number) {
+	r.moveTo(r.commit(slices.Concat(r.holds[r.Tip], numbers{change})))
+}
+
+// rewind takes the last commit off the base, if it has more than one.
+func (r *rig) rewind() {
+	if len(r.line) > 1 {
+		r.Tip, r.line = r.line[1].SHA, r.line[1:]
+		r.TipLanded = r.passed[r.Tip]
+	}
 }
 
 func (r *rig) enqueue(e queue.Entry) {
@@ -124,7 +160,10 @@ func (r *rig) cycle() (acted bool) {
 		r.Trials = slices.DeleteFunc(r.Trials, func(t queue.Trial) bool { return t.Purpose == queue.Try && !t.Busy })
 		for i := range r.Trials {
 			t := &r.Trials[i]
-			extends := t.Root == r.Tip || slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Commit == r.Tip })
+			extends := t.Root == r.Tip && !slices.Contains(t.Standing, queue.Landed)
+			for j, m := range t.Members {
+				extends = extends || t.Standing[j] == queue.Landed && (m.Commit == r.Tip || m.Tree == r.line[0].Tree)
+			}
 			t.Landable = t.Purpose == queue.Batch && (t.State == queue.Running || t.State == queue.Passed) &&
 				extends && len(t.Pending()) > 0 && !slices.Contains(t.Standing, queue.Gone)
 		}
@@ -182,7 +221,12 @@ func (r *rig) land(t queue.Trial) {
 		r.landed = append(r.landed, n)
 		r.leave(n, queue.Landed)
 	}
-	r.Tip, r.LastLanded = t.Tip, &t.Record
+	if r.api {
+		t.Tip = r.commit(r.holds[t.Tip])
+	}
+	r.passed[t.Tip] = true
+	r.moveTo(t.Tip)
+	r.LastLanded = &t.Record
 }
 
 // eject holds an ejection to the rule of fair blame.
@@ -192,10 +236,14 @@ func (r *rig) eject(e queue.Ejection) {
 	for _, id := range e.Failures {
 		r.expect(r.trial(id).State == queue.Failed && slices.Contains(r.trial(id).Pending(), e.Pull), "trial %d is no failure of %v", id, e.Pull)
 	}
-	r.expect(r.trial(e.Pass).State == queue.Passed && e.Failures[0] < e.Pass && e.Pass < e.Alone, "no pass between two failures: %+v", e)
-	alone := r.trial(e.Alone)
-	r.expect(slices.Contains(e.Failures, e.Alone) && len(alone.Pending()) == 1 && !slices.Contains(alone.Standing, queue.Gone), "no failure alone: %+v", e)
-	r.ejected = append(r.ejected, e.Pull)
+	r.expect(r.trial(e.Pass).State == queue.Passed && e.Pass < e.Alone && slices.ContainsFunc(r.Trials, func(t queue.Trial) bool {
+		return t.ID < e.Pass && t.State == queue.Failed && slices.Contains(t.Pending(), e.Pull)
+	}), "no pass between two failures: %+v", e)
+	own := slices.DeleteFunc(slices.Clone(e.Failures), func(id queue.TrialID) bool {
+		return len(r.trial(id).Pending()) > 1 || slices.Contains(r.trial(id).Standing, queue.Gone)
+	})
+	r.expect(len(own) >= 2 && slices.Contains(own, e.Alone), "no two failures alone: %+v", e)
+	r.ejected, r.verdicts = append(r.ejected, e.Pull), append(r.verdicts, e)
 	r.leave(e.Pull, queue.Gone)
 }
 
@@ -212,10 +260,9 @@ func (r *rig) build(s queue.Start) queue.Trial {
 	r.expect(busy < r.Limits.Trials, "no slot for %+v", s)
 	r.expect(len(s.Add) <= r.Limits.Batch && (len(s.Add) == 0) == (s.Purpose == queue.Control), "a wrong size: %+v", s)
 	r.expect(s.Reason != "" && !strings.Contains(s.Reason, "\n"), "no one-line reason: %+v", s)
-	r.commits++
 	t := queue.Trial{
 		Record: queue.Record{ID: s.ID, Root: r.Tip, Purpose: s.Purpose, Started: r.Now, Reason: s.Reason, Memo: s.Memo},
-		Tip:    queue.SHA(fmt.Sprint("tip", r.commits)), State: queue.Running, Busy: true, Landable: s.Purpose == queue.Batch,
+		State:  queue.Running, Busy: true, Landable: s.Purpose == queue.Batch,
 	}
 	var held []queue.Number
 	if s.Stem != 0 {
@@ -232,7 +279,11 @@ func (r *rig) build(s queue.Start) queue.Trial {
 			r.expect(!slices.ContainsFunc(e.After, func(ahead queue.Number) bool { return !slices.Contains(held, ahead) }), "%v goes ahead of what it contains: %+v", n, s)
 		}
 		held, t.Members = append(held, n), append(t.Members, queue.Member{Pull: n})
+		if r.api {
+			t.Members[len(t.Members)-1].Tree = treeOf(slices.Concat(r.holds[t.Root], held))
+		}
 	}
+	t.Tip = r.commit(slices.Concat(r.holds[t.Root], held))
 	t.Standing = slices.Repeat([]queue.Standing{queue.Queued}, len(t.Members))
 	return t
 }
@@ -267,7 +318,7 @@ func (r *rig) drain(verdict ci) int {
 		}
 		r.wait(10 * time.Minute)
 		for _, id := range r.running() {
-			r.finish(id, verdict(slices.Concat(r.landed, r.trial(id).Pending())))
+			r.finish(id, verdict(r.holds[r.trial(id).Tip]))
 		}
 	}
 	r.expect(false, "still testing")

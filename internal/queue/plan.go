@@ -27,7 +27,8 @@ type Limits struct {
 // Snapshot is everything that the planner knows about one base.
 type Snapshot struct {
 	Now       time.Time
-	Tip       SHA // the base's
+	Tip       SHA  // the base's
+	TipLanded bool // the tip is what a passed trial tested, with nothing pushed since
 	Limits    Limits
 	Paused    bool    // nothing but a hotfix starts or lands
 	Entries   []Entry // in queue order

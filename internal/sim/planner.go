@@ -103,7 +103,7 @@ func (p *planner) apply(w *world, step queue.Plan) {
 		record := s.Trials[i].Record
 		w.require(s.Trials[i].Landable, "a landing that is no fast-forward")
 		w.land(p.runs[i])
-		s.Tip, s.LastLanded = s.Trials[i].Tip, &record
+		s.Tip, s.TipLanded, s.LastLanded = s.Trials[i].Tip, true, &record
 	}
 	for _, e := range step.Eject {
 		w.eject(pullOf(e.Pull))

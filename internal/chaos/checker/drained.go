@@ -87,7 +87,7 @@ func (c *Checker) waiting(p pull, now Moment) bool {
 		return other.pull != p.pull && other.open && other.base == p.base && c.git.Contains(p.head, other.head) && !c.absorbed(tip, other.member)
 	})
 	undone := c.undoing(p.base, p.member, now)
-	unasked := undone.Seq != 0 && !(p.agreed.Time.After(undone.Time) && c.stands(p))
+	unasked := undone.Seq != 0 && (!p.agreed.Time.After(undone.Time) || !c.stands(p))
 	if !clean || stacked || unasked || maps.Equal(merged, c.Files(tip)) {
 		return c.status(p.head).State != "pending"
 	}
