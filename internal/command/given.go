@@ -35,9 +35,7 @@ func In(pr queue.PullRequest, everywhere bool) []Given {
 			if c.Stops() || !onlyStops {
 				all = append(all, g)
 			}
-			// As in Prow, editing a description does not bring back a hold that was lifted.
-			once := everywhere && in == queue.InDescription && c.Name == Hold
-			if c.Stops() && text.Edited.After(text.At) && !once {
+			if c.Stops() && text.Edited.After(text.At) {
 				g.Order.At = text.Edited
 				all = append(all, g)
 			}

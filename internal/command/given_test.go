@@ -21,7 +21,7 @@ func TestADescription(t *testing.T) {
 		{body: "/kind bug /hold", want: "hold@1"},
 		{body: "- [x] /hold", want: "hold@1"},
 		{body: "/hold", edited: true, want: "hold@1 hold@2"},
-		{body: "/hold\n/cancel", edited: true, everywhere: true, want: "hold@1 cancel@1 cancel@2"},
+		{body: "/hold\n/cancel", edited: true, everywhere: true, want: "hold@1 cancel@1 hold@2 cancel@2"},
 		{body: "Comment /hold to wait, or /cancel to leave."},
 		{body: "Commands: /merge, /hold, /cancel", everywhere: true},
 		{body: "- [ ] /hold"},

@@ -30,6 +30,10 @@ func Commands(body string) bool {
 // readGiven lists every command. Only the Kubernetes workflow looks beyond comments for more than stops.
 func (c Case) readGiven() []command.Given {
 	given := command.In(c.Pull, c.ChatCommands || c.Owners || c.ReleaseNotes || c.CherryPicks)
+	// As in Prow, editing a description does not bring back a hold that was lifted.
+	given = slices.DeleteFunc(given, func(g command.Given) bool {
+		return c.ChatCommands && g.Name == command.Hold && g.Order.In == queue.InDescription && g.Order.At.After(c.Pull.Created)
+	})
 	for i, g := range given {
 		given[i].Answered = c.answered(mark.AnswerTo(g.Order))
 	}

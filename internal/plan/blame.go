@@ -88,10 +88,11 @@ func (b *board) follows(t *trial, others ...*trial) bool {
 // awaitsPass reports whether p is one failure from ejection, but that failure would not count for
 // want of a pass before it, and nothing underway is likely to supply one. It sits out until then.
 func (b *board) awaitsPass(p *pull) bool {
-	if p.alone == 0 || len(p.failures) < b.Limits.Failures-1 {
+	allButOne := max(b.Limits.Failures, minOwnFailures) - 1
+	if p.alone == 0 || len(p.failures) < allButOne {
 		return false
 	}
-	if b.tipSound() && (len(p.proof.counted) < b.Limits.Failures-1 || b.passAfter(p) != nil) {
+	if b.tipSound() && (len(p.proof.counted) < allButOne || b.passAfter(p) != nil) {
 		return false
 	}
 	// A pass that is only hoped for buys a few more runs, not an endless series.
