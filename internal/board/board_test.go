@@ -16,25 +16,25 @@ import (
 func TestEstimates(t *testing.T) {
 	// Trials 142 (#401, #402) and 143 (#403) end in 3 minutes, and 144 (142, then #404 and #405) in 8.
 	for name, c := range map[string]struct {
-		change func(*queue.Lane)
+		change func(*queue.BaseQueue)
 		want   string // minutes, in queue order
 	}{
-		"one line of trials lands, and the rest fill slots as they come free": {func(*queue.Lane) {}, "3 3 15 8 8 15 15"},
-		"smaller batches take more rounds":                                    {func(l *queue.Lane) { l.Limits.Batch = 1 }, "3 3 15 8 8 15 20"},
-		"a free slot is used at once":                                         {func(l *queue.Lane) { l.Limits.Trials = 4 }, "3 3 12 8 8 12 12"},
-		"an overdue trial may end at any moment":                              {func(l *queue.Lane) { l.LastLanded.Memo["pass"] = 300 }, "0 0 5 1 1 5 5"},
-		"the newest memo counts":                                              {func(l *queue.Lane) { l.Trials[3].Memo = queue.Memo{"pass": 600} }, "1 1 11 6 6 11 11"},
-		"a hotfix does not wait for a slot":                                   {func(l *queue.Lane) { l.Verdicts[6].Hotfix = true }, "3 3 15 8 8 15 12"},
-		"a pause leaves only the hotfix":                                      {func(l *queue.Lane) { l.Pause, l.Verdicts[6].Hotfix = &queue.Issue{}, true }, "- - - - - - 12"},
-		"a stall leaves none":                                                 {func(l *queue.Lane) { l.Stall = &queue.Stall{Cause: queue.BaseBroken} }, "- - - - - - -"},
-		"none is made up before a first pass":                                 {func(l *queue.Lane) { l.LastLanded = nil }, "- - - - - - -"},
-		"an absurd memo is ignored":                                           {func(l *queue.Lane) { l.LastLanded.Memo["pass"] = math.MaxInt }, "- - - - - - -"},
-		"a passed trial stands in for a memo": {func(l *queue.Lane) {
+		"one line of trials lands, and the rest fill slots as they come free": {func(*queue.BaseQueue) {}, "3 3 15 8 8 15 15"},
+		"smaller batches take more rounds":                                    {func(l *queue.BaseQueue) { l.Limits.Batch = 1 }, "3 3 15 8 8 15 20"},
+		"a free slot is used at once":                                         {func(l *queue.BaseQueue) { l.Limits.Trials = 4 }, "3 3 12 8 8 12 12"},
+		"an overdue trial may end at any moment":                              {func(l *queue.BaseQueue) { l.LastLanded.Memo["pass"] = 300 }, "0 0 5 1 1 5 5"},
+		"the newest memo counts":                                              {func(l *queue.BaseQueue) { l.Trials[3].Memo = queue.Memo{"pass": 600} }, "1 1 11 6 6 11 11"},
+		"a hotfix does not wait for a slot":                                   {func(l *queue.BaseQueue) { l.Verdicts[6].Hotfix = true }, "3 3 15 8 8 15 12"},
+		"a pause leaves only the hotfix":                                      {func(l *queue.BaseQueue) { l.Pause, l.Verdicts[6].Hotfix = &queue.Issue{}, true }, "- - - - - - 12"},
+		"a stall leaves none":                                                 {func(l *queue.BaseQueue) { l.Stall = &queue.Stall{Cause: queue.BaseBroken} }, "- - - - - - -"},
+		"none is made up before a first pass":                                 {func(l *queue.BaseQueue) { l.LastLanded = nil }, "- - - - - - -"},
+		"an absurd memo is ignored":                                           {func(l *queue.BaseQueue) { l.LastLanded.Memo["pass"] = math.MaxInt }, "- - - - - - -"},
+		"a passed trial stands in for a memo": {func(l *queue.BaseQueue) {
 			l.LastLanded, l.Trials[0] = nil, boardtest.Trial(141, queue.Passed, 30, "")
 		}, "3 3 15 8 8 15 15"},
 	} {
 		view := boardtest.Busy(7)
-		c.change(&view.Lanes[0])
+		c.change(&view.Bases[0])
 		var got []string
 		for _, p := range render.Board(view).Lanes[0].Queue {
 			if got = append(got, "-"); !p.Estimate.IsZero() {
@@ -54,7 +54,7 @@ func TestTree(t *testing.T) {
 	}{
 		"a trial follows its stem": {func(all []queue.Trial) []queue.Trial { return all[1:] }, "142[#401 #402] >144[#404 #405] 143[#403]"},
 		"a stem that has landed is the base": {func(all []queue.Trial) []queue.Trial {
-			all[3].Standing[0], all[3].Standing[1] = queue.Landed, queue.Landed
+			all[3].MemberStates[0], all[3].MemberStates[1] = queue.Landed, queue.Landed
 			return all[3:]
 		}, "144[#404 #405]"},
 		"a stem that was deleted still counts among the contents": {func(all []queue.Trial) []queue.Trial { return all[3:] }, "144[#401 #402 #404 #405]"},
@@ -64,7 +64,7 @@ func TestTree(t *testing.T) {
 		}, "142[#401 #402] >144[#404 #405] 143[#403]"},
 	} {
 		view := boardtest.Busy(6)
-		view.Lanes[0].Trials = c.change(view.Lanes[0].Trials)
+		view.Bases[0].Trials = c.change(view.Bases[0].Trials)
 		var got []string
 		for _, trial := range render.Board(view).Lanes[0].Trials {
 			got = append(got, fmt.Sprintf("%s%d%v", strings.Repeat(">", trial.Depth), trial.ID, trial.Adds))

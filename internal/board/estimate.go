@@ -14,7 +14,7 @@ const RunTimeKey = "pass"
 const longestRun = 7 * 24 * time.Hour
 
 // RunTime is how long a passing trial takes on this lane, or 0 if nothing shows it.
-func RunTime(lane queue.Lane) time.Duration {
+func RunTime(lane queue.BaseQueue) time.Duration {
 	var records []queue.Record
 	if lane.LastLanded != nil {
 		records = append(records, *lane.LastLanded)
@@ -36,7 +36,7 @@ func RunTime(lane queue.Lane) time.Duration {
 
 // estimate says when each pull request merges if every trial passes: with the first trial that can land
 // it or else, in full batches and in order, as slots come free. It leaves out those that nothing predicts.
-func estimate(lane queue.Lane, run time.Duration, now time.Time) map[queue.Number]time.Time {
+func estimate(lane queue.BaseQueue, run time.Duration, now time.Time) map[queue.Number]time.Time {
 	due := map[queue.Number]time.Time{}
 	if run == 0 || lane.Stall != nil {
 		return due

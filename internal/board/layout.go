@@ -10,13 +10,13 @@ import (
 type Words struct {
 	Headline   func(queue.Verdict) string
 	Conditions func(queue.Verdict) []Condition
-	Stall      func(queue.Lane) string
+	Stall      func(queue.BaseQueue) string
 }
 
 // New lays a view out. Lists are empty and never nil, so that scripts can loop over them.
 func New(v queue.View, words Words) Board {
 	b := Board{Version: Version, Repository: v.Repository, URL: v.URL, Time: v.Now.UTC(), Lanes: []Lane{}}
-	for _, from := range v.Lanes {
+	for _, from := range v.Bases {
 		if from.Tip == "" && len(b.Lanes) > 0 { // a base without a queue, which its verdicts say
 			for _, verdict := range from.Verdicts {
 				b.Lanes[0].Outside = append(b.Lanes[0].Outside, row(verdict, words))
@@ -70,7 +70,7 @@ func tree(trials []queue.Trial, repository string) []Trial {
 			switch {
 			case listed && stem < t.ID:
 				node.Stem, node.Adds = stem, []queue.Number{}
-			case m.Commit != "" && t.Standing[i] == queue.Landed: // the stem is the base by now
+			case m.Commit != "" && t.MemberStates[i] == queue.Landed: // the stem is the base by now
 				node.Stem, node.Adds = 0, []queue.Number{}
 			}
 		}

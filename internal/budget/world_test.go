@@ -110,11 +110,11 @@ func (w *world) run(wait time.Duration) {
 	o.Repository, o.Clock = w.URLs().Repository, w
 	client, err := github.New(o)
 	w.check(err)
-	_, err = engine.Run(w.tb.Context(), engine.Options{GitHub: client, Clock: w, Wait: wait, Tell: w.tell})
+	_, err = engine.Run(w.tb.Context(), engine.Options{GitHub: client, Clock: w, Wait: wait, Log: w.tell})
 	w.check(err)
 }
 
 // tell keeps the queue's log, which a failing test shows.
-func (w *world) tell(d queue.Deed) {
-	w.log = append(w.log, fmt.Sprintf("%s %.100s", w.Now().Format(time.TimeOnly), render.Deed(d)))
+func (w *world) tell(d queue.LogEntry) {
+	w.log = append(w.log, fmt.Sprintf("%s %.100s", w.Now().Format(time.TimeOnly), render.LogLine(d)))
 }

@@ -39,14 +39,14 @@ func (b *Builder) add(ctx context.Context, o Options, words wording, onto queue.
 		if o.method() == queue.Squash {
 			trailers = carried(d.sources, message)
 		}
-		if obstacle := checkTrailers(pr, trial.Append(message, trailers...)); obstacle != nil {
+		if obstacle := checkTrailers(pr, trial.AppendTrailers(message, trailers...)); obstacle != nil {
 			return git.Commit{}, obstacle, nil
 		}
 		if i == len(drafts)-1 {
 			trailers = append(trailers, trial.PullTrailer(pr.Number, pr.Head))
 		}
 		last, err = b.write(git.Commit{Author: d.author, Commit: queue.Commit{
-			Tree: d.tree, Parents: append([]queue.SHA{last.SHA}, d.merges...), Message: trial.Append(message, trailers...), At: words.at,
+			Tree: d.tree, Parents: append([]queue.SHA{last.SHA}, d.merges...), Message: trial.AppendTrailers(message, trailers...), At: words.at,
 		}})
 		if err != nil {
 			return git.Commit{}, nil, err

@@ -24,7 +24,7 @@ func TestEveryMethodLandsThePlainMergesTree(t *testing.T) {
 		w.land(built, a, b)
 		w.equal("files", w.paths(w.Tip("main")), "README a gained lib/long")
 		w.equal("tree", w.tree(built.Tip), w.tree(want))
-		record, err := trial.Parse(w.Git("log", "-1", "--format=%B", "main"))
+		record, err := trial.ParseRecord(w.Git("log", "-1", "--format=%B", "main"))
 		w.ok(err)
 		w.equal("record", record, built.Record)
 	})
@@ -158,19 +158,19 @@ func TestControlsAndProbes(t *testing.T) {
 		}
 		a := w.open(w.base, files{"a": "a\n"})
 		for want, pr := range map[string]*queue.PullRequest{"README src/long": nil, "README a src/long": &a} {
-			tip, obstacle, err := w.Probe(t.Context(), w.options, w.base, pr)
+			tip, obstacle, err := w.TestMerge(t.Context(), w.options, w.base, pr)
 			w.ok(err)
 			w.equal("obstacle", obstacle, (*queue.Obstacle)(nil))
 			w.publish(queue.Branch(tip), tip)
 			w.equal("files", w.paths(tip), want)
 			message := w.log("%B", w.base, tip)
 			_, _, marked := trial.LandedPull(message)
-			if _, err := trial.Parse(message); !errors.Is(err, trial.ErrNotATrial) || marked || !strings.Contains(message, "[skip ci]") {
+			if _, err := trial.ParseRecord(message); !errors.Is(err, trial.ErrNotATrial) || marked || !strings.Contains(message, "[skip ci]") {
 				t.Errorf("a probe's message:\n%s", message)
 			}
 		}
 		w.pushToBase(files{"a": "other\n"})
-		_, obstacle, err := w.Probe(t.Context(), w.options, w.base, &a)
+		_, obstacle, err := w.TestMerge(t.Context(), w.options, w.base, &a)
 		w.ok(err)
 		w.equal("obstacle", obstacle, &queue.Obstacle{Kind: queue.ConflictsWithBase, Pull: a.Number, Files: []string{"a"}})
 	})

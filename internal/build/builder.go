@@ -138,16 +138,16 @@ func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error
 	if len(spec.Add) == 0 {
 		last = emptyCommit(last, render.ControlMessage(record.Base), record.Started)
 	}
-	last.Message = trial.Append(last.Message, trial.Trailers(record), nonce())
-	if _, err := trial.Parse(last.Message); err != nil {
+	last.Message = trial.AppendTrailers(last.Message, trial.RecordTrailers(record), nonce())
+	if _, err := trial.ParseRecord(last.Message); err != nil {
 		return Built{}, fmt.Errorf("the trial's record would not read back: %w", err)
 	}
 	last, err = b.write(last)
 	return Built{Tip: last.SHA, Record: record}, err
 }
 
-// Probe puts one pull request, or with nil an empty commit, on the base. Its tip starts no CI and is no trial.
-func (b *Builder) Probe(ctx context.Context, o Options, base queue.SHA, pr *queue.PullRequest) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
+// TestMerge puts one pull request, or with nil an empty commit, on the base. Its tip starts no CI and is no trial.
+func (b *Builder) TestMerge(ctx context.Context, o Options, base queue.SHA, pr *queue.PullRequest) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var wanted []queue.SHA
@@ -168,7 +168,7 @@ func (b *Builder) Probe(ctx context.Context, o Options, base queue.SHA, pr *queu
 		return "", obstacle, err
 	}
 	// The rest of the message stays, so that a rule about messages treats the probe as it would the trial.
-	last.Message = trial.Append(last.Message+"\n"+render.ProbeNote, nonce())
+	last.Message = trial.AppendTrailers(last.Message+"\n"+render.TestPushNote, nonce())
 	last, err = b.write(last)
 	return last.SHA, nil, err
 }

@@ -42,7 +42,7 @@ func (b *Builder) CherryPick(ctx context.Context, onto queue.SHA, pr queue.PullR
 		return "", &queue.Obstacle{Kind: queue.ChangesNothing, Pull: pr.Number}, nil
 	}
 	message = cmp.Or(render.CommitText(message), render.CommitText(sources[0].Message))
-	message = trial.Append(message, carried(sources, message)...)
+	message = trial.AppendTrailers(message, carried(sources, message)...)
 	if obstacle := checkTrailers(pr, message); obstacle != nil {
 		return "", obstacle, nil
 	}

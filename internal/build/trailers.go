@@ -31,7 +31,7 @@ func carried(commits []git.Commit, message string) []string {
 			}
 		}
 	}
-	return append(trial.Missing(message, trailers), coAuthors(commits, message)...)
+	return append(trial.MissingTrailers(message, trailers), coAuthors(commits, message)...)
 }
 
 var coAuthorLine = regexp.MustCompile(`(?im)^co-authored-by[ \t]*:(.*(?:\n[ \t]+\S.*)*)`)

@@ -122,7 +122,7 @@ func (w *world) start(stem *build.Built, add ...queue.PullRequest) build.Built {
 	if built.Tip == "" {
 		w.t.Fatalf("obstacles: %+v", built.Obstacles)
 	}
-	w.publish(trial.Name("main", built.Record.ID), built.Tip)
+	w.publish(trial.BranchName("main", built.Record.ID), built.Tip)
 	return built
 }
 

@@ -91,7 +91,7 @@ func (p *process) serve(ctx context.Context, wait time.Duration) error {
 	if err != nil {
 		return err
 	}
-	_, err = engine.Run(ctx, engine.Options{GitHub: client, Clock: clock{p.world}, Wait: wait, Poll: 2 * time.Minute, Tell: func(d queue.Deed) {
+	_, err = engine.Run(ctx, engine.Options{GitHub: client, Clock: clock{p.world}, Wait: wait, Poll: 2 * time.Minute, Log: func(d queue.LogEntry) {
 		p.tally[fmt.Sprint("queue: ", d.Kind)]++
 		p.knows.Logs(d.Detail)
 		deed := fmt.Sprintf("%v %s/%d %s %v %.160s", d.Kind, d.Base, d.Trial, d.Purpose, d.Pulls, d.Detail)

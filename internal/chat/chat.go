@@ -16,8 +16,8 @@ import (
 // Hold is the label that /hold adds.
 const Hold queue.Label = "do-not-merge/hold"
 
-// MaxWishes is how many labels and logins one comment may name.
-const MaxWishes = 30
+// MaxRequests is how many labels and logins one comment may name.
+const MaxRequests = 30
 
 // Options say who may do what.
 type Options struct {
@@ -46,27 +46,27 @@ type Target struct {
 	Name string // a label or a login, in lower case
 }
 
-// Wish is one command's word on one target. Its Order has the target's name as Arg.
-type Wish struct {
+// Request is one command's word on one target. Its Order has the target's name as Arg.
+type Request struct {
 	Target
-	Order   queue.Order
+	Order   queue.Command
 	Off     bool
 	Binding bool // it bears on merging
 }
 
-// Wishes are what is left to do, oldest first.
-type Wishes struct {
-	Pending []Wish
-	Refused []queue.Order // one for each target, with its Denial
+// Requests are what is left to do, oldest first.
+type Requests struct {
+	Pending []Request
+	Denied  []queue.Command // one for each target, with its Denial
 }
 
 // Adding lists the labels that are about to be added and bear on merging.
-func (w Wishes) Adding() []queue.Label { return w.labels(false) }
+func (w Requests) Adding() []queue.Label { return w.labels(false) }
 
 // Removing is Adding for those about to be removed.
-func (w Wishes) Removing() []queue.Label { return w.labels(true) }
+func (w Requests) Removing() []queue.Label { return w.labels(true) }
 
-func (w Wishes) labels(off bool) (labels []queue.Label) {
+func (w Requests) labels(off bool) (labels []queue.Label) {
 	for _, wish := range w.Pending {
 		if wish.Binding && wish.Off == off {
 			labels = append(labels, queue.Label(wish.Name))
@@ -76,7 +76,7 @@ func (w Wishes) labels(off bool) (labels []queue.Label) {
 }
 
 // Read works out what an open pull request's commands still ask. Those about people wait for its Assignment.
-func Read(o Options, pr queue.PullRequest, given []command.Given) Wishes {
+func Read(o Options, pr queue.PullRequest, given []command.Given) Requests {
 	type text struct {
 		in queue.Place
 		id queue.CommentID
@@ -85,15 +85,15 @@ func Read(o Options, pr queue.PullRequest, given []command.Given) Wishes {
 	for _, g := range given {
 		sizes[text{g.Order.In, g.Order.Comment}] += len(o.wishes(g))
 	}
-	var w Wishes
-	var earlier []Wish
+	var w Requests
+	var earlier []Request
 	for _, g := range given {
 		for _, wish := range o.wishes(g) {
 			if wish.Kind != Label && pr.Assignment == nil {
 				continue
 			}
 			denial := o.deny(pr, wish, earlier)
-			if sizes[text{g.Order.In, g.Order.Comment}] > MaxWishes && !o.restrains(wish) {
+			if sizes[text{g.Order.In, g.Order.Comment}] > MaxRequests && !o.restrains(wish) {
 				denial = queue.TooMany
 			}
 			if g.Unclear && denial != queue.NotAllowed {
@@ -108,11 +108,11 @@ func Read(o Options, pr queue.PullRequest, given []command.Given) Wishes {
 			earlier = append(earlier, wish)
 			if denial != "" {
 				if fresh && !o.tookEffect(pr, wish) {
-					w.Refused = append(w.Refused, wish.Order)
+					w.Denied = append(w.Denied, wish.Order)
 				}
 				continue
 			}
-			w.Pending = slices.DeleteFunc(w.Pending, func(old Wish) bool { return old.Target == wish.Target })
+			w.Pending = slices.DeleteFunc(w.Pending, func(old Request) bool { return old.Target == wish.Target })
 			if (fresh || !g.Answered && o.restrains(wish)) && o.outstanding(pr, wish) {
 				w.Pending = append(w.Pending, wish)
 			}
@@ -122,10 +122,10 @@ func Read(o Options, pr queue.PullRequest, given []command.Given) Wishes {
 }
 
 // Answers folds refusals into one for each command of a comment, which names all that failed for one reason.
-func Answers(refused []queue.Order) []queue.Order {
-	var answers []queue.Order
+func Answers(refused []queue.Command) []queue.Command {
+	var answers []queue.Command
 	for _, o := range refused {
-		i := slices.IndexFunc(answers, func(a queue.Order) bool { return a.In == o.In && a.Comment == o.Comment && a.Command == o.Command })
+		i := slices.IndexFunc(answers, func(a queue.Command) bool { return a.In == o.In && a.Comment == o.Comment && a.Name == o.Name })
 		switch {
 		case i < 0:
 			answers = append(answers, o)

@@ -69,7 +69,7 @@ func TestRead(t *testing.T) {
 		{"and lifts nothing", []string{"1 writer " + held, "2 writer /hold cancel the release first"}, "unclear"},
 		{"a team is no login", []string{"1 eve /cc @org/team @Ann"}, "+ann cannot-ask"},
 		{"a label command needs a label", []string{"1 eve /kind"}, "bad-argument"},
-		{"a flood is refused whole", []string{"1 eve " + strings.Repeat("/cc a\n", chat.MaxWishes+1)}, "too-many"},
+		{"a flood is refused whole", []string{"1 eve " + strings.Repeat("/cc a\n", chat.MaxRequests+1)}, "too-many"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			pr := story(t, c.lines)
@@ -78,7 +78,7 @@ func TestRead(t *testing.T) {
 			for _, w := range wishes.Pending {
 				got = append(got, fmt.Sprint(map[bool]string{false: "+", true: "-"}[w.Off], w.Name))
 			}
-			for _, refusal := range chat.Answers(wishes.Refused) {
+			for _, refusal := range chat.Answers(wishes.Denied) {
 				got = append(got, string(refusal.Denial))
 			}
 			if got := strings.Join(got, " "); got != c.want {

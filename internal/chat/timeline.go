@@ -16,7 +16,7 @@ type change struct {
 
 // outstanding reports whether a wish has neither had its effect nor been overruled. The queue's own
 // change the other way overrules nothing: it was for an earlier command, and this one came in between.
-func (o Options) outstanding(pr queue.PullRequest, w Wish) bool {
+func (o Options) outstanding(pr queue.PullRequest, w Request) bool {
 	if isOn(pr, w.Target) != w.Off || w.Kind == Label && w.Order.At.Before(pr.EventsSince) {
 		return false
 	}
@@ -51,7 +51,7 @@ func history(pr queue.PullRequest, t Target) (changes []change) {
 			changes = append(changes, change{e.Actor, e.At, e.Kind == off})
 		}
 	}
-	for _, r := range pr.Remarks {
+	for _, r := range pr.AllReviews {
 		if t.Kind == Reviewer && r.Author.Is(queue.Login(t.Name)) { // a review ends the request, and leaves no event for that
 			changes = append(changes, change{r.Author, r.At, true})
 		}

@@ -18,13 +18,13 @@ func AboutPeople(c command.Command) bool {
 
 // Privileged reports whether a command turns on its author's permission.
 func (o Options) Privileged(g command.Given) bool {
-	return slices.ContainsFunc(o.wishes(g), func(w Wish) bool { return w.Binding })
+	return slices.ContainsFunc(o.wishes(g), func(w Request) bool { return w.Binding })
 }
 
 // wishes splits a command by target. One that lacks its argument has a target with no name.
-func (o Options) wishes(g command.Given) (all []Wish) {
+func (o Options) wishes(g command.Given) (all []Request) {
 	add := func(kind Kind, name string, off, binding bool) {
-		wish := Wish{Target: Target{kind, strings.ToLower(name)}, Order: g.Order, Off: off, Binding: binding}
+		wish := Request{Target: Target{kind, strings.ToLower(name)}, Order: g.Order, Off: off, Binding: binding}
 		wish.Order.Arg = wish.Name
 		all = append(all, wish)
 	}
@@ -59,12 +59,12 @@ func (o Options) wishes(g command.Given) (all []Wish) {
 }
 
 // restrains reports whether a wish can only hold the pull request back. Such a wish grants nothing.
-func (o Options) restrains(w Wish) bool {
-	return w.Order.Command == string(command.Hold) && !w.Off || w.Order.Command == string(command.Approve) && w.Off
+func (o Options) restrains(w Request) bool {
+	return w.Order.Name == string(command.Hold) && !w.Off || w.Order.Name == string(command.Approve) && w.Off
 }
 
-func (o Options) deny(pr queue.PullRequest, w Wish, earlier []Wish) queue.Denial {
-	by, hold := w.Order.By, w.Order.Command == string(command.Hold)
+func (o Options) deny(pr queue.PullRequest, w Request, earlier []Request) queue.Denial {
+	by, hold := w.Order.By, w.Order.Name == string(command.Hold)
 	switch {
 	case w.Name == "" && w.Kind == Label:
 		return queue.BadArgument
@@ -74,7 +74,7 @@ func (o Options) deny(pr queue.PullRequest, w Wish, earlier []Wish) queue.Denial
 		return queue.GuardedLabel
 	case !w.Binding, o.Trusted(by), hold && o.Reviewer(by) && !by.Is(pr.Author):
 		return ""
-	case !hold && w.Order.Command != string(command.Approve):
+	case !hold && w.Order.Name != string(command.Approve):
 		return queue.GuardedLabel
 	case !hold || !by.Is(pr.Author):
 		return queue.NotAllowed
@@ -86,7 +86,7 @@ func (o Options) deny(pr queue.PullRequest, w Wish, earlier []Wish) queue.Denial
 
 // heldByOthers reports whether a hold that is not plainly the author's stood when the author asked to lift it.
 // A push can take a reviewer's rights away, so a hold that would be refused by now still keeps the label on.
-func (o Options) heldByOthers(pr queue.PullRequest, lift Wish, earlier []Wish) bool {
+func (o Options) heldByOthers(pr queue.PullRequest, lift Request, earlier []Request) bool {
 	type word struct {
 		change
 		echo, refused bool
@@ -118,7 +118,7 @@ func (o Options) heldByOthers(pr queue.PullRequest, lift Wish, earlier []Wish) b
 }
 
 // tookEffect reports whether the queue has done what a restraining wish asked.
-func (o Options) tookEffect(pr queue.PullRequest, w Wish) bool {
+func (o Options) tookEffect(pr queue.PullRequest, w Request) bool {
 	return o.restrains(w) && slices.ContainsFunc(history(pr, w.Target), func(c change) bool {
 		return c.by.Is(o.Self) && c.off == w.Off && c.at.After(w.Order.At)
 	})

@@ -13,7 +13,7 @@ import (
 type Policy struct {
 	Checks, Workflows, PRChecks, AllowSkipped []string
 	Rules                                     []queue.Requirement
-	Landing                                   queue.Landing
+	Landing                                   queue.LandingMode
 }
 
 // OnTrials is what every trial waits for.
@@ -92,7 +92,7 @@ func (p Policy) Copies(signals []queue.Signal) (copies []Copy) {
 // rules leaves out the queue's own statuses.
 func (p Policy) rules() (rules []queue.Requirement) {
 	for _, r := range p.Rules {
-		if !mark.Ours(r.Name) {
+		if !mark.OwnContext(r.Name) {
 			r.ByRule = !listed(p.Checks, r.Name)
 			rules = append(rules, r)
 		}

@@ -53,7 +53,7 @@ func Replaced(history []queue.Signal) (replaced []queue.Signal) {
 	for _, s := range history {
 		name, by := strings.ToLower(s.Name), s.Creator.Key()
 		others := later[name]
-		if slices.Contains(others, by) || mark.Ours(name) {
+		if slices.Contains(others, by) || mark.OwnContext(name) {
 			continue
 		}
 		later[name] = append(others, by)

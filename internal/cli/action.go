@@ -97,20 +97,20 @@ func toRunner(variable string, write func()) (err error) {
 func publish(result engine.Result) error {
 	return errors.Join(
 		toRunner("GITHUB_OUTPUT", func() { setOutputs(result) }),
-		toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(render.Summary(result.View, result.Deeds)) }))
+		toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(render.Summary(result.View, result.Log)) }))
 }
 
 // setOutputs writes no user's text, so no output can end early and add another.
 func setOutputs(result engine.Result) {
-	pulls := map[queue.DeedKind][]queue.Number{}
-	for _, d := range result.Deeds {
+	pulls := map[queue.LogKind][]queue.Number{}
+	for _, d := range result.Log {
 		if !d.Planned {
 			pulls[d.Kind] = append(pulls[d.Kind], d.Pulls...)
 		}
 	}
 	var queued []queue.Number
 	var tip queue.SHA
-	for _, lane := range result.View.Lanes {
+	for _, lane := range result.View.Bases {
 		tip = cmp.Or(tip, lane.Tip)
 		for _, v := range lane.Verdicts {
 			if v.State.InQueue() {

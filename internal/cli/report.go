@@ -54,7 +54,7 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 	}
 	var bases []history.Options
 	var rules []page.Rules
-	for _, lane := range view.Lanes {
+	for _, lane := range view.Bases {
 		if lane.Tip == "" { // it has no queue, and no lane on the board
 			continue
 		}

@@ -78,22 +78,22 @@ func newRunCommand() *cobra.Command {
 			return err
 		}
 		out := cmd.OutOrStdout()
-		o.Config, o.Base, o.Tell = from.load, queue.Branch(from.base), logTo(out, cmd.ErrOrStderr(), o.DryRun)
+		o.Config, o.Base, o.Log = from.load, queue.Branch(from.base), logTo(out, cmd.ErrOrStderr(), o.DryRun)
 		if o.SigningKey, err = signingKey(); err != nil {
 			return usageError(err)
 		}
-		o.Workflow, o.WorkflowRef = ownWorkflow()
+		o.SelfWorkflow, o.SelfRef = ownWorkflow()
 		o.Hints = eventPull()
 		result, err := engine.Run(cmd.Context(), o)
-		for _, lane := range result.View.Lanes {
-			for _, line := range render.Standing(lane) {
+		for _, lane := range result.View.Bases {
+			for _, line := range render.ClosingLines(lane) {
 				fmt.Fprintln(out, line)
 			}
 		}
 		if faults, ok := errors.AsType[engine.Faults](err); ok {
 			err = logged{faults}
 		} else if err != nil {
-			result.Deeds = append(result.Deeds, queue.Deed{Kind: queue.DidFail, Detail: err.Error()})
+			result.Log = append(result.Log, queue.LogEntry{Kind: queue.DidFail, Detail: err.Error()})
 		}
 		return errors.Join(err, publish(result))
 	}
@@ -107,9 +107,9 @@ func (l logged) Error() string {
 	return "the run met " + render.Count(len(l.Faults), "fault") + "; see above"
 }
 
-func logTo(out, errOut io.Writer, dryRun bool) func(queue.Deed) {
-	return func(d queue.Deed) {
-		switch line := render.Deed(d); {
+func logTo(out, errOut io.Writer, dryRun bool) func(queue.LogEntry) {
+	return func(d queue.LogEntry) {
+		switch line := render.LogLine(d); {
 		case d.Kind == queue.DidFail:
 			complain(errOut, errors.New(d.Detail))
 		case dryRun:

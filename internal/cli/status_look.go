@@ -35,7 +35,7 @@ func look(ctx context.Context, client *github.Client, from configFlags, also ...
 	if err != nil {
 		return view, nil, err
 	}
-	for i, lane := range view.Lanes {
+	for i, lane := range view.Bases {
 		if lane.LastLanded == nil || len(lane.Verdicts) == 0 || board.RunTime(lane) > 0 {
 			continue
 		}
@@ -43,7 +43,7 @@ func look(ctx context.Context, client *github.Client, from configFlags, also ...
 		if err != nil {
 			return view, nil, err
 		}
-		view.Lanes[i].LastLanded.Memo = queue.Memo{board.RunTimeKey: int(took / time.Second)}
+		view.Bases[i].LastLanded.Memo = queue.Memo{board.RunTimeKey: int(took / time.Second)}
 	}
 	return view, file, nil
 }

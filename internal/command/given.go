@@ -10,7 +10,7 @@ import (
 // Given is a command as someone gave it on a pull request.
 type Given struct {
 	Command
-	Order    queue.Order // who gave it, where and when
+	Order    queue.Command // who gave it, where and when
 	Edited   bool
 	Commit   queue.SHA // that its review is of
 	Answered bool      // the caller's to set
@@ -22,7 +22,7 @@ type Given struct {
 func In(pr queue.PullRequest, everywhere bool) []Given {
 	var all []Given
 	read := func(in queue.Place, text queue.Comment, commit queue.SHA, onlyStops bool) {
-		if _, marked := mark.ReadComment(text.Body); marked {
+		if _, marked := mark.ReadCommentMarker(text.Body); marked {
 			return
 		}
 		edited := !text.Edited.IsZero() || in == queue.InDescription && pr.BodyEdited
@@ -31,7 +31,7 @@ func In(pr queue.PullRequest, everywhere bool) []Given {
 				continue
 			}
 			g := Given{Command: c, Edited: edited, Commit: commit,
-				Order: queue.Order{Command: string(c.Name), In: in, Comment: text.ID, By: text.Author, At: text.At}}
+				Order: queue.Command{Name: string(c.Name), In: in, Comment: text.ID, By: text.Author, At: text.At}}
 			if c.Stops() || !onlyStops {
 				all = append(all, g)
 			}
@@ -43,7 +43,7 @@ func In(pr queue.PullRequest, everywhere bool) []Given {
 	}
 	description := queue.Comment{Author: pr.Author, Body: pr.Body, At: pr.Created, Edited: pr.Edited}
 	read(queue.InDescription, description, "", !everywhere)
-	for _, r := range pr.Remarks {
+	for _, r := range pr.AllReviews {
 		read(queue.InReview, r.Comment, r.Commit, !everywhere || r.State == queue.Dismissed)
 	}
 	for _, comment := range pr.Comments {

@@ -27,7 +27,7 @@ type Settings struct {
 	MaxFailures   int
 	Timeout       time.Duration
 	Method        queue.Method
-	Landing       queue.Landing
+	Landing       queue.LandingMode
 	PauseLabel    queue.Label
 	AfterMerge    []string // file names, without a folder
 	MessageSuffix string

@@ -46,7 +46,7 @@ var keys = map[string]key{
 	"max-failures":     scalar(number(2, 20), func(d *draft) *int { return &d.MaxFailures }),
 	"timeout":          scalar(timeout, func(d *draft) *time.Duration { return &d.Timeout }),
 	"method":           scalar(choice(queue.Merge, queue.Squash, queue.Rebase), func(d *draft) *queue.Method { return &d.Method }),
-	"landing":          scalar(choice(queue.FastForward, queue.API), func(d *draft) *queue.Landing { return &d.Landing }),
+	"landing":          scalar(choice(queue.FastForward, queue.API), func(d *draft) *queue.LandingMode { return &d.Landing }),
 	"pause-label":      scalar(oneLabel, func(d *draft) *queue.Label { return &d.PauseLabel }),
 	"after-merge":      list(0, workflow, func(d *draft) *[]string { return &d.AfterMerge }),
 	"message-suffix":   scalar(text, func(d *draft) *string { return &d.MessageSuffix }),

@@ -15,7 +15,7 @@ const ciTime = 10 * time.Minute
 
 // trial is one that the queue has started.
 type trial struct {
-	queue.Deed
+	queue.LogEntry
 	started time.Time
 }
 

@@ -76,7 +76,7 @@ func (s *story) tell(ctx context.Context) error {
 		if err := s.latecomer(); err != nil {
 			return err
 		}
-		if _, err := engine.Run(ctx, engine.Options{GitHub: s.client, Wait: 6 * time.Hour, Poll: time.Minute, Clock: s, Tell: s.hear}); err != nil {
+		if _, err := engine.Run(ctx, engine.Options{GitHub: s.client, Wait: 6 * time.Hour, Poll: time.Minute, Clock: s, Log: s.hear}); err != nil {
 			return err
 		}
 		if !s.landed {
@@ -122,16 +122,16 @@ func (s *story) latecomer() error {
 }
 
 // hear prints what the queue does, less the chores. A trial gets its line when it ends.
-func (s *story) hear(d queue.Deed) {
+func (s *story) hear(d queue.LogEntry) {
 	s.landed = s.landed || d.Kind == queue.DidLand
 	switch d.Kind {
 	case queue.DidStart:
-		s.trials[d.Trial] = trial{Deed: d, started: s.Now()}
+		s.trials[d.Trial] = trial{LogEntry: d, started: s.Now()}
 	case queue.DidCancel:
 		s.end(d.Trial, "cancelled")
 	case queue.DidLabel, queue.DidDispatch:
 	default:
-		s.say("%s", strings.ReplaceAll(strings.TrimPrefix(render.Deed(d), stage.Base+": "), "`", ""))
+		s.say("%s", strings.ReplaceAll(strings.TrimPrefix(render.LogLine(d), stage.Base+": "), "`", ""))
 	}
 }
 

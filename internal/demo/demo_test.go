@@ -18,10 +18,10 @@ import (
 func TestStory(t *testing.T) {
 	t.Parallel()
 	var out strings.Builder
-	var midway []queue.Lane
+	var midway []queue.BaseQueue
 	err := Run(t.Context(), Options{Out: &out, Midway: func(ctx context.Context, client *github.Client) error {
 		view, err := engine.Look(ctx, engine.Options{GitHub: client})
-		midway = append(midway, view.Lanes...)
+		midway = append(midway, view.Bases...)
 		return err
 	}})
 	if t.Log("\n", out.String()); err != nil {

@@ -22,7 +22,7 @@ func (s *story) ending(ctx context.Context) error {
 		return err
 	}
 	s.printf("\n")
-	for _, v := range slices.SortedFunc(slices.Values(view.Lanes[0].Verdicts), func(a, b queue.Verdict) int { return int(a.Pull.Number - b.Pull.Number) }) {
+	for _, v := range slices.SortedFunc(slices.Values(view.Bases[0].Verdicts), func(a, b queue.Verdict) int { return int(a.Pull.Number - b.Pull.Number) }) {
 		s.printf("%s %-17s %s\n", v.Pull.Number, v.Pull.Title, render.Headline(v))
 	}
 	s.printf("\n$ git log --merges %s\n", stage.Base)

@@ -116,9 +116,9 @@ func (b *baseExam) on(event workflow.Event, branch queue.Branch) workflow.Occasi
 // trial is what starts CI on the n-th trial.
 func (b *baseExam) trial(n queue.TrialID) workflow.Occasion {
 	if b.Identity == GitHubToken {
-		return b.on(workflow.Dispatch, trial.Name(b.Branch, n))
+		return b.on(workflow.Dispatch, trial.BranchName(b.Branch, n))
 	}
-	return b.on(workflow.Push, trial.Name(b.Branch, n))
+	return b.on(workflow.Push, trial.BranchName(b.Branch, n))
 }
 
 // started says whether a workflow runs on a trial.

@@ -64,7 +64,7 @@ func (f *Facts) gather(ctx context.Context, o Options) error {
 		err  error
 	)
 	if o.Client != nil {
-		if view, err = o.Client.Overview(ctx, config.Path, trial.Prefix); err != nil {
+		if view, err = o.Client.Overview(ctx, config.Path, trial.BranchPrefix); err != nil {
 			return err
 		}
 	}
@@ -199,7 +199,7 @@ func (b *Base) read(ctx context.Context, c *github.Client, view github.Overview)
 	if b.Protections, err = c.Protections(ctx, b.Branch); err != nil {
 		return err
 	}
-	if b.TrialRules, err = c.Rulesets(ctx, trial.Name(b.Branch, 1)); err != nil {
+	if b.TrialRules, err = c.Rulesets(ctx, trial.BranchName(b.Branch, 1)); err != nil {
 		return err
 	}
 	b.SeenOnPush, err = seenOnPush(ctx, c, base, slices.Collect(maps.Values(view.Branches)))

@@ -70,7 +70,7 @@ func (b *baseExam) publishing() {
 		}
 		// A path filter only decides which trials publish.
 		b.publishes(f, b.trial(1), workflow.Yes, "Add `&& !startsWith(github.ref, 'refs/heads/submit-queue/')` to its `if:`, or give it `if: github.ref == 'refs/heads/"+string(b.DefaultBranch)+"'`.")
-		done := b.on(workflow.WorkflowRun, trial.Name(b.Branch, 1))
+		done := b.on(workflow.WorkflowRun, trial.BranchName(b.Branch, 1))
 		done.After, done.Cause = f, b.trial(1).Event
 		for _, follower := range b.Bases[0].Files {
 			sure := follower.Starts(done)

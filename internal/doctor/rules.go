@@ -155,7 +155,7 @@ func (b *baseExam) requiredChecks(p github.Protection, bypass workflow.Answer, p
 
 // trialRules finds what would refuse to create or delete a trial branch.
 func (b *baseExam) trialRules() {
-	branch := string(trial.Name(b.Branch, 1))
+	branch := string(trial.BranchName(b.Branch, 1))
 	covering := slices.Clone(b.TrialRules)
 	for _, p := range b.Protections {
 		if matched, _ := doublestar.Match(p.Name, branch); p.ID == 0 && matched && strings.Contains(p.Name, "/") {

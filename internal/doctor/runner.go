@@ -103,7 +103,7 @@ func (b *baseExam) wakeUps() {
 	file := b.Runner.Job.File
 	const meanwhile = "With `wait: 0` a finished trial then lies until the next comment or scheduled run."
 	for _, ci := range b.deciding() {
-		done := b.on(workflow.WorkflowRun, trial.Name(b.Branch, 1))
+		done := b.on(workflow.WorkflowRun, trial.BranchName(b.Branch, 1))
 		done.After, done.Cause = ci, b.trial(1).Event
 		switch {
 		case b.Identity == GitHubToken:

@@ -48,6 +48,6 @@ func seenOn(ctx context.Context, c *github.Client, commits []queue.SHA) ([]strin
 	signals, err := c.Signals(ctx, commits)
 	all := slices.Concat(slices.Collect(maps.Values(signals))...)
 	return checks.Seen(slices.DeleteFunc(all, func(s queue.Signal) bool {
-		return s.Source == queue.FromWorkflow || mark.Ours(s.Name) || strings.HasSuffix(s.Text, copyEnding)
+		return s.Source == queue.FromWorkflow || mark.OwnContext(s.Name) || strings.HasSuffix(s.Text, copyEnding)
 	})), err
 }

@@ -17,7 +17,7 @@ func RequiredChecks(protections ...github.Protection) (checks []github.RequiredC
 	for _, p := range protections {
 		for _, rule := range p.Rules {
 			for _, check := range rule.Parameters.Checks {
-				if !mark.Ours(check.Context) && !strings.EqualFold(check.Context, borsName) &&
+				if !mark.OwnContext(check.Context) && !strings.EqualFold(check.Context, borsName) &&
 					!slices.Contains(checks, check) {
 					checks = append(checks, check)
 				}

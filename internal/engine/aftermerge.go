@@ -46,7 +46,7 @@ func (l *lane) keepOwed(ctx context.Context, b *branch) error {
 		return nil
 	}
 	_, err := l.repo.CreateRef(ctx, ref, b.tip)
-	if errors.As(err, new(*git.Refusal)) {
+	if errors.As(err, new(*git.PushRejected)) {
 		l.fault(fmt.Errorf("could not push %s, so only the trial's branch says that after-merge is owed: %w", ref, err))
 		return nil
 	}
@@ -57,24 +57,24 @@ func (l *lane) keepOwed(ctx context.Context, b *branch) error {
 // owesAfterMerge reports whether a trial has landed and its after-merge workflows may not have
 // started. It is kept until they have.
 func (l *lane) owesAfterMerge(b *branch) bool {
-	tip := mark.ReadTip(b.signals)
+	tip := mark.ReadTrialMarker(b.signals)
 	if tip.Landed.IsZero() || b.flaw != nil {
 		return false
 	}
 	landed := l.onBase(b.tip)
 	t := l.assess(b)
 	if l.settings.Landing == queue.API {
-		landed = !t.Landable && slices.Contains(t.Standing, queue.Landed)
+		landed = !t.Landable && slices.Contains(t.MemberStates, queue.Landed)
 	}
-	landed = landed || !slices.ContainsFunc(t.Standing, func(s queue.Standing) bool { return s != queue.Landed })
+	landed = landed || !slices.ContainsFunc(t.MemberStates, func(s queue.MemberState) bool { return s != queue.Landed })
 	return landed && slices.ContainsFunc(l.settings.AfterMerge, func(w string) bool { return !l.started[dispatchKey{b.tip, w, true}] })
 }
 
 // keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses, the last landing's does for all.
 func (l *lane) keptForAfterMerge(b *branch) bool {
-	tip := mark.ReadTip(b.signals)
-	return l.owesAfterMerge(b) && (tip.Refusal.Count == 0 || !slices.ContainsFunc(l.branches, func(later *branch) bool {
-		return mark.ReadTip(later.signals).Landed.After(tip.Refusal.At) && l.owesAfterMerge(later)
+	tip := mark.ReadTrialMarker(b.signals)
+	return l.owesAfterMerge(b) && (tip.Backoff.Count == 0 || !slices.ContainsFunc(l.branches, func(later *branch) bool {
+		return mark.ReadTrialMarker(later.signals).Landed.After(tip.Backoff.At) && l.owesAfterMerge(later)
 	}))
 }
 
@@ -91,7 +91,7 @@ func (l *lane) afterOwnMerge(ctx context.Context, b *branch) error {
 }
 
 func (l *lane) dispatchAfterMerge(ctx context.Context, b *branch, workflow string) error {
-	err := l.dispatch(ctx, dispatchKey{b.tip, workflow, true}, l.base, queue.Deed{})
+	err := l.dispatch(ctx, dispatchKey{b.tip, workflow, true}, l.base, queue.LogEntry{})
 	// It runs on the base as it is now, and so serves every trial whose members are there.
 	for _, other := range l.branches {
 		if err == nil && l.owesAfterMerge(other) {
@@ -101,8 +101,8 @@ func (l *lane) dispatchAfterMerge(ctx context.Context, b *branch, workflow strin
 	if !github.Refused(err) {
 		return err
 	}
-	tip := mark.ReadTip(b.signals)
-	tip.Refusal = tip.Refusal.Again(mark.DispatchRefused, err.Error(), l.gh.Now(), firstDispatchBackoff, longestDispatchBackoff)
+	tip := mark.ReadTrialMarker(b.signals)
+	tip.Backoff = tip.Backoff.Again(mark.DispatchRefused, err.Error(), l.gh.Now(), firstDispatchBackoff, longestDispatchBackoff)
 	if err := l.tolerate(err); err != nil {
 		return err
 	}
@@ -114,13 +114,13 @@ func (l *lane) afterMerges(ctx context.Context) error {
 	// A trial that lost its landing keeps an old mark, and its members may have landed just now in another.
 	var newest time.Time
 	for _, b := range l.branches {
-		if landed := mark.ReadTip(b.signals).Landed; landed.After(newest) && l.owesAfterMerge(b) {
+		if landed := mark.ReadTrialMarker(b.signals).Landed; landed.After(newest) && l.owesAfterMerge(b) {
 			newest = landed
 		}
 	}
 	owed := false
 	for _, b := range l.branches {
-		if tip := mark.ReadTip(b.signals); l.owesAfterMerge(b) && !tip.Refusal.Holds(l.gh.Now(), time.Time{}) {
+		if tip := mark.ReadTrialMarker(b.signals); l.owesAfterMerge(b) && !tip.Backoff.Holds(l.gh.Now(), time.Time{}) {
 			for _, workflow := range l.settings.AfterMerge {
 				overdue, err := l.overdue(ctx, b, dispatchKey{b.tip, workflow, true}, l.base, newest)
 				if overdue {
@@ -141,7 +141,7 @@ func (l *lane) afterMerges(ctx context.Context) error {
 
 // follows reports whether a run on the base holds what a trial landed. Its commit decides where it can: a second
 // run of the queue may note the landing late, and a run for the landing before may start late.
-func (l *lane) follows(run github.Launch, b *branch, landed time.Time) bool {
+func (l *lane) follows(run github.WorkflowRun, b *branch, landed time.Time) bool {
 	if !l.onBase(run.Commit) {
 		return !run.At.Before(landed)
 	}

@@ -18,7 +18,7 @@ func (l *lane) announce(ctx context.Context) error {
 	view := l.view()
 	var courtesies []queue.Verdict
 	for _, pr := range l.members() {
-		if err := l.tolerate(l.refuseOrders(ctx, pr, l.cases[pr.Number].Duties())); err != nil {
+		if err := l.tolerate(l.refuseOrders(ctx, pr, l.cases[pr.Number].Pending())); err != nil {
 			return err
 		}
 	}
@@ -64,13 +64,13 @@ func (l *lane) announce(ctx context.Context) error {
 
 // told reports whether the queue has said anything of its own accord on a pull request.
 func (l *lane) told(v queue.Verdict) bool {
-	_, commented := l.cases[v.Pull.Number].Note(mark.Standing)
-	return commented || mark.ReadHead(l.pulls[v.Pull.Number].Signals).Pull != 0
+	_, commented := l.cases[v.Pull.Number].OwnComment(mark.StatusComment)
+	return commented || mark.ReadHeadMarker(l.pulls[v.Pull.Number].Signals).Pull != 0
 }
 
 // notify updates the comment and then the status, whose mark tells later runs that both are done.
 // Unless it is news, it only updates what is there.
-func (l *lane) notify(ctx context.Context, view queue.Lane, v queue.Verdict, news bool) error {
+func (l *lane) notify(ctx context.Context, view queue.BaseQueue, v queue.Verdict, news bool) error {
 	body := standing(v, render.Comment(l.gh.URL(), view, v))
 	// An ejection has a comment of its own.
 	if stale, exists := l.commentStale(v, body); stale && (exists || news && v.State != queue.Ejected) {
@@ -78,10 +78,10 @@ func (l *lane) notify(ctx context.Context, view queue.Lane, v queue.Verdict, new
 			return err
 		}
 		if v.State == queue.SetAside {
-			l.tell(queue.Deed{Kind: queue.DidSetAside, Pulls: []queue.Number{v.Pull.Number}, Obstacle: v.Obstacle})
+			l.tell(queue.LogEntry{Kind: queue.DidSetAside, Pulls: []queue.Number{v.Pull.Number}, Obstacle: v.Obstacle})
 		}
 	}
-	was := mark.Of(*l.pulls[v.Pull.Number]).State
+	was := mark.MarkerOf(*l.pulls[v.Pull.Number]).State
 	if stale, exists := l.statusStale(v); stale && (exists || news) && (v.State != queue.Closed || was != queue.Ejected) {
 		return l.putStatus(ctx, v)
 	}
@@ -89,13 +89,13 @@ func (l *lane) notify(ctx context.Context, view queue.Lane, v queue.Verdict, new
 }
 
 // askAgain witnesses the head, so that the next consent is plainly later, and takes the label off.
-func (l *lane) askAgain(ctx context.Context, view queue.Lane, v queue.Verdict) error {
+func (l *lane) askAgain(ctx context.Context, view queue.BaseQueue, v queue.Verdict) error {
 	pr := l.pulls[v.Pull.Number]
 	if !v.Label.In(pr.Labels) {
 		return l.notify(ctx, view, v, false)
 	}
-	if v.Arrived.IsZero() {
-		v.Arrived = l.gh.Now()
+	if v.PushedAt.IsZero() {
+		v.PushedAt = l.gh.Now()
 	}
 	if err := l.notify(ctx, view, v, true); err != nil {
 		return err
@@ -104,7 +104,7 @@ func (l *lane) askAgain(ctx context.Context, view queue.Lane, v queue.Verdict) e
 }
 
 func (l *lane) headStatus(v queue.Verdict) queue.Signal {
-	m := mark.Head{Pull: v.Pull.Number, State: v.State, Arrived: v.Arrived, Refusal: mark.Of(v.Pull).Refusal}
+	m := mark.HeadMarker{Pull: v.Pull.Number, State: v.State, PushedAt: v.PushedAt, Backoff: mark.MarkerOf(v.Pull).Backoff}
 	if v.State.InQueue() {
 		m.State = queue.Waiting
 	}
@@ -112,7 +112,7 @@ func (l *lane) headStatus(v queue.Verdict) queue.Signal {
 		m.Ready = v.Ready
 	}
 	if refusal, ok := l.refusals[v.Pull.Number]; ok {
-		m.Refusal = refusal
+		m.Backoff = refusal
 	}
 	outcome, text := render.Status(v)
 	return queue.Signal{Source: queue.FromStatus, Name: mark.HeadContext, Outcome: outcome, Text: text, URL: m.Link(v.Pull.URL)}
@@ -122,7 +122,7 @@ func (l *lane) headStatus(v queue.Verdict) queue.Signal {
 // that has the status keeps it while it needs it, so that they do not overwrite each other for ever.
 func (l *lane) statusStale(v queue.Verdict) (stale, exists bool) {
 	signals := l.pulls[v.Pull.Number].Signals
-	have := mark.ReadHead(signals)
+	have := mark.ReadHeadMarker(signals)
 	if other := l.pulls[have.Pull]; other != nil && other.Number != v.Pull.Number && other.Head == v.Pull.Head && other.State == queue.PullOpen &&
 		have.State != queue.NotQueued && (v.State != queue.Ejected || have.State == queue.Ejected) {
 		return false, false
@@ -149,7 +149,7 @@ func (l *lane) putStatus(ctx context.Context, v queue.Verdict) error {
 
 // standing is the body of the comment that is edited in place.
 func standing(v queue.Verdict, text string) string {
-	m := mark.Comment{Kind: mark.Standing}
+	m := mark.CommentMarker{Kind: mark.StatusComment}
 	if v.State == queue.Merged {
 		m.Head, m.Branch = v.Pull.Head, v.Pull.Base
 	}
@@ -157,13 +157,13 @@ func standing(v queue.Verdict, text string) string {
 }
 
 func (l *lane) commentStale(v queue.Verdict, body string) (stale, exists bool) {
-	note, exists := l.cases[v.Pull.Number].Note(mark.Standing)
+	note, exists := l.cases[v.Pull.Number].OwnComment(mark.StatusComment)
 	return strings.TrimSpace(note.Body) != body, exists
 }
 
 func (l *lane) putComment(ctx context.Context, v queue.Verdict, body string) error {
 	pr := l.pulls[v.Pull.Number]
-	if note, exists := l.open(pr).Note(mark.Standing); exists {
+	if note, exists := l.open(pr).OwnComment(mark.StatusComment); exists {
 		return l.editComment(ctx, pr, note.ID, body)
 	}
 	return l.comment(ctx, pr, body)

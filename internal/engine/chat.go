@@ -39,7 +39,7 @@ func (l *lane) converse(ctx context.Context) error {
 		return nil
 	}
 	for _, pr := range l.live() {
-		if err := l.tolerate(l.grantAll(ctx, pr, l.cases[pr.Number].Wishes())); err != nil {
+		if err := l.tolerate(l.grantAll(ctx, pr, l.cases[pr.Number].Requests())); err != nil {
 			return err
 		}
 	}
@@ -48,8 +48,8 @@ func (l *lane) converse(ctx context.Context) error {
 }
 
 // grantAll answers last, since an answer settles all that its command named.
-func (l *lane) grantAll(ctx context.Context, pr *queue.PullRequest, wishes chat.Wishes) error {
-	refused, deferred := slices.Clone(wishes.Refused), false
+func (l *lane) grantAll(ctx context.Context, pr *queue.PullRequest, wishes chat.Requests) error {
+	refused, deferred := slices.Clone(wishes.Denied), false
 	for _, w := range wishes.Pending {
 		if !w.Binding && !l.spend() {
 			deferred = true
@@ -68,14 +68,14 @@ func (l *lane) grantAll(ctx context.Context, pr *queue.PullRequest, wishes chat.
 		if deferred || !l.afford(1) {
 			break
 		}
-		if err := l.answer(ctx, pr, o, render.Refusal(o, *l.verdict(pr.Number))); err != nil {
+		if err := l.answer(ctx, pr, o, render.Denial(o, *l.verdict(pr.Number))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *lane) grant(ctx context.Context, pr *queue.PullRequest, w chat.Wish) (queue.Denial, error) {
+func (l *lane) grant(ctx context.Context, pr *queue.PullRequest, w chat.Request) (queue.Denial, error) {
 	label := queue.Label(w.Name)
 	switch {
 	case w.Kind != chat.Label:
@@ -92,7 +92,7 @@ func (l *lane) grant(ctx context.Context, pr *queue.PullRequest, w chat.Wish) (q
 	return "", l.addLabel(ctx, pr, existing[0])
 }
 
-func (l *lane) assign(ctx context.Context, pr *queue.PullRequest, w chat.Wish) (queue.Denial, error) {
+func (l *lane) assign(ctx context.Context, pr *queue.PullRequest, w chat.Request) (queue.Denial, error) {
 	change := l.gh.Assign
 	if w.Kind == chat.Reviewer {
 		change = l.gh.RequestReview
@@ -102,7 +102,7 @@ func (l *lane) assign(ctx context.Context, pr *queue.PullRequest, w chat.Wish) (
 			return queue.CannotAsk, err
 		}
 	}
-	l.tell(queue.Deed{Kind: queue.DidAssign, Pulls: []queue.Number{pr.Number}, Detail: w.Order.Command + " " + w.Name})
+	l.tell(queue.LogEntry{Kind: queue.DidAssign, Pulls: []queue.Number{pr.Number}, Detail: w.Order.Name + " " + w.Name})
 	return "", nil
 }
 
@@ -137,7 +137,7 @@ func (l *lane) mirror(ctx context.Context) error {
 
 func (l *lane) relabel(ctx context.Context, pr *queue.PullRequest) error {
 	c := l.open(pr)
-	add, remove := c.Mirror()
+	add, remove := c.ConditionLabels()
 	byFolder, err := l.existing(ctx, c.OwnersLabels())
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 func (l *lane) obey(ctx context.Context) error {
 	for _, pr := range l.members() {
 		var err error
-		duties := l.cases[pr.Number].Duties()
+		duties := l.cases[pr.Number].Pending()
 		switch {
 		case duties.Label:
 			err = l.addLabel(ctx, pr, l.settings.Labels[0])
@@ -40,22 +40,22 @@ var anyonesDenials = []queue.Denial{
 
 // refuseOrders answers each command that will not be carried out. Anyone can comment, so the answers
 // wait their turn in the budget.
-func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties gate.Duties) error {
+func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties gate.Pending) error {
 	if l.verdict(pr.Number).State == queue.Merged {
 		return nil
 	}
-	if v := *l.verdict(pr.Number); duties.Witness && v.State != queue.Ejected {
-		v.Arrived = l.gh.Now()
+	if v := *l.verdict(pr.Number); duties.RecordPush && v.State != queue.Ejected {
+		v.PushedAt = l.gh.Now()
 		if err := l.setStatus(ctx, pr.Head, &pr.Signals, l.headStatus(v)); err != nil {
 			return err
 		}
-		l.verdict(pr.Number).Arrived = v.Arrived
+		l.verdict(pr.Number).PushedAt = v.PushedAt
 	}
-	for _, o := range duties.Refuse {
+	for _, o := range duties.Denied {
 		if slices.Contains(anyonesDenials, o.Denial) && !l.afford(1) {
 			continue
 		}
-		if err := l.answer(ctx, pr, o, render.Refusal(o, *l.verdict(pr.Number))); err != nil {
+		if err := l.answer(ctx, pr, o, render.Denial(o, *l.verdict(pr.Number))); err != nil {
 			return err
 		}
 	}
@@ -63,17 +63,17 @@ func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties g
 }
 
 // answer replies to a command, which marks it as dealt with.
-func (l *lane) answer(ctx context.Context, pr *queue.PullRequest, o queue.Order, text string) error {
+func (l *lane) answer(ctx context.Context, pr *queue.PullRequest, o queue.Command, text string) error {
 	return l.reply(ctx, pr, mark.AnswerTo(o), text)
 }
 
-func (l *lane) reply(ctx context.Context, pr *queue.PullRequest, m mark.Comment, text string) error {
-	if slices.ContainsFunc(l.open(pr).Notes(), func(n gate.Note) bool { return n.Mark == m }) {
+func (l *lane) reply(ctx context.Context, pr *queue.PullRequest, m mark.CommentMarker, text string) error {
+	if slices.ContainsFunc(l.open(pr).OwnComments(), func(n gate.OwnComment) bool { return n.Marker == m }) {
 		return nil // one comment gave the command twice
 	}
 	if err := l.comment(ctx, pr, m.On(text)); err != nil {
 		return err
 	}
-	l.tell(queue.Deed{Kind: queue.DidAnswer, Pulls: []queue.Number{pr.Number}, Detail: m.Command})
+	l.tell(queue.LogEntry{Kind: queue.DidAnswer, Pulls: []queue.Number{pr.Number}, Detail: m.Command})
 	return nil
 }

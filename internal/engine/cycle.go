@@ -28,7 +28,7 @@ type cycle struct {
 	chores       int           // writes for the Kubernetes workflow, so far
 	picks        int           // cherry-picks built, so far
 	lookups      int           // of arrivals, so far
-	deferred     []gate.Case   // whose arrivals are looked up while the run waits
+	deferred     []gate.Input  // whose arrivals are looked up while the run waits
 	lanes        []*lane
 	due          time.Time // when something that is not a trial will need another cycle
 }
@@ -44,7 +44,7 @@ func (r *run) cycle(ctx context.Context) (*cycle, error) {
 	for _, l := range c.lanes {
 		err := l.serve(ctx)
 		l.failed = errors.As(err, new(setupError)) || github.Refused(err)
-		view.Lanes = append(view.Lanes, l.shown())
+		view.Bases = append(view.Bases, l.shown())
 		if errs = append(errs, err); ctx.Err() != nil || errors.As(err, new(*github.RateLimit)) {
 			break
 		}
@@ -52,7 +52,7 @@ func (r *run) cycle(ctx context.Context) (*cycle, error) {
 	view.Now = r.gh.Now()
 	r.result.View = view
 	// The dashboard must not stay green over a fault that will come back in every run.
-	if errors.Join(errs...) == nil || len(view.Lanes) == len(c.lanes) && slices.ContainsFunc(c.lanes, func(l *lane) bool { return l.failed }) {
+	if errors.Join(errs...) == nil || len(view.Bases) == len(c.lanes) && slices.ContainsFunc(c.lanes, func(l *lane) bool { return l.failed }) {
 		errs = append(errs, c.keepDashboard(ctx, view))
 	}
 	return c, errors.Join(errs...)

@@ -11,7 +11,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/render"
 )
 
-const didOpenDashboard queue.DeedKind = "opened-dashboard"
+const didOpenDashboard queue.LogKind = "opened-dashboard"
 
 // keepDashboard opens the dashboard issue, or edits it if there is news. It is the last of the courtesies.
 // A run that serves another base alone leaves it be, since it would erase the rest.
@@ -26,8 +26,8 @@ func (c *cycle) keepDashboard(ctx context.Context, view queue.View) error {
 	text, gist := render.Dashboard(view)
 	line := mark.DashboardLine(gist)
 	i := slices.IndexFunc(issues, func(issue github.KeptIssue) bool {
-		m, _ := mark.ReadComment(issue.Body)
-		return m.Kind == mark.Dashboard
+		m, _ := mark.ReadCommentMarker(issue.Body)
+		return m.Kind == mark.DashboardIssue
 	})
 	if i >= 0 {
 		if issues[i].Closed || strings.HasPrefix(issues[i].Body, line) || !c.afford(1) {
@@ -36,12 +36,12 @@ func (c *cycle) keepDashboard(ctx context.Context, view queue.View) error {
 		return c.tolerate(c.gh.EditIssue(ctx, issues[i].Number, line+"\n"+text))
 	}
 	// A list by label can lag, and must not make this run open a second.
-	if slices.ContainsFunc(c.result.Deeds, func(d queue.Deed) bool { return d.Kind == didOpenDashboard }) || !c.afford(1) {
+	if slices.ContainsFunc(c.result.Log, func(d queue.LogEntry) bool { return d.Kind == didOpenDashboard }) || !c.afford(1) {
 		return nil
 	}
 	n, err := c.gh.OpenIssue(ctx, render.DashboardTitle, line+"\n"+text, mark.DashboardLabel)
 	if err == nil {
-		c.tell(queue.Deed{Kind: didOpenDashboard, Detail: "opened the dashboard issue, " + n.String()})
+		c.tell(queue.LogEntry{Kind: didOpenDashboard, Detail: "opened the dashboard issue, " + n.String()})
 	}
 	return c.tolerate(err)
 }

@@ -22,7 +22,7 @@ type dispatchKey struct {
 	afterMerge bool
 }
 
-func (l *lane) dispatch(ctx context.Context, key dispatchKey, on queue.Branch, deed queue.Deed) error {
+func (l *lane) dispatch(ctx context.Context, key dispatchKey, on queue.Branch, deed queue.LogEntry) error {
 	if !l.DryRun {
 		if err := l.gh.Dispatch(ctx, key.workflow, on); err != nil {
 			return err
@@ -39,7 +39,7 @@ func (l *lane) dispatchCI(ctx context.Context, b *branch, workflow string) error
 		return nil
 	}
 	key := dispatchKey{tip: b.tip, workflow: workflow}
-	err := l.dispatch(ctx, key, b.name(), queue.Deed{Trial: b.id})
+	err := l.dispatch(ctx, key, b.name(), queue.LogEntry{Trial: b.id})
 	if !github.Refused(err) {
 		return err
 	}
@@ -49,7 +49,7 @@ func (l *lane) dispatchCI(ctx context.Context, b *branch, workflow string) error
 	if err := l.tolerate(err); err != nil {
 		return err
 	}
-	return l.tolerate(l.markTip(ctx, b, mark.Tip{State: mark.Unstarted}))
+	return l.tolerate(l.markTip(ctx, b, mark.TrialMarker{State: mark.Unstarted}))
 }
 
 // overdue reports whether it falls to this run to dispatch a workflow that should have started at since.
@@ -61,8 +61,8 @@ func (l *lane) overdue(ctx context.Context, b *branch, key dispatchKey, on queue
 		l.wakeAt(at)
 		return false, nil
 	}
-	launches, err := l.gh.Launches(ctx, key.workflow, on, b.record.Started)
-	ran := slices.ContainsFunc(launches, func(run github.Launch) bool { return !key.afterMerge || l.follows(run, b, since) })
+	launches, err := l.gh.WorkflowRuns(ctx, key.workflow, on, b.record.Started)
+	ran := slices.ContainsFunc(launches, func(run github.WorkflowRun) bool { return !key.afterMerge || l.follows(run, b, since) })
 	l.started[key] = ran
 	return !ran && err == nil, err
 }

@@ -42,8 +42,8 @@ func sameContext(a, b queue.Signal) bool {
 	return a.Source == queue.FromStatus && b.Source == queue.FromStatus && strings.EqualFold(a.Name, b.Name)
 }
 
-func (c *cycle) markTip(ctx context.Context, b *branch, m mark.Tip) error {
-	outcome, text := render.TipStatus(m.State)
+func (c *cycle) markTip(ctx context.Context, b *branch, m mark.TrialMarker) error {
+	outcome, text := render.TrialStatus(m.State)
 	status := queue.Signal{Source: queue.FromStatus, Name: mark.TrialContext, Outcome: outcome, Text: text,
 		URL: m.Link(c.gh.URL() + "/commit/" + string(b.tip))}
 	if hasStatus(b.signals, status) { // from a run that died just after writing it
@@ -97,7 +97,7 @@ func (l *lane) addLabel(ctx context.Context, pr *queue.PullRequest, label queue.
 	}
 	pr.Labels = append(pr.Labels, label)
 	pr.Events = append(pr.Events, queue.Event{Kind: queue.Labeled, Actor: l.self(), Label: label, At: l.gh.Now()})
-	l.tell(queue.Deed{Kind: queue.DidLabel, Pulls: []queue.Number{pr.Number}, Detail: string(label)})
+	l.tell(queue.LogEntry{Kind: queue.DidLabel, Pulls: []queue.Number{pr.Number}, Detail: string(label)})
 	return nil
 }
 
@@ -109,7 +109,7 @@ func (l *lane) removeLabel(ctx context.Context, pr *queue.PullRequest, label que
 	}
 	pr.Labels = slices.DeleteFunc(slices.Clone(pr.Labels), label.Is)
 	pr.Events = append(pr.Events, queue.Event{Kind: queue.Unlabeled, Actor: l.self(), Label: label, At: l.gh.Now()})
-	l.tell(queue.Deed{Kind: queue.DidUnlabel, Pulls: []queue.Number{pr.Number}, Detail: string(label)})
+	l.tell(queue.LogEntry{Kind: queue.DidUnlabel, Pulls: []queue.Number{pr.Number}, Detail: string(label)})
 	return nil
 }
 
@@ -131,7 +131,7 @@ func (l *lane) forget(ctx context.Context, ids ...queue.TrialID) error {
 	for _, id := range ids {
 		b, owed := l.branch(id), trial.OwedRef(l.base, id)
 		tips[b.name().Ref()] = b.tip
-		if l.owedRefs[owed] == b.tip || !mark.ReadTip(b.signals).Landed.IsZero() {
+		if l.owedRefs[owed] == b.tip || !mark.ReadTrialMarker(b.signals).Landed.IsZero() {
 			tips[owed] = b.tip
 		}
 	}
@@ -139,7 +139,7 @@ func (l *lane) forget(ctx context.Context, ids ...queue.TrialID) error {
 		if err := l.git(ctx, l.self()); err != nil {
 			return err
 		}
-		if err := l.repo.Delete(ctx, tips); errors.As(err, new(*git.Refusal)) {
+		if err := l.repo.Delete(ctx, tips); errors.As(err, new(*git.PushRejected)) {
 			l.fault(fmt.Errorf("GitHub refused to delete finished trial branches: %w", err))
 		} else if err != nil {
 			return err
@@ -161,7 +161,7 @@ func (l *lane) discardFlawed(ctx context.Context) error {
 			ids = append(ids, b.id)
 		default:
 			ids = append(ids, b.id)
-			l.tell(queue.Deed{Kind: queue.DidDiscard, Trial: b.id, Commit: b.tip, Detail: b.flaw.Error()})
+			l.tell(queue.LogEntry{Kind: queue.DidDiscard, Trial: b.id, Commit: b.tip, Detail: b.flaw.Error()})
 		}
 	}
 	return l.forget(ctx, ids...)

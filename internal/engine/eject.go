@@ -14,14 +14,14 @@ func (l *lane) eject(ctx context.Context, ejections []queue.Ejection) error {
 	for _, e := range ejections {
 		pr, v := l.pulls[e.Pull], *l.verdict(e.Pull)
 		text := render.Ejection(l.gh.URL(), l.view(), *pr, e, l.failedLogs(ctx, l.trial(e.Alone))...)
-		if err := l.tolerate(l.comment(ctx, pr, mark.Comment{Kind: mark.Ejection, Head: pr.Head}.On(text))); err != nil {
+		if err := l.tolerate(l.comment(ctx, pr, mark.CommentMarker{Kind: mark.EjectionComment, Head: pr.Head}.On(text))); err != nil {
 			return err
 		}
 		v.State = queue.Ejected
 		if err := l.setStatus(ctx, pr.Head, &pr.Signals, l.headStatus(v)); err != nil {
 			return err
 		}
-		l.tell(queue.Deed{Kind: queue.DidEject, Trial: e.Alone, Pulls: []queue.Number{e.Pull}})
+		l.tell(queue.LogEntry{Kind: queue.DidEject, Trial: e.Alone, Pulls: []queue.Number{e.Pull}})
 	}
 	return nil
 }

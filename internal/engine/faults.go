@@ -21,14 +21,14 @@ func (f Faults) Unwrap() []error { return f }
 func (r *run) fault(err error) {
 	if !r.looking && !slices.ContainsFunc(r.faults, func(known error) bool { return known.Error() == err.Error() }) {
 		r.faults = append(r.faults, err)
-		r.tell(queue.Deed{Kind: queue.DidFail, Detail: err.Error()})
+		r.tell(queue.LogEntry{Kind: queue.DidFail, Detail: err.Error()})
 	}
 }
 
 // warn logs, once, a fault that the queue can do without mending.
 func (r *run) warn(format string, args ...any) {
-	warning := queue.Deed{Kind: queue.DidWarn, Detail: fmt.Sprintf(format, args...)}
-	if !slices.ContainsFunc(r.result.Deeds, func(d queue.Deed) bool { return d.Kind == warning.Kind && d.Detail == warning.Detail }) {
+	warning := queue.LogEntry{Kind: queue.DidWarn, Detail: fmt.Sprintf(format, args...)}
+	if !slices.ContainsFunc(r.result.Log, func(d queue.LogEntry) bool { return d.Kind == warning.Kind && d.Detail == warning.Detail }) {
 		r.tell(warning)
 	}
 }

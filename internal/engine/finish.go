@@ -14,9 +14,9 @@ const markingGrace = 5 * time.Minute
 
 // finish has the last word on a pull request that has landed, and closes it if GitHub will not:
 // a squashed or rebased copy does not make its head part of the base.
-func (l *lane) finish(ctx context.Context, view queue.Lane, v queue.Verdict) error {
+func (l *lane) finish(ctx context.Context, view queue.BaseQueue, v queue.Verdict) error {
 	pr := l.pulls[v.Pull.Number]
-	was := mark.Of(*pr)
+	was := mark.MarkerOf(*pr)
 	if pr.State != queue.PullOpen {
 		if was.State == queue.Merged || pr.State == queue.PullClosed && l.saidLanded(v) && was.Pull == 0 {
 			return nil
@@ -32,15 +32,15 @@ func (l *lane) finish(ctx context.Context, view queue.Lane, v queue.Verdict) err
 	case l.landings[head{pr.Number, pr.Head}].fresh:
 		return l.notify(ctx, view, v, false)
 	}
-	if err := l.notify(ctx, view, v, false); err != nil || mark.ReadHead(pr.Signals).State == queue.Merged {
+	if err := l.notify(ctx, view, v, false); err != nil || mark.ReadHeadMarker(pr.Signals).State == queue.Merged {
 		return err
 	}
 	return l.putStatus(ctx, v) // the grace runs from here
 }
 
 func (l *lane) saidLanded(v queue.Verdict) bool {
-	note, _ := l.cases[v.Pull.Number].Note(mark.Standing)
-	return note.Mark.Head == v.Pull.Head
+	note, _ := l.cases[v.Pull.Number].OwnComment(mark.StatusComment)
+	return note.Marker.Head == v.Pull.Head
 }
 
 // closeAsLanded closes last, because only an open pull request is sure to be read again.
@@ -67,7 +67,7 @@ func (l *lane) closeAsLanded(ctx context.Context, v queue.Verdict) error {
 		}
 	}
 	pr.State = queue.PullClosed
-	l.tell(queue.Deed{Kind: queue.DidClose, Pulls: []queue.Number{pr.Number}, Commit: v.LandedAs})
+	l.tell(queue.LogEntry{Kind: queue.DidClose, Pulls: []queue.Number{pr.Number}, Commit: v.LandedAs})
 	return nil
 }
 
@@ -79,7 +79,7 @@ func (l *lane) reopen(ctx context.Context, v queue.Verdict) error {
 			return err
 		}
 	}
-	l.tell(queue.Deed{Kind: queue.DidReopen, Pulls: []queue.Number{v.Pull.Number}})
+	l.tell(queue.LogEntry{Kind: queue.DidReopen, Pulls: []queue.Number{v.Pull.Number}})
 	l.wakeAt(l.gh.Now())
-	return l.putComment(ctx, v, mark.Comment{Kind: mark.Standing}.On(render.Reopened))
+	return l.putComment(ctx, v, mark.CommentMarker{Kind: mark.StatusComment}.On(render.Reopened))
 }

@@ -11,9 +11,9 @@ func (l *lane) gateOptions() gate.Options {
 		KeepApprovals: s.KeepApprovals, TrustedBots: s.TrustedBots, HeadChecks: l.headChecks(), Rules: l.rules, Workflow: l.workflow()}
 }
 
-func (l *lane) open(pr *queue.PullRequest) gate.Case {
+func (l *lane) open(pr *queue.PullRequest) gate.Input {
 	f := gate.Facts{Now: l.gh.Now(), Self: l.self(), Writers: l.writers, Admins: l.admins,
-		Arrival: l.arrivals[keyOf(pr)]}
+		PushTime: l.arrivals[keyOf(pr)]}
 	change, asked := l.owned[head{pr.Number, pr.Head}]
 	if change != nil {
 		f.Files, f.FilesKnown = change.Files(), true

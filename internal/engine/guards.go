@@ -12,8 +12,8 @@ import (
 func (l *lane) guards() guard.Rules {
 	rules := guard.Rules{Owners: l.settings.Owners}
 	if l.isDefault {
-		fromCI := func(r queue.Requirement) bool { return !mark.Ours(r.Name) }
-		rules.Setup = &guard.Setup{Base: l.base, Config: l.config, Workflow: l.Workflow, Parse: ParseConfig,
+		fromCI := func(r queue.Requirement) bool { return !mark.OwnContext(r.Name) }
+		rules.Setup = &guard.Setup{Base: l.base, Config: l.config, Workflow: l.SelfWorkflow, Parse: ParseConfig,
 			RuleChecks: slices.ContainsFunc(l.rules.Checks, fromCI)}
 	}
 	return rules

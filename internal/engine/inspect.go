@@ -41,7 +41,7 @@ func (l *lane) addObstacle(o queue.Obstacle) {
 
 // suspect reports whether a queued pull request had an obstacle when git last looked.
 func (l *lane) suspect(v queue.Verdict) bool {
-	was := mark.Of(v.Pull)
+	was := mark.MarkerOf(v.Pull)
 	return v.State.InQueue() && (was.State == queue.SetAside || l.findings.suspects[head{v.Pull.Number, v.Pull.Head}])
 }
 
@@ -93,7 +93,7 @@ func (l *lane) inspect(ctx context.Context) error {
 		case f.LandedAs != "" && !f.Reverted:
 			l.landings[h] = landing{commit: f.LandedAs, proven: true}
 		case l.suspect(*l.verdict(pr.Number)), f.Reverted && l.verdict(pr.Number).State.InQueue():
-			_, obstacle, err := l.builder.Probe(ctx, l.buildOptions(), l.tip().SHA, &pr)
+			_, obstacle, err := l.builder.TestMerge(ctx, l.buildOptions(), l.tip().SHA, &pr)
 			if err != nil {
 				return err
 			}

@@ -36,7 +36,7 @@ func (l *lane) landedJudgement(b *branch) checks.Judgement {
 	}
 	// Outside Actions a new result replaces the last, so a pass may be hidden.
 	replaceable := slices.ContainsFunc(b.signals, func(s queue.Signal) bool {
-		return s.Run == 0 && s.Outcome != queue.OutcomeSuccess && !mark.Ours(s.Name)
+		return s.Run == 0 && s.Outcome != queue.OutcomeSuccess && !mark.OwnContext(s.Name)
 	})
 	j, isTip := l.judgeBy(b, b.signals), b.tip == l.tip().SHA
 	underWay := slices.ContainsFunc(j.Results, func(r queue.Result) bool { return r.Outcome == queue.OutcomePending })

@@ -46,7 +46,7 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	if l.settings.Landing == queue.API {
 		return l.landByAPI(ctx, b, trees, commits)
 	}
-	refusal := mark.ReadTip(b.signals).Refusal
+	refusal := mark.ReadTrialMarker(b.signals).Backoff
 	// A trial that was refused before the queue had a key would be refused for ever.
 	if refusal.Count > 0 && l.rules.Signatures && l.SigningKey != nil {
 		unsigned, err := l.gh.Unsigned(ctx, commits[t.Pending()[0]].SHA)
@@ -67,9 +67,9 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	if !l.DryRun {
 		moved, err = l.repo.Advance(ctx, l.base, l.tip().SHA, b.tip)
 	}
-	if refused := new(git.Refusal); errors.As(err, &refused) {
+	if refused := new(git.PushRejected); errors.As(err, &refused) {
 		refusal = refusal.Again(queue.LandingRefused, refused.Reason, l.gh.Now(), firstLandingBackoff, longestLandingBackoff)
-		return l.markTip(ctx, b, mark.Tip{State: mark.Refused, Refusal: refusal})
+		return l.markTip(ctx, b, mark.TrialMarker{State: mark.Refused, Backoff: refusal})
 	} else if errors.Is(err, git.ErrMoved) || err == nil && !moved {
 		return errRaced
 	} else if err != nil {
@@ -103,7 +103,7 @@ func (l *lane) landed(ctx context.Context, b *branch, tip queue.Commit, pulls []
 	l.line = append([]queue.Commit{tip}, l.line...)
 	l.noteLanding(b.record, tip)
 	l.findings.moved()
-	l.tell(queue.Deed{Kind: queue.DidLand, Trial: b.id, Pulls: pulls, Commit: tip.SHA})
+	l.tell(queue.LogEntry{Kind: queue.DidLand, Trial: b.id, Pulls: pulls, Commit: tip.SHA})
 	return l.afterOwnMerge(ctx, b)
 }
 
@@ -165,9 +165,9 @@ func (l *lane) satisfyRules(ctx context.Context, b *branch) error {
 
 // markLanding notes when the landing began, if after-merge workflows will need that, and clears an old refusal.
 func (l *lane) markLanding(ctx context.Context, b *branch) error {
-	was := mark.ReadTip(b.signals)
+	was := mark.ReadTrialMarker(b.signals)
 	if len(l.settings.AfterMerge) == 0 && was.State != mark.Refused {
 		return nil
 	}
-	return l.markTip(ctx, b, mark.Tip{State: mark.Landing, Landed: l.gh.Now()})
+	return l.markTip(ctx, b, mark.TrialMarker{State: mark.Landing, Landed: l.gh.Now()})
 }

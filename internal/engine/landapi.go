@@ -40,7 +40,7 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA, comm
 			break
 		}
 		made, err := l.mergeOne(ctx, b, l.pulls[n], commits[n], passed, i == len(members)-1)
-		if refusal := new(github.Refusal); errors.As(err, &refusal) && refusal.Status != http.StatusConflict && refusal.Status != http.StatusUnauthorized {
+		if refusal := new(github.APIError); errors.As(err, &refusal) && refusal.Status != http.StatusConflict && refusal.Status != http.StatusUnauthorized {
 			if failed = l.stillOpen(ctx, n); failed != nil {
 				break
 			}
@@ -121,12 +121,12 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 		return queue.Commit{}, err
 	}
 	// GitHub adds co-authors and sign-offs only to a message of its own.
-	trailers := trial.Missing(message, trial.Carried(tested.Message))
+	trailers := trial.MissingTrailers(message, trial.CarriedTrailers(tested.Message))
 	trailers = append(trailers, trial.PullTrailer(pr.Number, pr.Head))
 	if last {
-		trailers = append(trailers, trial.Trailers(b.record))
+		trailers = append(trailers, trial.RecordTrailers(b.record))
 	}
-	title, body, _ := strings.Cut(trial.Append(message, trailers...), "\n\n")
+	title, body, _ := strings.Cut(trial.AppendTrailers(message, trailers...), "\n\n")
 	for _, r := range l.rules.Checks {
 		if strings.EqualFold(r.Name, mark.HeadContext) {
 			status := l.headStatus(*l.verdict(pr.Number))

@@ -22,7 +22,7 @@ func (l *lane) readLandings() {
 		if n, sha, ok := trial.LandedPull(commit.Message); ok {
 			l.landings[head{n, sha}] = landing{commit: commit.SHA}
 		}
-		record, err := trial.Parse(commit.Message)
+		record, err := trial.ParseRecord(commit.Message)
 		if err != nil || record.Base != l.base || record.Purpose != queue.Batch {
 			continue
 		}
@@ -38,7 +38,7 @@ func (l *lane) readLandings() {
 // unproven reports whether a pull request is said to have landed, and only git can tell whether its change is there.
 func (l *lane) unproven(v queue.Verdict) bool {
 	_, said := l.landings[head{v.Pull.Number, v.Pull.Head}]
-	was := mark.Of(v.Pull).State
+	was := mark.MarkerOf(v.Pull).State
 	settled := v.State == queue.Merged || v.State == queue.Closed && was == queue.Closed
 	return !settled && (said || was == queue.Merged)
 }

@@ -33,10 +33,10 @@ type lane struct {
 	tested     queue.SHA // the last commit of the base that is just what a trial tested
 
 	findings findings
-	refusals map[queue.Number]mark.Refusal // met in this cycle, and not yet in a status
+	refusals map[queue.Number]mark.Backoff // met in this cycle, and not yet in a status
 
 	// What judge makes of it all.
-	cases    map[queue.Number]gate.Case
+	cases    map[queue.Number]gate.Input
 	verdicts []queue.Verdict
 	index    map[queue.Number]int // into verdicts
 	trials   []queue.Trial
@@ -45,7 +45,7 @@ type lane struct {
 	failed   bool         // this cycle could not serve it
 
 	// For a dry run, whose picture moves on as if its plan had been carried out.
-	unplanned  *queue.Lane // as it was before
+	unplanned  *queue.BaseQueue // as it was before
 	realLabels map[queue.Number][]queue.Label
 }
 
@@ -58,7 +58,7 @@ type head struct {
 func newLane(c *cycle, base queue.Branch, served bool) *lane {
 	isDefault := base == c.overview.DefaultBranch
 	return &lane{cycle: c, base: base, isDefault: isDefault, served: served, settings: c.config.For(base, isDefault),
-		landings: map[head]landing{}, findings: newFindings(), refusals: map[queue.Number]mark.Refusal{},
+		landings: map[head]landing{}, findings: newFindings(), refusals: map[queue.Number]mark.Backoff{},
 		realLabels: map[queue.Number][]queue.Label{}}
 }
 
@@ -88,21 +88,21 @@ func (l *lane) verdict(n queue.Number) *queue.Verdict {
 	return nil
 }
 
-func (l *lane) tell(d queue.Deed) {
+func (l *lane) tell(d queue.LogEntry) {
 	d.Base = l.base
 	l.run.tell(d)
 }
 
 // judge derives every verdict and trial from the facts. It is called again whenever they change.
 func (l *lane) judge() {
-	l.cases, l.verdicts = map[queue.Number]gate.Case{}, nil
+	l.cases, l.verdicts = map[queue.Number]gate.Input{}, nil
 	for _, pr := range l.members() {
 		l.cases[pr.Number] = l.open(pr)
 		v := l.cases[pr.Number].Verdict()
 		if landed, ok := l.landings[head{pr.Number, pr.Head}]; ok && (landed.proven || v.State == queue.Merged) {
 			v.State, v.LandedAs = queue.Merged, landed.commit
 		}
-		if refusal := cmp.Or(l.refusals[pr.Number], mark.Of(*pr).Refusal); v.State == queue.Waiting && refusal.Holds(l.began, v.Admitted) {
+		if refusal := cmp.Or(l.refusals[pr.Number], mark.MarkerOf(*pr).Backoff); v.State == queue.Waiting && refusal.Holds(l.began, v.Admitted) {
 			setAside(&v, refusal.Obstacle(pr.Number))
 		}
 		if obstacle, ok := l.findings.obstacles[head{pr.Number, pr.Head}]; ok && v.State == queue.Waiting {
@@ -148,19 +148,19 @@ func (l *lane) snapshot() queue.Snapshot {
 	return s
 }
 
-func (l *lane) view() queue.Lane {
+func (l *lane) view() queue.BaseQueue {
 	// A pull request that was only read in passing has nothing to do with the queue.
 	verdicts := slices.DeleteFunc(slices.Clone(l.verdicts), func(v queue.Verdict) bool {
 		passing := v.State == queue.NotQueued || v.State == queue.Closed || v.State == queue.Merged
 		return passing && (!l.looking || !slices.Contains(l.Hints, v.Pull.Number))
 	})
-	return queue.Lane{Base: l.base, Default: l.isDefault, Tip: l.tip().SHA, Limits: l.limits(),
+	return queue.BaseQueue{Base: l.base, Default: l.isDefault, Tip: l.tip().SHA, Limits: l.limits(),
 		Required: l.required().Required, AllowSkipped: l.required().AllowSkipped,
 		Pause: l.pause, Stall: l.stuck(), Verdicts: verdicts, Trials: l.trials, LastLanded: l.lastLanded}
 }
 
 // shown is the lane as it stands on GitHub. That leaves out all that a dry run has only planned.
-func (l *lane) shown() queue.Lane {
+func (l *lane) shown() queue.BaseQueue {
 	if l.unplanned == nil {
 		l.unplanned = new(l.view())
 	}

@@ -74,18 +74,18 @@ func (r *run) sitOut(ctx context.Context, fault error, failures int, deadline ti
 	case errors.As(fault, new(ConfigError)), errors.As(fault, new(setupError)), github.Refused(fault), failures >= retriesOnce && pause > left:
 		return fault
 	}
-	r.tell(queue.Deed{Kind: queue.DidWait, Detail: fault.Error()})
+	r.tell(queue.LogEntry{Kind: queue.DidWait, Detail: fault.Error()})
 	return r.Clock.Sleep(ctx, pause)
 }
 
 // handOver starts the run that carries on, since a schedule can be hours late.
 func (r *run) handOver(ctx context.Context) error {
-	if r.WorkflowRef == "" {
+	if r.SelfRef == "" {
 		return nil
 	}
-	err := r.gh.Dispatch(ctx, r.Workflow, r.WorkflowRef)
+	err := r.gh.Dispatch(ctx, r.SelfWorkflow, r.SelfRef)
 	if err == nil {
-		r.tell(queue.Deed{Kind: queue.DidDispatch, Detail: r.Workflow})
+		r.tell(queue.LogEntry{Kind: queue.DidDispatch, Detail: r.SelfWorkflow})
 	}
 	return err
 }

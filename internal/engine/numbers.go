@@ -34,9 +34,9 @@ func (l *lane) countDeleted(ctx context.Context) error {
 	if l.counted[l.base] || l.looking {
 		return nil
 	}
-	deleted, err := l.gh.LastDeleted(ctx, trial.Prefix+string(l.base)+"/")
+	deleted, err := l.gh.LastDeleted(ctx, trial.BranchPrefix+string(l.base)+"/")
 	for _, name := range deleted {
-		if base, id, ok := trial.ParseName(name); ok && base == l.base {
+		if base, id, ok := trial.ParseBranchName(name); ok && base == l.base {
 			l.used(id)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 
 // observe reads everything, for every base, before anything is written.
 func (c *cycle) observe(ctx context.Context) (err error) {
-	if c.overview, err = c.gh.Overview(ctx, config.Path, trial.Prefix); err != nil {
+	if c.overview, err = c.gh.Overview(ctx, config.Path, trial.BranchPrefix); err != nil {
 		return err
 	}
 	c.began = c.gh.Now()
@@ -107,7 +107,7 @@ func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selec
 
 // numbered selects pull requests, with all that the config needs to know of them.
 func (c *cycle) numbered(numbers []queue.Number) github.Selection {
-	return github.Selection{Numbers: slices.Clone(numbers), CheckRuns: c.needsHeadChecks(), Remarks: true,
+	return github.Selection{Numbers: slices.Clone(numbers), CheckRuns: c.needsHeadChecks(), AllReviews: true,
 		Milestones: slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.BlockMilestones) > 0 }),
 		BotReviews: slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.TrustedBots) > 0 })}
 }
@@ -120,12 +120,12 @@ func (c *cycle) needsHeadChecks() bool {
 func (c *cycle) looseEnd(pr queue.PullRequest) bool {
 	if pr.State != queue.PullMerged && c.began.Sub(pr.Updated) < gate.CommandWindow &&
 		slices.ContainsFunc(pr.Comments, func(comment queue.Comment) bool {
-			m, _ := mark.ReadComment(comment.Body)
+			m, _ := mark.ReadCommentMarker(comment.Body)
 			return m.Outgrown(pr)
 		}) {
 		return true
 	}
-	switch mark.Of(pr).State {
+	switch mark.MarkerOf(pr).State {
 	case queue.Waiting, queue.Blocked, queue.SetAside:
 		return true
 	case queue.Merged:
@@ -198,7 +198,7 @@ func (l *lane) observe(ctx context.Context) (err error) {
 func (l *lane) idle() bool {
 	return len(l.branches) == 0 && !l.looking && !slices.ContainsFunc(l.members(), func(pr *queue.PullRequest) bool {
 		c := l.open(pr)
-		return pr.State == queue.PullOpen && (l.settings.Owners || c.Labelled() || l.looseEnd(*pr) || c.NeedsArrival() || c.Duties().Any())
+		return pr.State == queue.PullOpen && (l.settings.Owners || c.Labelled() || l.looseEnd(*pr) || c.NeedsPushTime() || c.Pending().Any())
 	})
 }
 
@@ -228,7 +228,7 @@ func (l *lane) observeRules(ctx context.Context, classic queue.Rules) error {
 	if err != nil {
 		return err
 	}
-	seen := slices.DeleteFunc(checks.Seen(slices.Concat(slices.Collect(maps.Values(signals))...)), mark.Ours)
+	seen := slices.DeleteFunc(checks.Seen(slices.Concat(slices.Collect(maps.Values(signals))...)), mark.OwnContext)
 	return ConfigError{errors.New(render.NoChecks(l.base, seen))}
 }
 

@@ -25,15 +25,15 @@ type Options struct {
 	SigningKey []byte
 	Hints      []queue.Number // pull requests to read besides those that the run finds
 	// Workflow, on WorkflowRef, is dispatched to carry on when Wait is over with work left.
-	Workflow    string
-	WorkflowRef queue.Branch
-	Tell        func(queue.Deed) // hears of each deed as it is done
+	SelfWorkflow string
+	SelfRef      queue.Branch
+	Log          func(queue.LogEntry) // hears of each deed as it is done
 }
 
 // Result is what a run did, and how it left the queue. It is filled in as far as the run got.
 type Result struct {
-	View  queue.View
-	Deeds []queue.Deed
+	View queue.View
+	Log  []queue.LogEntry
 }
 
 // ConfigError is a fault in the queue's config. Nothing is changed under a bad one.

@@ -62,14 +62,14 @@ const (
 )
 
 func (l *lane) learnArrivals(ctx context.Context) error {
-	var wanted []gate.Case
+	var wanted []gate.Input
 	for _, pr := range l.members() {
-		if c := l.open(pr); c.NeedsArrival() {
+		if c := l.open(pr); c.NeedsPushTime() {
 			wanted = append(wanted, c)
 		}
 	}
-	slices.SortStableFunc(wanted, func(a, b gate.Case) int { return b.Verdict().Priority - a.Verdict().Priority })
-	ours := func(c gate.Case) bool { return !c.Pull.Fork && !c.OwnedByBot() }
+	slices.SortStableFunc(wanted, func(a, b gate.Input) int { return b.Verdict().Priority - a.Verdict().Priority })
+	ours := func(c gate.Input) bool { return !c.Pull.Fork && !c.OwnedByBot() }
 	var log map[queue.Branch][]queue.Push
 	var branches []queue.Branch
 	for _, c := range wanted {
@@ -110,7 +110,7 @@ func (l *lane) learnArrivals(ctx context.Context) error {
 			}
 			pushes = own
 		}
-		if arrival := c.ArrivalFrom(pushes); arrival.Known || arrival.Hidden {
+		if arrival := c.PushTimeFrom(pushes); arrival.Known || arrival.Hidden {
 			l.arrivals[keyOf(&c.Pull)] = arrival
 		} else {
 			l.wakeAt(l.began.Add(retryArrivalsAfter))
@@ -132,7 +132,7 @@ func (c *cycle) lookAhead(ctx context.Context) (caughtUp bool, err error) {
 		} else if err != nil {
 			return false, err
 		}
-		if arrival := one.ArrivalFrom(pushes); arrival.Known || arrival.Hidden {
+		if arrival := one.PushTimeFrom(pushes); arrival.Known || arrival.Hidden {
 			c.arrivals[keyOf(&one.Pull)] = arrival
 		}
 	}

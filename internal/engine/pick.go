@@ -59,7 +59,7 @@ func (l *lane) servePicks(ctx context.Context, pr *queue.PullRequest, requests [
 		case r.Order.Denial == queue.NotAllowed && !l.spend():
 			continue
 		case r.Order.Denial != "":
-			answer = render.Refusal(r.Order, v)
+			answer = render.Denial(r.Order, v)
 		case v.State != queue.Merged:
 			waiting = true
 			continue
@@ -120,24 +120,24 @@ func (l *lane) openPick(ctx context.Context, p render.Pick, onto queue.SHA) (ans
 	case obstacle != nil:
 		return l.hindered(ctx, p, *obstacle)
 	case l.DryRun:
-		l.tell(queue.Deed{Kind: queue.DidPick, Pulls: []queue.Number{p.Pull.Number}, Detail: string(p.Target)})
+		l.tell(queue.LogEntry{Kind: queue.DidPick, Pulls: []queue.Number{p.Pull.Number}, Detail: string(p.Target)})
 		return "", nil
 	}
 	if _, err := l.repo.Create(ctx, p.Branch, tip); err != nil {
-		if refusal, ok := errors.AsType[*git.Refusal](err); ok {
+		if refusal, ok := errors.AsType[*git.PushRejected](err); ok {
 			return l.hindered(ctx, p, queue.Obstacle{Kind: queue.PushRefused, Detail: refusal.Reason})
 		}
 		return "", err
 	}
 	n, err = l.gh.OpenPull(ctx, p.Branch, p.Target, p.Title(), p.Body())
-	if refusal, ok := errors.AsType[*github.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*github.APIError](err); ok {
 		// Another run may have opened it just now.
 		if n, err = l.gh.PullFrom(ctx, p.Branch); n == 0 {
 			return p.NotOpened(refusal.Message), err
 		}
 	} else if err == nil {
 		l.wakeAt(l.gh.Now()) // to label it
-		l.tell(queue.Deed{Kind: queue.DidPick, Pulls: []queue.Number{p.Pull.Number, n}, Detail: string(p.Target)})
+		l.tell(queue.LogEntry{Kind: queue.DidPick, Pulls: []queue.Number{p.Pull.Number, n}, Detail: string(p.Target)})
 	}
 	return p.Opened(n), err
 }

@@ -17,7 +17,7 @@ func presumeWriters(lanes []*lane) map[queue.Login]bool {
 	writers := map[queue.Login]bool{}
 	for _, l := range lanes {
 		for _, pr := range l.members() {
-			seen, given := mark.Of(*pr).Written, command.In(*pr, l.settings.ChatCommands)
+			seen, given := mark.MarkerOf(*pr).Written, command.In(*pr, l.settings.ChatCommands)
 			for _, who := range l.open(pr).People() {
 				commanded := slices.ContainsFunc(given, func(g command.Given) bool {
 					return g.Order.By.Is(who) && !g.Order.At.After(seen) && slices.Contains(forWriters, g.Name) && !g.Cancels()

@@ -21,7 +21,7 @@ type run struct {
 	result    Result
 	repo      *git.Repo
 	builder   *build.Builder
-	arrivals  map[headKey]gate.Arrival
+	arrivals  map[headKey]gate.PushTime
 	rules     map[queue.Branch]cachedRules
 	changes   map[changeKey]*owners.Change
 	started   map[dispatchKey]bool
@@ -44,7 +44,7 @@ func newRun(o Options) *run {
 	if o.Config == nil {
 		o.Config = func(data []byte) (*config.File, error) { return ParseConfig(config.Path, data) }
 	}
-	return &run{Options: o, gh: o.GitHub, arrivals: map[headKey]gate.Arrival{}, rules: map[queue.Branch]cachedRules{}, started: map[dispatchKey]bool{},
+	return &run{Options: o, gh: o.GitHub, arrivals: map[headKey]gate.PushTime{}, rules: map[queue.Branch]cachedRules{}, started: map[dispatchKey]bool{},
 		changes: map[changeKey]*owners.Change{}, tipMarks: map[queue.SHA]queue.Signal{},
 		refused: map[dispatchKey]time.Time{}, producers: newProducers(), highest: map[queue.Branch]queue.TrialID{}, counted: map[queue.Branch]bool{}}
 }
@@ -70,11 +70,11 @@ func Look(ctx context.Context, o Options, also ...queue.Number) (queue.View, err
 	return r.result.View, err
 }
 
-func (r *run) tell(d queue.Deed) {
+func (r *run) tell(d queue.LogEntry) {
 	d.Planned = r.DryRun
-	r.result.Deeds = append(r.result.Deeds, d)
-	if r.Tell != nil {
-		r.Tell(d)
+	r.result.Log = append(r.result.Log, d)
+	if r.Log != nil {
+		r.Log(d)
 	}
 }
 

@@ -57,7 +57,7 @@ func (l *lane) step(ctx context.Context, p queue.Plan) (more bool, err error) {
 		if err := l.stop(ctx, l.branch(id), mark.Cancelled); err != nil {
 			return true, err
 		}
-		l.tell(queue.Deed{Kind: queue.DidCancel, Trial: id})
+		l.tell(queue.LogEntry{Kind: queue.DidCancel, Trial: id})
 	}
 	if err := l.start(ctx, built); err != nil {
 		return true, err
@@ -66,8 +66,8 @@ func (l *lane) step(ctx context.Context, p queue.Plan) (more bool, err error) {
 }
 
 // stop marks a trial first, so that the cancellations that follow are never read as CI's doing.
-func (l *lane) stop(ctx context.Context, b *branch, as mark.TipState) error {
-	if err := l.markTip(ctx, b, mark.Tip{State: as}); err != nil || l.DryRun {
+func (l *lane) stop(ctx context.Context, b *branch, as mark.TrialAction) error {
+	if err := l.markTip(ctx, b, mark.TrialMarker{State: as}); err != nil || l.DryRun {
 		return err
 	}
 	for _, run := range l.judgement(b).Runs {
@@ -93,9 +93,9 @@ func (l *lane) tidy(ctx context.Context) error {
 	for _, t := range l.trials {
 		b := l.branch(t.ID)
 		if b.held {
-			l.fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", t.ID, l.base, mark.ReadTip(b.signals).Refusal.Note))
+			l.fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", t.ID, l.base, mark.ReadTrialMarker(b.signals).Backoff.Note))
 		}
-		marked := mark.ReadTip(b.signals).State
+		marked := mark.ReadTrialMarker(b.signals).State
 		if t.State == queue.Failed && len(l.judgement(b).Runs) > 0 && (marked == "" || marked == mark.Unstarted) {
 			if err := l.stop(ctx, b, mark.Stopped); err != nil {
 				return err

@@ -31,7 +31,7 @@ func newProducers() producers {
 // trialSignals completes a read of a trial's tip with all that it takes to judge it. Most reads need nothing more.
 func (l *lane) trialSignals(ctx context.Context, b *branch, read []queue.Signal) ([]queue.Signal, error) {
 	signals := l.withOwnMark(b.tip, checks.OnBranch(read, b.name()))
-	if l.onBase(b.tip) || mark.ReadTip(signals).State == mark.Cancelled {
+	if l.onBase(b.tip) || mark.ReadTrialMarker(signals).State == mark.Cancelled {
 		return signals, nil
 	}
 	if err := l.learnTolerance(ctx, b.tip, signals); err != nil {
@@ -58,7 +58,7 @@ func (l *lane) learnHeadChecks(ctx context.Context, landing ...queue.Number) err
 		}
 		_, known := l.producers.replaced[statusesOf(pr.Head, pr.Signals)]
 		if required.RestsOnStatus(pr.Signals) && (known || len(landing) > 0 ||
-			mark.Of(*pr).State == queue.Blocked && l.open(pr).Verdict().State != queue.Blocked) {
+			mark.MarkerOf(*pr).State == queue.Blocked && l.open(pr).Verdict().State != queue.Blocked) {
 			replaced, err := l.replacedStatuses(ctx, pr.Head, pr.Signals)
 			if err != nil {
 				return err
@@ -75,7 +75,7 @@ func (l *lane) learnHeadChecks(ctx context.Context, landing ...queue.Number) err
 func statusesOf(commit queue.SHA, signals []queue.Signal) statusesKey {
 	key := statusesKey{commit: commit}
 	for _, s := range signals {
-		if s.Source == queue.FromStatus && !mark.Ours(s.Name) {
+		if s.Source == queue.FromStatus && !mark.OwnContext(s.Name) {
 			key.shown += fmt.Sprintln(s.Name, s.Outcome, s.Creator, s.At)
 		}
 	}

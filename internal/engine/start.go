@@ -63,7 +63,7 @@ func (l *lane) build(ctx context.Context, starts []queue.Start) (built []*branch
 func (l *lane) start(ctx context.Context, built []*branch) error {
 	for _, b := range built {
 		err := l.create(ctx, b)
-		if refusal := new(git.Refusal); errors.As(err, &refusal) {
+		if refusal := new(git.PushRejected); errors.As(err, &refusal) {
 			return l.findRefused(ctx, b, refusal.Reason)
 		} else if err != nil {
 			return err
@@ -74,7 +74,7 @@ func (l *lane) start(ctx context.Context, built []*branch) error {
 		for _, m := range b.record.Members {
 			pulls = append(pulls, m.Pull)
 		}
-		l.tell(queue.Deed{Kind: queue.DidStart, Trial: b.id, Purpose: b.record.Purpose, Pulls: pulls, Commit: b.tip, Detail: b.record.Reason})
+		l.tell(queue.LogEntry{Kind: queue.DidStart, Trial: b.id, Purpose: b.record.Purpose, Pulls: pulls, Commit: b.tip, Detail: b.record.Reason})
 		for _, workflow := range l.settings.Workflows {
 			if err := l.dispatchCI(ctx, b, workflow); err != nil {
 				return err
@@ -135,20 +135,20 @@ func (l *lane) findRefused(ctx context.Context, refused *branch, reason string) 
 
 // refuse sets a pull request aside for a time. Its status will remember.
 func (l *lane) refuse(n queue.Number, kind queue.ObstacleKind, why string) {
-	refusal := mark.Of(*l.pulls[n]).Refusal.Again(kind, why, l.gh.Now(), firstPushBackoff, longestPushBackoff)
+	refusal := mark.MarkerOf(*l.pulls[n]).Backoff.Again(kind, why, l.gh.Now(), firstPushBackoff, longestPushBackoff)
 	l.refusals[n] = refusal
 	l.addObstacle(refusal.Obstacle(n))
 }
 
 // probe pushes one pull request on the base, or none, and returns GitHub's reason if it refuses.
 func (l *lane) probe(ctx context.Context, pr *queue.PullRequest) (reason string, err error) {
-	tip, obstacle, err := l.builder.Probe(ctx, l.buildOptions(), l.tip().SHA, pr)
+	tip, obstacle, err := l.builder.TestMerge(ctx, l.buildOptions(), l.tip().SHA, pr)
 	if err != nil || obstacle != nil {
 		return "", err
 	}
 	b := &branch{base: l.base, id: l.nextID(), tip: tip, flaw: errProbe}
 	err = l.create(ctx, b)
-	if refusal := new(git.Refusal); errors.As(err, &refusal) {
+	if refusal := new(git.PushRejected); errors.As(err, &refusal) {
 		return refusal.Reason, nil
 	} else if err != nil {
 		return "", err

@@ -15,7 +15,7 @@ import (
 func (l *lane) stuck() *queue.Stall {
 	facts := stall.Facts{Now: l.began, Planned: l.stall, RunFailed: l.failed, WorkDue: l.workDue, Verdicts: l.verdicts, Trials: l.trials}
 	for _, b := range l.branches {
-		if mark.ReadTip(b.signals).State == mark.Unstarted {
+		if mark.ReadTrialMarker(b.signals).State == mark.Unstarted {
 			facts.Unstarted = append(facts.Unstarted, b.id)
 		}
 	}
@@ -29,14 +29,14 @@ func (l *lane) reportStall() {
 		!slices.ContainsFunc(l.verdicts, func(v queue.Verdict) bool { return v.State.InQueue() }) {
 		return
 	}
-	words := render.Stall(queue.Lane{Base: l.base, Stall: s, Trials: l.trials})
+	words := render.Stall(queue.BaseQueue{Base: l.base, Stall: s, Trials: l.trials})
 	if l.trial(s.Trial).State == queue.Running {
 		l.warn("%s", words)
 		return
 	}
 	var seen []string
 	if b := l.branch(s.Trial); b != nil {
-		seen = slices.DeleteFunc(checks.Seen(b.signals), mark.Ours)
+		seen = slices.DeleteFunc(checks.Seen(b.signals), mark.OwnContext)
 	}
 	l.fault(errors.New(words + " " + render.Seen(seen)))
 }

@@ -22,17 +22,17 @@ type branch struct {
 	held    bool // it passed, and is waiting out a refused landing
 }
 
-func (b *branch) name() queue.Branch { return trial.Name(b.base, b.id) }
+func (b *branch) name() queue.Branch { return trial.BranchName(b.base, b.id) }
 
 func readBranches(tips map[queue.Branch]queue.Commit) []*branch {
 	var all []*branch
 	for name, tip := range tips {
-		base, id, ok := trial.ParseName(name)
+		base, id, ok := trial.ParseBranchName(name)
 		if !ok {
 			continue
 		}
 		b := &branch{base: base, id: id, tip: tip.SHA}
-		record, err := trial.Parse(tip.Message)
+		record, err := trial.ParseRecord(tip.Message)
 		switch {
 		case err != nil:
 			b.flaw = err
@@ -57,7 +57,7 @@ func (l *lane) branch(id queue.TrialID) *branch {
 }
 
 func (l *lane) trial(id queue.TrialID) queue.Trial {
-	t, _ := queue.Lane{Trials: l.trials}.Trial(id)
+	t, _ := queue.BaseQueue{Trials: l.trials}.Trial(id)
 	return t
 }
 
@@ -94,12 +94,12 @@ func (l *lane) assessTrials() {
 func (l *lane) assess(b *branch) queue.Trial {
 	j := l.judgement(b)
 	t := queue.Trial{Record: b.record, Tip: b.tip, State: j.State, Finished: j.Finished, Busy: j.Working, Results: j.Results}
-	if mark.ReadTip(b.signals).State == mark.Cancelled {
+	if mark.ReadTrialMarker(b.signals).State == mark.Cancelled {
 		t.State, t.Finished = queue.Cancelled, cmp.Or(t.Finished, l.began)
 	}
 	alive := t.State == queue.Running || t.State == queue.Passed
 	for _, m := range t.Members {
-		t.Standing = append(t.Standing, l.standing(m, t.Started, alive))
+		t.MemberStates = append(t.MemberStates, l.standing(m, t.Started, alive))
 	}
 	pending, extends := l.pending(b.record)
 	t.Landable = alive && extends && t.Purpose == queue.Batch && len(pending) > 0 && l.canLand(pending, t)
@@ -111,7 +111,7 @@ func (l *lane) onBase(sha queue.SHA) bool {
 }
 
 // standing wipes the record of a pull request that is admitted anew, but lets a trial that may yet pass go on.
-func (l *lane) standing(m queue.Member, started time.Time, alive bool) queue.Standing {
+func (l *lane) standing(m queue.Member, started time.Time, alive bool) queue.MemberState {
 	v := l.verdict(m.Pull)
 	_, landed := l.landings[head{m.Pull, m.Head}]
 	switch {
@@ -140,7 +140,7 @@ func (l *lane) pending(r queue.Record) (members []queue.Member, extends bool) {
 func (l *lane) canLand(members []queue.Member, t queue.Trial) bool {
 	ahead := map[queue.Number]bool{}
 	for i, m := range members {
-		if t.Standing[len(t.Members)-len(members)+i] != queue.Queued {
+		if t.MemberStates[len(t.Members)-len(members)+i] != queue.Queued {
 			return false
 		}
 		if slices.ContainsFunc(l.after(*l.verdict(m.Pull)), func(n queue.Number) bool { return !ahead[n] }) {
@@ -154,18 +154,18 @@ func (l *lane) canLand(members []queue.Member, t queue.Trial) bool {
 // holdRefusedLandings sets aside the members of a passed trial that a rule would not let land. The
 // trial is kept, so that CI need not run again, and the rest of the queue goes on.
 func (l *lane) holdRefusedLandings() {
-	held := map[queue.Number]mark.Refusal{}
+	held := map[queue.Number]mark.Backoff{}
 	for _, b := range l.branches {
 		b.held = false
-		tip := mark.ReadTip(b.signals)
+		tip := mark.ReadTrialMarker(b.signals)
 		if b.flaw != nil || tip.State != mark.Refused {
 			continue
 		}
 		t := l.assess(b)
-		b.held = t.Landable && !slices.ContainsFunc(t.Pending(), func(n queue.Number) bool { return !tip.Refusal.Holds(l.began, l.verdict(n).Admitted) })
+		b.held = t.Landable && !slices.ContainsFunc(t.Pending(), func(n queue.Number) bool { return !tip.Backoff.Holds(l.began, l.verdict(n).Admitted) })
 		for _, n := range t.Pending() {
 			if b.held {
-				held[n] = tip.Refusal
+				held[n] = tip.Backoff
 			}
 		}
 	}

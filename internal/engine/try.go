@@ -10,7 +10,7 @@ import (
 )
 
 // tryFor finds the trial that serves a /try: one of that head, started since, and not cancelled.
-func (l *lane) tryFor(pr *queue.PullRequest, o queue.Order) (queue.Trial, bool) {
+func (l *lane) tryFor(pr *queue.PullRequest, o queue.Command) (queue.Trial, bool) {
 	i := slices.IndexFunc(l.trials, func(t queue.Trial) bool {
 		return t.Purpose == queue.Try && t.State != queue.Cancelled && !t.Started.Before(o.At) &&
 			t.Members[0].Pull == pr.Number && t.Members[0].Head == pr.Head
@@ -29,7 +29,7 @@ func (l *lane) waitingTries() []queue.Number {
 		if _, hindered := l.findings.obstacles[head{pr.Number, pr.Head}]; hindered {
 			continue
 		}
-		for _, o := range l.cases[pr.Number].Duties().Tries {
+		for _, o := range l.cases[pr.Number].Pending().Tries {
 			if _, served := l.tryFor(pr, o); !served {
 				waiting, asked[pr.Number] = append(waiting, pr.Number), o.At
 				break
@@ -43,7 +43,7 @@ func (l *lane) waitingTries() []queue.Number {
 // answerTries reports each try that has ended or cannot start, then deletes the branches of those that have ended.
 func (l *lane) answerTries(ctx context.Context) error {
 	for _, pr := range l.members() {
-		for _, o := range l.cases[pr.Number].Duties().Tries {
+		for _, o := range l.cases[pr.Number].Pending().Tries {
 			t, served := l.tryFor(pr, o)
 			obstacle, hindered := l.findings.obstacles[head{pr.Number, pr.Head}]
 			var err error
@@ -62,7 +62,7 @@ func (l *lane) answerTries(ctx context.Context) error {
 	l.judge()
 	unanswered := map[queue.TrialID]bool{}
 	for _, pr := range l.members() {
-		for _, o := range l.cases[pr.Number].Duties().Tries {
+		for _, o := range l.cases[pr.Number].Pending().Tries {
 			t, _ := l.tryFor(pr, o)
 			unanswered[t.ID] = true
 		}

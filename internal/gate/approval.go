@@ -9,11 +9,11 @@ import (
 )
 
 // blind reports that OWNERS apply and the changed files are unknown, so that nobody's rights can be told.
-func (c Case) blind() bool { return c.Owners && c.Served && c.Change == nil }
+func (c Input) blind() bool { return c.Owners && c.Served && c.Change == nil }
 
 // approves lists each account's /approve or approving review, if that is its last word since the base last changed.
 // It outlasts a push, since it covers only the approver's own folders, whatever is in them by now.
-func (c Case) approves() []act {
+func (c Input) approves() []act {
 	if c.Change == nil {
 		return nil
 	}
@@ -22,7 +22,7 @@ func (c Case) approves() []act {
 		yes bool
 	}
 	var words []word
-	for _, r := range c.Pull.Remarks {
+	for _, r := range c.Pull.AllReviews {
 		if r.State == queue.Approving || r.State == queue.Objecting || r.State == queue.Dismissed {
 			words = append(words, word{act{r.Author, r.At, r.Commit}, r.State == queue.Approving})
 		}
@@ -45,17 +45,17 @@ func (c Case) approves() []act {
 }
 
 // approvers keeps the approvals that OWNERS give a meaning.
-func (c Case) approvers() []act {
+func (c Input) approvers() []act {
 	return slices.DeleteFunc(c.approves(), func(a act) bool { return !c.Change.Approves(a.by) })
 }
 
 // orphaned reports whether some changed files can be approved only by an admin.
-func (c Case) orphaned() bool {
+func (c Input) orphaned() bool {
 	return c.Change != nil && slices.ContainsFunc(c.Change.Needs(nil), c.Change.Orphaned)
 }
 
 // Rescuers lists the writers whose approval would count if they were admins, and of whom that is not known.
-func (c Case) Rescuers() (people []queue.Login) {
+func (c Input) Rescuers() (people []queue.Login) {
 	for _, a := range c.approves() {
 		if _, known := c.Admins[a.by.Key()]; !known && c.writer(a.by) && c.orphaned() {
 			people = append(people, a.by)
@@ -65,14 +65,14 @@ func (c Case) Rescuers() (people []queue.Login) {
 }
 
 // rescues lists the admins' approvals of files that nobody else can approve.
-func (c Case) rescues() []act {
+func (c Input) rescues() []act {
 	return slices.DeleteFunc(c.approves(), func(a act) bool {
 		return !c.Admins[a.by.Key()] || a.head != "" && a.head != c.Pull.Head || !c.orphaned()
 	})
 }
 
 // ownersApprove never looks at the approved label. No folder bounds an admin's approval, so it holds for one head.
-func (c Case) ownersApprove() queue.Condition {
+func (c Input) ownersApprove() queue.Condition {
 	condition := queue.Condition{Kind: queue.OwnersApprove}
 	if c.Change == nil {
 		return condition
@@ -99,7 +99,7 @@ func (c Case) ownersApprove() queue.Condition {
 
 // refusedApprovals lists each /approve that does not count. One from before the queue added the label or
 // the branch was rewritten has had its day, though its author may own none of the files by now.
-func (c Case) refusedApprovals() (refused []queue.Order) {
+func (c Input) refusedApprovals() (refused []queue.Command) {
 	if c.Change == nil {
 		return nil
 	}

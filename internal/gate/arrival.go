@@ -8,9 +8,9 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Arrival is when a head became its pull request's, by the server's clock. A commit's own dates are
+// PushTime is when a head became its pull request's, by the server's clock. A commit's own dates are
 // the pusher's to choose, and a check on it may come from somewhere it was pushed before.
-type Arrival struct {
+type PushTime struct {
 	Known  bool
 	At     time.Time
 	Hidden bool // GitHub was asked, and does not say
@@ -19,38 +19,38 @@ type Arrival struct {
 // activityLag is how far the activity log may trail a push.
 const activityLag = 2 * time.Minute
 
-// ArrivalFrom reads the pushes to the head branch, newest first.
-func (c Case) ArrivalFrom(pushes []queue.Push) Arrival {
+// PushTimeFrom reads the pushes to the head branch, newest first.
+func (c Input) PushTimeFrom(pushes []queue.Push) PushTime {
 	if len(pushes) == 0 {
-		return Arrival{Hidden: true}
+		return PushTime{Hidden: true}
 	}
 	if pushes[0].After != c.Pull.Head {
-		return Arrival{Hidden: c.Now.Sub(c.Pull.Updated) > activityLag}
+		return PushTime{Hidden: c.Now.Sub(c.Pull.Updated) > activityLag}
 	}
 	i := slices.IndexFunc(pushes, func(p queue.Push) bool { return !c.keepsConsent(p.Actor) })
 	if i < 0 {
 		i = len(pushes) - 1
 	}
-	return Arrival{Known: true, At: pushes[i].At}
+	return PushTime{Known: true, At: pushes[i].At}
 }
 
 // OwnedByBot reports whether the author is a trusted bot, whose own pushes keep consent.
-func (c Case) OwnedByBot() bool { return c.Pull.Author.In(c.TrustedBots) }
+func (c Input) OwnedByBot() bool { return c.Pull.Author.In(c.TrustedBots) }
 
-func (c Case) keepsConsent(pusher queue.Login) bool {
+func (c Input) keepsConsent(pusher queue.Login) bool {
 	return c.OwnedByBot() && pusher.Is(c.Pull.Author)
 }
 
 // witnessed reads the arrival from the queue's own status. Only a force-push can bring a head
 // back once it has gone, so the status holds until there is one.
-func (c Case) witnessed() (time.Time, bool) {
-	head := mark.Of(c.Pull)
-	return head.Arrived, !head.Arrived.IsZero() && head.Written.After(latest(c.lastEvent(queue.ForcePushed, "").At, c.Pull.EventsSince))
+func (c Input) witnessed() (time.Time, bool) {
+	head := mark.MarkerOf(c.Pull)
+	return head.PushedAt, !head.PushedAt.IsZero() && head.Written.After(latest(c.lastEvent(queue.ForcePushed, "").At, c.Pull.EventsSince))
 }
 
-// NeedsArrival reports whether anything turns on an arrival that nobody has looked up.
-func (c Case) NeedsArrival() bool {
-	if c.Arrival.Known || c.Arrival.Hidden || c.Pull.State != queue.PullOpen || !c.Served {
+// NeedsPushTime reports whether anything turns on an arrival that nobody has looked up.
+func (c Input) NeedsPushTime() bool {
+	if c.PushTime.Known || c.PushTime.Hidden || c.Pull.State != queue.PullOpen || !c.Served {
 		return false
 	}
 	_, approved := c.approvalConsent()
@@ -67,24 +67,24 @@ const (
 )
 
 // follows says whether an act came after the head arrived. GitHub's times are whole seconds, and a tie is a no.
-func (c Case) follows(a act) finding {
+func (c Input) follows(a act) finding {
 	switch {
 	case !a.at.After(c.voided()) || !a.at.After(c.lastEvent(queue.Reopened, "").At):
 		return no // a closed pull request shows its old head, whatever is pushed
-	case c.Arrival.Hidden && a.head == c.Pull.Head:
+	case c.PushTime.Hidden && a.head == c.Pull.Head:
 		return yes
-	case c.Arrival.Hidden:
+	case c.PushTime.Hidden:
 		return no
-	case !c.Arrival.Known:
+	case !c.PushTime.Known:
 		return unknown
-	case a.at.After(c.Arrival.At):
+	case a.at.After(c.PushTime.At):
 		return yes
 	}
 	return no
 }
 
 // voided is the last time that all earlier consent lapsed.
-func (c Case) voided() time.Time {
+func (c Input) voided() time.Time {
 	at := c.Pull.EventsSince
 	for _, e := range c.Pull.Events {
 		if e.Kind == queue.Retargeted || e.Kind == queue.ForcePushed && !c.keepsConsent(e.Actor) {

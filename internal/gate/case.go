@@ -42,7 +42,7 @@ type Facts struct {
 	Now      time.Time
 	Self     queue.Login          // the account that the queue acts as
 	Writers  map[queue.Login]bool // by Login.Key, for everyone that People named
-	Arrival  Arrival
+	PushTime PushTime
 	Change   *owners.Change       // nil unless OWNERS apply and the changed files are known
 	Unlisted bool                 // the changed files were asked for, and could not be listed
 	Admins   map[queue.Login]bool // by Login.Key, for everyone that Rescuers named
@@ -51,33 +51,33 @@ type Facts struct {
 	FilesKnown bool
 }
 
-// Case is one pull request before the gate.
-type Case struct {
+// Input is one pull request before the gate.
+type Input struct {
 	Options
 	Facts
 	Pull   queue.PullRequest
-	notes  []Note
+	notes  []OwnComment
 	given  []command.Given
-	orders []queue.Order
-	wishes chat.Wishes
+	orders []queue.Command
+	wishes chat.Requests
 }
 
-// Note is one of the queue's own comments.
-type Note struct {
+// OwnComment is one of the queue's own comments.
+type OwnComment struct {
 	queue.Comment
-	Mark mark.Comment
+	Marker mark.CommentMarker
 }
 
 // Open reads a pull request's conversation, once for all the questions that follow.
-func Open(o Options, f Facts, pr queue.PullRequest) Case {
-	c := Case{Options: o, Facts: f, Pull: pr}
+func Open(o Options, f Facts, pr queue.PullRequest) Input {
+	c := Input{Options: o, Facts: f, Pull: pr}
 	if at, ok := c.witnessed(); ok {
-		c.Arrival = Arrival{Known: true, At: at}
+		c.PushTime = PushTime{Known: true, At: at}
 	}
 	for _, comment := range pr.Comments {
 		// The queue may have run as another account before, but never as one that cannot push.
-		if m, ok := mark.ReadComment(comment.Body); ok && (comment.Author.Is(f.Self) || comment.Author.Bot() || c.writer(comment.Author)) {
-			c.notes = append(c.notes, Note{comment, m})
+		if m, ok := mark.ReadCommentMarker(comment.Body); ok && (comment.Author.Is(f.Self) || comment.Author.Bot() || c.writer(comment.Author)) {
+			c.notes = append(c.notes, OwnComment{comment, m})
 		}
 	}
 	c.given = c.readGiven()
@@ -89,18 +89,18 @@ func Open(o Options, f Facts, pr queue.PullRequest) Case {
 }
 
 // People lists those whose permission bears on this case and is not among the facts.
-func (c Case) People() []queue.Login {
+func (c Input) People() []queue.Login {
 	people := c.commanders()
 	if c.Pull.State != queue.PullOpen && !slices.ContainsFunc(c.given, c.isPick) {
 		return nil
 	}
 	for _, o := range c.orders {
-		if consent := o.Command == string(command.Merge) || o.Command == string(command.Cancel); !consent || !c.rightsKnown(o.By) {
+		if consent := o.Name == string(command.Merge) || o.Name == string(command.Cancel); !consent || !c.rightsKnown(o.By) {
 			people = append(people, o.By)
 		}
 	}
 	for _, comment := range c.Pull.Comments {
-		if _, ok := mark.ReadComment(comment.Body); ok && !comment.Author.Is(c.Self) {
+		if _, ok := mark.ReadCommentMarker(comment.Body); ok && !comment.Author.Is(c.Self) {
 			people = append(people, comment.Author)
 		}
 	}
@@ -113,37 +113,37 @@ func (c Case) People() []queue.Login {
 	})
 }
 
-// Note finds the queue's newest comment of a kind.
-func (c Case) Note(kind mark.Kind) (Note, bool) {
+// OwnComment finds the queue's newest comment of a kind.
+func (c Input) OwnComment(kind mark.CommentKind) (OwnComment, bool) {
 	for _, note := range slices.Backward(c.notes) {
-		if note.Mark.Kind == kind {
+		if note.Marker.Kind == kind {
 			return note, true
 		}
 	}
-	return Note{}, false
+	return OwnComment{}, false
 }
 
-// Notes lists the queue's comments, oldest first.
-func (c Case) Notes() []Note { return c.notes }
+// OwnComments lists the queue's comments, oldest first.
+func (c Input) OwnComments() []OwnComment { return c.notes }
 
 // Labelled reports whether the pull request carries the label that queues it.
-func (c Case) Labelled() bool { return c.Labels[0].In(c.Pull.Labels) }
+func (c Input) Labelled() bool { return c.Labels[0].In(c.Pull.Labels) }
 
-func (c Case) writer(who queue.Login) bool { return c.Writers[who.Key()] }
+func (c Input) writer(who queue.Login) bool { return c.Writers[who.Key()] }
 
 // trusted reports whether this account can push, or is a bot that counts as if it could.
-func (c Case) trusted(who queue.Login) bool { return c.writer(who) || who.In(c.TrustedBots) }
+func (c Input) trusted(who queue.Login) bool { return c.writer(who) || who.In(c.TrustedBots) }
 
 // reviewer reports whether this account is trusted or, with chat commands, named by the OWNERS of a changed file.
-func (c Case) reviewer(who queue.Login) bool {
+func (c Input) reviewer(who queue.Login) bool {
 	return c.trusted(who) || c.ChatCommands && c.Change.Reviews(who)
 }
 
 // ownWork reports whether this account's consent is void because it wrote the change.
-func (c Case) ownWork(who queue.Login) bool { return c.ChatCommands && who.Is(c.Pull.Author) }
+func (c Input) ownWork(who queue.Login) bool { return c.ChatCommands && who.Is(c.Pull.Author) }
 
 // lastEvent is zero if there is none. Events that concern no label have the empty one.
-func (c Case) lastEvent(kind queue.EventKind, label queue.Label) queue.Event {
+func (c Input) lastEvent(kind queue.EventKind, label queue.Label) queue.Event {
 	for _, e := range slices.Backward(c.Pull.Events) {
 		if e.Kind == kind && e.Label.Is(label) {
 			return e

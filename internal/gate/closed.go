@@ -6,9 +6,9 @@ import (
 )
 
 // ClosedTooSoon reports whether the queue has lately closed the pull request as landed, and what it held by then had not.
-func (c Case) ClosedTooSoon() bool {
-	note, _ := c.Note(mark.Standing)
+func (c Input) ClosedTooSoon() bool {
+	note, _ := c.OwnComment(mark.StatusComment)
 	closed := c.lastEvent(queue.WasClosed, "")
 	return c.Pull.State == queue.PullClosed && closed.Actor.Is(c.Self) && c.Now.Sub(closed.At) < CommandWindow &&
-		note.Mark.Outgrown(c.Pull)
+		note.Marker.Outgrown(c.Pull)
 }

@@ -9,7 +9,7 @@ import (
 
 // conditions lists all that must hold but consent. The queue may be allowed past the base's rules,
 // so it applies them itself.
-func (c Case) conditions() []queue.Condition {
+func (c Input) conditions() []queue.Condition {
 	all := []queue.Condition{
 		{Kind: queue.BaseServed, Met: c.Served, Items: []string{string(c.Pull.Base)}},
 		{Kind: queue.NotDraft, Met: !c.Pull.Draft},
@@ -29,7 +29,7 @@ func (c Case) conditions() []queue.Condition {
 	return all
 }
 
-func (c Case) hasLabels() queue.Condition {
+func (c Input) hasLabels() queue.Condition {
 	missing := slices.DeleteFunc(slices.Clone(c.Labels), func(l queue.Label) bool {
 		return c.keeps(l) && (l != c.Labels[0] || !c.withdrawn())
 	})
@@ -39,7 +39,7 @@ func (c Case) hasLabels() queue.Condition {
 	return noneOf(queue.HasLabels, names(missing))
 }
 
-func (c Case) reviewConditions() []queue.Condition {
+func (c Input) reviewConditions() []queue.Condition {
 	var all []queue.Condition
 	if need := max(c.Approvals, c.Rules.Approvals); need > 0 {
 		current, old := c.countedApprovals()
@@ -73,7 +73,7 @@ func (c Case) reviewConditions() []queue.Condition {
 }
 
 // countedApprovals sorts the approvals into those that add to a count, and those that are too old to.
-func (c Case) countedApprovals() (counted, old []queue.Review) {
+func (c Input) countedApprovals() (counted, old []queue.Review) {
 	current, old := c.approvals()
 	if c.KeepApprovals {
 		return append(current, old...), nil
@@ -99,6 +99,6 @@ func names(labels []queue.Label) []string {
 }
 
 // keeps reports whether the pull request has a label that no command is about to take off.
-func (c Case) keeps(label queue.Label) bool {
+func (c Input) keeps(label queue.Label) bool {
 	return label.In(c.Pull.Labels) && !label.In(c.wishes.Removing())
 }

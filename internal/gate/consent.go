@@ -15,7 +15,7 @@ type act struct {
 }
 
 // consent finds the earliest act that consents to this head.
-func (c Case) consent() (act, finding) {
+func (c Input) consent() (act, finding) {
 	first, ok := c.approvalConsent()
 	found := no
 	if ok {
@@ -33,7 +33,7 @@ func (c Case) consent() (act, finding) {
 }
 
 // lastConsent is when a head that has consent was last given it. Any act after the first follows the head too.
-func (c Case) lastConsent() (at time.Time) {
+func (c Input) lastConsent() (at time.Time) {
 	for _, a := range append(c.acts(), c.consentingApprovals()...) {
 		at = latest(at, a.at)
 	}
@@ -41,7 +41,7 @@ func (c Case) lastConsent() (at time.Time) {
 }
 
 // acts lists the label and the /merge commands that nothing has taken back.
-func (c Case) acts() []act {
+func (c Input) acts() []act {
 	var acts []act
 	for _, o := range c.merges() {
 		acts = append(acts, actOf(o))
@@ -56,21 +56,21 @@ func (c Case) acts() []act {
 
 // labelConsents reports whether this account consents by adding the label. With chat commands the
 // queue's own account never does: the comment that it echoed may have been deleted since.
-func (c Case) labelConsents(who queue.Login) bool {
+func (c Input) labelConsents(who queue.Login) bool {
 	return c.trusted(who) && !c.ownWork(who) && (!c.ChatCommands || !who.Is(c.Self))
 }
 
-func actOf(o queue.Order) act { return act{by: o.By, at: o.At, head: queue.SHA(o.Arg)} }
+func actOf(o queue.Command) act { return act{by: o.By, at: o.At, head: queue.SHA(o.Arg)} }
 
 // echoes finds the /merge for which the queue added the label, if it did.
-func (c Case) echoes(label queue.Event) (merge queue.Order, ok bool) {
+func (c Input) echoes(label queue.Event) (merge queue.Command, ok bool) {
 	if !label.Actor.Is(c.Self) {
 		return merge, false
 	}
 	removed := c.lastEvent(queue.Unlabeled, c.Labels[0]).At
 	for _, o := range c.orders {
 		// An edit or a later push voids the command, but the label was still its echo.
-		if o.Command == string(command.Merge) && c.reviewer(o.By) && o.At.After(removed) && !o.At.After(label.At) && !ok {
+		if o.Name == string(command.Merge) && c.reviewer(o.By) && o.At.After(removed) && !o.At.After(label.At) && !ok {
 			merge, ok = o, true
 		}
 	}
@@ -78,7 +78,7 @@ func (c Case) echoes(label queue.Event) (merge queue.Order, ok bool) {
 }
 
 // withdrawn reports whether a /cancel is the last word, though the label is still there.
-func (c Case) withdrawn() bool {
+func (c Input) withdrawn() bool {
 	label := c.lastEvent(queue.Labeled, c.Labels[0])
 	if merge, echo := c.echoes(label); echo {
 		label.At = merge.At
@@ -88,7 +88,7 @@ func (c Case) withdrawn() bool {
 }
 
 // approvals sorts the writers' approvals into those of this head and those that are too old.
-func (c Case) approvals() (current, old []queue.Review) {
+func (c Input) approvals() (current, old []queue.Review) {
 	rewritten := latest(c.lastEvent(queue.ForcePushed, "").At, c.voided())
 	for _, r := range c.Pull.Reviews {
 		switch {
@@ -102,14 +102,14 @@ func (c Case) approvals() (current, old []queue.Review) {
 	return current, old
 }
 
-func (c Case) counts(r queue.Review) bool {
+func (c Input) counts(r queue.Review) bool {
 	return r.Author != "" && (r.Writer || r.Author.In(c.TrustedBots))
 }
 
 // consentingApprovals need no arrival, since a review names the commit that it is of.
 // A bot that may push, but is not trusted, adds to the count and consents to nothing.
 // With chat commands an approval is no /lgtm, or the author could supply the label.
-func (c Case) consentingApprovals() (acts []act) {
+func (c Input) consentingApprovals() (acts []act) {
 	current, _ := c.approvals()
 	for _, r := range current {
 		if !c.ChatCommands && (!r.Author.Bot() || r.Author.In(c.TrustedBots)) {
@@ -120,7 +120,7 @@ func (c Case) consentingApprovals() (acts []act) {
 }
 
 // approvalConsent finds the earliest of the consenting approvals.
-func (c Case) approvalConsent() (first act, ok bool) {
+func (c Input) approvalConsent() (first act, ok bool) {
 	for _, a := range c.consentingApprovals() {
 		if !ok || a.at.Before(first.at) {
 			first, ok = a, true

@@ -198,7 +198,7 @@ func TestAnArrivalIsLookedUpOnlyWhereItDecides(t *testing.T) {
 		{"not once it is closed", "bob labels go; bob closes" + unread, nil, false},
 		{"not for a base with no queue", "bob labels go" + unread, func(s *tale) { s.Served = false }, false},
 	} {
-		if got := tell(t, c.steps, c.setUp).NeedsArrival(); got != c.want {
+		if got := tell(t, c.steps, c.setUp).NeedsPushTime(); got != c.want {
 			t.Errorf("not so: %s", c.claim)
 		}
 	}
@@ -229,17 +229,17 @@ func TestArrivalByTheActivityLog(t *testing.T) {
 		claim  string
 		pushes []queue.Push
 		quiet  time.Duration
-		want   Arrival
+		want   PushTime
 	}{
-		{"an empty log says nothing", nil, 0, Arrival{Hidden: true}},
+		{"an empty log says nothing", nil, 0, PushTime{Hidden: true}},
 		{"the newest push counts", []queue.Push{{After: head, At: taleMinute(2)}, {After: head, At: taleMinute(1)}}, 0,
-			Arrival{Known: true, At: taleMinute(2)}},
-		{"a log that ends elsewhere may lag", []queue.Push{{After: other}, {After: head}}, time.Minute, Arrival{}},
-		{"but not for long", []queue.Push{{After: other}, {After: head}}, 3 * time.Minute, Arrival{Hidden: true}},
+			PushTime{Known: true, At: taleMinute(2)}},
+		{"a log that ends elsewhere may lag", []queue.Push{{After: other}, {After: head}}, time.Minute, PushTime{}},
+		{"but not for long", []queue.Push{{After: other}, {After: head}}, 3 * time.Minute, PushTime{Hidden: true}},
 	} {
 		pull := tell(t, "bob labels go")
 		pull.Pull.Updated = pull.Now.Add(-c.quiet)
-		if got := pull.ArrivalFrom(c.pushes); got != c.want {
+		if got := pull.PushTimeFrom(c.pushes); got != c.want {
 			t.Errorf("%s: got %+v", c.claim, got)
 		}
 	}

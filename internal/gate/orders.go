@@ -28,7 +28,7 @@ func Commands(body string) bool {
 }
 
 // readGiven lists every command. Only the Kubernetes workflow looks beyond comments for more than stops.
-func (c Case) readGiven() []command.Given {
+func (c Input) readGiven() []command.Given {
 	given := command.In(c.Pull, c.ChatCommands || c.Owners || c.ReleaseNotes || c.CherryPicks)
 	// As in Prow, editing a description does not bring back a hold that was lifted.
 	given = slices.DeleteFunc(given, func(g command.Given) bool {
@@ -38,7 +38,7 @@ func (c Case) readGiven() []command.Given {
 		given[i].Answered = c.answered(mark.AnswerTo(g.Order))
 	}
 	// An answer names only a text and a word, and one to /lgtm must not silence a /lgtm cancel in the same text.
-	shared := map[mark.Comment]bool{}
+	shared := map[mark.CommentMarker]bool{}
 	for _, g := range given {
 		if g.Answered && (g.Edited || !g.Stops()) {
 			shared[mark.AnswerTo(g.Order)] = true
@@ -54,28 +54,28 @@ func (c Case) readGiven() []command.Given {
 
 // takenAsCancel reports whether a stop belongs to a part of the Kubernetes workflow that is off.
 // Whoever gave it does not want the merge, so it counts as /cancel.
-func (c Case) takenAsCancel(g command.Given) bool {
+func (c Input) takenAsCancel(g command.Given) bool {
 	served := c.ChatCommands || g.Name == command.Cancel || g.Name == command.Approve && c.Owners
 	return g.Stops() && !served
 }
 
 // readOrders lists the queue's commands that have not been answered, oldest first. A command that stands
 // needs no answer and no mark: the timeline shows whether it has had its effect.
-func (c Case) readOrders() []queue.Order {
-	var orders []queue.Order
+func (c Input) readOrders() []queue.Command {
+	var orders []queue.Command
 	for _, g := range c.given {
 		o := g.Order
 		switch lgtm := c.ChatCommands && g.Name == command.LGTM; {
 		case g.Answered:
 			continue
 		case lgtm && g.Cancels(), c.takenAsCancel(g):
-			o.Command, o.Alias = string(command.Cancel), o.Command
+			o.Name, o.Alias = string(command.Cancel), o.Name
 		case lgtm:
-			o.Command, o.Alias = string(command.Merge), o.Command
+			o.Name, o.Alias = string(command.Merge), o.Name
 		case o.In != queue.InComment && !c.ChatCommands && !g.Stops(), !slices.Contains(queueCommands, g.Name):
 			continue
 		}
-		if o.Command == string(command.Merge) || o.Command == string(command.Try) {
+		if o.Name == string(command.Merge) || o.Name == string(command.Try) {
 			o.Arg = cmp.Or(strings.ToLower(strings.Trim(strings.Join(g.Args, " "), "`")), string(g.Commit))
 		}
 		o.Denial = c.deny(o, g)
@@ -84,12 +84,12 @@ func (c Case) readOrders() []queue.Order {
 	return orders
 }
 
-func (c Case) answered(answer mark.Comment) bool {
-	return slices.ContainsFunc(c.notes, func(n Note) bool { return n.Mark == answer })
+func (c Input) answered(answer mark.CommentMarker) bool {
+	return slices.ContainsFunc(c.notes, func(n OwnComment) bool { return n.Marker == answer })
 }
 
-func (c Case) deny(o queue.Order, g command.Given) queue.Denial {
-	cancel, merge := o.Command == string(command.Cancel), o.Command == string(command.Merge)
+func (c Input) deny(o queue.Command, g command.Given) queue.Denial {
+	cancel, merge := o.Name == string(command.Cancel), o.Name == string(command.Merge)
 	switch {
 	case merge && c.ownWork(o.By):
 		return queue.OwnWork
@@ -112,9 +112,9 @@ func (c Case) deny(o queue.Order, g command.Given) queue.Denial {
 }
 
 // lastOrder is when the newest standing command of this name was given.
-func (c Case) lastOrder(name command.Name) (at time.Time) {
+func (c Input) lastOrder(name command.Name) (at time.Time) {
 	for _, o := range c.orders {
-		if o.Command == string(name) && o.Denial == "" {
+		if o.Name == string(name) && o.Denial == "" {
 			at = o.At
 		}
 	}
@@ -122,35 +122,35 @@ func (c Case) lastOrder(name command.Name) (at time.Time) {
 }
 
 // merges lists the standing /merge commands since the last /cancel and the label's last removal.
-func (c Case) merges() []queue.Order {
-	var merges []queue.Order
+func (c Input) merges() []queue.Command {
+	var merges []queue.Command
 	removed := c.lastEvent(queue.Unlabeled, c.Labels[0]).At
 	for _, o := range c.orders {
 		switch {
 		case o.Denial != "":
-		case o.Command == string(command.Cancel):
+		case o.Name == string(command.Cancel):
 			merges = nil
-		case o.Command == string(command.Merge) && o.At.After(removed):
+		case o.Name == string(command.Merge) && o.At.After(removed):
 			merges = append(merges, o)
 		}
 	}
 	return merges
 }
 
-func (c Case) recent(o queue.Order) bool { return c.Now.Sub(o.At) < CommandWindow }
+func (c Input) recent(o queue.Command) bool { return c.Now.Sub(o.At) < CommandWindow }
 
 // requests lists the standing commands that have yet to take effect, if they follow the head's arrival.
-func (c Case) requests() []queue.Order {
-	var requests []queue.Order
+func (c Input) requests() []queue.Command {
+	var requests []queue.Command
 	if !c.Labelled() {
 		requests = c.merges()
 	}
 	for _, o := range c.orders {
-		if o.Command == string(command.Try) && o.Denial == "" {
+		if o.Name == string(command.Try) && o.Denial == "" {
 			requests = append(requests, o)
 		}
 	}
-	return slices.DeleteFunc(requests, func(o queue.Order) bool { return !c.recent(o) })
+	return slices.DeleteFunc(requests, func(o queue.Command) bool { return !c.recent(o) })
 }
 
 // lastingDenials are answered even if the label has changed since the command.
@@ -158,36 +158,38 @@ var lastingDenials = []queue.Denial{
 	queue.NotAllowed, queue.BadArgument, queue.OwnWork, queue.Unclear, queue.TakenAsCancel,
 }
 
-// Duties are what a pull request's commands still ask of the queue.
-type Duties struct {
+// Pending are what a pull request's commands still ask of the queue.
+type Pending struct {
 	Label, Unlabel bool
-	NoNote         bool          // add the label that says it needs no release note
-	Witness        bool          // record that the head is here now, so that the command can be given again
-	Refuse         []queue.Order // each with its Denial
-	Tries          []queue.Order
+	NoNote         bool            // add the label that says it needs no release note
+	RecordPush     bool            // record that the head is here now, so that the command can be given again
+	Denied         []queue.Command // each with its Denial
+	Tries          []queue.Command
 }
 
 // Any reports whether there is something to do.
-func (d Duties) Any() bool { return d.Label || d.Unlabel || d.NoNote || len(d.Refuse)+len(d.Tries) > 0 }
+func (d Pending) Any() bool {
+	return d.Label || d.Unlabel || d.NoNote || len(d.Denied)+len(d.Tries) > 0
+}
 
-// Duties works out what is left to do, so that each command is acted on once.
-func (c Case) Duties() Duties {
+// Pending works out what is left to do, so that each command is acted on once.
+func (c Input) Pending() Pending {
 	if c.Pull.State != queue.PullOpen {
-		return Duties{}
+		return Pending{}
 	}
 	if c.blind() { // a writer's rights can still be told, and the label brings the comment that says what is wrong
-		return Duties{Label: c.Unlisted && slices.ContainsFunc(c.requests(), func(o queue.Order) bool {
-			return o.Command == string(command.Merge) && c.trusted(o.By) && c.follows(actOf(o)) == yes
+		return Pending{Label: c.Unlisted && slices.ContainsFunc(c.requests(), func(o queue.Command) bool {
+			return o.Name == string(command.Merge) && c.trusted(o.By) && c.follows(actOf(o)) == yes
 		})}
 	}
-	d := Duties{Unlabel: c.withdrawn()}
+	d := Pending{Unlabel: c.withdrawn()}
 	for _, o := range c.requests() {
 		switch follows := c.follows(actOf(o)); {
 		case follows == no:
 			o.Denial = queue.HeadMoved
-			d.Refuse, d.Witness = append(d.Refuse, o), c.Arrival.Hidden
+			d.Denied, d.RecordPush = append(d.Denied, o), c.PushTime.Hidden
 		case follows == unknown:
-		case o.Command == string(command.Try):
+		case o.Name == string(command.Try):
 			d.Tries = append(d.Tries, o)
 		default:
 			d.Label = true
@@ -196,20 +198,20 @@ func (c Case) Duties() Duties {
 	// A command from before the label last changed has had its day, whatever has become of it since.
 	changed := latest(c.lastEvent(queue.Labeled, c.Labels[0]).At, c.lastEvent(queue.Unlabeled, c.Labels[0]).At)
 	for _, o := range c.orders {
-		if o.Command == string(command.Retry) && o.Denial == "" && !c.Labelled() && len(c.merges()) == 0 {
+		if o.Name == string(command.Retry) && o.Denial == "" && !c.Labelled() && len(c.merges()) == 0 {
 			o.Denial = queue.NotInQueue
 		}
-		if o.Command == string(command.Cancel) && o.Denial == "" && o.Alias != "" && !c.ChatCommands {
+		if o.Name == string(command.Cancel) && o.Denial == "" && o.Alias != "" && !c.ChatCommands {
 			// The answer goes to "cancel": one to the word that was typed would put an end to the stop.
 			o.Denial, o.Arg, o.Alias = queue.TakenAsCancel, o.Alias, ""
 		}
 		lasting := slices.Contains(lastingDenials, o.Denial)
-		overtaken := !lasting && o.Command != string(command.Try) && !o.At.After(changed)
+		overtaken := !lasting && o.Name != string(command.Try) && !o.At.After(changed)
 		if o.Denial != "" && c.recent(o) && !overtaken {
-			d.Refuse = append(d.Refuse, o)
+			d.Denied = append(d.Denied, o)
 		}
 	}
 	noNote, refusedNoNotes := c.noNote()
-	d.NoNote, d.Refuse = noNote, c.worthAnswering(slices.Concat(d.Refuse, c.refusedApprovals(), refusedNoNotes))
+	d.NoNote, d.Denied = noNote, c.worthAnswering(slices.Concat(d.Denied, c.refusedApprovals(), refusedNoNotes))
 	return d
 }

@@ -26,10 +26,10 @@ func says(who queue.Login, body string) talkAct {
 	}
 }
 
-func saysInReview(state queue.RemarkState, body string) talkAct {
+func saysInReview(state queue.ReviewState, body string) talkAct {
 	return func(p *talk) {
 		text := queue.Comment{ID: 1, Author: "writer", Body: body, At: p.now}
-		p.Remarks = append(p.Remarks, queue.Remark{Comment: text, State: state, Commit: p.Head})
+		p.AllReviews = append(p.AllReviews, queue.SubmittedReview{Comment: text, State: state, Commit: p.Head})
 	}
 }
 
@@ -38,7 +38,7 @@ func editsFirstComment(body string) talkAct {
 }
 
 func answersFirstComment(word string) talkAct {
-	return says("queue", mark.Comment{Kind: mark.Answer, To: 1, Command: word}.On("No."))
+	return says("queue", mark.CommentMarker{Kind: mark.AnswerComment, To: 1, Command: word}.On("No."))
 }
 
 func putsOn(who queue.Login, label queue.Label) talkAct {
@@ -55,7 +55,7 @@ func takesOff(who queue.Login, label queue.Label) talkAct {
 	}
 }
 
-func afterTalk(w gate.Workflow, acts []talkAct) gate.Case {
+func afterTalk(w gate.Workflow, acts []talkAct) gate.Input {
 	opened := time.Unix(1000, 0)
 	p := talk{queue.PullRequest{Author: "author", State: queue.PullOpen, Head: "1a2b3c4d", Created: opened}, opened}
 	for _, act := range acts {
@@ -63,13 +63,13 @@ func afterTalk(w gate.Workflow, acts []talkAct) gate.Case {
 		act(&p)
 	}
 	facts := gate.Facts{Now: p.now, Self: "queue", Writers: map[queue.Login]bool{"writer": true},
-		Arrival: gate.Arrival{Known: true, At: opened}}
+		PushTime: gate.PushTime{Known: true, At: opened}}
 	return gate.Open(gate.Options{Served: true, Labels: []queue.Label{"go"}, Workflow: w}, facts, p.PullRequest)
 }
 
 // stateAndDuties gives a case's state, the labels that its commands call for, and the answers that are due.
-func stateAndDuties(c gate.Case) string {
-	words, d := []string{string(c.Verdict().State)}, c.Duties()
+func stateAndDuties(c gate.Input) string {
+	words, d := []string{string(c.Verdict().State)}, c.Pending()
 	if d.Label {
 		words = append(words, "+go")
 	}
@@ -79,7 +79,7 @@ func stateAndDuties(c gate.Case) string {
 	if d.NoNote {
 		words = append(words, "+none")
 	}
-	for _, o := range slices.Concat(d.Refuse, c.Wishes().Refused) {
+	for _, o := range slices.Concat(d.Denied, c.Requests().Denied) {
 		words = append(words, string(o.Denial))
 	}
 	return strings.Join(slices.Compact(words), " ")

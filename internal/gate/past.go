@@ -11,14 +11,14 @@ import (
 
 // before is an eligible case as it stood just before a time, as far as GitHub tells. It does not tell when a
 // conversation was resolved.
-func (c Case) before(t time.Time) Case {
+func (c Input) before(t time.Time) Input {
 	// Some changes may or may not have met a condition. They did not if the queue had seen all in order by then.
 	seen := c.seenEligible()
 	settled := !seen.IsZero() && t.After(seen)
 	past := c
 	past.Pull = c.undoEvents(t)
 	past.Pull.Reviews = c.reviewsBefore(t, settled)
-	past.Pull.Remarks = earlier(c.Pull.Remarks, t, func(r queue.Remark) time.Time { return r.At })
+	past.Pull.AllReviews = earlier(c.Pull.AllReviews, t, func(r queue.SubmittedReview) time.Time { return r.At })
 	past.given = earlier(c.given, t, func(g command.Given) time.Time { return g.Order.At })
 	if settled { // of the rest, GitHub shows only the last change
 		return past
@@ -38,7 +38,7 @@ func earlier[T any](all []T, t time.Time, at func(T) time.Time) []T {
 }
 
 // undoEvents takes back the events from a time on. The label that queues it stays, since asked dates that.
-func (c Case) undoEvents(from time.Time) queue.PullRequest {
+func (c Input) undoEvents(from time.Time) queue.PullRequest {
 	pr := c.Pull
 	pr.Labels = slices.Clone(pr.Labels)
 	var demilestoned time.Time
@@ -64,7 +64,7 @@ func (c Case) undoEvents(from time.Time) queue.PullRequest {
 
 // reviewsBefore lists the approval or change request of each reviewer that stood just before a time.
 // One that was dismissed later is taken for a change request, unless dismissedApproved.
-func (c Case) reviewsBefore(t time.Time, dismissedApproved bool) (standing []queue.Review) {
+func (c Input) reviewsBefore(t time.Time, dismissedApproved bool) (standing []queue.Review) {
 	for _, r := range slices.Concat(c.Pull.PastReviews, c.Pull.Reviews) {
 		if !r.At.Before(t) {
 			continue
@@ -85,7 +85,7 @@ func showsNote(labels []queue.Label) bool {
 
 // decidedLike reports whether these reviews would have got the decision that GitHub gives now.
 // It does not say who is a code owner, so any of those who have approved by now may be the one.
-func (c Case) decidedLike(now Case) bool {
+func (c Input) decidedLike(now Input) bool {
 	if !c.Rules.CodeOwners {
 		current, _ := c.approvals()
 		return len(current) > 0

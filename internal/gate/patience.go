@@ -13,21 +13,21 @@ import (
 const patience = 3
 
 // answersTo lists the answers that someone has had.
-func (c Case) answersTo(who queue.Login) (answers []mark.Comment) {
+func (c Input) answersTo(who queue.Login) (answers []mark.CommentMarker) {
 	for _, n := range c.notes {
-		if n.Mark.Kind == mark.Answer && slices.ContainsFunc(c.given, func(g command.Given) bool {
-			return g.Order.By.Key() == who.Key() && g.Order.In == n.Mark.In && g.Order.Comment == n.Mark.To
+		if n.Marker.Kind == mark.AnswerComment && slices.ContainsFunc(c.given, func(g command.Given) bool {
+			return g.Order.By.Key() == who.Key() && g.Order.In == n.Marker.In && g.Order.Comment == n.Marker.To
 		}) {
-			answers = append(answers, n.Mark)
+			answers = append(answers, n.Marker)
 		}
 	}
 	return answers
 }
 
 // worthAnswering drops the refusals that have an answer, and those that would go past the queue's patience.
-func (c Case) worthAnswering(refused []queue.Order) []queue.Order {
-	had := map[queue.Login][]mark.Comment{}
-	return slices.DeleteFunc(slices.Clone(refused), func(o queue.Order) bool {
+func (c Input) worthAnswering(refused []queue.Command) []queue.Command {
+	had := map[queue.Login][]mark.CommentMarker{}
+	return slices.DeleteFunc(slices.Clone(refused), func(o queue.Command) bool {
 		who, answer := o.By.Key(), mark.AnswerTo(o)
 		if c.answered(answer) {
 			return true

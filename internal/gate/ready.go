@@ -12,8 +12,8 @@ import (
 
 // ready is when the last condition was met. GitHub gives no time for some, such as a resolved conversation or the end
 // of a freeze. Those count from when the queue notices, which its status then remembers.
-func (c Case) ready() time.Time {
-	at, head := c.lastMet(), mark.Of(c.Pull)
+func (c Input) ready() time.Time {
+	at, head := c.lastMet(), mark.MarkerOf(c.Pull)
 	explained := latest(append(c.checkTimes(), at)...).After(head.Written)
 	switch {
 	case !head.Ready.IsZero() && !at.After(head.Written):
@@ -26,7 +26,7 @@ func (c Case) ready() time.Time {
 
 // lastMet goes back through all that has happened to an eligible pull request, and stops at the first thing without
 // which it was not. So what met no condition, or met one again, does not count.
-func (c Case) lastMet() time.Time {
+func (c Input) lastMet() time.Time {
 	earliest := latest(c.asked(), c.readmitted(), c.lastEvent(queue.Reopened, "").At)
 	for _, t := range slices.Backward(c.moments()) {
 		if !t.After(earliest) {
@@ -40,7 +40,7 @@ func (c Case) lastMet() time.Time {
 }
 
 // since is when the pull request took its place in line.
-func (c Case) since(ready time.Time) time.Time {
+func (c Input) since(ready time.Time) time.Time {
 	for _, e := range c.Pull.Events {
 		if c.KeepPlace && e.Kind == queue.Labeled && e.Label.Is(c.Labels[0]) {
 			return e.At
@@ -50,7 +50,7 @@ func (c Case) since(ready time.Time) time.Time {
 }
 
 // asked is when it was asked to merge: by the label or, however long the label then took, by a command.
-func (c Case) asked() time.Time {
+func (c Input) asked() time.Time {
 	label := c.lastEvent(queue.Labeled, c.Labels[0]).At
 	cancelled := !label.After(c.lastOrder(command.Cancel))
 	for _, o := range c.merges() {
@@ -62,7 +62,7 @@ func (c Case) asked() time.Time {
 }
 
 // readmitted is when an ejected head was given a clean record. It is zero for any other.
-func (c Case) readmitted() time.Time {
+func (c Input) readmitted() time.Time {
 	ejected, _ := c.ejection()
 	later := slices.DeleteFunc(c.admissions(), func(t time.Time) bool { return !t.After(ejected) })
 	if ejected.IsZero() || len(later) == 0 {
@@ -72,7 +72,7 @@ func (c Case) readmitted() time.Time {
 }
 
 // moments lists the times at which a condition may have been met, oldest first.
-func (c Case) moments() []time.Time {
+func (c Input) moments() []time.Time {
 	times := append(c.checkTimes(), c.Pull.Edited, c.seenEligible())
 	for _, e := range c.Pull.Events {
 		times = append(times, e.At)
@@ -87,7 +87,7 @@ func (c Case) moments() []time.Time {
 			times = append(times, g.Order.At)
 		}
 	}
-	for _, r := range c.Pull.Remarks {
+	for _, r := range c.Pull.AllReviews {
 		if c.hasSay(r.Author) {
 			times = append(times, r.At)
 		}
@@ -97,12 +97,12 @@ func (c Case) moments() []time.Time {
 }
 
 // hasSay leaves out those whose words meet no condition, so that a crowd of them makes no work.
-func (c Case) hasSay(who queue.Login) bool {
+func (c Input) hasSay(who queue.Login) bool {
 	return c.trusted(who) || c.Change.Reviews(who) || who.Is(c.Pull.Author)
 }
 
 // checkTimes lists when the checks that the head needs have reported.
-func (c Case) checkTimes() (times []time.Time) {
+func (c Input) checkTimes() (times []time.Time) {
 	for _, s := range c.Pull.Signals {
 		named := func(r queue.Requirement) bool { return strings.EqualFold(r.Name, s.Name) }
 		if slices.ContainsFunc(c.HeadChecks.Required, named) {
@@ -113,14 +113,14 @@ func (c Case) checkTimes() (times []time.Time) {
 }
 
 // seenEligible is when the queue's status said that every condition held, if that is still what it says.
-func (c Case) seenEligible() time.Time {
-	if head := mark.Of(c.Pull); head.State == queue.Waiting || head.State == queue.SetAside {
+func (c Input) seenEligible() time.Time {
+	if head := mark.MarkerOf(c.Pull); head.State == queue.Waiting || head.State == queue.SetAside {
 		return head.Written
 	}
 	return time.Time{}
 }
 
-func (c Case) eligibleBefore(t time.Time) bool {
+func (c Input) eligibleBefore(t time.Time) bool {
 	past := c.before(t)
 	first, consented := past.consent()
 	return consented == yes && first.at.Before(t) && allMet(past.conditions())

@@ -8,7 +8,7 @@ import (
 
 // hasReleaseNote goes by the label that /release-note-none adds, and not by the command. So nothing lands
 // that a release's notes would then list.
-func (c Case) hasReleaseNote() queue.Condition {
+func (c Input) hasReleaseNote() queue.Condition {
 	condition := queue.Condition{Kind: queue.HasReleaseNote, Met: relnote.Of(c.Pull).State != relnote.Missing}
 	if !condition.Met && relnote.LabelDeprecation.In(c.Pull.Labels) {
 		condition.Items = []string{string(relnote.LabelDeprecation)}
@@ -17,7 +17,7 @@ func (c Case) hasReleaseNote() queue.Condition {
 }
 
 // noNoteRequests lists each /release-note-none that has had neither its effect nor an answer.
-func (c Case) noNoteRequests() (requests []command.Given) {
+func (c Input) noNoteRequests() (requests []command.Given) {
 	if !c.ReleaseNotes || !c.Served {
 		return nil
 	}
@@ -35,7 +35,7 @@ func (c Case) noNoteRequests() (requests []command.Given) {
 }
 
 // noNote reports whether a /release-note-none is to be carried out, and lists those that are refused.
-func (c Case) noNote() (granted bool, refused []queue.Order) {
+func (c Input) noNote() (granted bool, refused []queue.Command) {
 	requests := c.noNoteRequests()
 	hasNote := len(requests) > 0 && relnote.Of(c.Pull).State != relnote.Missing
 	for _, g := range requests {

@@ -8,7 +8,7 @@ import (
 
 // RequiredReviewers lists the base's required reviewers that have a say on this pull request.
 // Where its files are unknown, they all have.
-func (c Case) RequiredReviewers() []queue.RequiredReviewer {
+func (c Input) RequiredReviewers() []queue.RequiredReviewer {
 	if c.Pull.State != queue.PullOpen {
 		return nil
 	}
@@ -19,7 +19,7 @@ func (c Case) RequiredReviewers() []queue.RequiredReviewer {
 }
 
 // teamConditions does not go by GitHub's review decision, which is not known to heed required reviewers.
-func (c Case) teamConditions() (all []queue.Condition) {
+func (c Input) teamConditions() (all []queue.Condition) {
 	approvals, _ := c.countedApprovals()
 	blind := false
 	for _, required := range c.RequiredReviewers() {

@@ -33,7 +33,7 @@ func taleHead(pushes int) queue.SHA { return queue.SHA(strings.Repeat(string(run
 // setUp changes a tale's options or facts before its first step.
 type setUp func(*tale)
 
-func tell(t *testing.T, steps string, setUps ...setUp) Case {
+func tell(t *testing.T, steps string, setUps ...setUp) Input {
 	t.Helper()
 	s := &tale{
 		Options: Options{Served: true, Labels: []queue.Label{"go"}, BlockLabels: []queue.Label{"hold*"}},
@@ -58,8 +58,8 @@ func tell(t *testing.T, steps string, setUps ...setUp) Case {
 		}
 	}
 	s.Now = s.Now.Add(time.Minute)
-	if s.Arrival == (Arrival{}) && s.pushes != nil {
-		s.Arrival = Open(s.Options, s.Facts, s.pr).ArrivalFrom(s.pushes)
+	if s.PushTime == (PushTime{}) && s.pushes != nil {
+		s.PushTime = Open(s.Options, s.Facts, s.pr).PushTimeFrom(s.pushes)
 	}
 	return Open(s.Options, s.Facts, s.pr)
 }
@@ -91,9 +91,9 @@ func (s *tale) review(who queue.Login, verb, what string) bool {
 			Commit: s.pr.Head, At: s.Now}
 		forget(who)
 		s.pr.Reviews, s.pr.PastReviews = append(s.pr.Reviews, r), append(s.pr.PastReviews, r)
-		state := map[bool]queue.RemarkState{true: queue.Approving, false: queue.Objecting}[r.Approves]
-		s.pr.Remarks = append(s.pr.Remarks,
-			queue.Remark{Comment: queue.Comment{Author: who, At: s.Now}, State: state, Commit: r.Commit})
+		state := map[bool]queue.ReviewState{true: queue.Approving, false: queue.Objecting}[r.Approves]
+		s.pr.AllReviews = append(s.pr.AllReviews,
+			queue.SubmittedReview{Comment: queue.Comment{Author: who, At: s.Now}, State: state, Commit: r.Commit})
 	case "dismisses":
 		forget(queue.Login(what))
 		for i, r := range slices.Backward(s.pr.PastReviews) {
@@ -173,21 +173,21 @@ func (s *tale) do(who queue.Login, verb, what string) bool {
 		pr.Signals = append(pr.Signals, queue.Signal{Source: queue.FromCheckRun, Name: string(who), Producer: "app 2",
 			ID: s.Now.Unix(), Outcome: queue.Outcome(what), At: s.Now})
 	case "marks", "witnesses":
-		head := mark.Head{Pull: pr.Number, State: queue.State(what)}
+		head := mark.HeadMarker{Pull: pr.Number, State: queue.State(what)}
 		if verb == "witnesses" {
-			head.State, head.Arrived = queue.Unconsented, s.Now
+			head.State, head.PushedAt = queue.Unconsented, s.Now
 		}
 		s.report(queue.Signal{Name: mark.HeadContext, URL: head.Link("")})
 	case "remembers": // that it was ready at a step
 		step, _ := strconv.Atoi(what)
-		head := mark.Head{Pull: pr.Number, State: queue.Waiting, Ready: taleMinute(step)}
+		head := mark.HeadMarker{Pull: pr.Number, State: queue.Waiting, Ready: taleMinute(step)}
 		s.report(queue.Signal{Name: mark.HeadContext, URL: head.Link("")})
 	case "ejects":
-		s.say(who, mark.Comment{Kind: mark.Ejection, Head: pr.Head}.On("It failed."))
+		s.say(who, mark.CommentMarker{Kind: mark.EjectionComment, Head: pr.Head}.On("It failed."))
 	case "cuts-timeline":
 		pr.EventsSince = s.Now
 	case "hides-pushes":
-		s.Arrival.Hidden = true
+		s.PushTime.Hidden = true
 	case "forgets-pushes": // nobody has looked them up
 		s.pushes = nil
 	case "waits":

@@ -12,7 +12,7 @@ import (
 )
 
 // Verdict judges the pull request. What only git or a trial can show is the caller's to add.
-func (c Case) Verdict() queue.Verdict {
+func (c Input) Verdict() queue.Verdict {
 	consent, consented := c.consent()
 	v := queue.Verdict{Pull: c.Pull, Label: c.Labels[0], Conditions: c.conditions(), Admitted: c.admitted(), Reviewed: c.ChatCommands}
 	othersMet := len(v.Unmet()) == 0
@@ -21,8 +21,8 @@ func (c Case) Verdict() queue.Verdict {
 		v.Conditions[len(v.Conditions)-1].Items = []string{string(consent.by)}
 		v.Asked, v.Agreed = latest(c.asked(), consent.at), c.lastConsent()
 	}
-	if c.Arrival.Known {
-		v.Arrived = c.Arrival.At
+	if c.PushTime.Known {
+		v.PushedAt = c.PushTime.At
 	}
 	if i := slices.IndexFunc(c.Priority, func(l queue.Label) bool { return l.In(c.Pull.Labels) }); i >= 0 {
 		v.Priority, v.Hotfix = len(c.Priority)-i, i == 0
@@ -41,9 +41,9 @@ func (c Case) Verdict() queue.Verdict {
 		v.State = queue.Closed
 	case !ejected.IsZero() && !v.Admitted.After(ejected):
 		v.State, v.Ejection = queue.Ejected, url
-	case !asked && mark.Of(c.Pull).State == queue.Unconsented:
+	case !asked && mark.MarkerOf(c.Pull).State == queue.Unconsented:
 		v.State = queue.Unconsented
-	case !asked && consented == unknown && c.NeedsArrival(): // its label only waits for the lookup
+	case !asked && consented == unknown && c.NeedsPushTime(): // its label only waits for the lookup
 		v.State = queue.Verifying
 	case !asked && len(c.approvers()) == 0:
 		v.State = queue.NotQueued
@@ -63,12 +63,12 @@ func (c Case) Verdict() queue.Verdict {
 }
 
 // admitted is when the pull request last got a clean record.
-func (c Case) admitted() time.Time { return latest(append(c.admissions(), time.Time{})...) }
+func (c Input) admitted() time.Time { return latest(append(c.admissions(), time.Time{})...) }
 
 // admissions lists the times of all that gives a clean record.
-func (c Case) admissions() (times []time.Time) {
+func (c Input) admissions() (times []time.Time) {
 	for _, o := range c.orders {
-		if o.Denial == "" && (o.Command == string(command.Merge) || o.Command == string(command.Retry)) {
+		if o.Denial == "" && (o.Name == string(command.Merge) || o.Name == string(command.Retry)) {
 			times = append(times, o.At)
 		}
 	}
@@ -82,20 +82,20 @@ func (c Case) admissions() (times []time.Time) {
 
 // ejection is when this head was last ejected. The comment is written first, and outlasts a status
 // that another pull request with the same head overwrites.
-func (c Case) ejection() (at time.Time, url string) {
-	if note, ok := c.Note(mark.Ejection); ok && note.Mark.Head == c.Pull.Head {
+func (c Input) ejection() (at time.Time, url string) {
+	if note, ok := c.OwnComment(mark.EjectionComment); ok && note.Marker.Head == c.Pull.Head {
 		at, url = note.At, note.URL
 	}
-	if head := mark.Of(c.Pull); head.State == queue.Ejected {
+	if head := mark.MarkerOf(c.Pull); head.State == queue.Ejected {
 		at = latest(at, head.Written)
 	}
 	return at, url
 }
 
 // closedAsLanded recognises a pull request that the queue closed because a copy of it had landed.
-func (c Case) closedAsLanded() bool {
-	note, _ := c.Note(mark.Standing)
-	return mark.Of(c.Pull).State == queue.Merged || note.Mark.Head == c.Pull.Head
+func (c Input) closedAsLanded() bool {
+	note, _ := c.OwnComment(mark.StatusComment)
+	return mark.MarkerOf(c.Pull).State == queue.Merged || note.Marker.Head == c.Pull.Head
 }
 
 // Compare orders verdicts: those in the queue first; then hotfixes, the release that is due first,

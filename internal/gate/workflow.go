@@ -17,7 +17,7 @@ import (
 var wipTitle = regexp.MustCompile(`(?i)^\W?wip\b`)
 
 // workflowConditions lists the conditions of those parts of the Kubernetes workflow that are on.
-func (c Case) workflowConditions() (all []queue.Condition) {
+func (c Input) workflowConditions() (all []queue.Condition) {
 	if c.BlockWIP {
 		all = append(all, queue.Condition{Kind: queue.NotWIP, Met: !wipTitle.MatchString(c.Pull.Title)})
 	}
@@ -46,11 +46,11 @@ func (c Case) workflowConditions() (all []queue.Condition) {
 }
 
 // grants reports whether a label helps a pull request to merge, or to merge sooner.
-func (c Case) grants(label queue.Label) bool {
+func (c Input) grants(label queue.Label) bool {
 	return label.In(c.Labels) || label.In(c.AnyLabels) || label.In(c.Priority) || label.Is(owners.Approved)
 }
 
-func (c Case) chatOptions() chat.Options {
+func (c Input) chatOptions() chat.Options {
 	o := chat.Options{Self: c.Self, Since: c.Now.Add(-CommandWindow), Consent: c.Labels[0], Trusted: c.trusted, Reviewer: c.reviewer,
 		Guarded: func(l queue.Label) bool { return c.grants(l) || c.blocks(l) }}
 	if !c.Owners {
@@ -59,24 +59,24 @@ func (c Case) chatOptions() chat.Options {
 	return o
 }
 
-// Wishes is what /hold, /assign, /cc and the label commands still ask.
-func (c Case) Wishes() chat.Wishes {
+// Requests is what /hold, /assign, /cc and the label commands still ask.
+func (c Input) Requests() chat.Requests {
 	if c.blind() {
-		return chat.Wishes{}
+		return chat.Requests{}
 	}
 	// A wish may end in a refusal too, so a stranger's go unheard with the rest.
-	pending := slices.DeleteFunc(slices.Clone(c.wishes.Pending), func(w chat.Wish) bool {
+	pending := slices.DeleteFunc(slices.Clone(c.wishes.Pending), func(w chat.Request) bool {
 		return !c.reviewer(w.Order.By) && !w.Order.By.Is(c.Pull.Author) && len(c.answersTo(w.Order.By)) >= patience
 	})
-	return chat.Wishes{Pending: pending, Refused: c.worthAnswering(c.wishes.Refused)}
+	return chat.Requests{Pending: pending, Denied: c.worthAnswering(c.wishes.Denied)}
 }
 
-func (c Case) isPick(g command.Given) bool { return c.CherryPicks && g.Name == command.CherryPick }
+func (c Input) isPick(g command.Given) bool { return c.CherryPicks && g.Name == command.CherryPick }
 
 // Picks lists the cherry-picks that have no answer yet.
-func (c Case) Picks() []pick.Request {
+func (c Input) Picks() []pick.Request {
 	requests := pick.Requests(pick.Options{Since: c.Now.Add(-CommandWindow), Trusted: c.trusted, Answered: c.answered}, c.Pull, c.given)
-	var orders []queue.Order
+	var orders []queue.Command
 	for _, r := range requests {
 		orders = append(orders, r.Order)
 	}
@@ -85,7 +85,7 @@ func (c Case) Picks() []pick.Request {
 }
 
 // commanders lists those who gave a command of the Kubernetes workflow that turns on their permission.
-func (c Case) commanders() (people []queue.Login) {
+func (c Input) commanders() (people []queue.Login) {
 	for _, g := range c.given {
 		if c.turnsOnPermission(g) {
 			people = append(people, g.Order.By)
@@ -96,7 +96,7 @@ func (c Case) commanders() (people []queue.Login) {
 			people = append(people, by)
 		}
 	}
-	for _, r := range c.Pull.Remarks {
+	for _, r := range c.Pull.AllReviews {
 		if r.State == queue.Approving && c.orphaned() {
 			people = append(people, r.Author)
 		}
@@ -104,7 +104,7 @@ func (c Case) commanders() (people []queue.Login) {
 	return people
 }
 
-func (c Case) turnsOnPermission(g command.Given) bool {
+func (c Input) turnsOnPermission(g command.Given) bool {
 	switch by := g.Order.By; {
 	case c.isPick(g):
 		return !g.Answered
@@ -118,16 +118,16 @@ func (c Case) turnsOnPermission(g command.Given) bool {
 
 // rightsKnown reports that write access would add nothing to someone's /lgtm or /hold, or that OWNERS
 // have yet to say. Asking costs a request in every cycle for each reviewer who lacks it.
-func (c Case) rightsKnown(who queue.Login) bool {
+func (c Input) rightsKnown(who queue.Login) bool {
 	return c.ChatCommands && (c.blind() && !c.Unlisted || c.Change.Reviews(who) || who.Is(c.Pull.Author))
 }
 
-// Mirror says how to bring the labels that only show a condition into line with it.
-func (c Case) Mirror() (add, remove []queue.Label) {
+// ConditionLabels says how to bring the labels that only show a condition into line with it.
+func (c Input) ConditionLabels() (add, remove []queue.Label) {
 	if c.ReleaseNotes {
 		add, remove = relnote.Of(c.Pull).Relabel(c.Pull.Labels)
 	}
-	if c.Change == nil || c.Labels[0].Is(owners.Approved) || c.NeedsArrival() && len(c.rescues()) > 0 {
+	if c.Change == nil || c.Labels[0].Is(owners.Approved) || c.NeedsPushTime() && len(c.rescues()) > 0 {
 		return add, remove
 	}
 	approval := c.ownersApprove()
@@ -142,7 +142,7 @@ func (c Case) Mirror() (add, remove []queue.Label) {
 
 // OwnersLabels lists the labels from OWNERS that the pull request lacks and has never lost.
 // A folder's owners cannot hand out those that grant something.
-func (c Case) OwnersLabels() []queue.Label {
+func (c Input) OwnersLabels() []queue.Label {
 	if c.Change == nil {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (c Case) OwnersLabels() []queue.Label {
 	})
 }
 
-func (c Case) blocks(label queue.Label) bool {
+func (c Input) blocks(label queue.Label) bool {
 	switch {
 	case c.ReleaseNotes && label.Is(relnote.LabelNeeded): // it mirrors a condition, and may lag
 		return false

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// Refusal is a push that GitHub understood and turned down, as for a branch rule or a missing permission.
-type Refusal struct {
+// PushRejected is a push that GitHub understood and turned down, as for a branch rule or a missing permission.
+type PushRejected struct {
 	Reason string // the remote's own words
 }
 
-func (r *Refusal) Error() string { return "GitHub refused the push: " + r.Reason }
+func (r *PushRejected) Error() string { return "GitHub refused the push: " + r.Reason }
 
 // report is what git push --porcelain said.
 type report struct {
@@ -51,7 +51,7 @@ func (r report) fate(u update) fate {
 }
 
 // forbidden is the refusal of a token that may not push at all.
-func (r report) forbidden() *Refusal {
+func (r report) forbidden() *PushRejected {
 	if !strings.Contains(r.stderr, "returned error: 403") {
 		return nil
 	}
@@ -63,7 +63,7 @@ var remoteFault = regexp.MustCompile(`(?i)^(fail|cannot lock ref|incorrect old v
 	`internal server error|unpacker error|missing necessary objects|timed out|timeout)`)
 
 // refusal is the first rejection that is a decision of the remote's, rather than a fault of its own.
-func (r report) refusal(updates []update) *Refusal {
+func (r report) refusal(updates []update) *PushRejected {
 	for _, u := range updates {
 		reason, rejected := r.rejected[u.ref()]
 		fault := remoteFault.MatchString(reason)
@@ -76,7 +76,7 @@ func (r report) refusal(updates []update) *Refusal {
 }
 
 // quote gathers the remote's lines, and then git's one-line summary of them.
-func (r report) quote(summary string) *Refusal {
+func (r report) quote(summary string) *PushRejected {
 	var words []string
 	for line := range strings.Lines(r.stderr) {
 		if text, ok := strings.CutPrefix(line, "remote:"); ok {
@@ -86,7 +86,7 @@ func (r report) quote(summary string) *Refusal {
 			}
 		}
 	}
-	return &Refusal{strings.Join(append(words, summary), "\n")}
+	return &PushRejected{strings.Join(append(words, summary), "\n")}
 }
 
 // lackedObjects reports whether git could not pack what it meant to send.

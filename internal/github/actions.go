@@ -22,14 +22,14 @@ func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Bra
 	return sorted(err, "start "+workflow+" on "+string(branch), "actions: write")
 }
 
-// Launch is the start of a workflow run.
-type Launch struct {
+// WorkflowRun is the start of a workflow run.
+type WorkflowRun struct {
 	Commit queue.SHA
 	At     time.Time
 }
 
-// Launches lists the newest runs of a workflow that a push or a dispatch has started on the branch since then.
-func (c *Client) Launches(ctx context.Context, workflow string, branch queue.Branch, since time.Time) (launches []Launch, err error) {
+// WorkflowRuns lists the newest runs of a workflow that a push or a dispatch has started on the branch since then.
+func (c *Client) WorkflowRuns(ctx context.Context, workflow string, branch queue.Branch, since time.Time) (launches []WorkflowRun, err error) {
 	var answer gh.WorkflowRuns
 	_, err = c.get(ctx, "list the runs of "+workflow, "actions: write",
 		c.path("actions/workflows/%s/runs?per_page=100&branch=%s&created=%s", url.PathEscape(workflow),
@@ -39,7 +39,7 @@ func (c *Client) Launches(ctx context.Context, workflow string, branch queue.Bra
 	}
 	for _, run := range answer.WorkflowRuns {
 		if run.GetEvent() == "push" || run.GetEvent() == "workflow_dispatch" {
-			launches = append(launches, Launch{queue.SHA(run.GetHeadSHA()), run.GetCreatedAt().Time})
+			launches = append(launches, WorkflowRun{queue.SHA(run.GetHeadSHA()), run.GetCreatedAt().Time})
 		}
 	}
 	return launches, err

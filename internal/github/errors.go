@@ -25,15 +25,15 @@ func (e *RateLimit) Error() string {
 	return "GitHub's rate limit is reached until " + e.Until.UTC().Format("15:04:05 UTC")
 }
 
-// Refusal is GitHub's considered no. Asking again will not help.
-type Refusal struct {
+// APIError is GitHub's considered no. Asking again will not help.
+type APIError struct {
 	Doing      string
 	Status     int
 	Message    string
 	Permission string // that the call needs
 }
 
-func (e *Refusal) Error() string {
+func (e *APIError) Error() string {
 	text := fmt.Sprintf("GitHub refused to %s: %d %s", e.Doing, e.Status, e.Message)
 	switch {
 	case e.Status == http.StatusUnauthorized:
@@ -46,7 +46,7 @@ func (e *Refusal) Error() string {
 
 // Refused reports whether err is a refusal with one of these statuses, or with any if none is named.
 func Refused(err error, statuses ...int) bool {
-	var refusal *Refusal
+	var refusal *APIError
 	return errors.As(err, &refusal) && (len(statuses) == 0 || slices.Contains(statuses, refusal.Status))
 }
 
@@ -55,7 +55,7 @@ func sorted(err error, doing, permission string) error {
 	var (
 		answer  *gh.ErrorResponse
 		limit   *RateLimit
-		refusal *Refusal
+		refusal *APIError
 	)
 	switch {
 	case err == nil, errors.As(err, new(*gh.AcceptedError)):
@@ -71,7 +71,7 @@ func sorted(err error, doing, permission string) error {
 				message += ": " + detail.Message
 			}
 		}
-		return &Refusal{Doing: doing, Status: answer.Response.StatusCode, Message: message, Permission: permission}
+		return &APIError{Doing: doing, Status: answer.Response.StatusCode, Message: message, Permission: permission}
 	case answer != nil:
 		return fmt.Errorf("could not %s: %w: %d %s", doing, ErrPassing, answer.Response.StatusCode, answer.Message)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, new(*json.SyntaxError)):

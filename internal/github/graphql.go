@@ -49,9 +49,9 @@ func (c *Client) query(ctx context.Context, doing, text string, vars variables, 
 		switch {
 		case e.harmless():
 		case e.Type == "NOT_FOUND" && len(e.Path) == 1:
-			return &Refusal{Doing: doing, Status: http.StatusNotFound, Message: e.Message}
+			return &APIError{Doing: doing, Status: http.StatusNotFound, Message: e.Message}
 		case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":
-			return &Refusal{Doing: doing, Status: http.StatusForbidden, Message: e.Message, Permission: permissionFor(e.Path)}
+			return &APIError{Doing: doing, Status: http.StatusForbidden, Message: e.Message, Permission: permissionFor(e.Path)}
 		default:
 			return fmt.Errorf("could not %s: %w: %s", doing, ErrPassing, e.Message)
 		}

@@ -173,7 +173,7 @@ func (n pullNode) pull() queue.PullRequest {
 	}
 	for _, r := range n.Reviews.Nodes {
 		if r.CreatedAt = r.SubmittedAt; !r.SubmittedAt.IsZero() { // the token's own draft is listed too
-			pr.Remarks = append(pr.Remarks, queue.Remark{Comment: r.comment(), State: queue.RemarkState(r.State), Commit: r.Commit.OID})
+			pr.AllReviews = append(pr.AllReviews, queue.SubmittedReview{Comment: r.comment(), State: queue.ReviewState(r.State), Commit: r.Commit.OID})
 		}
 	}
 	for _, last := range n.Commits.Nodes {

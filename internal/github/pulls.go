@@ -17,7 +17,7 @@ type Selection struct {
 	Numbers    []queue.Number // and these, in any state
 	CheckRuns  bool           // read the check runs on their heads too
 	BotReviews bool           // read the approvals and change requests of bots too
-	Remarks    bool           // read every review's text, and the whole conversation of closed ones too
+	AllReviews bool           // read every review's text, and the whole conversation of closed ones too
 	Milestones bool           // read the changes of their milestones too
 }
 
@@ -34,7 +34,7 @@ func (c *Client) Pulls(ctx context.Context, s Selection) (map[queue.Number]*queu
 func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queue.Number]*queue.PullRequest, error) {
 	nodes := map[queue.Number]*pullNode{}
 	numbers := slices.Compact(slices.Sorted(slices.Values(s.Numbers)))
-	vars := variables{"size": pageSize, "checkRuns": s.CheckRuns, "remarks": s.Remarks, "botReviews": s.BotReviews}
+	vars := variables{"size": pageSize, "checkRuns": s.CheckRuns, "remarks": s.AllReviews, "botReviews": s.BotReviews}
 	unlisted := s.Labels // one at a time: GitHub does not say whether several mean any or all
 	for page := 0; len(unlisted)+len(numbers) > 0; page++ {
 		listing := len(unlisted) > 0
@@ -68,7 +68,7 @@ func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queu
 		}
 		numbers = slices.DeleteFunc(numbers[len(named):], func(n queue.Number) bool { return nodes[n] != nil })
 	}
-	return c.complete(ctx, nodes, s.Remarks)
+	return c.complete(ctx, nodes, s.AllReviews)
 }
 
 // pullsAnswer is a field of the repository: the list, or one pull request.

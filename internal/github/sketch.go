@@ -100,7 +100,7 @@ func (c *Client) Sketches(ctx context.Context, numbers []queue.Number, milestone
 		for _, node := range n.TimelineItems.Nodes {
 			item := TimelineItem{Type: node.Type, At: cmp.Or(node.SubmittedAt, node.CreatedAt), Label: node.Label.Name,
 				Milestone: node.MilestoneTitle}
-			if state := queue.RemarkState(node.State); state == queue.Approving || state == queue.Objecting {
+			if state := queue.ReviewState(node.State); state == queue.Approving || state == queue.Objecting {
 				item.Review = queue.Review{Author: node.Author.login(), Approves: state == queue.Approving,
 					Writer: node.AuthorCanPushToRepository, Commit: node.Commit.OID, At: item.At}
 			}

@@ -75,9 +75,9 @@ func (p *past) start(stem *queue.Trial, state queue.TrialState, pulls ...queue.N
 		if p.Landing == queue.API {
 			adds[i].Tree = tree
 		}
-		message := trial.Append("Add", trial.PullTrailer(m.Pull, m.Head))
+		message := trial.AppendTrailers("Add", trial.PullTrailer(m.Pull, m.Head))
 		if i == len(adds)-1 {
-			message = trial.Append(message, trial.Trailers(t.Record))
+			message = trial.AppendTrailers(message, trial.RecordTrailers(t.Record))
 		}
 		tip = p.commit(tip, tree, message)
 		commits = append(commits, tip)
@@ -157,7 +157,7 @@ func TestLandings(t *testing.T) {
 		"under an old " +
 			"name": {func(p *past) { p.land(p.pass(1)); p.Names = []queue.Branch{"trunk", "main"} }, "1:#1"},
 		"a trailer by hand": {func(p *past) {
-			p.push(trial.Append("Fix",
+			p.push(trial.AppendTrailers("Fix",
 				trial.PullTrailer(1, boardtest.Pull(1).Head)))
 		}, ""},
 		"a " +
@@ -193,7 +193,7 @@ func TestLandings(t *testing.T) {
 			p.Pulls[1] = github.Sketch{Base: "next", MergeCommit: p.Line[0].SHA}
 		}, ""},
 		"by the button, with a trailer in the body": {func(p *past) {
-			p.push(trial.Append("Fix", trial.PullTrailer(1, boardtest.Pull(1).Head)))
+			p.push(trial.AppendTrailers("Fix", trial.PullTrailer(1, boardtest.Pull(1).Head)))
 			p.Pulls[1] = github.Sketch{Base: "main", MergeCommit: p.Line[0].SHA}
 		}, ""},
 	} {

@@ -66,7 +66,7 @@ func (f Facts) landings() []Landing {
 
 // ownRecord reads the record of a batch for this base.
 func (f Facts) ownRecord(commit queue.Commit) (queue.Record, bool) {
-	record, err := trial.Parse(commit.Message)
+	record, err := trial.ParseRecord(commit.Message)
 	return record, err == nil && record.Purpose == queue.Batch && slices.Contains(f.Names, record.Base)
 }
 

@@ -87,7 +87,7 @@ func trialBranches(all []Facts, created []github.Move, more bool) (branches [][]
 	}
 	branches, count := make([][]github.Move, len(all)), 0
 	for _, move := range created {
-		base, _, _ := trial.ParseName(branchOf(move))
+		base, _, _ := trial.ParseBranchName(branchOf(move))
 		i := slices.IndexFunc(all, func(f Facts) bool { return slices.Contains(f.Names, base) })
 		if i < 0 {
 			continue
@@ -152,8 +152,8 @@ func (f *Facts) readTrials(ctx context.Context, client *github.Client, o checks.
 	}
 	// The oldest comes first, since a deleted branch that someone restores is no new trial.
 	for _, made := range slices.Backward(branches) {
-		record, err := trial.Parse(commits[made.After].Message)
-		if _, seen := f.Trees[made.After]; seen || err != nil || trial.Name(record.Base, record.ID) != branchOf(made) {
+		record, err := trial.ParseRecord(commits[made.After].Message)
+		if _, seen := f.Trees[made.After]; seen || err != nil || trial.BranchName(record.Base, record.ID) != branchOf(made) {
 			continue
 		}
 		// The base moves only to a tip that passed. One that it merely went through may have failed.
@@ -166,10 +166,10 @@ func (f *Facts) readTrials(ctx context.Context, client *github.Client, o checks.
 	signals, err := client.Signals(ctx, unknown)
 	for i := range f.Trials {
 		if t := &f.Trials[i]; !f.stoodAt(t.Tip) {
-			own := checks.OnBranch(signals[t.Tip], trial.Name(t.Base, t.ID))
+			own := checks.OnBranch(signals[t.Tip], trial.BranchName(t.Base, t.ID))
 			judged := f.judge(o, *t, own)
 			t.State, t.Finished, t.Results = judged.State, judged.Finished, judged.Results
-			if mark.ReadTip(own).State == mark.Cancelled {
+			if mark.ReadTrialMarker(own).State == mark.Cancelled {
 				t.State = queue.Cancelled
 			}
 		}

@@ -29,7 +29,7 @@ func TestReadStopsAndSaysWhere(t *testing.T) {
 		hub.Advance(time.Minute)
 		started[id] = hub.Now()
 		record := queue.Record{ID: id, Base: "main", Root: tip, Purpose: queue.Control, Method: queue.Merge, Started: hub.Now()}
-		push := sandbox.Push{Branch: string(trial.Name("main", id)), Message: trial.Append("Test", trial.Trailers(record))}
+		push := sandbox.Push{Branch: string(trial.BranchName("main", id)), Message: trial.AppendTrailers("Test", trial.RecordTrailers(record))}
 		if _, err := hub.Push(push); err != nil {
 			t.Fatal(err)
 		}
@@ -62,7 +62,7 @@ func TestARedirectTellsARename(t *testing.T) {
 	root := queue.SHA(hub.Must("owner", "GET branches/main", "").Get("commit.sha"))
 	record := queue.Record{ID: 1, Base: "master", Root: root, Purpose: queue.Control, Method: queue.Merge,
 		Started: hub.Now()}
-	push := sandbox.Push{Branch: string(trial.Name("master", 1)), Message: trial.Append("Test", trial.Trailers(record))}
+	push := sandbox.Push{Branch: string(trial.BranchName("master", 1)), Message: trial.AppendTrailers("Test", trial.RecordTrailers(record))}
 	if _, err := hub.Push(push); err != nil {
 		t.Fatal(err)
 	}

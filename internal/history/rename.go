@@ -28,13 +28,13 @@ func otherBases(all []Facts, created []github.Move) (others []queue.Branch) {
 	}
 	for _, f := range all {
 		for _, commit := range f.Line {
-			if record, err := trial.Parse(commit.Message); err == nil {
+			if record, err := trial.ParseRecord(commit.Message); err == nil {
 				add(record.Base)
 			}
 		}
 	}
 	for _, move := range created {
-		if base, _, ok := trial.ParseName(branchOf(move)); ok {
+		if base, _, ok := trial.ParseBranchName(branchOf(move)); ok {
 			add(base)
 		}
 	}
@@ -70,7 +70,7 @@ func successor(moves, created []github.Move) (name queue.Branch) {
 	nearest := renameWithin
 	for _, made := range created {
 		apart := made.At.Sub(moves[0].At).Abs()
-		if made.After == moves[1].After && apart < nearest && !strings.HasPrefix(string(branchOf(made)), trial.Prefix) {
+		if made.After == moves[1].After && apart < nearest && !strings.HasPrefix(string(branchOf(made)), trial.BranchPrefix) {
 			name, nearest = branchOf(made), apart
 		}
 	}

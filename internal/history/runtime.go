@@ -13,10 +13,10 @@ import (
 
 // LastRun is how long CI took on the trial that is now a lane's tip, or 0 if nothing shows that. On a quiet
 // queue nothing else does, since no trial starts while an earlier one is there to learn from.
-func LastRun(ctx context.Context, client *github.Client, lane queue.Lane) (time.Duration, error) {
+func LastRun(ctx context.Context, client *github.Client, lane queue.BaseQueue) (time.Duration, error) {
 	tip := []queue.SHA{lane.Tip}
 	commits, err := client.Commits(ctx, tip)
-	record, notTrial := trial.Parse(commits[lane.Tip].Message)
+	record, notTrial := trial.ParseRecord(commits[lane.Tip].Message)
 	if err != nil || notTrial != nil || record.Base != lane.Base {
 		return 0, err
 	}
@@ -24,7 +24,7 @@ func LastRun(ctx context.Context, client *github.Client, lane queue.Lane) (time.
 	if err != nil {
 		return 0, err
 	}
-	signals := checks.OnBranch(all[lane.Tip], trial.Name(record.Base, record.ID))
+	signals := checks.OnBranch(all[lane.Tip], trial.BranchName(record.Base, record.ID))
 	// Outside Actions a result does not name its branch. What came after the landing is the base's own CI.
 	if slices.ContainsFunc(lane.Required, func(r queue.Requirement) bool { return fromOutside(r, signals) }) {
 		moves, _, err := client.Moves(ctx, lane.Base, record.Started)

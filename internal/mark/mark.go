@@ -18,13 +18,13 @@ const (
 )
 
 const (
-	versionKey = "submit-queue"
-	version    = "1"
-	maxNote    = 400 // characters of GitHub's reason for a refusal
+	versionKey    = "submit-queue"
+	markerVersion = "1"
+	maxNote       = 400 // characters of GitHub's reason for a refusal
 )
 
-// Ours reports whether a check's name is one of the queue's own contexts.
-func Ours(name string) bool {
+// OwnContext reports whether a check's name is one of the queue's own contexts.
+func OwnContext(name string) bool {
 	return strings.EqualFold(name, HeadContext) || strings.EqualFold(name, TrialContext)
 }
 
@@ -52,7 +52,9 @@ func (f fields) time(key string, t time.Time) fields {
 	return f.number(key, t.Unix())
 }
 
-func (f fields) String() string { return versionKey + "=" + version + "&" + url.Values(f).Encode() }
+func (f fields) String() string {
+	return versionKey + "=" + markerVersion + "&" + url.Values(f).Encode()
+}
 
 func (f fields) get(key string) string { return url.Values(f).Get(key) }
 
@@ -71,9 +73,9 @@ func (f fields) getTime(key string) time.Time {
 	return time.Time{}
 }
 
-func parse(text string) (fields, bool) {
+func parseMarker(text string) (fields, bool) {
 	values, err := url.ParseQuery(text)
-	return fields(values), err == nil && values.Get(versionKey) == version
+	return fields(values), err == nil && values.Get(versionKey) == markerVersion
 }
 
 // onStatus finds the mark in the link of the status with this context.
@@ -81,15 +83,15 @@ func onStatus(signals []queue.Signal, context string) (fields, time.Time, bool) 
 	for _, s := range signals {
 		if s.Source == queue.FromStatus && strings.EqualFold(s.Name, context) {
 			_, fragment, _ := strings.Cut(s.URL, "#")
-			f, ok := parse(fragment)
+			f, ok := parseMarker(fragment)
 			return f, s.At, ok
 		}
 	}
 	return nil, time.Time{}, false
 }
 
-// Refusal remembers that GitHub said no, so that it is not asked again at once.
-type Refusal struct {
+// Backoff remembers that GitHub said no, so that it is not asked again at once.
+type Backoff struct {
 	Kind  queue.ObstacleKind
 	Count int
 	At    time.Time
@@ -98,28 +100,28 @@ type Refusal struct {
 }
 
 // Again is the next refusal in a row. The wait doubles from first up to longest.
-func (r Refusal) Again(kind queue.ObstacleKind, note string, now time.Time, first, longest time.Duration) Refusal {
+func (r Backoff) Again(kind queue.ObstacleKind, note string, now time.Time, first, longest time.Duration) Backoff {
 	if runes := []rune(note); len(runes) > maxNote {
 		note = string(runes[:maxNote]) + "…"
 	}
-	return Refusal{Kind: kind, Count: r.Count + 1, At: now, Until: now.Add(min(first<<min(r.Count, 16), longest)), Note: note}
+	return Backoff{Kind: kind, Count: r.Count + 1, At: now, Until: now.Add(min(first<<min(r.Count, 16), longest)), Note: note}
 }
 
 // Holds reports whether the wait is still on, for a pull request last admitted then.
-func (r Refusal) Holds(now, admitted time.Time) bool {
+func (r Backoff) Holds(now, admitted time.Time) bool {
 	return now.Before(r.Until) && !admitted.After(r.At)
 }
 
 // Obstacle is the refusal as it concerns one pull request.
-func (r Refusal) Obstacle(n queue.Number) queue.Obstacle {
+func (r Backoff) Obstacle(n queue.Number) queue.Obstacle {
 	return queue.Obstacle{Kind: r.Kind, Pull: n, Detail: r.Note, Until: r.Until}
 }
 
-func (f fields) refusal(r Refusal) fields {
+func (f fields) backoff(r Backoff) fields {
 	return f.text("refused", string(r.Kind)).number("times", int64(r.Count)).time("at", r.At).time("until", r.Until).text("why", r.Note)
 }
 
-func (f fields) getRefusal() Refusal {
-	return Refusal{Kind: queue.ObstacleKind(f.get("refused")), Count: int(min(f.getNumber("times"), 1<<20)),
+func (f fields) getBackoff() Backoff {
+	return Backoff{Kind: queue.ObstacleKind(f.get("refused")), Count: int(min(f.getNumber("times"), 1<<20)),
 		At: f.getTime("at"), Until: f.getTime("until"), Note: f.get("why")}
 }

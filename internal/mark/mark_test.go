@@ -16,39 +16,39 @@ func status(context, link string) []queue.Signal {
 // These are the bytes that version 1 leaves on GitHub. Every later version must read them.
 func TestVersionOne(t *testing.T) {
 	at := time.Unix(1772366400, 0).UTC()
-	refusal := mark.Refusal{Kind: queue.PushRefused, Count: 2, At: at, Until: at.Add(time.Hour), Note: "no & #1"}
+	refusal := mark.Backoff{Kind: queue.PushRefused, Count: 2, At: at, Until: at.Add(time.Hour), Note: "no & #1"}
 	const refused = "refused=push-refused&state=%s&times=2&until=1772370000&why=no+%26+%231"
 
-	head := mark.Head{Pull: 12, State: queue.SetAside, Arrived: at, Refusal: refusal}
+	head := mark.HeadMarker{Pull: 12, State: queue.SetAside, PushedAt: at, Backoff: refusal}
 	link := "page#submit-queue=1&arrived=1772366400&at=1772366400&pr=12&" + strings.Replace(refused, "%s", "set-aside", 1)
-	if head.Link("page") != link || mark.ReadHead(status("submit-queue", link+"&later=1")) != head {
-		t.Errorf("wrote %s and read %+v", head.Link("page"), mark.ReadHead(status("submit-queue", link)))
+	if head.Link("page") != link || mark.ReadHeadMarker(status("submit-queue", link+"&later=1")) != head {
+		t.Errorf("wrote %s and read %+v", head.Link("page"), mark.ReadHeadMarker(status("submit-queue", link)))
 	}
-	tip := mark.Tip{State: mark.Landing, Landed: at, Refusal: refusal}
+	tip := mark.TrialMarker{State: mark.Landing, Landed: at, Backoff: refusal}
 	link = "page#submit-queue=1&at=1772366400&landed=1772366400&" + strings.Replace(refused, "%s", "landing", 1)
-	if tip.Link("page") != link || mark.ReadTip(status("submit-queue/trial", link)) != tip {
-		t.Errorf("wrote %s and read %+v", tip.Link("page"), mark.ReadTip(status("submit-queue/trial", link)))
+	if tip.Link("page") != link || mark.ReadTrialMarker(status("submit-queue/trial", link)) != tip {
+		t.Errorf("wrote %s and read %+v", tip.Link("page"), mark.ReadTrialMarker(status("submit-queue/trial", link)))
 	}
-	answer := mark.Comment{Kind: mark.Answer, To: 5000000001, Command: "merge"}
+	answer := mark.CommentMarker{Kind: mark.AnswerComment, To: 5000000001, Command: "merge"}
 	body := "<!-- submit-queue=1&command=merge&kind=answer&to=5000000001 -->\nNo."
-	if got, ok := mark.ReadComment(body); answer.On("No.") != body || !ok || got != answer {
+	if got, ok := mark.ReadCommentMarker(body); answer.On("No.") != body || !ok || got != answer {
 		t.Errorf("wrote %q and read %+v", answer.On("No."), got)
 	}
 }
 
 func TestWhatIsNoMark(t *testing.T) {
 	for _, body := range []string{"", "> <!-- submit-queue=1&kind=standing -->", "<!-- submit-queue=2&kind=standing -->", "<!-- submit-queue=1&kind=standing"} {
-		if got, ok := mark.ReadComment(body); ok {
+		if got, ok := mark.ReadCommentMarker(body); ok {
 			t.Errorf("%q was read as %+v", body, got)
 		}
 	}
-	if got := mark.Of(queue.PullRequest{Number: 13, Signals: status("submit-queue", "#submit-queue=1&pr=12&state=ejected")}); got.State != "" {
+	if got := mark.MarkerOf(queue.PullRequest{Number: 13, Signals: status("submit-queue", "#submit-queue=1&pr=12&state=ejected")}); got.State != "" {
 		t.Errorf("another pull request's mark was read as %+v", got)
 	}
 }
 
 func TestARefusalBacksOffUpToItsBound(t *testing.T) {
-	var r mark.Refusal
+	var r mark.Backoff
 	now := time.Unix(1e9, 0)
 	for i := range 100 {
 		r = r.Again(queue.LandingRefused, "no", now, time.Minute, time.Hour)

@@ -6,72 +6,72 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Head is the mark on a pull request's head. It names the pull request, since two can share a head.
-type Head struct {
-	Pull    queue.Number
-	State   queue.State
-	Arrived time.Time // the head was the pull request's from this time on; zero if nobody looked
-	Ready   time.Time // when its last condition was met; zero unless they all were
-	Refusal Refusal
-	Written time.Time // set by GitHub
+// HeadMarker is the mark on a pull request's head. It names the pull request, since two can share a head.
+type HeadMarker struct {
+	Pull     queue.Number
+	State    queue.State
+	PushedAt time.Time // the head was the pull request's from this time on; zero if nobody looked
+	Ready    time.Time // when its last condition was met; zero unless they all were
+	Backoff  Backoff
+	Written  time.Time // set by GitHub
 }
 
-// ReadHead finds the mark among a head's signals. It is zero if there is none.
-func ReadHead(signals []queue.Signal) Head {
+// ReadHeadMarker finds the mark among a head's signals. It is zero if there is none.
+func ReadHeadMarker(signals []queue.Signal) HeadMarker {
 	f, at, ok := onStatus(signals, HeadContext)
 	if !ok {
-		return Head{}
+		return HeadMarker{}
 	}
-	return Head{Pull: queue.Number(f.getNumber("pr")), State: queue.State(f.get("state")), Arrived: f.getTime("arrived"),
-		Ready: f.getTime("ready"), Refusal: f.getRefusal(), Written: at}
+	return HeadMarker{Pull: queue.Number(f.getNumber("pr")), State: queue.State(f.get("state")), PushedAt: f.getTime("arrived"),
+		Ready: f.getTime("ready"), Backoff: f.getBackoff(), Written: at}
 }
 
-// Of is the mark that a pull request's head has for that pull request.
-func Of(pr queue.PullRequest) Head {
-	if head := ReadHead(pr.Signals); head.Pull == pr.Number {
+// MarkerOf is the mark that a pull request's head has for that pull request.
+func MarkerOf(pr queue.PullRequest) HeadMarker {
+	if head := ReadHeadMarker(pr.Signals); head.Pull == pr.Number {
 		return head
 	}
-	return Head{}
+	return HeadMarker{}
 }
 
 // Link is page with the mark as its fragment, which a browser ignores.
-func (h Head) Link(page string) string {
-	return page + "#" + fields{}.number("pr", int64(h.Pull)).text("state", string(h.State)).time("arrived", h.Arrived).
-		time("ready", h.Ready).refusal(h.Refusal).String()
+func (h HeadMarker) Link(page string) string {
+	return page + "#" + fields{}.number("pr", int64(h.Pull)).text("state", string(h.State)).time("arrived", h.PushedAt).
+		time("ready", h.Ready).backoff(h.Backoff).String()
 }
 
-// TipState is the last thing that the queue did to a trial.
-type TipState string
+// TrialAction is the last thing that the queue did to a trial.
+type TrialAction string
 
 // The states of a tip.
 const (
-	Cancelled TipState = "cancelled" // its results no longer count
-	Stopped   TipState = "stopped"   // it has ended, and the rest of its CI was asked to stop
-	Unstarted TipState = "unstarted" // GitHub refused to start its CI
-	Refused   TipState = "refused"   // it passed, and a rule refused the landing
-	Landing   TipState = "landing"   // the base is about to move to it, or has
+	Cancelled TrialAction = "cancelled" // its results no longer count
+	Stopped   TrialAction = "stopped"   // it has ended, and the rest of its CI was asked to stop
+	Unstarted TrialAction = "unstarted" // GitHub refused to start its CI
+	Refused   TrialAction = "refused"   // it passed, and a rule refused the landing
+	Landing   TrialAction = "landing"   // the base is about to move to it, or has
 )
 
 // DispatchRefused is the kind of a Refusal to start a workflow.
 const DispatchRefused queue.ObstacleKind = "dispatch"
 
-// Tip is the mark on a trial's tip.
-type Tip struct {
-	State   TipState
+// TrialMarker is the mark on a trial's tip.
+type TrialMarker struct {
+	State   TrialAction
 	Landed  time.Time // when the landing began: after-merge workflows must have run since
-	Refusal Refusal
+	Backoff Backoff
 }
 
-// ReadTip finds the mark among a tip's signals. It is zero if there is none.
-func ReadTip(signals []queue.Signal) Tip {
+// ReadTrialMarker finds the mark among a tip's signals. It is zero if there is none.
+func ReadTrialMarker(signals []queue.Signal) TrialMarker {
 	f, _, ok := onStatus(signals, TrialContext)
 	if !ok {
-		return Tip{}
+		return TrialMarker{}
 	}
-	return Tip{State: TipState(f.get("state")), Landed: f.getTime("landed"), Refusal: f.getRefusal()}
+	return TrialMarker{State: TrialAction(f.get("state")), Landed: f.getTime("landed"), Backoff: f.getBackoff()}
 }
 
 // Link is page with the mark as its fragment.
-func (t Tip) Link(page string) string {
-	return page + "#" + fields{}.text("state", string(t.State)).time("landed", t.Landed).refusal(t.Refusal).String()
+func (t TrialMarker) Link(page string) string {
+	return page + "#" + fields{}.text("state", string(t.State)).time("landed", t.Landed).backoff(t.Backoff).String()
 }

@@ -47,7 +47,7 @@ const (
 func TestInChromium(t *testing.T) {
 	b, dir := launch(t), t.TempDir()
 	troubled := boardtest.Troubled(6)
-	troubled.Lanes = append(troubled.Lanes, boardtest.Empty().Lanes...)
+	troubled.Bases = append(troubled.Bases, boardtest.Empty().Bases...)
 	fresh, old := boardtest.Empty(), boardtest.Empty()
 	fresh.Now, old.Now = time.Now(), time.Now().AddDate(0, 0, -5)
 	reports := map[string]page.Report{

@@ -25,7 +25,7 @@ func report(view queue.View, facts history.Facts) page.Report {
 		Method: queue.Merge, Landing: queue.FastForward, PauseLabel: "merge-blocker"}
 	r := page.Report{Board: render.Board(view)}
 	for i, lane := range r.Board.Lanes {
-		r.Lanes = append(r.Lanes, page.Lane{Lane: lane, Rules: page.Explain(settings, view.Lanes[i].Required), History: history.Derive(facts)})
+		r.Lanes = append(r.Lanes, page.Lane{Lane: lane, Rules: page.Explain(settings, view.Bases[i].Required), History: history.Derive(facts)})
 	}
 	return r
 }
@@ -50,7 +50,7 @@ func month(text string) history.Facts {
 				Timeline: []github.TimelineItem{{Type: github.LabeledEvent, Label: f.Labels[0], At: labelled}}}
 			record.Members = append(record.Members, queue.Member{Pull: n, Head: pr.Head})
 			f.Line = append(f.Line, queue.Commit{SHA: boardtest.SHA(fmt.Sprint("merge", n)), Parents: []queue.SHA{tip},
-				Message: trial.Append("Merge", trial.PullTrailer(n, pr.Head))})
+				Message: trial.AppendTrailers("Merge", trial.PullTrailer(n, pr.Head))})
 			tip = f.Line[len(f.Line)-1].SHA
 		}
 		if random.IntN(8) == 0 {
@@ -60,7 +60,7 @@ func month(text string) history.Facts {
 			record.ID++
 		}
 		last := &f.Line[len(f.Line)-1]
-		last.Message, f.Trees[tip] = trial.Append(last.Message, trial.Trailers(record)), boardtest.SHA(string(tip))
+		last.Message, f.Trees[tip] = trial.AppendTrailers(last.Message, trial.RecordTrailers(record)), boardtest.SHA(string(tip))
 		f.Moved[tip], f.Trials = at, append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Passed})
 	}
 	slices.Reverse(f.Line)

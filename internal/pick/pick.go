@@ -34,17 +34,17 @@ var plainBranch = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./+@-]{0,199}$`)
 type Options struct {
 	Since    time.Time // an older request counts only while the pull request is open or Pending
 	Trusted  func(queue.Login) bool
-	Answered func(mark.Comment) bool
+	Answered func(mark.CommentMarker) bool
 }
 
 // Request is a /cherry-pick that has no answer yet. Its Order has a Denial if it is to be refused.
 type Request struct {
-	Order  queue.Order
+	Order  queue.Command
 	Target queue.Branch
 }
 
 // Answer is the mark on a request's answer. Someone who may not ask gets one answer for a whole comment.
-func (r Request) Answer() mark.Comment {
+func (r Request) Answer() mark.CommentMarker {
 	m := mark.AnswerTo(r.Order)
 	if r.Order.Denial != queue.NotAllowed {
 		m.Branch = cmp.Or(r.Target, "-") // which is no branch's name

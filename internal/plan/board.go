@@ -135,7 +135,7 @@ func (b *board) readTrials(byNumber map[queue.Number]*pull) {
 			continue
 		}
 		from := len(pending)
-		for j, standing := range t.Standing {
+		for j, standing := range t.MemberStates {
 			if standing == queue.Landed {
 				continue
 			}
@@ -187,7 +187,7 @@ func (b *board) readConstraints(byNumber map[queue.Number]*pull) {
 func (b *board) landed(n queue.Number) bool {
 	for _, t := range b.trials {
 		for i, m := range t.Members {
-			if m.Pull == n && t.Standing[i] == queue.Landed {
+			if m.Pull == n && t.MemberStates[i] == queue.Landed {
 				return true
 			}
 		}

@@ -122,8 +122,8 @@ func (h history) learn(spent []*trial) history {
 			case queue.Failed:
 				h.observeRun(1)
 			}
-		} else if i := slices.Index(t.Standing, queue.Gone); t.State == queue.Failed && i >= 0 &&
-			!slices.Contains(t.Standing[i+1:], queue.Gone) && !slices.Contains(culprits, t.Members[i].Pull) {
+		} else if i := slices.Index(t.MemberStates, queue.Gone); t.State == queue.Failed && i >= 0 &&
+			!slices.Contains(t.MemberStates[i+1:], queue.Gone) && !slices.Contains(culprits, t.Members[i].Pull) {
 			culprits = append(culprits, t.Members[i].Pull)
 			h.observe(1)
 		}

@@ -56,7 +56,7 @@ func (r *rig) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "at %s on %s: queued %v, landed %v, ejected %v, stall %v\n", r.Now.Format("Jan 2 15:04"), r.Tip, r.Entries, r.landed, r.ejected, r.stall)
 	for _, t := range r.Trials {
-		fmt.Fprintf(&text, "  %d %s %s on %s %v %v landable=%v %v: %s\n", t.ID, t.Purpose, t.State, t.Root, t.Pending(), t.Standing, t.Landable, t.Memo, t.Reason)
+		fmt.Fprintf(&text, "  %d %s %s on %s %v %v landable=%v %v: %s\n", t.ID, t.Purpose, t.State, t.Root, t.Pending(), t.MemberStates, t.Landable, t.Memo, t.Reason)
 	}
 	return text.String()
 }
@@ -104,13 +104,13 @@ func (r *rig) entry(n queue.Number) *queue.Entry {
 }
 
 // leave takes a pull request out of the queue. If it has not landed, those that contain it go too.
-func (r *rig) leave(n queue.Number, as queue.Standing) {
+func (r *rig) leave(n queue.Number, as queue.MemberState) {
 	r.Entries = slices.DeleteFunc(r.Entries, func(e queue.Entry) bool { return e.Pull == n })
 	for i := range r.Trials {
 		t := &r.Trials[i]
 		for j, m := range t.Members {
-			if m.Pull == n && t.Standing[j] == queue.Queued {
-				t.Standing[j] = as
+			if m.Pull == n && t.MemberStates[j] == queue.Queued {
+				t.MemberStates[j] = as
 			}
 		}
 	}
@@ -160,12 +160,12 @@ func (r *rig) cycle() (acted bool) {
 		r.Trials = slices.DeleteFunc(r.Trials, func(t queue.Trial) bool { return t.Purpose == queue.Try && !t.Busy })
 		for i := range r.Trials {
 			t := &r.Trials[i]
-			extends := t.Root == r.Tip && !slices.Contains(t.Standing, queue.Landed)
+			extends := t.Root == r.Tip && !slices.Contains(t.MemberStates, queue.Landed)
 			for j, m := range t.Members {
-				extends = extends || t.Standing[j] == queue.Landed && (m.Commit == r.Tip || m.Tree == r.line[0].Tree)
+				extends = extends || t.MemberStates[j] == queue.Landed && (m.Commit == r.Tip || m.Tree == r.line[0].Tree)
 			}
 			t.Landable = t.Purpose == queue.Batch && (t.State == queue.Running || t.State == queue.Passed) &&
-				extends && len(t.Pending()) > 0 && !slices.Contains(t.Standing, queue.Gone)
+				extends && len(t.Pending()) > 0 && !slices.Contains(t.MemberStates, queue.Gone)
 		}
 		p := Decide(r.Snapshot)
 		r.expect(reflect.DeepEqual(p, Decide(r.Snapshot)), "two plans for one snapshot")
@@ -240,7 +240,7 @@ func (r *rig) eject(e queue.Ejection) {
 		return t.ID < e.Pass && t.State == queue.Failed && slices.Contains(t.Pending(), e.Pull)
 	}), "no pass between two failures: %+v", e)
 	own := slices.DeleteFunc(slices.Clone(e.Failures), func(id queue.TrialID) bool {
-		return len(r.trial(id).Pending()) > 1 || slices.Contains(r.trial(id).Standing, queue.Gone)
+		return len(r.trial(id).Pending()) > 1 || slices.Contains(r.trial(id).MemberStates, queue.Gone)
 	})
 	r.expect(len(own) >= 2 && slices.Contains(own, e.Alone), "no two failures alone: %+v", e)
 	r.ejected, r.verdicts = append(r.ejected, e.Pull), append(r.verdicts, e)
@@ -284,7 +284,7 @@ func (r *rig) build(s queue.Start) queue.Trial {
 		}
 	}
 	t.Tip = r.commit(slices.Concat(r.holds[t.Root], held))
-	t.Standing = slices.Repeat([]queue.Standing{queue.Queued}, len(t.Members))
+	t.MemberStates = slices.Repeat([]queue.MemberState{queue.Queued}, len(t.Members))
 	return t
 }
 

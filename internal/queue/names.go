@@ -85,11 +85,11 @@ const (
 	Rebase Method = "rebase"
 )
 
-// Landing is how the base moves.
-type Landing string
+// LandingMode is how the base moves.
+type LandingMode string
 
 // The landings.
 const (
-	FastForward Landing = "fast-forward"
-	API         Landing = "api"
+	FastForward LandingMode = "fast-forward"
+	API         LandingMode = "api"
 )

@@ -46,25 +46,25 @@ type PullRequest struct {
 	Signals     []Signal  // on the head; check runs only when the config needs them
 
 	// These are read only where a command needs them.
-	Remarks    []Remark // oldest first
+	AllReviews []SubmittedReview // oldest first
 	Assignment *Assignment
 }
 
-// Remark is any submitted review, with its text.
-type Remark struct {
+// SubmittedReview is any submitted review, with its text.
+type SubmittedReview struct {
 	Comment
-	State  RemarkState
+	State  ReviewState
 	Commit SHA
 }
 
-// RemarkState is what a review says of the change.
-type RemarkState string
+// ReviewState is what a review says of the change.
+type ReviewState string
 
 // The states that matter, in GitHub's spelling.
 const (
-	Approving RemarkState = "APPROVED"
-	Objecting RemarkState = "CHANGES_REQUESTED"
-	Dismissed RemarkState = "DISMISSED"
+	Approving ReviewState = "APPROVED"
+	Objecting ReviewState = "CHANGES_REQUESTED"
+	Dismissed ReviewState = "DISMISSED"
 )
 
 // Assignment is who has been asked to look at a pull request.

@@ -56,24 +56,24 @@ const (
 	Silent      TrialState = "silent"      // a required check never reported in time
 )
 
-// Standing is what has become of a member since its trial started.
-type Standing string
+// MemberState is what has become of a member since its trial started.
+type MemberState string
 
 // The standings.
 const (
-	Queued Standing = "queued" // still in the queue with this head, and not admitted anew since
-	Landed Standing = "landed"
-	Gone   Standing = "gone" // ejected, withdrawn, pushed to, set aside or admitted anew
+	Queued MemberState = "queued" // still in the queue with this head, and not admitted anew since
+	Landed MemberState = "landed"
+	Gone   MemberState = "gone" // ejected, withdrawn, pushed to, set aside or admitted anew
 )
 
 // Trial is a trial branch as the planner sees it.
 type Trial struct {
 	Record
-	Tip      SHA
-	State    TrialState
-	Finished time.Time  // zero while it runs
-	Busy     bool       // it holds a slot: it runs, or its CI has not stopped yet
-	Standing []Standing // one for each of Members
+	Tip          SHA
+	State        TrialState
+	Finished     time.Time     // zero while it runs
+	Busy         bool          // it holds a slot: it runs, or its CI has not stopped yet
+	MemberStates []MemberState // one for each of Members
 	// Landable means that the base could fast-forward to Tip if it passed: it is a batch that runs or
 	// has passed, it extends the base's tip, it adds something, and all that it adds is Queued.
 	Landable bool
@@ -84,7 +84,7 @@ type Trial struct {
 func (t Trial) Pending() []Number {
 	var pending []Number
 	for i, m := range t.Members {
-		if t.Standing[i] == Queued {
+		if t.MemberStates[i] == Queued {
 			pending = append(pending, m.Pull)
 		}
 	}

@@ -75,7 +75,7 @@ type Verdict struct {
 	Admitted   time.Time // only trials started since count against it
 	Asked      time.Time // when it was first both asked to merge and consented to
 	Agreed     time.Time // when its head was last consented to
-	Arrived    time.Time // when its head did, if that is known
+	PushedAt   time.Time // when its head did, if that is known
 	Priority   int
 	Hotfix     bool
 	Due        time.Time // of its release, where that orders the queue
@@ -131,9 +131,9 @@ const (
 	InDescription Place = "description"
 )
 
-// Order is a command in a comment, a review or the description.
-type Order struct {
-	Command string // without the slash
+// Command is a command in a comment, a review or the description.
+type Command struct {
+	Name    string // without the slash
 	Alias   string // the word that was typed, where /lgtm or a stop stands for /merge or /cancel
 	Arg     string
 	In      Place
@@ -144,4 +144,4 @@ type Order struct {
 }
 
 // Word is the command as its author knows it.
-func (o Order) Word() string { return cmp.Or(o.Alias, o.Command) }
+func (o Command) Word() string { return cmp.Or(o.Alias, o.Name) }

@@ -7,11 +7,11 @@ type View struct {
 	Repository string // owner/name
 	URL        string
 	Now        time.Time
-	Lanes      []Lane
+	Bases      []BaseQueue
 }
 
-// Lane is the queue of one base.
-type Lane struct {
+// BaseQueue is the queue of one base.
+type BaseQueue struct {
 	Base         Branch
 	Default      bool
 	Tip          SHA
@@ -26,7 +26,7 @@ type Lane struct {
 }
 
 // Trial finds a trial by its ID.
-func (l Lane) Trial(id TrialID) (Trial, bool) {
+func (l BaseQueue) Trial(id TrialID) (Trial, bool) {
 	for _, t := range l.Trials {
 		if t.ID == id {
 			return t, true
@@ -35,33 +35,33 @@ func (l Lane) Trial(id TrialID) (Trial, bool) {
 	return Trial{}, false
 }
 
-// DeedKind names something that a run did.
-type DeedKind string
+// LogKind names something that a run did.
+type LogKind string
 
 // The deeds.
 const (
-	DidStart    DeedKind = "started"       // Detail is the reason
-	DidLand     DeedKind = "landed"        // Commit is the new tip
-	DidEject    DeedKind = "ejected"       //
-	DidCancel   DeedKind = "cancelled"     //
-	DidDiscard  DeedKind = "discarded"     // a trial that was not genuine; Detail says how
-	DidSetAside DeedKind = "set-aside"     //
-	DidClose    DeedKind = "closed"        // Commit holds its change
-	DidReopen   DeedKind = "reopened"      //
-	DidLabel    DeedKind = "labelled"      // Detail is the label
-	DidUnlabel  DeedKind = "unlabelled"    // Detail is the label
-	DidAnswer   DeedKind = "answered"      // Detail is the command
-	DidAssign   DeedKind = "assigned"      // Detail is the command, with its login
-	DidPick     DeedKind = "cherry-picked" // Pulls is the original and the copy; Detail is the branch
-	DidDispatch DeedKind = "dispatched"    // Detail is the workflow
-	DidWait     DeedKind = "waiting"       // Detail is the fault that it sits out
-	DidFail     DeedKind = "fault"         // Detail is a fault that the run goes on after, and exits 1 for
-	DidWarn     DeedKind = "warning"       // Detail is the warning
+	DidStart    LogKind = "started"       // Detail is the reason
+	DidLand     LogKind = "landed"        // Commit is the new tip
+	DidEject    LogKind = "ejected"       //
+	DidCancel   LogKind = "cancelled"     //
+	DidDiscard  LogKind = "discarded"     // a trial that was not genuine; Detail says how
+	DidSetAside LogKind = "set-aside"     //
+	DidClose    LogKind = "closed"        // Commit holds its change
+	DidReopen   LogKind = "reopened"      //
+	DidLabel    LogKind = "labelled"      // Detail is the label
+	DidUnlabel  LogKind = "unlabelled"    // Detail is the label
+	DidAnswer   LogKind = "answered"      // Detail is the command
+	DidAssign   LogKind = "assigned"      // Detail is the command, with its login
+	DidPick     LogKind = "cherry-picked" // Pulls is the original and the copy; Detail is the branch
+	DidDispatch LogKind = "dispatched"    // Detail is the workflow
+	DidWait     LogKind = "waiting"       // Detail is the fault that it sits out
+	DidFail     LogKind = "fault"         // Detail is a fault that the run goes on after, and exits 1 for
+	DidWarn     LogKind = "warning"       // Detail is the warning
 )
 
-// Deed is one thing that a run did or, in a dry run, would do.
-type Deed struct {
-	Kind     DeedKind
+// LogEntry is one thing that a run did or, in a dry run, would do.
+type LogEntry struct {
+	Kind     LogKind
 	Base     Branch
 	Trial    TrialID
 	Purpose  Purpose

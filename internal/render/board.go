@@ -12,7 +12,7 @@ import (
 // Board lays a view out in this package's words. The terminal, the summary, the dashboard, the page
 // and the JSON all show a board, so they cannot disagree.
 func Board(v queue.View) board.Board {
-	return board.New(v, board.Words{Headline: Headline, Conditions: conditions, Stall: func(lane queue.Lane) string {
+	return board.New(v, board.Words{Headline: Headline, Conditions: conditions, Stall: func(lane queue.BaseQueue) string {
 		lane.Pause = nil // a board shows a pause beside a stall, and Stall would name only the pause
 		return Stall(lane)
 	}})

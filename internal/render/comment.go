@@ -8,7 +8,7 @@ import (
 
 // Comment is the one comment that is edited in place. It leads with the state, and says whether
 // anyone must act. It holds no place in line or estimate: those would cost a write each cycle.
-func Comment(repoURL string, lane queue.Lane, v queue.Verdict) string {
+func Comment(repoURL string, lane queue.BaseQueue, v queue.Verdict) string {
 	outlook := " You need not do anything."
 	if why := hindrance(lane, v); why != "" {
 		outlook = "\n\n" + why
@@ -78,7 +78,7 @@ func paragraphs(all ...string) string {
 }
 
 // TryResult answers a /try whose trial has ended.
-func TryResult(repoURL string, o queue.Order, t queue.Trial, logs ...JobLog) string {
+func TryResult(repoURL string, o queue.Command, t queue.Trial, logs ...JobLog) string {
 	tried := Code(t.Members[0].Head.Short()) + " on " + Code(string(t.Base)) + " (" + trialLink(repoURL, t) + ")"
 	switch t.State {
 	case queue.Passed:
@@ -91,7 +91,7 @@ func TryResult(repoURL string, o queue.Order, t queue.Trial, logs ...JobLog) str
 }
 
 // TryObstacle answers a /try that could not start.
-func TryObstacle(o queue.Order, base queue.Branch, why queue.Obstacle) string {
+func TryObstacle(o queue.Command, base queue.Branch, why queue.Obstacle) string {
 	fact, _ := obstacle(why, base)
 	return mention(o.By) + "**The try could not start.** " + fact
 }

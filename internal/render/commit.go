@@ -119,8 +119,8 @@ func commitExpand(template string, values map[string]string) (string, error) {
 	return message, first
 }
 
-// ProbeNote ends the message of a commit that is pushed only to learn whether GitHub accepts it.
-const ProbeNote = "submit-queue pushed this commit to see whether it may. It will not land. [skip ci]"
+// TestPushNote ends the message of a commit that is pushed only to learn whether GitHub accepts it.
+const TestPushNote = "submit-queue pushed this commit to see whether it may. It will not land. [skip ci]"
 
 // ControlMessage words the empty commit that tests a base by itself.
 func ControlMessage(base queue.Branch) string {

@@ -44,7 +44,7 @@ func CommitLine(text string) string {
 
 // CommitTrailers lists the trailers of a commit's message that a copy of it may carry, made safe.
 func CommitTrailers(message string) []string {
-	trailers := slices.DeleteFunc(trial.Carried(commitVisible(message)), commitLiveTrailer.MatchString)
+	trailers := slices.DeleteFunc(trial.CarriedTrailers(commitVisible(message)), commitLiveTrailer.MatchString)
 	for i, trailer := range trailers {
 		trailers[i] = commitDefuse(trailer)
 	}
@@ -57,7 +57,7 @@ const commitCopyLimit = 256 << 10
 // commitCopy makes a commit's own message safe, and leaves its layout alone. Its trailers come last, so that more
 // can join them: what stood below them, or had to be quoted, moves above them.
 func commitCopy(message string) string {
-	m := trial.Split(commitVisible(message))
+	m := trial.SplitMessage(commitVisible(message))
 	var live, block []string
 	for _, item := range m.Block {
 		if commitLiveTrailer.MatchString(item) {

@@ -86,7 +86,7 @@ func FuzzCommitMessage(f *testing.F) {
 				}
 			}
 			_, _, forges := trial.LandedPull(message)
-			if pull, _, _ := trial.LandedPull(trial.Append(message, trial.PullTrailer(12, head))); forges || pull != 12 {
+			if pull, _, _ := trial.LandedPull(trial.AppendTrailers(message, trial.PullTrailer(12, head))); forges || pull != 12 {
 				t.Fatalf("%q forges or shadows the trailer", message)
 			}
 		}

@@ -7,8 +7,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Deed is one line for a log.
-func Deed(d queue.Deed) string {
+// LogLine is one line for a log.
+func LogLine(d queue.LogEntry) string {
 	var all []string
 	for _, n := range d.Pulls {
 		all = append(all, n.String())
@@ -77,8 +77,8 @@ func Deed(d queue.Deed) string {
 	return Line(words)
 }
 
-// Standing is how a lane stands when a run ends, as lines for a log.
-func Standing(lane queue.Lane) []string {
+// ClosingLines is how a lane stands when a run ends, as lines for a log.
+func ClosingLines(lane queue.BaseQueue) []string {
 	queued, running := 0, 0
 	var lines []string
 	for _, v := range lane.Verdicts {

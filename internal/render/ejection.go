@@ -9,7 +9,7 @@ import (
 )
 
 // Ejection is the new comment that tells an author, since an edit notifies nobody.
-func Ejection(repoURL string, lane queue.Lane, pr queue.PullRequest, e queue.Ejection, logs ...JobLog) string {
+func Ejection(repoURL string, lane queue.BaseQueue, pr queue.PullRequest, e queue.Ejection, logs ...JobLog) string {
 	alone, _ := lane.Trial(e.Alone)
 	return paragraphs(
 		fmt.Sprintf("%s**Ejected from the queue.** It failed %s, and failed alone on %s in %s:",
@@ -57,7 +57,7 @@ func checkLink(name, url string) string {
 const maxEarlier = 10
 
 // evidence lists the failures and the pass, and ends with the failure that decided it.
-func evidence(repoURL string, lane queue.Lane, n queue.Number, e queue.Ejection) string {
+func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejection) string {
 	var trials []queue.Trial
 	for _, t := range lane.Trials {
 		if t.ID != e.Alone && slices.Contains(e.Failures, t.ID) {
@@ -81,7 +81,7 @@ func evidence(repoURL string, lane queue.Lane, n queue.Number, e queue.Ejection)
 			switch {
 			case m.Pull == n:
 				holds = true
-			case t.ID != e.Alone || t.Standing[i] != queue.Landed:
+			case t.ID != e.Alone || t.MemberStates[i] != queue.Landed:
 				others = append(others, m.Pull)
 			}
 		}

@@ -7,8 +7,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Refusal answers a command that will not be carried out.
-func Refusal(o queue.Order, v queue.Verdict) string {
+// Denial answers a command that will not be carried out.
+func Denial(o queue.Command, v queue.Verdict) string {
 	if o.Denial == queue.TakenAsCancel {
 		return mention(o.By) + takenAsCancel(command.Name(o.Arg))
 	}
@@ -30,7 +30,7 @@ func takenAsCancel(stop command.Name) string {
 		"To keep this from merging whoever asks, make it a draft."
 }
 
-func reason(o queue.Order, v queue.Verdict) (why string) {
+func reason(o queue.Command, v queue.Verdict) (why string) {
 	pr := v.Pull
 	name, head := Code("/"+o.Word()), Code(pr.Head.Short())
 	switch o.Denial {

@@ -11,7 +11,7 @@ import (
 const askDoctor = "A maintainer can run `submit-queue doctor` to see why."
 
 // Stall says why a lane is paused or stuck, or nothing if it is not.
-func Stall(lane queue.Lane) string {
+func Stall(lane queue.BaseQueue) string {
 	base := Code(string(lane.Base))
 	if lane.Pause != nil {
 		return "The queue of " + base + " is paused while " + lane.Pause.Number.String() + " is open."
@@ -50,7 +50,7 @@ func lateChecks(t queue.Trial) string {
 }
 
 // hindrance says what stands between a queued pull request and its landing, or nothing if it only has to wait.
-func hindrance(lane queue.Lane, v queue.Verdict) string {
+func hindrance(lane queue.BaseQueue, v queue.Verdict) string {
 	if v.Hotfix {
 		lane.Pause = nil
 	}

@@ -105,8 +105,8 @@ func Status(v queue.Verdict) (queue.Outcome, string) {
 	return outcome, Cut(v.Pull.Number.String()+" is "+words, maxDescription)
 }
 
-// TipStatus is the same for the status on a trial's tip. One that may become the base's is a success.
-func TipStatus(state mark.TipState) (queue.Outcome, string) {
+// TrialStatus is the same for the status on a trial's tip. One that may become the base's is a success.
+func TrialStatus(state mark.TrialAction) (queue.Outcome, string) {
 	switch state {
 	case mark.Cancelled:
 		return queue.OutcomeFailure, "Cancelled: the queue no longer needs this trial"

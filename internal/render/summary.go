@@ -20,22 +20,22 @@ const (
 const DashboardTitle = "Merge queue"
 
 // Summary is a run's job summary. Its faults come first.
-func Summary(view queue.View, deeds []queue.Deed) string {
+func Summary(view queue.View, deeds []queue.LogEntry) string {
 	b := Board(view)
-	isFault := func(d queue.Deed) bool { return d.Kind == queue.DidFail }
-	faults := slices.DeleteFunc(slices.Clone(deeds), func(d queue.Deed) bool { return !isFault(d) })
+	isFault := func(d queue.LogEntry) bool { return d.Kind == queue.DidFail }
+	faults := slices.DeleteFunc(slices.Clone(deeds), func(d queue.LogEntry) bool { return !isFault(d) })
 	deeds = slices.DeleteFunc(slices.Clone(deeds), isFault)
 	heading := "### What this run did"
-	if slices.ContainsFunc(deeds, func(d queue.Deed) bool { return d.Planned }) {
+	if slices.ContainsFunc(deeds, func(d queue.LogEntry) bool { return d.Planned }) {
 		heading = "### What a real run would do\n\nThis was a dry run, and changed nothing."
 	}
-	item := func(d queue.Deed) string { return "- " + Text(Cut(Deed(d), 1000)) }
+	item := func(d queue.LogEntry) string { return "- " + Text(Cut(LogLine(d), 1000)) }
 	return fit(maxSummary, func(rows int) string {
 		var wrong, did string
 		switch {
 		case len(deeds) > 0:
 			did = limited(deeds, rows, item)
-		case len(view.Lanes) == 0:
+		case len(view.Bases) == 0:
 			did = "It stopped before it had read the queue. The job's log says why."
 		case len(faults) > 0:
 			did = "Nothing."
@@ -69,8 +69,8 @@ func Dashboard(view queue.View) (body, gist string) {
 
 // lasting leaves out what one cycle sees and the next does not read again, which would look like news.
 func lasting(view queue.View) queue.View {
-	all := view.Lanes
-	view.Lanes = nil
+	all := view.Bases
+	view.Bases = nil
 	for _, lane := range all {
 		lane.Verdicts = slices.DeleteFunc(slices.Clone(lane.Verdicts), func(v queue.Verdict) bool {
 			return v.State == queue.Unconsented || !v.State.InQueue() && !v.Label.In(v.Pull.Labels)
@@ -80,7 +80,7 @@ func lasting(view queue.View) queue.View {
 			lane.Pause = nil
 		}
 		if lane.Default || !empty {
-			view.Lanes = append(view.Lanes, lane)
+			view.Bases = append(view.Bases, lane)
 		}
 	}
 	return view

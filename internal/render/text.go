@@ -131,5 +131,5 @@ func commitLink(repoURL string, sha queue.SHA) string {
 
 // trialLink links to a trial's tip, which outlives its branch.
 func trialLink(repoURL string, t queue.Trial) string {
-	return Link(Code(string(trial.Name(t.Base, t.ID))), repoURL+"/commit/"+string(t.Tip))
+	return Link(Code(string(trial.BranchName(t.Base, t.ID))), repoURL+"/commit/"+string(t.Tip))
 }

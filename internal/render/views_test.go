@@ -46,7 +46,7 @@ const failedJobLog = "\ufeff2026-03-30T15:00:00.1234567Z ##[group]Run go test ./
 
 // convicted is the ejection of #403, after whatever change is made to its last trial.
 func convicted(change func(*queue.Trial), logs ...render.JobLog) string {
-	lane := queue.Lane{Base: "main", Trials: []queue.Trial{boardtest.Trial(141, queue.Failed, 60, "", 401, 402, 403),
+	lane := queue.BaseQueue{Base: "main", Trials: []queue.Trial{boardtest.Trial(141, queue.Failed, 60, "", 401, 402, 403),
 		boardtest.Trial(142, queue.Passed, 50, "", 401, 402), boardtest.Trial(143, queue.Failed, 50, "", 403), boardtest.Trial(146, queue.Failed, 9, "", 403)}}
 	change(&lane.Trials[3])
 	return render.Ejection(boardtest.URL, lane, boardtest.Pull(403), queue.Ejection{Pull: 403, Failures: []queue.TrialID{141, 143, 146}, Pass: 142, Alone: 146}, logs...)
@@ -66,7 +66,7 @@ func TestViewsWording(t *testing.T) {
 	if err != nil || !strings.Contains(string(manual), render.Terminal{}.Queue(b)) || !strings.Contains(string(manual), pulls[1]) {
 		t.Errorf("docs/status.md shows other output: %v", err)
 	}
-	matchView(t, "summary.md", render.Summary(view, []queue.Deed{{Kind: queue.DidEject, Base: "main", Pulls: []queue.Number{396}}}))
+	matchView(t, "summary.md", render.Summary(view, []queue.LogEntry{{Kind: queue.DidEject, Base: "main", Pulls: []queue.Number{396}}}))
 	body, _ := render.Dashboard(boardtest.Empty())
 	matchView(t, "dashboard.md", body)
 	matchView(t, "ejection.md", convicted(func(*queue.Trial) {}, render.JobLog{Job: "test", Text: failedJobLog})+"\n")
@@ -99,7 +99,7 @@ func TestViewsKeepTextAsText(t *testing.T) {
 	view := boardtest.Troubled(6)
 	dashboard, _ := render.Dashboard(view)
 	for name, text := range map[string]string{
-		"summary":   render.Summary(view, []queue.Deed{{Kind: queue.DidWarn, Detail: boardtest.Hostile}}),
+		"summary":   render.Summary(view, []queue.LogEntry{{Kind: queue.DidWarn, Detail: boardtest.Hostile}}),
 		"dashboard": dashboard,
 		"ejection": convicted(func(t *queue.Trial) {
 			t.Results[0].Jobs[0] = queue.Signal{Name: "`|" + boardtest.Hostile, URL: "https://ci.example/)<img src=x>|"}
@@ -125,9 +125,9 @@ func TestViewsKeepTextAsText(t *testing.T) {
 func TestViewsFitGitHubsLimits(t *testing.T) {
 	view := boardtest.Troubled(600)
 	for id := range queue.TrialID(510) {
-		view.Lanes[0].Trials = append(view.Lanes[0].Trials, boardtest.Trial(200+id, queue.Failed, 9, boardtest.Hostile, 401))
+		view.Bases[0].Trials = append(view.Bases[0].Trials, boardtest.Trial(200+id, queue.Failed, 9, boardtest.Hostile, 401))
 	}
-	view.Lanes = slices.Repeat(view.Lanes, 2)
+	view.Bases = slices.Repeat(view.Bases, 2)
 	dashboard, _ := render.Dashboard(view)
 	long := strings.Repeat("界", 1500)
 	log := render.JobLog{Job: long, Text: strings.Repeat(strings.Repeat("`", 300)+long+"\n", 100)}
@@ -135,7 +135,7 @@ func TestViewsFitGitHubsLimits(t *testing.T) {
 		text, note string
 		limit      int
 	}{
-		"summary":   {render.Summary(view, slices.Repeat([]queue.Deed{{Kind: queue.DidWarn, Detail: long}}, 400)), "more did not fit here", 1 << 20},
+		"summary":   {render.Summary(view, slices.Repeat([]queue.LogEntry{{Kind: queue.DidWarn, Detail: long}}, 400)), "more did not fit here", 1 << 20},
 		"dashboard": {dashboard, "more did not fit here", 65_536},
 		"ejection": {convicted(func(t *queue.Trial) {
 			t.Results[0].Jobs = slices.Repeat([]queue.Signal{{Name: long, URL: "https://ci.example/" + long}}, 300)
@@ -160,7 +160,7 @@ func TestDashboardGistIgnoresTime(t *testing.T) {
 	if laterBody, later := render.Dashboard(view); laterBody == body || later != gist {
 		t.Errorf("an hour later:\n%s", cmp.Diff(gist, later))
 	}
-	view.Lanes[0].Trials[1].State = queue.Failed
+	view.Bases[0].Trials[1].State = queue.Failed
 	if _, changed := render.Dashboard(view); changed == gist {
 		t.Error("a failure was no news")
 	}

@@ -55,7 +55,7 @@ func unapproved(folders []queue.Folder) (fact, advice string) {
 }
 
 // workflowReason says why a command of the Kubernetes workflow was refused, or nothing if the usual words fit.
-func workflowReason(o queue.Order, v queue.Verdict) string {
+func workflowReason(o queue.Command, v queue.Verdict) string {
 	items, word := codes(strings.Fields(o.Arg)), command.Name(o.Word())
 	switch o.Denial {
 	case queue.OwnWork:
@@ -72,7 +72,7 @@ func workflowReason(o queue.Order, v queue.Verdict) string {
 		return "GitHub does not accept " + items + " for that. An assignee must be a collaborator or have commented here; " +
 			"a reviewer must be a collaborator other than the author."
 	case queue.TooMany:
-		return fmt.Sprintf("one comment may name at most %d labels and people.", chat.MaxWishes)
+		return fmt.Sprintf("one comment may name at most %d labels and people.", chat.MaxRequests)
 	case queue.NoSuchBranch:
 		return "this repository has no branch " + items + "."
 	case queue.NotMerged:

@@ -35,7 +35,7 @@ type Setup struct {
 	RuleChecks []string // the other required checks, where neither Workflows nor Checks covers them
 	AfterMerge []string
 	Method     queue.Method
-	Landing    queue.Landing
+	Landing    queue.LandingMode
 	// MethodReason and LandingReason say why the default does not do.
 	MethodReason, LandingReason string
 	WakeUps                     []string // the titles of the workflows whose end wakes the queue

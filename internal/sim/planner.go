@@ -81,11 +81,11 @@ func (p *planner) observe(w *world) {
 		for j, pull := range r.members {
 			switch {
 			case w.landed[pull]:
-				t.Standing[j] = queue.Landed
+				t.MemberStates[j] = queue.Landed
 			case w.queued[pull] && w.admitted[pull] <= r.start:
 				adds = true
 			default:
-				t.Standing[j], gone = queue.Gone, true
+				t.MemberStates[j], gone = queue.Gone, true
 			}
 		}
 		t.Landable = adds && !gone && (r.state == running || r.state == passed) && w.extendsTip(r)
@@ -139,6 +139,6 @@ func (p *planner) start(w *world, start queue.Start) {
 	for i, n := range start.Add {
 		add[i], t.Members = pullOf(n), append(t.Members, queue.Member{Pull: n})
 	}
-	t.Standing = slices.Repeat([]queue.Standing{queue.Queued}, len(t.Members))
+	t.MemberStates = slices.Repeat([]queue.MemberState{queue.Queued}, len(t.Members))
 	s.Trials, p.runs = append(s.Trials, t), append(p.runs, w.start(stem, add))
 }

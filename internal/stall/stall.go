@@ -72,7 +72,7 @@ func (f Facts) neglected() bool {
 		}
 	}
 	return slices.ContainsFunc(f.Verdicts, func(v queue.Verdict) bool {
-		was := mark.Of(v.Pull)
-		return v.State.InQueue() && old(v.Ready, was.Written, was.Refusal.Until)
+		was := mark.MarkerOf(v.Pull)
+		return v.State.InQueue() && old(v.Ready, was.Written, was.Backoff.Until)
 	})
 }

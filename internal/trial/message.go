@@ -30,8 +30,8 @@ func IsTrailer(item string) bool {
 	return trailerKey.MatchString(item) || strings.HasPrefix(item, cherryPicked)
 }
 
-// Split finds a message's trailers by the rules of git log --format=%(trailers).
-func Split(message string) Message {
+// SplitMessage finds a message's trailers by the rules of git log --format=%(trailers).
+func SplitMessage(message string) Message {
 	lines := strings.Split(message, "\n")
 	end := endOfWords(lines)
 	start, items := blockOf(lines[:end])
@@ -110,9 +110,9 @@ func isBlock(items []string) bool {
 	return trailers > 0 && others == 0 || byGit && 3*trailers >= others
 }
 
-// Missing lists, once each, those of some trailers that a message does not end with already.
+// MissingTrailers lists, once each, those of some trailers that a message does not end with already.
 // The case of a key and the spacing make no difference.
-func Missing(message string, trailers []string) (missing []string) {
+func MissingTrailers(message string, trailers []string) (missing []string) {
 	identity := func(trailer string) string {
 		key, value, _ := strings.Cut(trailer, ":")
 		return strings.ToLower(strings.TrimSpace(key)) + ":" + strings.Join(strings.Fields(value), " ")
@@ -131,7 +131,7 @@ func Missing(message string, trailers []string) (missing []string) {
 
 // finalBlock is a message's block, if nothing comes after it.
 func finalBlock(message string) []string {
-	if m := Split(message); m.Tail == "" {
+	if m := SplitMessage(message); m.Tail == "" {
 		return m.Block
 	}
 	return nil

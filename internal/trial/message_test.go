@@ -34,14 +34,14 @@ func TestSplitFindsWhatGitFinds(t *testing.T) {
 	blocks := strings.Split(remote.Git("log", "--reverse", "--format=%(trailers)%x00"), "\x00")
 	found := 0
 	for i, message := range messages {
-		got, want := strings.Join(trial.Split(message).Block, "\n"), strings.TrimSpace(blocks[i])
+		got, want := strings.Join(trial.SplitMessage(message).Block, "\n"), strings.TrimSpace(blocks[i])
 		if strings.TrimSpace(got) != want {
 			t.Errorf("in %q: got %q, and git finds %q", message, got, want)
 		}
 		if want != "" {
 			found++
 		}
-		if pull, _, _ := trial.LandedPull(trial.Append(message, trial.PullTrailer(7, sha("1")))); pull != 7 {
+		if pull, _, _ := trial.LandedPull(trial.AppendTrailers(message, trial.PullTrailer(7, sha("1")))); pull != 7 {
 			t.Errorf("a trailer appended to %q does not read back", message)
 		}
 	}
@@ -51,9 +51,9 @@ func TestSplitFindsWhatGitFinds(t *testing.T) {
 }
 
 func TestCarriedAndMissing(t *testing.T) {
-	carried := trial.Carried("Subject\n\nFixes: a\n b\n[remark]\nSigned-off-by: A\nKey: 1\nKEY:  1\nKey: 2\n" +
+	carried := trial.CarriedTrailers("Subject\n\nFixes: a\n b\n[remark]\nSigned-off-by: A\nKey: 1\nKEY:  1\nKey: 2\n" +
 		trial.PullTrailer(1, sha("1")))
-	got := trial.Missing("Other\n\nsigned-off-by: A", carried)
+	got := trial.MissingTrailers("Other\n\nsigned-off-by: A", carried)
 	if want := "Fixes: a\n b|Key: 1|Key: 2"; strings.Join(got, "|") != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -9,17 +9,17 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Prefix opens the name of every branch that the queue makes.
-const Prefix = "submit-queue/"
+// BranchPrefix opens the name of every branch that the queue makes.
+const BranchPrefix = "submit-queue/"
 
-// Name is the branch of one trial.
-func Name(base queue.Branch, id queue.TrialID) queue.Branch {
-	return queue.Branch(Prefix + string(base) + "/" + strconv.Itoa(int(id)))
+// BranchName is the branch of one trial.
+func BranchName(base queue.Branch, id queue.TrialID) queue.Branch {
+	return queue.Branch(BranchPrefix + string(base) + "/" + strconv.Itoa(int(id)))
 }
 
-// ParseName is the inverse of Name.
-func ParseName(branch queue.Branch) (base queue.Branch, id queue.TrialID, ok bool) {
-	rest, ours := strings.CutPrefix(string(branch), Prefix)
+// ParseBranchName is the inverse of Name.
+func ParseBranchName(branch queue.Branch) (base queue.Branch, id queue.TrialID, ok bool) {
+	rest, ours := strings.CutPrefix(string(branch), BranchPrefix)
 	slash := strings.LastIndexByte(rest, '/')
 	if !ours || slash < 1 {
 		return "", 0, false
@@ -37,12 +37,12 @@ const OwedPrefix = "refs/submit-queue-owed/"
 
 // OwedRef is that ref of one trial.
 func OwedRef(base queue.Branch, id queue.TrialID) queue.Ref {
-	return queue.Ref(OwedPrefix + strings.TrimPrefix(string(Name(base, id)), Prefix))
+	return queue.Ref(OwedPrefix + strings.TrimPrefix(string(BranchName(base, id)), BranchPrefix))
 }
 
 // OwedBranch is the branch of the trial that such a ref keeps.
 func OwedBranch(ref queue.Ref) queue.Branch {
-	return queue.Branch(Prefix + strings.TrimPrefix(string(ref), OwedPrefix))
+	return queue.Branch(BranchPrefix + strings.TrimPrefix(string(ref), OwedPrefix))
 }
 
 // positive reads a number in its one spelling, so that two names never mean one trial.

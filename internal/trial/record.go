@@ -13,8 +13,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// version rises only when an older reader would misread a record. New keys do not need that.
-const version = 1
+// recordVersion rises only when an older reader would misread a record. New keys do not need that.
+const recordVersion = 1
 
 var (
 	// ErrNotATrial means that a message holds no well-formed record.
@@ -23,11 +23,11 @@ var (
 	ErrNewerFormat = errors.New("the trial was made by a newer version of submit-queue")
 )
 
-// Trailers writes a record as lines for the end of the tip's message.
-func Trailers(r queue.Record) string {
+// RecordTrailers writes a record as lines for the end of the tip's message.
+func RecordTrailers(r queue.Record) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: v%d id=%d base=%s purpose=%s method=%s started=%s root=%s\n",
-		keyTrial, version, r.ID, r.Base, r.Purpose, r.Method, r.Started.UTC().Format(time.RFC3339Nano), r.Root)
+		keyTrial, recordVersion, r.ID, r.Base, r.Purpose, r.Method, r.Started.UTC().Format(time.RFC3339Nano), r.Root)
 	for _, m := range r.Members {
 		fmt.Fprintf(&out, "%s: %d %s", keyMember, m.Pull, m.Head)
 		if m.Commit != "" {
@@ -51,8 +51,8 @@ func Trailers(r queue.Record) string {
 	return out.String()
 }
 
-// Parse reads the record from a tip's message. It proves nothing: any writer can push one.
-func Parse(message string) (queue.Record, error) {
+// ParseRecord reads the record from a tip's message. It proves nothing: any writer can push one.
+func ParseRecord(message string) (queue.Record, error) {
 	trailers := readBlock(message)
 	if len(trailers[keyTrial]) == 0 {
 		return queue.Record{}, ErrNotATrial
@@ -62,7 +62,7 @@ func Parse(message string) (queue.Record, error) {
 	switch n, ok := positive(digits); {
 	case !marked || !ok:
 		return queue.Record{}, fmt.Errorf("%w: %q is no format version", ErrNotATrial, word)
-	case n > version:
+	case n > recordVersion:
 		return queue.Record{}, fmt.Errorf("%w (format %d)", ErrNewerFormat, n)
 	}
 	record, err := parseRecord(trailers)

@@ -26,9 +26,9 @@ type block map[string][]string
 // FinalBlock is a message's last paragraph, if git takes that for its trailers.
 func FinalBlock(message string) string { return strings.Join(finalBlock(message), "\n") }
 
-// Carried lists the trailers of a message that are not the queue's own, each with its folded lines.
-func Carried(message string) []string {
-	return slices.DeleteFunc(Split(message).Block, func(item string) bool {
+// CarriedTrailers lists the trailers of a message that are not the queue's own, each with its folded lines.
+func CarriedTrailers(message string) []string {
+	return slices.DeleteFunc(SplitMessage(message).Block, func(item string) bool {
 		return !IsTrailer(item) || strings.HasPrefix(strings.ToLower(item), "submit-queue-")
 	})
 }
@@ -49,9 +49,9 @@ func readBlock(message string) block {
 	return found
 }
 
-// Append ends a message with trailers. They join those that it already ends with, since git and
+// AppendTrailers ends a message with trailers. They join those that it already ends with, since git and
 // GitHub look for Co-authored-by and Signed-off-by only in the last paragraph.
-func Append(message string, trailers ...string) string {
+func AppendTrailers(message string, trailers ...string) string {
 	message = strings.TrimRight(message, gitSpace)
 	gap := "\n\n"
 	if FinalBlock(message) != "" {

@@ -36,8 +36,8 @@ var record = queue.Record{
 func TestTheStoredFormat(t *testing.T) {
 	wrapped := record
 	wrapped.Reason = "half of\n\ntrial 5"
-	written := trial.Append("Subject\n\nSigned-off-by: Alice <alice@example.com>\n",
-		trial.PullTrailer(15, sha("3")), trial.Trailers(wrapped), trial.NonceTrailer([8]byte{1}))
+	written := trial.AppendTrailers("Subject\n\nSigned-off-by: Alice <alice@example.com>\n",
+		trial.PullTrailer(15, sha("3")), trial.RecordTrailers(wrapped), trial.NonceTrailer([8]byte{1}))
 	if diff := cmp.Diff(stored, written); diff != "" {
 		t.Error(diff)
 	}
@@ -45,7 +45,7 @@ func TestTheStoredFormat(t *testing.T) {
 	belowScissors := strings.Replace(stored, "\n\n", "\n\n"+trial.Scissors+"\n\n", 1)
 	inALooseBlock := strings.Replace(stored, "\n\n", "\n\nFixes: a\n  b\n[bob: reworded]\n", 1)
 	for _, message := range []string{stored, strings.TrimSpace(stored), withNewKeys, belowScissors, inALooseBlock} {
-		got, err := trial.Parse(message)
+		got, err := trial.ParseRecord(message)
 		if diff := cmp.Diff(record, got); err != nil || diff != "" {
 			t.Error(err, diff)
 		}
@@ -62,7 +62,7 @@ func TestWhatIsNoTrial(t *testing.T) {
 		"only a subject":   with("Subject\n\n", ""),
 		"an earlier block": stored + "\nSigned-off-by: Bob <bob@example.com>\n",
 		"amid prose":       stored + "and so on\n",
-		"two records":      stored + trial.Trailers(queue.Record{}),
+		"two records":      stored + trial.RecordTrailers(queue.Record{}),
 		"no version":       with("v1 ", ""),
 		"id zero":          with("id=7", "id=0"),
 		"a short root":     with("root=aaaa", "root="),
@@ -73,11 +73,11 @@ func TestWhatIsNoTrial(t *testing.T) {
 		"another purpose":  with("batch", "other"),
 		"no time":          with("2026", "soon"),
 	} {
-		if _, err := trial.Parse(message); !errors.Is(err, trial.ErrNotATrial) {
+		if _, err := trial.ParseRecord(message); !errors.Is(err, trial.ErrNotATrial) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if _, err := trial.Parse(with("v1 id=7", "v2")); !errors.Is(err, trial.ErrNewerFormat) || errors.Is(err, trial.ErrNotATrial) {
+	if _, err := trial.ParseRecord(with("v1 id=7", "v2")); !errors.Is(err, trial.ErrNewerFormat) || errors.Is(err, trial.ErrNotATrial) {
 		t.Errorf("version 2: got %v", err)
 	}
 	for _, message := range []string{stored + "\nMore.", stored + trial.PullTrailer(1, sha("1")), with("Pull: 15 3", "Pull: 15 ")} {
@@ -89,13 +89,13 @@ func TestWhatIsNoTrial(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	for _, want := range []queue.Branch{"main", "release/1/2"} {
-		if base, id, ok := trial.ParseName(trial.Name(want, 31)); base != want || id != 31 || !ok {
+		if base, id, ok := trial.ParseBranchName(trial.BranchName(want, 31)); base != want || id != 31 || !ok {
 			t.Errorf("%s: got %q, %d, %v", want, base, id, ok)
 		}
 	}
 	for _, name := range []queue.Branch{"main/1", "submit-queue/1", "submit-queue//1", "submit-queue/main/01", "submit-queue/main/+1",
 		"submit-queue/main/0", "submit-queue/main/x", "submit-queue/main/9223372036854775807"} {
-		if _, _, ok := trial.ParseName(name); ok {
+		if _, _, ok := trial.ParseBranchName(name); ok {
 			t.Errorf("%s is taken for a trial", name)
 		}
 	}
@@ -108,11 +108,11 @@ func FuzzWhatParsesIsWrittenBackTheSame(f *testing.F) {
 		if _, head, ok := trial.LandedPull(message); ok && !head.Valid() {
 			t.Errorf("head %q", head)
 		}
-		first, err := trial.Parse(message)
+		first, err := trial.ParseRecord(message)
 		if err != nil {
 			return
 		}
-		second, err := trial.Parse(trial.Append("Subject", trial.Trailers(first)))
+		second, err := trial.ParseRecord(trial.AppendTrailers("Subject", trial.RecordTrailers(first)))
 		if diff := cmp.Diff(first, second); err != nil || diff != "" {
 			t.Error(err, diff)
 		}

@@ -40,7 +40,7 @@ func Trial(id queue.TrialID, state queue.TrialState, minutes int, reason string,
 	t := queue.Trial{Tip: SHA(fmt.Sprint("trial", id)), State: state, Busy: state == queue.Running, Landable: state == queue.Running,
 		Record: queue.Record{ID: id, Base: "main", Root: SHA("main"), Purpose: queue.Batch, Started: Now.Add(-time.Duration(minutes) * time.Minute), Reason: reason}}
 	for _, n := range pulls {
-		t.Members, t.Standing = append(t.Members, queue.Member{Pull: n, Head: Pull(n).Head}), append(t.Standing, queue.Queued)
+		t.Members, t.MemberStates = append(t.Members, queue.Member{Pull: n, Head: Pull(n).Head}), append(t.MemberStates, queue.Queued)
 	}
 	result := queue.Result{Requirement: queue.Requirement{Name: "ci.yml", Workflow: true}, Outcome: queue.OutcomePending, URL: fmt.Sprintf("%s/actions/runs/%d", URL, id)}
 	switch state {
@@ -56,7 +56,7 @@ func Trial(id queue.TrialID, state queue.TrialState, minutes int, reason string,
 
 // Empty is a queue with nothing in it.
 func Empty() queue.View {
-	return queue.View{Repository: "acme/widgets", URL: URL, Now: Now, Lanes: []queue.Lane{{Base: "main", Default: true, Tip: SHA("main"),
+	return queue.View{Repository: "acme/widgets", URL: URL, Now: Now, Bases: []queue.BaseQueue{{Base: "main", Default: true, Tip: SHA("main"),
 		Limits: queue.Limits{Trials: 3, Batch: 4, Failures: 3}, Required: []queue.Requirement{{Name: "ci.yml", Workflow: true}}}}}
 }
 
@@ -64,7 +64,7 @@ func Empty() queue.View {
 // and three pull requests that need a person. A passing trial takes twelve minutes.
 func Busy(queued int) queue.View {
 	view := Empty()
-	lane := &view.Lanes[0]
+	lane := &view.Bases[0]
 	lane.LastLanded = &queue.Record{Memo: queue.Memo{"pass": 720}}
 	lane.Trials = []queue.Trial{
 		Trial(141, queue.Failed, 17, "testing #401, #402 and #403 together", 401, 402, 403),
@@ -97,7 +97,7 @@ func Busy(queued int) queue.View {
 // Troubled is Busy with a pause, a broken base, and Hostile wherever a user has a say.
 func Troubled(queued int) queue.View {
 	view := Busy(queued)
-	lane := &view.Lanes[0]
+	lane := &view.Bases[0]
 	lane.Base = "\"]<img/src=/owned>`|" + queue.Branch(strings.Repeat("b", 80))
 	lane.Pause = &queue.Issue{Number: 7, Title: Hostile, URL: URL + "/issues/7"}
 	lane.Stall = &queue.Stall{Cause: queue.BaseBroken, Trial: 145}
