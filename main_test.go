@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/submitqueue/submit-queue/internal/scenario"
+	"github.com/submitqueue/submit-queue/internal/testkit/scenario"
 )
 
 func TestMain(m *testing.M) { scenario.Main(m, main) }

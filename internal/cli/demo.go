@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/submitqueue/submit-queue/internal/demo"
 	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/sandbox/demo"
 )
 
 func init() { register(newDemoCommand) }

@@ -7,14 +7,14 @@ import (
 	"github.com/sethvargo/go-githubactions"
 	"github.com/spf13/cobra"
 
-	"github.com/submitqueue/submit-queue/internal/doctor"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/setup/doctor"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 func init() { register(newDoctorCommand) }
 
 func newDoctorCommand() *cobra.Command {
-	o := doctor.Options{CheckTemplate: render.CheckCommitTemplate, Inputs: map[string]string{}}
+	o := doctor.Options{CheckTemplate: wording.CheckCommitTemplate, Inputs: map[string]string{}}
 	inputs := []string{"workflows", "checks", "after-merge"}
 	cmd := &cobra.Command{
 		Use:   "doctor",
@@ -50,7 +50,7 @@ func runDoctor(cmd *cobra.Command, o doctor.Options) (err error) {
 		if o.InAction || o.Checkout == nil {
 			return err
 		}
-		fmt.Fprintln(cmd.ErrOrStderr(), render.Line("Going on without GitHub: "+err.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), wording.Line("Going on without GitHub: "+err.Error()))
 	}
 	facts, err := doctor.Gather(cmd.Context(), o)
 	if err != nil {

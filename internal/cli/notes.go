@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/release"
-	"github.com/submitqueue/submit-queue/internal/relnote"
 )
 
 func init() { register(newNotesCommand) }
@@ -38,7 +38,7 @@ func newNotesCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			notes := relnote.Compile(pulls)
+			notes := notes.Compile(pulls)
 			if asJSON {
 				return notes.WriteJSON(cmd.OutOrStdout())
 			}

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/history"
-	"github.com/submitqueue/submit-queue/internal/page"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/view/page"
+	"github.com/submitqueue/submit-queue/internal/view/stats"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 func init() { register(newReportCommand) }
@@ -52,7 +52,7 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 	if err != nil {
 		return err
 	}
-	var bases []history.Options
+	var bases []stats.Options
 	var rules []page.Rules
 	for _, lane := range view.Bases {
 		if lane.Tip == "" { // it has no queue, and no lane on the board
@@ -60,14 +60,14 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 		}
 		s := file.For(lane.Base, lane.Default)
 		rules = append(rules, page.Explain(s, lane.Required))
-		bases = append(bases, history.Options{Base: lane.Base, Tip: lane.Tip, Settings: s,
+		bases = append(bases, stats.Options{Base: lane.Base, Tip: lane.Tip, Settings: s,
 			Checks: checks.Options{Required: lane.Required, AllowSkipped: lane.AllowSkipped}})
 	}
-	histories, err := history.Read(ctx, client, view.Now, bases)
+	histories, err := stats.Read(ctx, client, view.Now, bases)
 	if err != nil {
 		return err
 	}
-	report := page.Report{Board: render.Board(view)}
+	report := page.Report{Board: wording.Board(view)}
 	for i, lane := range report.Board.Lanes {
 		report.Lanes = append(report.Lanes, page.Lane{Lane: lane, Rules: rules[i], History: histories[lane.Base]})
 	}
@@ -75,5 +75,5 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 }
 
 func wroteReport(dir string) string {
-	return render.Line("wrote "+filepath.Join(dir, "index.html")+", with badge.svg and queue.json beside it") + "\n"
+	return wording.Line("wrote "+filepath.Join(dir, "index.html")+", with badge.svg and queue.json beside it") + "\n"
 }

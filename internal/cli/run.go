@@ -14,7 +14,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 func init() { register(newRunCommand) }
@@ -86,7 +86,7 @@ func newRunCommand() *cobra.Command {
 		o.Hints = eventPull()
 		result, err := engine.Run(cmd.Context(), o)
 		for _, lane := range result.View.Bases {
-			for _, line := range render.ClosingLines(lane) {
+			for _, line := range wording.ClosingLines(lane) {
 				fmt.Fprintln(out, line)
 			}
 		}
@@ -104,12 +104,12 @@ func newRunCommand() *cobra.Command {
 type logged struct{ engine.Faults }
 
 func (l logged) Error() string {
-	return "the run met " + render.Count(len(l.Faults), "fault") + "; see above"
+	return "the run met " + wording.Count(len(l.Faults), "fault") + "; see above"
 }
 
 func logTo(out, errOut io.Writer, dryRun bool) func(queue.LogEntry) {
 	return func(d queue.LogEntry) {
-		switch line := render.LogLine(d); {
+		switch line := wording.LogLine(d); {
 		case d.Kind == queue.DidFail:
 			complain(errOut, errors.New(d.Detail))
 		case dryRun:

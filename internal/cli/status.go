@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 func init() { register(newStatusCommand) }
@@ -42,8 +42,8 @@ func newStatusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		out, b := cmd.OutOrStdout(), render.Board(view)
-		terminal := render.Terminal{Colour: takesColour(out)}
+		out, b := cmd.OutOrStdout(), wording.Board(view)
+		terminal := wording.Terminal{Colour: takesColour(out)}
 		if len(asked) == 0 {
 			return printStatus(out, asJSON, b, terminal.Queue(b))
 		}
@@ -65,7 +65,7 @@ func printStatus(out io.Writer, asJSON bool, value any, text string) error {
 		if err != nil {
 			return err
 		}
-		text = render.JSON(data) + "\n"
+		text = wording.JSON(data) + "\n"
 	}
 	_, err := io.WriteString(out, text)
 	return err

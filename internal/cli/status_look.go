@@ -4,23 +4,23 @@ import (
 	"context"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/board"
+	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/history"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/workflow"
+	"github.com/submitqueue/submit-queue/internal/view/report"
+	"github.com/submitqueue/submit-queue/internal/view/stats"
 )
 
 // look reads the queue as its own runs see it, and returns the config by which it judged. Their
 // workflow may be all that names the required checks, so its inputs stand in for flags that were not given.
 func look(ctx context.Context, client *github.Client, from configFlags, also ...queue.Number) (queue.View, *config.File, error) {
-	texts, err := client.Folder(ctx, "HEAD", workflow.Folder)
+	texts, err := client.Folder(ctx, "HEAD", actions.Folder)
 	if err != nil {
 		return queue.View{}, nil, err
 	}
-	if steps := workflow.Parse(texts).QueueSteps(); len(steps) > 0 {
+	if steps := actions.Parse(texts).QueueSteps(); len(steps) > 0 {
 		for key, value := range from.overrides {
 			if *value == "" {
 				*value = steps[0].Literal(key)
@@ -36,14 +36,14 @@ func look(ctx context.Context, client *github.Client, from configFlags, also ...
 		return view, nil, err
 	}
 	for i, lane := range view.Bases {
-		if lane.LastLanded == nil || len(lane.Verdicts) == 0 || board.RunTime(lane) > 0 {
+		if lane.LastLanded == nil || len(lane.Verdicts) == 0 || report.RunTime(lane) > 0 {
 			continue
 		}
-		took, err := history.LastRun(ctx, client, lane)
+		took, err := stats.LastRun(ctx, client, lane)
 		if err != nil {
 			return view, nil, err
 		}
-		view.Bases[i].LastLanded.Memo = queue.Memo{board.RunTimeKey: int(took / time.Second)}
+		view.Bases[i].LastLanded.Memo = queue.Memo{report.RunTimeKey: int(took / time.Second)}
 	}
 	return view, file, nil
 }

@@ -11,9 +11,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // A refused dispatch is tried again for as long as the config names the workflow.
@@ -24,16 +23,16 @@ func (c *cycle) recallOwed(ctx context.Context) error {
 	if c.looking || !slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.AfterMerge) > 0 }) {
 		return nil
 	}
-	owed, err := c.gh.Refs(ctx, trial.OwedPrefix)
+	owed, err := c.gh.Refs(ctx, stored.OwedPrefix)
 	if err != nil {
 		return err
 	}
 	c.owedRefs = maps.Clone(owed)
-	maps.DeleteFunc(owed, func(ref queue.Ref, tip queue.SHA) bool { return c.overview.Branches[trial.OwedBranch(ref)].SHA == tip })
+	maps.DeleteFunc(owed, func(ref queue.Ref, tip queue.SHA) bool { return c.overview.Branches[stored.OwedBranch(ref)].SHA == tip })
 	commits, err := c.gh.Commits(ctx, slices.Collect(maps.Values(owed)))
 	for ref, tip := range owed {
 		if commit, found := commits[tip]; found {
-			c.overview.Branches[trial.OwedBranch(ref)] = commit
+			c.overview.Branches[stored.OwedBranch(ref)] = commit
 		}
 	}
 	return err
@@ -41,7 +40,7 @@ func (c *cycle) recallOwed(ctx context.Context) error {
 
 // keepOwed makes sure, before a trial lands, that deleting its branch will not lose its after-merge workflows.
 func (l *lane) keepOwed(ctx context.Context, b *branch) error {
-	ref := trial.OwedRef(b.base, b.id)
+	ref := stored.OwedRef(b.base, b.id)
 	if len(l.settings.AfterMerge) == 0 || l.DryRun || l.owedRefs[ref] == b.tip {
 		return nil
 	}
@@ -57,7 +56,7 @@ func (l *lane) keepOwed(ctx context.Context, b *branch) error {
 // owesAfterMerge reports whether a trial has landed and its after-merge workflows may not have
 // started. It is kept until they have.
 func (l *lane) owesAfterMerge(b *branch) bool {
-	tip := mark.ReadTrialMarker(b.signals)
+	tip := stored.ReadTrialMarker(b.signals)
 	if tip.Landed.IsZero() || b.flaw != nil {
 		return false
 	}
@@ -72,9 +71,9 @@ func (l *lane) owesAfterMerge(b *branch) bool {
 
 // keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses, the last landing's does for all.
 func (l *lane) keptForAfterMerge(b *branch) bool {
-	tip := mark.ReadTrialMarker(b.signals)
+	tip := stored.ReadTrialMarker(b.signals)
 	return l.owesAfterMerge(b) && (tip.Backoff.Count == 0 || !slices.ContainsFunc(l.branches, func(later *branch) bool {
-		return mark.ReadTrialMarker(later.signals).Landed.After(tip.Backoff.At) && l.owesAfterMerge(later)
+		return stored.ReadTrialMarker(later.signals).Landed.After(tip.Backoff.At) && l.owesAfterMerge(later)
 	}))
 }
 
@@ -101,8 +100,8 @@ func (l *lane) dispatchAfterMerge(ctx context.Context, b *branch, workflow strin
 	if !github.Refused(err) {
 		return err
 	}
-	tip := mark.ReadTrialMarker(b.signals)
-	tip.Backoff = tip.Backoff.Again(mark.DispatchRefused, err.Error(), l.gh.Now(), firstDispatchBackoff, longestDispatchBackoff)
+	tip := stored.ReadTrialMarker(b.signals)
+	tip.Backoff = tip.Backoff.Again(stored.DispatchRefused, err.Error(), l.gh.Now(), firstDispatchBackoff, longestDispatchBackoff)
 	if err := l.tolerate(err); err != nil {
 		return err
 	}
@@ -114,13 +113,13 @@ func (l *lane) afterMerges(ctx context.Context) error {
 	// A trial that lost its landing keeps an old mark, and its members may have landed just now in another.
 	var newest time.Time
 	for _, b := range l.branches {
-		if landed := mark.ReadTrialMarker(b.signals).Landed; landed.After(newest) && l.owesAfterMerge(b) {
+		if landed := stored.ReadTrialMarker(b.signals).Landed; landed.After(newest) && l.owesAfterMerge(b) {
 			newest = landed
 		}
 	}
 	owed := false
 	for _, b := range l.branches {
-		if tip := mark.ReadTrialMarker(b.signals); l.owesAfterMerge(b) && !tip.Backoff.Holds(l.gh.Now(), time.Time{}) {
+		if tip := stored.ReadTrialMarker(b.signals); l.owesAfterMerge(b) && !tip.Backoff.Holds(l.gh.Now(), time.Time{}) {
 			for _, workflow := range l.settings.AfterMerge {
 				overdue, err := l.overdue(ctx, b, dispatchKey{b.tip, workflow, true}, l.base, newest)
 				if overdue {

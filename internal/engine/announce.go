@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // announce brings each pull request's status and comment into line with its verdict. What its author
@@ -51,7 +51,7 @@ func (l *lane) announce(ctx context.Context) error {
 		}
 	}
 	for _, v := range courtesies {
-		body := standing(v, render.Comment(l.gh.URL(), view, v))
+		body := standing(v, wording.Comment(l.gh.URL(), view, v))
 		// Only a status lets a later run find the comment again, should the pull request leave the queue.
 		if stale, exists := l.commentStale(v, body); stale && (exists || l.told(v)) && l.afford(cost(exists)) {
 			if err := l.tolerate(l.putComment(ctx, v, body)); err != nil {
@@ -64,14 +64,14 @@ func (l *lane) announce(ctx context.Context) error {
 
 // told reports whether the queue has said anything of its own accord on a pull request.
 func (l *lane) told(v queue.Verdict) bool {
-	_, commented := l.cases[v.Pull.Number].OwnComment(mark.StatusComment)
-	return commented || mark.ReadHeadMarker(l.pulls[v.Pull.Number].Signals).Pull != 0
+	_, commented := l.cases[v.Pull.Number].OwnComment(stored.StatusComment)
+	return commented || stored.ReadHeadMarker(l.pulls[v.Pull.Number].Signals).Pull != 0
 }
 
 // notify updates the comment and then the status, whose mark tells later runs that both are done.
 // Unless it is news, it only updates what is there.
 func (l *lane) notify(ctx context.Context, view queue.BaseQueue, v queue.Verdict, news bool) error {
-	body := standing(v, render.Comment(l.gh.URL(), view, v))
+	body := standing(v, wording.Comment(l.gh.URL(), view, v))
 	// An ejection has a comment of its own.
 	if stale, exists := l.commentStale(v, body); stale && (exists || news && v.State != queue.Ejected) {
 		if err := l.tolerate(l.putComment(ctx, v, body)); err != nil {
@@ -81,7 +81,7 @@ func (l *lane) notify(ctx context.Context, view queue.BaseQueue, v queue.Verdict
 			l.tell(queue.LogEntry{Kind: queue.DidSetAside, Pulls: []queue.Number{v.Pull.Number}, Obstacle: v.Obstacle})
 		}
 	}
-	was := mark.MarkerOf(*l.pulls[v.Pull.Number]).State
+	was := stored.MarkerOf(*l.pulls[v.Pull.Number]).State
 	if stale, exists := l.statusStale(v); stale && (exists || news) && (v.State != queue.Closed || was != queue.Ejected) {
 		return l.putStatus(ctx, v)
 	}
@@ -104,7 +104,7 @@ func (l *lane) askAgain(ctx context.Context, view queue.BaseQueue, v queue.Verdi
 }
 
 func (l *lane) headStatus(v queue.Verdict) queue.Signal {
-	m := mark.HeadMarker{Pull: v.Pull.Number, State: v.State, PushedAt: v.PushedAt, Backoff: mark.MarkerOf(v.Pull).Backoff}
+	m := stored.HeadMarker{Pull: v.Pull.Number, State: v.State, PushedAt: v.PushedAt, Backoff: stored.MarkerOf(v.Pull).Backoff}
 	if v.State.InQueue() {
 		m.State = queue.Waiting
 	}
@@ -114,15 +114,15 @@ func (l *lane) headStatus(v queue.Verdict) queue.Signal {
 	if refusal, ok := l.refusals[v.Pull.Number]; ok {
 		m.Backoff = refusal
 	}
-	outcome, text := render.Status(v)
-	return queue.Signal{Source: queue.FromStatus, Name: mark.HeadContext, Outcome: outcome, Text: text, URL: m.Link(v.Pull.URL)}
+	outcome, text := wording.Status(v)
+	return queue.Signal{Source: queue.FromStatus, Name: stored.HeadContext, Outcome: outcome, Text: text, URL: m.Link(v.Pull.URL)}
 }
 
 // statusStale compares a head's status with the verdict. When two pull requests share a head, the one
 // that has the status keeps it while it needs it, so that they do not overwrite each other for ever.
 func (l *lane) statusStale(v queue.Verdict) (stale, exists bool) {
 	signals := l.pulls[v.Pull.Number].Signals
-	have := mark.ReadHeadMarker(signals)
+	have := stored.ReadHeadMarker(signals)
 	if other := l.pulls[have.Pull]; other != nil && other.Number != v.Pull.Number && other.Head == v.Pull.Head && other.State == queue.PullOpen &&
 		have.State != queue.NotQueued && (v.State != queue.Ejected || have.State == queue.Ejected) {
 		return false, false
@@ -149,7 +149,7 @@ func (l *lane) putStatus(ctx context.Context, v queue.Verdict) error {
 
 // standing is the body of the comment that is edited in place.
 func standing(v queue.Verdict, text string) string {
-	m := mark.CommentMarker{Kind: mark.StatusComment}
+	m := stored.CommentMarker{Kind: stored.StatusComment}
 	if v.State == queue.Merged {
 		m.Head, m.Branch = v.Pull.Head, v.Pull.Base
 	}
@@ -157,13 +157,13 @@ func standing(v queue.Verdict, text string) string {
 }
 
 func (l *lane) commentStale(v queue.Verdict, body string) (stale, exists bool) {
-	note, exists := l.cases[v.Pull.Number].OwnComment(mark.StatusComment)
+	note, exists := l.cases[v.Pull.Number].OwnComment(stored.StatusComment)
 	return strings.TrimSpace(note.Body) != body, exists
 }
 
 func (l *lane) putComment(ctx context.Context, v queue.Verdict, body string) error {
 	pr := l.pulls[v.Pull.Number]
-	if note, exists := l.open(pr).OwnComment(mark.StatusComment); exists {
+	if note, exists := l.open(pr).OwnComment(stored.StatusComment); exists {
 		return l.editComment(ctx, pr, note.ID, body)
 	}
 	return l.comment(ctx, pr, body)

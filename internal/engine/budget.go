@@ -3,8 +3,8 @@ package engine
 import (
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // GitHub allows 500 writes an hour. Courtesies stop short of that, which leaves room for dispatches,
@@ -43,7 +43,7 @@ func (c *cycle) owed() (writes int) {
 				continue
 			}
 			pr := c.pulls[v.Pull.Number]
-			if mark.MarkerOf(*pr).Pull != 0 {
+			if stored.MarkerOf(*pr).Pull != 0 {
 				writes++
 			}
 			if closes || len(ownComments(pr, c.self())) > 0 {
@@ -77,10 +77,10 @@ func (c *cycle) recallWrites() {
 	c.recalled = true
 	var times []time.Time
 	for _, pr := range c.pulls {
-		times = append(append(times, mark.MarkerOf(*pr).Written), ownComments(pr, c.self())...)
+		times = append(append(times, stored.MarkerOf(*pr).Written), ownComments(pr, c.self())...)
 	}
 	for _, pr := range c.overview.Recent {
-		if head := mark.MarkerOf(pr); c.pulls[pr.Number] == nil && head.State == queue.Merged {
+		if head := stored.MarkerOf(pr); c.pulls[pr.Number] == nil && head.State == queue.Merged {
 			// Its status and comment were each written twice, the first time while it waited.
 			waited := head.Written.Add(-2 * time.Minute)
 			times = append(times, head.Written, head.Written, waited, waited)

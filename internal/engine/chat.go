@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/chat"
-	"github.com/submitqueue/submit-queue/internal/command"
-	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/decide/command"
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/kube/chat"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // learnAssignments reads who is assigned and asked to review, where a recent command is about that.
@@ -68,7 +68,7 @@ func (l *lane) grantAll(ctx context.Context, pr *queue.PullRequest, wishes chat.
 		if deferred || !l.afford(1) {
 			break
 		}
-		if err := l.answer(ctx, pr, o, render.Denial(o, *l.verdict(pr.Number))); err != nil {
+		if err := l.answer(ctx, pr, o, wording.Denial(o, *l.verdict(pr.Number))); err != nil {
 			return err
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/gate"
-	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/relnote"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // obey carries out /merge, /cancel and /release-note-none. It comes first, so that they bear on this cycle's trials.
@@ -23,7 +23,7 @@ func (l *lane) obey(ctx context.Context) error {
 			err = l.removeLabel(ctx, pr, l.settings.Labels[0])
 		}
 		if err == nil && duties.NoNote {
-			err = l.addLabel(ctx, pr, relnote.LabelNone)
+			err = l.addLabel(ctx, pr, notes.LabelNone)
 		}
 		if err := l.tolerate(err); err != nil {
 			return err
@@ -55,7 +55,7 @@ func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties g
 		if slices.Contains(anyonesDenials, o.Denial) && !l.afford(1) {
 			continue
 		}
-		if err := l.answer(ctx, pr, o, render.Denial(o, *l.verdict(pr.Number))); err != nil {
+		if err := l.answer(ctx, pr, o, wording.Denial(o, *l.verdict(pr.Number))); err != nil {
 			return err
 		}
 	}
@@ -64,10 +64,10 @@ func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties g
 
 // answer replies to a command, which marks it as dealt with.
 func (l *lane) answer(ctx context.Context, pr *queue.PullRequest, o queue.Command, text string) error {
-	return l.reply(ctx, pr, mark.AnswerTo(o), text)
+	return l.reply(ctx, pr, stored.AnswerTo(o), text)
 }
 
-func (l *lane) reply(ctx context.Context, pr *queue.PullRequest, m mark.CommentMarker, text string) error {
+func (l *lane) reply(ctx context.Context, pr *queue.PullRequest, m stored.CommentMarker, text string) error {
 	if slices.ContainsFunc(l.open(pr).OwnComments(), func(n gate.OwnComment) bool { return n.Marker == m }) {
 		return nil // one comment gave the command twice
 	}

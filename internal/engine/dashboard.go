@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 const didOpenDashboard queue.LogKind = "opened-dashboard"
@@ -19,15 +19,15 @@ func (c *cycle) keepDashboard(ctx context.Context, view queue.View) error {
 	if first := c.lanes[0]; c.DryRun || !first.isDefault || !first.settings.Dashboard {
 		return nil
 	}
-	issues, err := c.gh.LabelledIssues(ctx, mark.DashboardLabel)
+	issues, err := c.gh.LabelledIssues(ctx, stored.DashboardLabel)
 	if err != nil {
 		return c.tolerate(err)
 	}
-	text, gist := render.Dashboard(view)
-	line := mark.DashboardLine(gist)
+	text, gist := wording.Dashboard(view)
+	line := stored.DashboardLine(gist)
 	i := slices.IndexFunc(issues, func(issue github.KeptIssue) bool {
-		m, _ := mark.ReadCommentMarker(issue.Body)
-		return m.Kind == mark.DashboardIssue
+		m, _ := stored.ReadCommentMarker(issue.Body)
+		return m.Kind == stored.DashboardIssue
 	})
 	if i >= 0 {
 		if issues[i].Closed || strings.HasPrefix(issues[i].Body, line) || !c.afford(1) {
@@ -39,7 +39,7 @@ func (c *cycle) keepDashboard(ctx context.Context, view queue.View) error {
 	if slices.ContainsFunc(c.result.Log, func(d queue.LogEntry) bool { return d.Kind == didOpenDashboard }) || !c.afford(1) {
 		return nil
 	}
-	n, err := c.gh.OpenIssue(ctx, render.DashboardTitle, line+"\n"+text, mark.DashboardLabel)
+	n, err := c.gh.OpenIssue(ctx, wording.DashboardTitle, line+"\n"+text, stored.DashboardLabel)
 	if err == nil {
 		c.tell(queue.LogEntry{Kind: didOpenDashboard, Detail: "opened the dashboard issue, " + n.String()})
 	}

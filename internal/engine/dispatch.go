@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // The run that moved a ref dispatches at once. Any other gives it this long, then looks for the workflow run.
@@ -49,7 +49,7 @@ func (l *lane) dispatchCI(ctx context.Context, b *branch, workflow string) error
 	if err := l.tolerate(err); err != nil {
 		return err
 	}
-	return l.tolerate(l.markTip(ctx, b, mark.TrialMarker{State: mark.Unstarted}))
+	return l.tolerate(l.markTip(ctx, b, stored.TrialMarker{State: stored.Unstarted}))
 }
 
 // overdue reports whether it falls to this run to dispatch a workflow that should have started at since.

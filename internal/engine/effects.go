@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/git"
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // Each write here is applied to the cycle's own picture too. A dry run does only that.
@@ -42,9 +41,9 @@ func sameContext(a, b queue.Signal) bool {
 	return a.Source == queue.FromStatus && b.Source == queue.FromStatus && strings.EqualFold(a.Name, b.Name)
 }
 
-func (c *cycle) markTip(ctx context.Context, b *branch, m mark.TrialMarker) error {
-	outcome, text := render.TrialStatus(m.State)
-	status := queue.Signal{Source: queue.FromStatus, Name: mark.TrialContext, Outcome: outcome, Text: text,
+func (c *cycle) markTip(ctx context.Context, b *branch, m stored.TrialMarker) error {
+	outcome, text := wording.TrialStatus(m.State)
+	status := queue.Signal{Source: queue.FromStatus, Name: stored.TrialContext, Outcome: outcome, Text: text,
 		URL: m.Link(c.gh.URL() + "/commit/" + string(b.tip))}
 	if hasStatus(b.signals, status) { // from a run that died just after writing it
 		return nil
@@ -129,9 +128,9 @@ func (l *lane) create(ctx context.Context, b *branch) error {
 func (l *lane) forget(ctx context.Context, ids ...queue.TrialID) error {
 	tips := map[queue.Ref]queue.SHA{}
 	for _, id := range ids {
-		b, owed := l.branch(id), trial.OwedRef(l.base, id)
+		b, owed := l.branch(id), stored.OwedRef(l.base, id)
 		tips[b.name().Ref()] = b.tip
-		if l.owedRefs[owed] == b.tip || !mark.ReadTrialMarker(b.signals).Landed.IsZero() {
+		if l.owedRefs[owed] == b.tip || !stored.ReadTrialMarker(b.signals).Landed.IsZero() {
 			tips[owed] = b.tip
 		}
 	}
@@ -155,7 +154,7 @@ func (l *lane) discardFlawed(ctx context.Context) error {
 	for _, b := range l.branches {
 		switch {
 		case b.flaw == nil:
-		case errors.Is(b.flaw, trial.ErrNewerFormat):
+		case errors.Is(b.flaw, stored.ErrNewerFormat):
 			l.warn("%s is left alone: %v", b.name(), b.flaw)
 		case errors.Is(b.flaw, errProbe):
 			ids = append(ids, b.id)

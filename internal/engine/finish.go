@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // markingGrace is how long GitHub has to mark a pull request merged. It takes seconds, or never happens.
@@ -16,7 +16,7 @@ const markingGrace = 5 * time.Minute
 // a squashed or rebased copy does not make its head part of the base.
 func (l *lane) finish(ctx context.Context, view queue.BaseQueue, v queue.Verdict) error {
 	pr := l.pulls[v.Pull.Number]
-	was := mark.MarkerOf(*pr)
+	was := stored.MarkerOf(*pr)
 	if pr.State != queue.PullOpen {
 		if was.State == queue.Merged || pr.State == queue.PullClosed && l.saidLanded(v) && was.Pull == 0 {
 			return nil
@@ -32,20 +32,20 @@ func (l *lane) finish(ctx context.Context, view queue.BaseQueue, v queue.Verdict
 	case l.landings[head{pr.Number, pr.Head}].fresh:
 		return l.notify(ctx, view, v, false)
 	}
-	if err := l.notify(ctx, view, v, false); err != nil || mark.ReadHeadMarker(pr.Signals).State == queue.Merged {
+	if err := l.notify(ctx, view, v, false); err != nil || stored.ReadHeadMarker(pr.Signals).State == queue.Merged {
 		return err
 	}
 	return l.putStatus(ctx, v) // the grace runs from here
 }
 
 func (l *lane) saidLanded(v queue.Verdict) bool {
-	note, _ := l.cases[v.Pull.Number].OwnComment(mark.StatusComment)
+	note, _ := l.cases[v.Pull.Number].OwnComment(stored.StatusComment)
 	return note.Marker.Head == v.Pull.Head
 }
 
 // closeAsLanded closes last, because only an open pull request is sure to be read again.
 func (l *lane) closeAsLanded(ctx context.Context, v queue.Verdict) error {
-	body := standing(v, render.ClosedAsLanded(l.gh.URL(), v))
+	body := standing(v, wording.ClosedAsLanded(l.gh.URL(), v))
 	if stale, _ := l.commentStale(v, body); stale {
 		if err := l.tolerate(l.putComment(ctx, v, body)); err != nil {
 			return err
@@ -81,5 +81,5 @@ func (l *lane) reopen(ctx context.Context, v queue.Verdict) error {
 	}
 	l.tell(queue.LogEntry{Kind: queue.DidReopen, Pulls: []queue.Number{v.Pull.Number}})
 	l.wakeAt(l.gh.Now())
-	return l.putComment(ctx, v, mark.CommentMarker{Kind: mark.StatusComment}.On(render.Reopened))
+	return l.putComment(ctx, v, stored.CommentMarker{Kind: stored.StatusComment}.On(wording.Reopened))
 }

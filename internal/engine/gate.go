@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 

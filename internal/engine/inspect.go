@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // findings are what git has shown about the queue, on the base's present tip.
@@ -41,7 +41,7 @@ func (l *lane) addObstacle(o queue.Obstacle) {
 
 // suspect reports whether a queued pull request had an obstacle when git last looked.
 func (l *lane) suspect(v queue.Verdict) bool {
-	was := mark.MarkerOf(v.Pull)
+	was := stored.MarkerOf(v.Pull)
 	return v.State.InQueue() && (was.State == queue.SetAside || l.findings.suspects[head{v.Pull.Number, v.Pull.Head}])
 }
 

@@ -3,9 +3,9 @@ package engine
 import (
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
-	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // judgement is what CI has made of a trial.
@@ -36,7 +36,7 @@ func (l *lane) landedJudgement(b *branch) checks.Judgement {
 	}
 	// Outside Actions a new result replaces the last, so a pass may be hidden.
 	replaceable := slices.ContainsFunc(b.signals, func(s queue.Signal) bool {
-		return s.Run == 0 && s.Outcome != queue.OutcomeSuccess && !mark.OwnContext(s.Name)
+		return s.Run == 0 && s.Outcome != queue.OutcomeSuccess && !stored.OwnContext(s.Name)
 	})
 	j, isTip := l.judgeBy(b, b.signals), b.tip == l.tip().SHA
 	underWay := slices.ContainsFunc(j.Results, func(r queue.Result) bool { return r.Outcome == queue.OutcomePending })

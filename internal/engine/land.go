@@ -8,12 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/build"
 	"github.com/submitqueue/submit-queue/internal/git"
-	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 const firstLandingBackoff, longestLandingBackoff = 2 * time.Minute, time.Hour
@@ -46,7 +45,7 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	if l.settings.Landing == queue.API {
 		return l.landByAPI(ctx, b, trees, commits)
 	}
-	refusal := mark.ReadTrialMarker(b.signals).Backoff
+	refusal := stored.ReadTrialMarker(b.signals).Backoff
 	// A trial that was refused before the queue had a key would be refused for ever.
 	if refusal.Count > 0 && l.rules.Signatures && l.SigningKey != nil {
 		unsigned, err := l.gh.Unsigned(ctx, commits[t.Pending()[0]].SHA)
@@ -69,7 +68,7 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	}
 	if refused := new(git.PushRejected); errors.As(err, &refused) {
 		refusal = refusal.Again(queue.LandingRefused, refused.Reason, l.gh.Now(), firstLandingBackoff, longestLandingBackoff)
-		return l.markTip(ctx, b, mark.TrialMarker{State: mark.Refused, Backoff: refusal})
+		return l.markTip(ctx, b, stored.TrialMarker{State: stored.Refused, Backoff: refusal})
 	} else if errors.Is(err, git.ErrMoved) || err == nil && !moved {
 		return errRaced
 	} else if err != nil {
@@ -90,7 +89,7 @@ func (l *lane) commitsFor(ctx context.Context, b *branch, members []queue.Number
 		if err != nil || len(commit.Parents) == 0 {
 			return found, err
 		}
-		if n, _, ok := trial.LandedPull(commit.Message); ok && slices.Contains(members, n) && found[n].SHA == "" {
+		if n, _, ok := stored.LandedPull(commit.Message); ok && slices.Contains(members, n) && found[n].SHA == "" {
 			found[n] = commit
 		}
 		next = commit.Parents[0]
@@ -120,7 +119,7 @@ func (l *lane) verify(ctx context.Context, b *branch) (trees []queue.SHA, err er
 	} else {
 		err = l.builder.Verify(ctx, l.buildOptions(), l.tip().SHA, b.tip, members)
 	}
-	if errors.Is(err, build.ErrForged) {
+	if errors.Is(err, assemble.ErrForged) {
 		b.flaw, err = err, nil
 	}
 	return trees, err
@@ -155,7 +154,7 @@ func (l *lane) reread(ctx context.Context, members []queue.Number) error {
 // satisfyRules posts the statuses that the base's rules will look for on the tip. Nothing is posted for a check that did not pass.
 func (l *lane) satisfyRules(ctx context.Context, b *branch) error {
 	for _, c := range l.policy().Copies(b.signals) {
-		status := queue.Signal{Name: c.Name, Outcome: queue.OutcomeSuccess, Text: render.Copied(c.From), URL: c.URL}
+		status := queue.Signal{Name: c.Name, Outcome: queue.OutcomeSuccess, Text: wording.Copied(c.From), URL: c.URL}
 		if err := l.setStatus(ctx, b.tip, &b.signals, status); err != nil {
 			return err
 		}
@@ -165,9 +164,9 @@ func (l *lane) satisfyRules(ctx context.Context, b *branch) error {
 
 // markLanding notes when the landing began, if after-merge workflows will need that, and clears an old refusal.
 func (l *lane) markLanding(ctx context.Context, b *branch) error {
-	was := mark.ReadTrialMarker(b.signals)
-	if len(l.settings.AfterMerge) == 0 && was.State != mark.Refused {
+	was := stored.ReadTrialMarker(b.signals)
+	if len(l.settings.AfterMerge) == 0 && was.State != stored.Refused {
 		return nil
 	}
-	return l.markTip(ctx, b, mark.TrialMarker{State: mark.Landing, Landed: l.gh.Now()})
+	return l.markTip(ctx, b, stored.TrialMarker{State: stored.Landing, Landed: l.gh.Now()})
 }

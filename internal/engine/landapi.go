@@ -9,13 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // mergeAttempts bounds the retries of GitHub's passing "Base branch was modified".
@@ -116,21 +115,21 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 	for _, m := range b.record.Members {
 		batch = append(batch, m.Pull)
 	}
-	message, err := render.CommitMessage(l.buildOptions().Commit, *pr, batch, "")
+	message, err := wording.CommitMessage(l.buildOptions().Commit, *pr, batch, "")
 	if err != nil {
 		return queue.Commit{}, err
 	}
 	// GitHub adds co-authors and sign-offs only to a message of its own.
-	trailers := trial.MissingTrailers(message, trial.CarriedTrailers(tested.Message))
-	trailers = append(trailers, trial.PullTrailer(pr.Number, pr.Head))
+	trailers := stored.MissingTrailers(message, stored.CarriedTrailers(tested.Message))
+	trailers = append(trailers, stored.PullTrailer(pr.Number, pr.Head))
 	if last {
-		trailers = append(trailers, trial.RecordTrailers(b.record))
+		trailers = append(trailers, stored.RecordTrailers(b.record))
 	}
-	title, body, _ := strings.Cut(trial.AppendTrailers(message, trailers...), "\n\n")
+	title, body, _ := strings.Cut(stored.AppendTrailers(message, trailers...), "\n\n")
 	for _, r := range l.rules.Checks {
-		if strings.EqualFold(r.Name, mark.HeadContext) {
+		if strings.EqualFold(r.Name, stored.HeadContext) {
 			status := l.headStatus(*l.verdict(pr.Number))
-			status.Outcome, status.Text = queue.OutcomeSuccess, render.Copied(checks.TheQueue)
+			status.Outcome, status.Text = queue.OutcomeSuccess, wording.Copied(checks.TheQueue)
 			if err := l.setStatus(ctx, pr.Head, &pr.Signals, status); err != nil {
 				return queue.Commit{}, err
 			}

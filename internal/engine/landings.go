@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // landing is the commit that brought a head to the base.
@@ -19,10 +18,10 @@ type landing struct {
 // readLandings learns from the base's recent trailers what has landed, which GitHub may not show.
 func (l *lane) readLandings() {
 	for _, commit := range slices.Backward(l.line) {
-		if n, sha, ok := trial.LandedPull(commit.Message); ok {
+		if n, sha, ok := stored.LandedPull(commit.Message); ok {
 			l.landings[head{n, sha}] = landing{commit: commit.SHA}
 		}
-		record, err := trial.ParseRecord(commit.Message)
+		record, err := stored.ParseRecord(commit.Message)
 		if err != nil || record.Base != l.base || record.Purpose != queue.Batch {
 			continue
 		}
@@ -38,7 +37,7 @@ func (l *lane) readLandings() {
 // unproven reports whether a pull request is said to have landed, and only git can tell whether its change is there.
 func (l *lane) unproven(v queue.Verdict) bool {
 	_, said := l.landings[head{v.Pull.Number, v.Pull.Head}]
-	was := mark.MarkerOf(v.Pull).State
+	was := stored.MarkerOf(v.Pull).State
 	settled := v.State == queue.Merged || v.State == queue.Closed && was == queue.Closed
 	return !settled && (said || was == queue.Merged)
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/gate"
-	"github.com/submitqueue/submit-queue/internal/mark"
-	"github.com/submitqueue/submit-queue/internal/owners"
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // lane is one base's queue during one cycle.
@@ -33,7 +33,7 @@ type lane struct {
 	tested     queue.SHA // the last commit of the base that is just what a trial tested
 
 	findings findings
-	refusals map[queue.Number]mark.Backoff // met in this cycle, and not yet in a status
+	refusals map[queue.Number]stored.Backoff // met in this cycle, and not yet in a status
 
 	// What judge makes of it all.
 	cases    map[queue.Number]gate.Input
@@ -58,7 +58,7 @@ type head struct {
 func newLane(c *cycle, base queue.Branch, served bool) *lane {
 	isDefault := base == c.overview.DefaultBranch
 	return &lane{cycle: c, base: base, isDefault: isDefault, served: served, settings: c.config.For(base, isDefault),
-		landings: map[head]landing{}, findings: newFindings(), refusals: map[queue.Number]mark.Backoff{},
+		landings: map[head]landing{}, findings: newFindings(), refusals: map[queue.Number]stored.Backoff{},
 		realLabels: map[queue.Number][]queue.Label{}}
 }
 
@@ -102,7 +102,7 @@ func (l *lane) judge() {
 		if landed, ok := l.landings[head{pr.Number, pr.Head}]; ok && (landed.proven || v.State == queue.Merged) {
 			v.State, v.LandedAs = queue.Merged, landed.commit
 		}
-		if refusal := cmp.Or(l.refusals[pr.Number], mark.MarkerOf(*pr).Backoff); v.State == queue.Waiting && refusal.Holds(l.began, v.Admitted) {
+		if refusal := cmp.Or(l.refusals[pr.Number], stored.MarkerOf(*pr).Backoff); v.State == queue.Waiting && refusal.Holds(l.began, v.Admitted) {
 			setAside(&v, refusal.Obstacle(pr.Number))
 		}
 		if obstacle, ok := l.findings.obstacles[head{pr.Number, pr.Head}]; ok && v.State == queue.Waiting {

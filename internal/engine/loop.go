@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // maxDeletedID keeps a branch that someone named with a huge number from using the numbers up.
@@ -34,9 +34,9 @@ func (l *lane) countDeleted(ctx context.Context) error {
 	if l.counted[l.base] || l.looking {
 		return nil
 	}
-	deleted, err := l.gh.LastDeleted(ctx, trial.BranchPrefix+string(l.base)+"/")
+	deleted, err := l.gh.LastDeleted(ctx, stored.BranchPrefix+string(l.base)+"/")
 	for _, name := range deleted {
-		if base, id, ok := trial.ParseBranchName(name); ok && base == l.base {
+		if base, id, ok := stored.ParseBranchName(name); ok && base == l.base {
 			l.used(id)
 		}
 	}

@@ -10,19 +10,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // observe reads everything, for every base, before anything is written.
 func (c *cycle) observe(ctx context.Context) (err error) {
-	if c.overview, err = c.gh.Overview(ctx, config.Path, trial.BranchPrefix); err != nil {
+	if c.overview, err = c.gh.Overview(ctx, config.Path, stored.BranchPrefix); err != nil {
 		return err
 	}
 	c.began = c.gh.Now()
@@ -120,12 +119,12 @@ func (c *cycle) needsHeadChecks() bool {
 func (c *cycle) looseEnd(pr queue.PullRequest) bool {
 	if pr.State != queue.PullMerged && c.began.Sub(pr.Updated) < gate.CommandWindow &&
 		slices.ContainsFunc(pr.Comments, func(comment queue.Comment) bool {
-			m, _ := mark.ReadCommentMarker(comment.Body)
+			m, _ := stored.ReadCommentMarker(comment.Body)
 			return m.Outgrown(pr)
 		}) {
 		return true
 	}
-	switch mark.MarkerOf(pr).State {
+	switch stored.MarkerOf(pr).State {
 	case queue.Waiting, queue.Blocked, queue.SetAside:
 		return true
 	case queue.Merged:
@@ -228,8 +227,8 @@ func (l *lane) observeRules(ctx context.Context, classic queue.Rules) error {
 	if err != nil {
 		return err
 	}
-	seen := slices.DeleteFunc(checks.Seen(slices.Concat(slices.Collect(maps.Values(signals))...)), mark.OwnContext)
-	return ConfigError{errors.New(render.NoChecks(l.base, seen))}
+	seen := slices.DeleteFunc(checks.Seen(slices.Concat(slices.Collect(maps.Values(signals))...)), stored.OwnContext)
+	return ConfigError{errors.New(wording.NoChecks(l.base, seen))}
 }
 
 // confirmRules reads the rules again if this cycle went by an earlier one's, since a bypass would carry a landing past a new rule.

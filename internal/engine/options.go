@@ -5,11 +5,11 @@ package engine
 import (
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/build"
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // Options set up one run.
@@ -47,12 +47,12 @@ func ParseConfig(name string, data []byte) (*config.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file, file.CheckTemplates(render.CheckCommitTemplate)
+	return file, file.CheckTemplates(wording.CheckCommitTemplate)
 }
 
-func (l *lane) buildOptions() build.Options {
-	o := build.Options{
-		Commit:        render.CommitOptions{Method: l.settings.Method, Suffix: l.settings.MessageSuffix, Template: l.settings.CommitMessage},
+func (l *lane) buildOptions() assemble.Options {
+	o := assemble.Options{
+		Commit:        wording.CommitOptions{Method: l.settings.Method, Suffix: l.settings.MessageSuffix, Template: l.settings.CommitMessage},
 		RecordTrees:   l.settings.Landing == queue.API,
 		BaseAtConsent: l.baseAtConsent,
 		Guards:        l.guards(),

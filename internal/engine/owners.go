@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/owners"
+	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 

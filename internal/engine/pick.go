@@ -9,9 +9,9 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/pick"
+	"github.com/submitqueue/submit-queue/internal/kube/cherrypick"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // picksPerCycle bounds the git work, and the five or so writes, that cherry-picks add to a cycle.
@@ -22,7 +22,7 @@ func (l *lane) cherryPick(ctx context.Context) error {
 	if l.looking || !l.settings.CherryPicks {
 		return nil
 	}
-	owed, branches := map[queue.Number][]pick.Request{}, []queue.Branch{}
+	owed, branches := map[queue.Number][]cherrypick.Request{}, []queue.Branch{}
 	for _, pr := range l.members() {
 		owed[pr.Number] = l.open(pr).Picks()
 		for _, r := range owed[pr.Number] {
@@ -44,7 +44,7 @@ func (l *lane) cherryPick(ctx context.Context) error {
 }
 
 // servePicks takes the label off last, so that a crash at any point leaves the pull request to be found again.
-func (l *lane) servePicks(ctx context.Context, pr *queue.PullRequest, requests []pick.Request, tips map[queue.Branch]queue.SHA) error {
+func (l *lane) servePicks(ctx context.Context, pr *queue.PullRequest, requests []cherrypick.Request, tips map[queue.Branch]queue.SHA) error {
 	v, waiting := *l.verdict(pr.Number), false
 	for _, r := range requests {
 		switch {
@@ -59,7 +59,7 @@ func (l *lane) servePicks(ctx context.Context, pr *queue.PullRequest, requests [
 		case r.Order.Denial == queue.NotAllowed && !l.spend():
 			continue
 		case r.Order.Denial != "":
-			answer = render.Denial(r.Order, v)
+			answer = wording.Denial(r.Order, v)
 		case v.State != queue.Merged:
 			waiting = true
 			continue
@@ -78,28 +78,28 @@ func (l *lane) servePicks(ctx context.Context, pr *queue.PullRequest, requests [
 			return err
 		}
 	}
-	switch labelled := pick.Pending.In(pr.Labels); {
+	switch labelled := cherrypick.Pending.In(pr.Labels); {
 	case waiting && !labelled:
-		return l.addLabel(ctx, pr, pick.Pending)
+		return l.addLabel(ctx, pr, cherrypick.Pending)
 	case labelled && !waiting:
-		return l.removeLabel(ctx, pr, pick.Pending)
+		return l.removeLabel(ctx, pr, cherrypick.Pending)
 	}
 	return nil
 }
 
-func (l *lane) describePick(v queue.Verdict, r pick.Request) render.Pick {
+func (l *lane) describePick(v queue.Verdict, r cherrypick.Request) wording.Pick {
 	isDefault := r.Target == l.overview.DefaultBranch
-	return render.Pick{RepoURL: l.gh.URL(), By: r.Order.By, Pull: v.Pull, LandedAs: v.LandedAs, Target: r.Target, Branch: pick.Branch(v.Pull.Number, r.Target),
+	return wording.Pick{RepoURL: l.gh.URL(), By: r.Order.By, Pull: v.Pull, LandedAs: v.LandedAs, Target: r.Target, Branch: cherrypick.Branch(v.Pull.Number, r.Target),
 		Served: isDefault || l.config.Serves(r.Target), Commands: l.config.For(r.Target, isDefault).ChatCommands, Unchecked: l.dispatches()}
 }
 
-func (l *lane) hindered(ctx context.Context, p render.Pick, why queue.Obstacle) (answer string, err error) {
+func (l *lane) hindered(ctx context.Context, p wording.Pick, why queue.Obstacle) (answer string, err error) {
 	p.Before, p.After, err = l.builder.LandedBetween(ctx, p.Pull, p.LandedAs)
 	return p.Hindered(why), err
 }
 
 // openPick returns the answer to a request. The branch's name is what keeps a second run, or a second request, to one pull request.
-func (l *lane) openPick(ctx context.Context, p render.Pick, onto queue.SHA) (answer string, err error) {
+func (l *lane) openPick(ctx context.Context, p wording.Pick, onto queue.SHA) (answer string, err error) {
 	n, err := l.gh.PullFrom(ctx, p.Branch)
 	if err != nil {
 		return "", err
@@ -144,7 +144,7 @@ func (l *lane) openPick(ctx context.Context, p render.Pick, onto queue.SHA) (ans
 
 // landedAs finds the commit that brought a pull request to its base. Git knows the queue's own
 // landings best: GitHub, like a fresh verdict, may name the tip of the whole batch.
-func (l *lane) landedAs(ctx context.Context, p render.Pick) (queue.SHA, error) {
+func (l *lane) landedAs(ctx context.Context, p wording.Pick) (queue.SHA, error) {
 	if err := l.git(ctx, l.self()); err != nil {
 		return "", err
 	}

@@ -3,9 +3,9 @@ package engine
 import (
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/command"
-	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 var forWriters = []command.Name{command.Merge, command.LGTM, command.Cancel, command.Retry, command.Try}
@@ -17,7 +17,7 @@ func presumeWriters(lanes []*lane) map[queue.Login]bool {
 	writers := map[queue.Login]bool{}
 	for _, l := range lanes {
 		for _, pr := range l.members() {
-			seen, given := mark.MarkerOf(*pr).Written, command.In(*pr, l.settings.ChatCommands)
+			seen, given := stored.MarkerOf(*pr).Written, command.In(*pr, l.settings.ChatCommands)
 			for _, who := range l.open(pr).People() {
 				commanded := slices.ContainsFunc(given, func(g command.Given) bool {
 					return g.Order.By.Is(who) && !g.Order.At.After(seen) && slices.Contains(forWriters, g.Name) && !g.Cancels()

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/submitqueue/submit-queue/internal/checks"
+import "github.com/submitqueue/submit-queue/internal/decide/checks"
 
 func (l *lane) policy() checks.Policy {
 	s := l.settings

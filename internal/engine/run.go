@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/build"
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/gate"
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/owners"
+	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -20,7 +20,7 @@ type run struct {
 	looking   bool // it only finds out how things stand
 	result    Result
 	repo      *git.Repo
-	builder   *build.Builder
+	builder   *assemble.Builder
 	arrivals  map[headKey]gate.PushTime
 	rules     map[queue.Branch]cachedRules
 	changes   map[changeKey]*owners.Change
@@ -86,7 +86,7 @@ func (r *run) git(ctx context.Context, self queue.Login) error {
 	repo, err := git.Open(ctx, git.Options{URL: r.gh.URL() + ".git", Token: r.gh.Token, SigningKey: r.SigningKey,
 		Committer: git.Identity{Name: string(self), Email: r.gh.NoReply(self)}})
 	if err == nil {
-		r.repo, r.builder = repo, build.New(repo)
+		r.repo, r.builder = repo, assemble.New(repo)
 	}
 	return err
 }

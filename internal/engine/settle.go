@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/mark"
-	"github.com/submitqueue/submit-queue/internal/plan"
+	"github.com/submitqueue/submit-queue/internal/decide/plan"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // settle asks the planner for a step, takes it, and asks again until there is none.
@@ -54,7 +54,7 @@ func (l *lane) step(ctx context.Context, p queue.Plan) (more bool, err error) {
 		return true, err
 	}
 	for _, id := range p.Cancel {
-		if err := l.stop(ctx, l.branch(id), mark.Cancelled); err != nil {
+		if err := l.stop(ctx, l.branch(id), stored.Cancelled); err != nil {
 			return true, err
 		}
 		l.tell(queue.LogEntry{Kind: queue.DidCancel, Trial: id})
@@ -66,8 +66,8 @@ func (l *lane) step(ctx context.Context, p queue.Plan) (more bool, err error) {
 }
 
 // stop marks a trial first, so that the cancellations that follow are never read as CI's doing.
-func (l *lane) stop(ctx context.Context, b *branch, as mark.TrialAction) error {
-	if err := l.markTip(ctx, b, mark.TrialMarker{State: as}); err != nil || l.DryRun {
+func (l *lane) stop(ctx context.Context, b *branch, as stored.TrialAction) error {
+	if err := l.markTip(ctx, b, stored.TrialMarker{State: as}); err != nil || l.DryRun {
 		return err
 	}
 	for _, run := range l.judgement(b).Runs {
@@ -93,11 +93,11 @@ func (l *lane) tidy(ctx context.Context) error {
 	for _, t := range l.trials {
 		b := l.branch(t.ID)
 		if b.held {
-			l.fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", t.ID, l.base, mark.ReadTrialMarker(b.signals).Backoff.Note))
+			l.fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", t.ID, l.base, stored.ReadTrialMarker(b.signals).Backoff.Note))
 		}
-		marked := mark.ReadTrialMarker(b.signals).State
-		if t.State == queue.Failed && len(l.judgement(b).Runs) > 0 && (marked == "" || marked == mark.Unstarted) {
-			if err := l.stop(ctx, b, mark.Stopped); err != nil {
+		marked := stored.ReadTrialMarker(b.signals).State
+		if t.State == queue.Failed && len(l.judgement(b).Runs) > 0 && (marked == "" || marked == stored.Unstarted) {
+			if err := l.stop(ctx, b, stored.Stopped); err != nil {
 				return err
 			}
 		}

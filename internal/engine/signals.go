@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
-	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/workflow"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // producers remembers, for a run, what it has had to ask about who reported what.
 type producers struct {
 	apps      map[queue.Login]int64
-	workflows map[queue.SHA]workflow.Set
+	workflows map[queue.SHA]actions.Set
 	replaced  map[statusesKey][]queue.Signal
 }
 
@@ -25,13 +25,13 @@ type statusesKey struct {
 }
 
 func newProducers() producers {
-	return producers{map[queue.Login]int64{}, map[queue.SHA]workflow.Set{}, map[statusesKey][]queue.Signal{}}
+	return producers{map[queue.Login]int64{}, map[queue.SHA]actions.Set{}, map[statusesKey][]queue.Signal{}}
 }
 
 // trialSignals completes a read of a trial's tip with all that it takes to judge it. Most reads need nothing more.
 func (l *lane) trialSignals(ctx context.Context, b *branch, read []queue.Signal) ([]queue.Signal, error) {
 	signals := l.withOwnMark(b.tip, checks.OnBranch(read, b.name()))
-	if l.onBase(b.tip) || mark.ReadTrialMarker(signals).State == mark.Cancelled {
+	if l.onBase(b.tip) || stored.ReadTrialMarker(signals).State == stored.Cancelled {
 		return signals, nil
 	}
 	if err := l.learnTolerance(ctx, b.tip, signals); err != nil {
@@ -58,7 +58,7 @@ func (l *lane) learnHeadChecks(ctx context.Context, landing ...queue.Number) err
 		}
 		_, known := l.producers.replaced[statusesOf(pr.Head, pr.Signals)]
 		if required.RestsOnStatus(pr.Signals) && (known || len(landing) > 0 ||
-			mark.MarkerOf(*pr).State == queue.Blocked && l.open(pr).Verdict().State != queue.Blocked) {
+			stored.MarkerOf(*pr).State == queue.Blocked && l.open(pr).Verdict().State != queue.Blocked) {
 			replaced, err := l.replacedStatuses(ctx, pr.Head, pr.Signals)
 			if err != nil {
 				return err
@@ -75,7 +75,7 @@ func (l *lane) learnHeadChecks(ctx context.Context, landing ...queue.Number) err
 func statusesOf(commit queue.SHA, signals []queue.Signal) statusesKey {
 	key := statusesKey{commit: commit}
 	for _, s := range signals {
-		if s.Source == queue.FromStatus && !mark.OwnContext(s.Name) {
+		if s.Source == queue.FromStatus && !stored.OwnContext(s.Name) {
 			key.shown += fmt.Sprintln(s.Name, s.Outcome, s.Creator, s.At)
 		}
 	}
@@ -119,11 +119,11 @@ func (r *run) learnTolerance(ctx context.Context, tip queue.SHA, signals []queue
 			continue
 		}
 		if _, known := r.producers.workflows[tip]; !known {
-			texts, err := r.gh.Folder(ctx, queue.Branch(tip), workflow.Folder)
+			texts, err := r.gh.Folder(ctx, queue.Branch(tip), actions.Folder)
 			if err != nil {
 				return err
 			}
-			r.producers.workflows[tip] = workflow.Parse(texts)
+			r.producers.workflows[tip] = actions.Parse(texts)
 		}
 		signals[i].MayFail = r.producers.workflows[tip].MayFail(job.Producer, job.Name)
 	}

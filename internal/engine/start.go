@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/build"
 	"github.com/submitqueue/submit-queue/internal/git"
-	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // build makes the planned trials in the local repository. When git finds an obstacle, or a stem
@@ -26,7 +26,7 @@ func (l *lane) build(ctx context.Context, starts []queue.Start) (built []*branch
 		if err := l.countDeleted(ctx); err != nil {
 			return nil, false, err
 		}
-		spec := build.Spec{Onto: l.tip().SHA, Record: queue.Record{ID: l.nextID() + queue.TrialID(i), Base: l.base, Root: l.tip().SHA,
+		spec := assemble.Spec{Onto: l.tip().SHA, Record: queue.Record{ID: l.nextID() + queue.TrialID(i), Base: l.base, Root: l.tip().SHA,
 			Purpose: s.Purpose, Method: l.settings.Method, Started: l.gh.Now(), Reason: s.Reason, Memo: s.Memo}}
 		for _, n := range s.Add {
 			spec.Add = append(spec.Add, *l.pulls[n])
@@ -135,7 +135,7 @@ func (l *lane) findRefused(ctx context.Context, refused *branch, reason string) 
 
 // refuse sets a pull request aside for a time. Its status will remember.
 func (l *lane) refuse(n queue.Number, kind queue.ObstacleKind, why string) {
-	refusal := mark.MarkerOf(*l.pulls[n]).Backoff.Again(kind, why, l.gh.Now(), firstPushBackoff, longestPushBackoff)
+	refusal := stored.MarkerOf(*l.pulls[n]).Backoff.Again(kind, why, l.gh.Now(), firstPushBackoff, longestPushBackoff)
 	l.refusals[n] = refusal
 	l.addObstacle(refusal.Obstacle(n))
 }

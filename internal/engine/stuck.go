@@ -4,18 +4,18 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/checks"
-	"github.com/submitqueue/submit-queue/internal/mark"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/stall"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
-	"github.com/submitqueue/submit-queue/internal/stall"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // stuck says why the lane is not getting on, if it is not.
 func (l *lane) stuck() *queue.Stall {
 	facts := stall.Facts{Now: l.began, Planned: l.stall, RunFailed: l.failed, WorkDue: l.workDue, Verdicts: l.verdicts, Trials: l.trials}
 	for _, b := range l.branches {
-		if mark.ReadTrialMarker(b.signals).State == mark.Unstarted {
+		if stored.ReadTrialMarker(b.signals).State == stored.Unstarted {
 			facts.Unstarted = append(facts.Unstarted, b.id)
 		}
 	}
@@ -29,14 +29,14 @@ func (l *lane) reportStall() {
 		!slices.ContainsFunc(l.verdicts, func(v queue.Verdict) bool { return v.State.InQueue() }) {
 		return
 	}
-	words := render.Stall(queue.BaseQueue{Base: l.base, Stall: s, Trials: l.trials})
+	words := wording.Stall(queue.BaseQueue{Base: l.base, Stall: s, Trials: l.trials})
 	if l.trial(s.Trial).State == queue.Running {
 		l.warn("%s", words)
 		return
 	}
 	var seen []string
 	if b := l.branch(s.Trial); b != nil {
-		seen = slices.DeleteFunc(checks.Seen(b.signals), mark.OwnContext)
+		seen = slices.DeleteFunc(checks.Seen(b.signals), stored.OwnContext)
 	}
-	l.fault(errors.New(words + " " + render.Seen(seen)))
+	l.fault(errors.New(words + " " + wording.Seen(seen)))
 }

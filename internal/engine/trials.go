@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/mark"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // branch is a branch with a trial's name.
@@ -22,17 +21,17 @@ type branch struct {
 	held    bool // it passed, and is waiting out a refused landing
 }
 
-func (b *branch) name() queue.Branch { return trial.BranchName(b.base, b.id) }
+func (b *branch) name() queue.Branch { return stored.BranchName(b.base, b.id) }
 
 func readBranches(tips map[queue.Branch]queue.Commit) []*branch {
 	var all []*branch
 	for name, tip := range tips {
-		base, id, ok := trial.ParseBranchName(name)
+		base, id, ok := stored.ParseBranchName(name)
 		if !ok {
 			continue
 		}
 		b := &branch{base: base, id: id, tip: tip.SHA}
-		record, err := trial.ParseRecord(tip.Message)
+		record, err := stored.ParseRecord(tip.Message)
 		switch {
 		case err != nil:
 			b.flaw = err
@@ -94,7 +93,7 @@ func (l *lane) assessTrials() {
 func (l *lane) assess(b *branch) queue.Trial {
 	j := l.judgement(b)
 	t := queue.Trial{Record: b.record, Tip: b.tip, State: j.State, Finished: j.Finished, Busy: j.Working, Results: j.Results}
-	if mark.ReadTrialMarker(b.signals).State == mark.Cancelled {
+	if stored.ReadTrialMarker(b.signals).State == stored.Cancelled {
 		t.State, t.Finished = queue.Cancelled, cmp.Or(t.Finished, l.began)
 	}
 	alive := t.State == queue.Running || t.State == queue.Passed
@@ -154,11 +153,11 @@ func (l *lane) canLand(members []queue.Member, t queue.Trial) bool {
 // holdRefusedLandings sets aside the members of a passed trial that a rule would not let land. The
 // trial is kept, so that CI need not run again, and the rest of the queue goes on.
 func (l *lane) holdRefusedLandings() {
-	held := map[queue.Number]mark.Backoff{}
+	held := map[queue.Number]stored.Backoff{}
 	for _, b := range l.branches {
 		b.held = false
-		tip := mark.ReadTrialMarker(b.signals)
-		if b.flaw != nil || tip.State != mark.Refused {
+		tip := stored.ReadTrialMarker(b.signals)
+		if b.flaw != nil || tip.State != stored.Refused {
 			continue
 		}
 		t := l.assess(b)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/render"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // tryFor finds the trial that serves a /try: one of that head, started since, and not cancelled.
@@ -49,9 +49,9 @@ func (l *lane) answerTries(ctx context.Context) error {
 			var err error
 			switch {
 			case served && t.State != queue.Running:
-				err = l.answer(ctx, pr, o, render.TryResult(l.gh.URL(), o, t, l.failedLogs(ctx, t)...))
+				err = l.answer(ctx, pr, o, wording.TryResult(l.gh.URL(), o, t, l.failedLogs(ctx, t)...))
 			case !served && hindered:
-				err = l.answer(ctx, pr, o, render.TryObstacle(o, l.base, obstacle))
+				err = l.answer(ctx, pr, o, wording.TryObstacle(o, l.base, obstacle))
 			}
 			if err := l.tolerate(err); err != nil {
 				return err

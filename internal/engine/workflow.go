@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/command"
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/gate"
-	"github.com/submitqueue/submit-queue/internal/owners"
-	"github.com/submitqueue/submit-queue/internal/pick"
+	"github.com/submitqueue/submit-queue/internal/decide/command"
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/kube/cherrypick"
+	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -50,7 +50,7 @@ func (c *cycle) workflowPulls(ctx context.Context, since time.Time, comments map
 	}
 	picks := slices.ContainsFunc(all, func(s config.Settings) bool { return s.CherryPicks })
 	if picks {
-		if numbers, err = c.gh.ClosedWith(ctx, pick.Pending); err != nil {
+		if numbers, err = c.gh.ClosedWith(ctx, cherrypick.Pending); err != nil {
 			return nil, err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/trial"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // Pulls lists, by number, the pull requests that to holds and from does not.
@@ -33,7 +33,7 @@ func Pulls(ctx context.Context, gh *github.Client, from, to string) ([]queue.Pul
 		inRange[commit.SHA], unexplained[commit.SHA] = true, true
 	}
 	for _, commit := range line {
-		if n, _, ok := trial.LandedPull(commit.Message); ok {
+		if n, _, ok := stored.LandedPull(commit.Message); ok {
 			landed[n] = true
 			delete(unexplained, commit.SHA)
 		}
@@ -50,7 +50,7 @@ func Pulls(ctx context.Context, gh *github.Client, from, to string) ([]queue.Pul
 				landed[pr.Number] = true
 			}
 		}
-		if n, head, ok := trial.LandedPull(commit.Message); ok && !landed[n] {
+		if n, head, ok := stored.LandedPull(commit.Message); ok && !landed[n] {
 			claimed[n] = head
 		}
 	}

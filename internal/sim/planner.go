@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/plan"
+	"github.com/submitqueue/submit-queue/internal/decide/plan"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 

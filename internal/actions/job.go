@@ -1,0 +1,137 @@
+package actions
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/rhysd/actionlint"
+)
+
+// Job is one job of a workflow.
+type Job struct {
+	ID   string
+	File *File
+
+	tree *actionlint.Job
+}
+
+// Line is where the job starts.
+func (j *Job) Line() int { return line(j.tree.Pos) }
+
+// At names that line.
+func (j *Job) At() string { return j.File.At(j.Line()) }
+
+// Condition is the job's `if:`, on one line.
+func (j *Job) Condition() string { return strings.Join(strings.Fields(text(j.tree.If)), " ") }
+
+// Environment names the environment that the job runs in, if any.
+func (j *Job) Environment() string {
+	if j.tree.Environment == nil {
+		return ""
+	}
+	return text(j.tree.Environment.Name)
+}
+
+// Without one of these in its condition, a job is skipped whenever one that it needs is.
+var statusFunction = regexp.MustCompile(`(?i)\b(always|cancelled|failure)\(`)
+
+// Runs says of each job whether it runs on the occasion, if the workflow starts and nothing fails.
+func (f *File) Runs(o Occasion) map[*Job]Answer {
+	runs := map[*Job]Answer{}
+	outer := f.scope(o)
+	var visit func(j *Job) Answer
+	inner := scope(func(name string) value {
+		if parts := strings.Split(name, "."); len(parts) > 2 && parts[0] == "needs" {
+			switch needed := visit(f.job(parts[1])); {
+			case needed != Maybe && parts[2] == "result":
+				return map[Answer]string{Yes: "success", No: "skipped"}[needed]
+			case needed == No:
+				return ""
+			}
+		}
+		return outer(name)
+	})
+	visit = func(j *Job) Answer {
+		if j == nil {
+			return Maybe
+		}
+		if known, seen := runs[j]; seen {
+			return known
+		}
+		runs[j] = Maybe // so that a cycle ends
+		result := inner.condition(text(j.tree.If))
+		if !statusFunction.MatchString(text(j.tree.If)) {
+			for _, id := range texts(j.tree.Needs) {
+				result = min(result, visit(f.job(id)))
+			}
+		}
+		runs[j] = result
+		return result
+	}
+	for _, j := range f.Jobs {
+		visit(j)
+	}
+	return runs
+}
+
+// RuledOut reports whether the job's own condition skips it, whatever the jobs that it needs do.
+func (j *Job) RuledOut(o Occasion) bool { return j.File.scope(o).condition(text(j.tree.If)) == No }
+
+var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
+
+// Title is the job's name before GitHub adds to it.
+func (j *Job) Title() string { return cmp.Or(text(j.tree.Name), j.ID) }
+
+// Suffix shows what GitHub adds to the title in the names of the job's checks: a matrix's values, or a called workflow's jobs.
+func (j *Job) Suffix() (suffix string) {
+	if j.tree.Strategy != nil && j.tree.Strategy.Matrix != nil && !expression.MatchString(j.Title()) {
+		suffix = " (...)"
+	}
+	if j.tree.WorkflowCall != nil {
+		suffix += " / ..."
+	}
+	return suffix
+}
+
+// Reports says whether the job has a check of this name. It is Maybe where the name is all expressions.
+func (j *Job) Reports(check string) Answer {
+	fixed := expression.Split(j.Title(), -1)
+	for i, part := range fixed {
+		fixed[i] = regexp.QuoteMeta(part)
+	}
+	suffix := strings.ReplaceAll(regexp.QuoteMeta(j.Suffix()), `\.\.\.`, ".+")
+	if ok, _ := regexp.MatchString("(?i)^"+strings.Join(fixed, ".*")+suffix+"$", check); !ok {
+		return No
+	}
+	if strings.Trim(strings.Join(fixed, ""), " -/") == "" {
+		return Maybe
+	}
+	return Yes
+}
+
+// Reports says whether one of the workflow's jobs is sure to have a check of this name.
+func (f *File) Reports(check string) bool { return len(Set{f}.Producers(check, Yes)) > 0 }
+
+// Producers lists the jobs that report a check, as surely as asked or more so.
+func (s Set) Producers(check string, sure Answer) (jobs []*Job) {
+	for _, f := range s {
+		for _, j := range f.Jobs {
+			if j.Reports(check) >= sure {
+				jobs = append(jobs, j)
+			}
+		}
+	}
+	return jobs
+}
+
+// Permissions gives what GITHUB_TOKEN may do in the job, and the line that says so. It is 0 where the repository's default applies.
+func (j *Job) Permissions() (level func(scope string) string, at int) {
+	p := cmp.Or(j.tree.Permissions, j.File.tree.Permissions, &actionlint.Permissions{})
+	return func(scope string) string {
+		if named := p.Scopes[scope]; named != nil {
+			return text(named.Value)
+		}
+		return strings.TrimSuffix(text(p.All), "-all")
+	}, line(p.Pos)
+}

@@ -1,3 +1,0 @@
-// Package actiontest holds the tests of what is shipped around the binary: action.yml, the scripts that install and
-// release it, and the probe.
-package actiontest

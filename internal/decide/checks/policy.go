@@ -1,0 +1,140 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// Policy is what a base's config and rules ask of CI. Every check of the rules must pass somewhere, since a bypass
+// would carry a landing past it: on each head if PRChecks names it, and otherwise on the trial.
+type Policy struct {
+	Checks, Workflows, PRChecks, AllowSkipped []string
+	Rules                                     []queue.Requirement
+	Landing                                   queue.LandingMode
+}
+
+// OnTrials is what every trial waits for.
+func (p Policy) OnTrials() Options {
+	o := Options{Required: named(p.Checks), AllowSkipped: p.AllowSkipped}
+	for _, file := range p.Workflows {
+		o.Required = append(o.Required, queue.Requirement{Name: file, Workflow: true})
+	}
+	_, others := p.sorted()
+	switch {
+	case len(o.Required) > 0:
+		return o.withRules(others)
+	case len(others) > 0:
+		o.Required = others
+	default: // or nothing would be tested
+		o.Required = p.rules()
+	}
+	return o
+}
+
+// OnTrial adds the checks of heads that have reported on this trial all the same, as GitHub would count them there.
+func (p Policy) OnTrial(signals []queue.Signal) Options {
+	ofHeads, _ := p.sorted()
+	return p.OnTrials().withRules(slices.DeleteFunc(ofHeads, func(r queue.Requirement) bool {
+		return len(newest(r, signals)) == 0
+	}))
+}
+
+// OnHeads is what must pass on a pull request's own head.
+func (p Policy) OnHeads() Options {
+	ofHeads, _ := p.sorted()
+	if p.Landing == queue.API { // the merge endpoint looks for all of them there
+		ofHeads = p.rules()
+	}
+	return Options{Required: named(p.PRChecks), AllowSkipped: p.AllowSkipped}.withRules(ofHeads)
+}
+
+// Origin is where the pass was earned that the queue posts as a status.
+type Origin int
+
+// The origins.
+const (
+	DispatchedJob Origin = iota // on the trial, in a run whose jobs branch rules ignore
+	EveryHead
+	TheQueue // the rules ask for its own status
+)
+
+// Copy is a status that the rules will look for on a landing commit.
+type Copy struct {
+	Name, URL string
+	From      Origin
+}
+
+// Copies lists the statuses that a passed trial's tip lacks, for members whose own checks have passed.
+func (p Policy) Copies(signals []queue.Signal) (copies []Copy) {
+	for _, r := range Results(Options{Required: p.Rules}, signals) {
+		has := func(source queue.Source, event string) bool {
+			return slices.ContainsFunc(signals, func(s queue.Signal) bool {
+				return s.Source == source && s.Event == event && strings.EqualFold(s.Name, r.Name)
+			})
+		}
+		passed := r.Outcome == queue.OutcomeSuccess || r.Outcome == queue.OutcomeSkipped
+		switch {
+		case has(queue.FromStatus, ""), slices.ContainsFunc(copies, func(c Copy) bool { return strings.EqualFold(c.Name, r.Name) }):
+		case strings.EqualFold(r.Name, stored.HeadContext):
+			copies = append(copies, Copy{r.Name, r.URL, TheQueue})
+		case r.Outcome == queue.OutcomeMissing && listed(p.PRChecks, r.Name):
+			copies = append(copies, Copy{r.Name, r.URL, EveryHead})
+		case passed && has(queue.FromCheckRun, "workflow_dispatch"):
+			copies = append(copies, Copy{r.Name, r.URL, DispatchedJob})
+		}
+	}
+	return copies
+}
+
+// rules leaves out the queue's own statuses.
+func (p Policy) rules() (rules []queue.Requirement) {
+	for _, r := range p.Rules {
+		if !stored.OwnContext(r.Name) {
+			r.ByRule = !listed(p.Checks, r.Name)
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+// sorted parts the rules' checks into those that are judged on heads alone and the rest.
+func (p Policy) sorted() (ofHeads, others []queue.Requirement) {
+	for _, r := range p.rules() {
+		if listed(p.PRChecks, r.Name) {
+			ofHeads = append(ofHeads, r)
+		}
+		if !listed(p.PRChecks, r.Name) || listed(p.Checks, r.Name) {
+			others = append(others, r)
+		}
+	}
+	return ofHeads, others
+}
+
+// withRules adds checks on GitHub's terms, by which a skipped one passes. Of one that is there already, it adds the pin.
+func (o Options) withRules(rules []queue.Requirement) Options {
+	o.Required, o.AllowSkipped = slices.Clone(o.Required), slices.Clone(o.AllowSkipped)
+	for _, r := range rules {
+		namesake := func(have queue.Requirement) bool { return !have.Workflow && strings.EqualFold(have.Name, r.Name) }
+		if !slices.ContainsFunc(o.Required, namesake) {
+			o.AllowSkipped = append(o.AllowSkipped, r.Name)
+		}
+		if !slices.ContainsFunc(o.Required, func(have queue.Requirement) bool { return namesake(have) && (r.App == 0 || r.App == have.App) }) {
+			o.Required = append(o.Required, r)
+		}
+	}
+	return o
+}
+
+func named(names []string) (all []queue.Requirement) {
+	for _, name := range names {
+		all = append(all, queue.Requirement{Name: name})
+	}
+	return all
+}
+
+func listed(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}

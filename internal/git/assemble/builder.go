@@ -1,0 +1,200 @@
+// Package assemble makes a trial's commits, and recomputes them to tell a genuine trial from a forged one.
+//
+// Everything rests on one step: what a pull request adds to a commit. It depends only on that commit,
+// the head and the method, so a trial recomputes the same before and after its stem has landed.
+package assemble
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// Builder lives for a run, and remembers the history and the merges that it has seen.
+type Builder struct {
+	mu      sync.Mutex // one call at a time
+	repo    *git.Repo
+	history *history
+	merges  map[pair]git.Merged
+	hunks   map[pair][]git.Hunk
+	renames map[pair]map[string]string
+}
+
+// New makes a Builder that works in repo.
+func New(repo *git.Repo) *Builder {
+	return &Builder{
+		repo: repo, history: newHistory(repo),
+		merges: map[pair]git.Merged{}, hunks: map[pair][]git.Hunk{}, renames: map[pair]map[string]string{},
+	}
+}
+
+type pair [2]queue.SHA
+
+// cached asks git about two objects only once.
+func cached[T any](
+	ctx context.Context, known map[pair]T, ask func(context.Context, queue.SHA, queue.SHA) (T, error), a, b queue.SHA,
+) (T, error) {
+	if answer, ok := known[pair{a, b}]; ok {
+		return answer, nil
+	}
+	answer, err := ask(ctx, a, b)
+	if err == nil {
+		known[pair{a, b}] = answer
+	}
+	return answer, err
+}
+
+// Options are the settings that shape a trial.
+type Options struct {
+	Commit wording.CommitOptions
+	// RecordTrees is for landing through the API. It also sets aside a pull request that GitHub would merge differently.
+	RecordTrees bool
+	Guards
+	// MayChange says whether a pull request's merge may change a path. If it is nil, any may.
+	MayChange func(pr queue.PullRequest, path string) bool
+	// BaseAtConsent gives the base's tip when a pull request was last consented to, or nothing if that is unknown.
+	// If it is nil, a pull request may bring back whatever was reverted.
+	BaseAtConsent func(context.Context, queue.Number) (queue.SHA, error)
+}
+
+func (o Options) method() queue.Method {
+	if o.Commit.Method == "" {
+		return queue.Merge
+	}
+	return o.Commit.Method
+}
+
+// Spec is a trial to build.
+type Spec struct {
+	Record queue.Record // Members holds the stem's unlanded members, if there is a stem
+	Onto   queue.SHA    // Record.Root, or the stem's tip
+	Add    []queue.PullRequest
+}
+
+// Built is a trial ready to push, or every obstacle to it.
+type Built struct {
+	Tip       queue.SHA // empty if there are obstacles
+	Record    queue.Record
+	Obstacles []queue.Obstacle
+}
+
+// Build makes a trial's commits in the clone. With nothing to add, it makes a control.
+func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	record := spec.Record
+	record.Method, record.Members = o.method(), slices.Clone(record.Members)
+	if n := len(record.Members); n > 0 && record.Members[n-1].Commit == "" {
+		record.Members[n-1].Commit = spec.Onto
+	}
+	touched, err := b.prepare(ctx, []queue.SHA{spec.Onto, record.Root}, heads(spec.Add), true)
+	if err != nil {
+		return Built{}, err
+	}
+	words := messageStyle{o.Commit, nil, record.Started}
+	for _, m := range record.Members {
+		words.batch = append(words.batch, m.Pull)
+	}
+	for _, pr := range spec.Add {
+		words.batch = append(words.batch, pr.Number)
+	}
+
+	var obstacles []queue.Obstacle
+	tip := spec.Onto
+	for _, pr := range spec.Add {
+		next, obstacle, err := b.add(ctx, o, words, tip, pr)
+		if obstacle != nil && tip != record.Root {
+			obstacle, err = b.blame(ctx, o, record, pr, *obstacle, touched)
+		}
+		if err != nil {
+			return Built{}, fmt.Errorf("merging %s: %w", pr.Number, err)
+		}
+		if obstacle != nil {
+			obstacles = append(obstacles, *obstacle)
+			continue
+		}
+		member := queue.Member{Pull: pr.Number, Head: pr.Head}
+		if o.RecordTrees {
+			member.Tree = next.Tree
+		}
+		tip, record.Members = next.SHA, append(record.Members, member)
+	}
+	if len(obstacles) > 0 {
+		return Built{Obstacles: obstacles}, nil
+	}
+
+	last, err := b.repo.ReadCommit(ctx, tip)
+	if err != nil {
+		return Built{}, err
+	}
+	if len(spec.Add) == 0 {
+		last = emptyCommit(last, wording.ControlMessage(record.Base), record.Started)
+	}
+	last.Message = stored.AppendTrailers(last.Message, stored.RecordTrailers(record), nonce())
+	if _, err := stored.ParseRecord(last.Message); err != nil {
+		return Built{}, fmt.Errorf("the trial's record would not read back: %w", err)
+	}
+	last, err = b.write(last)
+	return Built{Tip: last.SHA, Record: record}, err
+}
+
+// TestMerge puts one pull request, or with nil an empty commit, on the base. Its tip starts no CI and is no trial.
+func (b *Builder) TestMerge(ctx context.Context, o Options, base queue.SHA, pr *queue.PullRequest) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var wanted []queue.SHA
+	if pr != nil {
+		wanted = append(wanted, pr.Head)
+	}
+	if _, err := b.prepare(ctx, []queue.SHA{base}, wanted, true); err != nil {
+		return "", nil, err
+	}
+	var last git.Commit
+	if pr != nil {
+		last, obstacle, err = b.add(ctx, o, messageStyle{o.Commit, []queue.Number{pr.Number}, time.Now()}, base, *pr)
+	} else {
+		last, err = b.repo.ReadCommit(ctx, base)
+		last = emptyCommit(last, wording.ControlMessage(""), time.Now())
+	}
+	if obstacle != nil || err != nil {
+		return "", obstacle, err
+	}
+	// The rest of the message stays, so that a rule about messages treats the probe as it would the trial.
+	last.Message = stored.AppendTrailers(last.Message+"\n"+wording.TestPushNote, nonce())
+	last, err = b.write(last)
+	return last.SHA, nil, err
+}
+
+func emptyCommit(parent git.Commit, message string, at time.Time) git.Commit {
+	return git.Commit{Commit: queue.Commit{Tree: parent.Tree, Parents: []queue.SHA{parent.SHA}, Message: message + "\n", At: at}}
+}
+
+func (b *Builder) write(c git.Commit) (git.Commit, error) {
+	var err error
+	if c.SHA, err = b.repo.WriteCommit(c); err == nil {
+		b.history.link(c.SHA, c.Parents)
+	}
+	return c, err
+}
+
+func nonce() string {
+	var random [8]byte
+	rand.Read(random[:])
+	return stored.NonceTrailer(random)
+}
+
+func heads(pulls []queue.PullRequest) []queue.SHA {
+	shas := make([]queue.SHA, len(pulls))
+	for i, pr := range pulls {
+		shas[i] = pr.Head
+	}
+	return shas
+}

@@ -1,0 +1,110 @@
+package assemble
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// ErrForged means that a trial is not what its members give on the base.
+var ErrForged = errors.New("the trial differs from its recomputation")
+
+// Verify checks that the commits from base to tip are exactly what members add, in order, at their heads.
+func (b *Builder) Verify(ctx context.Context, o Options, base, tip queue.SHA, members []queue.PullRequest) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := b.prepareToVerify(ctx, base, tip, members); err != nil {
+		return err
+	}
+	b.history.lookFrom(tip)
+	root := b.history.nodes[base]
+	if !b.history.onLine(root) {
+		return fmt.Errorf("%w: it is not built on %s", ErrForged, base.Short())
+	}
+	unchecked := shas(b.history.line[root.entry:])
+	last, err := b.repo.ReadCommit(ctx, base)
+	if err != nil {
+		return err
+	}
+	// Each step starts from a commit of the trial's own, which the step before has vouched for.
+	for _, pr := range members {
+		drafts, obstacle, err := b.step(ctx, o, last, pr)
+		switch {
+		case err != nil:
+			return err
+		case obstacle != nil:
+			return obstructed(obstacle)
+		case len(drafts) > len(unchecked):
+			return fmt.Errorf("%w: it lacks commits for %s", ErrForged, pr.Number)
+		}
+		for i, d := range drafts {
+			want := stored.Shape{Parents: append([]queue.SHA{last.SHA}, d.merges...), Tree: d.tree, Author: string(d.author)}
+			if i == len(drafts)-1 {
+				want.Pull, want.Head = pr.Number, pr.Head
+			}
+			if last, err = b.repo.ReadCommit(ctx, unchecked[i]); err != nil {
+				return err
+			}
+			if difference := stored.Compare(shape(last), want); difference != nil {
+				return fmt.Errorf("%w: commit %s, for %s: %w", ErrForged, last.SHA.Short(), pr.Number, difference)
+			}
+		}
+		unchecked = unchecked[len(drafts):]
+	}
+	if len(unchecked) > 0 {
+		return fmt.Errorf("%w: commit %s belongs to no member", ErrForged, unchecked[0].Short())
+	}
+	return nil
+}
+
+// VerifyTrees is Verify for landing through the API, where GitHub makes its own commits and only trees can match.
+// It gives the tree that the base must have after each member.
+func (b *Builder) VerifyTrees(ctx context.Context, o Options, base, tip queue.SHA, members []queue.PullRequest) ([]queue.SHA, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := b.prepareToVerify(ctx, base, tip, members); err != nil {
+		return nil, err
+	}
+	o.RecordTrees, o.Guards = true, Guards{}
+	trees, obstacle, err := b.rehearse(ctx, o, base, members)
+	if err != nil {
+		return nil, err
+	}
+	if obstacle != nil {
+		return nil, obstructed(obstacle)
+	}
+	tested, err := b.repo.ReadCommit(ctx, tip)
+	if err != nil {
+		return nil, err
+	}
+	if want := trees[len(trees)-1]; tested.Tree != want {
+		return nil, fmt.Errorf("%w: its tree is %s, not %s", ErrForged, tested.Tree, want)
+	}
+	return trees, nil
+}
+
+func (b *Builder) prepareToVerify(ctx context.Context, base, tip queue.SHA, members []queue.PullRequest) error {
+	if len(members) == 0 {
+		return fmt.Errorf("%w: it has no member to land", ErrForged)
+	}
+	// A commit that cannot be fetched is a fault, and no sign of forgery.
+	if err := b.history.require(ctx, append(heads(members), base, tip), nil); err != nil {
+		return err
+	}
+	_, err := b.prepare(ctx, []queue.SHA{base}, heads(members), false)
+	return err
+}
+
+func obstructed(o *queue.Obstacle) error {
+	return fmt.Errorf("%w: %s does not build there (%s)", ErrForged, o.Pull, o.Kind)
+}
+
+func shape(c git.Commit) stored.Shape {
+	s := stored.Shape{Parents: c.Parents, Tree: c.Tree, Author: string(c.Author)}
+	s.Pull, s.Head, _ = stored.LandedPull(c.Message)
+	return s
+}

@@ -1,0 +1,113 @@
+package notes
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+const (
+	urlPattern     = `https?://[\w.~:/?#@!$&+,;=%-]*[\w/]`
+	mentionPattern = `\B@\w[\w/-]*`
+)
+
+var (
+	plainURL    = regexp.MustCompile(`^` + urlPattern + `$`)
+	titleMarkup = regexp.MustCompile(mentionPattern)
+	noteMarkup  = regexp.MustCompile("`[^`]+`" + `|\[([^\[\]]+)\]\((` + urlPattern + `)\)|` + urlPattern + `|` + mentionPattern)
+	bullet      = regexp.MustCompile(`^\s*[-*+]\s+`)
+	blockMark   = regexp.MustCompile(`^(?:[-+=:]|\d+[.)](?: |$))`)
+	escaper     = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "#", `\#`,
+		"<", "&lt;", ">", "&gt;", "&", "&amp;", "|", `\|`, "~", `\~`, "$", `\$`, "!", `\!`)
+)
+
+// Markdown is the document with a second-level heading for each group and a list item for each entry.
+// A note keeps its code spans, web links and bullets; all else in it, and all of a title, is text.
+func (d Document) Markdown() string {
+	if len(d.Groups) == 0 {
+		return "No release notes.\n"
+	}
+	var out strings.Builder
+	for i, group := range d.Groups {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		out.WriteString("## " + inline(group.Title, titleMarkup) + "\n\n")
+		for _, entry := range group.Entries {
+			out.WriteString(entry.markdown())
+		}
+	}
+	return out.String()
+}
+
+func (e Entry) markdown() string {
+	items := [][]string{nil} // the lines of the lead, then of each bullet
+	for line := range strings.Lines(e.Note) {
+		mark := bullet.FindString(line)
+		if line = inline(line[len(mark):], noteMarkup); line == "" {
+			continue
+		}
+		if mark != "" {
+			items = append(items, nil)
+		}
+		items[len(items)-1] = append(items[len(items)-1], line)
+	}
+	if items[0] == nil {
+		items[0] = []string{inline(e.Title, titleMarkup)}
+	}
+	var out strings.Builder
+	out.WriteString("- " + strings.TrimSpace(strings.Join(items[0], "\n  ")+" "+e.credit()) + "\n")
+	for _, lines := range items[1:] {
+		out.WriteString("  - " + strings.Join(lines, "\n    ") + "\n")
+	}
+	return out.String()
+}
+
+func (e Entry) credit() string {
+	credit := e.Number.String()
+	if plainURL.MatchString(e.URL) {
+		credit = "[" + credit + "](" + e.URL + ")"
+	}
+	if e.Author != "" {
+		credit += ", @" + escaper.Replace(oneLine(string(e.Author)))
+	}
+	return "(" + credit + ")"
+}
+
+// inline makes text one line that opens no block, and escapes all but what markup matches.
+func inline(text string, markup *regexp.Regexp) string {
+	text = oneLine(text)
+	var out strings.Builder
+	done := 0
+	for _, at := range markup.FindAllStringSubmatchIndex(text, -1) {
+		out.WriteString(escaper.Replace(text[done:at[0]]))
+		kept := text[at[0]:at[1]]
+		switch kept[0] {
+		case '@': // as code, it notifies nobody when the notes are published
+			kept = "`" + kept + "`"
+		case '[':
+			kept = "[" + escaper.Replace(text[at[2]:at[3]]) + "](" + text[at[4]:at[5]] + ")"
+		case 'h':
+			kept = "<" + kept + ">"
+		}
+		// Backticks that touch would form a longer delimiter, and pair up differently.
+		if kept[0] == '`' && strings.HasSuffix(out.String(), "`") {
+			out.WriteString(" ")
+		}
+		out.WriteString(kept)
+		done = at[1]
+	}
+	out.WriteString(escaper.Replace(text[done:]))
+	return blockMark.ReplaceAllStringFunc(out.String(), func(mark string) string {
+		rest := strings.TrimLeft(mark, "0123456789")
+		return mark[:len(mark)-len(rest)] + `\` + rest
+	})
+}
+
+// oneLine also drops control characters, which a terminal would act on.
+func oneLine(text string) string {
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	})
+	return strings.Join(words, " ")
+}

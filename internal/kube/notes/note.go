@@ -1,0 +1,88 @@
+// Package notes owns release notes: reading one from a pull request's description (Extract), the
+// labels that mirror it (Of, Note.Relabel), carrying it into a cherry-pick (Note.Block), and the
+// document that gathers a release's notes (Compile).
+package notes
+
+import (
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// State is what a description says about its release note.
+type State int
+
+// The states.
+const (
+	Missing        State = iota // no block, or only empty ones
+	None                        // the author says that no note is needed
+	Present                     // a note
+	ActionRequired              // a note that says "action required"
+)
+
+// The labels, one for each state.
+const (
+	LabelNeeded         queue.Label = "do-not-merge/release-note-label-needed"
+	LabelNone           queue.Label = "release-note-none"
+	LabelNote           queue.Label = "release-note"
+	LabelActionRequired queue.Label = "release-note-action-required"
+)
+
+var labels = [...]queue.Label{Missing: LabelNeeded, None: LabelNone, Present: LabelNote, ActionRequired: LabelActionRequired}
+
+// LabelDeprecation is on a change that must have a note.
+const LabelDeprecation queue.Label = "kind/deprecation"
+
+// Note is a pull request's release note.
+type Note struct {
+	State State
+	Text  string // the author's Markdown, with LF line ends; empty for Missing and None
+}
+
+// Of is a pull request's note as Prow judges it. Where the description has no note, LabelNone says that
+// none is needed; and a deprecation needs one, whatever is said.
+func Of(pr queue.PullRequest) Note {
+	note := Extract(pr.Body)
+	switch {
+	case note.State > None:
+	case LabelDeprecation.In(pr.Labels):
+		note.State = Missing
+	case LabelNone.In(pr.Labels):
+		note.State = None
+	}
+	return note
+}
+
+// Relabel says how to leave a pull request with this note's label and none of the other three.
+// Both lists are empty if it is so already.
+func (n Note) Relabel(current []queue.Label) (add, remove []queue.Label) {
+	want := labels[n.State]
+	if !want.In(current) {
+		add = append(add, want)
+	}
+	for _, label := range current {
+		if label.In(labels[:]) && !label.Is(want) {
+			remove = append(remove, label)
+		}
+	}
+	return add, remove
+}
+
+// Block is a fenced block from which Extract reads the same note; put it after a blank line.
+// The text cannot close its fence, so no command, mention or HTML in it takes effect.
+// A missing note gives an empty block to fill in.
+func (n Note) Block() string {
+	text := n.Text
+	if n.State == None {
+		text = "NONE"
+	}
+	longest, run := 2, 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + "release-note\n" + text + "\n" + fence + "\n"
+}

@@ -1,0 +1,139 @@
+package actors
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+)
+
+// Check is something that CI reports: a workflow file such as ci.yml, a check run as check:NAME, or else a status.
+type Check string
+
+const checkRunPrefix = "check:"
+
+func (c Check) isWorkflow() bool {
+	return path.Ext(string(c)) == ".yml" || path.Ext(string(c)) == ".yaml"
+}
+
+// Outcome is how a check stands: one of these, or any other conclusion that GitHub knows.
+type Outcome string
+
+// The usual outcomes.
+const (
+	Pending Outcome = "pending"
+	Success Outcome = "success"
+	Failure Outcome = "failure"
+)
+
+// Sound is the default test: a file named bad* fails unless there is one named fix, and so do clash-a and clash-b together.
+func (s *Stage) Sound(sha string) bool {
+	paths := s.Paths(sha)
+	has := func(path string) bool { return slices.Contains(paths, path) }
+	bad := slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, "bad") })
+	return (!bad || has("fix")) && (!has("clash-a") || !has("clash-b"))
+}
+
+// Verdict runs the test on a commit. With a file named hangs, it never ends.
+func (s *Stage) Verdict(sha string) Outcome {
+	if _, hangs := s.Read(sha, "hangs"); hangs {
+		return Pending
+	}
+	if s.Test(sha) {
+		return Success
+	}
+	return Failure
+}
+
+// Report has CI report one check on a commit. A workflow must have a run there that has not finished.
+func (s *Stage) Report(sha string, c Check, outcome Outcome) error {
+	link := "https://ci.example.com/" + sha
+	name, isCheckRun := strings.CutPrefix(string(c), checkRunPrefix)
+	progress := Object{"conclusion": outcome}
+	if outcome == Pending {
+		progress = Object{"status": "in_progress"}
+	}
+	switch {
+	case isCheckRun:
+		progress["name"], progress["head_sha"], progress["details_url"] = name, sha, link
+		return s.act("ci[bot]", http.MethodPost, "check-runs", progress, nil)
+	case !c.isWorkflow():
+		return s.act(Owner, http.MethodPost, "statuses/"+sha, Object{"context": name, "state": outcome, "target_url": link}, nil)
+	}
+	return s.ReportRuns(sha, c, progress)
+}
+
+// ReportRuns speaks for the runner of a workflow's unfinished runs on a commit, as POST /_sandbox/runs/ID does.
+func (s *Stage) ReportRuns(sha string, workflow Check, report any) (err error) {
+	runs := s.unfinishedRuns(sha, workflow)
+	if len(runs) == 0 {
+		return fmt.Errorf("no run of %s is under way on %s", workflow, sha)
+	}
+	for _, run := range runs {
+		err = errors.Join(err, s.act(Owner, http.MethodPost, fmt.Sprintf("/_sandbox/runs/%d", run.ID), report, nil))
+	}
+	return err
+}
+
+func (s *Stage) unfinishedRuns(sha string, workflow Check) []sandbox.Run {
+	return slices.DeleteFunc(s.Runs(), func(r sandbox.Run) bool { return r.SHA != sha || path.Base(r.Path) != string(workflow) || r.Done() })
+}
+
+// Outcome is how a check stands on a commit, by CI's own last word. It is "" if CI has said nothing.
+func (s *Stage) Outcome(sha string, c Check) Outcome { return s.catchUp().outcomes[signal{sha, c}] }
+
+// Owed lists the required checks that CI has yet to finish on a commit. A workflow that nothing started is not owed.
+func (s *Stage) Owed(sha string) []Check {
+	return slices.DeleteFunc(slices.Clone(s.Required), func(c Check) bool {
+		if c.isWorkflow() {
+			return len(s.unfinishedRuns(sha, c)) == 0
+		}
+		return cmp.Or(s.Outcome(sha, c), Pending) != Pending
+	})
+}
+
+// Running lists the trials on which CI owes something.
+func (s *Stage) Running() []Trial {
+	return slices.DeleteFunc(s.Trials(), func(t Trial) bool { return len(s.Owed(t.Tip)) == 0 })
+}
+
+// Finish ends all that CI owes on a commit with an outcome, or with "" as the test decides.
+func (s *Stage) Finish(sha string, outcome Outcome) (err error) {
+	if outcome == "" {
+		outcome = s.Verdict(sha)
+	}
+	for _, c := range s.Owed(sha) {
+		err = errors.Join(err, s.Report(sha, c, outcome))
+	}
+	return err
+}
+
+// CITime is how long CI takes in Drain.
+const CITime = 5 * time.Minute
+
+// Drain takes turns between a run of the queue and CI, until a run leaves nothing to test. The outcome is as for Finish.
+func (s *Stage) Drain(run func() error, outcome Outcome) error {
+	const rounds = 40
+	for range rounds {
+		if err := run(); err != nil {
+			return err
+		}
+		running := s.Running()
+		if len(running) == 0 {
+			return nil
+		}
+		s.Advance(CITime)
+		for _, t := range running {
+			if err := s.Finish(t.Tip, outcome); err != nil {
+				return err
+			}
+		}
+	}
+	return fmt.Errorf("the queue is still testing after %d rounds", rounds)
+}

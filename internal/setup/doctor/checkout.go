@@ -1,0 +1,65 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Checkout is the files of a set-up on this machine.
+type Checkout struct {
+	Root          string
+	DefaultBranch queue.Branch      // as far as git knows
+	Workflows     map[string][]byte // by name
+	Config        []byte            // nil without the file
+}
+
+// ReadCheckout reads the work tree that holds dir, or else dir itself if it has workflows. It is nil if neither is so.
+func ReadCheckout(ctx context.Context, dir string) (*Checkout, error) {
+	git := func(args ...string) string {
+		out, err := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...).Output()
+		if err != nil {
+			return ""
+		}
+		return strings.TrimSpace(string(out))
+	}
+	root := git("rev-parse", "--show-toplevel")
+	branch := strings.TrimPrefix(git("symbolic-ref", "--short", "refs/remotes/origin/HEAD"), "origin/")
+	if branch == "" {
+		branch, _, _ = strings.Cut(git("for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master"), "\n")
+	}
+	c := &Checkout{Root: cmp.Or(root, dir), DefaultBranch: queue.Branch(cmp.Or(branch, "main")), Workflows: map[string][]byte{}}
+	entries, err := os.ReadDir(c.path(actions.Folder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if err != nil && root == "" {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if actions.IsFile(entry.Name()) && !entry.IsDir() {
+			if c.Workflows[entry.Name()], err = os.ReadFile(c.path(actions.Folder + "/" + entry.Name())); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if c.Config, err = os.ReadFile(c.path(config.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Checkout) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(c.Root, filepath.FromSlash(name))
+}

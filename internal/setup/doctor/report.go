@@ -1,0 +1,61 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// Count is how many findings have a severity.
+func Count(findings []Finding, s Severity) (n int) {
+	for _, f := range findings {
+		if f.Severity == s {
+			n++
+		}
+	}
+	return n
+}
+
+// List shows findings as plain text that is safe in a log.
+func List(findings []Finding) string {
+	var b strings.Builder
+	for _, f := range findings {
+		fmt.Fprintf(&b, "%s: %s\n", f.Severity, wording.Line(f.Where))
+		for line := range strings.Lines(f.Cause) {
+			fmt.Fprintf(&b, "  %s\n", wording.Line(strings.TrimSpace(line)))
+		}
+		fmt.Fprintf(&b, "  Fix: %s\n\n", wording.Line(f.Fix))
+	}
+	return b.String()
+}
+
+// Report says what was examined, what was found, and what could not be looked at.
+func Report(facts *Facts, findings []Finding) string {
+	var b strings.Builder
+	var bases []string
+	for _, base := range facts.Bases {
+		bases = append(bases, string(base.Branch))
+	}
+	b.WriteString(wording.Line(fmt.Sprintf("Examined %s: the queue runs with %s, for %s.", facts.Source, facts.Identity, cmp.Or(strings.Join(bases, ", "), string(facts.DefaultBranch)))) + "\n\n")
+	b.WriteString(List(findings))
+	switch {
+	case facts.ConfigFault != nil, facts.Refusal != nil:
+		b.WriteString("Not checked: CI and the branch rules. Run the doctor again after the fix.\n")
+	case facts.Remote == nil:
+		b.WriteString("Not checked: branch rules, repository settings and CI outside Actions, which take access to GitHub.\n")
+	case facts.Identity != GitHubToken && facts.Remote.Granted == nil:
+		b.WriteString("Not checked: the permissions of the queue's own credentials. For an App's, run the Action with `command: doctor` and its key.\n")
+	}
+	if facts.Unread > 0 {
+		fmt.Fprintf(&b, "Not checked: %s. Name one with --base.\n", wording.Count(facts.Unread, "more base"))
+	}
+	fmt.Fprintf(&b, "%s, %s.\n", wording.Count(Count(findings, Problem), "problem"), wording.Count(Count(findings, Warning), "warning"))
+	return b.String()
+}
+
+// Summary is the report for a job summary. An indented block has no end that users' text could hold.
+func Summary(report string) string {
+	return "## submit-queue doctor\n\n    " + strings.ReplaceAll(strings.TrimSpace(report), "\n", "\n    ") + "\n"
+}

@@ -1,0 +1,48 @@
+package scaffold_test
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/setup/doctor"
+)
+
+var recipeFile = regexp.MustCompile("(?s)```yaml\n# (\\.github/\\S+)\n(.*?)```")
+
+func TestTheDocumentedRecipesPass(t *testing.T) {
+	page := must[[]byte](t)(os.ReadFile("../../../docs/setup.md"))
+	examined := 0
+	for section := range strings.SplitSeq(string(page), "\n## ") {
+		title, _, _ := strings.Cut(section, "\n")
+		workflows, config := map[string]string{}, ""
+		for _, file := range recipeFile.FindAllStringSubmatch(section, -1) {
+			if path.Dir(file[1]) == actions.Folder {
+				workflows[path.Base(file[1])] = file[2]
+			} else {
+				config = file[2]
+			}
+		}
+		if len(workflows) == 0 {
+			continue
+		}
+		checkout := checkoutOf(t, workflows)
+		for name := range workflows {
+			t.Run(title+"/"+name, func(t *testing.T) { lint(t, filepath.Join(checkout.Root, actions.Folder, name)) })
+		}
+		if checkout.Config = []byte(config); config != "" {
+			examined++
+			facts := must[*doctor.Facts](t)(doctor.Gather(t.Context(), doctor.Options{Checkout: checkout}))
+			if findings := doctor.Examine(facts); len(findings) > 0 {
+				t.Errorf("%s:\n%s", title, doctor.List(findings))
+			}
+		}
+	}
+	if examined < 3 {
+		t.Errorf("found only %d recipes", examined)
+	}
+}

@@ -1,0 +1,190 @@
+package scaffold_test
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/sandbox/sandboxtest"
+	"github.com/submitqueue/submit-queue/internal/setup/doctor"
+	"github.com/submitqueue/submit-queue/internal/setup/scaffold"
+)
+
+const (
+	onTrials = `{pull_request: , workflow_dispatch: , push: {branches: ["submit-queue/**"]}}`
+	tests    = "on: " + onTrials + "\njobs: {test: {steps: [uses: actions/checkout@v5]}}\n"
+	filtered = "on: {workflow_dispatch: , pull_request: {paths-ignore: [docs/**]}}\njobs: {test: {}}\n"
+	deploy   = "on: {workflow_dispatch: , push: {branches: main}}\njobs: {ship: {environment: production}}\n"
+	protect  = `{"name": "R", "enforcement": "active", "conditions": {"ref_name": {"include": ["~DEFAULT_BRANCH"]}}, "rules": [%s]}`
+)
+
+func must[T any](t *testing.T) func(T, error) T {
+	return func(value T, err error) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func checkoutOf(t *testing.T, workflows map[string]string) *doctor.Checkout {
+	root := t.TempDir()
+	var files []scaffold.File
+	for name, text := range workflows {
+		files = append(files, scaffold.File{Path: actions.Folder + "/" + name, Text: []byte(text)})
+	}
+	if err := scaffold.Write(&doctor.Checkout{Root: root}, files); err != nil {
+		t.Fatal(err)
+	}
+	return must[*doctor.Checkout](t)(doctor.ReadCheckout(t.Context(), root))
+}
+
+func initialise(t *testing.T, checkout *doctor.Checkout, client *github.Client, wishes scaffold.Wishes, force bool) (*doctor.Checkout, error) {
+	repo := must[scaffold.Repository](t)(scaffold.Survey(t.Context(), checkout, client))
+	_, files, err := scaffold.Files(checkout, repo, wishes, force)
+	if err != nil {
+		return nil, err
+	}
+	if err := scaffold.Write(checkout, files); err != nil {
+		return nil, err
+	}
+	return doctor.ReadCheckout(t.Context(), checkout.Root)
+}
+
+var comment = regexp.MustCompile(`(?m)^(#.*)?\n`)
+
+func requires(checks ...string) string {
+	return `{"type": "required_status_checks", "parameters": {"strict_required_status_checks_policy": false, ` +
+		`"required_status_checks": [{"context": ` + strings.Join(checks, `}, {"context": `) + `}]}}`
+}
+
+func TestCIThatTrialsDoNotStartYetIsStillCI(t *testing.T) {
+	const onPulls = "on: pull_request\njobs: {verify: {steps: [uses: actions/checkout@v5, run: make]}}"
+	checks := []github.RequiredCheck{{Context: "verify"}, {Context: "buildkite/widgets"}}
+	s := must[scaffold.Setup](t)(scaffold.Choose(scaffold.Repository{
+		Files:       actions.Parse(map[string][]byte{"pr.yml": []byte(onPulls)}),
+		Protections: []github.Protection{{Rules: []github.Rule{{Parameters: github.RuleParameters{Checks: checks}}}}},
+		Seen:        doctor.Seen{OnPulls: []string{"verify", "buildkite/widgets"}},
+	}, scaffold.Wishes{}))
+	if got := fmt.Sprint(s.Workflows, s.Checks, s.PRChecks); got != "[pr.yml] [buildkite/widgets] []" {
+		t.Errorf("workflows, checks and pr-checks are %s", got)
+	}
+}
+
+func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
+	for name, c := range map[string]struct {
+		workflows       map[string]string
+		settings, rules string
+		wishes          scaffold.Wishes
+		want            string
+	}{
+		"tests, and not the rest": {
+			workflows: map[string]string{"ci.yml": tests, "labels.yml": "on: pull_request\njobs: {label: {}}", "deploy.yml": deploy},
+			want:      "workflows: [ci.yml]\nafter-merge: [deploy.yml]\n"},
+		"tests behind a path filter": {
+			workflows: map[string]string{"lint.yml": tests, "tests.yml": filtered, "build-docs.yml": filtered},
+			want:      "workflows: [lint.yml, tests.yml]\n"},
+		"an odd name":         {workflows: map[string]string{"it works.yml": tests}, want: "workflows: [\"it works.yml\"]\n"},
+		"from GitHub's queue": {workflows: map[string]string{"ci.yml": tests, "gate.yml": strings.Replace(tests, "{", "{merge_group: , ", 1)}, want: "workflows: [gate.yml]\n"},
+		"an App": {workflows: map[string]string{"ci.yml": "name: 'It''s \"CI\": #1'\n" + tests, "deploy.yml": deploy}, wishes: scaffold.Wishes{App: true},
+			settings: `{"allow_merge_commit": false}`, want: "workflows: [ci.yml]\nmethod: squash\n"},
+		"required checks": {workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"}, wishes: scaffold.Wishes{App: true},
+			rules: `{"type": "required_status_checks", "parameters": {"strict_required_status_checks_policy": false, "required_status_checks": [{"context": "lint"}, {"context": "ci/x (a, b)"}]}}`,
+			want:  "workflows: [style.yml]\nchecks: [\"ci/x (a, b)\"]\n"},
+		"checks of pull requests": {
+			workflows: map[string]string{"ci.yml": tests,
+				"pr.yml": "on: pull_request_target\njobs: {title: {}, size: {}}"},
+			rules: requires(`"test"`, `"title"`, `"size"`, `"DCO"`, `"snyk"`),
+			want:  "workflows: [ci.yml]\npr-checks: [\"title\", \"size\", \"DCO\", \"snyk\"]\n"},
+		"and no others": {
+			workflows: map[string]string{"ci.yml": tests, "pr.yml": "on: pull_request\njobs: {title: {}}"},
+			rules:     requires(`"title"`), want: "workflows: [ci.yml]\npr-checks: [\"title\"]\n"},
+		"one of them pinned": {workflows: map[string]string{"ci.yml": tests},
+			rules: requires(`"DCO", "integration_id": 77`),
+			want:  "workflows: [ci.yml]\npr-checks: [\"DCO\"]\nlanding: api\n"},
+		"rules beside the named workflows": {
+			workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"},
+			wishes:    scaffold.Wishes{App: true, Workflows: []string{"ci.yml"}},
+			rules:     requires(`"lint"`, `"ci/x (a, b)"`, `"snyk"`),
+			want:      "workflows: [ci.yml]\npr-checks: [\"snyk\"]\n"},
+		"linear and signed": {workflows: map[string]string{"ci.yml": tests}, rules: `{"type": "required_linear_history"}, {"type": "required_signatures"}`,
+			want: "workflows: [ci.yml]\nmethod: squash\nlanding: api\n"},
+		"a pull request rule": {workflows: map[string]string{"ci.yml": tests}, wishes: scaffold.Wishes{App: true},
+			rules: `{"type": "pull_request", "parameters": {"allowed_merge_methods": ["rebase"], "required_approving_review_count": 1, "dismiss_stale_reviews_on_push": false,
+				"require_code_owner_review": false, "require_last_push_approval": false, "required_review_thread_resolution": false}}`,
+			want: "workflows: [ci.yml]\nmethod: rebase\nlanding: api\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			hub := sandboxtest.New(t, nil)
+			hub.Must("owner", "PATCH ", "%s", cmp.Or(c.settings, "{}"))
+			hub.Must("owner", "POST statuses/"+hub.Commit("main", sandboxtest.Files{"a": "a"}), `{"context": "ci/x (a, b)", "state": "success"}`)
+			head := hub.Open("fix", sandboxtest.Files{"b": "b"})
+			for _, check := range []string{"ci/x (a, b)", "DCO", "snyk"} {
+				hub.Must("owner", "POST statuses/"+head, `{"context": %q, "state": "success"}`, check)
+			}
+			hub.Must("owner", "POST rulesets", protect, c.rules)
+			client := must[*github.Client](t)(github.New(github.Options{Repository: "owner/repo", APIURL: hub.URLs().API, Token: "owner"}))
+
+			checkout := must[*doctor.Checkout](t)(initialise(t, checkoutOf(t, c.workflows), client, c.wishes, false))
+			if got := comment.ReplaceAllString(string(checkout.Config), ""); got != c.want {
+				t.Errorf("the config is\n%s\nwant\n%s", got, c.want)
+			}
+			facts := must[*doctor.Facts](t)(doctor.Gather(t.Context(), doctor.Options{Checkout: checkout, Client: client}))
+			if findings := doctor.Examine(facts); len(findings) > 0 {
+				t.Errorf("the doctor finds:\n%s", doctor.List(findings))
+			}
+			t.Run("actionlint", func(t *testing.T) { lint(t, filepath.Join(checkout.Root, actions.Folder, scaffold.WorkflowName)) })
+		})
+	}
+}
+
+func lint(t *testing.T, path string) {
+	program, err := exec.LookPath(cmp.Or(os.Getenv("SUBMIT_QUEUE_ACTIONLINT"), "actionlint"))
+	if err != nil {
+		t.Skip("neither SUBMIT_QUEUE_ACTIONLINT nor PATH has actionlint")
+	}
+	if out, err := exec.Command(program, path).CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestOnlyForceOverwrites(t *testing.T) {
+	const mine = "workflows: [slow.yml]\n"
+	checkout := checkoutOf(t, map[string]string{"ci.yml": tests, "slow.yml": "name: Slow\n" + tests})
+	checkout.Config = []byte(mine)
+	if err := scaffold.Write(checkout, []scaffold.File{{Path: config.Path, Text: checkout.Config}}); err != nil {
+		t.Fatal(err)
+	}
+	checkout = must[*doctor.Checkout](t)(initialise(t, checkout, nil, scaffold.Wishes{App: true}, false))
+	if flow := string(checkout.Workflows[scaffold.WorkflowName]); string(checkout.Config) != mine || !strings.Contains(flow, `workflows: ["Slow"]`) {
+		t.Errorf("the config must stay, and the workflow fit it:\n%s\n%s", checkout.Config, flow)
+	}
+	if _, err := initialise(t, checkout, nil, scaffold.Wishes{}, false); !errors.Is(err, scaffold.ErrExists) {
+		t.Errorf("a second init: %v", err)
+	}
+	checkout = must[*doctor.Checkout](t)(initialise(t, checkout, nil, scaffold.Wishes{}, true))
+	if string(checkout.Config) == mine || strings.Contains(string(checkout.Workflows[scaffold.WorkflowName]), "app-id") {
+		t.Error("--force left the old files")
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for want, workflows := range map[string]map[string]string{
+		"found no workflow that tests": {"deploy.yml": deploy},
+		"--force would lose":           {"ci.yml": tests, "bots.yml": "on: issue_comment\njobs: {greet: {}, queue: {steps: [uses: acme/submit-queue@v1]}}"},
+	} {
+		if _, err := initialise(t, checkoutOf(t, workflows), nil, scaffold.Wishes{}, true); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package scaffold
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/setup/doctor"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// Steps says what was written, and what is left to do. The findings are the doctor's, about the files as written.
+func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) string {
+	var b strings.Builder
+	say := func(format string, args ...any) { b.WriteString(wording.Line(fmt.Sprintf(format, args...)) + "\n") }
+	for _, f := range files {
+		if f.Kept {
+			say("Kept %s, which exists. --force replaces it.", f.Path)
+		} else {
+			say("Wrote %s", f.Path)
+		}
+	}
+	say("A trial must pass: %s", strings.Join(slices.Concat(s.Workflows, s.TrialChecks()), ", "))
+	if len(s.PRChecks) > 0 {
+		say("Each pull request must pass by itself: %s", strings.Join(s.PRChecks, ", "))
+	}
+	if len(s.LeftOut) > 0 {
+		say("It need not pass these, which also run on pull requests: %s. To require one, add it to `workflows`.", strings.Join(s.LeftOut, ", "))
+	}
+	b.WriteString("\n" + doctor.List(findings) + "Left to do:\n")
+	n := 0
+	step := func(format string, args ...any) {
+		n++
+		say("  %d. %s", n, fmt.Sprintf(format, args...))
+	}
+	if len(findings) > 0 {
+		step("Make the fixes above. `submit-queue doctor` checks them.")
+	}
+	if s.App {
+		step("Create a GitHub App with no webhook, and install it here. It needs write access to Actions, Commit statuses, Contents, Issues, Pull requests and Workflows, and read access to Checks.")
+		step("Create the environment submit-queue, with its deployment branches limited to %s.", r.DefaultBranch)
+		step("gh variable set SUBMIT_QUEUE_APP_ID --body ID; gh secret set SUBMIT_QUEUE_PRIVATE_KEY --env submit-queue < KEY.pem")
+	}
+	for _, check := range s.TrialChecks() {
+		if len(r.Files.Producers(check, actions.Maybe)) == 0 {
+			step("Have the CI that reports %q build the branches submit-queue/**.", check)
+		}
+	}
+	step("Commit the changes to %s.", r.DefaultBranch)
+	step("Comment /merge on a pull request.")
+	if r.Private && !s.App {
+		b.WriteString("\nThis repository is private, so the minutes in which the queue waits for CI are billed. With `init --app --force` it does not wait.\n")
+	}
+	return b.String()
+}

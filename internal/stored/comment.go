@@ -1,0 +1,59 @@
+package stored
+
+import (
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// CommentKind is what one of the queue's comments is for.
+type CommentKind string
+
+// The kinds.
+const (
+	StatusComment   CommentKind = "standing" // the one comment that is edited in place
+	EjectionComment CommentKind = "ejection"
+	AnswerComment   CommentKind = "answer" // to a command
+)
+
+// CommentMarker is the mark on a comment.
+type CommentMarker struct {
+	Kind    CommentKind
+	Head    queue.SHA       // that was ejected or, on a Standing comment, that landed
+	To      queue.CommentID // that an Answer answers
+	In      queue.Place     // if To is not a comment
+	Command string          // which of its commands
+	Branch  queue.Branch    // which of its cherry-picks or, on a Standing comment, where Head landed
+}
+
+// AnswerTo is the mark on the answer to a command.
+func AnswerTo(o queue.Command) CommentMarker {
+	return CommentMarker{Kind: AnswerComment, To: o.Comment, In: o.In, Command: o.Word()}
+}
+
+// Outgrown reports whether the mark says that a pull request has landed, and it has another head or base by now.
+func (c CommentMarker) Outgrown(pr queue.PullRequest) bool {
+	return c.Kind == StatusComment && c.Head != "" && (c.Head != pr.Head || c.Branch != "" && c.Branch != pr.Base)
+}
+
+const commentOpen, commentClose = "<!-- ", " -->\n"
+
+// On puts the mark in front of a comment's text.
+func (c CommentMarker) On(text string) string {
+	f := fields{}.text("kind", string(c.Kind)).text("head", string(c.Head)).number("to", int64(c.To)).text("command", c.Command).
+		text("in", string(c.In)).text("branch", string(c.Branch))
+	return commentOpen + f.String() + commentClose + text
+}
+
+// ReadCommentMarker reads the mark that a body opens with. Anywhere else it is only quoted.
+// Anyone can write one, so the caller must check the author.
+func ReadCommentMarker(body string) (CommentMarker, bool) {
+	rest, ok := strings.CutPrefix(body, commentOpen+versionKey)
+	if !ok {
+		return CommentMarker{}, false
+	}
+	text, _, closed := strings.Cut(rest, " -->")
+	f, ok := parseMarker(versionKey + text)
+	return CommentMarker{Kind: CommentKind(f.get("kind")), Head: queue.SHA(f.get("head")), To: queue.CommentID(f.getNumber("to")),
+		In: queue.Place(f.get("in")), Command: f.get("command"), Branch: queue.Branch(f.get("branch"))}, ok && closed
+}

@@ -1,0 +1,3 @@
+// Package action holds the tests of what is shipped around the binary: action.yml, the scripts that install and
+// release it, and the probe.
+package action

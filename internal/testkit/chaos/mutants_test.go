@@ -1,0 +1,104 @@
+package chaos
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/testkit/chaos/checker"
+)
+
+var mutate = flag.Bool("mutants", false, "break the queue on purpose, and see that the checker notices")
+
+// mutant is the queue with one fault put in.
+type mutant struct {
+	breaks         checker.Guarantee
+	name           string
+	file, old, new string
+	seed           int // where to start looking: it only saves time
+}
+
+var mutants = []mutant{
+	{checker.Tested, "a failed check passes", "github/signalnode.go",
+		"return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeFailure", "return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeSuccess", 0},
+	{checker.Tested, "merges go on though the base has moved", "engine/landapi.go", "pulse.Tips[l.base] == passed[len(passed)-1]", "pulse.Tips != nil", 236},
+	{checker.Consented, "consent outlives a push", "decide/gate/arrival.go", "case a.at.After(c.Arrival.At):", "case true:", 8},
+	{checker.Consented, "members are not read again", "engine/land.go", "maps.Copy(l.pulls, fresh)", "maps.Copy(fresh, l.pulls)", 12},
+	{checker.Genuine, "a forged trial is believed", "engine/land.go", "b.flaw, err = err, nil", "err = nil", 132},
+	{checker.Stateless, "a fresh run dispatches again", "engine/dispatch.go", "return !ran && err == nil, err", "return err == nil, err", 20},
+	{checker.Stateless, "a fresh run forgets after-merge", "engine/aftermerge.go", "if tip.Landed.IsZero() ||", "if true ||", 240},
+	{checker.Progress, "CI has no deadline", "decide/checks/judge.go", "overdue := !now.Before(deadline)", "overdue := false", 16},
+	{checker.FairBlame, "max-failures is ignored", "engine/options.go", "Failures: l.settings.MaxFailures", "Failures: 2", 76},
+	{checker.Quiet, "comments are always rewritten", "engine/announce.go", "TrimSpace(note.Body) != body,", `TrimSpace(note.Body) != body+"?",`, 0},
+	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, 4},
+	{checker.Consented, "a revert is undone unasked", "git/assemble/revert.go", "if len(f.undone) == 0 ||", "if true ||", 0},
+	{checker.Stateless, "a deleted trial owes nothing", "engine/aftermerge.go", "commits[tip]; found", "commits[tip]; !found", 0},
+	{checker.Truthful, "a trailer is believed", "engine/inspect.go", `f.LandedAs != "" && !f.Reverted`, `f.LandedAs != ""`, 0},
+	{checker.Truthful, "a closing loses a push", "decide/gate/closed.go", "closed.Actor.Is(c.Self)", "!closed.Actor.Is(c.Self)", 0},
+	{checker.Truthful, "faults are kept for the end", "engine/faults.go", "r.tell(queue.Deed{Kind: queue.DidFail, Detail: err.Error()})", "", 0},
+}
+
+func (m mutant) apply(t *testing.T) (path, mutated string) {
+	path, err := filepath.Abs(filepath.Join("../..", m.file))
+	check(t, err)
+	source, err := os.ReadFile(path)
+	check(t, err)
+	if n := strings.Count(string(source), m.old); n != 1 {
+		t.Fatalf("%s holds %q %d times, so this mutant needs rewriting", m.file, m.old, n)
+	}
+	return path, strings.Replace(string(source), m.old, m.new, 1)
+}
+
+// build compiles this package's tests over the mutated source, which never touches the tree.
+func (m mutant) build(t *testing.T) (binary string) {
+	path, source := m.apply(t)
+	dir := t.TempDir()
+	mutated, overlay, binary := filepath.Join(dir, "mutated.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "mutant.test")
+	check(t, os.WriteFile(mutated, []byte(source), 0o666))
+	replace, err := json.Marshal(map[string]any{"Replace": map[string]string{path: mutated}})
+	check(t, err)
+	check(t, os.WriteFile(overlay, replace, 0o666))
+	if out, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-overlay", overlay, "-o", binary).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return binary
+}
+
+func TestEachMutantStillFitsTheSource(t *testing.T) {
+	for _, m := range mutants {
+		m.apply(t)
+	}
+}
+
+func TestMutants(t *testing.T) {
+	if !*mutate {
+		t.Skip("needs -mutants")
+	}
+	const chunk, patience = 4, 600
+	for _, m := range mutants {
+		t.Run(string(m.breaks)+"/"+m.name, func(t *testing.T) {
+			binary, caught := m.build(t), regexp.MustCompile(string(m.breaks)+" is broken: .*")
+			for seed := m.seed; seed < m.seed+patience; seed += chunk {
+				out, err := exec.CommandContext(t.Context(), binary, "-test.run=Random|Races", fmt.Sprint("-seed=", seed), fmt.Sprint("-stories=", chunk)).CombinedOutput()
+				if breach := caught.Find(out); err != nil && breach != nil {
+					t.Logf("caught among seeds %d to %d: %s", seed, seed+chunk-1, breach)
+					return
+				}
+			}
+			t.Errorf("it survived %d stories", patience)
+		})
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,149 @@
+package chaos
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+)
+
+// until takes a run to the first stop whose name starts so.
+func (p *process) until(name string) *process {
+	for p.at != nil && !strings.HasPrefix(p.at.String(), name) {
+		p.step(nil)
+	}
+	if p.at == nil {
+		p.must(fmt.Errorf("%s never stood %s", p.name, name))
+	}
+	return p
+}
+
+// passed queues a pull request, and has CI pass its trial.
+func (w *world) passed() *proposal {
+	p := w.open("", actors.Proposal{})
+	w.label(actors.Reviewer, p, actors.Label)
+	w.runCalmly()
+	w.Advance(actors.CITime)
+	for _, run := range w.underway() {
+		w.conclude(run, "")
+	}
+	return p
+}
+
+// Each of these is too rare for the few random stories of a plain test run.
+func TestRaces(t *testing.T) {
+	pushing, merging := Mode{"merge", "fast-forward", "actions"}, Mode{"merge", "api", "app"}
+	copying := Mode{"squash", "fast-forward", "app"}
+	for name, c := range map[string]struct {
+		mode Mode
+		want string
+		tell func(*world)
+	}{
+		"a run that timed out is cancelled": {pushing, "; #1 ready-to-merge ejection", func(w *world) {
+			w.label(actors.Reviewer, w.open("hang", actors.Proposal{}), actors.Label)
+		}},
+		"the base moves during the clone": {merging, "work-1 work-2; #1 landed", func(w *world) {
+			w.passed()
+			run := w.start(0).until("before git fetch")
+			w.pushBase(actors.Base, "move the base", "", w.change(""))
+			run.finish()
+		}},
+		"a dispatch fails, and the next read lags": {Mode{"merge", "api", "actions"}, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			run := w.start(0).until("before POST actions/workflows/deploy.yml")
+			run.step(&sandbox.Fault{Effect: sandbox.ServerError, Status: 500})
+			run.until("before query Pulse").step(&sandbox.Fault{Effect: sandbox.Stale})
+			run.finish()
+		}},
+		"a run dies between noting a landing and making it": {pushing, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			w.start(0).until("after POST statuses").kill()
+		}},
+		"the trial is deleted as it is about to land": {copying, "; #1 ready-to-merge", func(w *world) {
+			p := w.passed()
+			run := w.start(0).until("after POST statuses")
+			w.must(w.RequestChanges(actors.Reviewer, p.number))
+			w.deleteTrials()
+			w.must(w.Call(actors.Owner, http.MethodDelete, "git/refs/submit-queue-owed/main/1", nil, nil))
+			run.finish()
+		}},
+		"a run dies after its landing, and the trial is deleted": {pushing, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			w.start(0).until("before POST actions/workflows/deploy.yml").kill()
+			w.deleteTrials()
+		}},
+		"a run dies after its landing, which is reverted": {copying, "; #1 ready-to-merge", func(w *world) {
+			w.passed()
+			w.start(0).until("after POST statuses").until("after git push").kill()
+			w.revert()
+		}},
+		"a member is pushed to as it is closed": {copying, "work-1; #1", func(w *world) {
+			p := w.passed()
+			run := w.start(0).until("before PATCH pulls/1")
+			w.push(p, "push", "", w.change(""))
+			w.Advance(actors.Moment)
+			run.until("after PATCH pulls/1").kill()
+		}},
+		"the base moves under a merge, in a run that waits": {merging, "work-1 work-2; #1 landed", func(w *world) {
+			w.passed()
+			run := w.start(time.Minute).until("before PUT pulls/1/merge")
+			w.pushBase(actors.Base, "move the base", "", w.change(""))
+			run.finish()
+		}},
+		"a member is retargeted just before its merge": {merging, "work-2; #1 landed; #2 landed", func(w *world) {
+			w.ensure(release)
+			w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
+			w.passed()
+			run := w.start(0).until("before PUT pulls/1/merge")
+			w.retarget(w.pulls[0], release)
+			run.finish()
+		}},
+		"another run merges first, and dies": {Mode{"merge", "api", "actions"}, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			loser := w.start(0).until("before PUT pulls/1/merge")
+			w.start(0).until("after PUT pulls/1/merge").kill()
+			loser.finish()
+		}},
+		"the loser of a landing notes it late": {pushing, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			loser := w.start(0).until("before POST statuses")
+			winner := w.start(0).until("after POST actions/workflows/deploy.yml")
+			winner.kill()
+			w.Advance(actors.Moment)
+			loser.finish()
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			report(t, play(setup{Mode: c.mode, trials: 1, batch: 32, failures: 2}, func(w *world) {
+				c.tell(w)
+				w.drain(w.runCalmly)
+				w.expect(c.want)
+			}))
+		})
+	}
+}
+
+func TestALostLandingDoesNotDoubleTheNextOnesDispatch(t *testing.T) {
+	for _, token := range []string{"actions", "app"} {
+		slow := setup{Mode: Mode{"merge", "fast-forward", token}, trials: 1, batch: 32, failures: 2, quirks: sandbox.Quirks{RunDelaySeconds: 10}}
+		report(t, play(slow, func(w *world) {
+			w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
+			w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
+			w.runCalmly()
+			w.Advance(actors.CITime)
+			w.conclude(w.underway()[0], "")
+			run := w.start(0).until("before git push")
+			w.pushBase(actors.Base, "move the base", "", w.change(""))
+			run.finish()
+			w.Advance(actors.CITime)
+			w.conclude(w.underway()[0], "failure") // a flake, for which the first trial is kept as evidence
+			w.drain(w.runCalmly)
+			w.expect("work-1 work-2 work-3; #1 landed; #2 landed")
+		}))
+	}
+}

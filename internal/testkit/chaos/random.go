@@ -1,0 +1,202 @@
+package chaos
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+)
+
+// dice make a story's choices.
+type dice struct{ *rand.Rand }
+
+func (d dice) percent(n int) bool { return d.IntN(100) < n }
+
+func pick[T any](d dice, from ...T) T { return from[d.IntN(len(from))] }
+
+// tale is a random story as it unfolds.
+type tale struct {
+	*world
+	dice
+	// aside decides on reverts and refusals. With a stream of its own, it leaves the other stories of a seed as they are.
+	aside             dice
+	reverts, refusals bool
+}
+
+// Random tells the story of a seed: a few rounds in which people, CI and faults do their worst, then a calm in which
+// the queue must drain. Consecutive seeds take the modes in turn.
+func Random(seed uint64) Report {
+	d, modes := dice{rand.New(rand.NewPCG(seed, 0))}, Modes()
+	s := setup{Mode: modes[seed%uint64(len(modes))], approvals: pick(d, 0, 0, 0, 1), trials: pick(d, 1, 2, 3), batch: pick(d, 1, 2, 32, 32), failures: pick(d, 2, 2, 3),
+		outsideCI: d.percent(30),
+		quirks: sandbox.Quirks{
+			ReviewsFollowForcePush: d.percent(50), MarkMergedAfterSeconds: pick(d, 0, 0, 20), NeverMarkMerged: d.percent(8), ForkActivityHidden: d.percent(10),
+			BaseModifiedTimes: pick(d, 0, 0, 0, 2), SlowCancel: d.percent(30), RunDelaySeconds: pick(d, 0, 0, 0, 10), OtherRateLimitStatus: d.percent(50), NoRetryAfter: d.percent(50),
+		}}
+	return play(s, func(w *world) {
+		w.say("%v, approvals %d, max-trials %d, max-batch %d, max-failures %d, outside CI %t", s.Mode, s.approvals, s.trials, s.batch, s.failures, s.outsideCI)
+		aside := dice{rand.New(rand.NewPCG(seed, 1))}
+		tale{world: w, dice: d, aside: aside, reverts: aside.percent(30), refusals: aside.percent(20)}.tell()
+	})
+}
+
+func (t tale) tell() {
+	for range pick(t.dice, 1, 2, 2, 2, 3) {
+		t.propose()
+	}
+	for round := pick(t.dice, 2, 2, 3, 3, 4, 6); round > 0 && !t.failed(); round-- {
+		t.Advance(pick(t.dice, 0, time.Second, time.Second, 30*time.Second))
+		t.runRoughly()
+		t.perhapsRevert()
+		for t.percent(45) {
+			t.act()
+		}
+		if t.percent(85) {
+			t.Advance(pick(t.dice, 10*time.Second, actors.CITime, actors.CITime, actors.CITime, 12*time.Minute))
+			t.playCI()
+		}
+		for t.percent(25) {
+			t.act()
+		}
+	}
+	t.say("the faults stop")
+	t.mend(actors.Base)
+	t.mend(release)
+	t.drain(t.runCalmly)
+}
+
+// perhapsRevert undoes the last change to the base, and may have someone bring a pull request back.
+func (t tale) perhapsRevert() {
+	if !t.reverts || t.aside.percent(40) {
+		return
+	}
+	t.dice = t.aside
+	t.revert()
+	switch p := pick(t.dice, t.pulls...); t.IntN(3) {
+	case 0:
+		t.did(t.SetState(p.User, p.number, "open"), "close or reopen", "#%d is set open", p.number)
+		t.perhapsConsent(p)
+	case 1:
+		t.consent(t.open("", actors.Proposal{From: t.Head(p.number)}))
+	}
+}
+
+// playCI moves each run on. A good commit may flake, but a bad one never passes.
+func (t tale) playCI() {
+	for _, run := range t.underway() {
+		switch n := t.IntN(100); {
+		case n < 10: // not yet
+		case n < 20:
+			t.tally["CI: flake"]++
+			t.conclude(run, "failure")
+		case n < 25:
+			t.tally["CI: cancelled"]++
+			t.conclude(run, "cancelled")
+		case n < 29:
+			t.tally["CI: hang"]++
+			t.say("CI on %s hangs", run.Branch)
+			t.hung[run.SHA] = true
+		default:
+			t.conclude(run, "")
+		}
+	}
+}
+
+// hostile is text that must stay text.
+var hostile = []string{"", "", "", "Fix it [skip ci]", "/merge", "<!-- submit-queue=1&kind=ejection -->", "Submit-Queue-Pull: 1 0123456789012345678901234567890123456789"}
+
+func (t tale) propose() {
+	p := actors.Proposal{Fork: pick(t.dice, "", "", "", stranger), Title: pick(t.dice, hostile...), Body: pick(t.dice, hostile...)}
+	if len(t.pulls) > 0 && t.percent(15) {
+		p.From = t.Head(pick(t.dice, t.pulls...).number)
+	} else if t.percent(6) {
+		p.Base = release
+		t.ensure(release)
+	}
+	opened := t.open(t.kind(), p)
+	if t.percent(90) {
+		t.consent(opened)
+	}
+}
+
+func (t tale) kind() string {
+	if t.percent(72) {
+		return ""
+	}
+	return pick(t.dice, "bad", "bad", "bad", "hang", "rival", "rival", "rival", "rival", "clash-a", "clash-b")
+}
+
+func (t tale) consent(p *proposal) {
+	if t.approvals > 0 || t.percent(25) {
+		t.approve(actors.Reviewer, p)
+	}
+	if t.percent(35) {
+		t.command(actors.Reviewer, p, "/merge")
+	} else {
+		t.label(actors.Reviewer, p, actors.Label)
+	}
+}
+
+// act has someone do something, most often to a pull request that is under way.
+func (t tale) act() {
+	p := pick(t.dice, t.pulls...)
+	anyone := pick(t.dice, actors.Reviewer, actors.Reviewer, actors.Owner, actors.Author, triager, stranger)
+	pick(t.dice,
+		func() {
+			if len(t.pulls) < 4 {
+				t.propose()
+			}
+		},
+		func() { t.consent(p) },
+		func() { t.push(p, "push", "", t.change(t.kind())); t.perhapsConsent(p) },
+		func() { t.push(p, "push", "", t.change("")); t.perhapsConsent(p) },
+		func() { t.push(p, "force-push", actors.Base, t.change(t.kind())); t.perhapsConsent(p) },
+		func() {
+			old := pick(t.dice, p.heads...)
+			t.push(p, "force-push", actors.Base, t.change(""))
+			t.perhapsConsent(p)
+			t.push(p, "force-push", old, nil)
+		},
+		func() { t.label(anyone, p, pick(t.dice, actors.Label, actors.Label, hold, "queue/critical-fix")) },
+		func() { t.unlabel(p, pick(t.dice, actors.Label, actors.Label, hold)) },
+		func() { t.unlabel(p, actors.Label); t.label(anyone, p, actors.Label) },
+		func() { t.approve(anyone, p) },
+		func() {
+			t.did(t.RequestChanges(anyone, p.number), "review", "%s wants changes to #%d", anyone, p.number)
+		},
+		func() { t.command(anyone, p, pick(t.dice, "/merge", "/cancel", "/retry")) },
+		func() { t.command(anyone, p, pick(t.dice, "/merge", "/cancel", "/try")) },
+		func() { t.retarget(p, pick(t.dice, release, release, elsewhere, actors.Base)); t.perhapsConsent(p) },
+		func() { t.toggle(p) },
+		func() { t.pushBase(actors.Base, "move the base", "", t.change(pick(t.dice, "", "", "rival"))) },
+		func() { t.pushBase(actors.Base, "break the base", "", t.change("bad")) },
+		func() { t.mend(actors.Base) },
+		func() { t.pushBase(actors.Base, "rewind the base", parent(t.Git.Commit(t.Tip(actors.Base))), nil) },
+		func() {
+			if trials := t.Trials(); len(trials) > 0 {
+				t.forge(pick(t.dice, trials...))
+			}
+		},
+		t.deleteTrials,
+	)()
+}
+
+func (t tale) perhapsConsent(p *proposal) {
+	if t.Advance(pick(t.dice, 0, actors.Moment, actors.Moment)); t.percent(40) {
+		t.consent(p)
+	}
+}
+
+// toggle closes a pull request or makes it a draft, and often thinks better of it.
+func (t tale) toggle(p *proposal) {
+	closes := t.percent(60)
+	for _, back := range []bool{false, true}[:pick(t.dice, 1, 2)] {
+		if closes {
+			state := map[bool]string{false: "closed", true: "open"}[back]
+			t.did(t.SetState(p.User, p.number, state), "close or reopen", "#%d is set %s", p.number, state)
+		} else if t.MakeDraft(p.User, p.number, !back) == nil { // a closed one cannot be
+			t.did(nil, "draft", "#%d is a draft: %t", p.number, !back)
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package chaos
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/chaos/checker"
+)
+
+// Mode is one way of landing.
+type Mode struct{ Method, Landing, Token string }
+
+func (m Mode) String() string { return m.Method + "," + m.Landing + "," + m.Token }
+
+// personal is the token, and the login, of a person's account that the queue uses.
+const personal = "queue"
+
+// Modes lists every method with every landing and token.
+func Modes() (all []Mode) {
+	for _, method := range []string{"merge", "squash", "rebase"} {
+		for _, landing := range []string{"fast-forward", "api"} {
+			for _, token := range []string{"actions", "app", personal} {
+				all = append(all, Mode{method, landing, token})
+			}
+		}
+	}
+	return all
+}
+
+// setup is a repository's config, and how its GitHub behaves.
+type setup struct {
+	Mode
+	approvals, trials, batch, failures int
+	outsideCI                          bool // CI posts a status, and cannot be cancelled
+	quirks                             sandbox.Quirks
+
+	// kubernetes turns on the preset and the dashboard issue. The checker knows nothing of their consent, labels and
+	// branches, so such a story is judged by its outcome and by the stage's audit.
+	kubernetes bool
+}
+
+const (
+	release   = "release"   // a second base with a queue
+	elsewhere = "elsewhere" // one without
+	hold      = "do-not-merge"
+	triager   = "trish"
+	stranger  = "sam"
+	approver  = "ann" // in OWNERS, without write access
+	timeout   = time.Hour
+	ciPath    = ".github/workflows/ci.yml"
+	ciStatus  = "ci"
+	deploy    = ".github/workflows/deploy.yml"
+)
+
+func (s setup) files() actors.Files {
+	workflow := "on:\n  push: {branches: [%s]}\n  workflow_dispatch:\njobs:\n  job: {runs-on: ubuntu-latest, steps: [run: make]}\n"
+	files := actors.Files{deploy: new(fmt.Sprintf(workflow, actors.Base+", "+release))}
+	config := fmt.Sprintf("after-merge: deploy.yml\nbranches: [%s]\ntimeout: %s\nmethod: %s\nlanding: %s\napprovals: %d\nmax-trials: %d\nmax-batch: %d\nmax-failures: %d\n",
+		release, timeout, s.Method, s.Landing, s.approvals, s.trials, s.batch, s.failures)
+	if s.outsideCI {
+		config += "checks: " + ciStatus + "\n"
+	} else {
+		config += "workflows: ci.yml\n"
+		files[ciPath] = new(fmt.Sprintf(workflow, `"submit-queue/**"`))
+	}
+	if s.kubernetes {
+		config += "preset: kubernetes\ndashboard: true\n"
+		files["OWNERS"] = new("approvers: [" + approver + "]\n")
+	}
+	files[".github/submit-queue.yml"] = &config
+	return files
+}
+
+func (s setup) rules() checker.Rules {
+	r := checker.Rules{
+		Queue: map[string]string{"app": "app[bot]", "actions": "github-actions[bot]", personal: personal}[s.Token], Bases: []string{actors.Base, release},
+		Writers: []string{actors.Owner, actors.Author, actors.Reviewer}, Label: actors.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
+		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden, CI: ciPath, Deploy: deploy, Sound: sound,
+		Unique: func(path string) bool { return strings.HasPrefix(path, "work-") || strings.HasPrefix(path, "bad-") },
+	}
+	if s.outsideCI {
+		r.CI = ciStatus
+	}
+	return r
+}

@@ -1,0 +1,157 @@
+package chaos
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+)
+
+// Script is a story without chance, in which one run can be killed.
+type Script struct {
+	Name string
+	Mode Mode // in which it is swept most closely
+	// Want is the outcome: the files on the base, then each pull request's state and the comments that must not be lost or doubled.
+	Want string
+	tell func(w *world, run func())
+}
+
+const kubernetesScript = "kubernetes"
+
+// Scripts cover landing, splitting, ejecting, commands and the Kubernetes workflow. Each landing is followed by a dispatch, and with
+// GITHUB_TOKEN so is each trial.
+var Scripts = []Script{
+	{"landing", Mode{"squash", "api", "actions"}, "work-1 work-2; #1 landed; #2 landed", func(w *world, run func()) {
+		w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
+		w.label(actors.Reviewer, w.open("", actors.Proposal{Fork: stranger}), actors.Label)
+		w.drain(run)
+	}},
+	{"ejecting", Mode{"merge", "fast-forward", "actions"}, "work-1; #1 landed; #2 ready-to-merge ejection", func(w *world, run func()) {
+		w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
+		w.label(actors.Reviewer, w.open("bad", actors.Proposal{}), actors.Label)
+		w.drain(run)
+	}},
+	{"commands", Mode{"rebase", "fast-forward", "app"}, "work-1; #1 landed answer; #2 answer; #3", func(w *world, run func()) {
+		wanted, cancelled, pushed := w.open("", actors.Proposal{}), w.open("", actors.Proposal{}), w.open("", actors.Proposal{})
+		w.command(stranger, wanted, "/merge")
+		w.command(actors.Reviewer, wanted, "/merge")
+		w.command(actors.Reviewer, cancelled, "/merge")
+		w.label(actors.Reviewer, pushed, actors.Label)
+		w.push(pushed, "push", "", w.change(""))
+		w.Advance(actors.Moment)
+		run()
+		w.Advance(actors.Moment)
+		w.command(actors.Author, cancelled, "/cancel")
+		w.command(actors.Reviewer, cancelled, "/try")
+		w.drain(run)
+	}},
+	{kubernetesScript, Mode{"merge", "fast-forward", "app"},
+		"OWNERS work-1; #1 landed answer answer; #2 approved do-not-merge/hold lgtm release-note-none; pull requests: 3, issues: 1", func(w *world, run func()) {
+			if w.Required = []actors.Check{"ci.yml"}; w.Mode.Landing == "api" {
+				w.Landing = actors.Trees // for the audit
+			}
+			w.ensure(release)
+			picked := w.open("", actors.Proposal{Fork: stranger, Body: "```release-note\nIt works.\n```"})
+			held := w.open("", actors.Proposal{Body: "```release-note\nNONE\n```\n/hold"})
+			w.command(stranger, picked, "/lgtm")
+			w.command(actors.Reviewer, picked, "/cherry-pick "+release)
+			for _, p := range []*proposal{picked, held} {
+				w.command(approver, p, "/lgtm\n/approve")
+			}
+			for range 4 {
+				run()
+				w.Advance(actors.CITime)
+				for _, ci := range w.underway() {
+					w.conclude(ci, "")
+				}
+			}
+			w.must(w.Audit())
+		}},
+}
+
+// Point is a place at which a run can be killed.
+type Point struct {
+	Name    string
+	Written bool // a write has just taken effect
+}
+
+// NoCrash plays a script to its end.
+const NoCrash = -1
+
+// Play kills the run that reaches the point with this index, and starts a fresh one. It returns the points that it passed.
+func (s Script) Play(m Mode, crashAt int) (points []Point, r Report) {
+	r = play(setup{Mode: m, trials: 1, batch: 32, failures: 2, kubernetes: s.Name == kubernetesScript}, func(w *world) {
+		s.tell(w, func() {
+			p := w.start(0)
+			for ; p.at != nil; p.step(nil) {
+				if points = append(points, Point{p.at.String(), p.at.After && p.at.Write}); len(points)-1 == crashAt {
+					p.kill()
+					w.runCalmly()
+					return
+				}
+			}
+			w.must(p.err)
+		})
+		w.expect(s.Want)
+		if len(points) <= crashAt {
+			w.must(fmt.Errorf("the story has only %d points", len(points)))
+		}
+	})
+	return points, r
+}
+
+func (w *world) expect(outcome string) {
+	if got := w.outcome(); !w.failed() && got != outcome {
+		w.must(fmt.Errorf("the outcome is %q, not %q", got, outcome))
+	}
+}
+
+var notice = regexp.MustCompile(`^<!-- \S*kind=(ejection|answer)`)
+
+func (w *world) outcome() string {
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(w.checker.Files(w.Tip(actors.Base)))), func(path string) bool { return path[0] == '.' })
+	parts := []string{strings.Join(files, " ")}
+	for _, p := range w.pulls {
+		pull, err := w.Pull(p.number)
+		w.must(err)
+		comments, err := w.Comments(p.number)
+		w.must(err)
+		status, err := w.QueueStatus(p.number)
+		w.must(err)
+		text := fmt.Sprint("#", p.number)
+		switch {
+		case pull.State == "closed" && status.State == "success":
+			text += " landed"
+		case pull.State == "closed":
+			text += " closed with the status " + status.State
+		case len(pull.Labels) > 0:
+			var labels []string
+			for _, label := range pull.Labels {
+				labels = append(labels, label.Name)
+			}
+			text += " " + strings.Join(slices.Sorted(slices.Values(labels)), " ")
+		}
+		for _, c := range comments {
+			if match := notice.FindStringSubmatch(c.Body); match != nil {
+				text += " " + match[1]
+			}
+		}
+		parts = append(parts, text)
+	}
+	if w.kubernetes { // the queue opens some of each
+		var all []struct {
+			PullRequest *struct{} `json:"pull_request"`
+		}
+		w.must(w.Call(actors.Owner, http.MethodGet, "issues?state=all", nil, &all))
+		isPull := map[bool]int{}
+		for _, issue := range all {
+			isPull[issue.PullRequest != nil]++
+		}
+		parts = append(parts, fmt.Sprintf("pull requests: %d, issues: %d", isPull[true], isPull[false]))
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,113 @@
+// Package chaos runs the real engine against a sandbox while everything goes wrong, and has the checker judge it.
+// It owns the crash sweep's stories and the random ones. docs/testing.md says how to run them.
+package chaos
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/chaos/checker"
+)
+
+// world is one story's repository, people, CI and runs of the queue. Only one of them acts at a time.
+type world struct {
+	*actors.Stage
+	setup
+	checker *checker.Checker
+	stops   chan *stop
+	answers map[string]answer // the last to each read
+	hung    map[string]bool   // commits on which CI never ends of itself
+	pulls   []*proposal
+	serial  int // for the names of files
+	runs    int
+	log     []string
+	errs    []error
+	tally   Tally
+}
+
+// Tally counts what happened, by kind.
+type Tally map[string]int
+
+// Report is how a story went.
+type Report struct {
+	Story []string
+	Tally Tally
+	Err   error
+}
+
+func (r Report) String() string { return fmt.Sprintf("%v\n\t%s", r.Err, strings.Join(r.Story, "\n\t")) }
+
+// play tells a story in a new world.
+func play(s setup, story func(*world)) Report {
+	dir, err := os.MkdirTemp("", "chaos-")
+	if err != nil {
+		return Report{Err: err}
+	}
+	defer os.RemoveAll(dir)
+	st, err := actors.New(dir, s.files(), func(o *sandbox.Options) { o.Quirks = s.quirks })
+	if err != nil {
+		return Report{Err: err}
+	}
+	defer st.Close()
+	w := &world{Stage: st, setup: s, stops: make(chan *stop), answers: map[string]answer{}, hung: map[string]bool{}, tally: Tally{}}
+	w.checker = checker.New(s.rules(), st.Server, st.Git)
+	w.must(errors.Join(w.SetRole(triager, "triage"), w.SetRole(personal, "write")))
+	w.SetHook(w.intercept)
+	story(w)
+	return Report{Story: w.log, Tally: w.tally, Err: errors.Join(append(w.errs, w.breaches()...)...)}
+}
+
+func (w *world) must(err error) {
+	if err != nil {
+		w.errs = append(w.errs, err)
+	}
+}
+
+func (w *world) breaches() []error {
+	if w.kubernetes {
+		return nil
+	}
+	return w.checker.Breaches()
+}
+
+// failed ends a story at its first fault, so that its last lines are the ones that matter.
+func (w *world) failed() bool { return len(w.errs)+len(w.breaches()) > 0 }
+
+func (w *world) say(format string, args ...any) {
+	w.log = append(w.log, w.Now().Format("15:04:05 ")+fmt.Sprintf(format, args...))
+}
+
+// maxRounds is more than the longest story needs.
+const maxRounds = 40
+
+// drain lets runs and a truthful CI take turns until the queue owes nothing, and then sees that it keeps quiet.
+func (w *world) drain(run func()) {
+	idle := 2 * time.Minute
+	for round := 0; !w.failed(); round++ {
+		run()
+		w.Advance(time.Duration(w.quirks.RunDelaySeconds) * time.Second)
+		left, underway := w.checker.Outstanding(), w.underway()
+		switch {
+		case len(left) == 0:
+			w.runCalmly()
+			w.runCalmly()
+			return
+		case round == maxRounds:
+			w.errs = append(w.errs, left...)
+		case len(underway) == 0:
+			w.Advance(idle)
+			idle = min(4*idle, timeout)
+		default:
+			w.Advance(actors.CITime)
+			idle = 2 * time.Minute
+			for _, run := range underway {
+				w.conclude(run, "")
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package scenario
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+)
+
+func init() {
+	define("required", "CHECK...", func(c *Call) { c.Required = checks(c.Args(1, many)) })
+	define("ci", "[-on REV | -with PR] [OUTCOME [CHECK...]]", ci)
+	define("jobs", "[-on REV | -with PR] WORKFLOW OUTCOME JOB=OUTCOME...", jobs)
+	define("status", "[-as USER] REV CONTEXT STATE", func(c *Call) {
+		user := c.As(actors.Owner)
+		args := c.Args(3, 3)
+		status := actors.Object{"context": args[1], "state": args[2]}
+		c.Check(c.Call(*user, http.MethodPost, "statuses/"+c.Rev(args[0]), status, nil))
+		c.Advance(actors.Moment)
+	})
+	define("audit", "commits|trees|off", func(c *Call) {
+		landing, known := map[string]actors.Landing{"commits": actors.Commits, "trees": actors.Trees, "off": actors.Anywhere}[c.Args(1, 1)[0]]
+		if c.Landing = landing; !known {
+			c.Check(c.usage())
+		}
+	})
+}
+
+func checks(words []string) (all []actors.Check) {
+	for _, word := range words {
+		all = append(all, actors.Check(word))
+	}
+	return all
+}
+
+// targets declares the flags that say where CI reports. The function that it returns lists the commits, once they are parsed.
+func targets(c *Call) func() []string {
+	on, with := c.Flags.String("on", "", ""), c.Flags.String("with", "", "")
+	return func() (shas []string) {
+		if *on != "" {
+			return []string{c.Rev(*on)}
+		}
+		for _, t := range c.trialsWith(c.Running(), *with) {
+			shas = append(shas, t.Tip)
+		}
+		if len(shas) == 0 {
+			c.Fail("no such trial is running")
+		}
+		return shas
+	}
+}
+
+func ci(c *Call) {
+	commits := targets(c)
+	args := c.Args(0, many)
+	for _, sha := range commits() {
+		if len(args) < 2 {
+			c.Check(c.Finish(sha, actors.Outcome(cmp.Or(args...))))
+			continue
+		}
+		for _, check := range checks(args[1:]) {
+			c.Check(c.Report(sha, check, actors.Outcome(args[0])))
+		}
+	}
+}
+
+func jobs(c *Call) {
+	commits := targets(c)
+	args := c.Args(3, many)
+	progress := func(outcome string) actors.Object {
+		if actors.Outcome(outcome) == actors.Pending {
+			return actors.Object{"status": "in_progress"}
+		}
+		return actors.Object{"conclusion": outcome}
+	}
+	var list []actors.Object
+	for _, word := range args[2:] {
+		name, outcome, _ := strings.Cut(word, "=")
+		job := progress(outcome)
+		job["name"] = name
+		list = append(list, job)
+	}
+	report := progress(args[1])
+	report["jobs"] = list
+	for _, sha := range commits() {
+		c.Check(c.ReportRuns(sha, actors.Check(args[0]), report))
+	}
+}

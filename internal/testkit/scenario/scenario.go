@@ -1,0 +1,142 @@
+// Package scenario runs the scripts in testdata, each against its own sandbox, and owns their vocabulary.
+// testdata/README.md lists it.
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+)
+
+const (
+	binary      = "submit-queue"
+	configPath  = ".github/submit-queue.yml"
+	pidVariable = "SCENARIO_PID_FILE"
+	gcPercent   = 400 // the heaps are small, and at 100 each process collects before it has even reached main
+)
+
+// Main is for TestMain. It makes the test binary stand on the scripts' PATH as submit-queue, which runs main.
+func Main(m *testing.M, main func()) {
+	debug.SetGCPercent(gcPercent)
+	testscript.Main(m, map[string]func(){binary: func() {
+		if file := os.Getenv(pidVariable); file != "" {
+			if err := os.WriteFile(file, strconv.AppendInt(nil, int64(os.Getpid()), 10), 0o666); err != nil {
+				panic(err)
+			}
+		}
+		main()
+	}})
+}
+
+// Run runs every script in a folder. With UPDATE_SCRIPTS set, a failing cmp rewrites its file in the script.
+func Run(t *testing.T, dir string) {
+	play(t, testscript.Params{Dir: dir, UpdateScripts: updating()}, false)
+}
+
+// RunWaiting plays the scripts again, with runs that wait in place of those with --once.
+func RunWaiting(t *testing.T, dir string) {
+	if updating() {
+		t.Skip("the scripts are being rewritten")
+	}
+	files, err := filepath.Glob(filepath.Join(dir, "*.txtar"))
+	if files = slices.DeleteFunc(files, playedOnce.MatchString); err != nil || len(files) == 0 {
+		t.Fatal("found no scripts in", dir, err)
+	}
+	play(t, testscript.Params{Files: files}, true)
+}
+
+// playedOnce matches the scripts about what other commands print, and those that start their own waiting runs.
+var playedOnce = regexp.MustCompile(`[/\\](view|wait)[-.][^/\\]*$`)
+
+func updating() bool { return os.Getenv("UPDATE_SCRIPTS") != "" }
+
+func play(t *testing.T, params testscript.Params, waits bool) {
+	params.RequireExplicitExec, params.RequireUniqueNames = true, true
+	params.Setup = func(env *testscript.Env) error { return setUp(env, waits) }
+	params.Condition = func(name string) (bool, error) {
+		if name != "waiting" {
+			return false, errors.New("it is neither one of testscript's nor waiting")
+		}
+		return waits, nil
+	}
+	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){}
+	for name := range vocabulary {
+		params.Cmds[name] = func(ts *testscript.TestScript, not bool, args []string) {
+			ts.Check(ts.Value(scriptKey{}).(*Script).perform(ts, name, not, args))
+		}
+	}
+	testscript.Run(t, params)
+}
+
+type scriptKey struct{}
+
+func setUp(env *testscript.Env, waits bool) error {
+	files, err := firstCommit(filepath.Join(env.WorkDir, "repo"))
+	if err != nil {
+		return err
+	}
+	st, err := actors.New(filepath.Join(env.WorkDir, "origin.git"), files)
+	if err != nil {
+		return err
+	}
+	s := &Script{Stage: st, pulls: map[string]int{}, pidFile: filepath.Join(env.WorkDir, ".pid")}
+	s.waits, s.ended = waits, make(chan struct{})
+	env.Values[scriptKey{}] = s
+	env.Setenv(pidVariable, s.pidFile)
+	env.Setenv("GOGC", strconv.Itoa(gcPercent))
+	env.Setenv("GORACE", "atexit_sleep_ms=0 "+env.Getenv("GORACE"))
+	for name, value := range s.Environment("app") {
+		env.Setenv(name, value)
+	}
+	env.Defer(func() {
+		defer s.Close()
+		if err := s.finish(); err != nil {
+			env.T().Fatal(err)
+		}
+	})
+	return nil
+}
+
+// firstCommit is the script's files under repo/, and a README.md and a config unless it has its own.
+func firstCommit(dir string) (actors.Files, error) {
+	files := actors.Files{"README.md": new("hello\n"), configPath: new("checks: [ci]\n")}
+	if _, err := os.Stat(dir); os.IsNotExist(err) {
+		return files, nil
+	}
+	root := os.DirFS(dir)
+	return files, fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(root, path)
+		files[path] = new(string(data))
+		return err
+	})
+}
+
+// command is one word of the vocabulary.
+type command struct {
+	usage string
+	do    func(*Call)
+}
+
+var vocabulary = map[string]command{}
+
+// define adds a command, from any file's init. One whose usage starts with "[!]" may be negated.
+func define(name, usage string, do func(*Call)) {
+	if _, taken := vocabulary[name]; taken {
+		panic(fmt.Sprintf("the command %q is defined twice", name))
+	}
+	vocabulary[name] = command{usage, do}
+}

@@ -1,0 +1,69 @@
+package page_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/page"
+	"github.com/submitqueue/submit-queue/internal/view/report/reporttest"
+	"github.com/submitqueue/submit-queue/internal/view/stats"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+func report(view queue.View, facts stats.Facts) page.Report {
+	facts.Now, facts.Since, facts.TrialsSince = view.Now, stats.Start(view.Now), stats.Start(view.Now)
+	settings := config.Settings{Labels: []queue.Label{"ready-to-merge"}, BlockLabels: []queue.Label{"do-not-merge", "needs-rebase"},
+		Priority: []queue.Label{"queue/critical-fix", "queue/fix"}, MaxTrials: 3, MaxBatch: 4, MaxFailures: 3, Timeout: 2 * time.Hour,
+		Method: queue.Merge, Landing: queue.FastForward, PauseLabel: "merge-blocker"}
+	r := page.Report{Board: wording.Board(view)}
+	for i, lane := range r.Board.Lanes {
+		r.Lanes = append(r.Lanes, page.Lane{Lane: lane, Rules: page.Explain(settings, view.Bases[i].Required), History: stats.Derive(facts)})
+	}
+	return r
+}
+
+// month is thirty days of landings. If text is set, it is every title and check name.
+func month(text string) stats.Facts {
+	random := rand.New(rand.NewPCG(1, 2))
+	f := stats.Facts{Names: []queue.Branch{"main"}, Moved: map[queue.SHA]time.Time{},
+		Trees: map[queue.SHA]queue.SHA{},
+		Pulls: map[queue.Number]github.Sketch{}}
+	f.Labels = []queue.Label{"ready-to-merge"}
+	or := func(usual string) string { return cmp.Or(text, usual) }
+	n, tip := queue.Number(80), reporttest.SHA("root")
+	for at := stats.Start(reporttest.Now); at.Before(reporttest.Now.Add(-time.Hour)); at = at.Add(time.Duration(1+random.IntN(11)) * time.Hour) {
+		record := queue.Record{ID: queue.TrialID(len(f.Trials) + 1), Base: "main", Root: tip, Purpose: queue.Batch,
+			Method: queue.Merge, Started: at.Add(-12 * time.Minute)}
+		for range 1 + random.IntN(1+random.IntN(7)) {
+			n++
+			pr := reporttest.Pull(n)
+			labelled := at.Add(-time.Duration(12+random.IntN(30)) * time.Minute)
+			f.Pulls[n] = github.Sketch{Title: or(pr.Title), URL: pr.URL, Author: pr.Author,
+				Timeline: []github.TimelineItem{{Type: github.LabeledEvent, Label: f.Labels[0], At: labelled}}}
+			record.Members = append(record.Members, queue.Member{Pull: n, Head: pr.Head})
+			f.Line = append(f.Line, queue.Commit{SHA: reporttest.SHA(fmt.Sprint("merge", n)), Parents: []queue.SHA{tip},
+				Message: stored.AppendTrailers("Merge", stored.PullTrailer(n, pr.Head))})
+			tip = f.Line[len(f.Line)-1].SHA
+		}
+		if random.IntN(8) == 0 {
+			name := or(strings.Fields("e2e e2e e2e test-windows lint")[random.IntN(5)])
+			failure := queue.Result{Requirement: queue.Requirement{Name: name}, Outcome: queue.OutcomeFailure, URL: or("https://ci.example/1")}
+			f.Trials = append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Failed, Results: []queue.Result{failure}})
+			record.ID++
+		}
+		last := &f.Line[len(f.Line)-1]
+		last.Message, f.Trees[tip] = stored.AppendTrailers(last.Message, stored.RecordTrailers(record)), reporttest.SHA(string(tip))
+		f.Moved[tip], f.Trials = at, append(f.Trials, queue.Trial{Record: record, Tip: tip, State: queue.Passed})
+	}
+	slices.Reverse(f.Line)
+	slices.Reverse(f.Trials)
+	return f
+}

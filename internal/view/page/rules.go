@@ -1,0 +1,70 @@
+package page
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// Rules are a base's settings as sentences, in the Markdown of render.Condition.
+type Rules struct {
+	Entry   []string `json:"entry"`
+	Order   []string `json:"order"`
+	Landing []string `json:"landing"`
+}
+
+// Explain puts settings into words. Required is what must pass on a trial, wherever that was set.
+func Explain(s config.Settings, required []queue.Requirement) Rules {
+	var r Rules
+	add := func(to *[]string, applies bool, format string, args ...any) {
+		if applies {
+			*to = append(*to, fmt.Sprintf(format, args...))
+		}
+	}
+	add(&r.Entry, !s.ChatCommands, "It has %s, and someone with write access agreed to merge its latest push, as with `/merge`.", codes(s.Labels, " and "))
+	add(&r.Entry, s.ChatCommands, "It has %s, and a reviewer other than its author said `/lgtm` after its latest push.", codes(s.Labels, " and "))
+	add(&r.Entry, len(s.AnyLabels) > 0, "It has %s.", codes(s.AnyLabels, " or "))
+	add(&r.Entry, len(s.BlockLabels) > 0, "It does not have %s.", codes(s.BlockLabels, " or "))
+	frozen := slices.DeleteFunc(slices.Clone(s.BlockMilestones), func(title string) bool { return strings.EqualFold(title, config.NoMilestone) })
+	add(&r.Entry, len(frozen) < len(s.BlockMilestones), "It has a milestone.")
+	add(&r.Entry, len(frozen) > 0, "Its milestone is not %s.", codes(frozen, " or "))
+	add(&r.Entry, true, "It is not a draft, no writer asks for changes, and it meets the base's own review rules.")
+	add(&r.Entry, s.BlockWIP, "Its title does not start with `WIP`.")
+	add(&r.Entry, s.Approvals > 0, "Its approvals number at least %d.", s.Approvals)
+	add(&r.Entry, s.Owners, "Approvers from the `OWNERS` files cover what it changes.")
+	add(&r.Entry, s.ReleaseNotes, "It has a release note, or says that it needs none.")
+	add(&r.Entry, len(s.PRChecks) > 0, "Its own head passes %s.", codes(s.PRChecks, " and "))
+
+	if len(s.Priority) > 0 {
+		add(&r.Order, true, "%s is a hotfix: it starts at once, runs alone and ignores a pause.", wording.Code(string(s.Priority[0])))
+	}
+	add(&r.Order, s.MilestoneOrder, "The release whose milestone is due first goes next.")
+	if len(s.Priority) > 1 {
+		add(&r.Order, true, "Then %s.", codes(s.Priority[1:], ", then "))
+	}
+	add(&r.Order, s.KeepPlace, "Otherwise, the first to have had %s goes first.", codes(s.Labels[:1], ""))
+	add(&r.Order, !s.KeepPlace, "Otherwise, the first to be ready goes first.")
+
+	var names []string
+	for _, check := range required {
+		names = append(names, check.Name)
+	}
+	add(&r.Landing, len(names) > 0, "A trial must pass %s within %s.", codes(names, " and "), wording.Span(s.Timeout))
+	add(&r.Landing, true, "Trials at once: up to %d. Pull requests that each adds: up to %d.", s.MaxTrials, s.MaxBatch)
+	add(&r.Landing, true, "The method is `%s`, and the landing `%s`.", s.Method, s.Landing)
+	add(&r.Landing, true, "Failed trials before an ejection: %d, with one alone after another trial has passed.", s.MaxFailures)
+	add(&r.Landing, s.PauseLabel != "", "An open issue labelled %s pauses the queue.", wording.Code(string(s.PauseLabel)))
+	return r
+}
+
+func codes[T ~string](items []T, between string) string {
+	var shown []string
+	for _, item := range items {
+		shown = append(shown, wording.Code(string(item)))
+	}
+	return strings.Join(shown, between)
+}

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// RunTimeKey is where a trial's memo has the seconds that a passing trial takes.
+const RunTimeKey = "pass"
+
+// longestRun keeps a forged memo from overflowing a time.
+const longestRun = 7 * 24 * time.Hour
+
+// RunTime is how long a passing trial takes on this lane, or 0 if nothing shows it.
+func RunTime(lane queue.BaseQueue) time.Duration {
+	var records []queue.Record
+	if lane.LastLanded != nil {
+		records = append(records, *lane.LastLanded)
+	}
+	var run time.Duration
+	for _, t := range lane.Trials {
+		records = append(records, t.Record)
+		if t.State == queue.Passed {
+			run = min(max(t.Finished.Sub(t.Started), time.Second), longestRun)
+		}
+	}
+	for _, r := range slices.Backward(records) {
+		if seconds := r.Memo[RunTimeKey]; seconds > 0 && seconds <= int(longestRun/time.Second) {
+			return time.Duration(seconds) * time.Second
+		}
+	}
+	return run
+}
+
+// estimate says when each pull request merges if every trial passes: with the first trial that can land
+// it or else, in full batches and in order, as slots come free. It leaves out those that nothing predicts.
+func estimate(lane queue.BaseQueue, run time.Duration, now time.Time) map[queue.Number]time.Time {
+	due := map[queue.Number]time.Time{}
+	if run == 0 || lane.Stall != nil {
+		return due
+	}
+	slots := slices.Repeat([]time.Time{now}, max(1, lane.Limits.Trials))
+	// Of two trials that stand side by side, only one can land. The line with the most in it is taken to win.
+	var longest []queue.Number
+	for _, t := range lane.Trials {
+		if t.Landable && len(t.Pending()) > len(longest) {
+			longest = t.Pending()
+		}
+	}
+	underTest := map[queue.Number]time.Time{}
+	for _, t := range lane.Trials {
+		end := now
+		if t.State == queue.Running {
+			end = latest(now, t.Started.Add(run))
+			slots[earliest(slots)] = end
+		}
+		if !t.Landable || !slices.Equal(t.Pending(), longest[:len(t.Pending())]) {
+			continue
+		}
+		for _, n := range t.Pending() {
+			if other, ok := underTest[n]; !ok || end.Before(other) {
+				underTest[n] = end
+			}
+		}
+	}
+	var batchEnd time.Time
+	room := 0
+	for _, v := range lane.Verdicts {
+		n := v.Pull.Number
+		end, testing := underTest[n]
+		switch {
+		case !v.State.InQueue() || lane.Pause != nil && !v.Hotfix:
+		case testing:
+			due[n] = end
+		case v.Hotfix:
+			due[n] = now.Add(run)
+		default:
+			if room == 0 {
+				slot := earliest(slots)
+				slots[slot] = slots[slot].Add(run)
+				batchEnd, room = slots[slot], max(1, lane.Limits.Batch)
+			}
+			due[n], room = batchEnd, room-1
+		}
+	}
+	return due
+}
+
+func earliest(times []time.Time) int {
+	return slices.IndexFunc(times, slices.MinFunc(times, time.Time.Compare).Equal)
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Words puts verdicts into sentences.
+type Words struct {
+	Headline   func(queue.Verdict) string
+	Conditions func(queue.Verdict) []Condition
+	Stall      func(queue.BaseQueue) string
+}
+
+// New lays a view out. Lists are empty and never nil, so that scripts can loop over them.
+func New(v queue.View, words Words) Board {
+	b := Board{Version: Version, Repository: v.Repository, URL: v.URL, Time: v.Now.UTC(), Lanes: []Lane{}}
+	for _, from := range v.Bases {
+		if from.Tip == "" && len(b.Lanes) > 0 { // a base without a queue, which its verdicts say
+			for _, verdict := range from.Verdicts {
+				b.Lanes[0].Outside = append(b.Lanes[0].Outside, row(verdict, words))
+			}
+			continue
+		}
+		run := RunTime(from)
+		lane := Lane{Base: from.Base, Tip: from.Tip, Health: Idle, RunSeconds: int(run / time.Second),
+			Queue: []Pull{}, Outside: []Pull{}, Trials: tree(from.Trials, v.URL)}
+		estimates := estimate(from, run, v.Now)
+		for _, verdict := range from.Verdicts {
+			p := row(verdict, words)
+			if verdict.State.InQueue() {
+				p.Ready, p.Estimate = verdict.Ready.UTC(), estimates[p.Number].UTC()
+				lane.Queue, lane.Health = append(lane.Queue, p), Merging
+			} else {
+				lane.Outside = append(lane.Outside, p)
+			}
+		}
+		if issue := from.Pause; issue != nil {
+			lane.Health, lane.Pause = Paused, &Pause{issue.Number, issue.Title, issue.URL}
+		}
+		if from.Stall != nil {
+			lane.Health, lane.Stall = Health(from.Stall.Cause), words.Stall(from)
+		}
+		b.Lanes = append(b.Lanes, lane)
+	}
+	return b
+}
+
+func row(v queue.Verdict, words Words) Pull {
+	pr := v.Pull
+	return Pull{Number: pr.Number, Title: pr.Title, URL: pr.URL, Author: pr.Author, Base: pr.Base, Head: pr.Head,
+		State: v.State, Headline: words.Headline(v), Place: v.Place, Trial: v.Trial, Priority: v.Priority, Hotfix: v.Hotfix,
+		Ejection: v.Ejection, Conditions: append([]Condition{}, words.Conditions(v)...)}
+}
+
+// tree lists the trials depth first. A stem is older than what stands on it, so a forged record cannot make a loop.
+func tree(trials []queue.Trial, repository string) []Trial {
+	byTip := map[queue.SHA]queue.TrialID{}
+	for _, t := range trials {
+		byTip[t.Tip] = t.ID
+	}
+	children := map[queue.TrialID][]Trial{}
+	for _, t := range trials {
+		node := Trial{ID: t.ID, URL: repository + "/commit/" + string(t.Tip), Tip: t.Tip, Purpose: t.Purpose, State: t.State, Landable: t.Landable,
+			Pulls: []queue.Number{}, Adds: []queue.Number{}, Reason: t.Reason, Started: t.Started.UTC(), Finished: t.Finished.UTC(), Checks: []Check{}}
+		for i, m := range t.Members {
+			node.Pulls, node.Adds = append(node.Pulls, m.Pull), append(node.Adds, m.Pull)
+			stem, listed := byTip[m.Commit]
+			switch {
+			case listed && stem < t.ID:
+				node.Stem, node.Adds = stem, []queue.Number{}
+			case m.Commit != "" && t.MemberStates[i] == queue.Landed: // the stem is the base by now
+				node.Stem, node.Adds = 0, []queue.Number{}
+			}
+		}
+		for _, r := range t.Results {
+			check := Check{r.Name, r.Outcome, r.URL}
+			if len(r.Jobs) == 1 {
+				check.URL = r.Jobs[0].URL
+			}
+			node.Checks = append(node.Checks, check)
+		}
+		children[node.Stem] = append(children[node.Stem], node)
+	}
+	ordered := []Trial{}
+	var visit func(stem queue.TrialID, depth int)
+	visit = func(stem queue.TrialID, depth int) {
+		for _, node := range children[stem] {
+			node.Depth = depth
+			ordered = append(ordered, node)
+			visit(node.ID, depth+1)
+		}
+	}
+	visit(0, 0)
+	return ordered
+}

@@ -1,0 +1,67 @@
+package stats
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// flakes counts the failures that nothing else explains. The very same files must have passed later, which rules out
+// a member, a clash, a stem and a base that a push or a pull request mended. And it must be the only sign of trouble
+// between two passes, which rules out an outage and a base that mended by itself.
+func (f Facts) flakes(landings []Landing) []Flake {
+	flakes := []Flake{}
+	passed := map[queue.SHA]bool{} // trees, on trials newer than the one at hand
+	var (
+		signs   int         // since the last of those passes
+		suspect queue.Trial // a failure among them whose tree passed
+	)
+	count := func() {
+		if signs == 1 {
+			flakes = addFlakes(flakes, suspect)
+		}
+		signs, suspect = 0, queue.Trial{}
+	}
+	for _, t := range f.Trials {
+		switch tree := f.Trees[t.Tip]; {
+		case t.State == queue.Passed:
+			count()
+			passed[tree] = true
+		case t.Purpose == queue.Control && t.State != queue.Running && t.State != queue.Cancelled:
+			signs++
+		case t.Purpose != queue.Batch || t.State != queue.Failed:
+		case passed[tree]:
+			signs, suspect = signs+1, t
+		case landedLater(t, landings):
+			signs++
+		}
+	}
+	count()
+	slices.SortStableFunc(flakes, func(a, b Flake) int { return b.Count - a.Count })
+	return flakes
+}
+
+// addFlakes counts a trial's failures. The newest trial must come first.
+func addFlakes(flakes []Flake, t queue.Trial) []Flake {
+	for _, failure := range failures(t) {
+		i := slices.IndexFunc(flakes, func(f Flake) bool { return f.Check == failure.Check })
+		if i < 0 {
+			i, flakes = len(flakes), append(flakes, Flake{Failure: failure, Last: t.Started})
+		}
+		flakes[i].Count++
+	}
+	return flakes
+}
+
+// landedLater reports whether all the members of a trial went on to land as they were.
+func landedLater(t queue.Trial, landings []Landing) bool {
+	left := slices.Clone(t.Members)
+	for _, l := range landings {
+		for _, merge := range l.Merges {
+			left = slices.DeleteFunc(left, func(m queue.Member) bool {
+				return m.Pull == merge.Number && m.Head == merge.Head && !l.At.Before(t.Started)
+			})
+		}
+	}
+	return len(left) == 0
+}

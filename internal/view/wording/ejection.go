@@ -1,0 +1,133 @@
+package wording
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Ejection is the new comment that tells an author, since an edit notifies nobody.
+func Ejection(repoURL string, lane queue.BaseQueue, pr queue.PullRequest, e queue.Ejection, logs ...JobLog) string {
+	alone, _ := lane.Trial(e.Alone)
+	return paragraphs(
+		fmt.Sprintf("%s**Ejected from the queue.** It failed %s, and failed alone on %s in %s:",
+			mention(pr.Author), Count(len(e.Failures), "trial"), Code(string(lane.Base)), trialLink(repoURL, alone)),
+		failedChecks(alone), afterEjection, evidence(repoURL, lane, pr.Number, e), excerpts(logs), reproduction(repoURL, alone))
+}
+
+// maxFailures bounds the list of failed checks, whose names and links are anyone's to choose.
+const maxFailures = 12_000
+
+func failedChecks(t queue.Trial) string {
+	var failed []queue.Result
+	for _, r := range t.Results {
+		if r.Outcome == queue.OutcomeFailure {
+			failed = append(failed, r)
+		}
+	}
+	var lines []string
+	size := 0
+	for i, r := range failed {
+		line := "- " + checkLink(r.Name, r.URL)
+		if r.TimedOut {
+			line += " timed out"
+		}
+		if r.Workflow && len(r.Jobs) > 0 {
+			line += ": " + listOf(r.Jobs, func(job queue.Signal) string { return checkLink(job.Name, job.URL) })
+		}
+		if size += len(line); size > maxFailures || i == maxListed {
+			lines = append(lines, fmt.Sprintf("- %d more, which the trial's commit lists", len(failed)-i))
+			break
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func checkLink(name, url string) string {
+	if len(url) > 300 {
+		url = ""
+	}
+	return Link(Code(Cut(name, 100)), url)
+}
+
+// maxEarlier is how many of the failures before the last are listed.
+const maxEarlier = 10
+
+// evidence lists the failures and the pass, and ends with the failure that decided it.
+func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejection) string {
+	var trials []queue.Trial
+	for _, t := range lane.Trials {
+		if t.ID != e.Alone && slices.Contains(e.Failures, t.ID) {
+			trials = append(trials, t)
+		}
+	}
+	trials = trials[max(0, len(trials)-maxEarlier):]
+	for _, id := range []queue.TrialID{e.Pass, e.Alone} {
+		if t, ok := lane.Trial(id); ok {
+			trials = append(trials, t)
+		}
+	}
+	intro := "A trial passed before its last failure, so CI and the base were working:"
+	if e.Pass == 0 {
+		intro = "Its failures:"
+	}
+	return paragraphs(intro, markdownTable([]string{"Trial", "Tested", "Result"}, trials, len(trials), func(t queue.Trial) []string {
+		var others []queue.Number
+		holds := false
+		for i, m := range t.Members {
+			switch {
+			case m.Pull == n:
+				holds = true
+			case t.ID != e.Alone || t.MemberStates[i] != queue.Landed:
+				others = append(others, m.Pull)
+			}
+		}
+		tested, result := numbers(others), "passed"
+		switch {
+		case holds && len(others) == 0:
+			tested = "this pull request alone"
+		case holds:
+			tested = "this pull request with " + tested
+		case len(others) == 0:
+			tested = "the base alone"
+		}
+		if i := slices.IndexFunc(t.Results, func(r queue.Result) bool { return r.Outcome == queue.OutcomeFailure }); i >= 0 {
+			first := t.Results[i]
+			if len(first.Jobs) > 0 {
+				first.Name, first.URL = first.Jobs[0].Name, first.Jobs[0].URL
+			}
+			// Even in a code span, a bar would end the cell.
+			result = "failed " + strings.ReplaceAll(checkLink(first.Name, first.URL), "|", "¦")
+		}
+		return []string{Link(fmt.Sprint(t.ID), repoURL+"/commit/"+string(t.Tip)), tested, result}
+	}))
+}
+
+// reproduction names commits only by id: a branch's name is its author's text, and the trial's branch is about to go.
+func reproduction(repoURL string, t queue.Trial) string {
+	var heads []string
+	for _, m := range t.Members {
+		heads = append(heads, string(m.Head))
+	}
+	if len(heads) == 0 || len(heads) > 100 {
+		return ""
+	}
+	lines := []string{
+		"git fetch " + shellWord(repoURL+".git") + " " + string(t.Root) + " " + strings.Join(heads, " "),
+		"git switch --detach " + string(t.Root),
+	}
+	for _, head := range heads {
+		lines = append(lines, "git merge --no-ff --no-edit "+head)
+	}
+	return "To get the same merge in your clone:\n\n" + fenced("sh", strings.Join(lines, " &&\n"))
+}
+
+func shellWord(text string) string {
+	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:/._-") == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,90 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+const askDoctor = "A maintainer can run `submit-queue doctor` to see why."
+
+// Stall says why a lane is paused or stuck, or nothing if it is not.
+func Stall(lane queue.BaseQueue) string {
+	base := Code(string(lane.Base))
+	if lane.Pause != nil {
+		return "The queue of " + base + " is paused while " + lane.Pause.Number.String() + " is open."
+	}
+	if lane.Stall == nil {
+		return ""
+	}
+	t, _ := lane.Trial(lane.Stall.Trial)
+	switch lane.Stall.Cause {
+	case queue.BaseBroken:
+		return base + " is broken: it fails " + resultNames(t, queue.OutcomeFailure) + " with no pull request merged in. " +
+			"Nobody is blamed; while pull requests are queued, the queue retests it, and tries each new one in case that is the fix."
+	case queue.ChecksSilent:
+		return "The queue expects " + resultNames(t, queue.OutcomeMissing) + " on its trials, and that never reports, even on " + base +
+			" alone. " + askDoctor
+	case queue.CheckMissing:
+		return lateChecks(t)
+	case queue.CIRefused:
+		return "GitHub refused to start " + resultNames(t, queue.OutcomeMissing) + " on a trial. " +
+			"It needs a `workflow_dispatch:` trigger, and the queue needs `actions: write`. " + askDoctor
+	case queue.LandingBlocked:
+		return "GitHub refused to land a pull request that had passed on " + base + ". " + askDoctor
+	case queue.RunFailed:
+		return "The queue's last run could not serve " + base + ". Its log says why."
+	case queue.NotRunning:
+		return "The queue of " + base + " has work that no run has taken up. Check that its workflow is enabled, and that its runs succeed."
+	}
+	return "CI keeps cancelling or skipping " + resultNames(t, queue.OutcomeCancelled, queue.OutcomeSkipped) +
+		" on trials. The usual cause is a `concurrency` group that they share, or an `if:` that leaves trial branches out. Nobody is blamed."
+}
+
+func lateChecks(t queue.Trial) string {
+	return "The rules of " + Code(string(t.Base)) + " require " + resultNames(t, queue.OutcomeMissing) +
+		", which has not reported on a trial whose other checks have passed. " +
+		"If it runs only on pull requests, a maintainer should add it to `pr-checks` in the queue's config."
+}
+
+// hindrance says what stands between a queued pull request and its landing, or nothing if it only has to wait.
+func hindrance(lane queue.BaseQueue, v queue.Verdict) string {
+	if v.Hotfix {
+		lane.Pause = nil
+	}
+	if own, _ := lane.Trial(v.Trial); lane.Pause == nil && len(own.Late()) > 0 {
+		return lateChecks(own)
+	}
+	if lane.Stall != nil {
+		// Another's refused landing is its own affair, and a check that another trial lacks may only be slow.
+		t, _ := lane.Trial(lane.Stall.Trial)
+		if lane.Stall.Cause == queue.LandingBlocked || lane.Stall.Cause == queue.CheckMissing && t.State == queue.Running {
+			lane.Stall = nil
+		}
+	}
+	return Stall(lane)
+}
+
+func resultNames(t queue.Trial, outcomes ...queue.Outcome) string {
+	var names []string
+	for _, r := range t.Results {
+		name := Code(Cut(r.Name, 300))
+		if r.App != 0 && r.Outcome == queue.OutcomeMissing {
+			name += fmt.Sprintf(" from the App with id %d", r.App)
+		}
+		if slices.Contains(outcomes, r.Outcome) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return cmp.Or(listOf(names, func(name string) string { return name }), "its checks")
+}
+
+// Seen lists the names that did report, beside a complaint about one that did not.
+func Seen(names []string) string {
+	if len(names) == 0 {
+		return "Nothing has reported there."
+	}
+	return "Names seen: " + codes(names) + "."
+}

@@ -1,0 +1,119 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// Headline says where a pull request stands in a few plain words, none of them a user's.
+func Headline(v queue.Verdict) string {
+	switch v.State {
+	case queue.Waiting:
+		return "queued"
+	case queue.Testing:
+		return "being tested"
+	case queue.Verifying:
+		return "being checked for consent"
+	case queue.Blocked:
+		return "blocked: " + shortfallsOf(v)
+	case queue.Unconsented:
+		if v.Reviewed {
+			return "waiting for a reviewer's /lgtm on its latest push"
+		}
+		return "waiting for a writer to agree to its latest push"
+	case queue.SetAside:
+		return "set aside: " + hindrances[v.Obstacle.Kind]
+	case queue.Ejected:
+		return "ejected: it failed its checks"
+	case queue.Merged:
+		return "merged"
+	case queue.Closed:
+		return "closed"
+	}
+	return "not in the queue"
+}
+
+var shortfalls = map[queue.ConditionKind]string{
+	queue.BaseServed:       "its base has no queue",
+	queue.NotDraft:         "draft",
+	queue.NotWIP:           "work in progress",
+	queue.HasLabels:        "label missing",
+	queue.NoBlockLabel:     "held by a label",
+	queue.EnoughApprovals:  "needs approval",
+	queue.NoChangeRequest:  "changes requested",
+	queue.ReviewRulesMet:   "needs review",
+	queue.CodeOwnersAgree:  "needs code owners",
+	queue.TeamApproves:     "needs a team's approval",
+	queue.TeamVisible:      "the queue cannot see a required team",
+	queue.ThreadsResolved:  "unresolved conversations",
+	queue.HeadChecksPassed: "own checks not passed",
+	queue.HasAnyLabel:      "label missing",
+	queue.MilestoneOpen:    "held by its milestone",
+	queue.OwnersApprove:    "needs an owner's approval",
+	queue.HasReleaseNote:   "release note missing",
+}
+
+// maxShortfalls keeps a headline to a table's column. The conditions have the rest.
+const maxShortfalls = 3
+
+func shortfallsOf(v queue.Verdict) string {
+	var all []string
+	for _, c := range v.Unmet() {
+		words := cmp.Or(shortfalls[c.Kind], string(c.Kind))
+		if lacksConsent(v, c) {
+			words = "needs " + consentCommand(v)
+		}
+		if !slices.Contains(all, words) {
+			all = append(all, words)
+		}
+	}
+	if len(all) > maxShortfalls {
+		all = append(all[:maxShortfalls-1], fmt.Sprint(len(all)-maxShortfalls+1, " more"))
+	}
+	return listOf(all, func(words string) string { return words })
+}
+
+var hindrances = map[queue.ObstacleKind]string{
+	queue.ConflictsWithBase: "it conflicts with its base",
+	queue.ChangesNothing:    "it changes nothing",
+	queue.BreaksConfig:      "it breaks a file that the queue needs",
+	queue.CannotBuild:       "git cannot merge it",
+	queue.ContainsUnlanded:  "it contains another pull request",
+	queue.Reverted:          "it would undo a revert",
+	queue.PushRefused:       "GitHub refused its trial",
+	queue.LandingRefused:    "GitHub refused its landing",
+}
+
+// GitHub's limit on a status's description.
+const maxDescription = 140
+
+// Status is the outcome and description of the status on a head. It leaves out what changes often.
+func Status(v queue.Verdict) (queue.Outcome, string) {
+	outcome, words := queue.OutcomePending, Headline(v)
+	switch {
+	case v.State.InQueue():
+		words = "in the queue"
+	case v.State == queue.Ejected:
+		outcome = queue.OutcomeFailure
+	case v.State == queue.Merged:
+		outcome = queue.OutcomeSuccess
+	}
+	return outcome, Cut(v.Pull.Number.String()+" is "+words, maxDescription)
+}
+
+// TrialStatus is the same for the status on a trial's tip. One that may become the base's is a success.
+func TrialStatus(state stored.TrialAction) (queue.Outcome, string) {
+	switch state {
+	case stored.Cancelled:
+		return queue.OutcomeFailure, "Cancelled: the queue no longer needs this trial"
+	case stored.Stopped:
+		return queue.OutcomeFailure, "Stopped: this trial cannot pass any more"
+	case stored.Refused:
+		return queue.OutcomePending, "Passed, but GitHub refused the landing"
+	}
+	return queue.OutcomeSuccess, "Passed"
+}

@@ -1,0 +1,195 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/report"
+)
+
+// Terminal writes a board for a terminal or a log.
+type Terminal struct{ Colour bool }
+
+// paint is an ANSI graphics code.
+type paint string
+
+const (
+	plain  paint = ""
+	bold   paint = "1"
+	dim    paint = "2"
+	red    paint = "31"
+	green  paint = "32"
+	yellow paint = "33"
+)
+
+var paints = map[string]paint{
+	string(report.Merging): green, string(report.Idle): green, string(report.Paused): yellow,
+	string(queue.Testing): yellow, string(queue.Merged): green, string(queue.Ejected): red, string(queue.SetAside): red,
+	string(queue.Running): yellow, string(queue.Passed): green, string(queue.Failed): red,
+}
+
+// show is the one way out for text, so none of it reaches the terminal with a control character.
+func (t Terminal) show(p paint, text string) string {
+	if text = Line(text); t.Colour && p != plain {
+		return "\x1b[" + string(p) + "m" + text + "\x1b[0m"
+	}
+	return text
+}
+
+const maxTitle = 72
+
+// Queue shows every lane.
+func (t Terminal) Queue(b report.Board) string {
+	var parts []string
+	for _, lane := range b.Lanes {
+		head := t.show(bold, b.Repository+" "+string(lane.Base)) + ": " + t.show(cmp.Or(paints[string(lane.Health)], red), Health(lane.Health)) + ", " + Load(lane)
+		parts = append(parts, strings.Join(append([]string{head}, t.alerts(lane)...), "\n"),
+			t.line(lane, b.Time), t.outside(lane), t.trials(lane.Trials, b.Time))
+	}
+	return paragraphs(parts...) + "\n"
+}
+
+func (t Terminal) alerts(lane report.Lane) []string {
+	var lines []string
+	if p := lane.Pause; p != nil {
+		lines = append(lines, t.show(yellow, fmt.Sprintf("Paused while %s is open: %s", p.Number, p.Title)))
+	}
+	if lane.Stall != "" {
+		lines = append(lines, t.show(red, lane.Stall))
+	}
+	return lines
+}
+
+type cell struct {
+	paint paint
+	text  string
+}
+
+// table pads by bytes, which is right because only the last column holds anything but ASCII.
+func (t Terminal) table(headings []string, rows [][]cell) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	widths, top := make([]int, len(headings)), make([]cell, len(headings))
+	for i, heading := range headings {
+		widths[i], top[i] = len(heading), cell{dim, heading}
+		for _, row := range rows {
+			widths[i] = max(widths[i], len(row[i].text))
+		}
+	}
+	var lines []string
+	for _, row := range append([][]cell{top}, rows...) {
+		line := ""
+		for i, c := range row {
+			line += t.show(c.paint, c.text) + strings.Repeat(" ", widths[i]-len(c.text)+2)
+		}
+		lines = append(lines, strings.TrimRight(line, " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (t Terminal) line(lane report.Lane, now time.Time) string {
+	var rows [][]cell
+	for _, p := range lane.Queue {
+		rows = append(rows, []cell{{plain, strconv.Itoa(p.Place)}, {bold, p.Number.String()}, {paints[string(p.State)], Progress(p)},
+			{plain, Span(now.Sub(p.Ready))}, {plain, Due(p, now)}, {plain, Cut(p.Title, maxTitle)}})
+	}
+	return t.table([]string{"PLACE", "PULL", "STATE", "WAITED", "MERGES IN", "TITLE"}, rows)
+}
+
+func (t Terminal) outside(lane report.Lane) string {
+	var rows [][]cell
+	for _, p := range held(lane) {
+		rows = append(rows, []cell{{bold, p.Number.String()}, {paints[string(p.State)], p.Headline}, {plain, Cut(p.Title, maxTitle)}})
+	}
+	return t.table([]string{"PULL", "NOT IN THE QUEUE", "TITLE"}, rows)
+}
+
+// held lists those that someone asked to merge and that need a person.
+func held(lane report.Lane) []report.Pull {
+	var pulls []report.Pull
+	for _, p := range lane.Outside {
+		if p.State != queue.Merged && p.State != queue.Closed && p.State != queue.NotQueued {
+			pulls = append(pulls, p)
+		}
+	}
+	return pulls
+}
+
+func (t Terminal) trials(trials []report.Trial, now time.Time) string {
+	if len(trials) == 0 {
+		return ""
+	}
+	lines := []string{t.show(dim, "TRIALS")}
+	var rails []string // what continues down from each ancestor
+	for i, trial := range trials {
+		branch, rail := "└─ ", "   "
+		for _, later := range trials[i+1:] {
+			if later.Stem == trial.Stem {
+				branch, rail = "├─ ", "│  "
+			}
+		}
+		rails = rails[:trial.Depth]
+		lines = append(lines, fmt.Sprintf("%s%s%s %s: %s", strings.Join(rails, ""), branch, t.show(bold, fmt.Sprint("trial ", trial.ID)),
+			t.show(paints[string(trial.State)], Timing(trial, now)), Contents(trial)))
+		rails = append(rails, rail)
+		under := strings.Join(rails, "")
+		if trial.Reason != "" {
+			lines = append(lines, under+t.show(dim, "why: "+Cut(trial.Reason, 200)))
+		}
+		for _, c := range trial.Checks {
+			if c.Outcome == queue.OutcomeFailure {
+				lines = append(lines, under+t.show(red, strings.TrimSpace("failed: "+c.Name+" "+c.URL)))
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Pull shows why one pull request is or is not merging.
+func (t Terminal) Pull(lane report.Lane, p report.Pull, now time.Time) string {
+	head := []string{t.show(bold, p.Number.String()+" "+p.Title), t.show(dim, p.URL), "It is " + t.show(paints[string(p.State)], p.Headline) + "."}
+	if p.State.InQueue() {
+		place := fmt.Sprintf("It is number %d of %d for %s, and has waited %s.", p.Place, len(lane.Queue), p.Base, Span(now.Sub(p.Ready)))
+		switch due := Due(p, now); {
+		case p.Estimate.IsZero():
+		case due == "soon":
+			place += " If nothing fails, it merges soon."
+		default:
+			place += " If nothing fails, it merges in " + due + "."
+		}
+		head = append(append(head, t.show(plain, place)), t.alerts(lane)...)
+	}
+	if p.Ejection != "" {
+		head = append(head, t.show(plain, "The evidence: "+p.Ejection))
+	}
+	var list []string
+	for _, c := range p.Conditions {
+		tick := t.show(red, "✗")
+		if c.Met {
+			tick = t.show(green, "✓")
+		}
+		list = append(list, tick+" "+t.show(plain, c.Fact))
+		if c.Advice != "" {
+			list = append(list, "  "+t.show(bold, c.Advice))
+		}
+	}
+	return paragraphs(strings.Join(head, "\n"), strings.Join(list, "\n"), t.trials(trialsOf(lane, p.Number), now)) + "\n"
+}
+
+// trialsOf lists a pull request's trials side by side, since their stems may not hold it.
+func trialsOf(lane report.Lane, n queue.Number) []report.Trial {
+	var found []report.Trial
+	for _, t := range lane.Trials {
+		if slices.Contains(t.Pulls, n) {
+			t.Stem, t.Depth, t.Adds = 0, 0, t.Pulls
+			found = append(found, t)
+		}
+	}
+	return found
+}
