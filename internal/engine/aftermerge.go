@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -45,7 +44,7 @@ func (l *lane) keepOwed(ctx context.Context, b *branch) error {
 		return nil
 	}
 	_, err := l.repo.CreateRef(ctx, ref, b.tip)
-	if errors.As(err, new(*git.PushRejected)) {
+	if errors.As(err, new(*queue.PushRejected)) {
 		l.fault(fmt.Errorf("could not push %s, so only the trial's branch says that after-merge is owed: %w", ref, err))
 		return nil
 	}
@@ -97,7 +96,7 @@ func (l *lane) dispatchAfterMerge(ctx context.Context, b *branch, workflow strin
 			l.started[dispatchKey{other.tip, workflow, true}] = true
 		}
 	}
-	if !github.Refused(err) {
+	if !queue.Refused(err) {
 		return err
 	}
 	tip := stored.ReadTrialMarker(b.signals)

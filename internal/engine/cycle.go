@@ -43,9 +43,9 @@ func (r *run) cycle(ctx context.Context) (*cycle, error) {
 	view := queue.View{Repository: r.gh.Repository(), URL: r.gh.URL()}
 	for _, l := range c.lanes {
 		err := l.serve(ctx)
-		l.failed = errors.As(err, new(setupError)) || github.Refused(err)
+		l.failed = errors.As(err, new(setupError)) || queue.Refused(err)
 		view.Bases = append(view.Bases, l.shown())
-		if errs = append(errs, err); ctx.Err() != nil || errors.As(err, new(*github.RateLimit)) {
+		if errs = append(errs, err); ctx.Err() != nil || errors.As(err, new(*queue.RateLimit)) {
 			break
 		}
 	}

@@ -40,7 +40,7 @@ func (l *lane) dispatchCI(ctx context.Context, b *branch, workflow string) error
 	}
 	key := dispatchKey{tip: b.tip, workflow: workflow}
 	err := l.dispatch(ctx, key, b.name(), queue.LogEntry{Trial: b.id})
-	if !github.Refused(err) {
+	if !queue.Refused(err) {
 		return err
 	}
 	l.refused[key] = l.gh.Now()

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
@@ -138,7 +137,7 @@ func (l *lane) forget(ctx context.Context, ids ...queue.TrialID) error {
 		if err := l.git(ctx, l.self()); err != nil {
 			return err
 		}
-		if err := l.repo.Delete(ctx, tips); errors.As(err, new(*git.PushRejected)) {
+		if err := l.repo.Delete(ctx, tips); errors.As(err, new(*queue.PushRejected)) {
 			l.fault(fmt.Errorf("GitHub refused to delete finished trial branches: %w", err))
 		} else if err != nil {
 			return err

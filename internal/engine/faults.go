@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -35,7 +34,7 @@ func (r *run) warn(format string, args ...any) {
 
 // tolerate keeps GitHub's refusal of one write, such as a comment in a locked conversation, from stopping the rest.
 func (r *run) tolerate(err error) error {
-	if !github.Refused(err) || github.Refused(err, http.StatusUnauthorized) {
+	if !queue.Refused(err) || queue.Refused(err, http.StatusUnauthorized) {
 		return err
 	}
 	r.fault(err)

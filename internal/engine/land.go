@@ -66,7 +66,7 @@ func (l *lane) land(ctx context.Context, id queue.TrialID) error {
 	if !l.DryRun {
 		moved, err = l.repo.Advance(ctx, l.base, l.tip().SHA, b.tip)
 	}
-	if refused := new(git.PushRejected); errors.As(err, &refused) {
+	if refused := new(queue.PushRejected); errors.As(err, &refused) {
 		refusal = refusal.Again(queue.LandingRefused, refused.Reason, l.gh.Now(), firstLandingBackoff, longestLandingBackoff)
 		return l.markTip(ctx, b, stored.TrialMarker{State: stored.Refused, Backoff: refusal})
 	} else if errors.Is(err, git.ErrMoved) || err == nil && !moved {

@@ -39,14 +39,14 @@ func (l *lane) landByAPI(ctx context.Context, b *branch, trees []queue.SHA, comm
 			break
 		}
 		made, err := l.mergeOne(ctx, b, l.pulls[n], commits[n], passed, i == len(members)-1)
-		if refusal := new(github.APIError); errors.As(err, &refusal) && refusal.Status != http.StatusConflict && refusal.Status != http.StatusUnauthorized {
+		if refusal := new(queue.APIError); errors.As(err, &refusal) && refusal.Status != http.StatusConflict && refusal.Status != http.StatusUnauthorized {
 			if failed = l.stillOpen(ctx, n); failed != nil {
 				break
 			}
 			l.refuse(n, queue.LandingRefused, refusal.Message)
 			l.fault(err)
 			break
-		} else if github.Refused(err, http.StatusConflict) {
+		} else if queue.Refused(err, http.StatusConflict) {
 			failed = errRaced
 			break
 		} else if err != nil {
@@ -140,7 +140,7 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 			return queue.Commit{}, err
 		}
 		made, err := l.gh.Merge(ctx, *pr, l.settings.Method, title, body)
-		if errors.Is(err, github.ErrPassing) && !errors.Is(err, github.ErrBaseModified) {
+		if errors.Is(err, queue.ErrPassing) && !errors.Is(err, github.ErrBaseModified) {
 			return made, fmt.Errorf("%s may have merged, and nothing shows that %s is the tree that was tested: %w", pr.Number, l.base, err)
 		}
 		if !errors.Is(err, github.ErrBaseModified) || attempt == mergeAttempts {

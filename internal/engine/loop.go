@@ -61,17 +61,17 @@ func (r *run) loop(ctx context.Context) error {
 func (r *run) sitOut(ctx context.Context, fault error, failures int, deadline time.Time) error {
 	left := deadline.Sub(r.Clock.Now())
 	pause := min(time.Second<<failures, time.Minute)
-	var limit *github.RateLimit
+	var limit *queue.RateLimit
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case failures >= retriesWaiting, errors.Is(fault, github.ErrTooMany):
+	case failures >= retriesWaiting, errors.Is(fault, queue.ErrTooMany):
 		return fault
 	case errors.As(fault, &limit):
 		if pause = max(limit.Until.Sub(r.gh.Now()), 0) + time.Second<<failures; pause > left {
 			return fault
 		}
-	case errors.As(fault, new(ConfigError)), errors.As(fault, new(setupError)), github.Refused(fault), failures >= retriesOnce && pause > left:
+	case errors.As(fault, new(ConfigError)), errors.As(fault, new(setupError)), queue.Refused(fault), failures >= retriesOnce && pause > left:
 		return fault
 	}
 	r.tell(queue.LogEntry{Kind: queue.DidWait, Detail: fault.Error()})

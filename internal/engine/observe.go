@@ -53,7 +53,7 @@ func (c *cycle) observe(ctx context.Context) (err error) {
 		switch err := l.observe(ctx); {
 		case err == nil:
 			readable = append(readable, l)
-		case i > 0 && (errors.As(err, new(ConfigError)) || github.Refused(err)):
+		case i > 0 && (errors.As(err, new(ConfigError)) || queue.Refused(err)):
 			c.fault(err) // anyone can open a pull request for another base, which must not stop the first
 		default:
 			return err

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -26,7 +25,7 @@ func (c *cycle) learnWriters(ctx context.Context, lanes ...*lane) error {
 		}
 	}
 	writers, err := c.gh.Writers(ctx, people)
-	if c.looking && github.Refused(err, http.StatusForbidden) {
+	if c.looking && queue.Refused(err, http.StatusForbidden) {
 		writers, err = presumeWriters(lanes), nil
 	}
 	for who, writes := range writers {
@@ -98,7 +97,7 @@ func (l *lane) learnArrivals(ctx context.Context) error {
 			}
 			l.lookups++
 			own, err := l.gh.Pushes(ctx, c.Pull.HeadRepo, c.Pull.HeadBranch)
-			if errors.Is(err, github.ErrPassing) { // one fork's trouble must not stop the queue
+			if errors.Is(err, queue.ErrPassing) { // one fork's trouble must not stop the queue
 				l.warn("%v", err)
 				l.wakeAt(l.began.Add(retryArrivalsAfter))
 				if l.inTrial(c.Pull.Number) {
@@ -126,7 +125,7 @@ func (c *cycle) lookAhead(ctx context.Context) (caughtUp bool, err error) {
 	c.deferred = c.deferred[len(some):]
 	for _, one := range some {
 		pushes, err := c.gh.Pushes(ctx, one.Pull.HeadRepo, one.Pull.HeadBranch)
-		if errors.Is(err, github.ErrPassing) {
+		if errors.Is(err, queue.ErrPassing) {
 			c.warn("%v", err)
 			continue
 		} else if err != nil {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/git"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/kube/cherrypick"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
@@ -124,13 +122,13 @@ func (l *lane) openPick(ctx context.Context, p wording.Pick, onto queue.SHA) (an
 		return "", nil
 	}
 	if _, err := l.repo.Create(ctx, p.Branch, tip); err != nil {
-		if refusal, ok := errors.AsType[*git.PushRejected](err); ok {
+		if refusal, ok := errors.AsType[*queue.PushRejected](err); ok {
 			return l.hindered(ctx, p, queue.Obstacle{Kind: queue.PushRefused, Detail: refusal.Reason})
 		}
 		return "", err
 	}
 	n, err = l.gh.OpenPull(ctx, p.Branch, p.Target, p.Title(), p.Body())
-	if refusal, ok := errors.AsType[*github.APIError](err); ok {
+	if refusal, ok := errors.AsType[*queue.APIError](err); ok {
 		// Another run may have opened it just now.
 		if n, err = l.gh.PullFrom(ctx, p.Branch); n == 0 {
 			return p.NotOpened(refusal.Message), err

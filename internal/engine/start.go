@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -63,7 +62,7 @@ func (l *lane) build(ctx context.Context, starts []queue.Start) (built []*branch
 func (l *lane) start(ctx context.Context, built []*branch) error {
 	for _, b := range built {
 		err := l.create(ctx, b)
-		if refusal := new(git.PushRejected); errors.As(err, &refusal) {
+		if refusal := new(queue.PushRejected); errors.As(err, &refusal) {
 			return l.findRefused(ctx, b, refusal.Reason)
 		} else if err != nil {
 			return err
@@ -148,7 +147,7 @@ func (l *lane) probe(ctx context.Context, pr *queue.PullRequest) (reason string,
 	}
 	b := &branch{base: l.base, id: l.nextID(), tip: tip, flaw: errProbe}
 	err = l.create(ctx, b)
-	if refusal := new(git.PushRejected); errors.As(err, &refusal) {
+	if refusal := new(queue.PushRejected); errors.As(err, &refusal) {
 		return refusal.Reason, nil
 	} else if err != nil {
 		return "", err

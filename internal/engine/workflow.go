@@ -10,7 +10,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/kube/cherrypick"
-	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -33,7 +32,7 @@ func (l *lane) requiredLabels() []queue.Label {
 	if !l.settings.Owners {
 		return labels
 	}
-	return append([]queue.Label{labels[0]}, slices.DeleteFunc(slices.Clone(labels[1:]), owners.Approved.Is)...)
+	return append([]queue.Label{labels[0]}, slices.DeleteFunc(slices.Clone(labels[1:]), queue.ApprovedLabel.Is)...)
 }
 
 // hasWorkflow reports whether a part of the Kubernetes workflow is on that acts on pull requests outside the queue.

@@ -119,7 +119,7 @@ func TestNetworkFaults(t *testing.T) {
 	})
 	f.expect(repo.Advance(t.Context(), "main", f.base, f.next))(true, nil, "main", f.next)
 	_, err := repo.Create(t.Context(), "q/1", f.next)
-	if err == nil || errors.As(err, new(*git.PushRejected)) || pushes.Load() != 5 {
+	if err == nil || errors.As(err, new(*queue.PushRejected)) || pushes.Load() != 5 {
 		t.Errorf("after %d pushes in all, got %v", pushes.Load(), err)
 	}
 }
@@ -147,7 +147,7 @@ func TestRefusalsQuoteTheRemote(t *testing.T) {
 	expect := func(words string) func(bool, error) {
 		return func(_ bool, err error) {
 			t.Helper()
-			if refusal := new(git.PushRejected); !errors.As(err, &refusal) || !strings.Contains(refusal.Reason, words) {
+			if refusal := new(queue.PushRejected); !errors.As(err, &refusal) || !strings.Contains(refusal.Reason, words) {
 				t.Errorf("want a refusal with %q, got %v", words, err)
 			}
 		}

@@ -4,14 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
-
-// PushRejected is a push that GitHub understood and turned down, as for a branch rule or a missing permission.
-type PushRejected struct {
-	Reason string // the remote's own words
-}
-
-func (r *PushRejected) Error() string { return "GitHub refused the push: " + r.Reason }
 
 // report is what git push --porcelain said.
 type report struct {
@@ -51,7 +46,7 @@ func (r report) fate(u update) fate {
 }
 
 // forbidden is the refusal of a token that may not push at all.
-func (r report) forbidden() *PushRejected {
+func (r report) forbidden() *queue.PushRejected {
 	if !strings.Contains(r.stderr, "returned error: 403") {
 		return nil
 	}
@@ -63,7 +58,7 @@ var remoteFault = regexp.MustCompile(`(?i)^(fail|cannot lock ref|incorrect old v
 	`internal server error|unpacker error|missing necessary objects|timed out|timeout)`)
 
 // refusal is the first rejection that is a decision of the remote's, rather than a fault of its own.
-func (r report) refusal(updates []update) *PushRejected {
+func (r report) refusal(updates []update) *queue.PushRejected {
 	for _, u := range updates {
 		reason, rejected := r.rejected[u.ref()]
 		fault := remoteFault.MatchString(reason)
@@ -76,7 +71,7 @@ func (r report) refusal(updates []update) *PushRejected {
 }
 
 // quote gathers the remote's lines, and then git's one-line summary of them.
-func (r report) quote(summary string) *PushRejected {
+func (r report) quote(summary string) *queue.PushRejected {
 	var words []string
 	for line := range strings.Lines(r.stderr) {
 		if text, ok := strings.CutPrefix(line, "remote:"); ok {
@@ -86,7 +81,7 @@ func (r report) quote(summary string) *PushRejected {
 			}
 		}
 	}
-	return &PushRejected{strings.Join(append(words, summary), "\n")}
+	return &queue.PushRejected{Reason: strings.Join(append(words, summary), "\n")}
 }
 
 // lackedObjects reports whether git could not pack what it meant to send.

@@ -17,7 +17,7 @@ func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Bra
 	_, err := c.rest.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(workflow),
 		gh.CreateWorkflowDispatchEventRequest{Ref: string(branch)})
 	if mentions(err, "no ref found") { // a branch that was just pushed can take a moment to show
-		return fmt.Errorf("could not start %s: %w: it does not see %s", workflow, ErrPassing, branch)
+		return fmt.Errorf("could not start %s: %w: it does not see %s", workflow, queue.ErrPassing, branch)
 	}
 	return sorted(err, "start "+workflow+" on "+string(branch), "actions: write")
 }
@@ -34,7 +34,7 @@ func (c *Client) WorkflowRuns(ctx context.Context, workflow string, branch queue
 	_, err = c.get(ctx, "list the runs of "+workflow, "actions: write",
 		c.path("actions/workflows/%s/runs?per_page=100&branch=%s&created=%s", url.PathEscape(workflow),
 			url.QueryEscape(string(branch)), url.QueryEscape(">="+since.UTC().Format(time.RFC3339))), &answer)
-	if Refused(err, http.StatusNotFound) {
+	if queue.Refused(err, http.StatusNotFound) {
 		return nil, nil
 	}
 	for _, run := range answer.WorkflowRuns {
@@ -48,7 +48,7 @@ func (c *Client) WorkflowRuns(ctx context.Context, workflow string, branch queue
 // CancelRun asks a workflow run to stop, if it has not already.
 func (c *Client) CancelRun(ctx context.Context, run int64) error {
 	_, err := c.rest.Actions.CancelWorkflowRunByID(ctx, c.owner, c.name, run)
-	if err = sorted(err, "cancel a workflow run", "actions: write"); !Refused(err, http.StatusConflict, http.StatusNotFound) {
+	if err = sorted(err, "cancel a workflow run", "actions: write"); !queue.Refused(err, http.StatusConflict, http.StatusNotFound) {
 		return err
 	}
 	return nil

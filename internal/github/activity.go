@@ -32,7 +32,7 @@ func (c *Client) scanLog(ctx context.Context, filter url.Values, pages int, visi
 		}
 		var entries []logEntry
 		resp, err := c.rest.Do(ctx, req, &entries)
-		if err = sorted(err, "read the activity log", "contents: read"); Refused(err, http.StatusNotFound) {
+		if err = sorted(err, "read the activity log", "contents: read"); queue.Refused(err, http.StatusNotFound) {
 			return nil
 		} else if err != nil || slices.ContainsFunc(entries, visit) || resp.After == "" {
 			return err

@@ -48,7 +48,7 @@ func TestAReadIsRetriedAndAWriteIsNot(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := c.Comment(t.Context(), 1, "once"); !errors.Is(err, ErrPassing) {
+	if _, err := c.Comment(t.Context(), 1, "once"); !errors.Is(err, queue.ErrPassing) {
 		t.Errorf("a 502 gave %v", err)
 	}
 	pulls, err := c.Pulls(t.Context(), Selection{Numbers: []queue.Number{1, 99}})
@@ -69,7 +69,7 @@ func TestEveryFormOfRateLimitIsOneError(t *testing.T) {
 			_, rest := c.RecentComments(t.Context(), hub.Now())
 			_, graphql := c.Base(t.Context(), "main", "")
 			for _, err := range []error{rest, graphql} {
-				if limit := new(RateLimit); !errors.As(err, &limit) || limit.Until.Before(hub.Now().Add(time.Minute)) {
+				if limit := new(queue.RateLimit); !errors.As(err, &limit) || limit.Until.Before(hub.Now().Add(time.Minute)) {
 					t.Errorf("%s with %+v gave %v", effect, quirks, err)
 				}
 			}
@@ -143,7 +143,7 @@ func TestWhatGitHubHidesFromTheToken(t *testing.T) {
 	if err != nil || fmt.Sprint(writers) != "map[by-team:true direct:true outsider:false]" {
 		t.Errorf("got %v, %v", writers, err)
 	}
-	if err := c.Dispatch(t.Context(), "ci.yml", "new"); !errors.Is(err, ErrPassing) {
+	if err := c.Dispatch(t.Context(), "ci.yml", "new"); !errors.Is(err, queue.ErrPassing) {
 		t.Errorf("a branch that does not show yet gave %v", err)
 	}
 }

@@ -9,53 +9,18 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
-
-// ErrPassing marks a fault that is nobody's and may be gone in a moment: a 5xx, a lost
-// connection, a partial answer.
-var ErrPassing = errors.New("GitHub did not answer properly")
-
-// RateLimit is either of GitHub's limits.
-type RateLimit struct{ Until time.Time }
-
-func (e *RateLimit) Error() string {
-	return "GitHub's rate limit is reached until " + e.Until.UTC().Format("15:04:05 UTC")
-}
-
-// APIError is GitHub's considered no. Asking again will not help.
-type APIError struct {
-	Doing      string
-	Status     int
-	Message    string
-	Permission string // that the call needs
-}
-
-func (e *APIError) Error() string {
-	text := fmt.Sprintf("GitHub refused to %s: %d %s", e.Doing, e.Status, e.Message)
-	switch {
-	case e.Status == http.StatusUnauthorized:
-		text += " (the token is wrong or has expired)"
-	case e.Status == http.StatusForbidden && e.Permission != "":
-		text += " (the token needs `" + e.Permission + "`)"
-	}
-	return text
-}
-
-// Refused reports whether err is a refusal with one of these statuses, or with any if none is named.
-func Refused(err error, statuses ...int) bool {
-	var refusal *APIError
-	return errors.As(err, &refusal) && (len(statuses) == 0 || slices.Contains(statuses, refusal.Status))
-}
 
 // sorted says what was being done, and whose fault it is that it failed.
 func sorted(err error, doing, permission string) error {
 	var (
 		answer  *gh.ErrorResponse
-		limit   *RateLimit
-		refusal *APIError
+		limit   *queue.RateLimit
+		refusal *queue.APIError
 	)
 	switch {
 	case err == nil, errors.As(err, new(*gh.AcceptedError)):
@@ -71,11 +36,11 @@ func sorted(err error, doing, permission string) error {
 				message += ": " + detail.Message
 			}
 		}
-		return &APIError{Doing: doing, Status: answer.Response.StatusCode, Message: message, Permission: permission}
+		return &queue.APIError{Doing: doing, Status: answer.Response.StatusCode, Message: message, Permission: permission}
 	case answer != nil:
-		return fmt.Errorf("could not %s: %w: %d %s", doing, ErrPassing, answer.Response.StatusCode, answer.Message)
+		return fmt.Errorf("could not %s: %w: %d %s", doing, queue.ErrPassing, answer.Response.StatusCode, answer.Message)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, new(*json.SyntaxError)):
-		return fmt.Errorf("could not %s: %w: %w", doing, ErrPassing, err)
+		return fmt.Errorf("could not %s: %w: %w", doing, queue.ErrPassing, err)
 	}
 	return fmt.Errorf("could not %s: %w", doing, err)
 }

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -49,11 +48,11 @@ func (c *Client) query(ctx context.Context, doing, text string, vars variables, 
 		switch {
 		case e.harmless():
 		case e.Type == "NOT_FOUND" && len(e.Path) == 1:
-			return &APIError{Doing: doing, Status: http.StatusNotFound, Message: e.Message}
+			return &queue.APIError{Doing: doing, Status: http.StatusNotFound, Message: e.Message}
 		case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":
-			return &APIError{Doing: doing, Status: http.StatusForbidden, Message: e.Message, Permission: permissionFor(e.Path)}
+			return &queue.APIError{Doing: doing, Status: http.StatusForbidden, Message: e.Message, Permission: permissionFor(e.Path)}
 		default:
-			return fmt.Errorf("could not %s: %w: %s", doing, ErrPassing, e.Message)
+			return fmt.Errorf("could not %s: %w: %s", doing, queue.ErrPassing, e.Message)
 		}
 	}
 	var common struct {
@@ -61,7 +60,7 @@ func (c *Client) query(ctx context.Context, doing, text string, vars variables, 
 		Repository *struct{}
 	}
 	if json.Unmarshal(answer.Data, &common) != nil || common.Repository == nil {
-		return fmt.Errorf("could not %s: %w: no data", doing, ErrPassing)
+		return fmt.Errorf("could not %s: %w: no data", doing, queue.ErrPassing)
 	}
 	c.points += max(1, common.RateLimit.Cost)
 	return sorted(json.Unmarshal(answer.Data, out), doing, "")
@@ -97,11 +96,8 @@ type connection[T any] struct {
 	Nodes    []T
 }
 
-// ErrTooMany means that a list is longer than maxPages.
-var ErrTooMany = errors.New("more than the queue reads")
-
 func tooMany(what string) error {
-	return fmt.Errorf("there are more than %d pages of %s, which is %w", maxPages, what, ErrTooMany)
+	return fmt.Errorf("there are more than %d pages of %s, which is %w", maxPages, what, queue.ErrTooMany)
 }
 
 type object struct{ OID queue.SHA }

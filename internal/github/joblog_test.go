@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 func TestLogEnd(t *testing.T) {
@@ -47,7 +48,7 @@ func TestLogEnd(t *testing.T) {
 	if _, err := client.LogEnd(t.Context(), 3); err == nil || !strings.Contains(err.Error(), "over 64 MiB") {
 		t.Errorf("an endless log: %v", err)
 	}
-	if _, err := client.LogEnd(t.Context(), 4); !github.Refused(err, http.StatusGone) {
+	if _, err := client.LogEnd(t.Context(), 4); !queue.Refused(err, http.StatusGone) {
 		t.Errorf("an expired log: %v", err)
 	}
 }

@@ -57,7 +57,7 @@ func (c *Client) BranchName(ctx context.Context, branch queue.Branch) (queue.Bra
 	var answer struct{ Name queue.Branch }
 	path := c.path("branches/%s", url.PathEscape(string(branch)))
 	_, err := c.get(ctx, "read the branch "+string(branch), "contents: read", path, &answer)
-	if Refused(err, http.StatusNotFound) {
+	if queue.Refused(err, http.StatusNotFound) {
 		return "", nil
 	}
 	return answer.Name, err
@@ -90,7 +90,7 @@ func (c *Client) activity(ctx context.Context, filter string, since time.Time) (
 		}
 		var some []Move
 		resp, err := c.rest.Do(ctx, req, &some)
-		if err = sorted(err, "read the activity log", "contents: read"); Refused(err, http.StatusNotFound) {
+		if err = sorted(err, "read the activity log", "contents: read"); queue.Refused(err, http.StatusNotFound) {
 			return moves, true, nil // a server that is older than the log
 		} else if err != nil {
 			return nil, false, err

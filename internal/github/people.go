@@ -18,7 +18,7 @@ func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.L
 	// The list can only say yes: GITHUB_TOKEN is reported not to see those who write through a team.
 	if len(logins) > 2 {
 		users, _, err := list[gh.User](ctx, c, "list collaborators", "", c.path("collaborators?permission=push&per_page=100"), min(len(logins)/2, 10))
-		if err != nil && !Refused(err, http.StatusForbidden, http.StatusNotFound) {
+		if err != nil && !queue.Refused(err, http.StatusForbidden, http.StatusNotFound) {
 			return nil, err
 		}
 		for _, user := range users {
@@ -33,7 +33,7 @@ func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.L
 		}
 		var level struct{ Permission string }
 		_, err := c.get(ctx, "read the permission of "+string(login), "contents: write", c.path("collaborators/%s/permission", url.PathEscape(string(login))), &level)
-		if err != nil && !Refused(err, http.StatusNotFound) {
+		if err != nil && !queue.Refused(err, http.StatusNotFound) {
 			return nil, err
 		}
 		writers[login.Key()] = level.Permission == "admin" || level.Permission == "write"
@@ -76,7 +76,7 @@ func (c *Client) pushPage(ctx context.Context, repository, query string, pushes 
 		Actor     struct{ Login queue.Login }
 	}
 	resp, err := c.rest.Do(ctx, req, &entries)
-	if err = sorted(err, "read the pushes to "+repository, "contents: read"); Refused(err) && !Refused(err, http.StatusUnauthorized) {
+	if err = sorted(err, "read the pushes to "+repository, "contents: read"); queue.Refused(err) && !queue.Refused(err, http.StatusUnauthorized) {
 		return "", nil
 	} else if err != nil {
 		return "", err

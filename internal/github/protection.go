@@ -67,7 +67,7 @@ func (c *Client) Rulesets(ctx context.Context, branch queue.Branch) ([]Protectio
 				Actors []BypassActor `json:"bypass_actors"`
 			}
 			_, err := c.get(ctx, "read a ruleset", "contents: read", c.path("rulesets/%d", rule.Ruleset), &ruleset)
-			if err != nil && !Refused(err, http.StatusForbidden, http.StatusNotFound) {
+			if err != nil && !queue.Refused(err, http.StatusForbidden, http.StatusNotFound) {
 				return nil, err
 			}
 			i, all = len(all), append(all, Protection{ID: rule.Ruleset, Name: ruleset.Name, Bypass: ruleset.Bypass, Actors: ruleset.Actors})

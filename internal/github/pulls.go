@@ -24,7 +24,7 @@ type Selection struct {
 // Pulls reads pull requests in bulk.
 func (c *Client) Pulls(ctx context.Context, s Selection) (map[queue.Number]*queue.PullRequest, error) {
 	pulls, err := c.pulls(ctx, s, 100)
-	if errors.Is(err, ErrPassing) {
+	if errors.Is(err, queue.ErrPassing) {
 		// GitHub cuts a query off after ten seconds, which a full page of long conversations can take.
 		return c.pulls(ctx, s, 20)
 	}

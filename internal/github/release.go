@@ -17,7 +17,7 @@ var ErrNoRevision = errors.New("no such branch, tag or commit")
 func (c *Client) Resolve(ctx context.Context, revision string) (queue.SHA, error) {
 	var commit struct{ SHA queue.SHA }
 	_, err := c.get(ctx, "read "+revision, "contents: read", c.path("commits/%s?per_page=1", url.PathEscape(revision)), &commit)
-	if Refused(err, http.StatusNotFound, http.StatusUnprocessableEntity) {
+	if queue.Refused(err, http.StatusNotFound, http.StatusUnprocessableEntity) {
 		return "", fmt.Errorf("%q in %s: %w", revision, c.Repository(), ErrNoRevision)
 	}
 	return commit.SHA, err
@@ -41,7 +41,7 @@ func (c *Client) Between(ctx context.Context, from, to queue.SHA) (all, line []q
 		if total = answer.Total; total > 100*maxPages {
 			return nil, nil, fmt.Errorf("the range has %d commits, and at most %d are read; split it", total, 100*maxPages)
 		} else if len(answer.Commits) == 0 && len(nodes) < total {
-			return nil, nil, fmt.Errorf("%w: it listed %d of the range's %d commits", ErrPassing, len(nodes), total)
+			return nil, nil, fmt.Errorf("%w: it listed %d of the range's %d commits", queue.ErrPassing, len(nodes), total)
 		}
 		for _, commit := range answer.Commits {
 			node := commitNode{OID: commit.SHA, Message: commit.Commit.Message}

@@ -81,7 +81,7 @@ func (c *Client) Unsigned(ctx context.Context, sha queue.SHA) (bool, error) {
 
 // lacksRules recognises a private repository on the free plan, and a server older than rulesets.
 func lacksRules(err error) bool {
-	return Refused(err, http.StatusNotFound) || Refused(err, http.StatusForbidden) && mentions(err, "upgrade to github")
+	return queue.Refused(err, http.StatusNotFound) || queue.Refused(err, http.StatusForbidden) && mentions(err, "upgrade to github")
 }
 
 type classicBranch struct {

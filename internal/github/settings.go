@@ -84,7 +84,7 @@ func (c *Client) WorkflowStates(ctx context.Context) (map[string]string, error) 
 		var answer gh.Workflows
 		var err error
 		more, err = c.get(ctx, "list the workflows", "actions: write", c.path("actions/workflows?per_page=100&page=%d", page), &answer)
-		if err != nil && !Refused(err, http.StatusForbidden, http.StatusNotFound) {
+		if err != nil && !queue.Refused(err, http.StatusForbidden, http.StatusNotFound) {
 			return nil, err
 		}
 		for _, w := range answer.Workflows {

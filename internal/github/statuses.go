@@ -31,7 +31,7 @@ func (c *Client) StatusHistory(ctx context.Context, sha queue.SHA) ([]queue.Sign
 func (c *Client) AppOf(ctx context.Context, bot queue.Login) (int64, error) {
 	var app struct{ ID int64 }
 	_, err := c.get(ctx, "read the App of "+string(bot), "", "apps/"+url.PathEscape(strings.TrimSuffix(string(bot), "[bot]")), &app)
-	if Refused(err, http.StatusForbidden, http.StatusNotFound) {
+	if queue.Refused(err, http.StatusForbidden, http.StatusNotFound) {
 		return 0, nil
 	}
 	return app.ID, err

@@ -59,4 +59,4 @@ func (c *Client) BoundBy(ctx context.Context, rulesets []queue.RulesetID) (bool,
 }
 
 // hidden recognises GitHub's two answers about what a token may not see.
-func hidden(err error) bool { return Refused(err, http.StatusForbidden, http.StatusNotFound) }
+func hidden(err error) bool { return queue.Refused(err, http.StatusForbidden, http.StatusNotFound) }

@@ -137,7 +137,7 @@ func (c *Client) longTimelines(ctx context.Context, nodes map[queue.Number]*pull
 		answered++
 	})
 	if err == nil && answered < len(cut) {
-		return fmt.Errorf("could not read long timelines: %w: a pull request is missing", ErrPassing)
+		return fmt.Errorf("could not read long timelines: %w: a pull request is missing", queue.ErrPassing)
 	}
 	return err
 }

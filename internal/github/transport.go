@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // transport signs, paces and retries requests, and turns both kinds of rate limit into one error.
@@ -95,7 +97,7 @@ func (t *transport) send(next http.RoundTripper, req *http.Request) (*http.Respo
 	}
 	resp, err := next.RoundTrip(signed)
 	if err != nil {
-		return nil, errors.Join(ErrPassing, err)
+		return nil, errors.Join(queue.ErrPassing, err)
 	}
 	t.clock.observe(resp.Header)
 	return resp, nil
@@ -109,14 +111,14 @@ func (t *transport) inspect(resp *http.Response) (*http.Response, error) {
 		body, err := io.ReadAll(resp.Body)
 		resp.Body.Close()
 		if err != nil {
-			return nil, errors.Join(ErrPassing, err)
+			return nil, errors.Join(queue.ErrPassing, err)
 		}
 		resp.Body = io.NopCloser(bytes.NewReader(body))
 		limited = limited || saysRateLimit(resp.StatusCode, body)
 	}
 	if limited {
 		resp.Body.Close()
-		return nil, &RateLimit{Until: t.limitEnd(resp.Header)}
+		return nil, &queue.RateLimit{Until: t.limitEnd(resp.Header)}
 	}
 	for name := range resp.Header {
 		if strings.HasPrefix(name, "X-Ratelimit-") {

@@ -101,7 +101,7 @@ func (c *Client) RequestReview(ctx context.Context, n queue.Number, who queue.Lo
 
 // unprocessable takes a refusal of what was asked for an answer, and not for a fault.
 func unprocessable(err error) (done bool, fault error) {
-	if Refused(err, http.StatusUnprocessableEntity) {
+	if queue.Refused(err, http.StatusUnprocessableEntity) {
 		return false, nil
 	}
 	return err == nil, err
@@ -111,7 +111,7 @@ func unprocessable(err error) (done bool, fault error) {
 func (c *Client) Admin(ctx context.Context, who queue.Login) (bool, error) {
 	var level struct{ Permission string }
 	_, err := c.get(ctx, "read the permission of "+string(who), "contents: write", c.path("collaborators/%s/permission", url.PathEscape(string(who))), &level)
-	if Refused(err, http.StatusNotFound) {
+	if queue.Refused(err, http.StatusNotFound) {
 		return false, nil
 	}
 	return level.Permission == "admin", err

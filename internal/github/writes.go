@@ -44,7 +44,7 @@ func (c *Client) AddLabel(ctx context.Context, n queue.Number, label queue.Label
 func (c *Client) RemoveLabel(ctx context.Context, n queue.Number, label queue.Label) error {
 	// go-github puts the name into the path as it is.
 	_, err := c.rest.Issues.RemoveLabelForIssue(ctx, c.owner, c.name, int(n), url.PathEscape(string(label)))
-	if err = sorted(err, "remove a label from "+n.String(), "pull-requests: write"); !Refused(err, http.StatusNotFound) {
+	if err = sorted(err, "remove a label from "+n.String(), "pull-requests: write"); !queue.Refused(err, http.StatusNotFound) {
 		return err
 	}
 	return nil
@@ -64,7 +64,7 @@ func (c *Client) Reopen(ctx context.Context, n queue.Number) error {
 }
 
 // ErrBaseModified is GitHub's passing complaint when merges follow each other closely.
-var ErrBaseModified = fmt.Errorf("%w: the base branch was modified", ErrPassing)
+var ErrBaseModified = fmt.Errorf("%w: the base branch was modified", queue.ErrPassing)
 
 // Merge presses the merge button, if the head is still pr's, and returns the commit that GitHub made.
 func (c *Client) Merge(ctx context.Context, pr queue.PullRequest, method queue.Method, title, body string) (queue.Commit, error) {
@@ -78,7 +78,7 @@ func (c *Client) Merge(ctx context.Context, pr queue.PullRequest, method queue.M
 	made, _, err := c.rest.Git.GetCommit(ctx, c.owner, c.name, result.GetSHA())
 	if err != nil {
 		// Not a refusal of the merge, whatever its status: a new commit can be a 404 for a moment.
-		return queue.Commit{}, fmt.Errorf("%w: could not read the commit that merged %s: %s", ErrPassing, pr.Number, err.Error())
+		return queue.Commit{}, fmt.Errorf("%w: could not read the commit that merged %s: %s", queue.ErrPassing, pr.Number, err.Error())
 	}
 	return queue.Commit{SHA: queue.SHA(made.GetSHA()), Tree: queue.SHA(made.GetTree().GetSHA()), Message: made.GetMessage(), At: c.Now()}, nil
 }

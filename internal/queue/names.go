@@ -93,3 +93,13 @@ const (
 	FastForward LandingMode = "fast-forward"
 	API         LandingMode = "api"
 )
+
+// The labels of the Kubernetes workflow that views name too.
+const (
+	HoldLabel        Label = "do-not-merge/hold"
+	ApprovedLabel    Label = "approved"
+	DeprecationLabel Label = "kind/deprecation"
+)
+
+// MaxRequests is how many labels and logins one comment may name.
+const MaxRequests = 30

@@ -104,7 +104,7 @@ func (r Backoff) Again(kind queue.ObstacleKind, note string, now time.Time, firs
 	if runes := []rune(note); len(runes) > maxNote {
 		note = string(runes[:maxNote]) + "…"
 	}
-	return Backoff{Kind: kind, Count: r.Count + 1, At: now, Until: now.Add(min(first<<min(r.Count, 16), longest)), Note: note}
+	return Backoff{Kind: kind, Count: r.Count + 1, At: now, Until: now.Add(queue.Doubled(first, r.Count, longest)), Note: note}
 }
 
 // Holds reports whether the wait is still on, for a pull request last admitted then.

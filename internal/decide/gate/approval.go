@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
-	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -104,7 +103,7 @@ func (c Input) refusedApprovals() (refused []queue.Command) {
 		return nil
 	}
 	overtaken := c.voided()
-	if label := c.lastEvent(queue.Labeled, owners.Approved); label.Actor.Is(c.Self) {
+	if label := c.lastEvent(queue.Labeled, queue.ApprovedLabel); label.Actor.Is(c.Self) {
 		overtaken = latest(overtaken, label.At)
 	}
 	for _, g := range c.given {

@@ -10,8 +10,8 @@ import (
 // that a release's notes would then list.
 func (c Input) hasReleaseNote() queue.Condition {
 	condition := queue.Condition{Kind: queue.HasReleaseNote, Met: notes.Of(c.Pull).State != notes.Missing}
-	if !condition.Met && notes.LabelDeprecation.In(c.Pull.Labels) {
-		condition.Items = []string{string(notes.LabelDeprecation)}
+	if !condition.Met && queue.DeprecationLabel.In(c.Pull.Labels) {
+		condition.Items = []string{string(queue.DeprecationLabel)}
 	}
 	return condition
 }
@@ -48,7 +48,7 @@ func (c Input) noNote() (granted bool, refused []queue.Command) {
 			o.Denial = queue.Unclear
 		case hasNote:
 			o.Denial = queue.HasNote
-		case notes.LabelDeprecation.In(c.Pull.Labels):
+		case queue.DeprecationLabel.In(c.Pull.Labels):
 			o.Denial = queue.NeedsNote
 		default:
 			granted = true

@@ -9,7 +9,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/kube/chat"
 	"github.com/submitqueue/submit-queue/internal/kube/cherrypick"
 	"github.com/submitqueue/submit-queue/internal/kube/notes"
-	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -47,14 +46,14 @@ func (c Input) workflowConditions() (all []queue.Condition) {
 
 // grants reports whether a label helps a pull request to merge, or to merge sooner.
 func (c Input) grants(label queue.Label) bool {
-	return label.In(c.Labels) || label.In(c.AnyLabels) || label.In(c.Priority) || label.Is(owners.Approved)
+	return label.In(c.Labels) || label.In(c.AnyLabels) || label.In(c.Priority) || label.Is(queue.ApprovedLabel)
 }
 
 func (c Input) chatOptions() chat.Options {
 	o := chat.Options{Self: c.Self, Since: c.Now.Add(-CommandWindow), Consent: c.Labels[0], Trusted: c.trusted, Reviewer: c.reviewer,
 		Guarded: func(l queue.Label) bool { return c.grants(l) || c.blocks(l) }}
 	if !c.Owners {
-		o.Approved = owners.Approved
+		o.Approved = queue.ApprovedLabel
 	}
 	return o
 }
@@ -127,15 +126,15 @@ func (c Input) ConditionLabels() (add, remove []queue.Label) {
 	if c.ReleaseNotes {
 		add, remove = notes.Of(c.Pull).Relabel(c.Pull.Labels)
 	}
-	if c.Change == nil || c.Labels[0].Is(owners.Approved) || c.NeedsPushTime() && len(c.rescues()) > 0 {
+	if c.Change == nil || c.Labels[0].Is(queue.ApprovedLabel) || c.NeedsPushTime() && len(c.rescues()) > 0 {
 		return add, remove
 	}
 	approval := c.ownersApprove()
-	switch approved, has := approval.Met && len(approval.Items) > 0, owners.Approved.In(c.Pull.Labels); {
+	switch approved, has := approval.Met && len(approval.Items) > 0, queue.ApprovedLabel.In(c.Pull.Labels); {
 	case approved && !has:
-		add = append(add, owners.Approved)
+		add = append(add, queue.ApprovedLabel)
 	case has && !approved:
-		remove = append(remove, owners.Approved)
+		remove = append(remove, queue.ApprovedLabel)
 	}
 	return add, remove
 }
@@ -155,7 +154,7 @@ func (c Input) blocks(label queue.Label) bool {
 	switch {
 	case c.ReleaseNotes && label.Is(notes.LabelNeeded): // it mirrors a condition, and may lag
 		return false
-	case c.ChatCommands && label.Is(chat.Hold):
+	case c.ChatCommands && label.Is(queue.HoldLabel):
 		return true
 	}
 	return slices.ContainsFunc(c.BlockLabels, label.Matches)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/kube/notes"
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 func TestWIPTitles(t *testing.T) {
@@ -25,7 +26,7 @@ func TestWIPTitles(t *testing.T) {
 
 func TestNoReleaseNote(t *testing.T) {
 	const ask = "/release-note-none"
-	queued, deprecates := putsOn("writer", "go"), putsOn("writer", notes.LabelDeprecation)
+	queued, deprecates := putsOn("writer", "go"), putsOn("writer", queue.DeprecationLabel)
 	noted := func(p *talk) { p.Body = "```release-note\nFaster.\n```" }
 	for _, c := range []struct {
 		name string

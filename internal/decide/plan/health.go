@@ -26,7 +26,7 @@ type health struct {
 
 // retryAt is when something that went as t did may be tried again.
 func retryAt(t *trial) time.Time {
-	return t.Finished.Add(min(maxBackoff, firstBackoff<<t.retry()))
+	return t.Finished.Add(queue.Doubled(firstBackoff, t.retry(), maxBackoff))
 }
 
 // displaced reports whether CI seems to have stopped t in favour of a later trial, as it does when

@@ -17,7 +17,7 @@ const freeRetries = 1
 // restUntil is when the lone member of t may be tried again.
 func restUntil(t *trial) time.Time {
 	rests := max(0, t.retry()-freeRetries)
-	return t.Finished.Add(min(maxBackoff, firstBackoff<<rests))
+	return t.Finished.Add(queue.Doubled(firstBackoff, rests, maxBackoff))
 }
 
 func (b *board) resting(t *trial) bool {

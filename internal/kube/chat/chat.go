@@ -13,12 +13,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Hold is the label that /hold adds.
-const Hold queue.Label = "do-not-merge/hold"
-
-// MaxRequests is how many labels and logins one comment may name.
-const MaxRequests = 30
-
 // Options say who may do what.
 type Options struct {
 	Self     queue.Login
@@ -93,7 +87,7 @@ func Read(o Options, pr queue.PullRequest, given []command.Given) Requests {
 				continue
 			}
 			denial := o.deny(pr, wish, earlier)
-			if sizes[text{g.Order.In, g.Order.Comment}] > MaxRequests && !o.restrains(wish) {
+			if sizes[text{g.Order.In, g.Order.Comment}] > queue.MaxRequests && !o.restrains(wish) {
 				denial = queue.TooMany
 			}
 			if g.Unclear && denial != queue.NotAllowed {

@@ -69,7 +69,7 @@ func TestRead(t *testing.T) {
 		{"and lifts nothing", []string{"1 writer " + held, "2 writer /hold cancel the release first"}, "unclear"},
 		{"a team is no login", []string{"1 eve /cc @org/team @Ann"}, "+ann cannot-ask"},
 		{"a label command needs a label", []string{"1 eve /kind"}, "bad-argument"},
-		{"a flood is refused whole", []string{"1 eve " + strings.Repeat("/cc a\n", chat.MaxRequests+1)}, "too-many"},
+		{"a flood is refused whole", []string{"1 eve " + strings.Repeat("/cc a\n", queue.MaxRequests+1)}, "too-many"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			pr := story(t, c.lines)

@@ -30,7 +30,7 @@ func (o Options) wishes(g command.Given) (all []Request) {
 	}
 	switch {
 	case g.Name == command.Hold:
-		add(Label, string(Hold), g.Cancels(), true)
+		add(Label, string(queue.HoldLabel), g.Cancels(), true)
 	case g.Name == command.Approve && o.Approved != "" && !g.Approves() && !g.Cancels() && !g.Unclear:
 		add(Label, "", false, false)
 	case g.Name == command.Approve && o.Approved != "":

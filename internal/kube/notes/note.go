@@ -30,9 +30,6 @@ const (
 
 var labels = [...]queue.Label{Missing: LabelNeeded, None: LabelNone, Present: LabelNote, ActionRequired: LabelActionRequired}
 
-// LabelDeprecation is on a change that must have a note.
-const LabelDeprecation queue.Label = "kind/deprecation"
-
 // Note is a pull request's release note.
 type Note struct {
 	State State
@@ -45,7 +42,7 @@ func Of(pr queue.PullRequest) Note {
 	note := Extract(pr.Body)
 	switch {
 	case note.State > None:
-	case LabelDeprecation.In(pr.Labels):
+	case queue.DeprecationLabel.In(pr.Labels):
 		note.State = Missing
 	case LabelNone.In(pr.Labels):
 		note.State = None

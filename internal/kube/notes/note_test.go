@@ -91,9 +91,9 @@ func TestOf(t *testing.T) {
 		{block(""), []queue.Label{LabelNeeded, "Release-Note-None"}, None},
 		{"", []queue.Label{LabelNote}, Missing},
 		{block("One."), []queue.Label{LabelNone}, Present},
-		{block("One."), []queue.Label{LabelDeprecation}, Present},
-		{block("NONE"), []queue.Label{LabelDeprecation}, Missing},
-		{"", []queue.Label{LabelNone, LabelDeprecation}, Missing},
+		{block("One."), []queue.Label{queue.DeprecationLabel}, Present},
+		{block("NONE"), []queue.Label{queue.DeprecationLabel}, Missing},
+		{"", []queue.Label{LabelNone, queue.DeprecationLabel}, Missing},
 	} {
 		if got := Of(queue.PullRequest{Body: c.body, Labels: c.labels}).State; got != c.want {
 			t.Errorf("%q with %v: got %v, want %v", c.body, c.labels, got, c.want)

@@ -7,9 +7,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Approved is the label of a change whose every file an approver has approved.
-const Approved queue.Label = "approved"
-
 // Change is the files that one pull request changes, under the OWNERS of its base.
 type Change struct {
 	tree                 *Tree

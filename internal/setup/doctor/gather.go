@@ -36,7 +36,7 @@ const maxBases = 10
 func Gather(ctx context.Context, o Options) (*Facts, error) {
 	f := &Facts{ConfigName: config.Path, Identity: GitHubToken}
 	err := f.gather(ctx, o)
-	if github.Refused(err, http.StatusForbidden) && f.Remote != nil {
+	if queue.Refused(err, http.StatusForbidden) && f.Remote != nil {
 		f.Refusal, err = err, nil
 	}
 	return f, err

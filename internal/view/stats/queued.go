@@ -7,7 +7,6 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/kube/chat"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -26,7 +25,7 @@ func (f Facts) queued(m queue.Member, started, landed time.Time) time.Time {
 			met = item.Label.In(f.Labels) || item.Label.In(f.AnyLabels)
 			labelled = labelled || item.Label.In(f.Labels)
 		case github.UnlabeledEvent:
-			met = slices.ContainsFunc(f.BlockLabels, item.Label.Matches) || f.ChatCommands && item.Label.Is(chat.Hold)
+			met = slices.ContainsFunc(f.BlockLabels, item.Label.Matches) || f.ChatCommands && item.Label.Is(queue.HoldLabel)
 		case github.MilestonedEvent:
 			met = f.frozen(config.NoMilestone)
 		case github.DemilestonedEvent:

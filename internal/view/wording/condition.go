@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/submitqueue/submit-queue/internal/kube/chat"
-	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -55,7 +53,7 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		return sentences(about("It lacks %s.", absent), about(toBeRemoved, present)), askForLabels(v, c.Items)
 	case queue.NoBlockLabel:
 		fact = sentences(about("It is held by %s.", present), about(toBeAdded, absent))
-		if v.Reviewed && slices.Contains(c.Items, string(chat.Hold)) {
+		if v.Reviewed && slices.Contains(c.Items, string(queue.HoldLabel)) {
 			return fact, "Whoever held it, or a reviewer, can comment `/hold cancel`."
 		}
 		return fact, "Remove the label once its reason is gone."
@@ -138,7 +136,7 @@ func askForLabels(v queue.Verdict, missing []string) string {
 		switch {
 		case label == string(v.Label):
 			advice = append(advice, askForConsent(v))
-		case v.Reviewed && owners.Approved.Is(queue.Label(label)):
+		case v.Reviewed && queue.ApprovedLabel.Is(queue.Label(label)):
 			advice = append(advice, "Someone with write access can comment `/approve`.")
 		default:
 			others = append(others, label)
@@ -162,8 +160,8 @@ func conditionMet(v queue.Verdict, c queue.Condition) string {
 		present, absent := byPresence(v, c.Items)
 		return sentences(about("It has %s.", present), about(toBeAdded, absent))
 	case queue.NoBlockLabel:
-		if v.Reviewed && chat.Hold.In(v.Pull.Labels) {
-			return about(toBeRemoved, []string{string(chat.Hold)})
+		if v.Reviewed && queue.HoldLabel.In(v.Pull.Labels) {
+			return about(toBeRemoved, []string{string(queue.HoldLabel)})
 		}
 		return "No label holds it."
 	case queue.EnoughApprovals:

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
-	"github.com/submitqueue/submit-queue/internal/kube/chat"
-	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -72,7 +70,7 @@ func workflowReason(o queue.Command, v queue.Verdict) string {
 		return "GitHub does not accept " + items + " for that. An assignee must be a collaborator or have commented here; " +
 			"a reviewer must be a collaborator other than the author."
 	case queue.TooMany:
-		return fmt.Sprintf("one comment may name at most %d labels and people.", chat.MaxRequests)
+		return fmt.Sprintf("one comment may name at most %d labels and people.", queue.MaxRequests)
 	case queue.NoSuchBranch:
 		return "this repository has no branch " + items + "."
 	case queue.NotMerged:
@@ -80,7 +78,7 @@ func workflowReason(o queue.Command, v queue.Verdict) string {
 	case queue.HasNote:
 		return "the description has a release note. Empty its block, or write `NONE` there."
 	case queue.NeedsNote:
-		return "a pull request labelled " + Code(string(notes.LabelDeprecation)) + " must have a release note."
+		return "a pull request labelled " + Code(string(queue.DeprecationLabel)) + " must have a release note."
 	case queue.NotAllowed:
 		if word == command.ReleaseNoteNone {
 			return "it is for this pull request's author and its reviewers, who include everyone with write access."
