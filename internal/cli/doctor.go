@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/setup/doctor"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -50,7 +51,7 @@ func runDoctor(cmd *cobra.Command, o doctor.Options) (err error) {
 		if o.InAction || o.Checkout == nil {
 			return err
 		}
-		fmt.Fprintln(cmd.ErrOrStderr(), wording.Line("Going on without GitHub: "+err.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), text.Line("Going on without GitHub: "+err.Error()))
 	}
 	facts, err := doctor.Gather(cmd.Context(), o)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/setup/doctor"
 	"github.com/submitqueue/submit-queue/internal/setup/scaffold"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 func init() { register(newInitCommand) }
@@ -55,7 +55,7 @@ func runInit(cmd *cobra.Command, wishes scaffold.Wishes, force bool) error {
 		repo, err = scaffold.Survey(ctx, checkout, client)
 	}
 	if err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), wording.Line("Going on without GitHub, so branch rules and merge settings are not looked at: "+err.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), text.Line("Going on without GitHub, so branch rules and merge settings are not looked at: "+err.Error()))
 		client = nil
 		if repo, err = scaffold.Survey(ctx, checkout, nil); err != nil {
 			return err
@@ -73,7 +73,7 @@ func runInit(cmd *cobra.Command, wishes scaffold.Wishes, force bool) error {
 	}
 	facts, err := doctor.Gather(ctx, doctor.Options{Checkout: checkout, Client: client})
 	if err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), wording.Line("Could not check the result against GitHub: "+err.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), text.Line("Could not check the result against GitHub: "+err.Error()))
 		if facts, err = doctor.Gather(ctx, doctor.Options{Checkout: checkout}); err != nil {
 			return err
 		}

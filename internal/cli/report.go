@@ -12,6 +12,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/view/page"
 	"github.com/submitqueue/submit-queue/internal/view/stats"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -75,5 +76,5 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 }
 
 func wroteReport(dir string) string {
-	return wording.Line("wrote "+filepath.Join(dir, "index.html")+", with badge.svg and queue.json beside it") + "\n"
+	return text.Line("wrote "+filepath.Join(dir, "index.html")+", with badge.svg and queue.json beside it") + "\n"
 }

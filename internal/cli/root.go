@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/engine"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // version is set by the release build.
@@ -88,7 +88,7 @@ func inAction() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 // complain prints an error, which may quote users and GitHub, so that it stays text.
 func complain(w io.Writer, err error) {
 	for line := range strings.Lines(err.Error()) {
-		if line = wording.Line(strings.TrimRight(line, "\n")); inAction() {
+		if line = text.Line(strings.TrimRight(line, "\n")); inAction() {
 			githubactions.New(githubactions.WithWriter(w)).Errorf("%s", line)
 		} else {
 			fmt.Fprintln(w, "submit-queue:", line)

@@ -14,6 +14,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -104,7 +105,7 @@ func newRunCommand() *cobra.Command {
 type logged struct{ engine.Faults }
 
 func (l logged) Error() string {
-	return "the run met " + wording.Count(len(l.Faults), "fault") + "; see above"
+	return "the run met " + text.Count(len(l.Faults), "fault") + "; see above"
 }
 
 func logTo(out, errOut io.Writer, dryRun bool) func(queue.LogEntry) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -59,15 +60,15 @@ func newStatusCommand() *cobra.Command {
 	return cmd
 }
 
-func printStatus(out io.Writer, asJSON bool, value any, text string) error {
+func printStatus(out io.Writer, asJSON bool, value any, shown string) error {
 	if asJSON {
 		data, err := json.MarshalIndent(value, "", "  ")
 		if err != nil {
 			return err
 		}
-		text = wording.JSON(data) + "\n"
+		shown = text.JSON(data) + "\n"
 	}
-	_, err := io.WriteString(out, text)
+	_, err := io.WriteString(out, shown)
 	return err
 }
 

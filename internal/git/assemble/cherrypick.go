@@ -10,7 +10,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // CherryPick makes one commit on onto with the change that a pull request brought to its base, as landedAs.
@@ -41,7 +41,7 @@ func (b *Builder) CherryPick(ctx context.Context, onto queue.SHA, pr queue.PullR
 	case picked.Tree == target.Tree:
 		return "", &queue.Obstacle{Kind: queue.ChangesNothing, Pull: pr.Number}, nil
 	}
-	message = cmp.Or(wording.CommitText(message), wording.CommitText(sources[0].Message))
+	message = cmp.Or(text.CommitText(message), text.CommitText(sources[0].Message))
 	message = stored.AppendTrailers(message, carried(sources, message)...)
 	if obstacle := checkTrailers(pr, message); obstacle != nil {
 		return "", obstacle, nil
@@ -121,6 +121,6 @@ func (b *Builder) beforeCopies(ctx context.Context, last *node, originals []git.
 }
 
 func subject(c git.Commit) string {
-	first, _, _ := strings.Cut(wording.CommitText(c.Message), "\n")
+	first, _, _ := strings.Cut(text.CommitText(c.Message), "\n")
 	return first
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // maxTrailers keeps a message far below what is read back of a commit.
@@ -25,7 +25,7 @@ func checkTrailers(pr queue.PullRequest, message string) *queue.Obstacle {
 func carried(commits []git.Commit, message string) []string {
 	var trailers []string
 	for _, c := range commits {
-		for _, trailer := range wording.CommitTrailers(c.Message) {
+		for _, trailer := range text.CommitTrailers(c.Message) {
 			if len(coAuthorsIn(trailer)) == 0 {
 				trailers = append(trailers, trailer)
 			}
@@ -57,7 +57,7 @@ func coAuthors(commits []git.Commit, message string) (trailers []string) {
 		for _, person := range append([]git.Identity{c.Author.Identity()}, coAuthorsIn(c.Message)...) {
 			if !credited[key(person)] {
 				credited[key(person)] = true
-				trailers = append(trailers, wording.CommitText("Co-authored-by: "+wording.CommitLine(person.String())))
+				trailers = append(trailers, text.CommitText("Co-authored-by: "+text.CommitLine(person.String())))
 			}
 		}
 	}

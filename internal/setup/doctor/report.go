@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Count is how many findings have a severity.
@@ -22,11 +22,11 @@ func Count(findings []Finding, s Severity) (n int) {
 func List(findings []Finding) string {
 	var b strings.Builder
 	for _, f := range findings {
-		fmt.Fprintf(&b, "%s: %s\n", f.Severity, wording.Line(f.Where))
+		fmt.Fprintf(&b, "%s: %s\n", f.Severity, text.Line(f.Where))
 		for line := range strings.Lines(f.Cause) {
-			fmt.Fprintf(&b, "  %s\n", wording.Line(strings.TrimSpace(line)))
+			fmt.Fprintf(&b, "  %s\n", text.Line(strings.TrimSpace(line)))
 		}
-		fmt.Fprintf(&b, "  Fix: %s\n\n", wording.Line(f.Fix))
+		fmt.Fprintf(&b, "  Fix: %s\n\n", text.Line(f.Fix))
 	}
 	return b.String()
 }
@@ -38,7 +38,7 @@ func Report(facts *Facts, findings []Finding) string {
 	for _, base := range facts.Bases {
 		bases = append(bases, string(base.Branch))
 	}
-	b.WriteString(wording.Line(fmt.Sprintf("Examined %s: the queue runs with %s, for %s.", facts.Source, facts.Identity, cmp.Or(strings.Join(bases, ", "), string(facts.DefaultBranch)))) + "\n\n")
+	b.WriteString(text.Line(fmt.Sprintf("Examined %s: the queue runs with %s, for %s.", facts.Source, facts.Identity, cmp.Or(strings.Join(bases, ", "), string(facts.DefaultBranch)))) + "\n\n")
 	b.WriteString(List(findings))
 	switch {
 	case facts.ConfigFault != nil, facts.Refusal != nil:
@@ -49,9 +49,9 @@ func Report(facts *Facts, findings []Finding) string {
 		b.WriteString("Not checked: the permissions of the queue's own credentials. For an App's, run the Action with `command: doctor` and its key.\n")
 	}
 	if facts.Unread > 0 {
-		fmt.Fprintf(&b, "Not checked: %s. Name one with --base.\n", wording.Count(facts.Unread, "more base"))
+		fmt.Fprintf(&b, "Not checked: %s. Name one with --base.\n", text.Count(facts.Unread, "more base"))
 	}
-	fmt.Fprintf(&b, "%s, %s.\n", wording.Count(Count(findings, Problem), "problem"), wording.Count(Count(findings, Warning), "warning"))
+	fmt.Fprintf(&b, "%s, %s.\n", text.Count(Count(findings, Problem), "problem"), text.Count(Count(findings, Warning), "warning"))
 	return b.String()
 }
 

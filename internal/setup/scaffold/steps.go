@@ -7,13 +7,13 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/setup/doctor"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Steps says what was written, and what is left to do. The findings are the doctor's, about the files as written.
 func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) string {
 	var b strings.Builder
-	say := func(format string, args ...any) { b.WriteString(wording.Line(fmt.Sprintf(format, args...)) + "\n") }
+	say := func(format string, args ...any) { b.WriteString(text.Line(fmt.Sprintf(format, args...)) + "\n") }
 	for _, f := range files {
 		if f.Kept {
 			say("Kept %s, which exists. --force replaces it.", f.Path)

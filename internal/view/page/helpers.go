@@ -9,6 +9,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/stats"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -17,14 +18,14 @@ const maxPast = 200
 
 func (r Report) helpers() template.FuncMap {
 	return template.FuncMap{
-		"text":     wording.Line, // takes out the characters that reorder the text around them
+		"text":     text.Line, // takes out the characters that reorder the text around them
 		"prose":    prose,
 		"health":   wording.Health,
 		"load":     wording.Load,
 		"moment":   wording.Moment,
 		"progress": wording.Progress,
 		"contents": wording.Contents,
-		"numbers":  wording.Numbers,
+		"numbers":  text.Numbers,
 		"charts":   charts,
 		"seconds":  seconds,
 		"figure":   figure,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -40,7 +41,7 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 	add(&r.Entry, len(s.PRChecks) > 0, "Its own head passes %s.", codes(s.PRChecks, " and "))
 
 	if len(s.Priority) > 0 {
-		add(&r.Order, true, "%s is a hotfix: it starts at once, runs alone and ignores a pause.", wording.Code(string(s.Priority[0])))
+		add(&r.Order, true, "%s is a hotfix: it starts at once, runs alone and ignores a pause.", text.Code(string(s.Priority[0])))
 	}
 	add(&r.Order, s.MilestoneOrder, "The release whose milestone is due first goes next.")
 	if len(s.Priority) > 1 {
@@ -57,14 +58,14 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 	add(&r.Landing, true, "Trials at once: up to %d. Pull requests that each adds: up to %d.", s.MaxTrials, s.MaxBatch)
 	add(&r.Landing, true, "The method is `%s`, and the landing `%s`.", s.Method, s.Landing)
 	add(&r.Landing, true, "Failed trials before an ejection: %d, with one alone after another trial has passed.", s.MaxFailures)
-	add(&r.Landing, s.PauseLabel != "", "An open issue labelled %s pauses the queue.", wording.Code(string(s.PauseLabel)))
+	add(&r.Landing, s.PauseLabel != "", "An open issue labelled %s pauses the queue.", text.Code(string(s.PauseLabel)))
 	return r
 }
 
 func codes[T ~string](items []T, between string) string {
 	var shown []string
 	for _, item := range items {
-		shown = append(shown, wording.Code(string(item)))
+		shown = append(shown, text.Code(string(item)))
 	}
 	return strings.Join(shown, between)
 }

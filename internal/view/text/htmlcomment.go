@@ -1,4 +1,3 @@
-// Package text tells the HTML comments in a paragraph of Markdown from text that only looks like one.
 package text
 
 import "strings"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Board lays a view out in this package's words. The terminal, the summary, the dashboard, the page
@@ -53,7 +54,7 @@ func Load(lane report.Lane) string {
 			running++
 		}
 	}
-	return fmt.Sprintf("%d queued, %s running", len(lane.Queue), Count(running, "trial"))
+	return fmt.Sprintf("%d queued, %s running", len(lane.Queue), text.Count(running, "trial"))
 }
 
 // Span is a length of time, as exactly as a person cares.
@@ -111,17 +112,14 @@ func Contents(t report.Trial) string {
 	case t.Purpose == queue.Control:
 		return "the base alone"
 	case t.Purpose == queue.Try:
-		return "a try of " + numbers(t.Pulls)
+		return "a try of " + text.Numbers(t.Pulls)
 	case len(t.Adds) == 0:
-		return numbers(t.Pulls)
+		return text.Numbers(t.Pulls)
 	case t.Stem != 0:
-		return "adds " + numbers(t.Adds)
+		return "adds " + text.Numbers(t.Adds)
 	}
-	return numbers(t.Adds)
+	return text.Numbers(t.Adds)
 }
-
-// Numbers lists pull requests as a sentence would.
-func Numbers(pulls []queue.Number) string { return numbers(pulls) }
 
 // Timing says how a trial stands, and how long it has run.
 func Timing(t report.Trial, now time.Time) string {

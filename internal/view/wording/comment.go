@@ -1,9 +1,13 @@
+// Package wording owns the sentences that a person reads: comments, statuses, commit messages and log lines.
+// Whatever a user or GitHub wrote goes through package text, so that it stays text.
 package wording
 
 import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Comment is the one comment that is edited in place. It leads with the state, and says whether
@@ -15,20 +19,20 @@ func Comment(repoURL string, lane queue.BaseQueue, v queue.Verdict) string {
 	}
 	switch v.State {
 	case queue.Waiting:
-		return "**Queued** for " + Code(string(lane.Base)) + "." + outlook
+		return "**Queued** for " + text.Code(string(lane.Base)) + "." + outlook
 	case queue.Testing:
 		t, _ := lane.Trial(v.Trial)
 		return "**Being tested** in " + trialLink(repoURL, t) + ". It merges if that passes." + outlook
 	case queue.Blocked:
-		return paragraphs("**Not queued yet.** It joins the queue by itself once these are settled:", unmetList(v))
+		return text.Paragraphs("**Not queued yet.** It joins the queue by itself once these are settled:", unmetList(v))
 	case queue.Unconsented:
 		fact, advice := Condition(v, queue.Condition{Kind: queue.Consented})
-		return "**Not queued.** " + fact + " So the queue has taken " + Code(string(v.Label)) + " off. " + advice
+		return "**Not queued.** " + fact + " So the queue has taken " + text.Code(string(v.Label)) + " off. " + advice
 	case queue.SetAside:
 		fact, advice := Obstacle(v)
-		return paragraphs("**Set aside.** "+fact, advice)
+		return text.Paragraphs("**Set aside.** "+fact, advice)
 	case queue.Ejected:
-		return "**Ejected:** it " + Link("failed its checks", v.Ejection) + ". " + afterEjection
+		return "**Ejected:** it " + text.Link("failed its checks", v.Ejection) + ". " + afterEjection
 	case queue.Merged:
 		return merged(repoURL, v)
 	case queue.Closed:
@@ -40,11 +44,11 @@ func Comment(repoURL string, lane queue.BaseQueue, v queue.Verdict) string {
 const afterEjection = "Push a fix, or have someone with write access comment `/retry`."
 
 func merged(repoURL string, v queue.Verdict) string {
-	text := "**Merged** into " + Code(string(v.Pull.Base))
+	s := "**Merged** into " + text.Code(string(v.Pull.Base))
 	if v.LandedAs != "" {
-		text += " as " + commitLink(repoURL, v.LandedAs)
+		s += " as " + commitLink(repoURL, v.LandedAs)
 	}
-	return text + "."
+	return s + "."
 }
 
 // ClosedAsLanded is the last comment on a pull request that GitHub will not mark as merged.
@@ -66,32 +70,30 @@ func unmetList(v queue.Verdict) string {
 	return strings.Join(lines, "\n")
 }
 
-// paragraphs joins those that are not empty.
-func paragraphs(all ...string) string {
-	var kept []string
-	for _, p := range all {
-		if p != "" {
-			kept = append(kept, p)
-		}
-	}
-	return strings.Join(kept, "\n\n")
-}
-
 // TryResult answers a /try whose trial has ended.
 func TryResult(repoURL string, o queue.Command, t queue.Trial, logs ...JobLog) string {
-	tried := Code(t.Members[0].Head.Short()) + " on " + Code(string(t.Base)) + " (" + trialLink(repoURL, t) + ")"
+	tried := text.Code(t.Members[0].Head.Short()) + " on " + text.Code(string(t.Base)) + " (" + trialLink(repoURL, t) + ")"
 	switch t.State {
 	case queue.Passed:
-		return mention(o.By) + "**The try passed:** " + tried + ". Nothing was merged."
+		return text.Mention(o.By) + "**The try passed:** " + tried + ". Nothing was merged."
 	case queue.Failed:
-		return paragraphs(mention(o.By)+"**The try failed:** "+tried+".", failedChecks(t), excerpts(logs), reproduction(repoURL, t))
+		return text.Paragraphs(text.Mention(o.By)+"**The try failed:** "+tried+".", failedChecks(t), excerpts(logs), reproduction(repoURL, t))
 	}
-	return mention(o.By) + "**The try gave no result:** CI did not finish " +
+	return text.Mention(o.By) + "**The try gave no result:** CI did not finish " +
 		resultNames(t, queue.OutcomeMissing, queue.OutcomeCancelled, queue.OutcomeSkipped) + " for " + tried + "."
 }
 
 // TryObstacle answers a /try that could not start.
 func TryObstacle(o queue.Command, base queue.Branch, why queue.Obstacle) string {
 	fact, _ := obstacle(why, base)
-	return mention(o.By) + "**The try could not start.** " + fact
+	return text.Mention(o.By) + "**The try could not start.** " + fact
+}
+
+func commitLink(repoURL string, sha queue.SHA) string {
+	return text.Link(text.Code(sha.Short()), repoURL+"/commit/"+string(sha))
+}
+
+// trialLink links to a trial's tip, which outlives its branch.
+func trialLink(repoURL string, t queue.Trial) string {
+	return text.Link(text.Code(string(stored.BranchName(t.Base, t.ID))), repoURL+"/commit/"+string(t.Tip))
 }

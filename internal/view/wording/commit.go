@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // CommitOptions are the settings that shape a commit message.
@@ -33,9 +34,9 @@ var commitForeignPlaceholder = regexp.MustCompile(`\{\{ *[.\w]+ *\}\}`)
 // CommitMessage words a pull request's commit, without the queue's trailers. batch is every member of the trial.
 // A rebase keeps each commit's own words, so for that method the result is firstCommitMessage, defused.
 func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, firstCommitMessage string) (string, error) {
-	untitled := CommitText(fmt.Sprintf("%s (%s)", commitTitle(pr), pr.Number))
+	untitled := text.CommitText(fmt.Sprintf("%s (%s)", commitTitle(pr), pr.Number))
 	if o.Method == queue.Rebase {
-		return cmp.Or(commitCopy(firstCommitMessage), untitled), nil
+		return cmp.Or(text.CommitCopy(firstCommitMessage), untitled), nil
 	}
 	values := commitValues(o, pr, batch)
 	template := o.Template
@@ -57,15 +58,15 @@ func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, 
 		return "", err
 	}
 	// Defusing comes last, because two harmless values can spell a marker between them.
-	return cmp.Or(CommitText(message), untitled), nil
+	return cmp.Or(text.CommitText(message), untitled), nil
 }
 
 // holdsWords reports whether text repeats part word for word: "Fixes #99" does not repeat "Fixes #9".
-func holdsWords(text, part string) bool {
-	return strings.Contains(" "+CommitLine(text)+" ", " "+CommitLine(part)+" ")
+func holdsWords(s, part string) bool {
+	return strings.Contains(" "+text.CommitLine(s)+" ", " "+text.CommitLine(part)+" ")
 }
 
-func commitTitle(pr queue.PullRequest) string { return cmp.Or(CommitLine(pr.Title), "Untitled") }
+func commitTitle(pr queue.PullRequest) string { return cmp.Or(text.CommitLine(pr.Title), "Untitled") }
 
 // CheckCommitTemplate says what is wrong with a commit-message template. The empty one means the default.
 func CheckCommitTemplate(template string) error {
@@ -88,10 +89,10 @@ func commitValues(o CommitOptions, pr queue.PullRequest, batch []queue.Number) m
 	return map[string]string{
 		"title":  commitTitle(pr),
 		"number": strconv.Itoa(int(pr.Number)),
-		"body":   commitBody(pr.Body),
+		"body":   text.CommitBody(pr.Body),
 		"author": author,
-		"branch": CommitLine(string(pr.HeadBranch)),
-		"base":   CommitLine(string(pr.Base)),
+		"branch": text.CommitLine(string(pr.HeadBranch)),
+		"base":   text.CommitLine(string(pr.Base)),
 		"owner":  cmp.Or(string(pr.HeadOwner), author),
 		"batch":  strings.Join(numbers, ", "),
 		"suffix": strings.TrimSpace(o.Suffix),
@@ -124,5 +125,5 @@ const TestPushNote = "submit-queue pushed this commit to see whether it may. It 
 
 // ControlMessage words the empty commit that tests a base by itself.
 func ControlMessage(base queue.Branch) string {
-	return CommitText(fmt.Sprintf("Test %s with no pull request", cmp.Or(base, "the base")))
+	return text.CommitText(fmt.Sprintf("Test %s with no pull request", cmp.Or(base, "the base")))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -69,7 +70,7 @@ func TestWhatPeopleSeeIsKept(t *testing.T) {
 }
 
 func TestACutDescriptionClosesTheSameIssues(t *testing.T) {
-	kept := "Closes #1 " + strings.Repeat("x", wording.CommitBodyLimit-len("Closes #1  Fixes #99")) + " Fixes"
+	kept := "Closes #1 " + strings.Repeat("x", text.CommitBodyLimit-len("Closes #1  Fixes #99")) + " Fixes"
 	got := inCommit(kept + " #991, resolves: o/r#2, `fixes #3` <!-- fixes #4 --> prefix #5, see #6.\n\n" +
 		"CLOSED https://github.com/o/r/issues/7 Fixes #991")
 	want := "\n\n(The description was cut short.)\n\nFixes #991\nresolves: o/r#2\n" +

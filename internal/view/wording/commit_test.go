@@ -8,6 +8,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -48,8 +49,8 @@ func TestCommitMessage(t *testing.T) {
 		"a rebase without a message": {options: options{Method: queue.Rebase}, title: "Fix it", first: " \n",
 			want: "Fix it (#12)"},
 		"nothing left": {options: options{Template: "{body}"}, title: "Fix it", want: "Fix it (#12)"},
-		"a long body": {title: "Fix it", body: "x" + strings.Repeat("é", wording.CommitBodyLimit),
-			want: lone + "Fix it\n\nx" + strings.Repeat("é", wording.CommitBodyLimit/2-1) + "\n\n(The description was cut short.)"},
+		"a long body": {title: "Fix it", body: "x" + strings.Repeat("é", text.CommitBodyLimit),
+			want: lone + "Fix it\n\nx" + strings.Repeat("é", text.CommitBodyLimit/2-1) + "\n\n(The description was cut short.)"},
 	} {
 		if got, err := wording.CommitMessage(c.options, commitPull(c.title, c.body), c.batch, c.first); got != c.want || err != nil {
 			t.Errorf("%s: got %q, %v\nwant %q", name, got, err, c.want)

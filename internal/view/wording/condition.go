@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // consentCommand is what people say to queue a pull request.
@@ -21,7 +22,7 @@ func askForConsent(v queue.Verdict) string {
 	if v.Reviewed {
 		who = "A reviewer other than its author"
 	}
-	return who + " can look at it and comment " + Code(consentCommand(v)) + "."
+	return who + " can look at it and comment " + text.Code(consentCommand(v)) + "."
 }
 
 // lacksConsent reports whether consentCommand meets an unmet condition.
@@ -40,7 +41,7 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	if c.Met {
 		return conditionMet(v, c), ""
 	}
-	items := codes(c.Items)
+	items := text.Codes(c.Items)
 	present, absent := byPresence(v, c.Items)
 	switch c.Kind {
 	case queue.BaseServed:
@@ -58,7 +59,7 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		}
 		return fact, "Remove the label once its reason is gone."
 	case queue.EnoughApprovals:
-		fact = fmt.Sprintf("It has %d of the %s it needs.", c.Have, Count(c.Need, "approval"))
+		fact = fmt.Sprintf("It has %d of the %s it needs.", c.Have, text.Count(c.Need, "approval"))
 		if len(c.Items) > 0 {
 			fact += " " + items + " approved an earlier version."
 		}
@@ -72,7 +73,7 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	case queue.TeamApproves, queue.TeamVisible:
 		return teamUnmet(c)
 	case queue.ThreadsResolved:
-		return "It has " + Count(c.Have, "unresolved conversation") + ".", "Resolve them."
+		return "It has " + text.Count(c.Have, "unresolved conversation") + ".", "Resolve them."
 	case queue.HeadChecksPassed:
 		return "It is waiting for " + items + " to pass on its own head.", "Wait for them, or fix what failed."
 	case queue.HasAnyLabel:
@@ -96,9 +97,9 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		if v.Reviewed {
 			nobody = "No reviewer"
 		}
-		return nobody + " is known to have agreed to merge " + Code(v.Pull.Head.Short()) + " since it was pushed.", askForConsent(v)
+		return nobody + " is known to have agreed to merge " + text.Code(v.Pull.Head.Short()) + " since it was pushed.", askForConsent(v)
 	}
-	return Code(string(c.Kind)) + " is not met.", ""
+	return text.Code(string(c.Kind)) + " is not met.", ""
 }
 
 // A view that writes nothing judges a pull request as if its commands had been carried out, so a condition
@@ -125,7 +126,7 @@ func about(sentence string, labels []string) string {
 	if len(labels) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(sentence, codes(labels))
+	return fmt.Sprintf(sentence, text.Codes(labels))
 }
 
 func sentences(first, second string) string { return strings.TrimSpace(first + " " + second) }
@@ -143,7 +144,7 @@ func askForLabels(v queue.Verdict, missing []string) string {
 		}
 	}
 	if len(others) > 0 {
-		advice = append(advice, "Ask whoever sets "+codes(others)+".")
+		advice = append(advice, "Ask whoever sets "+text.Codes(others)+".")
 	}
 	return strings.Join(advice, " ")
 }
@@ -151,7 +152,7 @@ func askForLabels(v queue.Verdict, missing []string) string {
 func conditionMet(v queue.Verdict, c queue.Condition) string {
 	switch c.Kind {
 	case queue.BaseServed:
-		return "It targets " + codes(c.Items) + ", which has a queue."
+		return "It targets " + text.Codes(c.Items) + ", which has a queue."
 	case queue.NotDraft:
 		return "It is not a draft."
 	case queue.NotWIP:
@@ -165,7 +166,7 @@ func conditionMet(v queue.Verdict, c queue.Condition) string {
 		}
 		return "No label holds it."
 	case queue.EnoughApprovals:
-		return fmt.Sprintf("It has %s, and needs %d.", Count(c.Have, "approval"), c.Need)
+		return fmt.Sprintf("It has %s, and needs %d.", text.Count(c.Have, "approval"), c.Need)
 	case queue.NoChangeRequest:
 		return "Nobody has asked for changes."
 	case queue.ReviewRulesMet:
@@ -185,7 +186,7 @@ func conditionMet(v queue.Verdict, c queue.Condition) string {
 	case queue.HasReleaseNote:
 		return "It has a release note, or needs none."
 	case queue.Consented:
-		return codes(c.Items) + " agreed to merge this head."
+		return text.Codes(c.Items) + " agreed to merge this head."
 	}
-	return Code(string(c.Kind)) + " is met."
+	return text.Code(string(c.Kind)) + " is met."
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // LogLine is one line for a log.
@@ -74,7 +75,7 @@ func LogLine(d queue.LogEntry) string {
 	if d.Base != "" {
 		words = string(d.Base) + ": " + words
 	}
-	return Line(words)
+	return text.Line(words)
 }
 
 // ClosingLines is how a lane stands when a run ends, as lines for a log.
@@ -86,7 +87,7 @@ func ClosingLines(lane queue.BaseQueue) []string {
 		case v.State.InQueue():
 			queued++
 		case v.State != queue.Merged && v.State != queue.Closed && v.State != queue.NotQueued:
-			lines = append(lines, Line(fmt.Sprintf("%s: %s is %s", lane.Base, v.Pull.Number, Headline(v))))
+			lines = append(lines, text.Line(fmt.Sprintf("%s: %s is %s", lane.Base, v.Pull.Number, Headline(v))))
 		}
 	}
 	for _, t := range lane.Trials {
@@ -95,7 +96,7 @@ func ClosingLines(lane queue.BaseQueue) []string {
 		}
 	}
 	if stall := Stall(lane); stall != "" {
-		lines = append(lines, Line(stall))
+		lines = append(lines, text.Line(stall))
 	}
-	return append(lines, Line(fmt.Sprintf("%s: %d queued, %s running", lane.Base, queued, Count(running, "trial"))))
+	return append(lines, text.Line(fmt.Sprintf("%s: %d queued, %s running", lane.Base, queued, text.Count(running, "trial"))))
 }

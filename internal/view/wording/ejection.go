@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Ejection is the new comment that tells an author, since an edit notifies nobody.
 func Ejection(repoURL string, lane queue.BaseQueue, pr queue.PullRequest, e queue.Ejection, logs ...JobLog) string {
 	alone, _ := lane.Trial(e.Alone)
-	return paragraphs(
+	return text.Paragraphs(
 		fmt.Sprintf("%s**Ejected from the queue.** It failed %s, and failed alone on %s in %s:",
-			mention(pr.Author), Count(len(e.Failures), "trial"), Code(string(lane.Base)), trialLink(repoURL, alone)),
+			text.Mention(pr.Author), text.Count(len(e.Failures), "trial"), text.Code(string(lane.Base)), trialLink(repoURL, alone)),
 		failedChecks(alone), afterEjection, evidence(repoURL, lane, pr.Number, e), excerpts(logs), reproduction(repoURL, alone))
 }
 
@@ -35,9 +36,9 @@ func failedChecks(t queue.Trial) string {
 			line += " timed out"
 		}
 		if r.Workflow && len(r.Jobs) > 0 {
-			line += ": " + listOf(r.Jobs, func(job queue.Signal) string { return checkLink(job.Name, job.URL) })
+			line += ": " + text.List(r.Jobs, func(job queue.Signal) string { return checkLink(job.Name, job.URL) })
 		}
-		if size += len(line); size > maxFailures || i == maxListed {
+		if size += len(line); size > maxFailures || i == text.MaxListed {
 			lines = append(lines, fmt.Sprintf("- %d more, which the trial's commit lists", len(failed)-i))
 			break
 		}
@@ -50,7 +51,7 @@ func checkLink(name, url string) string {
 	if len(url) > 300 {
 		url = ""
 	}
-	return Link(Code(Cut(name, 100)), url)
+	return text.Link(text.Code(text.Cut(name, 100)), url)
 }
 
 // maxEarlier is how many of the failures before the last are listed.
@@ -74,7 +75,7 @@ func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejec
 	if e.Pass == 0 {
 		intro = "Its failures:"
 	}
-	return paragraphs(intro, markdownTable([]string{"Trial", "Tested", "Result"}, trials, len(trials), func(t queue.Trial) []string {
+	return text.Paragraphs(intro, markdownTable([]string{"Trial", "Tested", "Result"}, trials, len(trials), func(t queue.Trial) []string {
 		var others []queue.Number
 		holds := false
 		for i, m := range t.Members {
@@ -85,7 +86,7 @@ func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejec
 				others = append(others, m.Pull)
 			}
 		}
-		tested, result := numbers(others), "passed"
+		tested, result := text.Numbers(others), "passed"
 		switch {
 		case holds && len(others) == 0:
 			tested = "this pull request alone"
@@ -102,7 +103,7 @@ func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejec
 			// Even in a code span, a bar would end the cell.
 			result = "failed " + strings.ReplaceAll(checkLink(first.Name, first.URL), "|", "¦")
 		}
-		return []string{Link(fmt.Sprint(t.ID), repoURL+"/commit/"+string(t.Tip)), tested, result}
+		return []string{text.Link(fmt.Sprint(t.ID), repoURL+"/commit/"+string(t.Tip)), tested, result}
 	}))
 }
 
@@ -125,9 +126,9 @@ func reproduction(repoURL string, t queue.Trial) string {
 	return "To get the same merge in your clone:\n\n" + fenced("sh", strings.Join(lines, " &&\n"))
 }
 
-func shellWord(text string) string {
-	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:/._-") == "" {
-		return text
+func shellWord(s string) string {
+	if strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:/._-") == "" {
+		return s
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

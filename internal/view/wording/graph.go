@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/submitqueue/submit-queue/internal/view/report"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // maxNodes keeps a graph readable, and inside Mermaid's 50,000 characters and 500 edges.
@@ -16,10 +17,10 @@ func graph(lane report.Lane, rows int) string {
 	if len(lane.Trials) == 0 {
 		return ""
 	}
-	lines := []string{"```mermaid", "flowchart LR", `  t0(["` + nodeText(Cut(string(lane.Base), 60)) + `"])`}
+	lines := []string{"```mermaid", "flowchart LR", `  t0(["` + nodeText(text.Cut(string(lane.Base), 60)) + `"])`}
 	shown := min(len(lane.Trials), rows, maxNodes)
 	for _, t := range lane.Trials[:shown] {
-		lines = append(lines, fmt.Sprintf(`  t%d --> t%d["trial %[2]d: %s<br>%s"]:::%[3]s`, t.Stem, t.ID, t.State, nodeText(Cut(Contents(t), 60))))
+		lines = append(lines, fmt.Sprintf(`  t%d --> t%d["trial %[2]d: %s<br>%s"]:::%[3]s`, t.Stem, t.ID, t.State, nodeText(text.Cut(Contents(t), 60))))
 	}
 	if more := len(lane.Trials) - shown; more > 0 {
 		lines = append(lines, fmt.Sprintf(`  t0 -.-> more["%d more"]`, more))
@@ -34,9 +35,9 @@ func graph(lane report.Lane, rows int) string {
 
 // nodeText spells punctuation as Mermaid's entities, since a branch's name can hold quotes, HTML and backticks.
 // A # can stay: an entity ends in a semicolon, and none is left as it was.
-func nodeText(text string) string {
+func nodeText(s string) string {
 	var out strings.Builder
-	for _, r := range Line(text) {
+	for _, r := range text.Line(s) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ,./-…#", r) {
 			out.WriteRune(r)
 		} else {

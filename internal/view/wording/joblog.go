@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // JobLog is the end of a failed Actions job's log.
@@ -28,7 +30,7 @@ func excerpts(logs []JobLog) string {
 	for _, log := range logs {
 		all = append(all, log.excerpt())
 	}
-	return paragraphs(all...)
+	return text.Paragraphs(all...)
 }
 
 // excerpt ends at the runner's last error, since all that follows is clean-up.
@@ -48,7 +50,7 @@ func (l JobLog) excerpt() string {
 	for _, line := range slices.Backward(lines) {
 		line = line[strings.LastIndexByte(line, '\r')+1:] // a progress bar's last state
 		line = strings.Replace(logFolding.ReplaceAllString(line, ""), runnerError, "Error: ", 1)
-		line = strings.TrimRight(Cut(Line(strings.ReplaceAll(line, "\t", "    ")), logLineWidth), " ")
+		line = strings.TrimRight(text.Cut(text.Line(strings.ReplaceAll(line, "\t", "    ")), logLineWidth), " ")
 		if line == "" && len(kept) == 0 {
 			continue
 		}
@@ -62,15 +64,15 @@ func (l JobLog) excerpt() string {
 		return ""
 	}
 	slices.Reverse(kept)
-	return "<details open><summary>The end of the log of <code>" + html.EscapeString(Cut(Line(l.Job), 100)) + "</code></summary>\n\n" +
+	return "<details open><summary>The end of the log of <code>" + html.EscapeString(text.Cut(text.Line(l.Job), 100)) + "</code></summary>\n\n" +
 		fenced("text", strings.Join(kept, "\n")) + "\n\n</details>"
 }
 
 // fenced makes a code block that nothing in the text can close.
-func fenced(language, text string) string {
+func fenced(language, s string) string {
 	fence := "```"
-	for strings.Contains(text, fence) {
+	for strings.Contains(s, fence) {
 		fence += "`"
 	}
-	return fence + language + "\n" + text + "\n" + fence
+	return fence + language + "\n" + s + "\n" + fence
 }

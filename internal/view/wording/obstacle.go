@@ -6,6 +6,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Obstacle says why a pull request is set aside and what to do, in the Markdown of Condition.
@@ -18,11 +19,11 @@ func Obstacle(v queue.Verdict) (fact, advice string) {
 }
 
 func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
-	base, detail := Code(string(branch)), Code(Cut(o.Detail, 1000))
+	base, detail := text.Code(string(branch)), text.Code(text.Cut(o.Detail, 1000))
 	const again = " The queue will try again by itself; `/retry` makes it try now."
 	switch o.Kind {
 	case queue.ConflictsWithBase:
-		return "It conflicts with " + base + " in " + codes(o.Files) + ".", "Merge or rebase onto " + base + " and push."
+		return "It conflicts with " + base + " in " + text.Codes(o.Files) + ".", "Merge or rebase onto " + base + " and push."
 	case queue.ChangesNothing:
 		return "Merging it would change nothing in " + base + ".", "Close it, or push what is missing."
 	case queue.BreaksConfig:
@@ -30,12 +31,12 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 		if slices.Contains(o.Files, config.Path) {
 			advice += " `submit-queue validate` checks the config."
 		}
-		return "It would break " + codes(o.Files) + ", which the queue depends on: " + detail, advice
+		return "It would break " + text.Codes(o.Files) + ", which the queue depends on: " + detail, advice
 	case queue.Reverted:
 		return "It holds commits that landed on " + base + " before and were then undone, wholly or in part. " +
 			"Merging it would bring them back, and nobody is known to have agreed to that since.", ""
 	case queue.ContainsUnlanded:
-		return "It contains the commits of " + numbers(o.With) + ", which would land with it and cannot land yet.",
+		return "It contains the commits of " + text.Numbers(o.With) + ", which would land with it and cannot land yet.",
 			"Get those queued or closed, or take their commits out."
 	case queue.PushRefused:
 		if strings.Contains(strings.ToLower(o.Detail), "workflow") {
@@ -53,6 +54,6 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 
 // NoChecks explains why the queue will not run without a required check.
 func NoChecks(base queue.Branch, seen []string) string {
-	return "nothing is required to pass on " + Code(string(base)) + ", so nothing would be tested. " +
+	return "nothing is required to pass on " + text.Code(string(base)) + ", so nothing would be tested. " +
 		"Set `workflows` or `checks`, or require checks in the branch's rules. " + Seen(seen)
 }

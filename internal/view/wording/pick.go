@@ -8,6 +8,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Pick is one cherry-pick, for all that is written about it.
@@ -27,9 +28,9 @@ type Pick struct {
 const maxPullTitle = 256
 
 // Title is the new pull request's.
-func (p Pick) Title() string { return Cut(p.subject(), maxPullTitle) }
+func (p Pick) Title() string { return text.Cut(p.subject(), maxPullTitle) }
 
-func (p Pick) subject() string { return "[" + string(p.Target) + "] " + CommitLine(p.Pull.Title) }
+func (p Pick) subject() string { return "[" + string(p.Target) + "] " + text.CommitLine(p.Pull.Title) }
 
 // Message is the new commit's.
 func (p Pick) Message() string {
@@ -48,53 +49,53 @@ func (p Pick) Body() string {
 			kinds = append(kinds, "/kind "+match[1])
 		}
 	}
-	intro := fmt.Sprintf("A cherry-pick of %s by %s, which %s asked for.", p.Pull.Number, Code(string(p.Pull.Author)), Code(string(p.By)))
-	return paragraphs(intro, p.prospects(), strings.Join(kinds, "\n"), notes.Of(p.Pull).Block())
+	intro := fmt.Sprintf("A cherry-pick of %s by %s, which %s asked for.", p.Pull.Number, text.Code(string(p.Pull.Author)), text.Code(string(p.By)))
+	return text.Paragraphs(intro, p.prospects(), strings.Join(kinds, "\n"), notes.Of(p.Pull).Block())
 }
 
 func (p Pick) prospects() string {
-	text := "It goes through the queue of " + Code(string(p.Target)) + " like any other pull request."
+	s := "It goes through the queue of " + text.Code(string(p.Target)) + " like any other pull request."
 	if !p.Served {
-		text = Code(string(p.Target)) + " has no queue: add it under `branches` in the config, or merge this by hand."
+		s = text.Code(string(p.Target)) + " has no queue: add it under `branches` in the config, or merge this by hand."
 	}
 	if p.Unchecked {
-		text += " It was opened with `GITHUB_TOKEN`, so its own `pull_request` workflows do not run until someone with write access " +
+		s += " It was opened with `GITHUB_TOKEN`, so its own `pull_request` workflows do not run until someone with write access " +
 			"approves their runs, or closes and reopens it. The queue starts the checks of its trials as usual."
 	}
-	return text
+	return s
 }
 
 // Opened answers a request that has its pull request.
 func (p Pick) Opened(n queue.Number) string {
-	return mention(p.By) + "**The cherry-pick to " + Code(string(p.Target)) + " is " + n.String() + ".** " + p.prospects()
+	return text.Mention(p.By) + "**The cherry-pick to " + text.Code(string(p.Target)) + " is " + n.String() + ".** " + p.prospects()
 }
 
 // NotOpened answers a request whose branch is pushed, but whose pull request GitHub refused.
 func (p Pick) NotOpened(reason string) string {
 	compare := p.RepoURL + "/compare/" + (&url.URL{Path: string(p.Target + "..." + p.Branch)}).EscapedPath()
-	text := mention(p.By) + "**The cherry-pick to " + Code(string(p.Target)) + " is on " + Code(string(p.Branch)) +
-		", but GitHub refused to open its pull request:** " + Code(Cut(reason, 1000)) + ". " + Link("Open it by hand", compare) + "."
+	s := text.Mention(p.By) + "**The cherry-pick to " + text.Code(string(p.Target)) + " is on " + text.Code(string(p.Branch)) +
+		", but GitHub refused to open its pull request:** " + text.Code(text.Cut(reason, 1000)) + ". " + text.Link("Open it by hand", compare) + "."
 	if p.Unchecked {
-		text += " `GITHUB_TOKEN` needs the Actions setting that allows it to create pull requests."
+		s += " `GITHUB_TOKEN` needs the Actions setting that allows it to create pull requests."
 	}
-	return text
+	return s
 }
 
 // Hindered answers a request that git or GitHub would not carry out.
 func (p Pick) Hindered(why queue.Obstacle) string {
-	lead := mention(p.By) + "**There is no cherry-pick to " + Code(string(p.Target)) + ":** "
+	lead := text.Mention(p.By) + "**There is no cherry-pick to " + text.Code(string(p.Target)) + ":** "
 	switch why.Kind {
 	case queue.ChangesNothing:
 		return lead + "that branch has this change already."
 	case queue.ConflictsWithBase:
-		lead += "it conflicts in " + codes(why.Files) + "."
+		lead += "it conflicts in " + text.Codes(why.Files) + "."
 	case queue.PushRefused:
-		lead += "GitHub refused the push: " + Code(Cut(why.Detail, 1000)) + "."
+		lead += "GitHub refused the push: " + text.Code(text.Cut(why.Detail, 1000)) + "."
 	default:
-		return lead + Code(Cut(why.Detail, 1000)) + "."
+		return lead + text.Code(text.Cut(why.Detail, 1000)) + "."
 	}
 	// A diff serves for a merge, a squash and a run of rebased commits alike.
-	return paragraphs(lead+" To do it by hand, in a clone where `origin` is this repository:", fmt.Sprintf("```sh\n"+
+	return text.Paragraphs(lead+" To do it by hand, in a clone where `origin` is this repository:", fmt.Sprintf("```sh\n"+
 		"git fetch origin\n"+
 		"git switch --create cherry-pick-%[3]d-to-%[1]s origin/%[1]s\n"+
 		"git diff-tree --patch --binary %[2]s %[4]s | git apply --3way\n"+

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // teamUnmet says what a base's required reviewers still ask, in the Markdown of Condition.
@@ -15,13 +16,13 @@ func teamUnmet(c queue.Condition) (fact, advice string) {
 	}
 	approvals := "an approval"
 	if c.Need > 1 {
-		approvals = Count(c.Need, "approval")
+		approvals = text.Count(c.Need, "approval")
 	}
 	if len(c.Items) == 0 {
 		return "It needs " + approvals + " from a team that the base's rules name.",
 			"The merge box on the pull request says which team to ask."
 	}
-	fact = "It needs " + approvals + " from " + codes(c.Items)
+	fact = "It needs " + approvals + " from " + text.Codes(c.Items)
 	if c.Have > 0 {
 		fact += fmt.Sprint(", and has ", c.Have)
 	}
@@ -29,5 +30,5 @@ func teamUnmet(c queue.Condition) (fact, advice string) {
 }
 
 func teamMet(c queue.Condition) string {
-	return "It has " + Count(c.Have, "approval") + " from " + codes(c.Items) + "."
+	return "It has " + text.Count(c.Have, "approval") + " from " + text.Codes(c.Items) + "."
 }

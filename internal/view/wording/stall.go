@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 const askDoctor = "A maintainer can run `submit-queue doctor` to see why."
 
 // Stall says why a lane is paused or stuck, or nothing if it is not.
 func Stall(lane queue.BaseQueue) string {
-	base := Code(string(lane.Base))
+	base := text.Code(string(lane.Base))
 	if lane.Pause != nil {
 		return "The queue of " + base + " is paused while " + lane.Pause.Number.String() + " is open."
 	}
@@ -44,7 +45,7 @@ func Stall(lane queue.BaseQueue) string {
 }
 
 func lateChecks(t queue.Trial) string {
-	return "The rules of " + Code(string(t.Base)) + " require " + resultNames(t, queue.OutcomeMissing) +
+	return "The rules of " + text.Code(string(t.Base)) + " require " + resultNames(t, queue.OutcomeMissing) +
 		", which has not reported on a trial whose other checks have passed. " +
 		"If it runs only on pull requests, a maintainer should add it to `pr-checks` in the queue's config."
 }
@@ -70,7 +71,7 @@ func hindrance(lane queue.BaseQueue, v queue.Verdict) string {
 func resultNames(t queue.Trial, outcomes ...queue.Outcome) string {
 	var names []string
 	for _, r := range t.Results {
-		name := Code(Cut(r.Name, 300))
+		name := text.Code(text.Cut(r.Name, 300))
 		if r.App != 0 && r.Outcome == queue.OutcomeMissing {
 			name += fmt.Sprintf(" from the App with id %d", r.App)
 		}
@@ -78,7 +79,7 @@ func resultNames(t queue.Trial, outcomes ...queue.Outcome) string {
 			names = append(names, name)
 		}
 	}
-	return cmp.Or(listOf(names, func(name string) string { return name }), "its checks")
+	return cmp.Or(text.List(names, func(name string) string { return name }), "its checks")
 }
 
 // Seen lists the names that did report, beside a complaint about one that did not.
@@ -86,5 +87,5 @@ func Seen(names []string) string {
 	if len(names) == 0 {
 		return "Nothing has reported there."
 	}
-	return "Names seen: " + codes(names) + "."
+	return "Names seen: " + text.Codes(names) + "."
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Headline says where a pull request stands in a few plain words, none of them a user's.
@@ -74,7 +75,7 @@ func shortfallsOf(v queue.Verdict) string {
 	if len(all) > maxShortfalls {
 		all = append(all[:maxShortfalls-1], fmt.Sprint(len(all)-maxShortfalls+1, " more"))
 	}
-	return listOf(all, func(words string) string { return words })
+	return text.List(all, func(words string) string { return words })
 }
 
 var hindrances = map[queue.ObstacleKind]string{
@@ -102,7 +103,7 @@ func Status(v queue.Verdict) (queue.Outcome, string) {
 	case v.State == queue.Merged:
 		outcome = queue.OutcomeSuccess
 	}
-	return outcome, Cut(v.Pull.Number.String()+" is "+words, maxDescription)
+	return outcome, text.Cut(v.Pull.Number.String()+" is "+words, maxDescription)
 }
 
 // TrialStatus is the same for the status on a trial's tip. One that may become the base's is a success.

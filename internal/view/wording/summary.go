@@ -8,6 +8,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // GitHub drops a summary over 1 MiB without a word, and refuses an issue over 65,536 characters.
@@ -29,7 +30,7 @@ func Summary(view queue.View, deeds []queue.LogEntry) string {
 	if slices.ContainsFunc(deeds, func(d queue.LogEntry) bool { return d.Planned }) {
 		heading = "### What a real run would do\n\nThis was a dry run, and changed nothing."
 	}
-	item := func(d queue.LogEntry) string { return "- " + Text(Cut(LogLine(d), 1000)) }
+	item := func(d queue.LogEntry) string { return "- " + text.Text(text.Cut(LogLine(d), 1000)) }
 	return fit(maxSummary, func(rows int) string {
 		var wrong, did string
 		switch {
@@ -43,9 +44,9 @@ func Summary(view queue.View, deeds []queue.LogEntry) string {
 			did = "Nothing: there was nothing new."
 		}
 		if len(faults) > 0 {
-			wrong = paragraphs("### What went wrong", limited(faults, rows, item))
+			wrong = text.Paragraphs("### What went wrong", limited(faults, rows, item))
 		}
-		return paragraphs("## submit-queue", wrong, heading, did, lanes(b, rows))
+		return text.Paragraphs("## submit-queue", wrong, heading, did, lanes(b, rows))
 	})
 }
 
@@ -54,7 +55,7 @@ func Summary(view queue.View, deeds []queue.LogEntry) string {
 func Dashboard(view queue.View) (body, gist string) {
 	write := func(b report.Board) string {
 		return fit(maxIssue, func(rows int) string {
-			return paragraphs(lanes(b, rows), "The queue last had news for this issue on "+Moment(b.Time)+". Close it to stop the edits.")
+			return text.Paragraphs(lanes(b, rows), "The queue last had news for this issue on "+Moment(b.Time)+". Close it to stop the edits.")
 		})
 	}
 	b := Board(lasting(view))
@@ -89,11 +90,11 @@ func lasting(view queue.View) queue.View {
 // fit shortens the lists of a document until it is within limit bytes.
 func fit(limit int, write func(rows int) string) string {
 	for rows := 1000; rows > 0; {
-		text := write(rows) + "\n"
-		if len(text) <= limit {
-			return text
+		s := write(rows) + "\n"
+		if len(s) <= limit {
+			return s
 		}
-		rows = min(rows*3/4, rows*limit/len(text))
+		rows = min(rows*3/4, rows*limit/len(s))
 	}
 	return "The queue is too large to show here. `submit-queue status` shows all of it.\n"
 }
@@ -113,7 +114,7 @@ func limited[T any](items []T, rows int, show func(T) string) string {
 func lanes(b report.Board, rows int) string {
 	var parts []string
 	for _, lane := range b.Lanes {
-		parts = append(parts, "### "+Code(string(lane.Base))+": "+Health(lane.Health)+", "+Load(lane))
+		parts = append(parts, "### "+text.Code(string(lane.Base))+": "+Health(lane.Health)+", "+Load(lane))
 		if p := lane.Pause; p != nil {
 			parts = append(parts, "> [!WARNING]\n> Paused while "+titled(p.Number, p.Title, p.URL)+" is open.")
 		}
@@ -125,19 +126,19 @@ func lanes(b report.Board, rows int) string {
 				return []string{fmt.Sprint(p.Place), titled(p.Number, p.Title, p.URL), Progress(p), Moment(p.Ready), Moment(p.Estimate)}
 			}),
 			markdownTable([]string{"Not in the queue", "Why"}, held(lane), rows, func(p report.Pull) []string {
-				return []string{titled(p.Number, p.Title, p.URL), Link(p.Headline, p.Ejection)}
+				return []string{titled(p.Number, p.Title, p.URL), text.Link(p.Headline, p.Ejection)}
 			}),
 			graph(lane, rows),
 			markdownTable([]string{"Trial", "State", "Tests", "Why it was started"}, lane.Trials, rows, func(t report.Trial) []string {
-				return []string{Link(fmt.Sprint(t.ID), t.URL), string(t.State), Contents(t), Text(Cut(t.Reason, 200))}
+				return []string{text.Link(fmt.Sprint(t.ID), t.URL), string(t.State), Contents(t), text.Text(text.Cut(t.Reason, 200))}
 			}))
 	}
-	return paragraphs(parts...)
+	return text.Paragraphs(parts...)
 }
 
 // titled puts a title inside the link, where GitHub makes no links of its own.
 func titled(n queue.Number, title, url string) string {
-	return Link(n.String()+" "+Text(Cut(title, 120)), url)
+	return text.Link(n.String()+" "+text.Text(text.Cut(title, 120)), url)
 }
 
 func markdownTable[T any](headings []string, items []T, rows int, cells func(T) []string) string {

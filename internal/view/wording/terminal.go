@@ -10,6 +10,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Terminal writes a board for a terminal or a log.
@@ -34,11 +35,11 @@ var paints = map[string]paint{
 }
 
 // show is the one way out for text, so none of it reaches the terminal with a control character.
-func (t Terminal) show(p paint, text string) string {
-	if text = Line(text); t.Colour && p != plain {
-		return "\x1b[" + string(p) + "m" + text + "\x1b[0m"
+func (t Terminal) show(p paint, s string) string {
+	if s = text.Line(s); t.Colour && p != plain {
+		return "\x1b[" + string(p) + "m" + s + "\x1b[0m"
 	}
-	return text
+	return s
 }
 
 const maxTitle = 72
@@ -51,7 +52,7 @@ func (t Terminal) Queue(b report.Board) string {
 		parts = append(parts, strings.Join(append([]string{head}, t.alerts(lane)...), "\n"),
 			t.line(lane, b.Time), t.outside(lane), t.trials(lane.Trials, b.Time))
 	}
-	return paragraphs(parts...) + "\n"
+	return text.Paragraphs(parts...) + "\n"
 }
 
 func (t Terminal) alerts(lane report.Lane) []string {
@@ -97,7 +98,7 @@ func (t Terminal) line(lane report.Lane, now time.Time) string {
 	var rows [][]cell
 	for _, p := range lane.Queue {
 		rows = append(rows, []cell{{plain, strconv.Itoa(p.Place)}, {bold, p.Number.String()}, {paints[string(p.State)], Progress(p)},
-			{plain, Span(now.Sub(p.Ready))}, {plain, Due(p, now)}, {plain, Cut(p.Title, maxTitle)}})
+			{plain, Span(now.Sub(p.Ready))}, {plain, Due(p, now)}, {plain, text.Cut(p.Title, maxTitle)}})
 	}
 	return t.table([]string{"PLACE", "PULL", "STATE", "WAITED", "MERGES IN", "TITLE"}, rows)
 }
@@ -105,7 +106,7 @@ func (t Terminal) line(lane report.Lane, now time.Time) string {
 func (t Terminal) outside(lane report.Lane) string {
 	var rows [][]cell
 	for _, p := range held(lane) {
-		rows = append(rows, []cell{{bold, p.Number.String()}, {paints[string(p.State)], p.Headline}, {plain, Cut(p.Title, maxTitle)}})
+		rows = append(rows, []cell{{bold, p.Number.String()}, {paints[string(p.State)], p.Headline}, {plain, text.Cut(p.Title, maxTitle)}})
 	}
 	return t.table([]string{"PULL", "NOT IN THE QUEUE", "TITLE"}, rows)
 }
@@ -140,7 +141,7 @@ func (t Terminal) trials(trials []report.Trial, now time.Time) string {
 		rails = append(rails, rail)
 		under := strings.Join(rails, "")
 		if trial.Reason != "" {
-			lines = append(lines, under+t.show(dim, "why: "+Cut(trial.Reason, 200)))
+			lines = append(lines, under+t.show(dim, "why: "+text.Cut(trial.Reason, 200)))
 		}
 		for _, c := range trial.Checks {
 			if c.Outcome == queue.OutcomeFailure {
@@ -179,7 +180,7 @@ func (t Terminal) Pull(lane report.Lane, p report.Pull, now time.Time) string {
 			list = append(list, "  "+t.show(bold, c.Advice))
 		}
 	}
-	return paragraphs(strings.Join(head, "\n"), strings.Join(list, "\n"), t.trials(trialsOf(lane, p.Number), now)) + "\n"
+	return text.Paragraphs(strings.Join(head, "\n"), strings.Join(list, "\n"), t.trials(trialsOf(lane, p.Number), now)) + "\n"
 }
 
 // trialsOf lists a pull request's trials side by side, since their stems may not hold it.

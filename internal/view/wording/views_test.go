@@ -19,6 +19,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report/reporttest"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -88,7 +89,7 @@ func TestColourIsAllThatColourAdds(t *testing.T) {
 func TestJSONKeepsItsValue(t *testing.T) {
 	want := reporttest.Hostile + "\u009b\x7f\\##[##["
 	encoded, _ := json.Marshal(want)
-	safe, got := wording.JSON(encoded), ""
+	safe, got := text.JSON(encoded), ""
 	if err := json.Unmarshal([]byte(safe), &got); err != nil || got != want || strings.Contains(safe, "##[") || strings.ContainsAny(safe, "\u202e\u009b\x7f") {
 		t.Errorf("%v: %s", err, safe)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // maxFolders keeps a list of folders, each with its approvers, inside GitHub's limit on a comment.
@@ -19,17 +20,17 @@ func unapproved(folders []queue.Folder) (fact, advice string) {
 	var facts []string
 	var owned, broken, unowned bool
 	for _, f := range folders[:min(len(folders), maxFolders)] {
-		name := Code(Cut(f.Path, 200) + "/")
+		name := text.Code(text.Cut(f.Path, 200) + "/")
 		if f.Path == "." {
 			name = "The root folder"
 		}
 		switch {
 		case f.Broken != "":
-			broken, facts = true, append(facts, name+" has no approvers while its OWNERS are broken: "+Code(Cut(f.Broken, 500))+".")
+			broken, facts = true, append(facts, name+" has no approvers while its OWNERS are broken: "+text.Code(text.Cut(f.Broken, 500))+".")
 		case len(f.Approvers) == 0:
 			unowned, facts = true, append(facts, name+" has files for which no OWNERS file names an approver.")
 		default:
-			who := listOf(f.Approvers, func(l queue.Login) string { return Code(Cut(string(l), 50)) })
+			who := text.List(f.Approvers, func(l queue.Login) string { return text.Code(text.Cut(string(l), 50)) })
 			if len(f.Approvers) > 1 {
 				who = "one of " + who
 			}
@@ -37,7 +38,7 @@ func unapproved(folders []queue.Folder) (fact, advice string) {
 		}
 	}
 	if more := len(folders) - maxFolders; more > 0 {
-		facts = append(facts, fmt.Sprintf("It lacks approval in %s.", Count(more, "more folder")))
+		facts = append(facts, fmt.Sprintf("It lacks approval in %s.", text.Count(more, "more folder")))
 	}
 	var advices []string
 	if owned {
@@ -54,12 +55,12 @@ func unapproved(folders []queue.Folder) (fact, advice string) {
 
 // workflowReason says why a command of the Kubernetes workflow was refused, or nothing if the usual words fit.
 func workflowReason(o queue.Command, v queue.Verdict) string {
-	items, word := codes(strings.Fields(o.Arg)), command.Name(o.Word())
+	items, word := text.Codes(strings.Fields(o.Arg)), command.Name(o.Word())
 	switch o.Denial {
 	case queue.OwnWork:
 		return "authors cannot agree to merge their own work. Ask a reviewer for `/lgtm`."
 	case queue.NotApprover:
-		return "no OWNERS file on " + Code(string(v.Pull.Base)) + " names you as an approver of a file that this changes."
+		return "no OWNERS file on " + text.Code(string(v.Pull.Base)) + " names you as an approver of a file that this changes."
 	case queue.OthersHold:
 		return "someone else put this on hold. They can lift it, as can another reviewer."
 	case queue.NoSuchLabel:
@@ -78,7 +79,7 @@ func workflowReason(o queue.Command, v queue.Verdict) string {
 	case queue.HasNote:
 		return "the description has a release note. Empty its block, or write `NONE` there."
 	case queue.NeedsNote:
-		return "a pull request labelled " + Code(string(queue.DeprecationLabel)) + " must have a release note."
+		return "a pull request labelled " + text.Code(string(queue.DeprecationLabel)) + " must have a release note."
 	case queue.NotAllowed:
 		if word == command.ReleaseNoteNone {
 			return "it is for this pull request's author and its reviewers, who include everyone with write access."

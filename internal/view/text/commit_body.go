@@ -1,4 +1,4 @@
-package wording
+package text
 
 import (
 	"bytes"
@@ -17,13 +17,13 @@ var (
 		`(?:(?:[\w.-]+/[\w.-]+)?#|GH-|https?://[\w.:-]+/[\w.-]+/[\w.-]+/(?:issues|pull)/)\d+\b`)
 )
 
-// commitBody is a description as reviewers saw it, cut to the limit. It still closes the issues that it named.
-func commitBody(body string) string {
+// CommitBody is a description as reviewers saw it, cut to the limit. It still closes the issues that it named.
+func CommitBody(body string) string {
 	if len(body) > CommitBodyLimit || strings.Contains(body, "<!--") || strings.Contains(body, "]:") {
 		d := readMarkdown([]byte(markdownLineEnds.Replace(body))).withoutComments()
 		if body = string(bytes.TrimRight(d.source, " \t\n")); len(body) > CommitBodyLimit {
 			cut := wordStart(body, CommitBodyLimit)
-			body = paragraphs(body[:cut], "(The description was cut short.)", closingAfter(d, cut))
+			body = Paragraphs(body[:cut], "(The description was cut short.)", closingAfter(d, cut))
 		}
 	}
 	return strings.TrimSpace(commitVisible(body))

@@ -1,4 +1,4 @@
-package wording
+package text
 
 import (
 	"regexp"
@@ -54,9 +54,9 @@ func CommitTrailers(message string) []string {
 // commitCopyLimit is how many bytes of a rebased commit's message are kept, besides its trailers.
 const commitCopyLimit = 256 << 10
 
-// commitCopy makes a commit's own message safe, and leaves its layout alone. Its trailers come last, so that more
+// CommitCopy makes a commit's own message safe, and leaves its layout alone. Its trailers come last, so that more
 // can join them: what stood below them, or had to be quoted, moves above them.
-func commitCopy(message string) string {
+func CommitCopy(message string) string {
 	m := stored.SplitMessage(commitVisible(message))
 	var live, block []string
 	for _, item := range m.Block {
@@ -66,11 +66,11 @@ func commitCopy(message string) string {
 			block = append(block, item)
 		}
 	}
-	text := paragraphs(m.Text, strings.Join(live, "\n"), m.Tail)
+	text := Paragraphs(m.Text, strings.Join(live, "\n"), m.Tail)
 	if len(text) > commitCopyLimit {
-		text = paragraphs(text[:wordStart(text, commitCopyLimit)], "(The message was cut short.)")
+		text = Paragraphs(text[:wordStart(text, commitCopyLimit)], "(The message was cut short.)")
 	}
-	text = paragraphs(text, strings.Join(block, "\n"))
+	text = Paragraphs(text, strings.Join(block, "\n"))
 	// Blank lines at the top are no part of the subject.
 	top := len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
 	return commitDefuse(strings.TrimRightFunc(text[strings.LastIndexByte(text[:top], '\n')+1:], unicode.IsSpace))

@@ -1,4 +1,4 @@
-package wording_test
+package text_test
 
 import (
 	"bytes"
@@ -9,22 +9,22 @@ import (
 
 	"github.com/yuin/goldmark"
 
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 func FuzzUsersTextStaysText(f *testing.F) {
 	for _, seed := range []string{"::error::x", " \t::stop", "a ###[group]", "a\r\n::set-output", "<img src=x>", "[a](b) *c* `d`", "``", "@team", "- x", "1. x", "\x1b[2J", "&amp;"} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		line := wording.Line(text)
+	f.Fuzz(func(t *testing.T, s string) {
+		line := text.Line(s)
 		if strings.ContainsAny(line, "\r\n\x1b") || strings.Contains(line, "##[") || strings.HasPrefix(strings.TrimSpace(line), "::") {
 			t.Fatalf("a runner or a terminal would obey %q", line)
 		}
-		if !utf8.ValidString(text) || strings.TrimSpace(line) == "" {
+		if !utf8.ValidString(s) || strings.TrimSpace(line) == "" {
 			return
 		}
-		for tag, markdown := range map[string]string{"": wording.Text(text), "code": wording.Code(text)} {
+		for tag, markdown := range map[string]string{"": text.Text(s), "code": text.Code(s)} {
 			var out bytes.Buffer
 			if err := goldmark.Convert([]byte("x "+markdown), &out); err != nil {
 				t.Fatal(err)
@@ -43,7 +43,7 @@ func FuzzUsersTextStaysText(f *testing.F) {
 
 func TestLinkTakesOnlyWebAddresses(t *testing.T) {
 	for url, want := range map[string]string{"javascript:alert(1)": "a", "": "a", "https://ci/x) [y](z": "[a](https://ci/x%29%20%5By%5D%28z)"} {
-		if got := wording.Link("a", url); got != want {
+		if got := text.Link("a", url); got != want {
 			t.Errorf("%q gave %q", url, got)
 		}
 	}

@@ -1,6 +1,5 @@
-// Package wording owns every word that a person reads: commit messages, statuses, comments and reports.
-// Whatever a user or GitHub wrote goes through Line, Text or Code, so that it stays text.
-package wording
+// Package text makes what users and GitHub wrote safe to show: in a log, in Markdown and in a commit message.
+package text
 
 import (
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // Line makes text safe for one line of a log or a terminal. A runner obeys a line that starts
@@ -85,16 +83,16 @@ func Cut(text string, limit int) string {
 	return text
 }
 
-// maxListed keeps a comment readable, and far inside GitHub's limit.
-const maxListed = 20
+// MaxListed keeps a comment readable, and far inside GitHub's limit.
+const MaxListed = 20
 
-// listOf joins items as a sentence would.
-func listOf[T any](items []T, show func(T) string) string {
+// List joins items as a sentence would.
+func List[T any](items []T, show func(T) string) string {
 	var shown []string
-	for _, item := range items[:min(len(items), maxListed)] {
+	for _, item := range items[:min(len(items), MaxListed)] {
 		shown = append(shown, show(item))
 	}
-	if more := len(items) - maxListed; more > 0 {
+	if more := len(items) - MaxListed; more > 0 {
 		shown = append(shown, fmt.Sprintf("%d more", more))
 	}
 	if len(shown) < 2 {
@@ -103,11 +101,13 @@ func listOf[T any](items []T, show func(T) string) string {
 	return strings.Join(shown[:len(shown)-1], ", ") + " and " + shown[len(shown)-1]
 }
 
-func codes(items []string) string {
-	return listOf(items, func(s string) string { return Code(Cut(s, 300)) })
+// Codes lists code spans.
+func Codes(items []string) string {
+	return List(items, func(s string) string { return Code(Cut(s, 300)) })
 }
 
-func numbers(pulls []queue.Number) string { return listOf(pulls, queue.Number.String) }
+// Numbers lists pull requests.
+func Numbers(pulls []queue.Number) string { return List(pulls, queue.Number.String) }
 
 // Count gives a number with its noun, as in "2 trials".
 func Count(n int, noun string) string {
@@ -117,19 +117,21 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// mention notifies an account. Bots and deleted accounts have nobody to notify.
-func mention(who queue.Login) string {
+// Mention notifies an account. Bots and deleted accounts have nobody to notify.
+func Mention(who queue.Login) string {
 	if who == "" || who.Bot() {
 		return ""
 	}
 	return "@" + string(who) + " "
 }
 
-func commitLink(repoURL string, sha queue.SHA) string {
-	return Link(Code(sha.Short()), repoURL+"/commit/"+string(sha))
-}
-
-// trialLink links to a trial's tip, which outlives its branch.
-func trialLink(repoURL string, t queue.Trial) string {
-	return Link(Code(string(stored.BranchName(t.Base, t.ID))), repoURL+"/commit/"+string(t.Tip))
+// Paragraphs joins those that are not empty.
+func Paragraphs(all ...string) string {
+	var kept []string
+	for _, p := range all {
+		if p != "" {
+			kept = append(kept, p)
+		}
+	}
+	return strings.Join(kept, "\n\n")
 }
