@@ -115,7 +115,7 @@ func (l *lane) mergeOne(ctx context.Context, b *branch, pr *queue.PullRequest, t
 	for _, m := range b.record.Members {
 		batch = append(batch, m.Pull)
 	}
-	message, err := wording.CommitMessage(l.buildOptions().Commit, *pr, batch, "")
+	message, err := l.buildOptions().CommitMessage(*pr, batch, "")
 	if err != nil {
 		return queue.Commit{}, err
 	}

@@ -51,12 +51,8 @@ func ParseConfig(name string, data []byte) (*config.File, error) {
 }
 
 func (l *lane) buildOptions() assemble.Options {
-	o := assemble.Options{
-		Commit:        wording.CommitOptions{Method: l.settings.Method, Suffix: l.settings.MessageSuffix, Template: l.settings.CommitMessage},
-		RecordTrees:   l.settings.Landing == queue.API,
-		BaseAtConsent: l.baseAtConsent,
-		Guards:        l.guards(),
-	}
+	o := AssembleOptions(l.settings, l.guards())
+	o.BaseAtConsent = l.baseAtConsent
 	if l.settings.Owners {
 		o.MayChange = l.mayChange
 	}

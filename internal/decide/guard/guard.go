@@ -11,6 +11,12 @@ import (
 	"github.com/submitqueue/submit-queue/internal/kube/owners"
 )
 
+// Where OWNERS files and their aliases are, for the caller that reads them.
+const (
+	OwnersName  = owners.FileName
+	AliasesPath = owners.AliasesPath
+)
+
 // Type is what stands at a path.
 type Type int
 

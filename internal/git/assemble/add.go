@@ -7,14 +7,12 @@ import (
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // messageStyle is what goes into commits without being verified.
 type messageStyle struct {
-	options wording.CommitOptions
-	batch   []queue.Number
-	at      time.Time
+	batch []queue.Number
+	at    time.Time
 }
 
 // add writes a pull request's commits on top of onto, and returns the last.
@@ -25,18 +23,18 @@ func (b *Builder) add(ctx context.Context, o Options, words messageStyle, onto q
 	}
 	drafts, obstacle, err := b.step(ctx, o, last, pr)
 	if obstacle == nil && err == nil {
-		obstacle, err = b.checkGuards(ctx, o.Guards, last.Tree, drafts[len(drafts)-1].tree, pr)
+		obstacle, err = b.checkGuard(ctx, o.Guard, last.Tree, drafts[len(drafts)-1].tree, pr)
 	}
 	if obstacle != nil || err != nil {
 		return git.Commit{}, obstacle, err
 	}
 	for i, d := range drafts {
-		message, err := wording.CommitMessage(words.options, pr, words.batch, d.sources[0].Message)
+		message, err := o.CommitMessage(pr, words.batch, d.sources[0].Message)
 		if err != nil {
 			return git.Commit{}, nil, err
 		}
 		var trailers []string
-		if o.method() == queue.Squash {
+		if o.Method == queue.Squash {
 			trailers = carried(d.sources, message)
 		}
 		if obstacle := checkTrailers(pr, stored.AppendTrailers(message, trailers...)); obstacle != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/submitqueue/submit-queue/internal/decide/guard"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -115,7 +116,7 @@ func TestMergesComeOutAsInACheckout(t *testing.T) {
 				return commit.Tree
 			}
 			for _, method := range []queue.Method{queue.Merge, queue.Squash, queue.Rebase} {
-				w.options.Commit.Method = method
+				w.configure(method, guard.Rules{})
 				w.equal(string(method), treeOf(w.build(nil, pr).Tip), want)
 			}
 			w.Set("other", landedAs)

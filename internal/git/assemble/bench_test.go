@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/submitqueue/submit-queue/internal/decide/guard"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -96,7 +97,7 @@ func BenchmarkColdTrialOf32On70000Commits(b *testing.B) {
 	fetches := w.serve()
 	for _, method := range []queue.Method{queue.Merge, queue.Squash, queue.Rebase} {
 		b.Run(string(method), func(b *testing.B) {
-			w.options.Commit.Method = method
+			w.configure(method, guard.Rules{})
 			fetches.Store(0)
 			var before, after runtime.MemStats
 			for b.Loop() {

@@ -85,7 +85,7 @@ func (b *Builder) rehearse(ctx context.Context, o Options, base queue.SHA, pulls
 		return nil, nil, err
 	}
 	for _, pr := range pulls {
-		next, obstacle, err := b.add(ctx, o, messageStyle{options: o.Commit, at: root.At}, base, pr)
+		next, obstacle, err := b.add(ctx, o, messageStyle{at: root.At}, base, pr)
 		if obstacle != nil || err != nil {
 			return nil, obstacle, err
 		}

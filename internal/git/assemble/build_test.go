@@ -47,7 +47,7 @@ func TestMessagesAndAuthors(t *testing.T) {
 				"\n\nCo-authored-by: Carol <carol@example.com>\nCo-authored-by: dave (no ci) <dave@example.com>\n" + ours,
 			queue.Rebase: "bob: Draft it (skip ci)\n\nCo-authored-by: Carol <carol@example.com>\n\ndave [no ci]: Finish it\n\n> " + forged + "\n\n" + ours,
 		}
-		w.equal("log", w.log("%an: %B", w.base, built.Tip+"^"), want[w.options.Commit.Method])
+		w.equal("log", w.log("%an: %B", w.base, built.Tip+"^"), want[w.options.Method])
 	})
 }
 
@@ -85,8 +85,9 @@ func TestAChangeRedoneAfterItsSquashWasRevertedSurvives(t *testing.T) {
 
 func TestObstaclesAreAllFoundInOnePass(t *testing.T) {
 	eachMethod(t, func(t *testing.T, w *world) {
-		w.options.Setup = &guard.Setup{Config: new(config.File), RuleChecks: true}
-		w.options.Setup.Parse = func(_ string, text []byte) (*config.File, error) {
+		setup := &guard.Setup{Config: new(config.File), RuleChecks: true}
+		w.configure(w.options.Method, guard.Rules{Setup: setup})
+		setup.Parse = func(_ string, text []byte) (*config.File, error) {
 			if strings.Count(string(text), "!") > 1 {
 				return nil, errors.New("too loud")
 			}

@@ -9,18 +9,15 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-// Builder lives for a run, and remembers the history and the merges that it has seen.
+// Builder lives for a run, and remembers the history and the merges that it has seen. It serves one call at a time.
 type Builder struct {
-	mu      sync.Mutex // one call at a time
 	repo    *git.Repo
 	history *history
 	merges  map[pair]git.Merged
@@ -54,22 +51,20 @@ func cached[T any](
 
 // Options are the settings that shape a trial.
 type Options struct {
-	Commit wording.CommitOptions
+	Method queue.Method
+	// CommitMessage words a pull request's commit. first is the message of the first commit that it stands for.
+	CommitMessage func(pr queue.PullRequest, batch []queue.Number, first string) (string, error)
+	// ControlMessage words an empty commit on a base, whose name may be unknown.
+	ControlMessage func(queue.Branch) string
+	TestPushNote   string // ends the message of a test merge
 	// RecordTrees is for landing through the API. It also sets aside a pull request that GitHub would merge differently.
 	RecordTrees bool
-	Guards
+	Guard       Guard
 	// MayChange says whether a pull request's merge may change a path. If it is nil, any may.
 	MayChange func(pr queue.PullRequest, path string) bool
 	// BaseAtConsent gives the base's tip when a pull request was last consented to, or nothing if that is unknown.
 	// If it is nil, a pull request may bring back whatever was reverted.
 	BaseAtConsent func(context.Context, queue.Number) (queue.SHA, error)
-}
-
-func (o Options) method() queue.Method {
-	if o.Commit.Method == "" {
-		return queue.Merge
-	}
-	return o.Commit.Method
 }
 
 // Spec is a trial to build.
@@ -88,10 +83,8 @@ type Built struct {
 
 // Build makes a trial's commits in the clone. With nothing to add, it makes a control.
 func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	record := spec.Record
-	record.Method, record.Members = o.method(), slices.Clone(record.Members)
+	record.Method, record.Members = o.Method, slices.Clone(record.Members)
 	if n := len(record.Members); n > 0 && record.Members[n-1].Commit == "" {
 		record.Members[n-1].Commit = spec.Onto
 	}
@@ -99,7 +92,7 @@ func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error
 	if err != nil {
 		return Built{}, err
 	}
-	words := messageStyle{o.Commit, nil, record.Started}
+	words := messageStyle{nil, record.Started}
 	for _, m := range record.Members {
 		words.batch = append(words.batch, m.Pull)
 	}
@@ -136,7 +129,7 @@ func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error
 		return Built{}, err
 	}
 	if len(spec.Add) == 0 {
-		last = emptyCommit(last, wording.ControlMessage(record.Base), record.Started)
+		last = emptyCommit(last, o.ControlMessage(record.Base), record.Started)
 	}
 	last.Message = stored.AppendTrailers(last.Message, stored.RecordTrailers(record), nonce())
 	if _, err := stored.ParseRecord(last.Message); err != nil {
@@ -148,8 +141,6 @@ func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error
 
 // TestMerge puts one pull request, or with nil an empty commit, on the base. Its tip starts no CI and is no trial.
 func (b *Builder) TestMerge(ctx context.Context, o Options, base queue.SHA, pr *queue.PullRequest) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	var wanted []queue.SHA
 	if pr != nil {
 		wanted = append(wanted, pr.Head)
@@ -159,16 +150,16 @@ func (b *Builder) TestMerge(ctx context.Context, o Options, base queue.SHA, pr *
 	}
 	var last git.Commit
 	if pr != nil {
-		last, obstacle, err = b.add(ctx, o, messageStyle{o.Commit, []queue.Number{pr.Number}, time.Now()}, base, *pr)
+		last, obstacle, err = b.add(ctx, o, messageStyle{[]queue.Number{pr.Number}, time.Now()}, base, *pr)
 	} else {
 		last, err = b.repo.ReadCommit(ctx, base)
-		last = emptyCommit(last, wording.ControlMessage(""), time.Now())
+		last = emptyCommit(last, o.ControlMessage(""), time.Now())
 	}
 	if obstacle != nil || err != nil {
 		return "", obstacle, err
 	}
 	// The rest of the message stays, so that a rule about messages treats the probe as it would the trial.
-	last.Message = stored.AppendTrailers(last.Message+"\n"+wording.TestPushNote, nonce())
+	last.Message = stored.AppendTrailers(last.Message+"\n"+o.TestPushNote, nonce())
 	last, err = b.write(last)
 	return last.SHA, nil, err
 }

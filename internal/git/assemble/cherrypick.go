@@ -15,8 +15,6 @@ import (
 
 // CherryPick makes one commit on onto with the change that a pull request brought to its base, as landedAs.
 func (b *Builder) CherryPick(ctx context.Context, onto queue.SHA, pr queue.PullRequest, landedAs queue.SHA, message string) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if err := b.history.require(ctx, []queue.SHA{onto, landedAs}, []queue.SHA{pr.Head}); err != nil {
 		return "", nil, err
 	}

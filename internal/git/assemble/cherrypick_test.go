@@ -35,7 +35,7 @@ func TestCherryPickTakesOnlyThePullRequestsOwnChange(t *testing.T) {
 		built := w.start(nil, a, b, c)
 		w.land(built, a, b, c)
 		w.expectPick(release, b, queue.SHA(w.Git("rev-parse", "main^")))
-		if w.options.Commit.Method == queue.Merge {
+		if w.options.Method == queue.Merge {
 			w.expectPick(release, b, built.Tip)
 		}
 		_, obstacle, err := w.CherryPick(t.Context(), release, c, built.Tip, "Backport it")

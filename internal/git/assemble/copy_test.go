@@ -104,7 +104,7 @@ func TestNamesArriveInAnyEncoding(t *testing.T) {
 		pr := w.open(head)
 		built := w.start(nil, pr)
 		const credits = "Co-authored-by: Zoë <z@x>\nCo-authored-by: 山田 <y@x>\nCo-authored-by: Jürgen <j@x>"
-		switch w.options.Commit.Method {
+		switch w.options.Method {
 		case queue.Squash:
 			w.equal("log", w.log("%an %ai%n%(trailers:key=Co-authored-by)", w.base, built.Tip),
 				"René 2023-11-15 07:13:20 +0900\n"+credits)

@@ -13,8 +13,6 @@ import (
 // ChangedFiles lists the paths that each head would change in base, with both names of a rename.
 // It leaves out a head that cannot be fetched, shares no history with base, or is absurdly large.
 func (b *Builder) ChangedFiles(ctx context.Context, base queue.SHA, heads []queue.SHA) (map[queue.SHA][]string, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	h := b.history
 	if err := h.require(ctx, []queue.SHA{base}, heads); err != nil {
 		return nil, err
@@ -77,8 +75,6 @@ func (b *Builder) checkPaths(ctx context.Context, o Options, before, after queue
 
 // ReadFiles reads those of some paths that a commit has, up to git.MaxText bytes of each.
 func (b *Builder) ReadFiles(ctx context.Context, at queue.SHA, paths []string) (map[string][]byte, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if err := b.history.require(ctx, []queue.SHA{at}, nil); err != nil {
 		return nil, err
 	}
@@ -86,32 +82,22 @@ func (b *Builder) ReadFiles(ctx context.Context, at queue.SHA, paths []string) (
 	if err != nil {
 		return nil, err
 	}
-	blobs := map[string]queue.SHA{}
-	for _, path := range paths {
-		entry, err := b.repo.Lookup(ctx, commit.Tree, path)
-		if err != nil {
-			return nil, err
-		}
-		if entry.IsBlob() {
-			blobs[path] = entry.ID
-		}
-	}
-	if err := b.repo.FetchObjects(ctx, slices.Collect(maps.Values(blobs))); err != nil {
+	found, err := b.find(ctx, FileSet{Paths: paths}, commit.Tree, "")
+	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{}
-	for path, blob := range blobs {
-		if files[path], _, err = b.repo.ReadFile(ctx, blob); err != nil {
-			return nil, err
+	files, err := b.readAll(ctx, found)
+	texts := map[string][]byte{}
+	for path, f := range files[0] {
+		if f.IsBlob() {
+			texts[path] = f.Data
 		}
 	}
-	return files, nil
+	return texts, err
 }
 
 // LandedBetween gives the two commits whose difference CherryPick takes. They are empty where it finds none.
 func (b *Builder) LandedBetween(ctx context.Context, pr queue.PullRequest, landedAs queue.SHA) (before, after queue.SHA, err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if err := b.history.require(ctx, []queue.SHA{landedAs}, []queue.SHA{pr.Head}); err != nil {
 		return "", "", err
 	}

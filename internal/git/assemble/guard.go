@@ -6,60 +6,67 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/actions"
-	"github.com/submitqueue/submit-queue/internal/decide/guard"
 	"github.com/submitqueue/submit-queue/internal/git"
-	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Guards protect the files that the queue itself depends on. The zero value protects none.
-type Guards = guard.Rules
+// Guard keeps out a change that would stop the queue once it had landed. The zero Guard lets everything in.
+type Guard struct {
+	// Watched are the files whose change calls for a check. In its Folder, only losing a file does.
+	Watched FileSet
+	// Check finds the obstacle, if there is one. Each call of read costs a fetch.
+	Check func(read func(FileSet) (FileVersions, error)) (*queue.Obstacle, error)
+}
 
-// checkGuards keeps out a change that would stop the queue once it had landed. It reads files only if the
-// change alters a guarded one: in one fetch, or two if OWNERS files are about to start counting.
-func (b *Builder) checkGuards(
-	ctx context.Context, g Guards, before, after queue.SHA, pr queue.PullRequest,
-) (*queue.Obstacle, error) {
-	change, err := b.guardedChange(ctx, g, before, after, pr.Head)
-	if errors.Is(err, git.ErrTooLarge) {
-		return cannotBuild(pr, "it changes too many files to list"), nil
-	}
-	if change == nil || err != nil {
-		return nil, err
-	}
-	breach := g.Check(*change)
-	if breach == nil {
-		return nil, nil
-	}
-	return &queue.Obstacle{Kind: queue.BreaksConfig, Pull: pr.Number, Files: []string{breach.Path},
-		Detail: breach.Detail}, nil
+// FileSet selects files of a tree. Any part may be left empty.
+type FileSet struct {
+	Paths    []string
+	Name     string // selects whatever has this name, in any folder
+	Folder   string
+	InFolder func(name string) bool // selects among what Folder holds
+	InHead   string                 // a path to read in the pull request's own head
+}
+
+// FileVersions are the files of a FileSet before and after a merge, by path.
+type FileVersions struct {
+	Before, After map[string]File
+	InHead        File
+}
+
+// File is what a tree holds at one path, with up to git.MaxText bytes of a file or a link.
+type File struct {
+	git.Entry
+	Data []byte
 }
 
 type entries = map[string]git.Entry
 
-// guardedChange is nil if the two trees have the same guarded files.
-func (b *Builder) guardedChange(ctx context.Context, g Guards, before, after, head queue.SHA) (*guard.Change, error) {
-	if touched, err := b.touchesGuarded(ctx, g, before, after); !touched || err != nil {
-		return nil, err
+func (b *Builder) checkGuard(
+	ctx context.Context, g Guard, before, after queue.SHA, pr queue.PullRequest,
+) (obstacle *queue.Obstacle, err error) {
+	touched, err := b.touches(ctx, g.Watched, before, after)
+	if touched && err == nil {
+		obstacle, err = g.Check(func(set FileSet) (FileVersions, error) {
+			return b.readVersions(ctx, set, before, after, pr.Head)
+		})
 	}
-	change, err := b.readChange(ctx, g, before, after, head)
-	if err != nil || g.Owners || !g.OwnersAfter(*change) {
-		return change, err
+	if errors.Is(err, git.ErrTooLarge) {
+		return cannotBuild(pr, "it changes too many files to list"), nil
 	}
-	g.Owners = true
-	return b.readChange(ctx, g, before, after, head)
+	if obstacle != nil {
+		obstacle.Pull = pr.Number
+	}
+	return obstacle, err
 }
 
-// touchesGuarded reports whether a change alters a guarded file or takes a workflow away. It reads only trees.
-func (b *Builder) touchesGuarded(ctx context.Context, g Guards, before, after queue.SHA) (bool, error) {
-	g.Owners = g.Owners || g.Setup != nil // a change ahead in the batch may have turned them on
-	was, wasErr := b.guarded(ctx, g, before, after)
-	is, isErr := b.guarded(ctx, g, after, before)
-	if err := errors.Join(wasErr, isErr); err != nil || g.Setup == nil || !maps.Equal(was, is) {
-		return !maps.Equal(was, is), err
+// touches reports whether a change alters a watched file, or takes one out of the watched folder. It reads only trees.
+func (b *Builder) touches(ctx context.Context, set FileSet, before, after queue.SHA) (bool, error) {
+	was, wasErr := b.find(ctx, set, before, after)
+	is, isErr := b.find(ctx, set, after, before)
+	if err := errors.Join(wasErr, isErr); err != nil || !maps.Equal(was, is) {
+		return true, err
 	}
-	err := errors.Join(b.addWorkflows(ctx, was, before), b.addWorkflows(ctx, is, after))
+	err := errors.Join(b.addFolder(ctx, was, set, before), b.addFolder(ctx, is, set, after))
 	for path, entry := range was {
 		if entry.IsFile() && !is[path].IsFile() {
 			return true, err
@@ -68,37 +75,39 @@ func (b *Builder) touchesGuarded(ctx context.Context, g Guards, before, after qu
 	return false, err
 }
 
-func (b *Builder) readChange(ctx context.Context, g Guards, before, after, head queue.SHA) (*guard.Change, error) {
-	was, wasErr := b.guarded(ctx, g, before, "")
-	is, isErr := b.guarded(ctx, g, after, "")
-	own, ownErr := b.headAliases(ctx, g, head)
-	if err := errors.Join(wasErr, isErr, ownErr); err != nil {
-		return nil, err
+func (b *Builder) readVersions(ctx context.Context, set FileSet, before, after, head queue.SHA) (FileVersions, error) {
+	commit, err := b.repo.ReadCommit(ctx, head)
+	if err != nil {
+		return FileVersions{}, err
 	}
-	if g.Setup != nil {
-		if err := errors.Join(b.addWorkflows(ctx, was, before), b.addWorkflows(ctx, is, after)); err != nil {
-			return nil, err
-		}
+	var own entries
+	if set.InHead != "" {
+		own, err = b.find(ctx, FileSet{Paths: []string{set.InHead}}, commit.Tree, "")
 	}
-	if err := b.repo.FetchObjects(ctx, slices.Concat(git.IDs(was), git.IDs(is), git.IDs(own))); err != nil {
-		return nil, err
+	was, wasErr := b.find(ctx, set, before, "")
+	is, isErr := b.find(ctx, set, after, "")
+	if err := errors.Join(err, wasErr, isErr); err != nil {
+		return FileVersions{}, err
 	}
-	old, wasErr := b.readEntries(ctx, was)
-	now, isErr := b.readEntries(ctx, is)
-	heads, ownErr := b.readEntries(ctx, own)
-	change := guard.Change{Before: old, After: now, HeadAliases: heads[owners.AliasesPath].Data}
-	return &change, errors.Join(wasErr, isErr, ownErr)
+	if err := errors.Join(b.addFolder(ctx, was, set, before), b.addFolder(ctx, is, set, after)); err != nil {
+		return FileVersions{}, err
+	}
+	files, err := b.readAll(ctx, was, is, own)
+	if err != nil {
+		return FileVersions{}, err
+	}
+	return FileVersions{Before: files[0], After: files[1], InHead: files[2][set.InHead]}, nil
 }
 
-// guarded finds a tree's guarded files. It passes over the OWNERS of folders that another tree has just the same.
-func (b *Builder) guarded(ctx context.Context, g Guards, tree, other queue.SHA) (found entries, err error) {
+// find looks up a set's Paths and Name in a tree. It does not look for the Name in folders that other has unchanged.
+func (b *Builder) find(ctx context.Context, set FileSet, tree, other queue.SHA) (found entries, err error) {
 	found = entries{}
-	if g.Owners {
-		if found, err = b.repo.Named(ctx, owners.FileName, tree, other); err != nil {
+	if set.Name != "" {
+		if found, err = b.repo.Named(ctx, set.Name, tree, other); err != nil {
 			return nil, err
 		}
 	}
-	for _, path := range g.Paths() {
+	for _, path := range set.Paths {
 		if found[path], err = b.repo.Lookup(ctx, tree, path); err != nil {
 			return nil, err
 		}
@@ -106,44 +115,36 @@ func (b *Builder) guarded(ctx context.Context, g Guards, tree, other queue.SHA) 
 	return found, nil
 }
 
-func (b *Builder) headAliases(ctx context.Context, g Guards, head queue.SHA) (entries, error) {
-	commit, err := b.repo.ReadCommit(ctx, head)
-	if !g.Owners || err != nil {
-		return nil, err
+func (b *Builder) addFolder(ctx context.Context, to entries, set FileSet, tree queue.SHA) error {
+	if set.Folder == "" {
+		return nil
 	}
-	entry, err := b.repo.Lookup(ctx, commit.Tree, owners.AliasesPath)
-	return entries{owners.AliasesPath: entry}, err
-}
-
-func (b *Builder) addWorkflows(ctx context.Context, to entries, tree queue.SHA) error {
-	inside, err := b.repo.List(ctx, tree, actions.Folder)
+	inside, err := b.repo.List(ctx, tree, set.Folder)
 	for name, entry := range inside {
-		if actions.IsFile(name) {
-			to[actions.Folder+"/"+name] = entry
+		if set.InFolder(name) {
+			to[set.Folder+"/"+name] = entry
 		}
 	}
 	return err
 }
 
-func (b *Builder) readEntries(ctx context.Context, found entries) (guard.Files, error) {
-	files := guard.Files{}
-	for path, entry := range found {
-		var f guard.File
-		switch {
-		case entry.IsFile():
-			f.Type = guard.Regular
-		case entry.IsBlob():
-			f.Type = guard.Link
-		case entry.ID != "":
-			f.Type = guard.Folder
-		}
-		if entry.IsBlob() {
-			var err error
-			if f.Data, _, err = b.repo.ReadFile(ctx, entry.ID); err != nil {
-				return nil, err
-			}
-		}
-		files[path] = f
+// readAll reads groups of entries with one fetch.
+func (b *Builder) readAll(ctx context.Context, groups ...entries) ([]map[string]File, error) {
+	var blobs []queue.SHA
+	for _, group := range groups {
+		blobs = slices.Concat(blobs, git.IDs(group))
 	}
-	return files, nil
+	err := b.repo.FetchObjects(ctx, blobs)
+	files := make([]map[string]File, len(groups))
+	for i, group := range groups {
+		files[i] = map[string]File{}
+		for path, entry := range group {
+			f := File{Entry: entry}
+			if entry.IsBlob() && err == nil {
+				f.Data, _, err = b.repo.ReadFile(ctx, entry.ID)
+			}
+			files[i][path] = f
+		}
+	}
+	return files, err
 }

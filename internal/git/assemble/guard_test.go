@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/submitqueue/submit-queue/internal/decide/guard"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 func TestOwnersAreGuardedInEveryFolderAndCombination(t *testing.T) {
 	eachMethod(t, func(t *testing.T, w *world) {
-		w.options.Owners = true
+		w.configure(w.options.Method, guard.Rules{Owners: true})
 		w.pushToBase(files{
 			"OWNERS": "approvers: [ann]\n", "far/off/OWNERS": "approvers: [team]\n", "old/OWNERS": "[\n",
 			"x/OWNERS":       "{}\n",

@@ -18,8 +18,6 @@ type Finding struct {
 
 // Inspect finds which pull requests have landed and which hold others. For those that have not landed, it fetches only commits.
 func (b *Builder) Inspect(ctx context.Context, base queue.SHA, pulls []queue.PullRequest) (map[queue.Number]Finding, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	findings := map[queue.Number]Finding{}
 	if len(pulls) == 0 {
 		return findings, nil

@@ -47,9 +47,9 @@ func (b *Builder) step(ctx context.Context, o Options, onto git.Commit, pr queue
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case o.method() == queue.Merge:
+	case o.Method == queue.Merge:
 		return []draft{{tree: tree, merges: []queue.SHA{pr.Head}, sources: sources}}, nil, nil
-	case o.method() == queue.Squash || len(f.own) == 1:
+	case o.Method == queue.Squash || len(f.own) == 1:
 		return []draft{{tree: tree, author: sources[0].Author, sources: sources}}, nil, nil
 	}
 	return b.replay(ctx, onto.Tree, tree, pr, sources)

@@ -15,8 +15,6 @@ var ErrForged = errors.New("the trial differs from its recomputation")
 
 // Verify checks that the commits from base to tip are exactly what members add, in order, at their heads.
 func (b *Builder) Verify(ctx context.Context, o Options, base, tip queue.SHA, members []queue.PullRequest) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if err := b.prepareToVerify(ctx, base, tip, members); err != nil {
 		return err
 	}
@@ -64,12 +62,10 @@ func (b *Builder) Verify(ctx context.Context, o Options, base, tip queue.SHA, me
 // VerifyTrees is Verify for landing through the API, where GitHub makes its own commits and only trees can match.
 // It gives the tree that the base must have after each member.
 func (b *Builder) VerifyTrees(ctx context.Context, o Options, base, tip queue.SHA, members []queue.PullRequest) ([]queue.SHA, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if err := b.prepareToVerify(ctx, base, tip, members); err != nil {
 		return nil, err
 	}
-	o.RecordTrees, o.Guards = true, Guards{}
+	o.RecordTrees, o.Guard = true, Guard{}
 	trees, obstacle, err := b.rehearse(ctx, o, base, members)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,7 @@ func TestVerifyRefusesEveryDifference(t *testing.T) {
 			"a base that moved":     {w.Commit("Later", nil, w.base), tip, both},
 			"a base that went back": {queue.SHA(w.Git("rev-parse", "main^")), tip, both},
 		}
-		if w.options.Commit.Method != queue.Merge {
+		if w.options.Method != queue.Merge {
 			attempts["another author"] = attempt{w.base, w.tamper(tip, "author alice", "author mallory"), both}
 		}
 		for name, try := range attempts {

@@ -8,6 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide/guard"
+	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/git/gittest"
@@ -43,11 +46,16 @@ func lines(edits map[int]string) string {
 
 func newWorld(t testing.TB, method queue.Method) *world {
 	w := &world{Remote: gittest.New(t), t: t}
-	w.url, w.options.Commit.Method = w.URL(), method
+	w.url = w.URL()
+	w.configure(method, guard.Rules{})
 	w.base = w.Commit("Start", files{"README": "hello\n", "src/long": lines(nil)})
 	w.Set("main", w.base)
 	w.restart()
 	return w
+}
+
+func (w *world) configure(method queue.Method, rules guard.Rules) {
+	w.options = engine.AssembleOptions(config.Settings{Method: method}, rules)
 }
 
 func eachMethod(t *testing.T, test func(t *testing.T, w *world)) {

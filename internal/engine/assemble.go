@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide/guard"
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// AssembleOptions says how a base's trials are made. The caller adds MayChange and BaseAtConsent.
+func AssembleOptions(s config.Settings, rules guard.Rules) assemble.Options {
+	style := wording.CommitOptions{Method: s.Method, Suffix: s.MessageSuffix, Template: s.CommitMessage}
+	return assemble.Options{
+		Method:      s.Method,
+		RecordTrees: s.Landing == queue.API,
+		CommitMessage: func(pr queue.PullRequest, batch []queue.Number, first string) (string, error) {
+			return wording.CommitMessage(style, pr, batch, first)
+		},
+		ControlMessage: wording.ControlMessage,
+		TestPushNote:   wording.TestPushNote,
+		Guard:          fileGuard(rules),
+	}
+}
+
+func fileGuard(rules guard.Rules) assemble.Guard {
+	// On the default branch, a change to the config can make OWNERS files count: this one, or one ahead in the batch.
+	widest := rules
+	widest.Owners = rules.Owners || rules.Setup != nil
+	check := func(read func(assemble.FileSet) (assemble.FileVersions, error)) (*queue.Obstacle, error) {
+		files, err := read(guardedFiles(rules))
+		if err == nil && !rules.Owners && rules.OwnersAfter(guardedChange(files)) {
+			files, err = read(guardedFiles(widest))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if breach := rules.Check(guardedChange(files)); breach != nil {
+			return &queue.Obstacle{Kind: queue.BreaksConfig, Files: []string{breach.Path}, Detail: breach.Detail}, nil
+		}
+		return nil, nil
+	}
+	return assemble.Guard{Watched: guardedFiles(widest), Check: check}
+}
+
+func guardedFiles(rules guard.Rules) assemble.FileSet {
+	set := assemble.FileSet{Paths: rules.Paths()}
+	if rules.Owners {
+		set.Name, set.InHead = guard.OwnersName, guard.AliasesPath
+	}
+	if rules.Setup != nil {
+		set.Folder, set.InFolder = actions.Folder, actions.IsFile
+	}
+	return set
+}
+
+func guardedChange(v assemble.FileVersions) guard.Change {
+	return guard.Change{Before: guardFiles(v.Before), After: guardFiles(v.After), HeadAliases: v.InHead.Data}
+}
+
+func guardFiles(files map[string]assemble.File) guard.Files {
+	all := guard.Files{}
+	for path, f := range files {
+		kind := guard.Absent
+		switch {
+		case f.IsFile():
+			kind = guard.Regular
+		case f.IsBlob():
+			kind = guard.Link
+		case f.ID != "":
+			kind = guard.Folder
+		}
+		all[path] = guard.File{Type: kind, Data: f.Data}
+	}
+	return all
+}
