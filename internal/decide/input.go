@@ -7,7 +7,9 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/kube"
 	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -15,7 +17,7 @@ import (
 // Input is one pull request, with its conversation read once for all the questions that follow.
 type Input struct {
 	Gate gate.Input
-	Kube gate.Input
+	Kube kube.Input
 }
 
 // inputFacts are all that an Input is made from, beside the pull request.
@@ -32,36 +34,77 @@ type inputFacts struct {
 	changeAsked     bool
 }
 
+// newInput is the one place where the Kubernetes workflow meets the gate.
 func newInput(f inputFacts, pr queue.PullRequest) Input {
 	s := f.settings
+	workflow := kubeOptions(s)
+	rules := gate.Options{Served: f.served, Label: s.Labels[0], Priority: s.Priority, Approvals: s.Approvals,
+		KeepApprovals: s.KeepApprovals, HeadChecks: f.headChecks, Rules: f.rules}
+	rules.OtherLabels, rules.BlockLabels, rules.NeverBlock = workflow.Labels(s.Labels[1:], s.BlockLabels)
+	gateFacts := gate.Facts{PushTime: f.pushed}
+	if f.change != nil {
+		gateFacts.Files, gateFacts.FilesKnown = f.change.Files(), true
+	}
+	kubeFacts := kube.Facts{Served: f.served, Admins: f.admins, Label: rules.Label,
+		Helpful: slices.Concat(s.Labels, s.Priority), Blocks: rules.Blocks}
+	if s.Owners {
+		kubeFacts.Change = f.change
+	}
+
+	rights := command.Rights{Self: f.self, Author: pr.Author, Writers: f.writers, TrustedBots: s.TrustedBots}
+	conversation := command.Read(pr, f.now, workflow.Grant(rights, kubeFacts, f.changeAsked), workflow.Dialect())
+	g := gate.Open(rules, gateFacts, conversation)
+	kubeFacts.AfterPush, kubeFacts.LacksPushTime, kubeFacts.Voided = g.AfterPush, g.LacksPushTime(), g.Voided()
+	k := kube.Open(workflow, kubeFacts, conversation)
+
+	g.Extras = gate.Extras{Conditions: k.Conditions, Moments: k.Moments(), NeedsPushTime: k.NeedsPushTime(),
+		Endorsed: k.Endorsed()}
+	g.Extras.Adding, g.Extras.Removing = k.Changing()
+	g.Extras.Due, g.Extras.Since = k.Rank()
+	return Input{g, k}
+}
+
+func kubeOptions(s config.Settings) kube.Options {
 	frozen := slices.Clone(s.BlockMilestones)
 	for i, title := range frozen {
 		if strings.EqualFold(title, config.NoMilestone) {
 			frozen[i] = ""
 		}
 	}
-	labels := s.Labels
-	facts := gate.Facts{Now: f.now, Self: f.self, Writers: f.writers, Admins: f.admins, PushTime: f.pushed}
-	if f.change != nil {
-		facts.Files, facts.FilesKnown = f.change.Files(), true
-	}
-	if s.Owners { // approved only mirrors what OWNERS say
-		labels = append([]queue.Label{labels[0]}, slices.DeleteFunc(slices.Clone(labels[1:]), queue.ApprovedLabel.Is)...)
-		facts.Change, facts.Unlisted = f.change, f.changeAsked && f.change == nil
-	}
-	in := gate.Open(gate.Options{Served: f.served, Labels: labels, BlockLabels: s.BlockLabels, Priority: s.Priority,
-		Approvals: s.Approvals, KeepApprovals: s.KeepApprovals, TrustedBots: s.TrustedBots, HeadChecks: f.headChecks,
-		Rules: f.rules, Workflow: gate.Workflow{AnyLabels: s.AnyLabels, BlockMilestones: frozen, BlockWIP: s.BlockWIP,
-			MilestoneOrder: s.MilestoneOrder, KeepPlace: s.KeepPlace, ChatCommands: s.ChatCommands, Owners: s.Owners,
-			ReleaseNotes: s.ReleaseNotes, CherryPicks: s.CherryPicks}}, facts, pr)
-	return Input{in, in}
+	return kube.Options{AnyLabels: s.AnyLabels, BlockMilestones: frozen, BlockWIP: s.BlockWIP,
+		MilestoneOrder: s.MilestoneOrder, KeepPlace: s.KeepPlace, ChatCommands: s.ChatCommands, Owners: s.Owners,
+		ReleaseNotes: s.ReleaseNotes, CherryPicks: s.CherryPicks}
 }
 
 // People lists those whose permission bears on the pull request and is not among the facts.
-func (in Input) People() []queue.Login { return in.Gate.People() }
+func (in Input) People() []queue.Login {
+	if in.Gate.Pull.State != queue.PullOpen && !in.Kube.HasPicks() {
+		return nil
+	}
+	return slices.DeleteFunc(append(in.Kube.People(), in.Gate.People()...), func(who queue.Login) bool {
+		_, known := in.Gate.Rights.Writers[who.Key()]
+		return known || who == "" || who.Bot()
+	})
+}
 
-// NeedsPushTime reports whether anything turns on when the head was pushed, and nobody has looked that up.
+// NeedsPushTime reports whether anything depends on when the head was pushed, and nobody has looked that up.
 func (in Input) NeedsPushTime() bool { return in.Gate.NeedsPushTime() }
 
-// Pending is what the pull request's commands still ask of the queue.
-func (in Input) Pending() gate.Pending { return in.Gate.Pending() }
+// Pending is what a pull request's commands still ask of the queue, but for Kube's Requests and Picks.
+type Pending struct {
+	gate.Pending
+	NoNote bool // add the label that says it needs no release note
+}
+
+// Any reports whether there is something to do.
+func (p Pending) Any() bool {
+	return p.Label || p.Unlabel || p.NoNote || len(p.Denied)+len(p.Tries) > 0
+}
+
+// Pending holds the denials of both sides to one limit on answers.
+func (in Input) Pending() Pending {
+	p := in.Gate.Pending()
+	noNote, denied := in.Kube.Pending()
+	p.Denied = in.Gate.WorthAnswering(append(p.Denied, denied...))
+	return Pending{p, noNote}
+}

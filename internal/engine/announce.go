@@ -25,7 +25,7 @@ func (l *lane) announce(ctx context.Context) error {
 	for _, v := range l.verdicts {
 		var err error
 		switch told := l.told(v); {
-		case l.cases[v.Pull.Number].ClosedTooSoon():
+		case l.cases[v.Pull.Number].Gate.ClosedTooSoon():
 			err = l.reopen(ctx, v)
 		case v.State == queue.Verifying, !l.served && !told:
 		case v.State == queue.Merged:
@@ -64,7 +64,7 @@ func (l *lane) announce(ctx context.Context) error {
 
 // told reports whether the queue has said anything of its own accord on a pull request.
 func (l *lane) told(v queue.Verdict) bool {
-	_, commented := l.cases[v.Pull.Number].OwnComment(stored.StatusComment)
+	_, commented := l.cases[v.Pull.Number].Gate.OwnComment(stored.StatusComment)
 	return commented || stored.ReadHeadMarker(l.pulls[v.Pull.Number].Signals).Pull != 0
 }
 
@@ -157,13 +157,13 @@ func standing(v queue.Verdict, text string) string {
 }
 
 func (l *lane) commentStale(v queue.Verdict, body string) (stale, exists bool) {
-	note, exists := l.cases[v.Pull.Number].OwnComment(stored.StatusComment)
+	note, exists := l.cases[v.Pull.Number].Gate.OwnComment(stored.StatusComment)
 	return strings.TrimSpace(note.Body) != body, exists
 }
 
 func (l *lane) putComment(ctx context.Context, v queue.Verdict, body string) error {
 	pr := l.pulls[v.Pull.Number]
-	if note, exists := l.open(pr).OwnComment(stored.StatusComment); exists {
+	if note, exists := l.open(pr).Gate.OwnComment(stored.StatusComment); exists {
 		return l.editComment(ctx, pr, note.ID, body)
 	}
 	return l.comment(ctx, pr, body)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
-	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/kube/chat"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
@@ -20,8 +19,8 @@ func (c *cycle) learnAssignments(ctx context.Context) error {
 		if pr.State != queue.PullOpen || !c.config.For(pr.Base, pr.Base == c.overview.DefaultBranch).ChatCommands {
 			continue
 		}
-		if slices.ContainsFunc(command.In(*pr, true), func(g command.Given) bool {
-			return chat.AboutPeople(g.Command) && c.began.Sub(g.Order.At) < gate.CommandWindow
+		if slices.ContainsFunc(command.In(*pr, true), func(g queue.Command) bool {
+			return chat.AboutPeople(g) && c.began.Sub(g.At) < command.Window
 		}) {
 			numbers = append(numbers, n)
 		}
@@ -39,7 +38,7 @@ func (l *lane) converse(ctx context.Context) error {
 		return nil
 	}
 	for _, pr := range l.live() {
-		if err := l.tolerate(l.grantAll(ctx, pr, l.cases[pr.Number].Requests())); err != nil {
+		if err := l.tolerate(l.grantAll(ctx, pr, l.cases[pr.Number].Kube.Requests())); err != nil {
 			return err
 		}
 	}
@@ -59,8 +58,8 @@ func (l *lane) grantAll(ctx context.Context, pr *queue.PullRequest, wishes chat.
 		if err != nil {
 			return err
 		}
-		if w.Order.Denial = denial; denial != "" {
-			refused = append(refused, w.Order)
+		if w.Command.Denial = denial; denial != "" {
+			refused = append(refused, w.Command)
 		}
 	}
 	for _, o := range chat.Answers(refused) {
@@ -102,7 +101,7 @@ func (l *lane) assign(ctx context.Context, pr *queue.PullRequest, w chat.Request
 			return queue.CannotAsk, err
 		}
 	}
-	l.tell(queue.LogEntry{Kind: queue.DidAssign, Pulls: []queue.Number{pr.Number}, Detail: w.Order.Name + " " + w.Name})
+	l.tell(queue.LogEntry{Kind: queue.DidAssign, Pulls: []queue.Number{pr.Number}, Detail: w.Command.Word() + " " + w.Name})
 	return "", nil
 }
 
@@ -136,7 +135,7 @@ func (l *lane) mirror(ctx context.Context) error {
 }
 
 func (l *lane) relabel(ctx context.Context, pr *queue.PullRequest) error {
-	c := l.open(pr)
+	c := l.open(pr).Kube
 	add, remove := c.ConditionLabels()
 	byFolder, err := l.existing(ctx, c.OwnersLabels())
 	if err != nil {

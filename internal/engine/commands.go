@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/decide"
+	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -40,7 +41,7 @@ var anyonesDenials = []queue.Denial{
 
 // refuseOrders answers each command that will not be carried out. Anyone can comment, so the answers
 // wait their turn in the budget.
-func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties gate.Pending) error {
+func (l *lane) refuseOrders(ctx context.Context, pr *queue.PullRequest, duties decide.Pending) error {
 	if l.verdict(pr.Number).State == queue.Merged {
 		return nil
 	}
@@ -68,7 +69,7 @@ func (l *lane) answer(ctx context.Context, pr *queue.PullRequest, o queue.Comman
 }
 
 func (l *lane) reply(ctx context.Context, pr *queue.PullRequest, m stored.CommentMarker, text string) error {
-	if slices.ContainsFunc(l.open(pr).OwnComments(), func(n gate.OwnComment) bool { return n.Marker == m }) {
+	if slices.ContainsFunc(l.open(pr).Gate.OwnComments(), func(n command.OwnComment) bool { return n.Marker == m }) {
 		return nil // one comment gave the command twice
 	}
 	if err := l.comment(ctx, pr, m.On(text)); err != nil {

@@ -39,7 +39,7 @@ func (l *lane) finish(ctx context.Context, view queue.BaseQueue, v queue.Verdict
 }
 
 func (l *lane) saidLanded(v queue.Verdict) bool {
-	note, _ := l.cases[v.Pull.Number].OwnComment(stored.StatusComment)
+	note, _ := l.cases[v.Pull.Number].Gate.OwnComment(stored.StatusComment)
 	return note.Marker.Head == v.Pull.Head
 }
 

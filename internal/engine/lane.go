@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -36,7 +37,7 @@ type lane struct {
 	refusals map[queue.Number]stored.Backoff // met in this cycle, and not yet in a status
 
 	// What judge makes of it all.
-	cases    map[queue.Number]gate.Input
+	cases    map[queue.Number]decide.Input
 	verdicts []queue.Verdict
 	index    map[queue.Number]int // into verdicts
 	trials   []queue.Trial
@@ -95,10 +96,10 @@ func (l *lane) tell(d queue.LogEntry) {
 
 // judge derives every verdict and trial from the facts. It is called again whenever they change.
 func (l *lane) judge() {
-	l.cases, l.verdicts = map[queue.Number]gate.Input{}, nil
+	l.cases, l.verdicts = map[queue.Number]decide.Input{}, nil
 	for _, pr := range l.members() {
 		l.cases[pr.Number] = l.open(pr)
-		v := l.cases[pr.Number].Verdict()
+		v := l.cases[pr.Number].Gate.Verdict()
 		if landed, ok := l.landings[head{pr.Number, pr.Head}]; ok && (landed.proven || v.State == queue.Merged) {
 			v.State, v.LandedAs = queue.Merged, landed.commit
 		}

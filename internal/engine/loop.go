@@ -117,7 +117,7 @@ func (l *lane) awaitsOwnChecks(v queue.Verdict) bool {
 		return false
 	}
 	running := false
-	for _, r := range checks.Results(l.cases[v.Pull.Number].HeadChecks, v.Pull.Signals) {
+	for _, r := range checks.Results(l.cases[v.Pull.Number].Gate.HeadChecks, v.Pull.Signals) {
 		if r.Outcome == queue.OutcomeFailure {
 			return false
 		}

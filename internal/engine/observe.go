@@ -12,6 +12,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -77,7 +78,7 @@ func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selec
 			s.Numbers = append(s.Numbers, m.Pull)
 		}
 	}
-	since := c.began.Add(-gate.CommandWindow)
+	since := c.began.Add(-command.Window)
 	comments, err := c.gh.RecentComments(ctx, since)
 	if err != nil {
 		return s, err
@@ -117,7 +118,7 @@ func (c *cycle) needsHeadChecks() bool {
 
 // looseEnd reports whether what the queue has said on a pull request may not be its last word.
 func (c *cycle) looseEnd(pr queue.PullRequest) bool {
-	if pr.State != queue.PullMerged && c.began.Sub(pr.Updated) < gate.CommandWindow &&
+	if pr.State != queue.PullMerged && c.began.Sub(pr.Updated) < command.Window &&
 		slices.ContainsFunc(pr.Comments, func(comment queue.Comment) bool {
 			m, _ := stored.ReadCommentMarker(comment.Body)
 			return m.Outgrown(pr)
@@ -197,7 +198,7 @@ func (l *lane) observe(ctx context.Context) (err error) {
 func (l *lane) idle() bool {
 	return len(l.branches) == 0 && !l.looking && !slices.ContainsFunc(l.members(), func(pr *queue.PullRequest) bool {
 		c := l.open(pr)
-		return pr.State == queue.PullOpen && (l.settings.Owners || c.Labelled() || l.looseEnd(*pr) || c.NeedsPushTime() || c.Pending().Any())
+		return pr.State == queue.PullOpen && (l.settings.Owners || c.Gate.Labelled() || l.looseEnd(*pr) || c.NeedsPushTime() || c.Pending().Any())
 	})
 }
 

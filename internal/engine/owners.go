@@ -58,7 +58,7 @@ func (l *lane) learnOwners(ctx context.Context) error {
 		return err
 	}
 	for _, pr := range open {
-		for _, who := range l.open(pr).Rescuers() {
+		for _, who := range l.open(pr).Kube.Rescuers() {
 			admin, err := l.gh.Admin(ctx, who)
 			if err != nil {
 				return err

@@ -63,7 +63,7 @@ const (
 func (l *lane) learnArrivals(ctx context.Context) error {
 	var wanted []gate.Input
 	for _, pr := range l.members() {
-		if c := l.open(pr); c.NeedsPushTime() {
+		if c := l.open(pr).Gate; c.NeedsPushTime() {
 			wanted = append(wanted, c)
 		}
 	}

@@ -22,9 +22,9 @@ func (l *lane) cherryPick(ctx context.Context) error {
 	}
 	owed, branches := map[queue.Number][]cherrypick.Request{}, []queue.Branch{}
 	for _, pr := range l.members() {
-		owed[pr.Number] = l.open(pr).Picks()
+		owed[pr.Number] = l.open(pr).Kube.Picks()
 		for _, r := range owed[pr.Number] {
-			if r.Order.Denial == "" && !slices.Contains(branches, r.Target) {
+			if r.Denial == "" && !slices.Contains(branches, r.Target) {
 				branches = append(branches, r.Target)
 			}
 		}
@@ -46,18 +46,18 @@ func (l *lane) servePicks(ctx context.Context, pr *queue.PullRequest, requests [
 	v, waiting := *l.verdict(pr.Number), false
 	for _, r := range requests {
 		switch {
-		case r.Order.Denial != "":
+		case r.Denial != "":
 		case tips[r.Target] == "":
-			r.Order.Denial = queue.NoSuchBranch
+			r.Denial = queue.NoSuchBranch
 		case v.State == queue.Closed:
-			r.Order.Denial = queue.NotMerged
+			r.Denial = queue.NotMerged
 		}
 		var answer string
 		switch {
-		case r.Order.Denial == queue.NotAllowed && !l.spend():
+		case r.Denial == queue.NotAllowed && !l.spend():
 			continue
-		case r.Order.Denial != "":
-			answer = wording.Denial(r.Order, v)
+		case r.Denial != "":
+			answer = wording.Denial(r.Command, v)
 		case v.State != queue.Merged:
 			waiting = true
 			continue
@@ -85,19 +85,19 @@ func (l *lane) servePicks(ctx context.Context, pr *queue.PullRequest, requests [
 	return nil
 }
 
-func (l *lane) describePick(v queue.Verdict, r cherrypick.Request) wording.Pick {
+func (l *lane) describePick(v queue.Verdict, r cherrypick.Request) cherrypick.Pick {
 	isDefault := r.Target == l.overview.DefaultBranch
-	return wording.Pick{RepoURL: l.gh.URL(), By: r.Order.By, Pull: v.Pull, LandedAs: v.LandedAs, Target: r.Target, Branch: cherrypick.Branch(v.Pull.Number, r.Target),
+	return cherrypick.Pick{RepoURL: l.gh.URL(), By: r.By, Pull: v.Pull, LandedAs: v.LandedAs, Target: r.Target, Branch: cherrypick.Branch(v.Pull.Number, r.Target),
 		Served: isDefault || l.config.Serves(r.Target), Commands: l.config.For(r.Target, isDefault).ChatCommands, Unchecked: l.dispatches()}
 }
 
-func (l *lane) hindered(ctx context.Context, p wording.Pick, why queue.Obstacle) (answer string, err error) {
+func (l *lane) hindered(ctx context.Context, p cherrypick.Pick, why queue.Obstacle) (answer string, err error) {
 	p.Before, p.After, err = l.builder.LandedBetween(ctx, p.Pull, p.LandedAs)
 	return p.Hindered(why), err
 }
 
 // openPick returns the answer to a request. The branch's name is what keeps a second run, or a second request, to one pull request.
-func (l *lane) openPick(ctx context.Context, p wording.Pick, onto queue.SHA) (answer string, err error) {
+func (l *lane) openPick(ctx context.Context, p cherrypick.Pick, onto queue.SHA) (answer string, err error) {
 	n, err := l.gh.PullFrom(ctx, p.Branch)
 	if err != nil {
 		return "", err
@@ -142,7 +142,7 @@ func (l *lane) openPick(ctx context.Context, p wording.Pick, onto queue.SHA) (an
 
 // landedAs finds the commit that brought a pull request to its base. Git knows the queue's own
 // landings best: GitHub, like a fresh verdict, may name the tip of the whole batch.
-func (l *lane) landedAs(ctx context.Context, p wording.Pick) (queue.SHA, error) {
+func (l *lane) landedAs(ctx context.Context, p cherrypick.Pick) (queue.SHA, error) {
 	if err := l.git(ctx, l.self()); err != nil {
 		return "", err
 	}

@@ -19,8 +19,8 @@ func presumeWriters(lanes []*lane) map[queue.Login]bool {
 		for _, pr := range l.members() {
 			seen, given := stored.MarkerOf(*pr).Written, command.In(*pr, l.settings.ChatCommands)
 			for _, who := range l.open(pr).People() {
-				commanded := slices.ContainsFunc(given, func(g command.Given) bool {
-					return g.Order.By.Is(who) && !g.Order.At.After(seen) && slices.Contains(forWriters, g.Name) && !g.Cancels()
+				commanded := slices.ContainsFunc(given, func(g queue.Command) bool {
+					return g.By.Is(who) && !g.At.After(seen) && slices.Contains(forWriters, g.Name) && !command.Cancels(g)
 				})
 				labelled := slices.ContainsFunc(pr.Events, func(e queue.Event) bool { return e.Kind == queue.Labeled && e.Actor.Is(who) })
 				posted := slices.ContainsFunc(pr.Signals, func(s queue.Signal) bool { return s.Creator.Is(who) })

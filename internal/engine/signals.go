@@ -58,7 +58,7 @@ func (l *lane) learnHeadChecks(ctx context.Context, landing ...queue.Number) err
 		}
 		_, known := l.producers.replaced[statusesOf(pr.Head, pr.Signals)]
 		if required.RestsOnStatus(pr.Signals) && (known || len(landing) > 0 ||
-			stored.MarkerOf(*pr).State == queue.Blocked && l.open(pr).Verdict().State != queue.Blocked) {
+			stored.MarkerOf(*pr).State == queue.Blocked && l.open(pr).Gate.Verdict().State != queue.Blocked) {
 			replaced, err := l.replacedStatuses(ctx, pr.Head, pr.Signals)
 			if err != nil {
 				return err

@@ -19,7 +19,7 @@ func (l *lane) learnTeams(ctx context.Context) (err error) {
 	}
 	var ids []queue.TeamID
 	for _, pr := range l.members() {
-		for _, required := range l.open(pr).RequiredReviewers() {
+		for _, required := range l.open(pr).Gate.RequiredReviewers() {
 			ids = append(ids, required.Team)
 		}
 	}

@@ -3,37 +3,13 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/decide/command"
-	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/kube/cherrypick"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
-
-func (l *lane) workflow() gate.Workflow {
-	s := l.settings
-	frozen := slices.Clone(s.BlockMilestones)
-	for i, title := range frozen {
-		if strings.EqualFold(title, config.NoMilestone) {
-			frozen[i] = ""
-		}
-	}
-	return gate.Workflow{AnyLabels: s.AnyLabels, BlockMilestones: frozen, MilestoneOrder: s.MilestoneOrder, KeepPlace: s.KeepPlace,
-		BlockWIP:     s.BlockWIP,
-		ChatCommands: s.ChatCommands, Owners: s.Owners, ReleaseNotes: s.ReleaseNotes, CherryPicks: s.CherryPicks}
-}
-
-// requiredLabels leaves out approved where it only mirrors what OWNERS say.
-func (l *lane) requiredLabels() []queue.Label {
-	labels := l.settings.Labels
-	if !l.settings.Owners {
-		return labels
-	}
-	return append([]queue.Label{labels[0]}, slices.DeleteFunc(slices.Clone(labels[1:]), queue.ApprovedLabel.Is)...)
-}
 
 // hasWorkflow reports whether a part of the Kubernetes workflow is on that acts on pull requests outside the queue.
 func hasWorkflow(s config.Settings) bool {

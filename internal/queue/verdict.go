@@ -58,6 +58,15 @@ type Condition struct {
 	Folders    []Folder // that OwnersApprove waits for; none if the changed files could not be read
 }
 
+// Listing makes a condition with these items.
+func Listing[T ~string](kind ConditionKind, met bool, items []T) Condition {
+	c := Condition{Kind: kind, Met: met}
+	for _, item := range items {
+		c.Items = append(c.Items, string(item))
+	}
+	return c
+}
+
 // Folder is a part of a change that lacks an owner's approval.
 type Folder struct {
 	Path      string
@@ -131,17 +140,26 @@ const (
 	InDescription Place = "description"
 )
 
-// Command is a command in a comment, a review or the description.
+// CommandName is a command's word, in lower case and without the slash.
+type CommandName string
+
+// Command is one thing that someone asks for in a comment, a review or the description.
 type Command struct {
-	Name    string // without the slash
-	Alias   string // the word that was typed, where /lgtm or a stop stands for /merge or /cancel
-	Arg     string
+	Name    CommandName
+	Alias   CommandName // the word that was typed, where it stands for another
+	Arg     string      // the words after the name, with one space between them; a stop's reason is left out
+	Unclear bool        // it may not be meant, as in "/merge?", so it is answered and never carried out
+
 	In      Place
 	Comment CommentID
+	Commit  SHA // that its review is of
 	By      Login
 	At      time.Time
-	Denial  Denial // empty if it stands
+	Edited  bool // its text was; anyone who can push can edit a comment, which keeps its author and time
+
+	Answered bool
+	Denial   Denial // empty if it is accepted
 }
 
 // Word is the command as its author knows it.
-func (o Command) Word() string { return cmp.Or(o.Alias, o.Name) }
+func (c Command) Word() string { return string(cmp.Or(c.Alias, c.Name)) }

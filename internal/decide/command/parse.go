@@ -8,28 +8,30 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
-// MaxBody is the longest text that is read in full, in bytes: GitHub's 65,536 characters at their widest.
-const MaxBody = 4 << 16
+// maxBody is the longest text that is read in full, in bytes: GitHub's 65,536 characters at their widest.
+const maxBody = 4 << 16
 
 var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // candidate is a command unless Markdown makes it something else.
 type candidate struct {
-	Command
-	offset   int // of its slash or first letter
-	indented bool
+	queue.Command
+	offset      int // of its slash or first letter
+	indented    bool
+	midSentence bool // as in "we should /hold this"
 }
 
-// Parse returns the commands in a Markdown text, in order. None is in a quote, code, a link or an HTML comment.
+// parse returns the commands in a Markdown text, in order. None is in a quote, code, a link or an HTML comment.
 //
 // A command starts its line, in any letter case, and an unknown word is none. A stop is read generously, since
-// missing one merges what should have waited: see Command.Stops. A grant that is not written plainly is Unclear.
+// missing one merges what should have waited: see Stops. A grant that is not written plainly is Unclear.
 // "bors r+" and "bors merge" are Merge; "bors r-" and "bors cancel" are Cancel; "bors retry" and "bors try" are
-// Retry and Try. A text over MaxBody has only its stops.
-func Parse(body string) []Command {
+// Retry and Try. A text over maxBody has only its stops.
+func parse(body string) []candidate {
 	body = strings.TrimPrefix(body, "\ufeff")
 	if strings.Contains(body, "\r") {
 		body = newlines.Replace(body)
@@ -43,7 +45,7 @@ func Parse(body string) []Command {
 				visible += "-->"
 			}
 			for _, c := range parseLine(text.Blank(visible)[:len(line)]) {
-				c.Line, c.offset = strings.TrimSpace(line), offset+c.offset
+				c.offset += offset
 				candidates = append(candidates, c)
 			}
 		}
@@ -80,15 +82,7 @@ var (
 var unspaced = []*regexp.Regexp{
 	regexp.MustCompile(`^([^/]*[\pL\d][.,;!?…—，。]+)(/.*)$`),
 	regexp.MustCompile(`^(\W*/[\pL-]+\.)(\p{Lu}[\p{Ll}'’]*[.,!]*)$`),
-	regexp.MustCompile(`(?i)^(/` + anyName() + `)(/` + anyName() + `[.,!]*)$`),
-}
-
-func anyName() string {
-	all := make([]string, len(names))
-	for i, name := range names {
-		all[i] = string(name)
-	}
-	return "(?:" + strings.Join(all, "|") + ")"
+	regexp.MustCompile(`(?i)^(/(?:` + names + `))(/(?:` + names + `)[.,!]*)$`),
 }
 
 func splitWords(line string) (words []string) {
@@ -116,6 +110,7 @@ func parseLine(line string) (found []candidate) {
 	}
 	indent := line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))]
 	atMargin := strings.Trim(indent, " \u00a0") == "" && utf8.RuneCountInString(indent) < 4
+	// open says that a command could start here: at the start of a sentence, or straight after another command.
 	open, addressed, commandLine, previous, end := true, false, false, "", 0
 	for i, word := range typed {
 		start := end + strings.Index(line[end:], word)
@@ -124,7 +119,7 @@ func parseLine(line string) (found []candidate) {
 		if previous == "" && strings.HasPrefix(bare, ">") {
 			break
 		}
-		var commands []Command
+		var commands []queue.Command
 		if mayCommand(bare) {
 			text := bare + " " + strings.Join(folded[i+1:min(i+lookAhead, len(folded))], " ")
 			switch {
@@ -138,10 +133,10 @@ func parseLine(line string) (found []candidate) {
 			}
 		}
 		for _, c := range commands {
-			c.midSentence = !open && !commandLine
 			// "@ann please /merge" asks Ann, not the queue.
-			if c.Stops() || !addressed {
-				found = append(found, candidate{c, start + max(strings.IndexByte(word, '/'), 0), indent != ""})
+			if Stops(c) || !addressed {
+				slash := start + max(strings.IndexByte(word, '/'), 0)
+				found = append(found, candidate{c, slash, indent != "", !open && !commandLine})
 			}
 		}
 		switch {
@@ -158,34 +153,33 @@ func parseLine(line string) (found []candidate) {
 }
 
 // readMidSentence gives the stop that a folded text starts with. "start / stop" and "did bors cancel it" have none.
-func readMidSentence(text string) []Command {
+func readMidSentence(text string) []queue.Command {
 	commands := read(text, nil)
 	typedAsOne := text[0] == '/' && text[1] != ' ' || strings.HasPrefix(text, "bors r")
-	if !typedAsOne || !slices.ContainsFunc(commands, Command.Stops) {
+	if !typedAsOne || !slices.ContainsFunc(commands, Stops) {
 		return nil
 	}
 	return commands
 }
 
-// read gives what a folded text starts by asking. exact holds its words as typed, if they start a line.
-func read(text string, exact []string) []Command {
+// read gives the commands that a folded text starts with. exact holds its words as typed, if they start a line.
+func read(text string, exact []string) []queue.Command {
 	p, ok := readPhrase(text)
 	if !ok {
 		return nil
 	}
-	lift := Command{Name: Hold, Args: []string{cancelWord}, Unclear: true}
 	if stop, ok := p.stop(); ok && p.mayLift() {
-		return []Command{stop, lift}
+		return []queue.Command{stop, {Name: Hold, Arg: cancelWord, Unclear: true}}
 	} else if ok {
-		return []Command{stop}
+		return []queue.Command{stop}
 	}
 	if c, ok := plain(exact); ok {
-		return []Command{c}
+		return []queue.Command{c}
 	}
 	// Elsewhere in a line, a grant that more words follow is only being talked about.
 	if c, ok := p.grant(); ok && (exact != nil || courteous(p.rest) || p.mayLift()) {
 		c.Unclear = true
-		return []Command{c}
+		return []queue.Command{c}
 	}
 	return nil
 }

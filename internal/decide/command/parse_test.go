@@ -1,7 +1,6 @@
 package command
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -45,14 +44,14 @@ var cases = []struct{ name, body, want string }{
 	{"costly paragraph", "/hold\n" + strings.Repeat("[", 9000) + "\n/merge\n\n/cc ann", "hold; cc ann"},
 	{"costly first line", "`" + strings.Repeat("[", 9000) + "\n/merge\n`\n===\n\n/hold", "hold"},
 	{"deep nesting", "/hold\n\n" + strings.Repeat(">", 9000) + "\n\n/merge", "hold"},
-	{"over the limit", "/merge\n" + strings.Repeat("a", MaxBody), ""},
+	{"over the limit", "/merge\n" + strings.Repeat("a", maxBody), ""},
 }
 
 // parsed lists a text's commands, with a question mark after each that is unclear.
 func parsed(body string) string {
 	var all []string
-	for _, c := range Parse(body) {
-		text := strings.Join(append([]string{string(c.Name)}, c.Args...), " ")
+	for _, c := range parse(body) {
+		text := strings.TrimSpace(string(c.Name) + " " + c.Arg)
 		if c.Unclear {
 			text += "?"
 		}
@@ -71,12 +70,9 @@ func TestParse(t *testing.T) {
 	}
 }
 
-func TestArguments(t *testing.T) {
-	c := Parse("/cc @Ann, bob,@ \n/remove-kind Bug kind/flake\n/sig node\n/hold Cancel\n/hold for review")
-	got := fmt.Sprint(c[0].Line, c[0].Logins(), fmt.Sprint(c[0].Labels()), "|", fmt.Sprint(c[1].Labels()), "|",
-		fmt.Sprint(c[2].Labels()), "|", c[3].Cancels(), c[4].Cancels())
-	if want := "/cc @Ann, bob,@[Ann bob][] false|[kind/bug kind/flake] true|[sig/node] false|true false"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+func TestTheUndoingForm(t *testing.T) {
+	if c := parse("/hold Cancel\n/hold for review"); !Cancels(c[0].Command) || Cancels(c[1].Command) {
+		t.Errorf("got %+v", c)
 	}
 }
 
@@ -87,19 +83,20 @@ func FuzzParse(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, c := range Parse(body) {
-			if !slices.Contains(names, c.Name) || !strings.Contains(body, c.Line) {
+		read := newlines.Replace(strings.TrimPrefix(body, "\ufeff"))
+		for _, c := range parse(body) {
+			if !slices.Contains(strings.Split(names, "|"), string(c.Name)) || c.offset >= len(read) {
 				t.Errorf("%+v is not one of the text's commands", c)
 			}
-			line := strings.ToLower(c.Line)
-			if !c.Stops() && !c.Unclear && !strings.HasPrefix(line, "/") && !strings.HasPrefix(line, "bors") {
+			line := strings.ToLower(strings.TrimSpace(read[strings.LastIndex(read[:c.offset], "\n")+1:]))
+			if !Stops(c.Command) && !c.Unclear && !strings.HasPrefix(line, "/") && !strings.HasPrefix(line, "bors") {
 				t.Errorf("%+v does not start its line", c)
 			}
 		}
 		fence := strings.Repeat("~", strings.Count(body, "~")+3)
 		quoted := "> " + strings.ReplaceAll(newlines.Replace(body), "\n", "\n> ")
 		for _, hidden := range []string{fence + "\n" + body + "\n" + fence, quoted} {
-			if got := Parse(hidden); got != nil {
+			if got := parse(hidden); got != nil {
 				t.Errorf("%q gave %+v", hidden, got)
 			}
 		}
@@ -124,7 +121,7 @@ func BenchmarkParse(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				Parse(c.body)
+				parse(c.body)
 			}
 		})
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // fold gives a text as it looks: in lower case and ordinary widths, without the characters that take no room.
@@ -46,6 +48,8 @@ var (
 	minus       = regexp.MustCompile(`^\p{Pd}(?:[\s\pP]|$)`)
 	courtesies  = regexp.MustCompile(`^(?:[\s.,!*_)。👍🎉🚀]|:\+1:|please|thanks|thank you)*$`)
 	spaceCancel = regexp.MustCompile(`^ +` + cancelWord)
+	plainWord   = regexp.MustCompile(`^(/|bors:? )([a-z-]+\+?)(.*)$`)
+	borsWords   = map[string]Name{"r+": Merge, "merge": Merge, "retry": Retry, "try": Try}
 )
 
 // longestPhrase is the number of words in "do not merge".
@@ -82,35 +86,37 @@ func mend(word string) string {
 }
 
 // stops lists the spellings of each stop, with their words run together.
-var stops = []struct {
-	Command
-	spellings []string
-}{
-	{Command{Name: Hold}, []string{"hold", "holdon", "holdoff", "onhold", "mergehold", "donotmerge", "dontmerge"}},
-	{Command{Name: Cancel}, []string{"cancel", "stop", "dequeue", "unqueue", "unmerge", "nomerge",
-		"removemerge", "cancelmerge", "mergecancel", "mergestop", "r+cancel", "retrycancel"}},
-	{Command{Name: LGTM, Args: []string{cancelWord}}, []string{"lgtmcancel", "cancellgtm", "removelgtm", "unlgtm"}},
-	{Command{Name: Approve, Args: []string{cancelWord}}, []string{"approvecancel", "cancelapprove", "removeapprove",
-		"removeapproval", "unapprove", "disapprove"}},
+var stops = map[queue.Command][]string{
+	{Name: Hold}: {"hold", "holdon", "holdoff", "onhold", "mergehold", "donotmerge", "dontmerge"},
+	{Name: Cancel}: {"cancel", "stop", "dequeue", "unqueue", "unmerge", "nomerge",
+		"removemerge", "cancelmerge", "mergecancel", "mergestop", "r+cancel", "retrycancel"},
+	{Name: LGTM, Arg: cancelWord}: {"lgtmcancel", "cancellgtm", "removelgtm", "unlgtm"},
+	{Name: Approve, Arg: cancelWord}: {"approvecancel", "cancelapprove", "removeapprove",
+		"removeapproval", "unapprove", "disapprove"},
 }
 
-func (p phrase) stop() (Command, bool) {
+func (p phrase) stop() (queue.Command, bool) {
 	switch first := p.words[0]; {
 	case (first == "r" && p.bors || first == string(Merge)) && minus.MatchString(p.rest):
-		return Command{Name: Cancel}, true
+		return queue.Command{Name: Cancel}, true
 	case first == string(Approve) && strings.Contains(p.rest, cancelWord): // wherever it stands, as in Prow
-		return Command{Name: Approve, Args: []string{cancelWord}}, true
-	case first == string(Hold) && spaceCancel.MatchString(p.rest) && courteous(spaceCancel.ReplaceAllString(p.rest, "")):
-		return Command{}, false
+		return queue.Command{Name: Approve, Arg: cancelWord}, true
+	case first == string(Hold) && liftsHold(p.rest):
+		return queue.Command{}, false
 	}
 	for n := range p.words {
-		for _, s := range stops {
-			if slices.Contains(s.spellings, strings.Join(p.words[:n+1], "")) {
-				return s.Command, true
+		for stop, spellings := range stops {
+			if slices.Contains(spellings, strings.Join(p.words[:n+1], "")) {
+				return stop, true
 			}
 		}
 	}
-	return Command{}, false
+	return queue.Command{}, false
+}
+
+// liftsHold reports whether the folded text after "/hold" is "cancel", and leaves no doubt of it.
+func liftsHold(rest string) bool {
+	return spaceCancel.MatchString(rest) && courteous(spaceCancel.ReplaceAllString(rest, ""))
 }
 
 // mayLift reports whether the phrase starts like "/hold cancel". So does "/hold cancel the release first".
@@ -119,22 +125,67 @@ func (p phrase) mayLift() bool {
 }
 
 // grant is the grant that the phrase looks like.
-func (p phrase) grant() (Command, bool) {
+func (p phrase) grant() (queue.Command, bool) {
 	first := p.words[0]
 	switch {
 	case p.bors:
-		return Command{Name: borsWords[first]}, borsWords[first] != ""
+		return queue.Command{Name: borsWords[first]}, borsWords[first] != ""
 	case p.mayLift(), slices.Contains([]string{"unhold", "removehold", "holdcancel", "cancelhold"}, first):
-		return Command{Name: Hold, Args: []string{cancelWord}}, true
+		return queue.Command{Name: Hold, Arg: cancelWord}, true
 	}
 	i := slices.IndexFunc(grants, func(name Name) bool { return joiners.Replace(string(name)) == first })
 	if i < 0 {
-		return Command{}, false
+		return queue.Command{}, false
 	}
-	return Command{Name: grants[i]}, true
+	return queue.Command{Name: grants[i]}, true
 }
 
 // courteous reports whether the folded text after a grant leaves no doubt of it, as a question mark or "..." would.
 func courteous(rest string) bool {
 	return courtesies.MatchString(rest) && !strings.Contains(rest, "..")
+}
+
+// plain reads a line that is spelt as documented. A grant may end in a full stop or a word of thanks.
+func plain(words []string) (queue.Command, bool) {
+	match := plainWord.FindStringSubmatch(strings.Map(lowerASCII, strings.Join(words, " ")))
+	if match == nil {
+		return queue.Command{}, false
+	}
+	word, rest := match[2], match[3]
+	args := words[len(words)-strings.Count(rest, " "):]
+	var c queue.Command
+	switch {
+	case match[1] != "/":
+		c.Name = borsWords[word]
+	case word == "cherrypick":
+		c.Name = CherryPick
+	case word == "unhold", word == "remove-hold":
+		c.Name, c.Arg = Hold, cancelWord
+	case word == string(Hold):
+		var lifts bool
+		if rest, lifts = strings.CutPrefix(rest, " "+cancelWord); !lifts || !courteous(fold(rest)) {
+			return queue.Command{}, false
+		}
+		c.Name, c.Arg = Hold, cancelWord
+	case word == string(LGTM):
+		c.Name, rest = LGTM, strings.TrimPrefix(rest, " no-issue") // which means nothing to Prow either
+	case slices.Contains(strings.Split(names, "|"), word):
+		c.Name = Name(word)
+	}
+	switch {
+	case slices.Contains(grants, c.Name) && courteous(fold(rest)):
+		args = nil
+	case rest != "" && rest[0] != ' ':
+		return queue.Command{}, false
+	}
+	c.Arg = strings.TrimSpace(c.Arg + " " + strings.Join(args, " "))
+	return c, c.Name != ""
+}
+
+// lowerASCII leaves other scripts alone, since some of their capitals fold to ASCII letters.
+func lowerASCII(r rune) rune {
+	if r > unicode.MaxASCII {
+		return r
+	}
+	return unicode.ToLower(r)
 }

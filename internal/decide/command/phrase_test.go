@@ -56,7 +56,7 @@ func TestAStopIsReadWhereverItIsMeant(t *testing.T) {
 			strings.Repeat("[", 9000) + "\n/hold\n/merge",
 			strings.Repeat(">", 9000) + "\n\n/hold\n/merge",
 			strings.Repeat("- ", 40) + "/hold",
-			"/merge\n" + strings.Repeat("a", MaxBody) + "\n/hold",
+			"/merge\n" + strings.Repeat("a", maxBody) + "\n/hold",
 		},
 		"lgtm but /hold; hold": {"/lgtm but /hold"},
 		"approve /hold; hold":  {"/approve /hold"},

@@ -39,42 +39,42 @@ var (
 // inProse keeps the candidates that a reader sees as the author's own words. A stop is kept unless it is shown
 // to be something else, so it also counts in a block of HTML, in what was too costly to parse, and on the line
 // straight after a quote, which Markdown draws into the quote.
-func inProse(body string, candidates []candidate) []Command {
+func inProse(body string, candidates []candidate) (kept []candidate) {
 	source := []byte(body)
 	readable := flatten(source)
-	if len(body) > MaxBody {
+	if len(body) > maxBody {
 		readable = 0
 	}
 	source = joinBlankLines(source)
-	var commands []Command
 	var html htmlState
 	// settle decides on the candidates before an offset.
 	settle := func(before int, keep func(candidate) bool) {
 		for ; len(candidates) > 0 && candidates[0].offset < before; candidates = candidates[1:] {
 			if !html.hides() && keep(candidates[0]) {
-				commands = append(commands, candidates[0].Command)
+				kept = append(kept, candidates[0])
 			}
 		}
 	}
 	within := map[ast.NodeKind]int{}
 	none := func(candidate) bool { return false }
+	stop := func(c candidate) bool { return Stops(c.Command) }
 	inText := func(c candidate) bool {
 		// At the margin, a line straight after a list is meant as a line of its own.
 		own := within[ast.KindBlockquote] == 0 && (within[ast.KindList] == 0 || !c.indented) && c.offset < readable
-		return within[ast.KindCodeSpan]+within[ast.KindLink]+within[ast.KindImage] == 0 && (own || c.Stops())
+		return within[ast.KindCodeSpan]+within[ast.KindLink]+within[ast.KindImage] == 0 && (own || stop(c))
 	}
 	pass := func(s text.Segment, keep func(candidate) bool) {
-		settle(s.Start, candidate.Stops)
+		settle(s.Start, stop)
 		settle(s.Stop, keep)
 	}
 	passHTML := func(s text.Segment) {
-		if settle(s.Start, candidate.Stops); within[ast.KindBlockquote] > 0 {
+		if settle(s.Start, stop); within[ast.KindBlockquote] > 0 {
 			return
 		}
 		for len(candidates) > 0 && candidates[0].offset < s.Stop {
 			html.read(source[s.Start:candidates[0].offset])
 			s.Start = candidates[0].offset
-			settle(s.Start+1, candidate.Stops)
+			settle(s.Start+1, stop)
 		}
 		html.read(source[s.Start:s.Stop])
 	}
@@ -108,8 +108,8 @@ func inProse(body string, candidates []candidate) []Command {
 		}
 		return ast.WalkContinue, nil
 	})
-	settle(len(source), candidate.Stops)
-	return commands
+	settle(len(source), stop)
+	return kept
 }
 
 // endOfLink is the offset after a link's target and title, which the parser does not keep. It is 0 if unknown.
@@ -154,10 +154,8 @@ func flatten(source []byte) (first int) {
 	first = len(source)
 	offset := 0
 	for line := range bytes.Lines(source) {
-		if len(line) > maxNesting {
-			if marks := deepLine.Find(line); marks != nil && !isRule(string(line)) {
-				marks[len(marks)-1], first = 'x', min(first, offset)
-			}
+		if len(line) > maxNesting && deepLine.Match(line) && !isRule(string(line)) {
+			line[len(deepLine.Find(line))-1], first = 'x', min(first, offset)
 		}
 		offset += len(line)
 	}
@@ -192,8 +190,7 @@ type costGuard struct{}
 func (costGuard) Transform(p *ast.Paragraph, reader text.Reader, _ parser.Context) {
 	lines := p.Lines()
 	size, count, plain := 0, 0, 0
-	for i := range lines.Len() {
-		segment := lines.At(i)
+	for _, segment := range all(lines) {
 		line := segment.Value(reader.Source())
 		size += len(line)
 		for _, opener := range []byte(openers) {

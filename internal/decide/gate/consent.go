@@ -1,130 +1,127 @@
 package gate
 
 import (
+	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// act is something a trusted account did that is consent if the head was there by then.
-type act struct {
-	by   queue.Login
-	at   time.Time
-	head queue.SHA // if it named one
+// source is a way to consent.
+type source int
+
+const (
+	byApproval source = iota
+	byCommand
+	byLabel
+)
+
+// consent is someone's word that the pull request may merge. It covers only a head that was there by then.
+type consent struct {
+	source source
+	by     queue.Login
+	at     time.Time
+	head   queue.SHA // if it named one
 }
 
-// consent finds the earliest act that consents to this head.
-func (c Input) consent() (act, finding) {
-	first, ok := c.approvalConsent()
-	found := no
-	if ok {
-		found = yes
-	}
-	for _, a := range c.acts() {
-		switch follows := c.follows(a); {
-		case follows == yes && (found != yes || a.at.Before(first.at)):
-			first, found = a, yes
-		case follows == unknown && found == no:
+// consents lists every consent that someone had the right to give, and that nobody has taken back.
+func (in Input) consents() []consent {
+	return slices.Concat(in.approvalConsents(), in.commandConsents(), in.labelConsents())
+}
+
+// firstConsent finds the earliest consent that covers this head.
+func (in Input) firstConsent() (first consent, found finding) {
+	for _, c := range in.consents() {
+		covers := yes // an approval is of one commit, and only this head's are listed
+		if c.source != byApproval {
+			covers = in.afterPush(c.at, c.head)
+		}
+		switch {
+		case covers == yes && (found != yes || c.at.Before(first.at)):
+			first, found = c, yes
+		case covers == unknown && found == no:
 			found = unknown
 		}
 	}
 	return first, found
 }
 
-// lastConsent is when a head that has consent was last given it. Any act after the first follows the head too.
-func (c Input) lastConsent() (at time.Time) {
-	for _, a := range append(c.acts(), c.consentingApprovals()...) {
-		at = latest(at, a.at)
+// lastConsent is when a head that has consent was last given it. Any consent after the first covers the head too.
+func (in Input) lastConsent() (at time.Time) {
+	for _, c := range in.consents() {
+		at = latest(at, c.at)
 	}
 	return at
 }
 
-// acts lists the label and the /merge commands that nothing has taken back.
-func (c Input) acts() []act {
-	var acts []act
-	for _, o := range c.merges() {
-		acts = append(acts, actOf(o))
-	}
-	// When the queue adds the label for a command, the head may have moved since. The command alone counts.
-	label := c.lastEvent(queue.Labeled, c.Labels[0])
-	if _, echo := c.echoes(label); c.Labelled() && c.labelConsents(label.Actor) && !echo && label.At.After(c.lastOrder(command.Cancel)) {
-		acts = append(acts, act{by: label.Actor, at: label.At})
-	}
-	return acts
-}
-
-// labelConsents reports whether this account consents by adding the label. With chat commands the
-// queue's own account never does: the comment that it echoed may have been deleted since.
-func (c Input) labelConsents(who queue.Login) bool {
-	return c.trusted(who) && !c.ownWork(who) && (!c.ChatCommands || !who.Is(c.Self))
-}
-
-func actOf(o queue.Command) act { return act{by: o.By, at: o.At, head: queue.SHA(o.Arg)} }
-
-// echoes finds the /merge for which the queue added the label, if it did.
-func (c Input) echoes(label queue.Event) (merge queue.Command, ok bool) {
-	if !label.Actor.Is(c.Self) {
-		return merge, false
-	}
-	removed := c.lastEvent(queue.Unlabeled, c.Labels[0]).At
-	for _, o := range c.orders {
-		// An edit or a later push voids the command, but the label was still its echo.
-		if o.Name == string(command.Merge) && c.reviewer(o.By) && o.At.After(removed) && !o.At.After(label.At) && !ok {
-			merge, ok = o, true
+// approvalConsents leaves out a bot that may push and is not trusted: its approval only adds to the count.
+// Under peer review there are none, or the author could turn an approval into a merge by adding the label.
+func (in Input) approvalConsents() (all []consent) {
+	current, _ := in.approvals()
+	for _, r := range current {
+		if !in.Rights.PeerReview && (!r.Author.Bot() || r.Author.In(in.Rights.TrustedBots)) {
+			all = append(all, consent{source: byApproval, by: r.Author, at: r.At})
 		}
 	}
-	return merge, ok
+	return all
+}
+
+func (in Input) commandConsents() (all []consent) {
+	for _, c := range in.merges() {
+		all = append(all, consent{source: byCommand, by: c.By, at: c.At, head: queue.SHA(c.Arg)})
+	}
+	return all
+}
+
+// labelConsents leaves out a label that the queue added for a command, since the head may have moved in between.
+func (in Input) labelConsents() []consent {
+	_, commanded := in.labelCommand()
+	allowed := in.Rights.May(in.added.Actor, command.ConsentByLabel)
+	if !in.Labelled() || !allowed || commanded || !in.added.At.After(in.cancelled()) {
+		return nil
+	}
+	return []consent{{source: byLabel, by: in.added.Actor, at: in.added.At}}
+}
+
+// merges lists the accepted /merge commands since the last /cancel and the label's last removal.
+func (in Input) merges() (merges []queue.Command) {
+	for _, c := range in.accepted(command.Merge, command.Cancel) {
+		if c.Name == command.Cancel {
+			merges = nil
+		} else if c.At.After(in.removed.At) {
+			merges = append(merges, c)
+		}
+	}
+	return merges
+}
+
+// labelCommand finds the /merge for which the queue added the label, if it did.
+// That may have been accepted then and be denied now, after an edit or a push.
+func (in Input) labelCommand() (queue.Command, bool) {
+	for _, c := range in.commands {
+		between := c.At.After(in.removed.At) && !c.At.After(in.added.At)
+		entitled := in.Rights.May(c.By, command.Consent) || in.Rights.May(c.By, command.Review)
+		if c.Name == command.Merge && between && entitled && in.added.Actor.Is(in.Rights.Self) {
+			return c, true
+		}
+	}
+	return queue.Command{}, false
+}
+
+// cancelled is when the last accepted /cancel was given.
+func (in Input) cancelled() (at time.Time) {
+	for _, c := range in.accepted(command.Cancel) {
+		at = c.At
+	}
+	return at
 }
 
 // withdrawn reports whether a /cancel is the last word, though the label is still there.
-func (c Input) withdrawn() bool {
-	label := c.lastEvent(queue.Labeled, c.Labels[0])
-	if merge, echo := c.echoes(label); echo {
-		label.At = merge.At
+func (in Input) withdrawn() bool {
+	asked, cancelled := in.added.At, in.cancelled()
+	if merge, ok := in.labelCommand(); ok {
+		asked = merge.At
 	}
-	cancelled := c.lastOrder(command.Cancel)
-	return c.Labelled() && !cancelled.IsZero() && !label.At.After(cancelled) && len(c.merges()) == 0
-}
-
-// approvals sorts the writers' approvals into those of this head and those that are too old.
-func (c Input) approvals() (current, old []queue.Review) {
-	rewritten := latest(c.lastEvent(queue.ForcePushed, "").At, c.voided())
-	for _, r := range c.Pull.Reviews {
-		switch {
-		case !r.Approves || !c.counts(r) || r.Author.Is(c.Pull.Author):
-		case r.Commit == c.Pull.Head && r.At.After(rewritten):
-			current = append(current, r)
-		default:
-			old = append(old, r)
-		}
-	}
-	return current, old
-}
-
-func (c Input) counts(r queue.Review) bool {
-	return r.Author != "" && (r.Writer || r.Author.In(c.TrustedBots))
-}
-
-// consentingApprovals need no arrival, since a review names the commit that it is of.
-// A bot that may push, but is not trusted, adds to the count and consents to nothing.
-// With chat commands an approval is no /lgtm, or the author could supply the label.
-func (c Input) consentingApprovals() (acts []act) {
-	current, _ := c.approvals()
-	for _, r := range current {
-		if !c.ChatCommands && (!r.Author.Bot() || r.Author.In(c.TrustedBots)) {
-			acts = append(acts, act{by: r.Author, at: r.At})
-		}
-	}
-	return acts
-}
-
-// approvalConsent finds the earliest of the consenting approvals.
-func (c Input) approvalConsent() (first act, ok bool) {
-	for _, a := range c.consentingApprovals() {
-		if !ok || a.at.Before(first.at) {
-			first, ok = a, true
-		}
-	}
-	return first, ok
+	return in.Labelled() && !cancelled.IsZero() && !asked.After(cancelled) && len(in.merges()) == 0
 }

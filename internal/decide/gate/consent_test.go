@@ -73,11 +73,11 @@ func TestConsentIsToOneHead(t *testing.T) {
 			"bob labels go; mallory pushes; good[bot] pushes", byTrustedBot, isUnconsented},
 		{"nor does its push to another's", "bob labels go; good[bot] pushes", trustingBot, isUnconsented},
 		{"nor does an untrusted bot's to its own", "bob labels go; other[bot] pushes",
-			func(s *tale) { s.pr.Author = "other[bot]" }, isUnconsented},
+			func(s *tale) { s.Pull.Author = "other[bot]" }, isUnconsented},
 	})
 }
 
-func TestConsentWaitsToLearnWhenTheHeadArrived(t *testing.T) {
+func TestConsentWaitsToLearnWhenTheHeadWasPushed(t *testing.T) {
 	checkStates(t, []stateClaim{
 		{"a label waits", "bob labels go; app[bot] forgets-pushes", nil, queue.Verifying},
 		{"/merge waits for its label", "bob says /merge; app[bot] forgets-pushes", nil, queue.Verifying},
@@ -134,14 +134,6 @@ func TestWhoMayConsent(t *testing.T) {
 		{"not by approving, though it may push", "mallory labels go; other[bot] approves",
 			func(s *tale) { s.Writers["other[bot]"] = true }, isUnconsented},
 		{"not the queue's App", "app[bot] labels go", nil, isUnconsented},
-		{"with chat commands, a writer by /lgtm", "bob says /lgtm; app[bot] labels go", chatting, isQueued},
-		{"not the author, by the label", "alice labels go", chatting, isUnconsented},
-		{"not an approval", "alice labels go; bob approves", chatting, isUnconsented},
-		{"not the queue's account", "carol labels go", together(chatting, asCarol), isUnconsented},
-		{"an owner, by /lgtm", "dan says /lgtm; app[bot] labels go; dan approves; fay approves",
-			together(chatting, twoOwnedFolders), isQueued},
-		{"without them, an owner may not", "dan says /merge; mallory labels go; dan approves; fay approves",
-			twoOwnedFolders, isUnconsented},
 	})
 }
 
@@ -182,7 +174,7 @@ func TestTheFirstToConsentIsNamedAndTheLastIsDated(t *testing.T) {
 	}
 }
 
-func TestAnArrivalIsLookedUpOnlyWhereItDecides(t *testing.T) {
+func TestThePushTimeIsLookedUpOnlyWhereItDecides(t *testing.T) {
 	const unread = "; app[bot] forgets-pushes"
 	for _, c := range []struct {
 		claim, steps string
@@ -204,26 +196,7 @@ func TestAnArrivalIsLookedUpOnlyWhereItDecides(t *testing.T) {
 	}
 }
 
-func TestWhosePermissionIsAskedFor(t *testing.T) {
-	for _, c := range []struct {
-		claim, steps string
-		want         []queue.Login
-	}{
-		{"whoever added the label", "zoe labels go", []queue.Login{"zoe"}},
-		{"not if an approval is consent already", "zoe labels go; bob approves", nil},
-		{"whoever gave a command", "zoe says /merge; yan says Thanks", []queue.Login{"zoe"}},
-		{"whoever wrote what looks like the queue's comment", "zoe ejects", []queue.Login{"zoe"}},
-		{"not those who are known", "bob labels go; mallory says /merge", nil},
-		{"not a bot", "other[bot] labels go", nil},
-		{"nobody once it is closed", "zoe labels go; zoe closes", nil},
-	} {
-		if got := tell(t, c.steps).People(); !slices.Equal(got, c.want) {
-			t.Errorf("%s: got %v", c.claim, got)
-		}
-	}
-}
-
-func TestArrivalByTheActivityLog(t *testing.T) {
+func TestThePushTimeByTheActivityLog(t *testing.T) {
 	head, other := taleHead(0), taleHead(1)
 	for _, c := range []struct {
 		claim  string

@@ -1,4 +1,4 @@
-// Package chat decides what /hold, /assign, /cc and the label commands still ask of the queue.
+// Package chat owns what /hold, /assign, /cc and the label commands still ask of the queue.
 //
 // Each switches one thing on or off, and the last word on a thing wins. Nothing is stored: the
 // timeline shows whether a command has had its effect, or whether someone has overruled it by hand.
@@ -7,45 +7,16 @@ package chat
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Options say who may do what.
+// Options say what labels mean.
 type Options struct {
-	Self     queue.Login
-	Since    time.Time   // older commands start nothing, unless they hold the pull request back
-	Approved queue.Label // that a writer's /approve adds; empty where OWNERS decide
-	Consent  queue.Label // that none of these commands may touch
-	Guarded  func(queue.Label) bool
-	Trusted  func(queue.Login) bool // may touch guarded labels
-	Reviewer func(queue.Login) bool // may hold, and lift any hold on another's pull request
-}
-
-// Kind is the sort of thing that a command switches.
-type Kind int
-
-// The kinds.
-const (
-	Label Kind = iota
-	Assignee
-	Reviewer
-)
-
-// Target is one thing to switch.
-type Target struct {
-	Kind Kind
-	Name string // a label or a login, in lower case
-}
-
-// Request is one command's word on one target. Its Order has the target's name as Arg.
-type Request struct {
-	Target
-	Order   queue.Command
-	Off     bool
-	Binding bool // it bears on merging
+	Label         queue.Label            // the queue's, which none of these commands may touch
+	Guarded       func(queue.Label) bool // the labels that bear on merging, which are for writers to touch
+	ApproveLabels bool                   // a writer's /approve adds the approved label, as no OWNERS decide
 }
 
 // Requests are what is left to do, oldest first.
@@ -54,77 +25,86 @@ type Requests struct {
 	Denied  []queue.Command // one for each target, with its Denial
 }
 
-// Adding lists the labels that are about to be added and bear on merging.
-func (w Requests) Adding() []queue.Label { return w.labels(false) }
-
-// Removing is Adding for those about to be removed.
-func (w Requests) Removing() []queue.Label { return w.labels(true) }
-
-func (w Requests) labels(off bool) (labels []queue.Label) {
-	for _, wish := range w.Pending {
-		if wish.Binding && wish.Off == off {
-			labels = append(labels, queue.Label(wish.Name))
-		}
-	}
-	return labels
-}
-
 // Read works out what an open pull request's commands still ask. Those about people wait for its Assignment.
-func Read(o Options, pr queue.PullRequest, given []command.Given) Requests {
+func Read(o Options, c command.Conversation) (left Requests) {
 	type text struct {
 		in queue.Place
 		id queue.CommentID
 	}
+	var all []Request
 	sizes := map[text]int{}
-	for _, g := range given {
-		sizes[text{g.Order.In, g.Order.Comment}] += len(o.wishes(g))
-	}
-	var w Requests
-	var earlier []Request
-	for _, g := range given {
-		for _, wish := range o.wishes(g) {
-			if wish.Kind != Label && pr.Assignment == nil {
-				continue
-			}
-			denial := o.deny(pr, wish, earlier)
-			if sizes[text{g.Order.In, g.Order.Comment}] > queue.MaxRequests && !o.restrains(wish) {
-				denial = queue.TooMany
-			}
-			if g.Unclear && denial != queue.NotAllowed {
-				denial = queue.Unclear
-			}
-			fresh := !g.Answered && wish.Order.At.After(o.Since)
-			if denial == "" && g.Edited && !o.restrains(wish) {
-				// An edit after the command has had its effect is nothing to complain of.
-				denial, fresh = queue.WasEdited, fresh && o.outstanding(pr, wish)
-			}
-			wish.Order.Denial = denial
-			earlier = append(earlier, wish)
-			if denial != "" {
-				if fresh && !o.tookEffect(pr, wish) {
-					w.Denied = append(w.Denied, wish.Order)
-				}
-				continue
-			}
-			w.Pending = slices.DeleteFunc(w.Pending, func(old Request) bool { return old.Target == wish.Target })
-			if (fresh || !g.Answered && o.restrains(wish)) && o.outstanding(pr, wish) {
-				w.Pending = append(w.Pending, wish)
-			}
+	for _, cmd := range c.Commands {
+		// As in Prow, editing a description does not bring back a hold that was lifted.
+		if cmd.Name != command.Hold || cmd.In != queue.InDescription || !cmd.At.After(c.Pull.Created) {
+			requests := o.split(cmd)
+			all = append(all, requests...)
+			sizes[text{cmd.In, cmd.Comment}] += len(requests)
 		}
 	}
-	return w
+	for i := range all {
+		r, cmd := &all[i], &all[i].Command
+		if r.Kind != Label && c.Pull.Assignment == nil {
+			continue
+		}
+		fresh := !cmd.Answered && c.Recent(*cmd)
+		cmd.Denial = o.deny(c, *r, all[:i])
+		if sizes[text{cmd.In, cmd.Comment}] > queue.MaxRequests && !r.stops() {
+			cmd.Denial = queue.TooMany
+		}
+		if cmd.Unclear && cmd.Denial != queue.NotAllowed {
+			cmd.Denial = queue.Unclear
+		}
+		if cmd.Denial == "" && cmd.Edited && !r.stops() {
+			// An edit after the command has had its effect is nothing to complain of.
+			cmd.Denial, fresh = queue.WasEdited, fresh && r.outstanding(c)
+		}
+		if cmd.Denial != "" {
+			if fresh && !r.stopped(c) {
+				left.Denied = append(left.Denied, *cmd)
+			}
+			continue
+		}
+		left.Pending = slices.DeleteFunc(left.Pending, func(old Request) bool { return old.Target == r.Target })
+		if (fresh || !cmd.Answered && r.stops()) && r.outstanding(c) {
+			left.Pending = append(left.Pending, *r)
+		}
+	}
+	return left
 }
 
-// Answers folds refusals into one for each command of a comment, which names all that failed for one reason.
-func Answers(refused []queue.Command) []queue.Command {
-	var answers []queue.Command
-	for _, o := range refused {
-		i := slices.IndexFunc(answers, func(a queue.Command) bool { return a.In == o.In && a.Comment == o.Comment && a.Name == o.Name })
+func (o Options) deny(c command.Conversation, r Request, earlier []Request) queue.Denial {
+	by, hold := r.Command.By, r.Command.Name == command.Hold
+	switch author := by.Is(c.Pull.Author); {
+	case r.Name == "" && r.Kind == Label:
+		return queue.BadArgument
+	case r.Kind != Label && !login.MatchString(r.Name):
+		return queue.CannotAsk
+	case r.Kind == Label && o.Label.Is(queue.Label(r.Name)):
+		return queue.GuardedLabel
+	case !r.Binding, c.Rights.May(by, command.Manage), hold && !author && c.Rights.May(by, command.Review):
+		return ""
+	case !hold && r.Command.Name != command.Approve:
+		return queue.GuardedLabel
+	case !hold || !author:
+		return queue.NotAllowed
+	case r.Off && r.heldByOthers(c, earlier):
+		return queue.OthersHold
+	}
+	return ""
+}
+
+// Answers folds denials into one for each command of a comment, which names all that failed for one reason.
+func Answers(denied []queue.Command) (answers []queue.Command) {
+	for _, c := range denied {
+		i := slices.IndexFunc(answers, func(a queue.Command) bool {
+			return a.In == c.In && a.Comment == c.Comment && a.Name == c.Name
+		})
 		switch {
 		case i < 0:
-			answers = append(answers, o)
-		case answers[i].Denial == o.Denial && o.Denial != queue.TooMany && !slices.Contains(strings.Fields(answers[i].Arg), o.Arg):
-			answers[i].Arg += " " + o.Arg
+			answers = append(answers, c)
+		case answers[i].Denial != c.Denial, c.Denial == queue.TooMany:
+		case !slices.Contains(strings.Fields(answers[i].Arg), c.Arg):
+			answers[i].Arg += " " + c.Arg
 		}
 	}
 	return answers

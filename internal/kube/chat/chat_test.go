@@ -40,8 +40,9 @@ func story(t *testing.T, lines []string) queue.PullRequest {
 
 func TestRead(t *testing.T) {
 	const held, lifted = "+do-not-merge/hold", "-do-not-merge/hold"
-	writer := queue.Login("writer").Is
-	o := chat.Options{Self: "queue", Since: time.Unix(0, 0), Consent: "kind/ready", Trusted: writer, Reviewer: writer, Guarded: queue.Label("kind/wip").Is}
+	rights := command.Rights{Self: "queue", Author: "author", Writers: map[queue.Login]bool{"writer": true}}
+	now := time.Unix(0, 0).Add(command.Window) // so that what is before second 0 is too old
+	o := chat.Options{Label: "kind/ready", Guarded: queue.Label("kind/wip").Is}
 	for _, c := range []struct {
 		name  string
 		lines []string
@@ -67,19 +68,21 @@ func TestRead(t *testing.T) {
 		{"the label of consent is nobody's", []string{"1 writer /kind ready"}, "guarded-label"},
 		{"what may not be a lift holds", []string{"1 writer /hold cancel the release first"}, held + " unclear"},
 		{"and lifts nothing", []string{"1 writer " + held, "2 writer /hold cancel the release first"}, "unclear"},
+		{"commas part logins", []string{"1 eve /cc @Ann, bob,@ "}, "+ann +bob"},
+		{"a label may be named in full", []string{"1 writer +kind/bug", "1 writer +kind/flake", "2 eve /remove-kind Bug kind/flake\n/sig node"}, "-kind/bug -kind/flake +sig/node"},
 		{"a team is no login", []string{"1 eve /cc @org/team @Ann"}, "+ann cannot-ask"},
 		{"a label command needs a label", []string{"1 eve /kind"}, "bad-argument"},
 		{"a flood is refused whole", []string{"1 eve " + strings.Repeat("/cc a\n", queue.MaxRequests+1)}, "too-many"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			pr := story(t, c.lines)
-			wishes := chat.Read(o, pr, command.In(pr, true))
+			requests := chat.Read(o, command.Read(pr, now, rights, command.Dialect{Stops: []command.Name{command.Hold}}))
 			var got []string
-			for _, w := range wishes.Pending {
+			for _, w := range requests.Pending {
 				got = append(got, fmt.Sprint(map[bool]string{false: "+", true: "-"}[w.Off], w.Name))
 			}
-			for _, refusal := range chat.Answers(wishes.Denied) {
-				got = append(got, string(refusal.Denial))
+			for _, denied := range chat.Answers(requests.Denied) {
+				got = append(got, string(denied.Denial))
 			}
 			if got := strings.Join(got, " "); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)

@@ -1,83 +1,111 @@
-// Package cherrypick decides which cherry-picks a pull request still owes, and names their branches.
-//
-// A request is owed until it has an answer. While one waits for the merge, the pull request carries
-// the label Pending, by which a later run finds it however it was merged and however long ago.
 package cherrypick
 
 import (
-	"cmp"
+	"fmt"
+	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/submitqueue/submit-queue/internal/decide/command"
+	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
-// Pending is the label of a pull request that owes a cherry-pick.
-const Pending queue.Label = "cherry-pick/pending"
-
-// Prefix opens the name of each cherry-pick's branch. No trial's name starts with it.
-const Prefix = "submit-queue-pick/"
-
-// Branch is the one branch that carries a pull request's change to a target.
-func Branch(n queue.Number, target queue.Branch) queue.Branch {
-	return queue.Branch(Prefix + strconv.Itoa(int(n)) + "/" + string(target))
+// Pick is one cherry-pick, for all that is written about it.
+type Pick struct {
+	RepoURL        string
+	By             queue.Login
+	Pull           queue.PullRequest
+	LandedAs       queue.SHA
+	Before, After  queue.SHA // the change lies between these
+	Target, Branch queue.Branch
+	Served         bool // the target has a queue
+	Commands       bool // the target obeys /kind
+	Unchecked      bool // GITHUB_TOKEN opens the pull request, and that runs no workflow
 }
 
-// Narrower than git's rule, so that a name is also one word to a shell, in the commands that people are told to paste.
-var plainBranch = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./+@-]{0,199}$`)
+// GitHub's limit on a title.
+const maxPullTitle = 256
 
-// Options say whose requests count.
-type Options struct {
-	Since    time.Time // an older request counts only while the pull request is open or Pending
-	Trusted  func(queue.Login) bool
-	Answered func(stored.CommentMarker) bool
+// Title is the new pull request's.
+func (p Pick) Title() string { return text.Cut(p.subject(), maxPullTitle) }
+
+func (p Pick) subject() string { return "[" + string(p.Target) + "] " + text.CommitLine(p.Pull.Title) }
+
+// Message is the new commit's.
+func (p Pick) Message() string {
+	return fmt.Sprintf("%s\n\nCherry-pick of %s, which landed on %s as %s.", p.subject(), p.Pull.Number, p.Pull.Base,
+		p.LandedAs)
 }
 
-// Request is a /cherry-pick that has no answer yet. Its Order has a Denial if it is to be refused.
-type Request struct {
-	Order  queue.Command
-	Target queue.Branch
-}
+var plainKind = regexp.MustCompile(`^(?i:kind)/([\w.-]+)$`)
 
-// Answer is the mark on a request's answer. Someone who may not ask gets one answer for a whole comment.
-func (r Request) Answer() stored.CommentMarker {
-	m := stored.AnswerTo(r.Order)
-	if r.Order.Denial != queue.NotAllowed {
-		m.Branch = cmp.Or(r.Target, "-") // which is no branch's name
-	}
-	return m
-}
-
-// Requests lists what is owed, oldest first.
-func Requests(o Options, pr queue.PullRequest, given []command.Given) []Request {
-	var requests []Request
-	for _, g := range given {
-		if g.Name != command.CherryPick {
-			continue
-		}
-		r := Request{Order: g.Order}
-		r.Order.Arg = strings.Trim(strings.Join(g.Args, " "), "`")
-		if plainBranch.MatchString(r.Order.Arg) {
-			r.Target = queue.Branch(r.Order.Arg)
-		}
-		switch {
-		case g.Answered, o.Answered(r.Answer()):
-			continue
-		case !o.Trusted(r.Order.By):
-			r.Order.Denial = queue.NotAllowed
-		case g.Edited:
-			r.Order.Denial = queue.WasEdited
-		case r.Target == "", r.Target == pr.Base:
-			r.Order.Denial = queue.BadArgument
-		}
-		waited := Pending.In(pr.Labels) || pr.State == queue.PullOpen
-		if r.Order.At.After(o.Since) || waited && r.Order.Denial != queue.NotAllowed {
-			requests = append(requests, r)
+// Body is the new pull request's description. It asks for the original's kinds by command, so that
+// opening it is one write, which no crash can leave half done.
+func (p Pick) Body() string {
+	var kinds []string
+	for _, label := range p.Pull.Labels {
+		if match := plainKind.FindStringSubmatch(string(label)); match != nil && p.Commands {
+			kinds = append(kinds, "/kind "+match[1])
 		}
 	}
-	return requests
+	author, asker := text.Code(string(p.Pull.Author)), text.Code(string(p.By))
+	intro := fmt.Sprintf("A cherry-pick of %s by %s, which %s asked for.", p.Pull.Number, author, asker)
+	return text.Paragraphs(intro, p.prospects(), strings.Join(kinds, "\n"), notes.Of(p.Pull).Block())
+}
+
+func (p Pick) target() string { return text.Code(string(p.Target)) }
+
+func (p Pick) prospects() string {
+	s := "It goes through the queue of " + p.target() + " like any other pull request."
+	if !p.Served {
+		s = p.target() + " has no queue: add it under `branches` in the config, or merge this by hand."
+	}
+	if p.Unchecked {
+		s += " It was opened with `GITHUB_TOKEN`, so its own `pull_request` workflows do not run until someone " +
+			"with write access approves their runs, or closes and reopens it. " +
+			"The queue starts the checks of its trials as usual."
+	}
+	return s
+}
+
+// Opened answers a request that has its pull request.
+func (p Pick) Opened(n queue.Number) string {
+	return text.Mention(p.By) + "**The cherry-pick to " + p.target() + " is " + n.String() + ".** " + p.prospects()
+}
+
+// NotOpened answers a request whose branch is pushed, but whose pull request GitHub refused.
+func (p Pick) NotOpened(reason string) string {
+	compare := p.RepoURL + "/compare/" + (&url.URL{Path: string(p.Target + "..." + p.Branch)}).EscapedPath()
+	s := text.Mention(p.By) + "**The cherry-pick to " + p.target() + " is on " + text.Code(string(p.Branch)) +
+		", but GitHub refused to open its pull request:** " + text.Code(text.Cut(reason, 1000)) + ". " +
+		text.Link("Open it by hand", compare) + "."
+	if p.Unchecked {
+		s += " `GITHUB_TOKEN` needs the Actions setting that allows it to create pull requests."
+	}
+	return s
+}
+
+// Hindered answers a request that git or GitHub would not carry out.
+func (p Pick) Hindered(why queue.Obstacle) string {
+	lead := text.Mention(p.By) + "**There is no cherry-pick to " + p.target() + ":** "
+	switch why.Kind {
+	case queue.ChangesNothing:
+		return lead + "that branch has this change already."
+	case queue.ConflictsWithBase:
+		lead += "it conflicts in " + text.Codes(why.Files) + "."
+	case queue.PushRefused:
+		lead += "GitHub refused the push: " + text.Code(text.Cut(why.Detail, 1000)) + "."
+	default:
+		return lead + text.Code(text.Cut(why.Detail, 1000)) + "."
+	}
+	// A diff serves for a merge, a squash and a run of rebased commits alike.
+	lead += " To do it by hand, in a clone where `origin` is this repository:"
+	return text.Paragraphs(lead, fmt.Sprintf("```sh\n"+
+		"git fetch origin\n"+
+		"git switch --create cherry-pick-%[3]d-to-%[1]s origin/%[1]s\n"+
+		"git diff-tree --patch --binary %[2]s %[4]s | git apply --3way\n"+
+		"# resolve the conflicts, then\n"+
+		"git commit --all --message 'Cherry-pick #%[3]d to %[1]s'\n"+
+		"git push origin HEAD\n```", p.Target, p.Before, p.Pull.Number, p.After))
 }

@@ -28,7 +28,12 @@ const (
 	LabelActionRequired queue.Label = "release-note-action-required"
 )
 
-var labels = [...]queue.Label{Missing: LabelNeeded, None: LabelNone, Present: LabelNote, ActionRequired: LabelActionRequired}
+var labels = [...]queue.Label{LabelNeeded, LabelNone, LabelNote, LabelActionRequired} // by State
+
+// Labelled reports whether some labels say that there is a note, or that none is needed.
+func Labelled(all []queue.Label) bool {
+	return LabelNone.In(all) || LabelNote.In(all) || LabelActionRequired.In(all)
+}
 
 // Note is a pull request's release note.
 type Note struct {

@@ -28,7 +28,7 @@ var mutants = []mutant{
 	{checker.Tested, "a failed check passes", "github/signalnode.go",
 		"return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeFailure", "return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeSuccess", 0},
 	{checker.Tested, "merges go on though the base has moved", "engine/landapi.go", "pulse.Tips[l.base] == passed[len(passed)-1]", "pulse.Tips != nil", 236},
-	{checker.Consented, "consent outlives a push", "decide/gate/arrival.go", "case a.at.After(c.Arrival.At):", "case true:", 8},
+	{checker.Consented, "consent outlives a push", "decide/gate/push.go", "case at.After(in.PushTime.At):", "case true:", 8},
 	{checker.Consented, "members are not read again", "engine/land.go", "maps.Copy(l.pulls, fresh)", "maps.Copy(fresh, l.pulls)", 12},
 	{checker.Genuine, "a forged trial is believed", "engine/land.go", "b.flaw, err = err, nil", "err = nil", 132},
 	{checker.Stateless, "a fresh run dispatches again", "engine/dispatch.go", "return !ran && err == nil, err", "return err == nil, err", 20},
@@ -40,7 +40,7 @@ var mutants = []mutant{
 	{checker.Consented, "a revert is undone unasked", "git/assemble/revert.go", "if len(f.undone) == 0 ||", "if true ||", 0},
 	{checker.Stateless, "a deleted trial owes nothing", "engine/aftermerge.go", "commits[tip]; found", "commits[tip]; !found", 0},
 	{checker.Truthful, "a trailer is believed", "engine/inspect.go", `f.LandedAs != "" && !f.Reverted`, `f.LandedAs != ""`, 0},
-	{checker.Truthful, "a closing loses a push", "decide/gate/closed.go", "closed.Actor.Is(c.Self)", "!closed.Actor.Is(c.Self)", 0},
+	{checker.Truthful, "a closing loses a push", "decide/gate/verdict.go", "closed.Actor.Is(in.Rights.Self)", "!closed.Actor.Is(in.Rights.Self)", 0},
 	{checker.Truthful, "faults are kept for the end", "engine/faults.go", "r.tell(queue.Deed{Kind: queue.DidFail, Detail: err.Error()})", "", 0},
 }
 

@@ -80,14 +80,6 @@ func TestACutDescriptionClosesTheSameIssues(t *testing.T) {
 	}
 }
 
-func TestACherryPicksSubjectIsTheWholeTitle(t *testing.T) {
-	title := "::a ##[b " + strings.Repeat("x", 240) + " fixes #12"
-	p := wording.Pick{Pull: commitPull(title, ""), Target: "release-1"}
-	if got := p.Message(); !strings.HasPrefix(got, "[release-1] "+title+"\n\n") {
-		t.Error(got)
-	}
-}
-
 func FuzzNoCommentReachesACommit(f *testing.F) {
 	const comment = "<!--secret-->"
 	for _, c := range descriptions {

@@ -93,7 +93,7 @@ func workflowReason(o queue.Command, v queue.Verdict) string {
 			return "it takes the name of one branch other than this pull request's base, as in `/cherry-pick release-1.2`."
 		case word == command.Approve:
 			return "it takes `cancel` or nothing."
-		case command.Command{Name: word}.AboutLabels():
+		case command.AboutLabels(word):
 			return "it needs the name of a label."
 		}
 	}

@@ -34,7 +34,7 @@ func TestADescription(t *testing.T) {
 		}
 		var all []string
 		for _, g := range In(pr, c.everywhere) {
-			all = append(all, fmt.Sprintf("%s@%d", g.Name, g.Order.At.Unix()))
+			all = append(all, fmt.Sprintf("%s@%d", g.Name, g.At.Unix()))
 		}
 		if got := strings.Join(all, " "); got != c.want {
 			t.Errorf("%+v: got %q", c, got)

@@ -1,9 +1,9 @@
-package gate_test
+package decide
 
 import (
 	"testing"
 
-	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -15,10 +15,10 @@ func TestWIPTitles(t *testing.T) {
 		"Wipe old logs": "queued", "Drop the WIP check": "queued", "wip_limit is read": "queued", "[docs] WIP": "queued",
 	} {
 		acts := []talkAct{func(p *talk) { p.Title = title }, putsOn("writer", "go")}
-		if got := stateAndDuties(afterTalk(gate.Workflow{BlockWIP: true}, acts)); got != want {
+		if got := stateAndPending(afterTalk(config.Settings{BlockWIP: true}, acts)); got != want {
 			t.Errorf("%q is %s, want %s", title, got, want)
 		}
-		if got := stateAndDuties(afterTalk(gate.Workflow{}, acts)); got != "queued" {
+		if got := stateAndPending(afterTalk(config.Settings{}, acts)); got != "queued" {
 			t.Errorf("%q is %s with the key off", title, got)
 		}
 	}
@@ -49,7 +49,7 @@ func TestNoReleaseNote(t *testing.T) {
 			"blocked"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got := stateAndDuties(afterTalk(gate.Workflow{ReleaseNotes: true}, append(c.acts, queued)))
+			got := stateAndPending(afterTalk(config.Settings{ReleaseNotes: true}, append(c.acts, queued)))
 			if got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}

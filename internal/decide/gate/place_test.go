@@ -84,39 +84,19 @@ func TestPlaceByReviews(t *testing.T) {
 			lastPush, 4},
 		{"the approval of a required team", "bob labels go; bob approves; carol approves; alice says Thanks",
 			needTeam(1, "carol"), 3},
-		{"the owner of the last folder", "bob labels go; dan says /approve; fay approves", twoOwnedFolders, 3},
-		{"not a second owner of a folder", "bob labels go; fay says /approve; dan says /approve; erin approves",
-			twoOwnedFolders, 3},
-		{"not an owner's second word", "bob labels go; fay approves; dan says /approve; dan says /approve",
-			twoOwnedFolders, 3},
-		{"nor their second review", "bob labels go; fay approves; dan approves; dan approves", twoOwnedFolders, 3},
-		{"unless the first was taken back",
-			"bob labels go; fay approves; dan says /approve; dan says /approve cancel; dan says /approve",
-			twoOwnedFolders, 5},
 	})
 }
 
 func TestPlaceByTheOtherConditions(t *testing.T) {
-	anyLabel := func(s *tale) { s.AnyLabels = []queue.Label{"x", "y"} }
-	freeze := func(titles ...string) setUp { return func(s *tale) { s.BlockMilestones = titles } }
-	notes := func(s *tale) { s.ReleaseNotes = true }
 	checkPlaces(t, []placeClaim{
 		{"ready for review", "alice drafts; bob labels go; alice undrafts", nil, 3},
 		{"the later of two conditions",
 			"alice drafts; bob labels go; alice undrafts; bob approves", needApprovals(1), 4},
 		{"the last required label",
-			"bob labels go; bob labels qa", func(s *tale) { s.Labels = append(s.Labels, "qa") }, 2},
+			"bob labels go; bob labels qa", func(s *tale) { s.OtherLabels = []queue.Label{"qa"} }, 2},
 		{"a hold that is lifted", "bob labels go; bob labels hold/docs; bob unlabels hold/docs", nil, 3},
 		{"not other labels", "bob labels go; bob labels docs; bob unlabels docs", nil, 1},
 		{"not a new title", "bob labels go; alice renames Better", nil, 1},
-		{"the first of any-labels", "bob labels go; bob labels x; bob labels y; bob unlabels x", anyLabel, 2},
-		{"or the first after a gap", "bob labels go; bob labels x; bob unlabels x; bob labels y", anyLabel, 4},
-		{"leaving a frozen milestone", "bob milestones v1; bob labels go; bob milestones v2", freeze("v1"), 3},
-		{"in either order of its events",
-			"bob milestones v1; bob labels go; bob milestones v2; github swaps-events", freeze("v1"), 3},
-		{"or for none", "bob milestones v1; bob labels go; bob milestones", freeze("v1"), 3},
-		{"getting a milestone that it needs", "bob labels go; bob milestones v2", freeze(""), 2},
-		{"not a move between open milestones", "bob milestones v2; bob labels go; bob milestones v3", freeze(""), 2},
 		{"a check that passes", "bob labels go; cla posts pending; cla posts success", needCLA, 3},
 		{"not a check that is not needed", "cla posts success; bob labels go; lint posts success", needCLA, 2},
 		{"not a second run of one that had passed", "bob labels go; cla runs success; cla runs success", needCLA, 2},
@@ -126,13 +106,6 @@ func TestPlaceByTheOtherConditions(t *testing.T) {
 			"bob labels go; cla posts success; and app[bot] marks queued; cla posts success", needCLA, 2},
 		{"a hold still counts then",
 			"bob labels go; app[bot] marks queued; bob labels hold; bob unlabels hold", nil, 4},
-		{"a release note", "bob labels go; alice describes Faster", notes, 2},
-		{"not the label that shows it",
-			"bob labels go; alice describes Faster; app[bot] labels release-note", notes, 2},
-		{"not an edit once the label was on",
-			"alice describes Faster; app[bot] labels release-note; bob labels go; alice describes Fast", notes, 3},
-		{"or the label for none",
-			"alice describes NONE; app[bot] labels release-note-none; bob labels go; alice describes none", notes, 3},
 		{"not an edit where no note is needed", "bob labels go; alice describes Faster", nil, 1},
 	})
 }
@@ -159,14 +132,6 @@ func TestPlaceWhereGitHubGivesNoTime(t *testing.T) {
 	}
 }
 
-func TestAKeptPlaceIsNoTimeSpentWaiting(t *testing.T) {
-	v := tell(t, "bob labels go; alice pushes; bob unlabels go; bob labels go; bob approves",
-		needApprovals(1), func(s *tale) { s.KeepPlace = true }).Verdict()
-	if !v.Since.Equal(taleMinute(1)) || !v.Ready.Equal(taleMinute(5)) {
-		t.Errorf("it is in line since %v, and ready since %v", v.Since, v.Ready)
-	}
-}
-
 func TestPriorityLabels(t *testing.T) {
 	for _, c := range []struct {
 		claim, steps string
@@ -175,7 +140,7 @@ func TestPriorityLabels(t *testing.T) {
 	}{
 		{"none is the lowest", "bob labels go", 0, false},
 		{"a later one is no hotfix", "bob labels soon", 1, false},
-		{"the first is the hotfix lane, whatever else it has", "bob labels soon; bob labels NOW", 2, true},
+		{"the first is the hotfix, whatever else it has", "bob labels soon; bob labels NOW", 2, true},
 	} {
 		v := tell(t, c.steps, func(s *tale) { s.Priority = []queue.Label{"now", "soon"} }).Verdict()
 		if v.Priority != c.priority || v.Hotfix != c.hotfix {
@@ -210,12 +175,4 @@ func TestWhichGoesFirst(t *testing.T) {
 			t.Errorf("not so: %s", c.claim)
 		}
 	}
-}
-
-func TestPlaceByTitle(t *testing.T) {
-	wip := func(s *tale) { s.BlockWIP, s.pr.Title = true, "[WIP] Faster" }
-	checkPlaces(t, []placeClaim{
-		{"the title that stops being WIP",
-			"bob labels go; alice renames WIP: fast; alice renames Fast; alice renames Faster", wip, 3},
-	})
 }

@@ -1,4 +1,4 @@
-package gate_test
+package decide
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -55,21 +56,21 @@ func takesOff(who queue.Login, label queue.Label) talkAct {
 	}
 }
 
-func afterTalk(w gate.Workflow, acts []talkAct) gate.Input {
+func afterTalk(w config.Settings, acts []talkAct) Input {
 	opened := time.Unix(1000, 0)
 	p := talk{queue.PullRequest{Author: "author", State: queue.PullOpen, Head: "1a2b3c4d", Created: opened}, opened}
 	for _, act := range acts {
 		p.now = p.now.Add(time.Second)
 		act(&p)
 	}
-	facts := gate.Facts{Now: p.now, Self: "queue", Writers: map[queue.Login]bool{"writer": true},
-		PushTime: gate.PushTime{Known: true, At: opened}}
-	return gate.Open(gate.Options{Served: true, Labels: []queue.Label{"go"}, Workflow: w}, facts, p.PullRequest)
+	w.Labels = []queue.Label{"go"}
+	return newInput(inputFacts{now: p.now, self: "queue", served: true, settings: w,
+		writers: map[queue.Login]bool{"writer": true}, pushed: gate.PushTime{Known: true, At: opened}}, p.PullRequest)
 }
 
-// stateAndDuties gives a case's state, the labels that its commands call for, and the answers that are due.
-func stateAndDuties(c gate.Input) string {
-	words, d := []string{string(c.Verdict().State)}, c.Pending()
+// stateAndPending gives a pull request's state, the labels that its commands call for, and the answers that are due.
+func stateAndPending(c Input) string {
+	words, d := []string{string(c.Gate.Verdict().State)}, c.Pending()
 	if d.Label {
 		words = append(words, "+go")
 	}
@@ -79,7 +80,7 @@ func stateAndDuties(c gate.Input) string {
 	if d.NoNote {
 		words = append(words, "+none")
 	}
-	for _, o := range slices.Concat(d.Denied, c.Requests().Denied) {
+	for _, o := range slices.Concat(d.Denied, c.Kube.Requests().Denied) {
 		words = append(words, string(o.Denial))
 	}
 	return strings.Join(slices.Compact(words), " ")
@@ -87,11 +88,11 @@ func stateAndDuties(c gate.Input) string {
 
 func TestStopsAndNearMisses(t *testing.T) {
 	const hold = "do-not-merge/hold"
-	off, chat := gate.Workflow{}, gate.Workflow{ChatCommands: true}
+	off, chat := config.Settings{}, config.Settings{ChatCommands: true}
 	queued := putsOn("writer", "go")
 	for _, c := range []struct {
 		name     string
-		workflow gate.Workflow
+		workflow config.Settings
 		acts     []talkAct
 		want     string
 	}{
@@ -128,7 +129,7 @@ func TestStopsAndNearMisses(t *testing.T) {
 		{"an unclear approval", chat, []talkAct{says("writer", "**/approve**")}, "not-queued unclear"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := stateAndDuties(afterTalk(c.workflow, c.acts)); got != c.want {
+			if got := stateAndPending(afterTalk(c.workflow, c.acts)); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

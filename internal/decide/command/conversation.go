@@ -1,0 +1,128 @@
+package command
+
+import (
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// Dialect says which commands a base understands beside the queue's own. The zero value has none.
+type Dialect struct {
+	Everywhere bool          // reviews and the description are read for more than stops
+	Aliases    map[Name]Name // words that stand for other commands
+	Stops      []Name        // any other stop counts as /cancel, since whoever gave it does not want the merge
+}
+
+// Conversation is what has been said and done on a pull request.
+type Conversation struct {
+	Pull     queue.PullRequest
+	Now      time.Time
+	Rights   Rights
+	Dialect  Dialect
+	Commands []queue.Command // oldest first
+	own      []OwnComment
+}
+
+// Read finds the queue's own comments on a pull request, everyone's commands, and which of those have an answer.
+func Read(pr queue.PullRequest, now time.Time, r Rights, d Dialect) Conversation {
+	c := Conversation{Pull: pr, Now: now, Rights: r, Dialect: d, Commands: In(pr, d.Everywhere), own: ownComments(pr, r)}
+	// An answer names only a text and a word, and one to /lgtm must not silence a /lgtm cancel in the same text.
+	ambiguous := map[stored.CommentMarker]bool{}
+	for _, cmd := range c.Commands {
+		if cmd.Edited || !Stops(cmd) {
+			ambiguous[stored.AnswerTo(cmd)] = true
+		}
+	}
+	for i, cmd := range c.Commands {
+		answer := stored.AnswerTo(cmd)
+		cmd.Answered = c.Answered(answer) && (!Stops(cmd) || !ambiguous[answer])
+		if Stops(cmd) && cmd.Name != Cancel && !slices.Contains(d.Stops, cmd.Name) {
+			cmd.Name, cmd.Alias = Cancel, cmd.Name
+		} else if name, ok := d.Aliases[cmd.Name]; ok {
+			cmd.Name, cmd.Alias = name, cmd.Name
+		}
+		c.Commands[i] = cmd
+	}
+	return c
+}
+
+// In lists the commands on a pull request, oldest first: those in its comments, the stops in its reviews and
+// description and, if asked, all else in those. The queue's own comments hold none, and a dismissed review
+// only its stops. A stop in an edited text is listed again at the time of the edit, which may have put it there.
+func In(pr queue.PullRequest, everywhere bool) (all []queue.Command) {
+	read := func(in queue.Place, text queue.Comment, commit queue.SHA, onlyStops bool) {
+		if _, marked := stored.ReadCommentMarker(text.Body); marked {
+			return
+		}
+		for _, found := range parse(text.Body) {
+			c := found.Command
+			explained := in == queue.InDescription && found.midSentence // by a template, perhaps
+			if explained || onlyStops && !Stops(c) {
+				continue
+			}
+			c.In, c.Comment, c.Commit, c.By, c.At = in, text.ID, commit, text.Author, text.At
+			c.Edited = !text.Edited.IsZero() || in == queue.InDescription && pr.BodyEdited
+			all = append(all, c)
+			if Stops(c) && text.Edited.After(text.At) {
+				c.At = text.Edited
+				all = append(all, c)
+			}
+		}
+	}
+	description := queue.Comment{Author: pr.Author, Body: pr.Body, At: pr.Created, Edited: pr.Edited}
+	read(queue.InDescription, description, "", !everywhere)
+	for _, r := range pr.AllReviews {
+		read(queue.InReview, r.Comment, r.Commit, !everywhere || r.State == queue.Dismissed)
+	}
+	for _, comment := range pr.Comments {
+		read(queue.InComment, comment, "", false)
+	}
+	slices.SortStableFunc(all, func(a, b queue.Command) int { return a.At.Compare(b.At) })
+	return all
+}
+
+// Window is how long a command waits for a run. An older one still counts as consent or as a stop, but starts nothing.
+const Window = 7 * 24 * time.Hour
+
+// Recent reports whether a command was given within the Window.
+func (c Conversation) Recent(cmd queue.Command) bool { return c.Now.Sub(cmd.At) < Window }
+
+// LastEvent is zero if there is none. Events that concern no label have the empty one.
+func (c Conversation) LastEvent(kind queue.EventKind, label queue.Label) queue.Event {
+	for _, e := range slices.Backward(c.Pull.Events) {
+		if e.Kind == kind && e.Label.Is(label) {
+			return e
+		}
+	}
+	return queue.Event{}
+}
+
+// Before is the conversation just before a time: without the later commands and reviews' texts, and with what the later
+// events changed put back. The list of events stays whole.
+func (c Conversation) Before(t time.Time) Conversation {
+	pr := &c.Pull
+	c.Commands = slices.DeleteFunc(slices.Clone(c.Commands), func(cmd queue.Command) bool { return !cmd.At.Before(t) })
+	later := func(r queue.SubmittedReview) bool { return !r.At.Before(t) }
+	pr.AllReviews, pr.Labels = slices.DeleteFunc(slices.Clone(pr.AllReviews), later), slices.Clone(pr.Labels)
+	var demilestoned time.Time
+	for _, e := range slices.Backward(pr.Events) {
+		switch {
+		case e.At.Before(t):
+		case e.Kind == queue.Labeled:
+			pr.Labels = slices.DeleteFunc(pr.Labels, e.Label.Is)
+		case e.Kind == queue.Unlabeled:
+			pr.Labels = append(pr.Labels, e.Label)
+		case e.Kind == queue.ReadyForReview:
+			pr.Draft = true
+		case e.Kind == queue.Renamed:
+			pr.Title = e.Title
+		case e.Kind == queue.Demilestoned:
+			pr.Milestone, demilestoned = &queue.Milestone{Title: e.Title}, e.At
+		case e.Kind == queue.Milestoned && !e.At.Equal(demilestoned): // a change is two events, in either order
+			pr.Milestone = nil
+		}
+	}
+	return c
+}

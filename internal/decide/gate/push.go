@@ -1,0 +1,98 @@
+package gate
+
+import (
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// PushTime is when a head became its pull request's, by the server's clock. A commit's own dates are
+// the pusher's to choose, and a check on it may come from somewhere it was pushed before.
+type PushTime struct {
+	Known  bool
+	At     time.Time
+	Hidden bool // GitHub was asked, and does not say
+}
+
+// activityLag is how far the activity log may trail a push.
+const activityLag = 2 * time.Minute
+
+// PushTimeFrom reads the pushes to the head branch, newest first.
+func (in Input) PushTimeFrom(pushes []queue.Push) PushTime {
+	if len(pushes) == 0 || pushes[0].After != in.Pull.Head {
+		return PushTime{Hidden: len(pushes) == 0 || in.Now.Sub(in.Pull.Updated) > activityLag}
+	}
+	i := slices.IndexFunc(pushes, func(p queue.Push) bool { return !in.keepsConsent(p.Actor) })
+	if i < 0 {
+		i = len(pushes) - 1
+	}
+	return PushTime{Known: true, At: pushes[i].At}
+}
+
+// OwnedByBot reports whether the author is a trusted bot, whose own pushes keep consent.
+func (in Input) OwnedByBot() bool { return in.Pull.Author.In(in.Rights.TrustedBots) }
+
+func (in Input) keepsConsent(pusher queue.Login) bool {
+	return in.OwnedByBot() && pusher.Is(in.Pull.Author)
+}
+
+// recordedPush reads the time of the push from the queue's own status. Only a force-push can bring a head
+// back once it has gone, so the status holds until there is one.
+func (in Input) recordedPush() (time.Time, bool) {
+	head, forced := stored.MarkerOf(in.Pull), in.LastEvent(queue.ForcePushed, "").At
+	return head.PushedAt, !head.PushedAt.IsZero() && head.Written.After(latest(forced, in.Pull.EventsSince))
+}
+
+// LacksPushTime reports whether the pull request could be queued, and nobody has looked up when its head was pushed.
+func (in Input) LacksPushTime() bool {
+	return !in.PushTime.Known && !in.PushTime.Hidden && in.Pull.State == queue.PullOpen && in.Served
+}
+
+// NeedsPushTime reports whether anything depends on when the head was pushed, and nobody has looked that up.
+func (in Input) NeedsPushTime() bool {
+	forConsent := in.Labelled() && len(in.approvalConsents()) == 0 && len(in.consents()) > 0
+	return in.LacksPushTime() && (forConsent || len(in.outstanding()) > 0 || in.Extras.NeedsPushTime)
+}
+
+// finding is the answer to a question that may have to wait until the time of the push is looked up.
+type finding int
+
+const (
+	no finding = iota
+	yes
+	unknown
+)
+
+// afterPush says whether something was said after the head was pushed. Where GitHub hides the time of the push,
+// it must have named the whole head. GitHub's times are whole seconds, and a tie is a no.
+func (in Input) afterPush(at time.Time, named queue.SHA) finding {
+	switch {
+	case !at.After(in.Voided()) || !at.After(in.LastEvent(queue.Reopened, "").At):
+		return no // a closed pull request shows its old head, whatever is pushed
+	case in.PushTime.Hidden && named == in.Pull.Head:
+		return yes
+	case in.PushTime.Hidden:
+		return no
+	case !in.PushTime.Known:
+		return unknown
+	case at.After(in.PushTime.At):
+		return yes
+	}
+	return no
+}
+
+// AfterPush reports whether something is known to have been said after the head was pushed.
+func (in Input) AfterPush(at time.Time, named queue.SHA) bool { return in.afterPush(at, named) == yes }
+
+// Voided is the last time that all earlier consent lapsed: by a force-push, a new base, or a timeline too long to read.
+func (in Input) Voided() time.Time {
+	at := in.Pull.EventsSince
+	for _, e := range in.Pull.Events {
+		if e.Kind == queue.Retargeted || e.Kind == queue.ForcePushed && !in.keepsConsent(e.Actor) {
+			at = latest(at, e.At)
+		}
+	}
+	return at
+}

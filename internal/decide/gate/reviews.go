@@ -1,0 +1,100 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// counts reports whether a review is a writer's or a trusted bot's. GitHub says with the review who may push.
+func (in Input) counts(r queue.Review) bool {
+	return r.Author != "" && (r.Writer || r.Author.In(in.Rights.TrustedBots))
+}
+
+// approvals sorts the approvals that count into those of this head and those that are too old.
+func (in Input) approvals() (current, old []queue.Review) {
+	rewritten := latest(in.LastEvent(queue.ForcePushed, "").At, in.Voided())
+	for _, r := range in.Pull.Reviews {
+		switch {
+		case !r.Approves || !in.counts(r) || r.Author.Is(in.Pull.Author):
+		case r.Commit == in.Pull.Head && r.At.After(rewritten):
+			current = append(current, r)
+		default:
+			old = append(old, r)
+		}
+	}
+	return current, old
+}
+
+func (in Input) reviewConditions() (all []queue.Condition) {
+	approvals, old := in.approvals()
+	if in.KeepApprovals {
+		approvals, old = append(approvals, old...), nil
+	}
+	if need := max(in.Approvals, in.Rules.Approvals); need > 0 {
+		have := len(approvals)
+		enough := queue.Condition{Kind: queue.EnoughApprovals, Met: have >= need, Have: have, Need: need}
+		for _, r := range old {
+			enough.Items = append(enough.Items, string(r.Author))
+		}
+		all = append(all, enough)
+	}
+	all = append(all, in.teamConditions(approvals)...)
+	var objectors []queue.Login
+	for _, r := range in.Pull.Reviews {
+		if !r.Approves && in.counts(r) {
+			objectors = append(objectors, r.Author)
+		}
+	}
+	all = append(all, queue.Listing(queue.NoChangeRequest, len(objectors) == 0, objectors))
+	// GitHub's decision stands for code owners, and for any rule that the conditions so far do not explain.
+	switch approved := in.Pull.ReviewDecision == "APPROVED"; {
+	case in.Rules.CodeOwners:
+		all = append(all, queue.Condition{Kind: queue.CodeOwnersAgree, Met: approved})
+	case in.Rules.LastPushApproval, in.Pull.ReviewDecision != "" && !approved && allMet(all):
+		all = append(all, queue.Condition{Kind: queue.ReviewRulesMet, Met: approved})
+	}
+	if open := in.Pull.OpenThreads; in.Rules.ResolvedThreads {
+		all = append(all, queue.Condition{Kind: queue.ThreadsResolved, Met: open == 0, Have: open})
+	}
+	return all
+}
+
+// RequiredReviewers lists the base's required reviewers that have a say on this pull request.
+// Where its files are unknown, they all have.
+func (in Input) RequiredReviewers() []queue.RequiredReviewer {
+	if in.Pull.State != queue.PullOpen {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(in.Rules.Reviewers), func(r queue.RequiredReviewer) bool {
+		patterns := readPatterns(r.Patterns)
+		return in.FilesKnown && !slices.ContainsFunc(in.Files, func(file string) bool { return covers(patterns, file) })
+	})
+}
+
+// teamConditions does not go by GitHub's review decision, which is not known to include required reviewers.
+func (in Input) teamConditions(approvals []queue.Review) (all []queue.Condition) {
+	unseen := false
+	for _, required := range in.RequiredReviewers() {
+		enough := queue.Condition{Kind: queue.TeamApproves, Need: required.Approvals}
+		team, visible := in.Rules.Teams[required.Team]
+		switch {
+		case visible:
+			for _, r := range approvals {
+				if r.Author.In(team.Members) {
+					enough.Have++
+				}
+			}
+			enough.Met, enough.Items = enough.Have >= enough.Need, []string{team.Name}
+			all = append(all, enough)
+		case !in.Rules.Binding:
+			unseen = true
+		case len(approvals) < enough.Need: // with more, GitHub judges at the landing whose they are
+			all = append(all, enough)
+		}
+	}
+	if unseen {
+		all = append(all, queue.Condition{Kind: queue.TeamVisible})
+	}
+	return all
+}
