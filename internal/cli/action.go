@@ -15,7 +15,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 )
 
 func init() { register(newActionCommand) }
@@ -97,7 +97,7 @@ func toRunner(variable string, write func()) (err error) {
 func publish(result engine.Result) error {
 	return errors.Join(
 		toRunner("GITHUB_OUTPUT", func() { setOutputs(result) }),
-		toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(wording.Summary(result.View, result.Log)) }))
+		toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(report.Summary(result.View, result.Log)) }))
 }
 
 // setOutputs writes no user's text, so no output can end early and add another.

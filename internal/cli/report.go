@@ -11,9 +11,9 @@ import (
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/view/page"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/stats"
 	"github.com/submitqueue/submit-queue/internal/view/text"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 func init() { register(newReportCommand) }
@@ -68,11 +68,11 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 	if err != nil {
 		return err
 	}
-	report := page.Report{Board: wording.Board(view)}
-	for i, lane := range report.Board.Lanes {
-		report.Lanes = append(report.Lanes, page.Lane{Lane: lane, Rules: rules[i], History: histories[lane.Base]})
+	site := page.Page{Report: report.New(view)}
+	for i, base := range site.Report.Bases {
+		site.Bases = append(site.Bases, page.BaseQueue{BaseQueue: base, Rules: rules[i], History: histories[base.Base]})
 	}
-	return report.Write(dir)
+	return site.Write(dir)
 }
 
 func wroteReport(dir string) string {

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/text"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 func init() { register(newStatusCommand) }
@@ -43,8 +43,8 @@ func newStatusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		out, b := cmd.OutOrStdout(), wording.Board(view)
-		terminal := wording.Terminal{Colour: takesColour(out)}
+		out, b := cmd.OutOrStdout(), report.New(view)
+		terminal := report.Terminal{Colour: takesColour(out)}
 		if len(asked) == 0 {
 			return printStatus(out, asJSON, b, terminal.Queue(b))
 		}

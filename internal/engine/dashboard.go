@@ -8,7 +8,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 )
 
 const didOpenDashboard queue.LogKind = "opened-dashboard"
@@ -23,7 +23,7 @@ func (c *cycle) keepDashboard(ctx context.Context, view queue.View) error {
 	if err != nil {
 		return c.tolerate(err)
 	}
-	text, gist := wording.Dashboard(view)
+	text, gist := report.Dashboard(view)
 	line := stored.DashboardLine(gist)
 	i := slices.IndexFunc(issues, func(issue github.KeptIssue) bool {
 		m, _ := stored.ReadCommentMarker(issue.Body)
@@ -39,7 +39,7 @@ func (c *cycle) keepDashboard(ctx context.Context, view queue.View) error {
 	if slices.ContainsFunc(c.result.Log, func(d queue.LogEntry) bool { return d.Kind == didOpenDashboard }) || !c.afford(1) {
 		return nil
 	}
-	n, err := c.gh.OpenIssue(ctx, wording.DashboardTitle, line+"\n"+text, stored.DashboardLabel)
+	n, err := c.gh.OpenIssue(ctx, report.DashboardTitle, line+"\n"+text, stored.DashboardLabel)
 	if err == nil {
 		c.tell(queue.LogEntry{Kind: didOpenDashboard, Detail: "opened the dashboard issue, " + n.String()})
 	}

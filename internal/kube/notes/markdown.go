@@ -3,7 +3,8 @@ package notes
 import (
 	"regexp"
 	"strings"
-	"unicode"
+
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 const (
@@ -17,8 +18,6 @@ var (
 	noteMarkup  = regexp.MustCompile("`[^`]+`" + `|\[([^\[\]]+)\]\((` + urlPattern + `)\)|` + urlPattern + `|` + mentionPattern)
 	bullet      = regexp.MustCompile(`^\s*[-*+]\s+`)
 	blockMark   = regexp.MustCompile(`^(?:[-+=:]|\d+[.)](?: |$))`)
-	escaper     = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "#", `\#`,
-		"<", "&lt;", ">", "&gt;", "&", "&amp;", "|", `\|`, "~", `\~`, "$", `\$`, "!", `\!`)
 )
 
 // Markdown is the document with a second-level heading for each group and a list item for each entry.
@@ -69,24 +68,24 @@ func (e Entry) credit() string {
 		credit = "[" + credit + "](" + e.URL + ")"
 	}
 	if e.Author != "" {
-		credit += ", @" + escaper.Replace(oneLine(string(e.Author)))
+		credit += ", @" + text.Escape(text.OneLine(string(e.Author)))
 	}
 	return "(" + credit + ")"
 }
 
 // inline makes text one line that opens no block, and escapes all but what markup matches.
-func inline(text string, markup *regexp.Regexp) string {
-	text = oneLine(text)
+func inline(s string, markup *regexp.Regexp) string {
+	s = text.OneLine(s)
 	var out strings.Builder
 	done := 0
-	for _, at := range markup.FindAllStringSubmatchIndex(text, -1) {
-		out.WriteString(escaper.Replace(text[done:at[0]]))
-		kept := text[at[0]:at[1]]
+	for _, at := range markup.FindAllStringSubmatchIndex(s, -1) {
+		out.WriteString(text.Escape(s[done:at[0]]))
+		kept := s[at[0]:at[1]]
 		switch kept[0] {
 		case '@': // as code, it notifies nobody when the notes are published
 			kept = "`" + kept + "`"
 		case '[':
-			kept = "[" + escaper.Replace(text[at[2]:at[3]]) + "](" + text[at[4]:at[5]] + ")"
+			kept = "[" + text.Escape(s[at[2]:at[3]]) + "](" + s[at[4]:at[5]] + ")"
 		case 'h':
 			kept = "<" + kept + ">"
 		}
@@ -97,17 +96,9 @@ func inline(text string, markup *regexp.Regexp) string {
 		out.WriteString(kept)
 		done = at[1]
 	}
-	out.WriteString(escaper.Replace(text[done:]))
+	out.WriteString(text.Escape(s[done:]))
 	return blockMark.ReplaceAllStringFunc(out.String(), func(mark string) string {
 		rest := strings.TrimLeft(mark, "0123456789")
 		return mark[:len(mark)-len(rest)] + `\` + rest
 	})
-}
-
-// oneLine also drops control characters, which a terminal would act on.
-func oneLine(text string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r)
-	})
-	return strings.Join(words, " ")
 }

@@ -4,29 +4,30 @@ import (
 	"fmt"
 
 	"github.com/submitqueue/submit-queue/internal/view/report"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-const badgeMarkup = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="merge queue: %[2]s">
+const badgeMarkup = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img"` +
+	` aria-label="merge queue: %[2]s">
 <title>merge queue: %[2]s</title>
 <clipPath id="round"><rect width="%[1]d" height="20" rx="3"/></clipPath>
-<g clip-path="url(#round)"><rect width="%[1]d" height="20" fill="%[3]s"/><rect width="86" height="20" fill="#444d56"/></g>
+<g clip-path="url(#round)"><rect width="%[1]d" height="20" fill="%[3]s"/>` +
+	`<rect width="86" height="20" fill="#444d56"/></g>
 <g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">
 <text x="6" y="14" textLength="74">merge queue</text><text x="92" y="14" textLength="%[4]d">%[2]s</text>
 </g>
 </svg>
 `
 
-// Badge shows the worst state of any lane or, if all is well, how many are queued. It holds nobody's text.
-func (r Report) Badge() []byte {
+// Badge shows the worst state of any base or, if all is well, how many are queued. It holds nobody's text.
+func (r Page) Badge() []byte {
 	worst, queued := report.Idle, 0
-	for _, lane := range r.Lanes {
-		queued += len(lane.Queue)
-		if !worst.Stalled() && (lane.Health.Stalled() || lane.Health == report.Paused) {
-			worst = lane.Health
+	for _, base := range r.Bases {
+		queued += len(base.Queue)
+		if !worst.Stalled() && (base.Health.Stalled() || base.Health == report.Paused) {
+			worst = base.Health
 		}
 	}
-	words, colour := wording.Health(worst), "#1a7f37"
+	words, colour := worst.Words(), "#1a7f37"
 	switch {
 	case worst.Stalled():
 		colour = "#cf222e"

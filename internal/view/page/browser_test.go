@@ -50,12 +50,12 @@ func TestInChromium(t *testing.T) {
 	troubled.Bases = append(troubled.Bases, reporttest.Empty().Bases...)
 	fresh, old := reporttest.Empty(), reporttest.Empty()
 	fresh.Now, old.Now = time.Now(), time.Now().AddDate(0, 0, -5)
-	reports := map[string]page.Report{
-		"busy":     report(reporttest.Busy(7), month("")),
-		"empty":    report(fresh, stats.Facts{}),
-		"old":      report(old, stats.Facts{}),
-		"500":      report(reporttest.Busy(500), stats.Facts{}),
-		"troubled": report(troubled, month(reporttest.Hostile)),
+	reports := map[string]page.Page{
+		"busy":     pageOf(reporttest.Busy(7), month("")),
+		"empty":    pageOf(fresh, stats.Facts{}),
+		"old":      pageOf(old, stats.Facts{}),
+		"500":      pageOf(reporttest.Busy(500), stats.Facts{}),
+		"troubled": pageOf(troubled, month(reporttest.Hostile)),
 	}
 	for name, r := range reports {
 		if err := r.Write(filepath.Join(dir, name)); err != nil {

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/stats"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // chart is a bar chart. It is drawn with boxes and not SVG, so that its text keeps its size on a phone.
@@ -25,14 +25,15 @@ func charts(h stats.History) []chart {
 		var labels []string
 		var values []float64
 		for _, day := range h.Days {
-			date, _ := time.Parse(time.DateOnly, day.Date) // history wrote it
+			date, _ := time.Parse(time.DateOnly, day.Date) // package stats wrote it
 			labels, values = append(labels, date.Format("Jan 2")), append(values, value(day))
 		}
 		return newChart(title, labels, values, show)
 	}
 	return []chart{
 		daily("Merges per day", func(d stats.Day) float64 { return float64(d.Merges) }, figure),
-		daily("Median time to merge", func(d stats.Day) float64 { return float64(d.MedianWaitSeconds) }, func(s float64) string { return seconds(int(s)) }),
+		daily("Median time to merge", func(d stats.Day) float64 { return float64(d.MedianWaitSeconds) },
+			func(s float64) string { return seconds(int(s)) }),
 		batchSizes(h.Landings),
 		daily("CI runs per merge", func(d stats.Day) float64 { return d.RunsPerMerge }, figure),
 	}
@@ -76,7 +77,7 @@ func newChart(title string, labels []string, values []float64, show func(float64
 	return c
 }
 
-// figure and seconds show a dash for the zero of a tally that has nothing behind it.
+// figure and seconds show zero as a dash, since it means that there was nothing to measure.
 func figure(v float64) string {
 	if v == 0 {
 		return "-"
@@ -88,5 +89,5 @@ func seconds(s int) string {
 	if s == 0 {
 		return "-"
 	}
-	return wording.Span(time.Duration(s) * time.Second)
+	return report.Span(time.Duration(s) * time.Second)
 }

@@ -13,19 +13,19 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/page"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/report/reporttest"
 	"github.com/submitqueue/submit-queue/internal/view/stats"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-func report(view queue.View, facts stats.Facts) page.Report {
+func pageOf(view queue.View, facts stats.Facts) page.Page {
 	facts.Now, facts.Since, facts.TrialsSince = view.Now, stats.Start(view.Now), stats.Start(view.Now)
 	settings := config.Settings{Labels: []queue.Label{"ready-to-merge"}, BlockLabels: []queue.Label{"do-not-merge", "needs-rebase"},
 		Priority: []queue.Label{"queue/critical-fix", "queue/fix"}, MaxTrials: 3, MaxBatch: 4, MaxFailures: 3, Timeout: 2 * time.Hour,
 		Method: queue.Merge, Landing: queue.FastForward, PauseLabel: "merge-blocker"}
-	r := page.Report{Board: wording.Board(view)}
-	for i, lane := range r.Board.Lanes {
-		r.Lanes = append(r.Lanes, page.Lane{Lane: lane, Rules: page.Explain(settings, view.Bases[i].Required), History: stats.Derive(facts)})
+	r := page.Page{Report: report.New(view)}
+	for i, base := range r.Report.Bases {
+		r.Bases = append(r.Bases, page.BaseQueue{BaseQueue: base, Rules: page.Explain(settings, view.Bases[i].Required), History: stats.Derive(facts)})
 	}
 	return r
 }

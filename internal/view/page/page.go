@@ -2,6 +2,10 @@
 package page
 
 import (
+	"slices"
+	"strings"
+	"time"
+
 	"bytes"
 	"crypto/sha256"
 	_ "embed"
@@ -12,8 +16,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/stats"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 var (
@@ -25,21 +31,21 @@ var (
 	script string
 )
 
-// Report is a board with each lane's rules and past.
-type Report struct {
-	report.Board
-	Lanes []Lane `json:"lanes"`
+// Page is a report with each base's rules and statistics.
+type Page struct {
+	report.Report
+	Bases []BaseQueue `json:"lanes"`
 }
 
-// Lane is one base of a report.
-type Lane struct {
-	report.Lane
+// BaseQueue is one base of a page.
+type BaseQueue struct {
+	report.BaseQueue
 	Rules   Rules         `json:"rules"`
 	History stats.History `json:"history"`
 }
 
 // Write puts index.html, badge.svg and queue.json into a folder, and leaves its other files alone.
-func (r Report) Write(dir string) error {
+func (r Page) Write(dir string) error {
 	page, err := r.HTML()
 	if err != nil {
 		return err
@@ -51,7 +57,8 @@ func (r Report) Write(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("could not write the report: %w", err)
 	}
-	for name, content := range map[string][]byte{"index.html": page, "badge.svg": r.Badge(), "queue.json": append(data, '\n')} {
+	files := map[string][]byte{"index.html": page, "badge.svg": r.Badge(), "queue.json": append(data, '\n')}
+	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o666); err != nil {
 			return fmt.Errorf("could not write the report: %w", err)
 		}
@@ -60,7 +67,7 @@ func (r Report) Write(dir string) error {
 }
 
 // HTML is the page. Its policy lets no script run but its own, and lets nothing be fetched.
-func (r Report) HTML() ([]byte, error) {
+func (r Page) HTML() ([]byte, error) {
 	t, err := template.New("page").Funcs(r.helpers()).Parse(markup)
 	if err != nil {
 		return nil, err
@@ -69,8 +76,54 @@ func (r Report) HTML() ([]byte, error) {
 	var out bytes.Buffer
 	err = t.Execute(&out, map[string]any{
 		"Report": r, "Style": template.CSS(style), "Script": template.JS(script),
-		"Policy": "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" +
-			base64.StdEncoding.EncodeToString(sum[:]) + "'",
+		"Policy": "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
+			"style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
 	})
 	return out.Bytes(), err
+}
+
+// maxPast is how many landings and past trials the page lists. The JSON has them all.
+const maxPast = 200
+
+func (r Page) helpers() template.FuncMap {
+	return template.FuncMap{
+		"text":     text.Line, // takes out the characters that reorder the text around them
+		"prose":    prose,
+		"moment":   report.Moment,
+		"numbers":  text.Numbers,
+		"charts":   charts,
+		"seconds":  seconds,
+		"figure":   figure,
+		"state":    func(s queue.State) string { return strings.ReplaceAll(string(s), "-", " ") },
+		"since":    func(t time.Time) string { return report.Span(r.Time.Sub(t)) },
+		"due":      func(p report.Pull) string { return p.Due(r.Time) },
+		"timing":   func(t report.Trial) string { return t.Timing(r.Time) },
+		"commit":   func(sha queue.SHA) string { return r.URL + "/commit/" + string(sha) },
+		"partial":  func(since time.Time) bool { return since.After(stats.Start(r.Time)) },
+		"took":     func(l stats.Landing, m stats.Merge) string { return report.Span(l.At.Sub(m.Queued)) },
+		"landings": func(all []stats.Landing) []stats.Landing { return all[:min(len(all), maxPast)] },
+		"trials":   func(all []stats.Trial) []stats.Trial { return all[:min(len(all), maxPast)] },
+		"open": func(pulls []report.Pull) []report.Pull {
+			ended := func(p report.Pull) bool { return p.State == queue.Merged || p.State == queue.Closed }
+			return slices.DeleteFunc(slices.Clone(pulls), ended)
+		},
+	}
+}
+
+// prose shows a sentence of package wording, whose only markup is code spans.
+func prose(sentence string) template.HTML {
+	var out strings.Builder
+	for {
+		before, _, found := strings.Cut(sentence, "`")
+		rest := strings.TrimLeft(sentence[len(before):], "`")
+		fence := sentence[len(before) : len(sentence)-len(rest)]
+		code, after, closed := strings.Cut(rest, fence)
+		if !found || !closed {
+			break
+		}
+		out.WriteString(template.HTMLEscapeString(before))
+		out.WriteString("<code>" + template.HTMLEscapeString(strings.TrimSpace(code)) + "</code>")
+		sentence = after
+	}
+	return template.HTML(out.String() + template.HTMLEscapeString(sentence))
 }

@@ -7,11 +7,11 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/text"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-// Rules are a base's settings as sentences, in the Markdown of render.Condition.
+// Rules are a base's settings as sentences, in the Markdown of wording.Condition.
 type Rules struct {
 	Entry   []string `json:"entry"`
 	Order   []string `json:"order"`
@@ -26,11 +26,15 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 			*to = append(*to, fmt.Sprintf(format, args...))
 		}
 	}
-	add(&r.Entry, !s.ChatCommands, "It has %s, and someone with write access agreed to merge its latest push, as with `/merge`.", codes(s.Labels, " and "))
-	add(&r.Entry, s.ChatCommands, "It has %s, and a reviewer other than its author said `/lgtm` after its latest push.", codes(s.Labels, " and "))
+	consent := "someone with write access agreed to merge its latest push, as with `/merge`"
+	if s.ChatCommands {
+		consent = "a reviewer other than its author said `/lgtm` after its latest push"
+	}
+	add(&r.Entry, true, "It has %s, and %s.", codes(s.Labels, " and "), consent)
 	add(&r.Entry, len(s.AnyLabels) > 0, "It has %s.", codes(s.AnyLabels, " or "))
 	add(&r.Entry, len(s.BlockLabels) > 0, "It does not have %s.", codes(s.BlockLabels, " or "))
-	frozen := slices.DeleteFunc(slices.Clone(s.BlockMilestones), func(title string) bool { return strings.EqualFold(title, config.NoMilestone) })
+	none := func(title string) bool { return strings.EqualFold(title, config.NoMilestone) }
+	frozen := slices.DeleteFunc(slices.Clone(s.BlockMilestones), none)
 	add(&r.Entry, len(frozen) < len(s.BlockMilestones), "It has a milestone.")
 	add(&r.Entry, len(frozen) > 0, "Its milestone is not %s.", codes(frozen, " or "))
 	add(&r.Entry, true, "It is not a draft, no writer asks for changes, and it meets the base's own review rules.")
@@ -41,7 +45,8 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 	add(&r.Entry, len(s.PRChecks) > 0, "Its own head passes %s.", codes(s.PRChecks, " and "))
 
 	if len(s.Priority) > 0 {
-		add(&r.Order, true, "%s is a hotfix: it starts at once, runs alone and ignores a pause.", text.Code(string(s.Priority[0])))
+		add(&r.Order, true, "%s is a hotfix: it starts at once, runs alone and ignores a pause.",
+			text.Code(s.Priority[0]))
 	}
 	add(&r.Order, s.MilestoneOrder, "The release whose milestone is due first goes next.")
 	if len(s.Priority) > 1 {
@@ -54,18 +59,20 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 	for _, check := range required {
 		names = append(names, check.Name)
 	}
-	add(&r.Landing, len(names) > 0, "A trial must pass %s within %s.", codes(names, " and "), wording.Span(s.Timeout))
+	add(&r.Landing, len(names) > 0, "A trial must pass %s within %s.",
+		codes(names, " and "), report.Span(s.Timeout))
 	add(&r.Landing, true, "Trials at once: up to %d. Pull requests that each adds: up to %d.", s.MaxTrials, s.MaxBatch)
 	add(&r.Landing, true, "The method is `%s`, and the landing `%s`.", s.Method, s.Landing)
-	add(&r.Landing, true, "Failed trials before an ejection: %d, with one alone after another trial has passed.", s.MaxFailures)
-	add(&r.Landing, s.PauseLabel != "", "An open issue labelled %s pauses the queue.", text.Code(string(s.PauseLabel)))
+	add(&r.Landing, true, "Failed trials before an ejection: %d, with one alone after another trial has passed.",
+		s.MaxFailures)
+	add(&r.Landing, s.PauseLabel != "", "An open issue labelled %s pauses the queue.", text.Code(s.PauseLabel))
 	return r
 }
 
 func codes[T ~string](items []T, between string) string {
 	var shown []string
 	for _, item := range items {
-		shown = append(shown, text.Code(string(item)))
+		shown = append(shown, text.Code(item))
 	}
 	return strings.Join(shown, between)
 }

@@ -13,14 +13,14 @@ const RunTimeKey = "pass"
 // longestRun keeps a forged memo from overflowing a time.
 const longestRun = 7 * 24 * time.Hour
 
-// RunTime is how long a passing trial takes on this lane, or 0 if nothing shows it.
-func RunTime(lane queue.BaseQueue) time.Duration {
+// RunTime is how long a passing trial takes on this base, or 0 if nothing shows it.
+func RunTime(base queue.BaseQueue) time.Duration {
 	var records []queue.Record
-	if lane.LastLanded != nil {
-		records = append(records, *lane.LastLanded)
+	if base.LastLanded != nil {
+		records = append(records, *base.LastLanded)
 	}
 	var run time.Duration
-	for _, t := range lane.Trials {
+	for _, t := range base.Trials {
 		records = append(records, t.Record)
 		if t.State == queue.Passed {
 			run = min(max(t.Finished.Sub(t.Started), time.Second), longestRun)
@@ -36,21 +36,21 @@ func RunTime(lane queue.BaseQueue) time.Duration {
 
 // estimate says when each pull request merges if every trial passes: with the first trial that can land
 // it or else, in full batches and in order, as slots come free. It leaves out those that nothing predicts.
-func estimate(lane queue.BaseQueue, run time.Duration, now time.Time) map[queue.Number]time.Time {
+func estimate(base queue.BaseQueue, run time.Duration, now time.Time) map[queue.Number]time.Time {
 	due := map[queue.Number]time.Time{}
-	if run == 0 || lane.Stall != nil {
+	if run == 0 || base.Stall != nil {
 		return due
 	}
-	slots := slices.Repeat([]time.Time{now}, max(1, lane.Limits.Trials))
+	slots := slices.Repeat([]time.Time{now}, max(1, base.Limits.Trials))
 	// Of two trials that stand side by side, only one can land. The line with the most in it is taken to win.
 	var longest []queue.Number
-	for _, t := range lane.Trials {
+	for _, t := range base.Trials {
 		if t.Landable && len(t.Pending()) > len(longest) {
 			longest = t.Pending()
 		}
 	}
 	underTest := map[queue.Number]time.Time{}
-	for _, t := range lane.Trials {
+	for _, t := range base.Trials {
 		end := now
 		if t.State == queue.Running {
 			end = latest(now, t.Started.Add(run))
@@ -67,11 +67,11 @@ func estimate(lane queue.BaseQueue, run time.Duration, now time.Time) map[queue.
 	}
 	var batchEnd time.Time
 	room := 0
-	for _, v := range lane.Verdicts {
+	for _, v := range base.Verdicts {
 		n := v.Pull.Number
 		end, testing := underTest[n]
 		switch {
-		case !v.State.InQueue() || lane.Pause != nil && !v.Hotfix:
+		case !v.State.InQueue() || base.Pause != nil && !v.Hotfix:
 		case testing:
 			due[n] = end
 		case v.Hotfix:
@@ -80,7 +80,7 @@ func estimate(lane queue.BaseQueue, run time.Duration, now time.Time) map[queue.
 			if room == 0 {
 				slot := earliest(slots)
 				slots[slot] = slots[slot].Add(run)
-				batchEnd, room = slots[slot], max(1, lane.Limits.Batch)
+				batchEnd, room = slots[slot], max(1, base.Limits.Batch)
 			}
 			due[n], room = batchEnd, room-1
 		}

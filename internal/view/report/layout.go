@@ -4,57 +4,52 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-// Words puts verdicts into sentences.
-type Words struct {
-	Headline   func(queue.Verdict) string
-	Conditions func(queue.Verdict) []Condition
-	Stall      func(queue.BaseQueue) string
-}
-
 // New lays a view out. Lists are empty and never nil, so that scripts can loop over them.
-func New(v queue.View, words Words) Board {
-	b := Board{Version: Version, Repository: v.Repository, URL: v.URL, Time: v.Now.UTC(), Lanes: []Lane{}}
+func New(v queue.View) Report {
+	r := Report{Version: Version, Repository: v.Repository, URL: v.URL, Time: v.Now.UTC(), Bases: []BaseQueue{}}
 	for _, from := range v.Bases {
-		if from.Tip == "" && len(b.Lanes) > 0 { // a base without a queue, which its verdicts say
+		if from.Tip == "" && len(r.Bases) > 0 { // a base without a queue has only verdicts that say so
 			for _, verdict := range from.Verdicts {
-				b.Lanes[0].Outside = append(b.Lanes[0].Outside, row(verdict, words))
+				r.Bases[0].Outside = append(r.Bases[0].Outside, row(verdict))
 			}
 			continue
 		}
 		run := RunTime(from)
-		lane := Lane{Base: from.Base, Tip: from.Tip, Health: Idle, RunSeconds: int(run / time.Second),
+		base := BaseQueue{Base: from.Base, Tip: from.Tip, Health: Idle, RunSeconds: int(run / time.Second),
 			Queue: []Pull{}, Outside: []Pull{}, Trials: tree(from.Trials, v.URL)}
 		estimates := estimate(from, run, v.Now)
 		for _, verdict := range from.Verdicts {
-			p := row(verdict, words)
+			p := row(verdict)
 			if verdict.State.InQueue() {
 				p.Ready, p.Estimate = verdict.Ready.UTC(), estimates[p.Number].UTC()
-				lane.Queue, lane.Health = append(lane.Queue, p), Merging
+				base.Queue, base.Health = append(base.Queue, p), Merging
 			} else {
-				lane.Outside = append(lane.Outside, p)
+				base.Outside = append(base.Outside, p)
 			}
 		}
 		if issue := from.Pause; issue != nil {
-			lane.Health, lane.Pause = Paused, &Pause{issue.Number, issue.Title, issue.URL}
+			base.Health, base.Pause = Paused, &Pause{issue.Number, issue.Title, issue.URL}
 		}
 		if from.Stall != nil {
-			lane.Health, lane.Stall = Health(from.Stall.Cause), words.Stall(from)
+			from.Pause = nil // or Stall would name only the pause
+			base.Health, base.Stall = Health(from.Stall.Cause), wording.Stall(from)
 		}
-		b.Lanes = append(b.Lanes, lane)
+		r.Bases = append(r.Bases, base)
 	}
-	return b
+	return r
 }
 
-func row(v queue.Verdict, words Words) Pull {
+func row(v queue.Verdict) Pull {
 	pr := v.Pull
 	return Pull{Number: pr.Number, Title: pr.Title, URL: pr.URL, Author: pr.Author, Base: pr.Base, Head: pr.Head,
-		State: v.State, Headline: words.Headline(v), Place: v.Place, Trial: v.Trial, Priority: v.Priority, Hotfix: v.Hotfix,
-		Ejection: v.Ejection, Conditions: append([]Condition{}, words.Conditions(v)...)}
+		State: v.State, Headline: wording.Headline(v), Place: v.Place, Trial: v.Trial, Priority: v.Priority,
+		Hotfix: v.Hotfix, Ejection: v.Ejection, Conditions: wording.Conditions(v)}
 }
 
-// tree lists the trials depth first. A stem is older than what stands on it, so a forged record cannot make a loop.
+// tree lists the trials depth first. Only an older trial counts as a stem, so a forged record cannot make a loop.
 func tree(trials []queue.Trial, repository string) []Trial {
 	byTip := map[queue.SHA]queue.TrialID{}
 	for _, t := range trials {
@@ -62,8 +57,9 @@ func tree(trials []queue.Trial, repository string) []Trial {
 	}
 	children := map[queue.TrialID][]Trial{}
 	for _, t := range trials {
-		node := Trial{ID: t.ID, URL: repository + "/commit/" + string(t.Tip), Tip: t.Tip, Purpose: t.Purpose, State: t.State, Landable: t.Landable,
-			Pulls: []queue.Number{}, Adds: []queue.Number{}, Reason: t.Reason, Started: t.Started.UTC(), Finished: t.Finished.UTC(), Checks: []Check{}}
+		node := Trial{ID: t.ID, URL: repository + "/commit/" + string(t.Tip), Tip: t.Tip, Purpose: t.Purpose,
+			State: t.State, Landable: t.Landable, Pulls: []queue.Number{}, Adds: []queue.Number{}, Reason: t.Reason,
+			Started: t.Started.UTC(), Finished: t.Finished.UTC(), Checks: []Check{}}
 		for i, m := range t.Members {
 			node.Pulls, node.Adds = append(node.Pulls, m.Pull), append(node.Adds, m.Pull)
 			stem, listed := byTip[m.Commit]

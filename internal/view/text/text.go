@@ -1,79 +1,14 @@
-// Package text makes what users and GitHub wrote safe to show: in a log, in Markdown and in a commit message.
+// Package text owns escaping. It makes what users and GitHub wrote safe to show: in a log, in Markdown and in a
+// commit message.
 package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
-
-// Line makes text safe for one line of a log or a terminal. A runner obeys a line that starts
-// with two colons, and ##[ anywhere.
-func Line(text string) string {
-	text = strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsControl(r), r == '\u2028', r == '\u2029':
-			return ' '
-		case unicode.Is(unicode.Bidi_Control, r):
-			return -1
-		}
-		return r
-	}, text)
-	if strings.HasPrefix(strings.TrimSpace(text), "::") {
-		text = strings.Replace(text, "::", ": :", 1)
-	}
-	return strings.ReplaceAll(text, "##[", "## [")
-}
-
-// Text makes one line of Markdown that shows as it was written, and mentions nobody.
-func Text(text string) string {
-	var out strings.Builder
-	for _, r := range strings.TrimSpace(Line(text)) {
-		switch {
-		case r == '@':
-			out.WriteString("@&#8203;")
-		case strings.ContainsRune("&<>", r):
-			fmt.Fprintf(&out, "&#%d;", r)
-		case strings.ContainsRune("\\`*_[]()#|~!$", r), out.Len() == 0 && strings.ContainsRune("-+=", r):
-			out.WriteString("\\" + string(r))
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-// Code makes a Markdown code span.
-func Code(text string) string {
-	text = Line(text)
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 || text == "" {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
-
-// Link makes a Markdown link from words that are Markdown already. Only a web address is linked.
-func Link(words, url string) string {
-	if !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://") {
-		return words
-	}
-	var safe strings.Builder
-	for _, b := range []byte(url) {
-		if b <= ' ' || b >= utf8.RuneSelf-1 || strings.IndexByte("()<>[]`\\\"|", b) >= 0 {
-			fmt.Fprintf(&safe, "%%%02X", b)
-		} else {
-			safe.WriteByte(b)
-		}
-	}
-	return "[" + words + "](" + safe.String() + ")"
-}
 
 // Cut shortens text to at most limit characters.
 func Cut(text string, limit int) string {
@@ -101,11 +36,6 @@ func List[T any](items []T, show func(T) string) string {
 	return strings.Join(shown[:len(shown)-1], ", ") + " and " + shown[len(shown)-1]
 }
 
-// Codes lists code spans.
-func Codes(items []string) string {
-	return List(items, func(s string) string { return Code(Cut(s, 300)) })
-}
-
 // Numbers lists pull requests.
 func Numbers(pulls []queue.Number) string { return List(pulls, queue.Number.String) }
 
@@ -117,21 +47,10 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Mention notifies an account. Bots and deleted accounts have nobody to notify.
-func Mention(who queue.Login) string {
-	if who == "" || who.Bot() {
-		return ""
-	}
-	return "@" + string(who) + " "
+// Join joins those parts that are not empty.
+func Join(between string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(p string) bool { return p == "" }), between)
 }
 
 // Paragraphs joins those that are not empty.
-func Paragraphs(all ...string) string {
-	var kept []string
-	for _, p := range all {
-		if p != "" {
-			kept = append(kept, p)
-		}
-	}
-	return strings.Join(kept, "\n\n")
-}
+func Paragraphs(all ...string) string { return Join("\n\n", all...) }

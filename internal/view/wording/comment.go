@@ -12,22 +12,22 @@ import (
 
 // Comment is the one comment that is edited in place. It leads with the state, and says whether
 // anyone must act. It holds no place in line or estimate: those would cost a write each cycle.
-func Comment(repoURL string, lane queue.BaseQueue, v queue.Verdict) string {
+func Comment(repoURL string, q queue.BaseQueue, v queue.Verdict) string {
 	outlook := " You need not do anything."
-	if why := hindrance(lane, v); why != "" {
+	if why := hindrance(q, v); why != "" {
 		outlook = "\n\n" + why
 	}
 	switch v.State {
 	case queue.Waiting:
-		return "**Queued** for " + text.Code(string(lane.Base)) + "." + outlook
+		return "**Queued** for " + text.Code(q.Base) + "." + outlook
 	case queue.Testing:
-		t, _ := lane.Trial(v.Trial)
+		t, _ := q.Trial(v.Trial)
 		return "**Being tested** in " + trialLink(repoURL, t) + ". It merges if that passes." + outlook
 	case queue.Blocked:
 		return text.Paragraphs("**Not queued yet.** It joins the queue by itself once these are settled:", unmetList(v))
 	case queue.Unconsented:
 		fact, advice := Condition(v, queue.Condition{Kind: queue.Consented})
-		return "**Not queued.** " + fact + " So the queue has taken " + text.Code(string(v.Label)) + " off. " + advice
+		return "**Not queued.** " + fact + " So the queue has taken " + text.Code(v.Label) + " off. " + advice
 	case queue.SetAside:
 		fact, advice := Obstacle(v)
 		return text.Paragraphs("**Set aside.** "+fact, advice)
@@ -44,7 +44,7 @@ func Comment(repoURL string, lane queue.BaseQueue, v queue.Verdict) string {
 const afterEjection = "Push a fix, or have someone with write access comment `/retry`."
 
 func merged(repoURL string, v queue.Verdict) string {
-	s := "**Merged** into " + text.Code(string(v.Pull.Base))
+	s := "**Merged** into " + text.Code(v.Pull.Base)
 	if v.LandedAs != "" {
 		s += " as " + commitLink(repoURL, v.LandedAs)
 	}
@@ -72,12 +72,13 @@ func unmetList(v queue.Verdict) string {
 
 // TryResult answers a /try whose trial has ended.
 func TryResult(repoURL string, o queue.Command, t queue.Trial, logs ...JobLog) string {
-	tried := text.Code(t.Members[0].Head.Short()) + " on " + text.Code(string(t.Base)) + " (" + trialLink(repoURL, t) + ")"
+	tried := text.Code(t.Members[0].Head.Short()) + " on " + text.Code(t.Base) + " (" + trialLink(repoURL, t) + ")"
 	switch t.State {
 	case queue.Passed:
 		return text.Mention(o.By) + "**The try passed:** " + tried + ". Nothing was merged."
 	case queue.Failed:
-		return text.Paragraphs(text.Mention(o.By)+"**The try failed:** "+tried+".", failedChecks(t), excerpts(logs), reproduction(repoURL, t))
+		return text.Paragraphs(text.Mention(o.By)+"**The try failed:** "+tried+".",
+			failedChecks(t), excerpts(logs), reproduction(repoURL, t))
 	}
 	return text.Mention(o.By) + "**The try gave no result:** CI did not finish " +
 		resultNames(t, queue.OutcomeMissing, queue.OutcomeCancelled, queue.OutcomeSkipped) + " for " + tried + "."

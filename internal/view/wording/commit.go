@@ -21,7 +21,8 @@ type CommitOptions struct {
 }
 
 const (
-	commitMergeTemplate  = "Merge pull request #{number} from {owner}/{branch}\n\nAutomatic merge from submit-queue%s. {suffix}\n\n{title}\n\n{body}"
+	commitMergeTemplate = "Merge pull request #{number} from {owner}/{branch}\n\n" +
+		"Automatic merge from submit-queue%s. {suffix}\n\n{title}\n\n{body}"
 	commitSquashTemplate = "{title} (#{number})\n\n{body}\n\n{suffix}"
 )
 
@@ -31,12 +32,13 @@ var commitPlaceholder = regexp.MustCompile(`\{\{|\}\}|\{[^{}\n]*\}|[{}]`)
 // Other tools' placeholders would pass for literal braces, and land in every commit.
 var commitForeignPlaceholder = regexp.MustCompile(`\{\{ *[.\w]+ *\}\}`)
 
-// CommitMessage words a pull request's commit, without the queue's trailers. batch is every member of the trial.
-// A rebase keeps each commit's own words, so for that method the result is firstCommitMessage, defused.
-func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, firstCommitMessage string) (string, error) {
+// CommitMessage words a pull request's commit, without the queue's trailers. batch is every member of the trial,
+// and first is the message of the first commit that it stands for.
+// A rebase keeps each commit's own words, so for that method the result is first, made safe.
+func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, first string) (string, error) {
 	untitled := text.CommitText(fmt.Sprintf("%s (%s)", commitTitle(pr), pr.Number))
 	if o.Method == queue.Rebase {
-		return cmp.Or(text.CommitCopy(firstCommitMessage), untitled), nil
+		return cmp.Or(text.CommitCopy(first), untitled), nil
 	}
 	values := commitValues(o, pr, batch)
 	template := o.Template
@@ -50,14 +52,14 @@ func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, 
 		template = fmt.Sprintf(commitMergeTemplate, "")
 	}
 	// A squash drops the first commit, so there the body repeats nothing.
-	if o.Method != queue.Squash && holdsWords(firstCommitMessage, values["body"]) {
+	if o.Method != queue.Squash && holdsWords(first, values["body"]) {
 		values["body"] = ""
 	}
 	message, err := commitExpand(template, values)
 	if err != nil {
 		return "", err
 	}
-	// Defusing comes last, because two harmless values can spell a marker between them.
+	// Cleaning comes last, because two harmless values can spell "[skip ci]" between them.
 	return cmp.Or(text.CommitText(message), untitled), nil
 }
 
@@ -74,7 +76,8 @@ func CheckCommitTemplate(template string) error {
 		return errors.New("the template is blank; leave it out to get the default message")
 	}
 	if match := commitForeignPlaceholder.FindString(template); match != "" {
-		return fmt.Errorf("%q would stay as text: this is no Go template or Actions expression, and a placeholder looks like {title}", match)
+		return fmt.Errorf("%q would stay as text: this is no Go template or Actions expression, "+
+			"and a placeholder looks like {title}", match)
 	}
 	_, err := commitExpand(template, commitValues(CommitOptions{}, queue.PullRequest{}, nil))
 	return err
@@ -113,7 +116,8 @@ func commitExpand(template string, values map[string]string) (string, error) {
 		case len(match) == 1:
 			first = fmt.Errorf("unmatched %s in the template; write %[1]s%[1]s for a literal brace", match)
 		default:
-			first = fmt.Errorf("unknown placeholder %q; use {%s}", match, strings.Join(slices.Sorted(maps.Keys(values)), "}, {"))
+			names := strings.Join(slices.Sorted(maps.Keys(values)), "}, {")
+			first = fmt.Errorf("unknown placeholder %q; use {%s}", match, names)
 		}
 		return value
 	})

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +33,87 @@ func lacksConsent(v queue.Verdict, c queue.Condition) bool {
 
 // repeats reports whether a condition only says again that the queue's label is missing.
 func repeats(v queue.Verdict, c queue.Condition) bool {
-	return c.Kind == queue.Consented && slices.ContainsFunc(v.Unmet(), func(c queue.Condition) bool { return c.Kind == queue.HasLabels && lacksConsent(v, c) })
+	lacksLabel := func(c queue.Condition) bool { return c.Kind == queue.HasLabels && lacksConsent(v, c) }
+	return c.Kind == queue.Consented && slices.ContainsFunc(v.Unmet(), lacksLabel)
+}
+
+// ConditionText is a condition in words, as the JSON report has it. An obstacle is an unmet one.
+type ConditionText struct {
+	Kind   string `json:"kind"`
+	Met    bool   `json:"met"`
+	Fact   string `json:"fact"`
+	Advice string `json:"advice,omitempty"`
+}
+
+// Conditions words all that must hold for an open pull request to merge. The list is never nil.
+func Conditions(v queue.Verdict) []ConditionText {
+	all := []ConditionText{}
+	if v.State == queue.Merged || v.State == queue.Closed {
+		return all
+	}
+	for _, c := range v.Conditions {
+		fact, advice := Condition(v, c)
+		if repeats(v, c) {
+			advice = ""
+		}
+		all = append(all, ConditionText{Kind: string(c.Kind), Met: c.Met, Fact: fact, Advice: advice})
+	}
+	switch v.State {
+	case queue.SetAside:
+		fact, advice := Obstacle(v)
+		all = append(all, ConditionText{Kind: string(v.Obstacle.Kind), Fact: fact, Advice: advice})
+	case queue.Ejected:
+		const fact = "It failed its checks and was ejected."
+		all = append(all, ConditionText{Kind: string(queue.Ejected), Fact: fact, Advice: afterEjection})
+	}
+	return all
+}
+
+// phrases are the usual words for one kind of condition. A %s stands for the condition's items.
+type phrases struct {
+	short              string // for a headline, when it is not met
+	met, unmet, advice string
+}
+
+// conditionPhrases leaves out the words that depend on more than the items. Condition supplies those.
+var conditionPhrases = map[queue.ConditionKind]phrases{
+	queue.BaseServed: {short: "its base has no queue", met: "It targets %s, which has a queue.",
+		unmet:  "It targets %s, which has no queue.",
+		advice: "Change its base, or add that branch under `branches` in the config."},
+	queue.NotDraft: {short: "draft", met: "It is not a draft.",
+		unmet: "It is a draft.", advice: "Mark it ready for review."},
+	queue.NotWIP: {short: "work in progress", met: "Its title does not mark it as work in progress.",
+		unmet: "Its title marks it as work in progress.", advice: "Take `WIP` out of the title once it is ready."},
+	queue.HasLabels:   {short: "label missing"},
+	queue.HasAnyLabel: {short: "label missing", advice: "Ask whoever sets them."},
+	queue.NoBlockLabel: {short: "held by a label", met: "No label holds it.",
+		advice: "Remove the label once its reason is gone."},
+	queue.EnoughApprovals: {short: "needs approval", advice: "Ask someone with write access to review it."},
+	queue.NoChangeRequest: {short: "changes requested", met: "Nobody has asked for changes.",
+		unmet: "%s asked for changes.", advice: "They can approve it, or the review can be dismissed."},
+	queue.ReviewRulesMet: {short: "needs review", met: "Its reviews meet the base's rules.",
+		unmet:  "GitHub does not count its reviews as enough for the base's rules.",
+		advice: "The merge box on the pull request says whose review is missing."},
+	queue.CodeOwnersAgree: {short: "needs code owners", met: "Its code owners have approved.",
+		unmet:  "GitHub does not show it as approved, and the base needs its code owners' approval.",
+		advice: "Ask the code owners to review it."},
+	queue.TeamApproves: {short: "needs a team's approval"},
+	queue.TeamVisible: {short: "the queue cannot see a required team",
+		unmet: "It needs a team's approval, and the queue cannot see who is in that team.",
+		advice: "An admin can give the queue's token the organization permission `members: read`, " +
+			"or take it off the bypass lists of the base's rulesets so that GitHub applies the rule."},
+	queue.ThreadsResolved: {short: "unresolved conversations", met: "Its conversations are resolved.",
+		advice: "Resolve them."},
+	queue.HeadChecksPassed: {short: "own checks not passed", met: "Its own checks have passed.",
+		unmet: "It is waiting for %s to pass on its own head.", advice: "Wait for them, or fix what failed."},
+	queue.MilestoneOpen: {short: "held by its milestone", met: "No milestone holds it.",
+		unmet:  "Its milestone, %s, may not merge for now.",
+		advice: "Wait for the freeze to end, or ask a maintainer for another milestone."},
+	queue.OwnersApprove: {short: "needs an owner's approval", met: "An owner has approved each file that it changes."},
+	queue.HasReleaseNote: {short: "release note missing", met: "It has a release note, or needs none.",
+		unmet:  "Its description has no release note, and %s calls for one.",
+		advice: "Add a fenced code block tagged `release-note` that holds the note."},
+	queue.Consented: {met: "%s agreed to merge this head."},
 }
 
 // Condition says how a condition stands and, if it is not met, what to do. Both are Markdown
@@ -41,65 +122,62 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 	if c.Met {
 		return conditionMet(v, c), ""
 	}
-	items := text.Codes(c.Items)
+	items, usual := text.Codes(c.Items), conditionPhrases[c.Kind]
+	fact, advice = strings.Replace(usual.unmet, "%s", items, 1), usual.advice
 	present, absent := byPresence(v, c.Items)
 	switch c.Kind {
-	case queue.BaseServed:
-		return "It targets " + items + ", which has no queue.", "Change its base, or add that branch under `branches` in the config."
-	case queue.NotDraft:
-		return "It is a draft.", "Mark it ready for review."
-	case queue.NotWIP:
-		return "Its title marks it as work in progress.", "Take `WIP` out of the title once it is ready."
 	case queue.HasLabels:
 		return sentences(about("It lacks %s.", absent), about(toBeRemoved, present)), askForLabels(v, c.Items)
+	case queue.HasAnyLabel:
+		fact = sentences("It needs one of these labels: "+items+".", about(toBeRemoved, present))
 	case queue.NoBlockLabel:
 		fact = sentences(about("It is held by %s.", present), about(toBeAdded, absent))
 		if v.Reviewed && slices.Contains(c.Items, string(queue.HoldLabel)) {
-			return fact, "Whoever held it, or a reviewer, can comment `/hold cancel`."
+			advice = "Whoever held it, or a reviewer, can comment `/hold cancel`."
 		}
-		return fact, "Remove the label once its reason is gone."
 	case queue.EnoughApprovals:
-		fact = fmt.Sprintf("It has %d of the %s it needs.", c.Have, text.Count(c.Need, "approval"))
-		if len(c.Items) > 0 {
-			fact += " " + items + " approved an earlier version."
-		}
-		return fact, "Ask someone with write access to review it."
-	case queue.NoChangeRequest:
-		return items + " asked for changes.", "They can approve it, or the review can be dismissed."
-	case queue.ReviewRulesMet:
-		return "GitHub does not count its reviews as enough for the base's rules.", "The merge box on the pull request says whose review is missing."
-	case queue.CodeOwnersAgree:
-		return "GitHub does not show it as approved, and the base needs its code owners' approval.", "Ask the code owners to review it."
-	case queue.TeamApproves, queue.TeamVisible:
+		fact = sentences(fmt.Sprintf("It has %d of the %s it needs.", c.Have, text.Count(c.Need, "approval")),
+			about("%s approved an earlier version.", c.Items))
+	case queue.TeamApproves:
 		return teamUnmet(c)
 	case queue.ThreadsResolved:
-		return "It has " + text.Count(c.Have, "unresolved conversation") + ".", "Resolve them."
-	case queue.HeadChecksPassed:
-		return "It is waiting for " + items + " to pass on its own head.", "Wait for them, or fix what failed."
-	case queue.HasAnyLabel:
-		fact = sentences("It needs one of these labels: "+items+".", about(toBeRemoved, present))
-		return fact, "Ask whoever sets them."
+		fact = "It has " + text.Count(c.Have, "unresolved conversation") + "."
 	case queue.MilestoneOpen:
 		if len(c.Items) == 0 {
 			return "It has no milestone, and may not merge without one for now.", "A maintainer can set one."
 		}
-		return "Its milestone, " + items + ", may not merge for now.", "Wait for the freeze to end, or ask a maintainer for another milestone."
 	case queue.OwnersApprove:
 		return unapproved(c.Folders)
 	case queue.HasReleaseNote:
-		if len(c.Items) > 0 {
-			return "Its description has no release note, and " + items + " calls for one.",
-				"Add a fenced code block tagged `release-note` that holds the note."
+		if len(c.Items) == 0 {
+			return "Its description has no release note.", strings.TrimSuffix(advice, ".") + ", or `NONE`."
 		}
-		return "Its description has no release note.", "Add a fenced code block tagged `release-note` that holds the note, or `NONE`."
 	case queue.Consented:
-		nobody := "Nobody with write access"
+		nobody, head := "Nobody with write access", text.Code(v.Pull.Head.Short())
 		if v.Reviewed {
 			nobody = "No reviewer"
 		}
-		return nobody + " is known to have agreed to merge " + text.Code(v.Pull.Head.Short()) + " since it was pushed.", askForConsent(v)
+		return nobody + " is known to have agreed to merge " + head + " since it was pushed.", askForConsent(v)
 	}
-	return text.Code(string(c.Kind)) + " is not met.", ""
+	return cmp.Or(fact, text.Code(c.Kind)+" is not met."), advice
+}
+
+func conditionMet(v queue.Verdict, c queue.Condition) string {
+	switch c.Kind {
+	case queue.HasLabels, queue.HasAnyLabel:
+		present, absent := byPresence(v, c.Items)
+		return sentences(about("It has %s.", present), about(toBeAdded, absent))
+	case queue.NoBlockLabel:
+		if v.Reviewed && queue.HoldLabel.In(v.Pull.Labels) {
+			return about(toBeRemoved, []string{string(queue.HoldLabel)})
+		}
+	case queue.EnoughApprovals:
+		return fmt.Sprintf("It has %s, and needs %d.", text.Count(c.Have, "approval"), c.Need)
+	case queue.TeamApproves:
+		return "It has " + text.Count(c.Have, "approval") + " from " + text.Codes(c.Items) + "."
+	}
+	fact := strings.Replace(conditionPhrases[c.Kind].met, "%s", text.Codes(c.Items), 1)
+	return cmp.Or(fact, text.Code(c.Kind)+" is met.")
 }
 
 // A view that writes nothing judges a pull request as if its commands had been carried out, so a condition
@@ -121,7 +199,7 @@ func byPresence(v queue.Verdict, labels []string) (present, absent []string) {
 	return present, absent
 }
 
-// about puts labels into a sentence. Without any there is none.
+// about puts names into a sentence. It gives nothing if there are no names.
 func about(sentence string, labels []string) string {
 	if len(labels) == 0 {
 		return ""
@@ -129,7 +207,7 @@ func about(sentence string, labels []string) string {
 	return fmt.Sprintf(sentence, text.Codes(labels))
 }
 
-func sentences(first, second string) string { return strings.TrimSpace(first + " " + second) }
+func sentences(all ...string) string { return text.Join(" ", all...) }
 
 func askForLabels(v queue.Verdict, missing []string) string {
 	var advice, others []string
@@ -147,46 +225,4 @@ func askForLabels(v queue.Verdict, missing []string) string {
 		advice = append(advice, "Ask whoever sets "+text.Codes(others)+".")
 	}
 	return strings.Join(advice, " ")
-}
-
-func conditionMet(v queue.Verdict, c queue.Condition) string {
-	switch c.Kind {
-	case queue.BaseServed:
-		return "It targets " + text.Codes(c.Items) + ", which has a queue."
-	case queue.NotDraft:
-		return "It is not a draft."
-	case queue.NotWIP:
-		return "Its title does not mark it as work in progress."
-	case queue.HasLabels, queue.HasAnyLabel:
-		present, absent := byPresence(v, c.Items)
-		return sentences(about("It has %s.", present), about(toBeAdded, absent))
-	case queue.NoBlockLabel:
-		if v.Reviewed && queue.HoldLabel.In(v.Pull.Labels) {
-			return about(toBeRemoved, []string{string(queue.HoldLabel)})
-		}
-		return "No label holds it."
-	case queue.EnoughApprovals:
-		return fmt.Sprintf("It has %s, and needs %d.", text.Count(c.Have, "approval"), c.Need)
-	case queue.NoChangeRequest:
-		return "Nobody has asked for changes."
-	case queue.ReviewRulesMet:
-		return "Its reviews meet the base's rules."
-	case queue.CodeOwnersAgree:
-		return "Its code owners have approved."
-	case queue.TeamApproves:
-		return teamMet(c)
-	case queue.ThreadsResolved:
-		return "Its conversations are resolved."
-	case queue.HeadChecksPassed:
-		return "Its own checks have passed."
-	case queue.MilestoneOpen:
-		return "No milestone holds it."
-	case queue.OwnersApprove:
-		return "An owner has approved each file that it changes."
-	case queue.HasReleaseNote:
-		return "It has a release note, or needs none."
-	case queue.Consented:
-		return text.Codes(c.Items) + " agreed to merge this head."
-	}
-	return text.Code(string(c.Kind)) + " is met."
 }

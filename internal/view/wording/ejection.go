@@ -10,24 +10,25 @@ import (
 )
 
 // Ejection is the new comment that tells an author, since an edit notifies nobody.
-func Ejection(repoURL string, lane queue.BaseQueue, pr queue.PullRequest, e queue.Ejection, logs ...JobLog) string {
-	alone, _ := lane.Trial(e.Alone)
-	return text.Paragraphs(
-		fmt.Sprintf("%s**Ejected from the queue.** It failed %s, and failed alone on %s in %s:",
-			text.Mention(pr.Author), text.Count(len(e.Failures), "trial"), text.Code(string(lane.Base)), trialLink(repoURL, alone)),
-		failedChecks(alone), afterEjection, evidence(repoURL, lane, pr.Number, e), excerpts(logs), reproduction(repoURL, alone))
+func Ejection(repoURL string, q queue.BaseQueue, pr queue.PullRequest, e queue.Ejection, logs ...JobLog) string {
+	alone, _ := q.Trial(e.Alone)
+	lead := fmt.Sprintf("%s**Ejected from the queue.** It failed %s, and failed alone on %s in %s:",
+		text.Mention(pr.Author), text.Count(len(e.Failures), "trial"), text.Code(q.Base), trialLink(repoURL, alone))
+	return text.Paragraphs(lead, failedChecks(alone), afterEjection, evidence(repoURL, q, pr.Number, e),
+		excerpts(logs), reproduction(repoURL, alone))
+}
+
+func failures(t queue.Trial) []queue.Result {
+	return slices.DeleteFunc(slices.Clone(t.Results), func(r queue.Result) bool {
+		return r.Outcome != queue.OutcomeFailure
+	})
 }
 
 // maxFailures bounds the list of failed checks, whose names and links are anyone's to choose.
 const maxFailures = 12_000
 
 func failedChecks(t queue.Trial) string {
-	var failed []queue.Result
-	for _, r := range t.Results {
-		if r.Outcome == queue.OutcomeFailure {
-			failed = append(failed, r)
-		}
-	}
+	failed := failures(t)
 	var lines []string
 	size := 0
 	for i, r := range failed {
@@ -51,23 +52,23 @@ func checkLink(name, url string) string {
 	if len(url) > 300 {
 		url = ""
 	}
-	return text.Link(text.Code(text.Cut(name, 100)), url)
+	return text.Link(text.Quote(name, 100), url)
 }
 
 // maxEarlier is how many of the failures before the last are listed.
 const maxEarlier = 10
 
 // evidence lists the failures and the pass, and ends with the failure that decided it.
-func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejection) string {
+func evidence(repoURL string, q queue.BaseQueue, n queue.Number, e queue.Ejection) string {
 	var trials []queue.Trial
-	for _, t := range lane.Trials {
+	for _, t := range q.Trials {
 		if t.ID != e.Alone && slices.Contains(e.Failures, t.ID) {
 			trials = append(trials, t)
 		}
 	}
 	trials = trials[max(0, len(trials)-maxEarlier):]
 	for _, id := range []queue.TrialID{e.Pass, e.Alone} {
-		if t, ok := lane.Trial(id); ok {
+		if t, ok := q.Trial(id); ok {
 			trials = append(trials, t)
 		}
 	}
@@ -75,7 +76,8 @@ func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejec
 	if e.Pass == 0 {
 		intro = "Its failures:"
 	}
-	return text.Paragraphs(intro, markdownTable([]string{"Trial", "Tested", "Result"}, trials, len(trials), func(t queue.Trial) []string {
+	headings := []string{"Trial", "Tested", "Result"}
+	return text.Paragraphs(intro, text.Table(headings, trials, func(t queue.Trial) []string {
 		var others []queue.Number
 		holds := false
 		for i, m := range t.Members {
@@ -95,8 +97,8 @@ func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejec
 		case len(others) == 0:
 			tested = "the base alone"
 		}
-		if i := slices.IndexFunc(t.Results, func(r queue.Result) bool { return r.Outcome == queue.OutcomeFailure }); i >= 0 {
-			first := t.Results[i]
+		if failed := failures(t); len(failed) > 0 {
+			first := failed[0]
 			if len(first.Jobs) > 0 {
 				first.Name, first.URL = first.Jobs[0].Name, first.Jobs[0].URL
 			}
@@ -107,7 +109,8 @@ func evidence(repoURL string, lane queue.BaseQueue, n queue.Number, e queue.Ejec
 	}))
 }
 
-// reproduction names commits only by id: a branch's name is its author's text, and the trial's branch is about to go.
+// reproduction gives the commands that repeat a trial's merge. They name commits only by id: anyone can choose a
+// branch's name, and the trial's branch is about to be deleted.
 func reproduction(repoURL string, t queue.Trial) string {
 	var heads []string
 	for _, m := range t.Members {
@@ -123,7 +126,7 @@ func reproduction(repoURL string, t queue.Trial) string {
 	for _, head := range heads {
 		lines = append(lines, "git merge --no-ff --no-edit "+head)
 	}
-	return "To get the same merge in your clone:\n\n" + fenced("sh", strings.Join(lines, " &&\n"))
+	return "To get the same merge in your clone:\n\n" + text.Fenced("sh", strings.Join(lines, " &&\n"))
 }
 
 func shellWord(s string) string {

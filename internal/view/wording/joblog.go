@@ -37,7 +37,8 @@ func excerpts(logs []JobLog) string {
 func (l JobLog) excerpt() string {
 	var lines []string
 	for line := range strings.Lines(strings.ToValidUTF8(l.Text, "\uFFFD")) {
-		lines = append(lines, logEscape.ReplaceAllString(logStamp.ReplaceAllString(strings.TrimRight(line, "\r\n"), ""), ""))
+		line = logStamp.ReplaceAllString(strings.TrimRight(line, "\r\n"), "")
+		lines = append(lines, logEscape.ReplaceAllString(line, ""))
 	}
 	for i, line := range slices.Backward(lines) {
 		if strings.HasPrefix(line, runnerError) {
@@ -64,15 +65,7 @@ func (l JobLog) excerpt() string {
 		return ""
 	}
 	slices.Reverse(kept)
-	return "<details open><summary>The end of the log of <code>" + html.EscapeString(text.Cut(text.Line(l.Job), 100)) + "</code></summary>\n\n" +
-		fenced("text", strings.Join(kept, "\n")) + "\n\n</details>"
-}
-
-// fenced makes a code block that nothing in the text can close.
-func fenced(language, s string) string {
-	fence := "```"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	return fence + language + "\n" + s + "\n" + fence
+	job := html.EscapeString(text.Cut(text.Line(l.Job), 100))
+	return "<details open><summary>The end of the log of <code>" + job + "</code></summary>\n\n" +
+		text.Fenced("text", strings.Join(kept, "\n")) + "\n\n</details>"
 }

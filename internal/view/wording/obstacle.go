@@ -19,11 +19,12 @@ func Obstacle(v queue.Verdict) (fact, advice string) {
 }
 
 func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
-	base, detail := text.Code(string(branch)), text.Code(text.Cut(o.Detail, 1000))
+	base, detail := text.Code(branch), text.Quote(o.Detail, 1000)
 	const again = " The queue will try again by itself; `/retry` makes it try now."
 	switch o.Kind {
 	case queue.ConflictsWithBase:
-		return "It conflicts with " + base + " in " + text.Codes(o.Files) + ".", "Merge or rebase onto " + base + " and push."
+		return "It conflicts with " + base + " in " + text.Codes(o.Files) + ".",
+			"Merge or rebase onto " + base + " and push."
 	case queue.ChangesNothing:
 		return "Merging it would change nothing in " + base + ".", "Close it, or push what is missing."
 	case queue.BreaksConfig:
@@ -41,8 +42,8 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 	case queue.PushRefused:
 		if strings.Contains(strings.ToLower(o.Detail), "workflow") {
 			return "GitHub refused the push of its trial: " + detail,
-				"It changes a workflow file, which takes the `workflows` permission, and `GITHUB_TOKEN` cannot have that. " +
-					"Give the queue an App that has it, or merge this one by hand." + again
+				"It changes a workflow file, which takes the `workflows` permission, and `GITHUB_TOKEN` " +
+					"cannot have that. Give the queue an App that has it, or merge this one by hand." + again
 		}
 		return "GitHub refused the push of its trial: " + detail, "Remove the cause." + again
 	case queue.LandingRefused:
@@ -54,6 +55,6 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 
 // NoChecks explains why the queue will not run without a required check.
 func NoChecks(base queue.Branch, seen []string) string {
-	return "nothing is required to pass on " + text.Code(string(base)) + ", so nothing would be tested. " +
+	return "nothing is required to pass on " + text.Code(base) + ", so nothing would be tested. " +
 		"Set `workflows` or `checks`, or require checks in the branch's rules. " + Seen(seen)
 }

@@ -11,23 +11,24 @@ import (
 
 const askDoctor = "A maintainer can run `submit-queue doctor` to see why."
 
-// Stall says why a lane is paused or stuck, or nothing if it is not.
-func Stall(lane queue.BaseQueue) string {
-	base := text.Code(string(lane.Base))
-	if lane.Pause != nil {
-		return "The queue of " + base + " is paused while " + lane.Pause.Number.String() + " is open."
+// Stall says why a base is paused or stuck, or nothing if it is not.
+func Stall(q queue.BaseQueue) string {
+	base := text.Code(q.Base)
+	if q.Pause != nil {
+		return "The queue of " + base + " is paused while " + q.Pause.Number.String() + " is open."
 	}
-	if lane.Stall == nil {
+	if q.Stall == nil {
 		return ""
 	}
-	t, _ := lane.Trial(lane.Stall.Trial)
-	switch lane.Stall.Cause {
+	t, _ := q.Trial(q.Stall.Trial)
+	switch q.Stall.Cause {
 	case queue.BaseBroken:
-		return base + " is broken: it fails " + resultNames(t, queue.OutcomeFailure) + " with no pull request merged in. " +
-			"Nobody is blamed; while pull requests are queued, the queue retests it, and tries each new one in case that is the fix."
+		return base + " is broken: it fails " + resultNames(t, queue.OutcomeFailure) +
+			" with no pull request merged in. Nobody is blamed; while pull requests are queued, " +
+			"the queue retests it, and tries each new one in case that is the fix."
 	case queue.ChecksSilent:
-		return "The queue expects " + resultNames(t, queue.OutcomeMissing) + " on its trials, and that never reports, even on " + base +
-			" alone. " + askDoctor
+		return "The queue expects " + resultNames(t, queue.OutcomeMissing) +
+			" on its trials, and that never reports, even on " + base + " alone. " + askDoctor
 	case queue.CheckMissing:
 		return lateChecks(t)
 	case queue.CIRefused:
@@ -38,40 +39,42 @@ func Stall(lane queue.BaseQueue) string {
 	case queue.RunFailed:
 		return "The queue's last run could not serve " + base + ". Its log says why."
 	case queue.NotRunning:
-		return "The queue of " + base + " has work that no run has taken up. Check that its workflow is enabled, and that its runs succeed."
+		return "The queue of " + base + " has work that no run has taken up. " +
+			"Check that its workflow is enabled, and that its runs succeed."
 	}
 	return "CI keeps cancelling or skipping " + resultNames(t, queue.OutcomeCancelled, queue.OutcomeSkipped) +
-		" on trials. The usual cause is a `concurrency` group that they share, or an `if:` that leaves trial branches out. Nobody is blamed."
+		" on trials. The usual cause is a `concurrency` group that they share, " +
+		"or an `if:` that leaves trial branches out. Nobody is blamed."
 }
 
 func lateChecks(t queue.Trial) string {
-	return "The rules of " + text.Code(string(t.Base)) + " require " + resultNames(t, queue.OutcomeMissing) +
+	return "The rules of " + text.Code(t.Base) + " require " + resultNames(t, queue.OutcomeMissing) +
 		", which has not reported on a trial whose other checks have passed. " +
 		"If it runs only on pull requests, a maintainer should add it to `pr-checks` in the queue's config."
 }
 
 // hindrance says what stands between a queued pull request and its landing, or nothing if it only has to wait.
-func hindrance(lane queue.BaseQueue, v queue.Verdict) string {
+func hindrance(q queue.BaseQueue, v queue.Verdict) string {
 	if v.Hotfix {
-		lane.Pause = nil
+		q.Pause = nil
 	}
-	if own, _ := lane.Trial(v.Trial); lane.Pause == nil && len(own.Late()) > 0 {
+	if own, _ := q.Trial(v.Trial); q.Pause == nil && len(own.Late()) > 0 {
 		return lateChecks(own)
 	}
-	if lane.Stall != nil {
-		// Another's refused landing is its own affair, and a check that another trial lacks may only be slow.
-		t, _ := lane.Trial(lane.Stall.Trial)
-		if lane.Stall.Cause == queue.LandingBlocked || lane.Stall.Cause == queue.CheckMissing && t.State == queue.Running {
-			lane.Stall = nil
+	if q.Stall != nil {
+		// Another's refused landing does not hold this one up, and a check that another trial lacks may only be slow.
+		t, _ := q.Trial(q.Stall.Trial)
+		if q.Stall.Cause == queue.LandingBlocked || q.Stall.Cause == queue.CheckMissing && t.State == queue.Running {
+			q.Stall = nil
 		}
 	}
-	return Stall(lane)
+	return Stall(q)
 }
 
 func resultNames(t queue.Trial, outcomes ...queue.Outcome) string {
 	var names []string
 	for _, r := range t.Results {
-		name := text.Code(text.Cut(r.Name, 300))
+		name := text.Quote(r.Name, 300)
 		if r.App != 0 && r.Outcome == queue.OutcomeMissing {
 			name += fmt.Sprintf(" from the App with id %d", r.App)
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
+
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/text"
@@ -27,7 +29,7 @@ func Headline(v queue.Verdict) string {
 		}
 		return "waiting for a writer to agree to its latest push"
 	case queue.SetAside:
-		return "set aside: " + hindrances[v.Obstacle.Kind]
+		return "set aside: " + obstacleHeadlines[v.Obstacle.Kind]
 	case queue.Ejected:
 		return "ejected: it failed its checks"
 	case queue.Merged:
@@ -38,33 +40,13 @@ func Headline(v queue.Verdict) string {
 	return "not in the queue"
 }
 
-var shortfalls = map[queue.ConditionKind]string{
-	queue.BaseServed:       "its base has no queue",
-	queue.NotDraft:         "draft",
-	queue.NotWIP:           "work in progress",
-	queue.HasLabels:        "label missing",
-	queue.NoBlockLabel:     "held by a label",
-	queue.EnoughApprovals:  "needs approval",
-	queue.NoChangeRequest:  "changes requested",
-	queue.ReviewRulesMet:   "needs review",
-	queue.CodeOwnersAgree:  "needs code owners",
-	queue.TeamApproves:     "needs a team's approval",
-	queue.TeamVisible:      "the queue cannot see a required team",
-	queue.ThreadsResolved:  "unresolved conversations",
-	queue.HeadChecksPassed: "own checks not passed",
-	queue.HasAnyLabel:      "label missing",
-	queue.MilestoneOpen:    "held by its milestone",
-	queue.OwnersApprove:    "needs an owner's approval",
-	queue.HasReleaseNote:   "release note missing",
-}
-
 // maxShortfalls keeps a headline to a table's column. The conditions have the rest.
 const maxShortfalls = 3
 
 func shortfallsOf(v queue.Verdict) string {
 	var all []string
 	for _, c := range v.Unmet() {
-		words := cmp.Or(shortfalls[c.Kind], string(c.Kind))
+		words := cmp.Or(conditionPhrases[c.Kind].short, string(c.Kind))
 		if lacksConsent(v, c) {
 			words = "needs " + consentCommand(v)
 		}
@@ -78,7 +60,7 @@ func shortfallsOf(v queue.Verdict) string {
 	return text.List(all, func(words string) string { return words })
 }
 
-var hindrances = map[queue.ObstacleKind]string{
+var obstacleHeadlines = map[queue.ObstacleKind]string{
 	queue.ConflictsWithBase: "it conflicts with its base",
 	queue.ChangesNothing:    "it changes nothing",
 	queue.BreaksConfig:      "it breaks a file that the queue needs",
@@ -106,7 +88,7 @@ func Status(v queue.Verdict) (queue.Outcome, string) {
 	return outcome, text.Cut(v.Pull.Number.String()+" is "+words, maxDescription)
 }
 
-// TrialStatus is the same for the status on a trial's tip. One that may become the base's is a success.
+// TrialStatus is the same for a trial's tip. A tip that may become the base's must show a success.
 func TrialStatus(state stored.TrialAction) (queue.Outcome, string) {
 	switch state {
 	case stored.Cancelled:
@@ -117,4 +99,15 @@ func TrialStatus(state stored.TrialAction) (queue.Outcome, string) {
 		return queue.OutcomePending, "Passed, but GitHub refused the landing"
 	}
 	return queue.OutcomeSuccess, "Passed"
+}
+
+// Copied describes a status that the queue posts to satisfy a branch's rules.
+func Copied(from checks.Origin) string {
+	switch from {
+	case checks.DispatchedJob:
+		return "Passed on this commit; copied by submit-queue"
+	case checks.EveryHead:
+		return "Passed on each pull request's head; copied by submit-queue"
+	}
+	return "Tested and consented to"
 }

@@ -64,15 +64,15 @@ func Empty() queue.View {
 // and three pull requests that need a person. A passing trial takes twelve minutes.
 func Busy(queued int) queue.View {
 	view := Empty()
-	lane := &view.Bases[0]
-	lane.LastLanded = &queue.Record{Memo: queue.Memo{"pass": 720}}
-	lane.Trials = []queue.Trial{
+	base := &view.Bases[0]
+	base.LastLanded = &queue.Record{Memo: queue.Memo{"pass": 720}}
+	base.Trials = []queue.Trial{
 		Trial(141, queue.Failed, 17, "testing #401, #402 and #403 together", 401, 402, 403),
 		Trial(142, queue.Running, 9, "testing #401 and #402, of which 2 failed before, to narrow down the cause", 401, 402),
 		Trial(143, queue.Running, 9, "#403 failed once with others; testing it alone", 403),
 		Trial(144, queue.Running, 4, "testing #404 and #405 together, on top of trial 142", 401, 402, 404, 405),
 	}
-	lane.Trials[3].Members[1].Commit = lane.Trials[1].Tip
+	base.Trials[3].Members[1].Commit = base.Trials[1].Tip
 	met := []queue.Condition{{Kind: queue.NotDraft, Met: true}, {Kind: queue.HasLabels, Met: true, Items: []string{"ready-to-merge"}},
 		{Kind: queue.Consented, Met: true, Items: []string{"bob"}}}
 	verdict := func(n queue.Number, state queue.State) queue.Verdict {
@@ -84,31 +84,31 @@ func Busy(queued int) queue.View {
 		if i < 5 {
 			v.State, v.Trial = queue.Testing, []queue.TrialID{144, 144, 143, 144, 144}[i]
 		}
-		lane.Verdicts = append(lane.Verdicts, v)
+		base.Verdicts = append(base.Verdicts, v)
 	}
 	blocked, aside, ejected := verdict(398, queue.Blocked), verdict(397, queue.SetAside), verdict(396, queue.Ejected)
 	blocked.Conditions = append([]queue.Condition{{Kind: queue.EnoughApprovals, Have: 1, Need: 2}}, met...)
 	aside.Obstacle = &queue.Obstacle{Kind: queue.ConflictsWithBase, Files: []string{"go.mod"}}
 	ejected.Ejection = ejected.Pull.URL + "#issuecomment-1"
-	lane.Verdicts = append(lane.Verdicts, blocked, aside, ejected)
+	base.Verdicts = append(base.Verdicts, blocked, aside, ejected)
 	return view
 }
 
 // Troubled is Busy with a pause, a broken base, and Hostile wherever a user has a say.
 func Troubled(queued int) queue.View {
 	view := Busy(queued)
-	lane := &view.Bases[0]
-	lane.Base = "\"]<img/src=/owned>`|" + queue.Branch(strings.Repeat("b", 80))
-	lane.Pause = &queue.Issue{Number: 7, Title: Hostile, URL: URL + "/issues/7"}
-	lane.Stall = &queue.Stall{Cause: queue.BaseBroken, Trial: 145}
-	lane.Trials = append(lane.Trials, Trial(145, queue.Failed, 8, ""))
-	lane.Trials[4].Purpose = queue.Control
-	for i := range lane.Trials {
-		t := &lane.Trials[i]
+	base := &view.Bases[0]
+	base.Base = "\"]<img/src=/owned>`|" + queue.Branch(strings.Repeat("b", 80))
+	base.Pause = &queue.Issue{Number: 7, Title: Hostile, URL: URL + "/issues/7"}
+	base.Stall = &queue.Stall{Cause: queue.BaseBroken, Trial: 145}
+	base.Trials = append(base.Trials, Trial(145, queue.Failed, 8, ""))
+	base.Trials[4].Purpose = queue.Control
+	for i := range base.Trials {
+		t := &base.Trials[i]
 		t.Reason, t.Results[0].Name, t.Results[0].URL, t.Results[0].Jobs = Hostile, Hostile, "javascript:window.owned=1", nil
 	}
-	for i := range lane.Verdicts {
-		v := &lane.Verdicts[i]
+	for i := range base.Verdicts {
+		v := &base.Verdicts[i]
 		v.Pull.Title = Hostile
 		if v.Obstacle != nil {
 			v.Obstacle.Files = []string{Hostile}

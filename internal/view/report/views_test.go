@@ -1,4 +1,4 @@
-package wording_test
+package report_test
 
 import (
 	"bytes"
@@ -18,6 +18,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/report/reporttest"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
@@ -47,37 +48,37 @@ const failedJobLog = "\ufeff2026-03-30T15:00:00.1234567Z ##[group]Run go test ./
 
 // convicted is the ejection of #403, after whatever change is made to its last trial.
 func convicted(change func(*queue.Trial), logs ...wording.JobLog) string {
-	lane := queue.BaseQueue{Base: "main", Trials: []queue.Trial{reporttest.Trial(141, queue.Failed, 60, "", 401, 402, 403),
+	base := queue.BaseQueue{Base: "main", Trials: []queue.Trial{reporttest.Trial(141, queue.Failed, 60, "", 401, 402, 403),
 		reporttest.Trial(142, queue.Passed, 50, "", 401, 402), reporttest.Trial(143, queue.Failed, 50, "", 403), reporttest.Trial(146, queue.Failed, 9, "", 403)}}
-	change(&lane.Trials[3])
-	return wording.Ejection(reporttest.URL, lane, reporttest.Pull(403), queue.Ejection{Pull: 403, Failures: []queue.TrialID{141, 143, 146}, Pass: 142, Alone: 146}, logs...)
+	change(&base.Trials[3])
+	return wording.Ejection(reporttest.URL, base, reporttest.Pull(403), queue.Ejection{Pull: 403, Failures: []queue.TrialID{141, 143, 146}, Pass: 142, Alone: 146}, logs...)
 }
 
 func TestViewsWording(t *testing.T) {
 	view := reporttest.Busy(7)
-	b := wording.Board(view)
-	matchView(t, "status.txt", wording.Terminal{}.Queue(b))
+	b := report.New(view)
+	matchView(t, "status.txt", report.Terminal{}.Queue(b))
 	var pulls []string
 	for _, n := range []queue.Number{403, 398, 397, 396} {
-		lane, p, _ := b.Find(n)
-		pulls = append(pulls, wording.Terminal{}.Pull(lane, p, b.Time))
+		base, p, _ := b.Find(n)
+		pulls = append(pulls, report.Terminal{}.Pull(base, p, b.Time))
 	}
 	matchView(t, "status-number.txt", strings.Join(pulls, "\n----\n"))
 	manual, err := os.ReadFile("../../../docs/status.md")
-	if err != nil || !strings.Contains(string(manual), wording.Terminal{}.Queue(b)) || !strings.Contains(string(manual), pulls[1]) {
+	if err != nil || !strings.Contains(string(manual), report.Terminal{}.Queue(b)) || !strings.Contains(string(manual), pulls[1]) {
 		t.Errorf("docs/status.md shows other output: %v", err)
 	}
-	matchView(t, "summary.md", wording.Summary(view, []queue.LogEntry{{Kind: queue.DidEject, Base: "main", Pulls: []queue.Number{396}}}))
-	body, _ := wording.Dashboard(reporttest.Empty())
+	matchView(t, "summary.md", report.Summary(view, []queue.LogEntry{{Kind: queue.DidEject, Base: "main", Pulls: []queue.Number{396}}}))
+	body, _ := report.Dashboard(reporttest.Empty())
 	matchView(t, "dashboard.md", body)
 	matchView(t, "ejection.md", convicted(func(*queue.Trial) {}, wording.JobLog{Job: "test", Text: failedJobLog})+"\n")
 }
 
 func TestColourIsAllThatColourAdds(t *testing.T) {
-	b := wording.Board(reporttest.Troubled(6))
-	lane, p, _ := b.Find(401)
-	show := func(terminal wording.Terminal) string { return terminal.Queue(b) + terminal.Pull(lane, p, b.Time) }
-	plain, coloured := show(wording.Terminal{}), show(wording.Terminal{Colour: true})
+	b := report.New(reporttest.Troubled(6))
+	base, p, _ := b.Find(401)
+	show := func(terminal report.Terminal) string { return terminal.Queue(b) + terminal.Pull(base, p, b.Time) }
+	plain, coloured := show(report.Terminal{}), show(report.Terminal{Colour: true})
 	if plain == coloured || regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(coloured, "") != plain {
 		t.Errorf("%q\nis not a coloured\n%q", coloured, plain)
 	}
@@ -98,9 +99,9 @@ func TestJSONKeepsItsValue(t *testing.T) {
 // A Markdown parser that lets all HTML through must find none of a user's, and no link or mention either.
 func TestViewsKeepTextAsText(t *testing.T) {
 	view := reporttest.Troubled(6)
-	dashboard, _ := wording.Dashboard(view)
+	dashboard, _ := report.Dashboard(view)
 	for name, text := range map[string]string{
-		"summary":   wording.Summary(view, []queue.LogEntry{{Kind: queue.DidWarn, Detail: reporttest.Hostile}}),
+		"summary":   report.Summary(view, []queue.LogEntry{{Kind: queue.DidWarn, Detail: reporttest.Hostile}}),
 		"dashboard": dashboard,
 		"ejection": convicted(func(t *queue.Trial) {
 			t.Results[0].Jobs[0] = queue.Signal{Name: "`|" + reporttest.Hostile, URL: "https://ci.example/)<img src=x>|"}
@@ -129,14 +130,14 @@ func TestViewsFitGitHubsLimits(t *testing.T) {
 		view.Bases[0].Trials = append(view.Bases[0].Trials, reporttest.Trial(200+id, queue.Failed, 9, reporttest.Hostile, 401))
 	}
 	view.Bases = slices.Repeat(view.Bases, 2)
-	dashboard, _ := wording.Dashboard(view)
+	dashboard, _ := report.Dashboard(view)
 	long := strings.Repeat("界", 1500)
 	log := wording.JobLog{Job: long, Text: strings.Repeat(strings.Repeat("`", 300)+long+"\n", 100)}
 	for name, c := range map[string]struct {
 		text, note string
 		limit      int
 	}{
-		"summary":   {wording.Summary(view, slices.Repeat([]queue.LogEntry{{Kind: queue.DidWarn, Detail: long}}, 400)), "more did not fit here", 1 << 20},
+		"summary":   {report.Summary(view, slices.Repeat([]queue.LogEntry{{Kind: queue.DidWarn, Detail: long}}, 400)), "more did not fit here", 1 << 20},
 		"dashboard": {dashboard, "more did not fit here", 65_536},
 		"ejection": {convicted(func(t *queue.Trial) {
 			t.Results[0].Jobs = slices.Repeat([]queue.Signal{{Name: long, URL: "https://ci.example/" + long}}, 300)
@@ -156,13 +157,13 @@ func TestViewsFitGitHubsLimits(t *testing.T) {
 
 func TestDashboardGistIgnoresTime(t *testing.T) {
 	view := reporttest.Busy(7)
-	body, gist := wording.Dashboard(view)
+	body, gist := report.Dashboard(view)
 	view.Now = view.Now.Add(time.Hour)
-	if laterBody, later := wording.Dashboard(view); laterBody == body || later != gist {
+	if laterBody, later := report.Dashboard(view); laterBody == body || later != gist {
 		t.Errorf("an hour later:\n%s", cmp.Diff(gist, later))
 	}
 	view.Bases[0].Trials[1].State = queue.Failed
-	if _, changed := wording.Dashboard(view); changed == gist {
+	if _, changed := report.Dashboard(view); changed == gist {
 		t.Error("a failure was no news")
 	}
 }
@@ -170,7 +171,7 @@ func TestDashboardGistIgnoresTime(t *testing.T) {
 func TestSpan(t *testing.T) {
 	var got []string
 	for _, seconds := range []time.Duration{-5, 59, 60, 3599, 3900, 86399, 200_000} {
-		got = append(got, wording.Span(seconds*time.Second))
+		got = append(got, report.Span(seconds*time.Second))
 	}
 	if want := "[<1m <1m 1m 1h 1h 05m 1d 0h 2d 7h]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)

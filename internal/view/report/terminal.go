@@ -1,4 +1,4 @@
-package wording
+package report
 
 import (
 	"cmp"
@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
-// Terminal writes a board for a terminal or a log.
+// Terminal writes a report for a terminal or a log.
 type Terminal struct{ Colour bool }
 
 // paint is an ANSI graphics code.
@@ -29,12 +28,12 @@ const (
 )
 
 var paints = map[string]paint{
-	string(report.Merging): green, string(report.Idle): green, string(report.Paused): yellow,
+	string(Merging): green, string(Idle): green, string(Paused): yellow,
 	string(queue.Testing): yellow, string(queue.Merged): green, string(queue.Ejected): red, string(queue.SetAside): red,
 	string(queue.Running): yellow, string(queue.Passed): green, string(queue.Failed): red,
 }
 
-// show is the one way out for text, so none of it reaches the terminal with a control character.
+// show paints a text. All text goes through it, so that no control character reaches the terminal.
 func (t Terminal) show(p paint, s string) string {
 	if s = text.Line(s); t.Colour && p != plain {
 		return "\x1b[" + string(p) + "m" + s + "\x1b[0m"
@@ -44,24 +43,25 @@ func (t Terminal) show(p paint, s string) string {
 
 const maxTitle = 72
 
-// Queue shows every lane.
-func (t Terminal) Queue(b report.Board) string {
+// Queue shows every base.
+func (t Terminal) Queue(r Report) string {
 	var parts []string
-	for _, lane := range b.Lanes {
-		head := t.show(bold, b.Repository+" "+string(lane.Base)) + ": " + t.show(cmp.Or(paints[string(lane.Health)], red), Health(lane.Health)) + ", " + Load(lane)
-		parts = append(parts, strings.Join(append([]string{head}, t.alerts(lane)...), "\n"),
-			t.line(lane, b.Time), t.outside(lane), t.trials(lane.Trials, b.Time))
+	for _, base := range r.Bases {
+		health := t.show(cmp.Or(paints[string(base.Health)], red), base.Health.Words())
+		head := t.show(bold, r.Repository+" "+string(base.Base)) + ": " + health + ", " + base.Load()
+		parts = append(parts, strings.Join(append([]string{head}, t.alerts(base)...), "\n"),
+			t.queued(base, r.Time), t.outside(base), t.trials(base.Trials, r.Time))
 	}
 	return text.Paragraphs(parts...) + "\n"
 }
 
-func (t Terminal) alerts(lane report.Lane) []string {
+func (t Terminal) alerts(base BaseQueue) []string {
 	var lines []string
-	if p := lane.Pause; p != nil {
+	if p := base.Pause; p != nil {
 		lines = append(lines, t.show(yellow, fmt.Sprintf("Paused while %s is open: %s", p.Number, p.Title)))
 	}
-	if lane.Stall != "" {
-		lines = append(lines, t.show(red, lane.Stall))
+	if base.Stall != "" {
+		lines = append(lines, t.show(red, base.Stall))
 	}
 	return lines
 }
@@ -94,35 +94,26 @@ func (t Terminal) table(headings []string, rows [][]cell) string {
 	return strings.Join(lines, "\n")
 }
 
-func (t Terminal) line(lane report.Lane, now time.Time) string {
+func (t Terminal) queued(base BaseQueue, now time.Time) string {
 	var rows [][]cell
-	for _, p := range lane.Queue {
-		rows = append(rows, []cell{{plain, strconv.Itoa(p.Place)}, {bold, p.Number.String()}, {paints[string(p.State)], Progress(p)},
-			{plain, Span(now.Sub(p.Ready))}, {plain, Due(p, now)}, {plain, text.Cut(p.Title, maxTitle)}})
+	for _, p := range base.Queue {
+		rows = append(rows, []cell{{plain, strconv.Itoa(p.Place)}, {bold, p.Number.String()},
+			{paints[string(p.State)], p.Progress()}, {plain, Span(now.Sub(p.Ready))}, {plain, p.Due(now)},
+			{plain, text.Cut(p.Title, maxTitle)}})
 	}
 	return t.table([]string{"PLACE", "PULL", "STATE", "WAITED", "MERGES IN", "TITLE"}, rows)
 }
 
-func (t Terminal) outside(lane report.Lane) string {
+func (t Terminal) outside(base BaseQueue) string {
 	var rows [][]cell
-	for _, p := range held(lane) {
-		rows = append(rows, []cell{{bold, p.Number.String()}, {paints[string(p.State)], p.Headline}, {plain, text.Cut(p.Title, maxTitle)}})
+	for _, p := range base.held() {
+		rows = append(rows, []cell{{bold, p.Number.String()}, {paints[string(p.State)], p.Headline},
+			{plain, text.Cut(p.Title, maxTitle)}})
 	}
 	return t.table([]string{"PULL", "NOT IN THE QUEUE", "TITLE"}, rows)
 }
 
-// held lists those that someone asked to merge and that need a person.
-func held(lane report.Lane) []report.Pull {
-	var pulls []report.Pull
-	for _, p := range lane.Outside {
-		if p.State != queue.Merged && p.State != queue.Closed && p.State != queue.NotQueued {
-			pulls = append(pulls, p)
-		}
-	}
-	return pulls
-}
-
-func (t Terminal) trials(trials []report.Trial, now time.Time) string {
+func (t Terminal) trials(trials []Trial, now time.Time) string {
 	if len(trials) == 0 {
 		return ""
 	}
@@ -135,9 +126,10 @@ func (t Terminal) trials(trials []report.Trial, now time.Time) string {
 				branch, rail = "├─ ", "│  "
 			}
 		}
+		name := t.show(bold, fmt.Sprint("trial ", trial.ID))
+		timing := t.show(paints[string(trial.State)], trial.Timing(now))
 		rails = rails[:trial.Depth]
-		lines = append(lines, fmt.Sprintf("%s%s%s %s: %s", strings.Join(rails, ""), branch, t.show(bold, fmt.Sprint("trial ", trial.ID)),
-			t.show(paints[string(trial.State)], Timing(trial, now)), Contents(trial)))
+		lines = append(lines, strings.Join(rails, "")+branch+name+" "+timing+": "+trial.Contents())
 		rails = append(rails, rail)
 		under := strings.Join(rails, "")
 		if trial.Reason != "" {
@@ -153,18 +145,20 @@ func (t Terminal) trials(trials []report.Trial, now time.Time) string {
 }
 
 // Pull shows why one pull request is or is not merging.
-func (t Terminal) Pull(lane report.Lane, p report.Pull, now time.Time) string {
-	head := []string{t.show(bold, p.Number.String()+" "+p.Title), t.show(dim, p.URL), "It is " + t.show(paints[string(p.State)], p.Headline) + "."}
+func (t Terminal) Pull(base BaseQueue, p Pull, now time.Time) string {
+	head := []string{t.show(bold, p.Number.String()+" "+p.Title), t.show(dim, p.URL),
+		"It is " + t.show(paints[string(p.State)], p.Headline) + "."}
 	if p.State.InQueue() {
-		place := fmt.Sprintf("It is number %d of %d for %s, and has waited %s.", p.Place, len(lane.Queue), p.Base, Span(now.Sub(p.Ready)))
-		switch due := Due(p, now); {
+		place := fmt.Sprintf("It is number %d of %d for %s, and has waited %s.",
+			p.Place, len(base.Queue), p.Base, Span(now.Sub(p.Ready)))
+		switch due := p.Due(now); {
 		case p.Estimate.IsZero():
 		case due == "soon":
 			place += " If nothing fails, it merges soon."
 		default:
 			place += " If nothing fails, it merges in " + due + "."
 		}
-		head = append(append(head, t.show(plain, place)), t.alerts(lane)...)
+		head = append(append(head, t.show(plain, place)), t.alerts(base)...)
 	}
 	if p.Ejection != "" {
 		head = append(head, t.show(plain, "The evidence: "+p.Ejection))
@@ -180,13 +174,14 @@ func (t Terminal) Pull(lane report.Lane, p report.Pull, now time.Time) string {
 			list = append(list, "  "+t.show(bold, c.Advice))
 		}
 	}
-	return text.Paragraphs(strings.Join(head, "\n"), strings.Join(list, "\n"), t.trials(trialsOf(lane, p.Number), now)) + "\n"
+	trials := t.trials(trialsOf(base, p.Number), now)
+	return text.Paragraphs(strings.Join(head, "\n"), strings.Join(list, "\n"), trials) + "\n"
 }
 
 // trialsOf lists a pull request's trials side by side, since their stems may not hold it.
-func trialsOf(lane report.Lane, n queue.Number) []report.Trial {
-	var found []report.Trial
-	for _, t := range lane.Trials {
+func trialsOf(base BaseQueue, n queue.Number) []Trial {
+	var found []Trial
+	for _, t := range base.Trials {
 		if slices.Contains(t.Pulls, n) {
 			t.Stem, t.Depth, t.Adds = 0, 0, t.Pulls
 			found = append(found, t)

@@ -1,4 +1,4 @@
-package wording
+package report
 
 import (
 	"fmt"
@@ -6,58 +6,26 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
-// Board lays a view out in this package's words. The terminal, the summary, the dashboard, the page
-// and the JSON all show a board, so they cannot disagree.
-func Board(v queue.View) report.Board {
-	return report.New(v, report.Words{Headline: Headline, Conditions: conditions, Stall: func(lane queue.BaseQueue) string {
-		lane.Pause = nil // a board shows a pause beside a stall, and Stall would name only the pause
-		return Stall(lane)
-	}})
-}
-
-func conditions(v queue.Verdict) []report.Condition {
-	if v.State == queue.Merged || v.State == queue.Closed {
-		return nil
-	}
-	var all []report.Condition
-	for _, c := range v.Conditions {
-		fact, advice := Condition(v, c)
-		if repeats(v, c) {
-			advice = ""
-		}
-		all = append(all, report.Condition{Kind: string(c.Kind), Met: c.Met, Fact: fact, Advice: advice})
-	}
-	switch v.State {
-	case queue.SetAside:
-		fact, advice := Obstacle(v)
-		all = append(all, report.Condition{Kind: string(v.Obstacle.Kind), Fact: fact, Advice: advice})
-	case queue.Ejected:
-		all = append(all, report.Condition{Kind: string(queue.Ejected), Fact: "It failed its checks and was ejected.", Advice: afterEjection})
-	}
-	return all
-}
-
-// Health is a lane's state in a word or two.
-func Health(h report.Health) string {
+// Words is the state in a word or two.
+func (h Health) Words() string {
 	return strings.NewReplacer("ci-", "CI ", "-", " ").Replace(string(h))
 }
 
-// Load says how much a lane has to do.
-func Load(lane report.Lane) string {
+// Load says how much a base has to do.
+func (base BaseQueue) Load() string {
 	running := 0
-	for _, t := range lane.Trials {
+	for _, t := range base.Trials {
 		if t.State == queue.Running {
 			running++
 		}
 	}
-	return fmt.Sprintf("%d queued, %s running", len(lane.Queue), text.Count(running, "trial"))
+	return fmt.Sprintf("%d queued, %s running", len(base.Queue), text.Count(running, "trial"))
 }
 
-// Span is a length of time, as exactly as a person cares.
+// Span is a length of time, to the minute or, from a day on, to the hour.
 func Span(d time.Duration) string {
 	minutes := int(d.Round(time.Minute) / time.Minute)
 	switch hours := minutes / 60; {
@@ -75,7 +43,7 @@ func Span(d time.Duration) string {
 }
 
 // Due is the estimated time to merge, or a dash without one.
-func Due(p report.Pull, now time.Time) string {
+func (p Pull) Due(now time.Time) string {
 	switch left := p.Estimate.Sub(now); {
 	case p.Estimate.IsZero():
 		return "-"
@@ -86,7 +54,7 @@ func Due(p report.Pull, now time.Time) string {
 	}
 }
 
-// Moment is a time that does not go stale, for what is read long after it was written.
+// Moment is an absolute time, for what is read long after it was written.
 func Moment(t time.Time) string {
 	if t.IsZero() {
 		return "-"
@@ -95,7 +63,7 @@ func Moment(t time.Time) string {
 }
 
 // Progress is where a queued pull request stands.
-func Progress(p report.Pull) string {
+func (p Pull) Progress() string {
 	words := "queued"
 	if p.State == queue.Testing {
 		words = fmt.Sprintf("in trial %d", p.Trial)
@@ -107,7 +75,7 @@ func Progress(p report.Pull) string {
 }
 
 // Contents says what a trial tests. None of it is a user's text.
-func Contents(t report.Trial) string {
+func (t Trial) Contents() string {
 	switch {
 	case t.Purpose == queue.Control:
 		return "the base alone"
@@ -122,7 +90,7 @@ func Contents(t report.Trial) string {
 }
 
 // Timing says how a trial stands, and how long it has run.
-func Timing(t report.Trial, now time.Time) string {
+func (t Trial) Timing(now time.Time) string {
 	switch t.State {
 	case queue.Running:
 		return "running for " + Span(now.Sub(t.Started))

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/report/reporttest"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 func TestEstimates(t *testing.T) {
@@ -36,7 +36,7 @@ func TestEstimates(t *testing.T) {
 		view := reporttest.Busy(7)
 		c.change(&view.Bases[0])
 		var got []string
-		for _, p := range wording.Board(view).Lanes[0].Queue {
+		for _, p := range report.New(view).Bases[0].Queue {
 			if got = append(got, "-"); !p.Estimate.IsZero() {
 				got[len(got)-1] = fmt.Sprint(int(p.Estimate.Sub(view.Now) / time.Minute))
 			}
@@ -66,7 +66,7 @@ func TestTree(t *testing.T) {
 		view := reporttest.Busy(6)
 		view.Bases[0].Trials = c.change(view.Bases[0].Trials)
 		var got []string
-		for _, trial := range wording.Board(view).Lanes[0].Trials {
+		for _, trial := range report.New(view).Bases[0].Trials {
 			got = append(got, fmt.Sprintf("%s%d%v", strings.Repeat(">", trial.Depth), trial.ID, trial.Adds))
 		}
 		if strings.Join(got, " ") != c.want {
@@ -77,7 +77,7 @@ func TestTree(t *testing.T) {
 
 func TestJSONHasNoNull(t *testing.T) {
 	for _, view := range []queue.View{{}, reporttest.Empty(), reporttest.Troubled(6)} {
-		if data, err := json.Marshal(wording.Board(view)); err != nil || strings.Contains(string(data), ":null") {
+		if data, err := json.Marshal(report.New(view)); err != nil || strings.Contains(string(data), ":null") {
 			t.Errorf("%v: %s", err, data)
 		}
 	}

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"regexp"
+	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -28,8 +29,8 @@ type markdown struct {
 	roles  []role
 }
 
-// Parsing is quadratic in nesting, in unclosed brackets and in the cells of a table. What is left unread is
-// taken to hide all that it might.
+// Parsing is quadratic in nesting, in unclosed brackets and in the cells of a table. Past these limits a part is
+// not parsed, and whatever looks like a comment in it is taken for one.
 const (
 	maxMarkdownCost = 1 << 23 // of a paragraph or a heading: its openers times its bytes
 	maxCellsPerByte = 2       // of a table, whose short rows are filled up
@@ -188,4 +189,51 @@ func (skipCostly) Transform(p *ast.Paragraph, reader text.Reader, _ parser.Conte
 		lines.Set(0, first.WithStop(first.Start))
 		lines.SetSliced(0, 1)
 	}
+}
+
+// Blank overwrites each HTML comment with spaces, keeping every offset and line break. A "<!--" in a code span,
+// after a backslash or with no "-->" to follow is text that people see, and stays.
+//
+// It scans by hand so as to take linear time: it must also serve where goldmark would be too costly.
+func Blank(paragraph string) string {
+	if !strings.Contains(paragraph, "<!--") {
+		return paragraph
+	}
+	out := []byte(paragraph)
+	lastClose, spanEnds := strings.LastIndex(paragraph, "-->"), spanEnds(paragraph)
+	for i := 0; i < lastClose; {
+		switch rest := paragraph[i:]; {
+		case rest[0] == '\\':
+			i += 2
+		case spanEnds[i] > 0:
+			i = spanEnds[i]
+		case strings.HasPrefix(rest, "<!--") && i+2 <= lastClose:
+			// The dashes may be shared: "<!-->" is a whole comment.
+			for end := i + 2 + strings.Index(rest[2:], "-->") + len("-->"); i < end; i++ {
+				if out[i] != '\n' {
+					out[i] = ' '
+				}
+			}
+		default:
+			i++
+		}
+	}
+	return string(out)
+}
+
+// spanEnds maps the start of each run of backticks to the end of the next run of its length, if there is one.
+func spanEnds(text string) map[int]int {
+	ends, lastOfLength := map[int]int{}, map[int]int{}
+	for i := 0; i < len(text); i++ {
+		length := len(text[i:]) - len(strings.TrimLeft(text[i:], "`"))
+		if length == 0 {
+			continue
+		}
+		if start, ok := lastOfLength[length]; ok {
+			ends[start] = i + length
+		}
+		lastOfLength[length] = i
+		i += length
+	}
+	return ends
 }
