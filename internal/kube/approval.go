@@ -8,30 +8,27 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// votes lists the reviews that approve, object or were dismissed, and each /approve as such a review, oldest first.
-func (in Input) votes() (votes []queue.Review) {
+// approvals lists each account's /approve or approving review, if that is its last word since the base last changed.
+// It outlasts a push, since it covers only the approver's own folders, whatever is in them by now.
+func (in Input) approvals() (approvals []queue.Review) {
 	if in.Change == nil {
 		return nil
 	}
+	var votes []queue.Review
 	for _, r := range in.Pull.AllReviews {
-		if approves := r.State == queue.Approving; approves || r.State == queue.Objecting || r.State == queue.Dismissed {
-			votes = append(votes, queue.Review{Author: r.Author, At: r.At, Commit: r.Commit, Approves: approves})
+		if yes := r.State == queue.Approving; yes || r.State == queue.Objecting || r.State == queue.Dismissed {
+			votes = append(votes, queue.Review{Author: r.Author, At: r.At, Commit: r.Commit, Approves: yes})
 		}
 	}
 	for _, c := range in.Commands {
-		if approves := command.Approves(c); approves && !c.Edited && !c.Answered || c.Name == command.Approve && command.Cancels(c) {
-			votes = append(votes, queue.Review{Author: c.By, At: c.At, Commit: c.Commit, Approves: approves})
+		yes := command.Approves(c) && !c.Edited && !c.Answered
+		if yes || c.Name == command.Approve && command.Cancels(c) {
+			votes = append(votes, queue.Review{Author: c.By, At: c.At, Commit: c.Commit, Approves: yes})
 		}
 	}
 	slices.SortStableFunc(votes, func(a, b queue.Review) int { return a.At.Compare(b.At) })
-	return votes
-}
-
-// approvals lists each account's last vote, if that approves and came since the base last changed.
-// It outlasts a push, since it covers only the approver's own folders, whatever is in them by now.
-func (in Input) approvals() (approvals []queue.Review) {
 	retargeted := in.LastEvent(queue.Retargeted, "").At
-	for _, v := range in.votes() {
+	for _, v := range votes {
 		approvals = slices.DeleteFunc(approvals, func(old queue.Review) bool { return old.Author.Is(v.Author) })
 		if v.Approves && v.At.After(retargeted) && v.At.After(in.Pull.EventsSince) {
 			approvals = append(approvals, v)

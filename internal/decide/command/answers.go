@@ -16,7 +16,8 @@ type OwnComment struct {
 // ownComments allows that the queue has run as another account before, though never as a person who cannot push.
 func ownComments(pr queue.PullRequest, r Rights) (own []OwnComment) {
 	for _, c := range pr.Comments {
-		if m, ok := stored.ReadCommentMarker(c.Body); ok && (c.Author.Is(r.Self) || c.Author.Bot() || r.May(c.Author, Push)) {
+		m, marked := stored.ReadCommentMarker(c.Body)
+		if marked && (c.Author.Is(r.Self) || c.Author.Bot() || r.May(c.Author, Push)) {
 			own = append(own, OwnComment{c, m})
 		}
 	}
@@ -52,10 +53,10 @@ func (c Conversation) OutOfAnswers(who queue.Login) bool {
 
 func (c Conversation) answersTo(who queue.Login) (answers []stored.CommentMarker) {
 	for _, own := range c.own {
-		if m := own.Marker; m.Kind == stored.AnswerComment && slices.ContainsFunc(c.Commands, func(cmd queue.Command) bool {
-			return cmd.By.Key() == who.Key() && cmd.In == m.In && cmd.Comment == m.To
+		if own.Marker.Kind == stored.AnswerComment && slices.ContainsFunc(c.Commands, func(cmd queue.Command) bool {
+			return cmd.By.Key() == who.Key() && cmd.In == own.Marker.In && cmd.Comment == own.Marker.To
 		}) {
-			answers = append(answers, m)
+			answers = append(answers, own.Marker)
 		}
 	}
 	return answers

@@ -27,7 +27,8 @@ type Conversation struct {
 
 // Read finds the queue's own comments on a pull request, everyone's commands, and which of those have an answer.
 func Read(pr queue.PullRequest, now time.Time, r Rights, d Dialect) Conversation {
-	c := Conversation{Pull: pr, Now: now, Rights: r, Dialect: d, Commands: In(pr, d.Everywhere), own: ownComments(pr, r)}
+	c := Conversation{Pull: pr, Now: now, Rights: r, Dialect: d}
+	c.Commands, c.own = In(pr, d.Everywhere), ownComments(pr, r)
 	// An answer names only a text and a word, and one to /lgtm must not silence a /lgtm cancel in the same text.
 	ambiguous := map[stored.CommentMarker]bool{}
 	for _, cmd := range c.Commands {

@@ -15,8 +15,6 @@ import (
 // maxBody is the longest text that is read in full, in bytes: GitHub's 65,536 characters at their widest.
 const maxBody = 4 << 16
 
-var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // candidate is a command unless Markdown makes it something else.
 type candidate struct {
 	queue.Command
@@ -32,10 +30,7 @@ type candidate struct {
 // "bors r+" and "bors merge" are Merge; "bors r-" and "bors cancel" are Cancel; "bors retry" and "bors try" are
 // Retry and Try. A text over maxBody has only its stops.
 func parse(body string) []candidate {
-	body = strings.TrimPrefix(body, "\ufeff")
-	if strings.Contains(body, "\r") {
-		body = newlines.Replace(body)
-	}
+	body = strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(body, "\ufeff"), "\r\n", "\n"), "\r", "\n")
 	var candidates []candidate
 	offset, lastClose := 0, strings.LastIndex(body, "-->")
 	for line := range strings.Lines(body) {

@@ -6,6 +6,8 @@ import (
 	"testing"
 )
 
+var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 var cases = []struct{ name, body, want string }{
 	{"plain", "/merge", "merge"},
 	{"argument", "/merge 1a2B3c4", "merge 1a2B3c4"},

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -28,7 +27,8 @@ var markdown = parser.NewParser(
 		util.Prioritized(parser.NewLinkParser(), 200),
 		util.Prioritized(parser.NewRawHTMLParser(), 400),
 	),
-	parser.WithParagraphTransformers(append(parser.DefaultParagraphTransformers(), util.Prioritized(costGuard{}, 0))...),
+	parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	parser.WithParagraphTransformers(util.Prioritized(costGuard{}, 0)),
 )
 
 var (
@@ -151,10 +151,10 @@ func (h *htmlState) read(html []byte) {
 
 // flatten turns into text the marks of each line that nests too deeply, and says where the first such line starts.
 func flatten(source []byte) (first int) {
-	first = len(source)
-	offset := 0
+	first, offset := len(source), 0
 	for line := range bytes.Lines(source) {
-		if len(line) > maxNesting && deepLine.Match(line) && !isRule(string(line)) {
+		isRule := len(bytes.Trim(line, "- \t\n")) == 0 || len(bytes.Trim(line, "* \t\n")) == 0 // as "- - - -" is
+		if len(line) > maxNesting && !isRule && deepLine.Match(line) {
 			line[len(deepLine.Find(line))-1], first = 'x', min(first, offset)
 		}
 		offset += len(line)
@@ -177,11 +177,6 @@ func joinBlankLines(source []byte) []byte {
 		previous = line
 	}
 	return source
-}
-
-// isRule tells "- - - -", a horizontal rule, from nested lists.
-func isRule(line string) bool {
-	return strings.Trim(line, "- \t\n") == "" || strings.Trim(line, "* \t\n") == ""
 }
 
 // costGuard cuts a costly paragraph down to the lines before its first opener, which nothing can hide.

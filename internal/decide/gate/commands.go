@@ -23,7 +23,8 @@ var shaPrefix = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 // Commands reports whether a comment holds a command for the queue.
 func Commands(body string) bool {
 	all := command.In(queue.PullRequest{Comments: []queue.Comment{{Body: body}}}, false)
-	return slices.ContainsFunc(all, func(c queue.Command) bool { return command.Stops(c) || queueCommands[c.Name] != 0 })
+	isOurs := func(c queue.Command) bool { return command.Stops(c) || queueCommands[c.Name] != 0 }
+	return slices.ContainsFunc(all, isOurs)
 }
 
 // judgeCommands lists the queue's commands that have no answer, oldest first. One that is accepted

@@ -29,7 +29,9 @@ func Branch(n queue.Number, target queue.Branch) queue.Branch {
 
 // plainBranch is narrower than git's rule, so that a name is one word in the shell commands that people are told to
 // paste. It is slow to compile, and few runs need it.
-var plainBranch = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_./+@-]{0,199}$`) })
+var plainBranch = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\pN_][\pL\pN_./+@-]{0,199}$`)
+})
 
 // Request is a /cherry-pick that has no answer yet.
 type Request struct {

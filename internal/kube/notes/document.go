@@ -56,11 +56,9 @@ func Compile(pulls []queue.PullRequest) Document {
 		}
 		seen[pull.Number] = true
 		entry := Entry{pull.Number, pull.URL, pull.Title, pull.Author, note.Text, kinds(pull.Labels)}
-		kind := otherKind
+		kind := cmp.Or(cmp.Or(entry.Kinds...), otherKind)
 		if labelled(ActionRequired) {
 			kind = actionKind
-		} else if len(entry.Kinds) > 0 {
-			kind = entry.Kinds[0]
 		}
 		byKind[kind] = append(byKind[kind], entry)
 	}

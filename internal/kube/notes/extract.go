@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 
@@ -28,13 +29,17 @@ var blocks = parser.NewParser(parser.WithBlockParsers(
 const tagPattern = `release[-_ ]?notes?`
 
 var (
-	tag      = regexp.MustCompile(`(?i)^` + tagPattern + `:?$`)
-	heading  = regexp.MustCompile(`(?i)(?:^|\n)[^\pL\n>]*(?:` + tagPattern + `(?: *\(.*\))?|does this PR introduce a user.facing change)\PL*$`)
+	tag     = regexp.MustCompile(`(?i)^` + tagPattern + `:?$`)
+	heading = regexp.MustCompile(`(?i)(?:^|\n)[^\pL\n>]*(?:` + tagPattern +
+		`(?: *\(.*\))?|does this PR introduce a user.facing change)\PL*$`)
 	oneLiner = regexp.MustCompile("(?im)^``` *" + tagPattern + ":? +(.*)``` *$")
 	hint     = regexp.MustCompile(`(?ms)^[ \t]*<!--.*?-->`) // that a template left in the block
 	none     = regexp.MustCompile(`(?i)^[^\pL\pN]*(?:none|no|n/?a)[^\pL\pN]*$`)
 	action   = regexp.MustCompile(`(?i)(\bno\s+(?:\w+\s+)?)?(?:\b|_)action[\s-]+required`)
 	spacing  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "")
+
+	looseOpening = regexp.MustCompile("(?i)(?:release note\\*\\*:\\s*)?```release-notes?:?|release note\\*\\*:\\s*```")
+	quoteLine    = regexp.MustCompile(`(?m)^[ \t]*>.*`)
 )
 
 // Extract reads the note from fenced blocks that are tagged release-note, or are bare and follow a
@@ -105,12 +110,8 @@ func noteBlocks(source []byte) (found []string) {
 func fenced(block *ast.FencedCodeBlock, source []byte, content, above string) (note string, ok bool) {
 	fence := "```"
 	if block.Info != nil {
-		start := block.Info.Segment.Start
-		opening := start
-		for opening > 0 && source[opening-1] != '\n' {
-			opening--
-		}
-		fence = strings.TrimSpace(string(source[opening:start]))
+		before := source[:block.Info.Segment.Start]
+		fence = strings.TrimSpace(string(before[bytes.LastIndexByte(before, '\n')+1:]))
 		ok = tag.Match(block.Info.Segment.Value(source))
 	} else if first, rest, _ := strings.Cut(content, "\n"); tag.MatchString(strings.TrimSpace(first)) {
 		content, ok = rest, true
@@ -118,8 +119,39 @@ func fenced(block *ast.FencedCodeBlock, source []byte, content, above string) (n
 		ok = heading.MatchString(uncommented(above))
 	}
 	// People close the fence on the note's own line. Markdown then runs on through the template.
-	if before, _, closed := strings.Cut(content, fence+"\n"); closed {
-		content = before
-	}
-	return content, ok
+	note, _, _ = strings.Cut(content, fence+"\n")
+	return note, ok
 }
+
+// looseBlock finds a note as Prow does, which knows no Markdown: from the first tagged fence, or fence after a bold
+// "Release note", to the next three backticks. Unlike Prow it looks past comments, quotes and the text in other fences.
+func looseBlock(document ast.Node, source []byte) []string {
+	seen := bytes.Clone(source)
+	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
+		lines := node.Lines()
+		if lines.Len() == 0 {
+			continue
+		}
+		start, stop := lines.At(0).Start, lines.At(lines.Len()-1).Stop
+		html, _ := node.(*ast.HTMLBlock)
+		if html != nil && html.HasClosure() {
+			stop = html.ClosureLine.Stop
+		}
+		switch part := seen[start:stop]; {
+		case node.Kind() == ast.KindFencedCodeBlock, html != nil && html.HTMLBlockType == ast.HTMLBlockType2:
+			copy(part, spaces(part))
+		default:
+			copy(part, text.Blank(string(part)))
+		}
+	}
+	opening := looseOpening.FindIndex(quoteLine.ReplaceAllFunc(seen, spaces))
+	if opening == nil {
+		return nil
+	}
+	if note, _, closed := bytes.Cut(source[opening[1]:], []byte("```")); closed {
+		return []string{string(note)}
+	}
+	return nil
+}
+
+func spaces(part []byte) []byte { return bytes.Repeat([]byte(" "), len(part)) }
