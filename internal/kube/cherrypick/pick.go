@@ -49,12 +49,12 @@ func (p Pick) Body() string {
 			kinds = append(kinds, "/kind "+match[1])
 		}
 	}
-	author, asker := text.Code(string(p.Pull.Author)), text.Code(string(p.By))
+	author, asker := text.Code(p.Pull.Author), text.Code(p.By)
 	intro := fmt.Sprintf("A cherry-pick of %s by %s, which %s asked for.", p.Pull.Number, author, asker)
 	return text.Paragraphs(intro, p.prospects(), strings.Join(kinds, "\n"), notes.Of(p.Pull).Block())
 }
 
-func (p Pick) target() string { return text.Code(string(p.Target)) }
+func (p Pick) target() string { return text.Code(p.Target) }
 
 func (p Pick) prospects() string {
 	s := "It goes through the queue of " + p.target() + " like any other pull request."
@@ -77,8 +77,8 @@ func (p Pick) Opened(n queue.Number) string {
 // NotOpened answers a request whose branch is pushed, but whose pull request GitHub refused.
 func (p Pick) NotOpened(reason string) string {
 	compare := p.RepoURL + "/compare/" + (&url.URL{Path: string(p.Target + "..." + p.Branch)}).EscapedPath()
-	s := text.Mention(p.By) + "**The cherry-pick to " + p.target() + " is on " + text.Code(string(p.Branch)) +
-		", but GitHub refused to open its pull request:** " + text.Code(text.Cut(reason, 1000)) + ". " +
+	s := text.Mention(p.By) + "**The cherry-pick to " + p.target() + " is on " + text.Code(p.Branch) +
+		", but GitHub refused to open its pull request:** " + text.Quote(reason, 1000) + ". " +
 		text.Link("Open it by hand", compare) + "."
 	if p.Unchecked {
 		s += " `GITHUB_TOKEN` needs the Actions setting that allows it to create pull requests."
@@ -95,9 +95,9 @@ func (p Pick) Hindered(why queue.Obstacle) string {
 	case queue.ConflictsWithBase:
 		lead += "it conflicts in " + text.Codes(why.Files) + "."
 	case queue.PushRefused:
-		lead += "GitHub refused the push: " + text.Code(text.Cut(why.Detail, 1000)) + "."
+		lead += "GitHub refused the push: " + text.Quote(why.Detail, 1000) + "."
 	default:
-		return lead + text.Code(text.Cut(why.Detail, 1000)) + "."
+		return lead + text.Quote(why.Detail, 1000) + "."
 	}
 	// A diff serves for a merge, a squash and a run of rebased commits alike.
 	lead += " To do it by hand, in a clone where `origin` is this repository:"

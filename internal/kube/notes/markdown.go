@@ -9,13 +9,14 @@ import (
 
 const (
 	urlPattern     = `https?://[\w.~:/?#@!$&+,;=%-]*[\w/]`
+	linkPattern    = `\[([^\[\]]+)\]\((` + urlPattern + `)\)`
 	mentionPattern = `\B@\w[\w/-]*`
 )
 
 var (
 	plainURL    = regexp.MustCompile(`^` + urlPattern + `$`)
 	titleMarkup = regexp.MustCompile(mentionPattern)
-	noteMarkup  = regexp.MustCompile("`[^`]+`" + `|\[([^\[\]]+)\]\((` + urlPattern + `)\)|` + urlPattern + `|` + mentionPattern)
+	noteMarkup  = regexp.MustCompile("`[^`]+`" + `|` + linkPattern + `|` + urlPattern + `|` + mentionPattern)
 	bullet      = regexp.MustCompile(`^\s*[-*+]\s+`)
 	blockMark   = regexp.MustCompile(`^(?:[-+=:]|\d+[.)](?: |$))`)
 )

@@ -4,9 +4,8 @@
 package notes
 
 import (
-	"strings"
-
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // State is what a description says about its release note.
@@ -74,17 +73,8 @@ func (n Note) Relabel(current []queue.Label) (add, remove []queue.Label) {
 // The text cannot close its fence, so no command, mention or HTML in it takes effect.
 // A missing note gives an empty block to fill in.
 func (n Note) Block() string {
-	text := n.Text
 	if n.State == None {
-		text = "NONE"
+		n.Text = "NONE"
 	}
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "release-note\n" + text + "\n" + fence + "\n"
+	return text.Fenced("release-note", n.Text) + "\n"
 }
