@@ -9,8 +9,7 @@ RUN CGO_ENABLED=0 go build -trimpath -o /submit-queue \
     -ldflags "-s -w -X github.com/submitqueue/submit-queue/internal/cli.version=${VERSION}" .
 
 FROM alpine:3.22
-# git signs commits through ssh-keygen.
-RUN apk add --no-cache ca-certificates git openssh-keygen && adduser -D -u 10001 queue
+RUN apk add --no-cache ca-certificates git && adduser -D -u 10001 queue
 COPY --from=build /submit-queue /usr/local/bin/submit-queue
 USER 10001
 WORKDIR /home/queue
