@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -37,20 +39,22 @@ func connect(ctx context.Context) (*github.Client, error) {
 	maskKey(githubactions.GetInput("signing-key"))
 	switch {
 	case (id == "") != (key == ""):
-		return nil, usageError(errors.New("app-id and private-key go together, and one is empty; is its secret available to this job?"))
+		return nil, usagef("app-id and private-key go together, and one is empty; is its secret available to this job?")
 	case id != "":
 		o.App = &github.App{ID: id, PrivateKey: key, Context: ctx, Minted: maskToken}
 	case named:
-		o.Token = strings.TrimSpace(cmp.Or(githubactions.GetInput("token"), os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")))
+		given := cmp.Or(githubactions.GetInput("token"), os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))
+		o.Token = strings.TrimSpace(given)
 	}
 	if o.App == nil && o.Token == "" {
 		if o.Token = tokenFromGH(ctx, o); o.Token == "" {
-			return nil, usageError(errors.New("no token: set GITHUB_TOKEN or GH_TOKEN (and GH_HOST, for a server other than github.com), or run `gh auth login`"))
+			return nil, usagef("no token: set GITHUB_TOKEN or GH_TOKEN " +
+				"(and GH_HOST, for a server other than github.com), or run `gh auth login`")
 		}
 		mask(o.Token)
 	}
 	if strings.ContainsFunc(o.Token, func(r rune) bool { return r > unicode.MaxASCII || r <= ' ' }) {
-		return nil, usageError(errors.New("the token holds a space, a line break or another character that no token has"))
+		return nil, usagef("the token holds a space, a line break or another character that no token has")
 	}
 	if o.App == nil {
 		mask(gitCredentials(o.Token))
@@ -61,11 +65,12 @@ func connect(ctx context.Context) (*github.Client, error) {
 
 func fromRemote(ctx context.Context) (server *url.URL, repository string, err error) {
 	for _, remote := range []string{"upstream", "origin"} {
-		if out, err := exec.CommandContext(ctx, "git", "remote", "get-url", remote).Output(); err == nil {
-			if server, repository, ok := parseRemote(strings.TrimSpace(string(out))); ok {
+		if address := output(ctx, "git", "remote", "get-url", remote); address != "" {
+			if server, repository, ok := parseRemote(address); ok {
 				return server, repository, nil
 			}
-			return nil, "", fmt.Errorf("the remote %s does not name a GitHub repository; set GITHUB_REPOSITORY to OWNER/NAME", remote)
+			return nil, "", fmt.Errorf("the remote %s does not name a GitHub repository; "+
+				"set GITHUB_REPOSITORY to OWNER/NAME", remote)
 		}
 	}
 	return nil, "", errors.New("no repository: set GITHUB_REPOSITORY to OWNER/NAME, or run this in a clone")
@@ -96,6 +101,40 @@ func tokenFromGH(ctx context.Context, o github.Options) string {
 	if err != nil {
 		return ""
 	}
-	out, _ := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", strings.TrimPrefix(server.Host, "api.")).Output() // without gh there is no token
+	return output(ctx, "gh", "auth", "token", "--hostname", strings.TrimPrefix(server.Host, "api."))
+}
+
+// output is what a program prints, which is nothing if it has no answer or is not installed.
+func output(ctx context.Context, program string, args ...string) string {
+	out, _ := exec.CommandContext(ctx, program, args...).Output()
 	return strings.TrimSpace(string(out))
+}
+
+// mask has a runner hide a secret in the job's logs. A runner obeys commands on both streams, and stdout may be JSON.
+func mask(secret string) {
+	if inAction() {
+		githubactions.New(githubactions.WithWriter(os.Stderr)).AddMask(secret)
+	}
+}
+
+// maskToken hides a token that the runner has never seen.
+func maskToken(token string) {
+	mask(token)
+	mask(gitCredentials(token))
+}
+
+// gitCredentials is a token as git sends it.
+func gitCredentials(token string) string {
+	return base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
+}
+
+// maskKey hides the lines of a key that was stored on one. A runner matches only the lines that it was given.
+func maskKey(key string) {
+	given := strings.Fields(key)
+	for line := range strings.Lines(github.PEM(key)) {
+		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, "-----") &&
+			!slices.Contains(given, line) {
+			mask(line)
+		}
+	}
 }

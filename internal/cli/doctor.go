@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/setup/doctor"
-	"github.com/submitqueue/submit-queue/internal/view/text"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -20,8 +19,10 @@ func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up without changing it",
-		Long: "Check the workflows, the config, the branch rules and the token, and give each problem its cause and its fix.\n" +
-			"It reads the files of this checkout, or without one those of the default branch, and takes the inputs from the step that runs the queue.\n" +
+		Long: "Check the workflows, the config, the branch rules and the token, " +
+			"and give each problem its cause and its fix.\n" +
+			"It reads the files of this checkout, or without one those of the default branch, " +
+			"and takes the inputs from the step that runs the queue.\n" +
 			"It exits 1 if there is a problem; warnings do not count.",
 		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -51,7 +52,7 @@ func runDoctor(cmd *cobra.Command, o doctor.Options) (err error) {
 		if o.InAction || o.Checkout == nil {
 			return err
 		}
-		fmt.Fprintln(cmd.ErrOrStderr(), text.Line("Going on without GitHub: "+err.Error()))
+		warn(cmd, "Going on without GitHub", err)
 	}
 	facts, err := doctor.Gather(cmd.Context(), o)
 	if err != nil {
@@ -60,7 +61,8 @@ func runDoctor(cmd *cobra.Command, o doctor.Options) (err error) {
 	findings := doctor.Examine(facts)
 	report := doctor.Report(facts, findings)
 	fmt.Fprint(cmd.OutOrStdout(), report)
-	if err := toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(doctor.Summary(report)) }); err != nil {
+	summarise := func() { githubactions.AddStepSummary(doctor.Summary(report)) }
+	if err := toRunner("GITHUB_STEP_SUMMARY", summarise); err != nil {
 		return err
 	}
 	if doctor.Count(findings, doctor.Problem) > 0 {

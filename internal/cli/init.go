@@ -22,7 +22,8 @@ func newInitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write the workflow and config that fit this repository",
-		Long: "Write the queue's workflow and " + config.Path + " into this checkout, and list what is left to do.\n" +
+		Long: "Write the queue's workflow and " + config.Path + " into this checkout, " +
+			"and list what is left to do.\n" +
 			"With access to GitHub it also fits them to the default branch's rules and the repository's merge settings.",
 		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -36,7 +37,8 @@ func newInitCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&app, "app", false, "run as a GitHub App, which lets the queue exit while CI runs")
 	cmd.Flags().BoolVar(&force, "force", false, "replace the workflow and config if they exist")
-	cmd.Flags().StringVar(&workflows, "workflows", "", "the `list` of workflow files that a trial must pass, in place of those found")
+	cmd.Flags().StringVar(&workflows, "workflows", "",
+		"the `list` of workflow files that a trial must pass, in place of those found")
 	cmd.Flags().StringVar(&checks, "checks", "", "the `list` of statuses or check runs that a trial must pass")
 	return cmd
 }
@@ -47,7 +49,7 @@ func runInit(cmd *cobra.Command, wishes scaffold.Wishes, force bool) error {
 	if err != nil {
 		return err
 	} else if checkout == nil {
-		return usageError(errors.New("init writes into a checkout, and this folder is not in one"))
+		return usagef("init writes into a checkout, and this folder is not in one")
 	}
 	var repo scaffold.Repository
 	client, err := connect(ctx)
@@ -55,7 +57,7 @@ func runInit(cmd *cobra.Command, wishes scaffold.Wishes, force bool) error {
 		repo, err = scaffold.Survey(ctx, checkout, client)
 	}
 	if err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), text.Line("Going on without GitHub, so branch rules and merge settings are not looked at: "+err.Error()))
+		warn(cmd, "Going on without GitHub, so branch rules and merge settings are not looked at", err)
 		client = nil
 		if repo, err = scaffold.Survey(ctx, checkout, nil); err != nil {
 			return err
@@ -73,11 +75,15 @@ func runInit(cmd *cobra.Command, wishes scaffold.Wishes, force bool) error {
 	}
 	facts, err := doctor.Gather(ctx, doctor.Options{Checkout: checkout, Client: client})
 	if err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), text.Line("Could not check the result against GitHub: "+err.Error()))
+		warn(cmd, "Could not check the result against GitHub", err)
 		if facts, err = doctor.Gather(ctx, doctor.Options{Checkout: checkout}); err != nil {
 			return err
 		}
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), scaffold.Steps(repo, setup, files, doctor.Examine(facts)))
 	return err
+}
+
+func warn(cmd *cobra.Command, what string, err error) {
+	fmt.Fprintln(cmd.ErrOrStderr(), text.Line(what+": "+err.Error()))
 }

@@ -2,17 +2,16 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/page"
 	"github.com/submitqueue/submit-queue/internal/view/report"
-	"github.com/submitqueue/submit-queue/internal/view/stats"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
@@ -23,12 +22,13 @@ func newReportCommand() *cobra.Command {
 		from configFlags
 		dir  string
 	)
-	cmd := &cobra.Command{Use: "report --out DIR", Short: "Write the dashboard page, the badge and queue.json", Args: usageArgs(cobra.NoArgs)}
+	cmd := &cobra.Command{Use: "report --out DIR", Short: "Write the dashboard page, the badge and queue.json",
+		Args: usageArgs(cobra.NoArgs)}
 	from.addTo(cmd)
 	cmd.Flags().StringVar(&dir, "out", "", "the `folder` to write into")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if dir == "" {
-			return usageError(errors.New("report needs a folder to write into: give --out DIR, or the Action's input out"))
+			return usagef("report needs a folder to write into: give --out DIR, or the Action's input out")
 		}
 		client, err := connect(cmd.Context())
 		if err != nil {
@@ -53,24 +53,17 @@ func writeReport(ctx context.Context, client *github.Client, from configFlags, d
 	if err != nil {
 		return err
 	}
-	var bases []stats.Options
-	var rules []page.Rules
-	for _, lane := range view.Bases {
-		if lane.Tip == "" { // it has no queue, and no lane on the board
-			continue
-		}
-		s := file.For(lane.Base, lane.Default)
-		rules = append(rules, page.Explain(s, lane.Required))
-		bases = append(bases, stats.Options{Base: lane.Base, Tip: lane.Tip, Settings: s,
-			Checks: checks.Options{Required: lane.Required, AllowSkipped: lane.AllowSkipped}})
-	}
-	histories, err := stats.Read(ctx, client, view.Now, bases)
+	site := page.Page{Report: report.New(view)}
+	// A base that is gone has no queue, and the report leaves it out.
+	view.Bases = slices.DeleteFunc(view.Bases, func(base queue.BaseQueue) bool { return base.Tip == "" })
+	histories, err := readStats(ctx, client, view, file)
 	if err != nil {
 		return err
 	}
-	site := page.Page{Report: report.New(view)}
-	for i, base := range site.Report.Bases {
-		site.Bases = append(site.Bases, page.BaseQueue{BaseQueue: base, Rules: rules[i], History: histories[base.Base]})
+	for i, base := range view.Bases {
+		rules := page.Explain(file.For(base.Base, base.Default), base.Required)
+		shown := page.BaseQueue{BaseQueue: site.Report.Bases[i], Rules: rules, History: histories[i]}
+		site.Bases = append(site.Bases, shown)
 	}
 	return site.Write(dir)
 }

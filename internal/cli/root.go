@@ -32,16 +32,23 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	err := newRootCommand().ExecuteContext(ctx)
-	switch {
-	case err != nil && ctx.Err() != nil:
-		err = errors.New("stopped by a signal; the next run goes on from here")
-	case errors.As(err, new(engine.ConfigError)):
-		err = usageError(err)
-	}
 	if err != nil {
+		if ctx.Err() != nil {
+			err = errors.New("stopped by a signal; the next run goes on from here")
+		}
 		complain(os.Stderr, err)
 	}
 	return exitCode(err)
+}
+
+func exitCode(err error) int {
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.As(err, new(badUsage)), errors.As(err, new(engine.ConfigError)):
+		return exitUsage
+	}
+	return exitFailed
 }
 
 func newRootCommand() *cobra.Command {
@@ -70,17 +77,17 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
-func init() {
-	register(newValidateCommand)
-	register(func() *cobra.Command {
-		return &cobra.Command{Use: "version", Short: "Print the version", Args: usageArgs(cobra.NoArgs), Run: func(cmd *cobra.Command, _ []string) {
-			name := version
-			if info, ok := debug.ReadBuildInfo(); name == "" && ok {
-				name = info.Main.Version
-			}
-			fmt.Fprintln(cmd.OutOrStdout(), "submit-queue", name)
-		}}
-	})
+func init() { register(newVersionCommand) }
+
+func newVersionCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: usageArgs(cobra.NoArgs)}
+	cmd.Run = func(cmd *cobra.Command, _ []string) {
+		if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+			version = info.Main.Version
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), "submit-queue", version)
+	}
+	return cmd
 }
 
 func inAction() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
@@ -94,4 +101,30 @@ func complain(w io.Writer, err error) {
 			fmt.Fprintln(w, "submit-queue:", line)
 		}
 	}
+}
+
+// The exit codes.
+const (
+	exitOK     = 0 // the queue did its job, ejections and a broken base included
+	exitFailed = 1 // it could not
+	exitUsage  = 2 // bad usage or config
+)
+
+type badUsage struct{ error }
+
+func (e badUsage) Unwrap() error { return e.error }
+
+// usageError marks err as the fault of what the user typed or configured.
+func usageError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return badUsage{err}
+}
+
+func usagef(format string, args ...any) error { return badUsage{fmt.Errorf(format, args...)} }
+
+// usageArgs makes a wrong number of arguments a usage error.
+func usageArgs(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error { return usageError(check(cmd, args)) }
 }

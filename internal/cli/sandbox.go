@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -14,10 +13,11 @@ func init() { register(newSandboxCommand) }
 func newSandboxCommand() *cobra.Command {
 	var o sandbox.Options
 	cmd := &cobra.Command{
-		Use: "sandbox --git-dir BARE.git", Short: "Serve a stand-in for GitHub over a bare repository", Args: usageArgs(cobra.NoArgs),
+		Use: "sandbox --git-dir BARE.git", Short: "Serve a stand-in for GitHub over a bare repository",
+		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if o.GitDir == "" {
-				return usageError(errors.New("--git-dir must name a bare git repository"))
+				return usagef("--git-dir must name a bare git repository")
 			}
 			server, err := sandbox.New(o)
 			if err != nil {

@@ -1,4 +1,4 @@
-package stats_test
+package cli
 
 import (
 	"net/http"
@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/sandbox"
@@ -18,6 +17,19 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/stats"
 )
+
+func statsOf(t *testing.T, client *github.Client, now time.Time, base queue.BaseQueue) stats.History {
+	t.Helper()
+	file, err := config.Parse(config.Path, []byte("timeout: 1h"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	all, err := readStats(t.Context(), client, queue.View{Now: now, Bases: []queue.BaseQueue{base}}, file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all[0]
+}
 
 // More trials than a report reads, none of which landed, is the dearest case: each needs its checks read.
 func TestReadStopsAndSaysWhere(t *testing.T) {
@@ -40,13 +52,7 @@ func TestReadStopsAndSaysWhere(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := len(hub.Requests())
-	all, err := stats.Read(t.Context(), client, hub.Now(), []stats.Options{
-		{Base: "main", Tip: tip, Settings: config.Settings{Timeout: time.Hour},
-			Checks: checks.Options{Required: []queue.Requirement{{Name: "ci"}}}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	h := all["main"]
+	h := statsOf(t, client, hub.Now(), queue.BaseQueue{Base: "main", Tip: tip, Required: []queue.Requirement{{Name: "ci"}}})
 	if len(h.Trials) != 300 || h.Trials[0].ID != trials || !h.TrialsSince.After(started[5]) || h.TrialsSince.After(started[6]) {
 		t.Errorf("it read %d trials, since %v", len(h.Trials), h.TrialsSince)
 	}
@@ -84,9 +90,8 @@ func TestARedirectTellsARename(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		all, err := stats.Read(t.Context(), client, hub.Now(), []stats.Options{{Base: "main", Tip: root}})
-		if got := len(all["main"].Trials); err != nil || got != want {
-			t.Errorf("renamed is %v: got %d trials and %v, want %d", renamed, got, err, want)
+		if got := len(statsOf(t, client, hub.Now(), queue.BaseQueue{Base: "main", Tip: root}).Trials); got != want {
+			t.Errorf("renamed is %v: got %d trials, want %d", renamed, got, want)
 		}
 	}
 }

@@ -1,16 +1,21 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/engine"
+	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/text"
@@ -23,7 +28,8 @@ func newStatusCommand() *cobra.Command {
 		from   configFlags
 		asJSON bool
 	)
-	cmd := &cobra.Command{Use: "status [NUMBER]", Short: "Show the queue, or why one pull request is not merging", Args: usageArgs(cobra.MaximumNArgs(1))}
+	cmd := &cobra.Command{Use: "status [NUMBER]", Short: "Show the queue, or why one pull request is not merging",
+		Args: usageArgs(cobra.MaximumNArgs(1))}
 	from.addTo(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -31,7 +37,7 @@ func newStatusCommand() *cobra.Command {
 		for _, arg := range args {
 			n, err := strconv.ParseInt(strings.TrimPrefix(arg, "#"), 10, 32)
 			if err != nil || n < 1 {
-				return usageError(fmt.Errorf("%q is not the number of a pull request", arg))
+				return usagef("%q is not the number of a pull request", arg)
 			}
 			asked = append(asked, queue.Number(n))
 		}
@@ -48,14 +54,14 @@ func newStatusCommand() *cobra.Command {
 		if len(asked) == 0 {
 			return printStatus(out, asJSON, b, terminal.Queue(b))
 		}
-		lane, pull, found := b.Find(asked[0])
+		base, pull, found := b.Find(asked[0])
 		switch {
 		case found:
-			return printStatus(out, asJSON, pull, terminal.Pull(lane, pull, b.Time))
+			return printStatus(out, asJSON, pull, terminal.Pull(base, pull, b.Time))
 		case from.base != "":
-			return usageError(fmt.Errorf("%s has no pull request %s for %s", b.Repository, asked[0], from.base))
+			return usagef("%s has no pull request %s for %s", b.Repository, asked[0], from.base)
 		}
-		return usageError(fmt.Errorf("%s has no pull request %s", b.Repository, asked[0]))
+		return usagef("%s has no pull request %s", b.Repository, asked[0])
 	}
 	return cmd
 }
@@ -76,4 +82,41 @@ func printStatus(out io.Writer, asJSON bool, value any, shown string) error {
 func takesColour(out io.Writer) bool {
 	file, ok := out.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// look reads the queue as its own runs see it, and returns the config by which it judged. Their
+// workflow may be all that names the required checks, so its inputs stand in for flags that were not given.
+func look(
+	ctx context.Context, client *github.Client, from configFlags, also ...queue.Number,
+) (view queue.View, file *config.File, err error) {
+	texts, err := client.Folder(ctx, "HEAD", actions.Folder)
+	if err != nil {
+		return view, nil, err
+	}
+	if steps := actions.Parse(texts).QueueSteps(); len(steps) > 0 {
+		for key, value := range from.overrides {
+			if *value == "" {
+				*value = steps[0].Literal(key)
+			}
+		}
+	}
+	load := func(data []byte) (_ *config.File, err error) {
+		file, err = from.load(data)
+		return file, err
+	}
+	view, err = engine.Look(ctx, engine.Options{GitHub: client, Base: queue.Branch(from.base), Config: load}, also...)
+	if err != nil {
+		return view, nil, err
+	}
+	for i, base := range view.Bases {
+		if base.LastLanded == nil || len(base.Verdicts) == 0 || report.RunTime(base) > 0 {
+			continue
+		}
+		took, err := readRunTime(ctx, client, base)
+		if err != nil {
+			return view, nil, err
+		}
+		view.Bases[i].LastLanded.Memo = queue.Memo{report.RunTimeKey: int(took / time.Second)}
+	}
+	return view, file, nil
 }

@@ -1,8 +1,10 @@
 package github
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -17,9 +19,9 @@ func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Bra
 	_, err := c.rest.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(workflow),
 		gh.CreateWorkflowDispatchEventRequest{Ref: string(branch)})
 	if mentions(err, "no ref found") { // a branch that was just pushed can take a moment to show
-		return fmt.Errorf("could not start %s: %w: it does not see %s", workflow, queue.ErrPassing, branch)
+		return passing("start "+workflow, "it does not see "+string(branch))
 	}
-	return sorted(err, "start "+workflow+" on "+string(branch), "actions: write")
+	return classify(err, "start "+workflow+" on "+string(branch), "actions: write")
 }
 
 // WorkflowRun is the start of a workflow run.
@@ -29,27 +31,88 @@ type WorkflowRun struct {
 }
 
 // WorkflowRuns lists the newest runs of a workflow that a push or a dispatch has started on the branch since then.
-func (c *Client) WorkflowRuns(ctx context.Context, workflow string, branch queue.Branch, since time.Time) (launches []WorkflowRun, err error) {
+func (c *Client) WorkflowRuns(
+	ctx context.Context, workflow string, branch queue.Branch, since time.Time,
+) (runs []WorkflowRun, err error) {
 	var answer gh.WorkflowRuns
-	_, err = c.get(ctx, "list the runs of "+workflow, "actions: write",
-		c.path("actions/workflows/%s/runs?per_page=100&branch=%s&created=%s", url.PathEscape(workflow),
-			url.QueryEscape(string(branch)), url.QueryEscape(">="+since.UTC().Format(time.RFC3339))), &answer)
-	if queue.Refused(err, http.StatusNotFound) {
-		return nil, nil
-	}
+	path := c.path("actions/workflows/%s/runs?per_page=100&branch=%s&created=%s",
+		url.PathEscape(workflow), url.QueryEscape(string(branch)), url.QueryEscape(">="+timestamp(since)))
+	err = c.get(ctx, "list the runs of "+workflow, "actions: write", path, &answer)
 	for _, run := range answer.WorkflowRuns {
 		if run.GetEvent() == "push" || run.GetEvent() == "workflow_dispatch" {
-			launches = append(launches, WorkflowRun{queue.SHA(run.GetHeadSHA()), run.GetCreatedAt().Time})
+			runs = append(runs, WorkflowRun{queue.SHA(run.GetHeadSHA()), run.GetCreatedAt().Time})
 		}
 	}
-	return launches, err
+	return runs, except(err, http.StatusNotFound)
 }
 
 // CancelRun asks a workflow run to stop, if it has not already.
 func (c *Client) CancelRun(ctx context.Context, run int64) error {
 	_, err := c.rest.Actions.CancelWorkflowRunByID(ctx, c.owner, c.name, run)
-	if err = sorted(err, "cancel a workflow run", "actions: write"); !queue.Refused(err, http.StatusConflict, http.StatusNotFound) {
-		return err
+	return except(classify(err, "cancel a workflow run", "actions: write"), http.StatusConflict, http.StatusNotFound)
+}
+
+// WorkflowStates gives the state of each workflow that GitHub knows, such as active or disabled_manually, by path.
+// It is empty if the token may not list them.
+func (c *Client) WorkflowStates(ctx context.Context) (map[string]string, error) {
+	states, path := map[string]string{}, c.path("actions/workflows?per_page=100")
+	_, err := pages(ctx, c, "list the workflows", "actions: write", path, maxPages, func(page gh.Workflows) bool {
+		for _, w := range page.Workflows {
+			states[w.GetPath()] = w.GetState()
+		}
+		return false
+	})
+	return states, except(err, hidden...)
+}
+
+const (
+	logWindow  = 256 << 10 // bytes kept: the clean-up steps that follow a failure can be long
+	longestLog = 64 << 20  // bytes read to get to the end
+	logTimeout = 20 * time.Second
+)
+
+// LogEnd reads the last whole lines of an Actions job's log. GitHub redirects to its storage, to
+// which the transport sends no token.
+func (c *Client) LogEnd(ctx context.Context, job int64) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, logTimeout)
+	defer cancel()
+	req, err := c.rest.NewRequest(http.MethodGet, c.path("actions/jobs/%d/logs", job), nil)
+	if err != nil {
+		return "", err
 	}
-	return nil
+	resp, err := c.rest.BareDo(ctx, req)
+	if err != nil {
+		return "", classify(err, "read a job's log", "actions: write")
+	}
+	defer resp.Body.Close()
+	var end tail
+	switch n, err := io.Copy(&end, io.LimitReader(resp.Body, longestLog+1)); {
+	case err != nil:
+		return "", classify(err, "read a job's log", "")
+	case n > longestLog:
+		return "", fmt.Errorf("the log of job %d is over %d MiB", job, longestLog>>20)
+	}
+	return end.String(), nil
+}
+
+// tail keeps the last logWindow bytes that are written to it.
+type tail struct {
+	kept    []byte
+	written int
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.kept, t.written = append(t.kept, p...), t.written+len(p)
+	if len(t.kept) > 2*logWindow {
+		t.kept = append(t.kept[:0], t.kept[len(t.kept)-logWindow:]...)
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	kept := t.kept[max(0, len(t.kept)-logWindow):]
+	if _, whole, ok := bytes.Cut(kept, []byte("\n")); ok && len(kept) < t.written && len(whole) > 0 {
+		kept = whole
+	}
+	return string(kept)
 }

@@ -5,66 +5,119 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// logEntry is one move of a branch in the repository's activity log.
-type logEntry struct {
-	Ref   string
-	After queue.SHA
-	At    time.Time `json:"timestamp"`
+// deletionPages bounds the search for a base's last trial, in a repository that deletes many branches.
+const deletionPages = 3
+
+// activity shows visit the pages of a repository's activity log, newest first. A server that is older than the log
+// answers 404.
+func (c *Client) activity(
+	ctx context.Context, repository, filter string, limit int, visit func([]queue.Activity) (enough bool),
+) (more bool, err error) {
+	type entry struct {
+		Ref       string
+		After     queue.SHA
+		Timestamp time.Time
+		Actor     actor
+	}
+	convert := func(e entry) queue.Activity {
+		branch := queue.Branch(strings.TrimPrefix(e.Ref, "refs/heads/"))
+		return queue.Activity{Branch: branch, Push: queue.Push{Actor: e.Actor.login(), After: e.After, At: e.Timestamp}}
+	}
+	path := "repos/" + repository + "/activity?per_page=100" + filter
+	return pages(ctx, c, "read the activity log of "+repository, "contents: read", path, limit,
+		func(page []entry) bool { return visit(collect(page, convert)) })
 }
 
-const logPage = 100
+func onBranch(branch queue.Branch) string { return "&ref=" + url.QueryEscape(string(branch.Ref())) }
 
-// scanLog shows the activity log's entries to visit, newest first, for so many pages or until it has seen enough.
-// A server that is older than the log has none.
-func (c *Client) scanLog(ctx context.Context, filter url.Values, pages int, visit func(logEntry) (enough bool)) error {
-	filter.Set("per_page", strconv.Itoa(logPage))
-	for range pages {
-		req, err := c.rest.NewRequest(http.MethodGet, c.path("activity?%s", filter.Encode()), nil)
-		if err != nil {
-			return err
+// Pushes reads the newest entries of a repository's activity log for one branch, newest first.
+func (c *Client) Pushes(ctx context.Context, repository string, branch queue.Branch) ([]queue.Push, error) {
+	pushes, _, err := c.pushes(ctx, repository, onBranch(branch), []queue.Branch{branch}, 1)
+	return pushes[branch], err
+}
+
+// RecentPushes reads this repository's activity log, newest first, until it has met each of the branches or
+// has read limit pages. It says how many it read.
+func (c *Client) RecentPushes(
+	ctx context.Context, branches []queue.Branch, limit int,
+) (pushes map[queue.Branch][]queue.Push, read int, err error) {
+	return c.pushes(ctx, c.Repository(), "", branches, limit)
+}
+
+func (c *Client) pushes(
+	ctx context.Context, repository, filter string, branches []queue.Branch, limit int,
+) (pushes map[queue.Branch][]queue.Push, read int, err error) {
+	pushes = map[queue.Branch][]queue.Push{}
+	_, err = c.activity(ctx, repository, filter, limit, func(page []queue.Activity) bool {
+		read++
+		for _, a := range page {
+			pushes[a.Branch] = append(pushes[a.Branch], a.Push)
 		}
-		var entries []logEntry
-		resp, err := c.rest.Do(ctx, req, &entries)
-		if err = sorted(err, "read the activity log", "contents: read"); queue.Refused(err, http.StatusNotFound) {
-			return nil
-		} else if err != nil || slices.ContainsFunc(entries, visit) || resp.After == "" {
-			return err
-		}
-		filter.Set("after", resp.After) // this list has cursors, and ignores page numbers
+		return !slices.ContainsFunc(branches, func(b queue.Branch) bool { return pushes[b] == nil })
+	})
+	if queue.Refused(err) && !queue.Refused(err, http.StatusUnauthorized) {
+		return pushes, read + 1, nil // a log that the token may not see, as on a private fork, counts as empty
 	}
-	return nil
+	return pushes, read, err
 }
 
 // TipBefore is where a branch stood just before a moment. It is empty if the activity log does not say.
 func (c *Client) TipBefore(ctx context.Context, branch queue.Branch, moment time.Time) (tip queue.SHA, err error) {
-	err = c.scanLog(ctx, url.Values{"ref": {"refs/heads/" + string(branch)}}, pastPages, func(e logEntry) bool {
-		if e.At.Before(moment) {
-			tip = e.After
+	_, err = c.activity(ctx, c.Repository(), onBranch(branch), reportPages, func(page []queue.Activity) bool {
+		if i := firstBefore(page, moment); i < len(page) {
+			tip = page[i].After
 		}
 		return tip != ""
 	})
-	return tip, err
+	return tip, except(err, http.StatusNotFound)
 }
-
-// deletionPages bounds the search for a base's last trial, in a repository that deletes many branches.
-const deletionPages = 3
 
 // LastDeleted lists the branches that were deleted last under a prefix, newest first.
 func (c *Client) LastDeleted(ctx context.Context, prefix string) (branches []queue.Branch, err error) {
-	read := 0
-	err = c.scanLog(ctx, url.Values{"activity_type": {"branch_deletion"}}, deletionPages, func(e logEntry) bool {
-		if name := strings.TrimPrefix(e.Ref, "refs/heads/"); strings.HasPrefix(name, prefix) {
-			branches = append(branches, queue.Branch(name))
+	const filter = "&activity_type=branch_deletion"
+	_, err = c.activity(ctx, c.Repository(), filter, deletionPages, func(page []queue.Activity) bool {
+		for _, a := range page {
+			if strings.HasPrefix(string(a.Branch), prefix) {
+				branches = append(branches, a.Branch)
+			}
 		}
-		read++
-		return len(branches) > 0 && read%logPage == 0
+		return len(branches) > 0
 	})
-	return branches, err
+	return branches, except(err, http.StatusNotFound)
+}
+
+// Moves reads what happened to a branch, newest first, back to since.
+func (c *Client) Moves(ctx context.Context, branch queue.Branch, since time.Time) ([]queue.Activity, error) {
+	moves, _, err := c.activitySince(ctx, onBranch(branch), since)
+	return moves, err
+}
+
+// Creations is Moves for the making of every branch. It is the only record of those deleted since.
+// If more is true, it stopped short.
+func (c *Client) Creations(ctx context.Context, since time.Time) (created []queue.Activity, more bool, err error) {
+	return c.activitySince(ctx, "&activity_type=branch_creation", since)
+}
+
+func (c *Client) activitySince(ctx context.Context, filter string, since time.Time) ([]queue.Activity, bool, error) {
+	var all []queue.Activity
+	more, err := c.activity(ctx, c.Repository(), filter, reportPages, func(page []queue.Activity) bool {
+		old := firstBefore(page, since)
+		all = append(all, page[:old]...)
+		return old < len(page)
+	})
+	return all, more || err != nil, except(err, http.StatusNotFound)
+}
+
+// firstBefore is the index of the first entry that is older than a moment, or the page's length.
+func firstBefore(page []queue.Activity, moment time.Time) int {
+	if i := slices.IndexFunc(page, func(a queue.Activity) bool { return a.At.Before(moment) }); i >= 0 {
+		return i
+	}
+	return len(page)
 }

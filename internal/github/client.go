@@ -1,4 +1,4 @@
-// Package github owns the API: the transport, raw facts in and writes out. It judges nothing.
+// Package github owns GitHub's API: the transport, and a file of reads and writes for each resource. It judges nothing.
 package github
 
 import (
@@ -28,8 +28,6 @@ type Options struct {
 // Client reads and writes one repository. It sends one request at a time, as GitHub asks.
 type Client struct {
 	owner, name string
-	server      string
-	graphqlURL  string
 	rest        *gh.Client
 	transport   *transport
 	points      int
@@ -50,8 +48,7 @@ func New(o Options) (*Client, error) {
 	}
 	clock := &serverClock{local: o.Clock}
 	tokens := &renewable{source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: o.Token})}
-	c := &Client{owner: owner, name: name, server: strings.TrimSuffix(at.server.String(), "/"), graphqlURL: at.graphql.String()}
-	c.transport = newTransport(at, tokens, clock)
+	c := &Client{owner: owner, name: name, transport: newTransport(at, tokens, clock)}
 	c.rest = restClient(at, c.transport)
 	if o.App != nil {
 		if tokens.source, err = o.App.tokens(at, clock, owner, name); err != nil {
@@ -103,7 +100,7 @@ func locate(o Options) (endpoints, error) {
 func (c *Client) Repository() string { return c.owner + "/" + c.name }
 
 // URL is the repository's web address.
-func (c *Client) URL() string { return c.server + "/" + c.Repository() }
+func (c *Client) URL() string { return c.transport.at.server.String() + "/" + c.Repository() }
 
 // Token is a token that is valid now, for git.
 func (c *Client) Token() (string, error) { return c.transport.tokens.get() }
@@ -120,6 +117,8 @@ func (c *Client) Pace() *Pace { return c.transport.pace }
 func (c *Client) path(format string, args ...any) string {
 	return "repos/" + c.Repository() + "/" + fmt.Sprintf(format, args...)
 }
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 // NoReply is the e-mail address by which GitHub links a commit to an account.
 func (c *Client) NoReply(who queue.Login) string {

@@ -15,8 +15,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// sorted says what was being done, and whose fault it is that it failed.
-func sorted(err error, doing, permission string) error {
+// classify says what was being done, and whose fault it is that it failed.
+func classify(err error, doing, permission string) error {
 	var (
 		answer  *gh.ErrorResponse
 		limit   *queue.RateLimit
@@ -36,14 +36,31 @@ func sorted(err error, doing, permission string) error {
 				message += ": " + detail.Message
 			}
 		}
-		return &queue.APIError{Doing: doing, Status: answer.Response.StatusCode, Message: message, Permission: permission}
+		status := answer.Response.StatusCode
+		return &queue.APIError{Doing: doing, Status: status, Message: message, Permission: permission}
 	case answer != nil:
-		return fmt.Errorf("could not %s: %w: %d %s", doing, queue.ErrPassing, answer.Response.StatusCode, answer.Message)
+		return passing(doing, fmt.Sprint(answer.Response.StatusCode, " ", answer.Message))
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, new(*json.SyntaxError)):
 		return fmt.Errorf("could not %s: %w: %w", doing, queue.ErrPassing, err)
 	}
 	return fmt.Errorf("could not %s: %w", doing, err)
 }
+
+// passing is a fault of GitHub's that may be gone in a moment.
+func passing(doing, why string) error {
+	return fmt.Errorf("could not %s: %w: %s", doing, queue.ErrPassing, why)
+}
+
+// except drops a refusal with one of these statuses, for a call to which that is an answer.
+func except(err error, statuses ...int) error {
+	if queue.Refused(err, statuses...) {
+		return nil
+	}
+	return err
+}
+
+// hidden are GitHub's two answers about what a token may not see.
+var hidden = []int{http.StatusForbidden, http.StatusNotFound}
 
 // saysRateLimit reads a body. REST reports a limit with 403, and GraphQL with 200 or 403.
 func saysRateLimit(status int, body []byte) bool {

@@ -7,13 +7,11 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
-
-// maxPages bounds every list. Past it the queue stops, since a partial list would be taken for the whole.
-const maxPages = 100
 
 type graphqlError struct {
 	Type, Message string
@@ -23,26 +21,37 @@ type graphqlError struct {
 // harmless errors leave a null that is the true answer: a pull request or an object that does not exist,
 // or the private App behind a check suite.
 func (e graphqlError) harmless() bool {
-	return e.Type == "NOT_FOUND" && len(e.Path) == 2 || e.Type == "FORBIDDEN" && slices.Contains(e.Path[max(0, len(e.Path)-2):], "app")
+	return e.Type == "NOT_FOUND" && len(e.Path) == 2 ||
+		e.Type == "FORBIDDEN" && slices.Contains(e.Path[max(0, len(e.Path)-2):], "app")
 }
 
 type variables map[string]any
 
-// query runs a GraphQL query, which must declare $owner and $name, and decodes its data into out.
+// operation writes a query for fields of the repository. params declares their variables.
+func operation(name, params, fields string) string {
+	return "query " + name + "($owner: String!, $name: String! " + params + ") {\n  rateLimit { cost }\n" +
+		"  repository(owner: $owner, name: $name) {\n" + fields + "\n  }\n}"
+}
+
+// query runs an operation, and returns the repository's fields.
+func query[Fields any](ctx context.Context, c *Client, doing, text string, vars variables) (Fields, error) {
+	var data struct{ Repository Fields }
+	err := c.graphql(ctx, doing, text, vars, &data)
+	return data.Repository, err
+}
+
+// graphql runs a query, which must declare $owner and $name, and decodes its data into out.
 // Any error but a harmless one fails it, because a partial answer is unknown and not empty.
-func (c *Client) query(ctx context.Context, doing, text string, vars variables, out any) error {
+func (c *Client) graphql(ctx context.Context, doing, text string, vars variables, out any) error {
 	all := variables{"owner": c.owner, "name": c.name}
 	maps.Copy(all, vars)
-	req, err := c.rest.NewRequest(http.MethodPost, c.graphqlURL, map[string]any{"query": text, "variables": all})
-	if err != nil {
-		return err
-	}
 	var answer struct {
 		Data   json.RawMessage
 		Errors []graphqlError
 	}
-	if _, err := c.rest.Do(asRead(ctx), req, &answer); err != nil {
-		return sorted(err, doing, "")
+	body := map[string]any{"query": text, "variables": all}
+	if _, err := c.do(asRead(ctx), http.MethodPost, c.transport.at.graphql.String(), body, &answer); err != nil {
+		return classify(err, doing, "")
 	}
 	for _, e := range answer.Errors {
 		switch {
@@ -50,9 +59,10 @@ func (c *Client) query(ctx context.Context, doing, text string, vars variables, 
 		case e.Type == "NOT_FOUND" && len(e.Path) == 1:
 			return &queue.APIError{Doing: doing, Status: http.StatusNotFound, Message: e.Message}
 		case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":
-			return &queue.APIError{Doing: doing, Status: http.StatusForbidden, Message: e.Message, Permission: permissionFor(e.Path)}
+			needs := permissionFor(e.Path)
+			return &queue.APIError{Doing: doing, Status: http.StatusForbidden, Message: e.Message, Permission: needs}
 		default:
-			return fmt.Errorf("could not %s: %w: %s", doing, queue.ErrPassing, e.Message)
+			return passing(doing, e.Message)
 		}
 	}
 	var common struct {
@@ -60,10 +70,10 @@ func (c *Client) query(ctx context.Context, doing, text string, vars variables, 
 		Repository *struct{}
 	}
 	if json.Unmarshal(answer.Data, &common) != nil || common.Repository == nil {
-		return fmt.Errorf("could not %s: %w: no data", doing, queue.ErrPassing)
+		return passing(doing, "no data")
 	}
 	c.points += max(1, common.RateLimit.Cost)
-	return sorted(json.Unmarshal(answer.Data, out), doing, "")
+	return classify(json.Unmarshal(answer.Data, out), doing, "")
 }
 
 // permissionFor names the scope that guards the field which a query was refused.
@@ -86,18 +96,55 @@ func permissionFor(path []any) string {
 	return scope
 }
 
+// each asks for one field of the repository per key, a hundred to a query, and skips those that are null.
+func each[K, Node any](ctx context.Context, c *Client, doing string, keys []K, field string, found func(Node)) error {
+	for some := range slices.Chunk(keys, 100) {
+		nodes, err := query[map[string]*Node](ctx, c, doing, operation("Each", "", aliases(field, some)), nil)
+		if err != nil {
+			return err
+		}
+		for _, node := range nodes {
+			if node != nil {
+				found(*node)
+			}
+		}
+	}
+	return nil
+}
+
+// aliases formats a field once for each key, under the names that alias gives.
+func aliases[K any](field string, keys []K) string {
+	var text strings.Builder
+	for i, key := range keys {
+		fmt.Fprintf(&text, "    %s: %s\n", alias(i), fmt.Sprintf(field, key))
+	}
+	return text.String()
+}
+
+func alias(i int) string { return "k" + strconv.Itoa(i) }
+
+// literal writes text as a GraphQL string, of which JSON's are a subset.
+func literal(text string) string {
+	quoted, _ := json.Marshal(text) // a string always marshals
+	return string(quoted)
+}
+
 type pageInfo struct {
 	HasNextPage, HasPreviousPage bool
 	EndCursor, StartCursor       string
 }
 
+// next is the cursor of the next page, or nil after the last.
+func (p pageInfo) next() *string {
+	if !p.HasNextPage {
+		return nil
+	}
+	return &p.EndCursor
+}
+
 type connection[T any] struct {
 	PageInfo pageInfo
 	Nodes    []T
-}
-
-func tooMany(what string) error {
-	return fmt.Errorf("there are more than %d pages of %s, which is %w", maxPages, what, queue.ErrTooMany)
 }
 
 type object struct{ OID queue.SHA }
@@ -113,30 +160,4 @@ func (a actor) login() queue.Login {
 		return queue.Login(a.Login + "[bot]")
 	}
 	return queue.Login(a.Login)
-}
-
-// get reads a REST path into out.
-func (c *Client) get(ctx context.Context, doing, permission, path string, out any) (more bool, err error) {
-	req, err := c.rest.NewRequest(http.MethodGet, path, nil)
-	if err != nil {
-		return false, err
-	}
-	resp, err := c.rest.Do(ctx, req, out)
-	if err != nil {
-		return false, sorted(err, doing, permission)
-	}
-	return strings.Contains(resp.Header.Get("Link"), `rel="next"`), nil
-}
-
-// list reads up to `pages` pages of a REST list, whose path must have a query already.
-func list[T any](ctx context.Context, c *Client, doing, permission, path string, pages int) (all []T, more bool, err error) {
-	more = true
-	for page := 1; more && page <= pages; page++ {
-		var some []T
-		if more, err = c.get(ctx, doing, permission, fmt.Sprintf("%s&page=%d", path, page), &some); err != nil {
-			return nil, false, err
-		}
-		all = append(all, some...)
-	}
-	return all, more, nil
 }

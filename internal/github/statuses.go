@@ -2,37 +2,49 @@ package github
 
 import (
 	"context"
-	"net/http"
-	"net/url"
-	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// StatusHistory lists every status that was ever posted on a commit, newest first. GraphQL shows only the last of each name.
+const statusesFragment = `
+fragment statuses on Commit {
+  status { contexts { context state description targetUrl createdAt creator { __typename login } } }
+}`
+
+type statusNode struct {
+	Context, State, Description, TargetURL string
+	CreatedAt                              time.Time
+	Creator                                actor
+}
+
+func (s statusNode) signal() queue.Signal {
+	return queue.Signal{Source: queue.FromStatus, Name: s.Context, Outcome: outcome("completed", s.State),
+		Creator: s.Creator.login(), Text: s.Description, URL: s.TargetURL, Started: s.CreatedAt, At: s.CreatedAt}
+}
+
+// StatusHistory lists every status ever posted on a commit, newest first. GraphQL shows only the last of each name.
 func (c *Client) StatusHistory(ctx context.Context, sha queue.SHA) ([]queue.Signal, error) {
-	statuses, more, err := list[gh.RepoStatus](ctx, c, "read statuses", "statuses: write",
-		c.path("commits/%s/statuses?per_page=100", sha), maxPages)
+	path := c.path("commits/%s/statuses?per_page=100", sha)
+	statuses, more, err := list[gh.RepoStatus](ctx, c, "read statuses", "statuses: write", path, maxPages)
 	if more {
 		return nil, tooMany("statuses")
 	}
-	var all []queue.Signal
-	for _, s := range statuses {
-		all = append(all, queue.Signal{Source: queue.FromStatus, Name: s.GetContext(),
-			Outcome: outcome("completed", s.GetState()), Creator: queue.Login(s.GetCreator().GetLogin()),
-			Text: s.GetDescription(), URL: s.GetTargetURL(), Started: s.GetCreatedAt().Time, At: s.GetCreatedAt().Time})
-	}
-	return all, err
+	return collect(statuses, func(s gh.RepoStatus) queue.Signal {
+		return statusNode{s.GetContext(), s.GetState(), s.GetDescription(), s.GetTargetURL(), s.GetCreatedAt().Time,
+			actor{Login: s.GetCreator().GetLogin()}}.signal()
+	}), err
 }
 
-// AppOf gives the id of the App behind a bot's account. It is 0 for a private App, which GitHub does not show.
-func (c *Client) AppOf(ctx context.Context, bot queue.Login) (int64, error) {
-	var app struct{ ID int64 }
-	_, err := c.get(ctx, "read the App of "+string(bot), "", "apps/"+url.PathEscape(strings.TrimSuffix(string(bot), "[bot]")), &app)
-	if queue.Refused(err, http.StatusForbidden, http.StatusNotFound) {
-		return 0, nil
+// SetStatus posts a commit status from the signal's name, outcome, text and URL, and returns it as stored.
+func (c *Client) SetStatus(ctx context.Context, sha queue.SHA, s queue.Signal) (queue.Signal, error) {
+	status := &gh.RepoStatus{Context: &s.Name, State: new(string(s.Outcome)), Description: &s.Text}
+	if s.URL != "" {
+		status.TargetURL = &s.URL
 	}
-	return app.ID, err
+	stored, _, err := c.rest.Repositories.CreateStatus(ctx, c.owner, c.name, string(sha), status)
+	s.Source, s.At, s.Creator = queue.FromStatus, stored.GetCreatedAt().Time, loginOf(stored.GetCreator())
+	return s, classify(err, "post a status", "statuses: write")
 }

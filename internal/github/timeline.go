@@ -6,57 +6,57 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// The timeline is read as one list, since each list costs a point for every 100 pull requests. Its items are of
-// three sorts: those that consent turns on, those that only date a condition, and those of the latter that an author
-// or an outsider can make by the hundred.
-const (
-	consentTypes = `LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT,
-      AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, CLOSED_EVENT, REOPENED_EVENT`
-	consentFields = `
+// itemSet is some types of timeline item, with the fields to read of each.
+type itemSet struct{ types, fields string }
+
+const opinionFields = `state submittedAt authorCanPushToRepository author { __typename login } commit { oid }`
+
+var (
+	// consentItems are those that consent depends on.
+	consentItems = itemSet{`LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT,
+      AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, CLOSED_EVENT, REOPENED_EVENT`, `
       ... on LabeledEvent { createdAt actor { __typename login } label { name } }
       ... on UnlabeledEvent { createdAt actor { __typename login } label { name } }
       ... on HeadRefForcePushedEvent { createdAt actor { __typename login } }
       ... on BaseRefChangedEvent { createdAt }
       ... on AutomaticBaseChangeSucceededEvent { createdAt }
       ... on ClosedEvent { createdAt actor { __typename login } }
-      ... on ReopenedEvent { createdAt }`
+      ... on ReopenedEvent { createdAt }`}
 
-	progressTypes  = `READY_FOR_REVIEW_EVENT, REVIEW_DISMISSED_EVENT`
-	progressFields = `
+	// The rest only say when a condition was met.
+	progressItems = itemSet{`READY_FOR_REVIEW_EVENT, REVIEW_DISMISSED_EVENT`, `
       ... on ReadyForReviewEvent { createdAt }
-      ... on ReviewDismissedEvent { createdAt review { ` + opinionFields + ` } }`
-
-	milestoneTypes  = `MILESTONED_EVENT, DEMILESTONED_EVENT`
-	milestoneFields = `
+      ... on ReviewDismissedEvent { createdAt review { ` + opinionFields + ` } }`}
+	milestoneItems = itemSet{`MILESTONED_EVENT, DEMILESTONED_EVENT`, `
       ... on MilestonedEvent { createdAt milestoneTitle }
-      ... on DemilestonedEvent { createdAt milestoneTitle }`
+      ... on DemilestonedEvent { createdAt milestoneTitle }`}
+	mergeItems = itemSet{`MERGED_EVENT`, ` ... on MergedEvent { createdAt }`}
 
-	plentifulTypes  = `RENAMED_TITLE_EVENT, PULL_REQUEST_REVIEW`
-	plentifulFields = `
-      ... on RenamedTitleEvent { createdAt previousTitle }
-      ... on PullRequestReview { createdAt ` + opinionFields + ` }`
-
-	opinionFields = `state submittedAt authorCanPushToRepository author { __typename login } commit { oid }`
+	// An author or an outsider can make these by the hundred.
+	renameItems = itemSet{`RENAMED_TITLE_EVENT`, ` ... on RenamedTitleEvent { createdAt previousTitle }`}
+	reviewItems = itemSet{`PULL_REQUEST_REVIEW`, ` ... on PullRequestReview { createdAt ` + opinionFields + ` }`}
 )
 
-// timelineFragment leaves out milestones where nothing turns on them.
-func timelineFragment(milestones bool) string {
-	types := consentTypes + ", " + progressTypes + ", " + plentifulTypes
-	fields := consentFields + progressFields + plentifulFields
+// timelineItems writes the field for the last items of some sets.
+func timelineItems(last int, sets ...itemSet) string {
+	types := strings.Join(collect(sets, func(s itemSet) string { return s.types }), ", ")
+	fields := strings.Join(collect(sets, func(s itemSet) string { return s.fields }), "")
+	const format = "timelineItems(last: %d, itemTypes: [%s]) { pageInfo { hasPreviousPage } nodes { __typename %s } }"
+	return fmt.Sprintf(format, last, types, fields)
+}
+
+// timeline asks for all sets in one list, since each list costs a point for every 100 pull requests.
+func timeline(last int, also itemSet, milestones bool) string {
+	sets := []itemSet{consentItems, progressItems, reviewItems, also}
 	if milestones {
-		types, fields = types+", "+milestoneTypes, fields+milestoneFields
+		sets = append(sets, milestoneItems)
 	}
-	return `
-fragment timeline on PullRequest {
-  timelineItems(last: 100, itemTypes: [` + types + `]) {
-    pageInfo { hasPreviousPage }
-    nodes { __typename ` + fields + ` }
-  }
-}`
+	return timelineItems(last, sets...)
 }
 
 var eventKinds = map[string]queue.EventKind{
@@ -66,6 +66,7 @@ var eventKinds = map[string]queue.EventKind{
 	"BaseRefChangedEvent":               queue.Retargeted,
 	"AutomaticBaseChangeSucceededEvent": queue.Retargeted,
 	"ClosedEvent":                       queue.WasClosed,
+	"MergedEvent":                       queue.WasMerged,
 	"ReopenedEvent":                     queue.Reopened,
 	"ReadyForReviewEvent":               queue.ReadyForReview,
 	"RenamedTitleEvent":                 queue.Renamed,
@@ -109,15 +110,10 @@ func readTimeline(items []eventNode) (events []queue.Event, reviews []queue.Revi
 	return events, reviews
 }
 
-const longTimelineField = `pullRequest(number: %d) {
+var longTimelineField = `pullRequest(number: %d) {
       number
-      consent: timelineItems(last: 100, itemTypes: [` + consentTypes + `]) {
-        pageInfo { hasPreviousPage }
-        nodes { __typename ` + consentFields + ` }
-      }
-      progress: timelineItems(last: 100, itemTypes: [` + progressTypes + `, ` + milestoneTypes + `]) {
-        nodes { __typename ` + progressFields + milestoneFields + ` }
-      }
+      consent: ` + timelineItems(100, consentItems) + `
+      progress: ` + timelineItems(100, progressItems, milestoneItems) + `
       reviews(last: 100, states: [APPROVED, CHANGES_REQUESTED]) { nodes { ` + opinionFields + ` } }
     }`
 
@@ -126,7 +122,7 @@ type longTimeline struct {
 	Consent, Progress, Reviews connection[eventNode]
 }
 
-// longTimelines reads the timelines that were cut short again, each sort apart, so that one cannot bury another.
+// longTimelines reads the timelines that were cut short again, a list for each set, so that none buries another.
 func (c *Client) longTimelines(ctx context.Context, nodes map[queue.Number]*pullNode) error {
 	cut := slices.DeleteFunc(slices.Sorted(maps.Keys(nodes)), func(n queue.Number) bool {
 		return !nodes[n].TimelineItems.PageInfo.HasPreviousPage
@@ -137,7 +133,7 @@ func (c *Client) longTimelines(ctx context.Context, nodes map[queue.Number]*pull
 		answered++
 	})
 	if err == nil && answered < len(cut) {
-		return fmt.Errorf("could not read long timelines: %w: a pull request is missing", queue.ErrPassing)
+		return passing("read long timelines", "a pull request is missing")
 	}
 	return err
 }

@@ -38,8 +38,8 @@ func newTransport(at endpoints, tokens *renewable, clock *serverClock) *transpor
 	retrying.HTTPClient.Timeout = time.Minute
 	// The caller follows redirects, so that each hop is signed or not on its own merits.
 	retrying.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	retrying.Backoff = func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
-		return 25 * time.Millisecond << (3 * attempt)
+	retrying.Backoff = func(_, longest time.Duration, attempt int, _ *http.Response) time.Duration {
+		return queue.Doubled(25*time.Millisecond, 3*attempt, longest)
 	}
 	retrying.CheckRetry = func(ctx context.Context, resp *http.Response, err error) (bool, error) {
 		if resp != nil && resp.StatusCode == http.StatusTooManyRequests {

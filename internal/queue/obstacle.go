@@ -1,7 +1,5 @@
 package queue
 
-import "time"
-
 // ObstacleKind names what keeps an eligible pull request out of trials.
 type ObstacleKind string
 
@@ -22,8 +20,7 @@ const (
 type Obstacle struct {
 	Kind   ObstacleKind
 	Pull   Number
-	Files  []string  // that conflict
-	With   []Number  // the batch-mates, or the pull requests that it contains
-	Detail string    // git's, GitHub's or the config parser's own words
-	Until  time.Time // when a refusal is tried again
+	Files  []string // that conflict
+	With   []Number // the batch-mates, or the pull requests that it contains
+	Detail string   // git's, GitHub's or the config parser's own words
 }

@@ -14,26 +14,25 @@ const (
 
 // PullRequest is what GitHub says about one pull request. Every time in it is the server's.
 type PullRequest struct {
-	Number       Number
-	URL          string
-	Title, Body  string
-	BodyEdited   bool
-	Edited       time.Time // when the body last was
-	Author       Login
-	State        PullState
-	Draft        bool
-	Created      time.Time
-	Updated      time.Time
-	Base         Branch
-	Head         SHA
-	HeadBranch   Branch
-	HeadOwner    Login  // empty once the fork is deleted
-	HeadRepo     string // owner/name; empty once the fork is deleted
-	Fork         bool
-	MergeCommit  SHA
-	ChangedFiles int
-	Milestone    *Milestone
-	Labels       []Label
+	Number      Number
+	URL         string
+	Title, Body string
+	BodyEdited  bool
+	Edited      time.Time // when the body last was
+	Author      Login
+	State       PullState
+	Draft       bool
+	Created     time.Time
+	Updated     time.Time
+	Base        Branch
+	Head        SHA
+	HeadBranch  Branch
+	HeadOwner   Login  // empty once the fork is deleted
+	HeadRepo    string // owner/name; empty once the fork is deleted
+	Fork        bool
+	MergeCommit SHA
+	Milestone   *Milestone
+	Labels      []Label
 
 	Reviews        []Review // each writer's latest approval or change request
 	PastReviews    []Review // anyone's, replaced and dismissed ones too, oldest first

@@ -114,7 +114,7 @@ func (r Backoff) Holds(now, admitted time.Time) bool {
 
 // Obstacle is the refusal as it concerns one pull request.
 func (r Backoff) Obstacle(n queue.Number) queue.Obstacle {
-	return queue.Obstacle{Kind: r.Kind, Pull: n, Detail: r.Note, Until: r.Until}
+	return queue.Obstacle{Kind: r.Kind, Pull: n, Detail: r.Note}
 }
 
 func (f fields) backoff(r Backoff) fields {

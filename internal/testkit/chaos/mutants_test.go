@@ -25,7 +25,7 @@ type mutant struct {
 }
 
 var mutants = []mutant{
-	{checker.Tested, "a failed check passes", "github/signalnode.go",
+	{checker.Tested, "a failed check passes", "github/checks.go",
 		"return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeFailure", "return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeSuccess", 0},
 	{checker.Tested, "merges go on though the base has moved", "engine/landapi.go", "pulse.Tips[l.base] == passed[len(passed)-1]", "pulse.Tips != nil", 236},
 	{checker.Consented, "consent outlives a push", "decide/gate/push.go", "case at.After(in.PushTime.At):", "case true:", 8},

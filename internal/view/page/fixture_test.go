@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/page"
@@ -35,7 +34,7 @@ func month(text string) stats.Facts {
 	random := rand.New(rand.NewPCG(1, 2))
 	f := stats.Facts{Names: []queue.Branch{"main"}, Moved: map[queue.SHA]time.Time{},
 		Trees: map[queue.SHA]queue.SHA{},
-		Pulls: map[queue.Number]github.Sketch{}}
+		Pulls: map[queue.Number]queue.PullRequest{}}
 	f.Labels = []queue.Label{"ready-to-merge"}
 	or := func(usual string) string { return cmp.Or(text, usual) }
 	n, tip := queue.Number(80), reporttest.SHA("root")
@@ -46,8 +45,8 @@ func month(text string) stats.Facts {
 			n++
 			pr := reporttest.Pull(n)
 			labelled := at.Add(-time.Duration(12+random.IntN(30)) * time.Minute)
-			f.Pulls[n] = github.Sketch{Title: or(pr.Title), URL: pr.URL, Author: pr.Author,
-				Timeline: []github.TimelineItem{{Type: github.LabeledEvent, Label: f.Labels[0], At: labelled}}}
+			f.Pulls[n] = queue.PullRequest{Title: or(pr.Title), URL: pr.URL, Author: pr.Author,
+				Events: []queue.Event{{Kind: queue.Labeled, Label: f.Labels[0], At: labelled}}}
 			record.Members = append(record.Members, queue.Member{Pull: n, Head: pr.Head})
 			f.Line = append(f.Line, queue.Commit{SHA: reporttest.SHA(fmt.Sprint("merge", n)), Parents: []queue.SHA{tip},
 				Message: stored.AppendTrailers("Merge", stored.PullTrailer(n, pr.Head))})

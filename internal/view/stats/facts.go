@@ -1,120 +1,77 @@
 package stats
 
 import (
-	"context"
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// maxTrials bounds the dearest read of a report: the checks of a trial cost a third of a point.
+// maxTrials bounds the costliest read of a report: the checks of a trial cost a third of a point.
 const maxTrials = 300
-
-// Options say whose history to read, and how its queue judges.
-type Options struct {
-	Base     queue.Branch
-	Tip      queue.SHA
-	Settings config.Settings
-	Checks   checks.Options
-}
 
 // Facts are what GitHub remembers of a base.
 type Facts struct {
 	config.Settings
-	Rules                   queue.Rules // read only if a figure turns on them
+	Checks                  checks.Options // what its trials must pass today
+	Rules                   queue.Rules    // read only if NeedsRules
 	Now, Since, TrialsSince time.Time
 	Names                   []queue.Branch          // its name, and then those that it had before
 	Line                    []queue.Commit          // where it has stood, and their first parents; the tip first
 	Moved                   map[queue.SHA]time.Time // when it first arrived at a commit
+	Branches                []queue.Activity        // the creations of its trial branches, newest first
 	Trials                  []queue.Trial           // newest first; two may share a number
 	Trees                   map[queue.SHA]queue.SHA // of their tips
-	Pulls                   map[queue.Number]github.Sketch
+	Pulls                   map[queue.Number]queue.PullRequest
 }
 
-// Read works out the history of each base. They share one reading of the activity log, and maxTrials.
-func Read(ctx context.Context, client *github.Client, now time.Time, bases []Options) (map[queue.Branch]History, error) {
-	created, more, err := client.Creations(ctx, Start(now))
-	if err != nil || len(bases) == 0 {
-		return nil, err
-	}
-	all := make([]Facts, len(bases))
-	for i, o := range bases {
-		all[i] = Facts{Settings: o.Settings, Now: now, Since: Start(now), Names: []queue.Branch{o.Base},
-			Moved: map[queue.SHA]time.Time{}, Trees: map[queue.SHA]queue.SHA{}}
-		if err := all[i].readLine(ctx, client, o); err != nil {
-			return nil, err
-		}
-	}
-	for _, other := range otherBases(all, created) {
-		if err := readRename(ctx, client, other, all, created); err != nil {
-			return nil, err
-		}
-	}
-	branches, trialsSince := trialBranches(all, created, more)
-	histories := map[queue.Branch]History{}
-	for i, f := range all {
-		f.TrialsSince = trialsSince
-		// A rebase through the API shows only in its trial.
-		if f.Landing == queue.API && f.Method == queue.Rebase && trialsSince.After(f.Since) {
-			f.Since = trialsSince
-		}
-		if err := f.readTrials(ctx, client, bases[i].Checks, branches[i]); err != nil {
-			return nil, err
-		}
-		if err := f.readPulls(ctx, client); err != nil {
-			return nil, err
-		}
-		histories[bases[i].Base] = Derive(f)
-	}
-	return histories, nil
+// NewFacts starts the facts of a base.
+func NewFacts(base queue.BaseQueue, s config.Settings, now time.Time) *Facts {
+	return &Facts{Settings: s, Checks: checks.Options{Required: base.Required, AllowSkipped: base.AllowSkipped},
+		Now: now, Since: Start(now), Names: []queue.Branch{base.Base},
+		Moved: map[queue.SHA]time.Time{}, Trees: map[queue.SHA]queue.SHA{}}
 }
 
-// trialBranches deals the newest trial branches out to the bases, and says from when on that is all of them.
-func trialBranches(all []Facts, created []github.Move, more bool) (branches [][]github.Move, since time.Time) {
-	switch {
-	case !more:
-		since = Start(all[0].Now)
-	case len(created) > 0:
+// ReadFrom is how far back to read for figures that start at since. A commit is dated when its trial starts, which
+// can be the day before it lands.
+func ReadFrom(since time.Time) time.Time { return since.Add(-longestLanding) }
+
+// AddBranches gives each base its newest trial branches, and notes from when on that is all of them.
+// more says that the log has older creations.
+func AddBranches(all []*Facts, created []queue.Activity, more bool) {
+	since := Start(all[0].Now)
+	if more && len(created) > 0 {
 		since = created[len(created)-1].At
-	default:
+	} else if more {
 		since = all[0].Now
 	}
-	branches, count := make([][]github.Move, len(all)), 0
-	for _, move := range created {
-		base, _, _ := stored.ParseBranchName(branchOf(move))
-		i := slices.IndexFunc(all, func(f Facts) bool { return slices.Contains(f.Names, base) })
+	count := 0
+	for _, made := range created {
+		base, _, _ := stored.ParseBranchName(made.Branch)
+		i := slices.IndexFunc(all, func(f *Facts) bool { return slices.Contains(f.Names, base) })
 		if i < 0 {
 			continue
 		}
 		if count++; count > maxTrials {
-			return branches, move.At.Add(time.Second)
+			since = made.At.Add(time.Second)
+			break
 		}
-		branches[i] = append(branches[i], move)
+		all[i].Branches = append(all[i].Branches, made)
 	}
-	return branches, since
+	for _, f := range all {
+		// A rebase through the API shows only in its trial.
+		if f.TrialsSince = since; f.Landing == queue.API && f.Method == queue.Rebase && since.After(f.Since) {
+			f.Since = since
+		}
+	}
 }
 
-func (f *Facts) readLine(ctx context.Context, client *github.Client, o Options) error {
-	// A commit is dated when its trial starts, which can be the day before it lands.
-	commits, more, err := client.Ancestors(ctx, o.Tip, f.Since.Add(-longestLanding))
-	if err != nil {
-		return err
-	}
-	if more && len(commits) > 0 && commits[len(commits)-1].At.After(f.Since) {
-		f.Since = commits[len(commits)-1].At
-	}
-	moves, _, err := client.Moves(ctx, o.Base, f.Since.Add(-longestLanding))
-	f.addMoves(moves)
-	f.Line = line(commits, o.Tip, moves)
-	return err
-}
-
-func (f *Facts) addMoves(moves []github.Move) {
+func (f *Facts) addMoves(moves []queue.Activity) {
 	for _, move := range moves {
 		if at, ok := f.Moved[move.After]; !ok || move.At.Before(at) {
 			f.Moved[move.After] = move.At
@@ -122,58 +79,68 @@ func (f *Facts) addMoves(moves []github.Move) {
 	}
 }
 
-// line follows first parents, since anyone can write the commits that pull requests bring. It starts again wherever
-// the base has stood: a fast-forward to a branch that had merged the base puts the base's own past on the side.
-func line(commits []queue.Commit, tip queue.SHA, moves []github.Move) (line []queue.Commit) {
-	left := map[queue.SHA]queue.Commit{}
-	for _, commit := range commits {
-		left[commit.SHA] = commit
-	}
-	for _, start := range append([]github.Move{{After: tip}}, moves...) {
-		for commit, ok := left[start.After]; ok; commit, ok = left[commit.Parents[0]] {
+// AddLine follows first parents, since anyone can write the commits that pull requests bring. It starts again wherever
+// the base has stood: a fast-forward to a branch that had merged the base makes its past a second parent.
+func (f *Facts) AddLine(tip queue.SHA, commits []queue.Commit, moves []queue.Activity) {
+	f.addMoves(moves)
+	left := bySHA(commits)
+	for _, start := range slices.Concat([]queue.SHA{tip}, Tips(moves)) {
+		for commit, ok := left[start]; ok; commit, ok = left[commit.Parents[0]] {
 			delete(left, commit.SHA)
-			if line = append(line, commit); len(commit.Parents) == 0 {
+			if f.Line = append(f.Line, commit); len(commit.Parents) == 0 {
 				break
 			}
 		}
 	}
-	return line
 }
 
-func (f *Facts) readTrials(ctx context.Context, client *github.Client, o checks.Options, branches []github.Move) error {
-	var tips, unknown []queue.SHA
-	for _, made := range branches {
-		tips = append(tips, made.After)
+func bySHA(commits []queue.Commit) map[queue.SHA]queue.Commit {
+	index := map[queue.SHA]queue.Commit{}
+	for _, commit := range commits {
+		index[commit.SHA] = commit
 	}
-	commits, err := client.Commits(ctx, tips)
-	if err != nil {
-		return err
+	return index
+}
+
+// Tips lists the commits that branches moved to.
+func Tips(moves []queue.Activity) (tips []queue.SHA) {
+	for _, move := range moves {
+		tips = append(tips, move.After)
 	}
+	return tips
+}
+
+// AddTrials finds the trials in the tips of Branches, and lists those whose checks JudgeTrials needs.
+func (f *Facts) AddTrials(tips map[queue.SHA]queue.Commit) (unjudged []queue.SHA) {
 	// The oldest comes first, since a deleted branch that someone restores is no new trial.
-	for _, made := range slices.Backward(branches) {
-		record, err := stored.ParseRecord(commits[made.After].Message)
-		if _, seen := f.Trees[made.After]; seen || err != nil || stored.BranchName(record.Base, record.ID) != branchOf(made) {
+	for _, made := range slices.Backward(f.Branches) {
+		record, err := stored.ParseRecord(tips[made.After].Message)
+		_, seen := f.Trees[made.After]
+		if seen || err != nil || stored.BranchName(record.Base, record.ID) != made.Branch {
 			continue
 		}
 		// The base moves only to a tip that passed. One that it merely went through may have failed.
 		f.Trials = append(f.Trials, queue.Trial{Record: record, Tip: made.After, State: queue.Passed})
-		if f.Trees[made.After] = commits[made.After].Tree; !f.stoodAt(made.After) {
-			unknown = append(unknown, made.After)
+		if f.Trees[made.After] = tips[made.After].Tree; !f.stoodAt(made.After) {
+			unjudged = append(unjudged, made.After)
 		}
 	}
 	slices.Reverse(f.Trials)
-	signals, err := client.Signals(ctx, unknown)
+	return unjudged
+}
+
+// JudgeTrials works out how the trials ended that the base never stood at.
+func (f *Facts) JudgeTrials(signals map[queue.SHA][]queue.Signal) {
 	for i := range f.Trials {
 		if t := &f.Trials[i]; !f.stoodAt(t.Tip) {
 			own := checks.OnBranch(signals[t.Tip], stored.BranchName(t.Base, t.ID))
-			judged := f.judge(o, *t, own)
+			judged := f.judge(f.Checks, *t, own)
 			t.State, t.Finished, t.Results = judged.State, judged.Finished, judged.Results
 			if stored.ReadTrialMarker(own).State == stored.Cancelled {
 				t.State = queue.Cancelled
 			}
 		}
 	}
-	return err
 }
 
 // judge goes by the checks that are required today. A trial that was merged through the API cannot have lacked any,
@@ -193,9 +160,8 @@ func (f Facts) judge(o checks.Options, t queue.Trial, signals []queue.Signal) ch
 	return checks.Judge(o, signals, t.Started, f.Now, f.Timeout)
 }
 
-// readPulls reads the pull requests that may have landed.
-func (f *Facts) readPulls(ctx context.Context, client *github.Client) (err error) {
-	var numbers []queue.Number
+// MaybeLanded lists the pull requests that Pulls should hold.
+func (f Facts) MaybeLanded() (numbers []queue.Number) {
 	trees := map[queue.SHA]bool{}
 	for _, commit := range f.Line {
 		if n, _, ok := stored.LandedPull(commit.Message); ok {
@@ -211,13 +177,67 @@ func (f *Facts) readPulls(ctx context.Context, client *github.Client) (err error
 		}
 	}
 	slices.Sort(numbers)
-	f.Pulls, err = client.Sketches(ctx, slices.Compact(numbers), len(f.BlockMilestones) > 0)
-	if err != nil || !f.needsRules() {
-		return err
+	return slices.Compact(numbers)
+}
+
+const (
+	// maxOldNames bounds the requests, since any writer can make up a record or a trial's branch.
+	maxOldNames = 10
+	// renameWithin is how far apart the two halves of a rename by hand may lie.
+	renameWithin = time.Hour
+)
+
+// OtherBases lists the bases that records and trial branches name and that are not being reported on, newest first.
+func OtherBases(all []*Facts, created []queue.Activity) (others []queue.Branch) {
+	add := func(base queue.Branch) {
+		if named(all, base) == nil && !slices.Contains(others, base) && len(others) < maxOldNames {
+			others = append(others, base)
+		}
 	}
-	base, err := client.Base(ctx, f.Names[0], "")
-	if err == nil {
-		f.Rules, err = client.Rules(ctx, f.Names[0], base.Rules)
+	for _, f := range all {
+		for _, commit := range f.Line {
+			if record, err := stored.ParseRecord(commit.Message); err == nil {
+				add(record.Base)
+			}
+		}
 	}
-	return err
+	for _, move := range created {
+		if base, _, ok := stored.ParseBranchName(move.Branch); ok {
+			add(base)
+		}
+	}
+	return others
+}
+
+// AddRenamed gives the moves of a branch to the base that it was renamed to, if there is one. name is what GitHub
+// calls that branch now, or empty if it is gone.
+func AddRenamed(all []*Facts, old, name queue.Branch, moves, created []queue.Activity) {
+	if f := named(all, cmp.Or(name, successor(moves, created))); f != nil {
+		f.Names = append(f.Names, old)
+		f.addMoves(moves)
+	}
+}
+
+func named(all []*Facts, base queue.Branch) *Facts {
+	if i := slices.IndexFunc(all, func(f *Facts) bool { return f.Names[0] == base }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// successor finds the new name of a branch that was renamed by hand: a branch made at its last commit, at about the
+// time of its deletion. Of several it is the nearest in time.
+func successor(moves, created []queue.Activity) (name queue.Branch) {
+	if len(moves) < 2 || strings.Trim(string(moves[0].After), "0") != "" {
+		return ""
+	}
+	nearest := renameWithin
+	for _, made := range created {
+		apart := made.At.Sub(moves[0].At).Abs()
+		isTrial := strings.HasPrefix(string(made.Branch), stored.BranchPrefix)
+		if made.After == moves[1].After && apart < nearest && !isTrial {
+			name, nearest = made.Branch, apart
+		}
+	}
+	return name
 }

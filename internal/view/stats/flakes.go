@@ -6,9 +6,9 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// flakes counts the failures that nothing else explains. The very same files must have passed later, which rules out
-// a member, a clash, a stem and a base that a push or a pull request mended. And it must be the only sign of trouble
-// between two passes, which rules out an outage and a base that mended by itself.
+// flakes counts the failures that nothing else explains. The very same tree must have passed later, which rules out a
+// faulty member, a clash and a base that was mended. And it must be the only sign of trouble between two passes, which
+// rules out an outage and a base that recovered by itself.
 func (f Facts) flakes(landings []Landing) []Flake {
 	flakes := []Flake{}
 	passed := map[queue.SHA]bool{} // trees, on trials newer than the one at hand
@@ -64,4 +64,29 @@ func landedLater(t queue.Trial, landings []Landing) bool {
 		}
 	}
 	return len(left) == 0
+}
+
+// failures names a failed workflow's jobs, since the job is what someone can go and fix.
+func failures(t queue.Trial) []Failure {
+	var failed []Failure
+	add := func(check, url string) {
+		if !slices.ContainsFunc(failed, func(f Failure) bool { return f.Check == check }) {
+			failed = append(failed, Failure{check, url})
+		}
+	}
+	for _, r := range t.Results {
+		if t.State != queue.Failed || r.Outcome != queue.OutcomeFailure {
+			continue
+		}
+		if len(r.Jobs) == 0 {
+			add(r.Name, r.URL)
+		}
+		for _, job := range r.Jobs {
+			if job.Run != 0 {
+				job.Name = job.Producer + " / " + job.Name
+			}
+			add(job.Name, job.URL)
+		}
+	}
+	return failed
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -28,17 +27,14 @@ type memberCommit struct {
 // landings finds what the queue landed on this base. A trailer alone does not show that: a branch inherits those of
 // the branch that it was cut from, a cherry-pick copies them, and anyone can write one.
 func (f Facts) landings() []Landing {
-	bySHA := map[queue.SHA]queue.Commit{}
-	for _, commit := range f.Line {
-		bySHA[commit.SHA] = commit
-	}
+	index := bySHA(f.Line)
 	var batches []batch
 	counted := map[queue.SHA]bool{}
 	for _, commit := range f.Line {
 		if counted[commit.SHA] {
 			continue
 		}
-		b, ok := f.fastForward(commit, bySHA)
+		b, ok := f.fastForward(commit, index)
 		if !ok {
 			b, ok = f.mergedByAPI(commit)
 		}
@@ -72,19 +68,19 @@ func (f Facts) ownRecord(commit queue.Commit) (queue.Record, bool) {
 
 // fastForward recognises a trial's tip: the commits down to its root are those of its members, and the activity log
 // knows its branch. It leaves out the members of a stem that landed by itself.
-func (f Facts) fastForward(tip queue.Commit, bySHA map[queue.SHA]queue.Commit) (batch, bool) {
+func (f Facts) fastForward(tip queue.Commit, index map[queue.SHA]queue.Commit) (batch, bool) {
 	record, ok := f.ownRecord(tip)
 	listed := slices.ContainsFunc(f.Trials, func(t queue.Trial) bool { return t.Tip == tip.SHA })
 	if !ok || !listed && !record.Started.Before(f.TrialsSince) {
 		return batch{}, false
 	}
 	var commits []memberCommit
-	for next := tip.SHA; next != record.Root; next = bySHA[next].Parents[0] {
-		if len(bySHA[next].Parents) == 0 {
+	for next := tip.SHA; next != record.Root; next = index[next].Parents[0] {
+		if len(index[next].Parents) == 0 {
 			return batch{}, false
 		}
-		if n, head, ok := stored.LandedPull(bySHA[next].Message); ok {
-			commits = slices.Insert(commits, 0, memberCommit{bySHA[next], queue.Member{Pull: n, Head: head}})
+		if n, head, ok := stored.LandedPull(index[next].Message); ok {
+			commits = slices.Insert(commits, 0, memberCommit{index[next], queue.Member{Pull: n, Head: head}})
 		}
 	}
 	isFor := func(c memberCommit, m queue.Member) bool { return same(c.member, m) }
@@ -92,7 +88,7 @@ func (f Facts) fastForward(tip queue.Commit, bySHA map[queue.SHA]queue.Commit) (
 		return batch{}, false
 	}
 	slices.Reverse(commits)
-	// Where the log does not reach, each tip has to stand for a landing.
+	// Where the log does not reach, every trial's tip counts as a landing of its own.
 	stem := slices.IndexFunc(commits[1:], func(c memberCommit) bool {
 		_, isTip := f.ownRecord(c.Commit)
 		return isTip && (f.stoodAt(c.SHA) || !f.stoodAt(tip.SHA))
@@ -155,9 +151,9 @@ func (f Facts) landing(b batch) Landing {
 
 // closed stands in for the time of a landing that is not in the log. A commit is dated when its trial starts.
 func (f Facts) closed(c memberCommit) time.Time {
-	for _, item := range f.Pulls[c.member.Pull].Timeline {
-		if (item.Type == github.ClosedEvent || item.Type == github.MergedEvent) && !item.At.Before(c.At) {
-			return item.At
+	for _, e := range f.Pulls[c.member.Pull].Events {
+		if (e.Kind == queue.WasClosed || e.Kind == queue.WasMerged) && !e.At.Before(c.At) {
+			return e.At
 		}
 	}
 	return time.Time{}

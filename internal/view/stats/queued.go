@@ -6,49 +6,56 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // queued is when a pull request that landed met its last condition, as far as its timeline shows. It is zero if that
 // does not show a queue label being added. The trial that landed it began at started.
 func (f Facts) queued(m queue.Member, started, landed time.Time) time.Time {
-	var at time.Time
-	labelled, objecting := false, map[queue.Login]bool{}
-	for _, item := range f.Pulls[m.Pull].Timeline {
-		if item.At.After(landed) {
-			continue
+	pr, labelled, objecting := f.Pulls[m.Pull], false, map[queue.Login]bool{}
+	last := f.approved(m, started)
+	met := func(at time.Time) {
+		if at.After(last) && !at.After(landed) {
+			last = at
 		}
-		met := false
-		switch item.Type {
-		case github.LabeledEvent:
-			met = item.Label.In(f.Labels) || item.Label.In(f.AnyLabels)
-			labelled = labelled || item.Label.In(f.Labels)
-		case github.UnlabeledEvent:
-			met = slices.ContainsFunc(f.BlockLabels, item.Label.Matches) || f.ChatCommands && item.Label.Is(queue.HoldLabel)
-		case github.MilestonedEvent:
-			met = f.frozen(config.NoMilestone)
-		case github.DemilestonedEvent:
-			met = f.frozen(item.Milestone)
-		case github.PullRequestReview:
-			if r := item.Review; f.counts(r) {
-				met, objecting[r.Author.Key()] = r.Approves && objecting[r.Author.Key()], !r.Approves
+	}
+	for _, e := range pr.Events {
+		labelled = labelled || f.queues(e) && !e.At.After(landed)
+		if f.meetsCondition(e) {
+			met(e.At)
+		}
+	}
+	for _, r := range pr.PastReviews {
+		if met(r.Dismissed); r.Dismissed.IsZero() && f.counts(r) {
+			if r.Approves && objecting[r.Author.Key()] {
+				met(r.At)
 			}
-		case github.ReadyForReviewEvent, github.ReopenedEvent, github.HeadRefForcePushedEvent,
-			github.BaseRefChangedEvent, github.AutomaticBaseChange, github.ReviewDismissedEvent:
-			met = true
-		}
-		if met && item.At.After(at) {
-			at = item.At
+			objecting[r.Author.Key()] = !r.Approves
 		}
 	}
 	if !labelled {
 		return time.Time{}
 	}
-	if approved := f.approved(m, started); approved.After(at) {
-		return approved
+	return last
+}
+
+func (f Facts) queues(e queue.Event) bool { return e.Kind == queue.Labeled && e.Label.In(f.Labels) }
+
+// meetsCondition reports whether a pull request may have been waiting for an event.
+func (f Facts) meetsCondition(e queue.Event) bool {
+	switch e.Kind {
+	case queue.Labeled:
+		return e.Label.In(f.Labels) || e.Label.In(f.AnyLabels)
+	case queue.Unlabeled:
+		return slices.ContainsFunc(f.BlockLabels, e.Label.Matches) || f.ChatCommands && e.Label.Is(queue.HoldLabel)
+	case queue.Milestoned:
+		return f.frozen(config.NoMilestone)
+	case queue.Demilestoned:
+		return f.frozen(e.Title)
+	case queue.ReadyForReview, queue.Reopened, queue.ForcePushed, queue.Retargeted:
+		return true
 	}
-	return at
+	return false
 }
 
 // approved is when a head got the last approval that it needed. None was needed once a trial had taken it in, and
@@ -65,8 +72,7 @@ func (f Facts) approved(m queue.Member, started time.Time) time.Time {
 		at        time.Time
 		approvers []queue.Login
 	)
-	for _, item := range f.Pulls[m.Pull].Timeline {
-		r := item.Review
+	for _, r := range f.Pulls[m.Pull].PastReviews {
 		if f.counts(r) && r.Approves && r.Commit == m.Head && !r.At.After(started) && !r.Author.In(approvers) &&
 			(len(approvers) < need || whoMatters) {
 			at, approvers = r.At, append(approvers, r.Author)
@@ -82,17 +88,13 @@ func (f Facts) frozen(milestone string) bool {
 	return slices.ContainsFunc(f.BlockMilestones, named)
 }
 
-// needsRules reports whether any time turns on what the base's rules ask for: a second approval came after the label.
-func (f Facts) needsRules() bool {
+// NeedsRules reports whether any time depends on what the base's rules ask for: a second approval came after the label.
+func (f Facts) NeedsRules() bool {
 	for _, pr := range f.Pulls {
-		labelled, approvals := false, 0
-		for _, item := range pr.Timeline {
-			labelled = labelled || item.Type == github.LabeledEvent && item.Label.In(f.Labels)
-			if item.Review.Approves {
-				if approvals++; labelled && approvals > 1 {
-					return true
-				}
-			}
+		approvals := slices.DeleteFunc(slices.Clone(pr.PastReviews), func(r queue.Review) bool { return !r.Approves })
+		label := slices.IndexFunc(pr.Events, f.queues)
+		if label >= 0 && len(approvals) > 1 && approvals[len(approvals)-1].At.After(pr.Events[label].At) {
+			return true
 		}
 	}
 	return false

@@ -1,55 +1,34 @@
 package stats
 
 import (
-	"context"
 	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// LastRun is how long CI took on the trial that is now a lane's tip, or 0 if nothing shows that. On a quiet
-// queue nothing else does, since no trial starts while an earlier one is there to learn from.
-func LastRun(ctx context.Context, client *github.Client, lane queue.BaseQueue) (time.Duration, error) {
-	tip := []queue.SHA{lane.Tip}
-	commits, err := client.Commits(ctx, tip)
-	record, notTrial := stored.ParseRecord(commits[lane.Tip].Message)
-	if err != nil || notTrial != nil || record.Base != lane.Base {
-		return 0, err
-	}
-	all, err := client.Signals(ctx, tip)
-	if err != nil {
-		return 0, err
-	}
-	signals := checks.OnBranch(all[lane.Tip], stored.BranchName(record.Base, record.ID))
-	// Outside Actions a result does not name its branch. What came after the landing is the base's own CI.
-	if slices.ContainsFunc(lane.Required, func(r queue.Requirement) bool { return fromOutside(r, signals) }) {
-		moves, _, err := client.Moves(ctx, lane.Base, record.Started)
-		if err != nil || len(moves) == 0 {
-			return 0, err
-		}
-		signals = slices.DeleteFunc(signals, func(s queue.Signal) bool { return s.Run == 0 && s.At.After(moves[0].At) })
-	}
-	return runTime(lane.Required, signals, record.Started), nil
+// FromOutside reports whether any required check got no result from a job or a workflow.
+func FromOutside(signals []queue.Signal, required ...queue.Requirement) bool {
+	return slices.ContainsFunc(required, func(r queue.Requirement) bool {
+		return !r.Workflow && result(r, ofActions(signals)).Outcome == queue.OutcomeMissing
+	})
 }
 
-// fromOutside reports whether no job or workflow gave a check its result.
-func fromOutside(r queue.Requirement, signals []queue.Signal) bool {
-	ofActions := slices.DeleteFunc(slices.Clone(signals), func(s queue.Signal) bool { return s.Run == 0 })
-	return !r.Workflow && result(r, ofActions).Outcome == queue.OutcomeMissing
+func ofActions(signals []queue.Signal) []queue.Signal {
+	return slices.DeleteFunc(slices.Clone(signals), func(s queue.Signal) bool { return s.Run == 0 })
 }
 
-// runTime is the time until the last required check passed, or 0 if the pass of one is no longer to be seen.
-func runTime(required []queue.Requirement, signals []queue.Signal, started time.Time) (took time.Duration) {
+// RunTime is the time until the last required check passed, or 0 if the pass of one is no longer to be seen.
+// A result from outside Actions does not name its branch, so one that came after the landing is the base's own CI.
+func RunTime(required []queue.Requirement, signals []queue.Signal, started, landed time.Time) (took time.Duration) {
+	late := func(s queue.Signal) bool { return s.Run == 0 && s.At.After(landed) }
+	before := slices.DeleteFunc(slices.Clone(signals), late)
 	for _, r := range required {
-		own := signals
-		if !fromOutside(r, signals) { // a landing copies a job's result as a status
-			own = slices.DeleteFunc(slices.Clone(signals), func(s queue.Signal) bool { return s.Run == 0 })
+		passed := result(r, ofActions(signals)) // not the status that a landing copies a job's result to
+		if FromOutside(signals, r) {
+			passed = result(r, before)
 		}
-		passed := result(r, own)
 		if passed.Outcome != queue.OutcomeSuccess {
 			return 0
 		}

@@ -1,8 +1,10 @@
-// Package stats owns what the queue has done on a base. It is worked out afresh each time, from the
-// base's commits and GitHub's own records.
+// Package stats owns what the queue has done on a base. The figures are derived afresh each time from Facts, which
+// the caller reads from the base's commits and GitHub's own records.
 package stats
 
 import (
+	"math"
+	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -85,3 +87,69 @@ type Day struct {
 
 // Start is the first moment of a history that ends now.
 func Start(now time.Time) time.Time { return now.UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-Days) }
+
+// Derive makes a history of the facts.
+func Derive(f Facts) History {
+	h := History{Since: f.Since.UTC(), TrialsSince: f.TrialsSince.UTC(), Landings: f.landings(), Trials: []Trial{}}
+	for _, t := range f.Trials {
+		past := Trial{ID: t.ID, Tip: t.Tip, Purpose: t.Purpose, State: t.State, Started: t.Started, Reason: t.Reason,
+			Pulls: []queue.Number{}, Failed: failures(t)}
+		for _, m := range t.Members {
+			past.Pulls = append(past.Pulls, m.Pull)
+		}
+		h.Trials = append(h.Trials, past)
+	}
+	h.Flaky = f.flakes(h.Landings)
+	for day := Start(f.Now); !day.After(f.Now); day = day.AddDate(0, 0, 1) {
+		h.Days = append(h.Days, Day{day.Format(time.DateOnly), h.tally(day, day.AddDate(0, 0, 1))})
+	}
+	h.Total = h.tally(Start(f.Now), Start(f.Now).AddDate(0, 0, Days))
+	return h
+}
+
+// tally sums up the time from one moment to just before another.
+func (h History) tally(from, to time.Time) Tally {
+	within := func(t time.Time) bool { return !t.Before(from) && t.Before(to) }
+	// Runs are set against merges only for the time in which both are known.
+	known := func(t time.Time) bool { return !t.Before(h.Since) && !t.Before(h.TrialsSince) }
+	var (
+		sum          Tally
+		waits        []time.Duration
+		runs, merges int
+	)
+	for _, l := range h.Landings {
+		if !within(l.At) {
+			continue
+		}
+		sum.Landings++
+		sum.Merges += len(l.Merges)
+		if known(l.At) {
+			merges += len(l.Merges)
+		}
+		for _, m := range l.Merges {
+			if !m.Queued.IsZero() {
+				waits = append(waits, l.At.Sub(m.Queued))
+			}
+		}
+	}
+	for _, t := range h.Trials {
+		if t.Purpose != queue.Try && within(t.Started) {
+			sum.Trials++
+			if known(t.Started) {
+				runs++
+			}
+		}
+	}
+	if slices.Sort(waits); len(waits) > 0 {
+		sum.MedianWaitSeconds = int((waits[(len(waits)-1)/2] + waits[len(waits)/2]) / 2 / time.Second)
+	}
+	sum.MeanBatch, sum.RunsPerMerge = ratio(sum.Merges, sum.Landings), ratio(runs, merges)
+	return sum
+}
+
+func ratio(a, b int) float64 {
+	if b == 0 {
+		return 0
+	}
+	return math.Round(100*float64(a)/float64(b)) / 100
+}

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/report/reporttest"
@@ -25,7 +24,7 @@ func newPast() *past {
 	start := stats.Start(reporttest.Now)
 	p := &past{clock: reporttest.Now.Add(-12 * time.Hour), commits: map[queue.SHA][]queue.Commit{}}
 	p.Facts = stats.Facts{Now: reporttest.Now, Since: start, TrialsSince: start, Names: []queue.Branch{"main"},
-		Moved: map[queue.SHA]time.Time{}, Trees: map[queue.SHA]queue.SHA{}, Pulls: map[queue.Number]github.Sketch{},
+		Moved: map[queue.SHA]time.Time{}, Trees: map[queue.SHA]queue.SHA{}, Pulls: map[queue.Number]queue.PullRequest{},
 		Line: []queue.Commit{{SHA: reporttest.SHA("root"), Tree: reporttest.SHA("files")}}}
 	p.Labels, p.BlockLabels = []queue.Label{"ready"}, []queue.Label{"do-not-merge/*"}
 	return p
@@ -52,11 +51,25 @@ func (p *past) push(message string) {
 	p.move(p.commit(p.Line[0], reporttest.SHA(fmt.Sprint(p.clock)), message))
 }
 
-func (p *past) happen(n queue.Number, item github.TimelineItem) {
+// item is an event, a review or a review's dismissal.
+type item struct {
+	Kind      queue.EventKind
+	Label     queue.Label
+	Title     string
+	Review    queue.Review
+	Dismissal bool
+}
+
+func (p *past) happen(n queue.Number, i item) {
 	pr := p.Pulls[n]
-	item.At = p.tick()
-	item.Review.At = item.At
-	pr.Timeline = append(pr.Timeline, item)
+	switch i.Review.At = p.tick(); {
+	case i.Dismissal:
+		pr.PastReviews = append(pr.PastReviews, queue.Review{Dismissed: p.clock})
+	case i.Kind == "":
+		pr.PastReviews = append(pr.PastReviews, i.Review)
+	default:
+		pr.Events = append(pr.Events, queue.Event{Kind: i.Kind, Label: i.Label, Title: i.Title, At: p.clock})
+	}
 	p.Pulls[n] = pr
 }
 
@@ -108,7 +121,7 @@ func (p *past) rebase(t *queue.Trial, pulls ...queue.Number) {
 		if slices.Contains(pulls, m.Pull) {
 			p.tick()
 			p.move(p.commit(p.Line[0], m.Tree, "The author's words"))
-			p.Pulls[m.Pull] = github.Sketch{Base: t.Base, MergeCommit: p.Line[0].SHA}
+			p.Pulls[m.Pull] = queue.PullRequest{Base: t.Base, MergeCommit: p.Line[0].SHA}
 		}
 	}
 }
@@ -190,11 +203,11 @@ func TestLandings(t *testing.T) {
 		"by the API, into another base": {func(p *past) {
 			p.Landing = queue.API
 			p.rebase(p.pass(1), 1)
-			p.Pulls[1] = github.Sketch{Base: "next", MergeCommit: p.Line[0].SHA}
+			p.Pulls[1] = queue.PullRequest{Base: "next", MergeCommit: p.Line[0].SHA}
 		}, ""},
 		"by the button, with a trailer in the body": {func(p *past) {
 			p.push(stored.AppendTrailers("Fix", stored.PullTrailer(1, reporttest.Pull(1).Head)))
-			p.Pulls[1] = github.Sketch{Base: "main", MergeCommit: p.Line[0].SHA}
+			p.Pulls[1] = queue.PullRequest{Base: "main", MergeCommit: p.Line[0].SHA}
 		}, ""},
 	} {
 		p := newPast()
@@ -260,20 +273,18 @@ func TestFlakes(t *testing.T) {
 }
 
 func TestTimeToMerge(t *testing.T) {
-	type item = github.TimelineItem
 	review := func(who queue.Login, approves bool) item {
-		return item{Type: github.PullRequestReview,
-			Review: queue.Review{Author: who, Approves: approves, Writer: who != "stranger",
-				Commit: reporttest.Pull(1).Head}}
+		return item{Review: queue.Review{Author: who, Approves: approves, Writer: who != "stranger",
+			Commit: reporttest.Pull(1).Head}}
 	}
-	label, bob, carol := item{Type: github.LabeledEvent, Label: "READY"}, review("bob", true), review("carol", true)
+	label, bob, carol := item{Kind: queue.Labeled, Label: "READY"}, review("bob", true), review("carol", true)
 	aTrial := item{}
 	for name, c := range map[string]struct {
 		timeline []item
 		rules    queue.Rules
 		want     int // which of them it counts from
 	}{
-		"the label":         {[]item{bob, label, {Type: github.LabeledEvent, Label: "bug"}}, queue.Rules{}, 1},
+		"the label":         {[]item{bob, label, {Kind: queue.Labeled, Label: "bug"}}, queue.Rules{}, 1},
 		"the label, anew":   {[]item{label, aTrial, label}, queue.Rules{}, 2},
 		"no label in sight": {[]item{bob}, queue.Rules{}, -1},
 		"an approval":       {[]item{label, bob, bob, carol}, queue.Rules{}, 1},
@@ -283,15 +294,15 @@ func TestTimeToMerge(t *testing.T) {
 		"a stranger's":              {[]item{label, review("stranger", true)}, queue.Rules{}, 0},
 		"one that it did not await": {[]item{label, aTrial, bob}, queue.Rules{}, 0},
 		"a change request":          {[]item{label, bob, aTrial, review("carol", false), carol}, queue.Rules{}, 4},
-		"a dismissal":               {[]item{label, {Type: github.ReviewDismissedEvent}}, queue.Rules{}, 1},
-		"a draft":                   {[]item{label, {Type: github.ReadyForReviewEvent}}, queue.Rules{}, 1},
-		"a reopening": {[]item{label, {Type: github.ClosedEvent}, {Type: github.ReopenedEvent}},
+		"a dismissal":               {[]item{label, {Dismissal: true}}, queue.Rules{}, 1},
+		"a draft":                   {[]item{label, {Kind: queue.ReadyForReview}}, queue.Rules{}, 1},
+		"a reopening": {[]item{label, {Kind: queue.WasClosed}, {Kind: queue.Reopened}},
 			queue.Rules{}, 2},
-		"a frozen milestone": {[]item{label, {Type: github.DemilestonedEvent, Milestone: "v2"},
-			{Type: github.MilestonedEvent}},
+		"a frozen milestone": {[]item{label, {Kind: queue.Demilestoned, Title: "v2"},
+			{Kind: queue.Milestoned}},
 			queue.Rules{}, 1},
-		"a hold": {[]item{label, {Type: github.UnlabeledEvent, Label: "do-not-merge/hold"},
-			{Type: github.UnlabeledEvent, Label: "bug"}},
+		"a hold": {[]item{label, {Kind: queue.Unlabeled, Label: "do-not-merge/hold"},
+			{Kind: queue.Unlabeled, Label: "bug"}},
 			queue.Rules{}, 1},
 	} {
 		p := newPast()
@@ -332,17 +343,17 @@ func TestTally(t *testing.T) {
 		"without the log, a closing tells the time": {(*past).loseTheLog, "3 2 0 2400 1.5 0"},
 	} {
 		p := newPast()
-		label := github.TimelineItem{Type: github.LabeledEvent, Label: "ready"}
+		label := item{Kind: queue.Labeled, Label: "ready"}
 		p.happen(1, label)
 		p.fail(1)
 		p.happen(2, label)
 		p.happen(1, label)
 		p.land(p.pass(1, 2))
-		p.happen(2, github.TimelineItem{Type: github.ClosedEvent})
+		p.happen(2, item{Kind: queue.WasClosed})
 		p.happen(3, label)
 		p.tick()
 		p.land(p.pass(3))
-		p.happen(3, github.TimelineItem{Type: github.MergedEvent})
+		p.happen(3, item{Kind: queue.WasMerged})
 		c.change(p)
 		h := stats.Derive(p.Facts)
 		if fmt.Sprint(h.Total) != "{"+c.want+"}" {

@@ -10,7 +10,7 @@ import (
 
 const pullFragment = `
 fragment pull on PullRequest {
-  number url title body lastEditedAt state isDraft createdAt updatedAt changedFiles reviewDecision
+  number url title body lastEditedAt state isDraft createdAt updatedAt reviewDecision
   author { __typename login }
   baseRefName headRefName headRefOid isCrossRepository
   headRepository { nameWithOwner }
@@ -22,7 +22,7 @@ fragment pull on PullRequest {
   everyonesOpinions: latestOpinionatedReviews(first: 100) @include(if: $botReviews) { ...opinions }
   reviewThreads(last: 100) { ...threads }
   comments(last: 100) { ...comments }
-  reviews(last: 100) @include(if: $remarks) { ...remarks }
+  reviews(last: 100) @include(if: $remarks) { ...reviews }
   ...timeline
   commits(last: 1) {
     nodes {
@@ -30,7 +30,10 @@ fragment pull on PullRequest {
         oid
         ...statuses
         statusCheckRollup @include(if: $checkRuns) {
-          contexts(first: 100) { pageInfo { hasNextPage } nodes { ... on CheckRun { ...checkRun checkSuite { ...suite } } } }
+          contexts(first: 100) {
+            pageInfo { hasNextPage }
+            nodes { ... on CheckRun { ...checkRun checkSuite { ...suite } } }
+          }
         }
       }
     }
@@ -41,25 +44,19 @@ fragment opinions on PullRequestReviewConnection {
   nodes { ` + opinionFields + ` }
 }`
 
-const commentsFragment = `
+const conversationFragments = `
 fragment comments on IssueCommentConnection {
   pageInfo { hasPreviousPage startCursor }
   nodes { fullDatabaseId url body createdAt lastEditedAt author { __typename login } }
-}`
-
-const remarksFragment = `
-fragment remarks on PullRequestReviewConnection {
+}
+fragment reviews on PullRequestReviewConnection {
   pageInfo { hasPreviousPage startCursor }
   nodes { fullDatabaseId body state submittedAt lastEditedAt author { __typename login } commit { oid } }
-}`
-
-const threadsFragment = `
+}
 fragment threads on PullRequestReviewThreadConnection {
   pageInfo { hasPreviousPage startCursor }
   nodes { isResolved }
 }`
-
-type labelNode struct{ Name queue.Label }
 
 type pullNode struct {
 	Number                             queue.Number
@@ -67,7 +64,6 @@ type pullNode struct {
 	State                              queue.PullState
 	IsDraft, IsCrossRepository         bool
 	CreatedAt, UpdatedAt, LastEditedAt time.Time
-	ChangedFiles                       int
 	Author, HeadRepositoryOwner        actor
 	BaseRefName, HeadRefName           queue.Branch
 	HeadRefOID                         queue.SHA
@@ -91,7 +87,7 @@ type pullNode struct {
 
 type reviewNode struct {
 	commentNode
-	State                     string
+	State                     queue.ReviewState
 	SubmittedAt               time.Time
 	AuthorCanPushToRepository bool
 	Commit                    object
@@ -105,17 +101,18 @@ type commentNode struct {
 }
 
 func (r reviewNode) review() queue.Review {
-	return queue.Review{Author: r.Author.login(), Approves: r.State == "APPROVED", Writer: r.AuthorCanPushToRepository,
-		Commit: r.Commit.OID, At: r.SubmittedAt}
+	return queue.Review{Author: r.Author.login(), Approves: r.State == queue.Approving,
+		Writer: r.AuthorCanPushToRepository, Commit: r.Commit.OID, At: r.SubmittedAt}
 }
 
 func (r reviewNode) opinionated() bool {
-	return r.State == "APPROVED" || r.State == "CHANGES_REQUESTED"
+	return r.State == queue.Approving || r.State == queue.Objecting
 }
 
 func (c commentNode) comment() queue.Comment {
 	id, _ := c.FullDatabaseID.Int64() // zero where the query did not ask for it
-	return queue.Comment{ID: queue.CommentID(id), URL: c.URL, Author: c.Author.login(), Body: c.Body, At: c.CreatedAt, Edited: c.LastEditedAt}
+	return queue.Comment{ID: queue.CommentID(id), URL: c.URL, Author: c.Author.login(), Body: c.Body,
+		At: c.CreatedAt, Edited: c.LastEditedAt}
 }
 
 // hasSignals reports whether the answer holds all that is on the head. The last commit that GitHub
@@ -134,19 +131,17 @@ func (n pullNode) pull() queue.PullRequest {
 		Author: n.Author.login(), State: n.State, Draft: n.IsDraft, Created: n.CreatedAt, Updated: n.UpdatedAt,
 		Base: n.BaseRefName, Head: n.HeadRefOID, HeadBranch: n.HeadRefName, HeadOwner: n.HeadRepositoryOwner.login(),
 		HeadRepo: n.HeadRepository.NameWithOwner, Fork: n.IsCrossRepository, MergeCommit: n.MergeCommit.OID,
-		ChangedFiles: n.ChangedFiles, ReviewDecision: n.ReviewDecision,
-		Edited: n.LastEditedAt, EventsSince: n.eventsSince,
+		ReviewDecision: n.ReviewDecision, Edited: n.LastEditedAt, EventsSince: n.eventsSince,
+		Labels: collect(n.Labels.Nodes, labelNode.label), Comments: collect(n.Comments.Nodes, commentNode.comment),
 	}
 	if n.Milestone != nil {
 		pr.Milestone = &queue.Milestone{Title: n.Milestone.Title, Due: n.Milestone.DueOn}
 	}
-	for _, label := range n.Labels.Nodes {
-		pr.Labels = append(pr.Labels, label.Name)
-	}
-	// An App is no writer to GitHub. People come from the filtered list, which outsiders cannot crowd.
+	// GitHub counts no App as a writer, so bots come from everyone's list. Outsiders cannot crowd the writers' list.
 	reviews := slices.Clone(n.LatestOpinionatedReviews.Nodes)
 	for _, r := range n.EveryonesOpinions.Nodes {
-		if r.Author.login().Bot() && !slices.ContainsFunc(reviews, func(listed reviewNode) bool { return listed.Author == r.Author }) {
+		listed := slices.ContainsFunc(reviews, func(other reviewNode) bool { return other.Author == r.Author })
+		if r.Author.login().Bot() && !listed {
 			reviews = append(reviews, r)
 		}
 	}
@@ -168,12 +163,10 @@ func (n pullNode) pull() queue.PullRequest {
 		}
 	}
 	pr.Events, pr.PastReviews = readTimeline(n.TimelineItems.Nodes)
-	for _, c := range n.Comments.Nodes {
-		pr.Comments = append(pr.Comments, c.comment())
-	}
 	for _, r := range n.Reviews.Nodes {
 		if r.CreatedAt = r.SubmittedAt; !r.SubmittedAt.IsZero() { // the token's own draft is listed too
-			pr.AllReviews = append(pr.AllReviews, queue.SubmittedReview{Comment: r.comment(), State: queue.ReviewState(r.State), Commit: r.Commit.OID})
+			review := queue.SubmittedReview{Comment: r.comment(), State: r.State, Commit: r.Commit.OID}
+			pr.AllReviews = append(pr.AllReviews, review)
 		}
 	}
 	for _, last := range n.Commits.Nodes {

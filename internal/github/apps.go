@@ -1,15 +1,20 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"crypto/rsa"
+	"encoding/json"
 	"errors"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 	gh "github.com/google/go-github/v62/github"
 	"golang.org/x/oauth2"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // An installation token lasts an hour. It is replaced early, so that a long push does not outlive it.
@@ -78,12 +83,10 @@ func (a App) minting(mint tokenFunc) oauth2.TokenSource {
 func (a App) tokens(at endpoints, clock *serverClock, owner, name string) (oauth2.TokenSource, error) {
 	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(PEM(a.PrivateKey)))
 	if err != nil {
-		return nil, errors.New("private-key is not an RSA key in PEM form: give the whole .pem file that GitHub generated for the App")
+		return nil, errors.New("private-key is not an RSA key in PEM form: " +
+			"give the whole .pem file that GitHub generated for the App")
 	}
-	ctx := a.Context
-	if ctx == nil {
-		ctx = context.Background()
-	}
+	ctx := cmp.Or(a.Context, context.Background())
 	assert := func() (*oauth2.Token, error) { return a.assertion(key, clock.now()) }
 	signer := &renewable{renews: true, source: a.minting(assert)}
 	apps := restClient(at, newTransport(at, signer, clock)).Apps
@@ -92,16 +95,19 @@ func (a App) tokens(at endpoints, clock *serverClock, owner, name string) (oauth
 		if installation == 0 {
 			found, _, err := apps.FindRepositoryInstallation(ctx, owner, name)
 			if err != nil {
-				return nil, sorted(err, "find the App's installation (check app-id and private-key, and that the App is installed on "+owner+"/"+name+")", "")
+				advice := "check app-id and private-key, and that the App is installed on " + owner + "/" + name
+				return nil, classify(err, "find the App's installation ("+advice+")", "")
 			}
 			installation = found.GetID()
 		}
-		token, _, err := apps.CreateInstallationToken(asRead(ctx), installation, &gh.InstallationTokenOptions{Repositories: []string{name}})
+		scope := &gh.InstallationTokenOptions{Repositories: []string{name}}
+		token, _, err := apps.CreateInstallationToken(asRead(ctx), installation, scope)
 		if err != nil {
-			return nil, sorted(err, "create the App's token", "")
+			return nil, classify(err, "create the App's token", "")
 		}
 		// oauth2 reads the machine's clock, which may differ from GitHub's.
-		minted := &oauth2.Token{AccessToken: token.GetToken(), Expiry: time.Now().Add(token.GetExpiresAt().Sub(clock.now()))}
+		expiry := time.Now().Add(token.GetExpiresAt().Sub(clock.now()))
+		minted := &oauth2.Token{AccessToken: token.GetToken(), Expiry: expiry}
 		return minted.WithExtra(map[string]any{permissionsKey: token.Permissions}), nil
 	}), nil
 }
@@ -114,4 +120,25 @@ func (a App) assertion(key *rsa.PrivateKey, now time.Time) (*oauth2.Token, error
 		ExpiresAt: jwt.NewNumericDate(now.Add(8 * time.Minute)),
 	}).SignedString(key)
 	return &oauth2.Token{AccessToken: signed, Expiry: time.Now()}, err
+}
+
+// Granted gives the permissions of the App's installation, by the API's names for them. It is nil without an App.
+func (c *Client) Granted() (granted map[string]string, err error) {
+	token, err := c.transport.tokens.token()
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(token.Extra(permissionsKey))
+	if err != nil {
+		return nil, err
+	}
+	return granted, json.Unmarshal(text, &granted)
+}
+
+// AppOf gives the id of the App behind a bot's account. It is 0 for a private App, which GitHub does not show.
+func (c *Client) AppOf(ctx context.Context, bot queue.Login) (int64, error) {
+	var app struct{ ID int64 }
+	slug := strings.TrimSuffix(string(bot), "[bot]")
+	err := c.get(ctx, "read the App of "+string(bot), "", "apps/"+url.PathEscape(slug), &app)
+	return app.ID, except(err, hidden...)
 }

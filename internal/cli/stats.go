@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/stats"
+)
+
+// readStats works out the history of each base. They share one reading of the activity log, and its limits.
+func readStats(ctx context.Context, c *github.Client, view queue.View, file *config.File) ([]stats.History, error) {
+	created, more, err := c.Creations(ctx, stats.Start(view.Now))
+	if err != nil || len(view.Bases) == 0 {
+		return nil, err
+	}
+	var all []*stats.Facts
+	for _, base := range view.Bases {
+		f := stats.NewFacts(base, file.For(base.Base, base.Default), view.Now)
+		if err := readLine(ctx, c, f, base); err != nil {
+			return nil, err
+		}
+		all = append(all, f)
+	}
+	for _, old := range stats.OtherBases(all, created) {
+		name, err := c.BranchName(ctx, old)
+		if err == nil && name != old {
+			var moves []queue.Activity
+			moves, err = c.Moves(ctx, old, stats.ReadFrom(stats.Start(view.Now)))
+			stats.AddRenamed(all, old, name, moves, created)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	stats.AddBranches(all, created, more)
+	var histories []stats.History
+	for _, f := range all {
+		if err := readTrials(ctx, c, f); err != nil {
+			return nil, err
+		}
+		histories = append(histories, stats.Derive(*f))
+	}
+	return histories, nil
+}
+
+func readLine(ctx context.Context, c *github.Client, f *stats.Facts, base queue.BaseQueue) error {
+	commits, more, err := c.Ancestors(ctx, base.Tip, stats.ReadFrom(f.Since))
+	if err != nil {
+		return err
+	}
+	if more && len(commits) > 0 && commits[len(commits)-1].At.After(f.Since) {
+		f.Since = commits[len(commits)-1].At
+	}
+	moves, err := c.Moves(ctx, base.Base, stats.ReadFrom(f.Since))
+	f.AddLine(base.Tip, commits, moves)
+	return err
+}
+
+// readTrials reads a base's trials, the pull requests that they landed and, if those need them, its rules.
+func readTrials(ctx context.Context, c *github.Client, f *stats.Facts) error {
+	tips, err := c.Commits(ctx, stats.Tips(f.Branches))
+	if err != nil {
+		return err
+	}
+	signals, err := c.Signals(ctx, f.AddTrials(tips))
+	if err != nil {
+		return err
+	}
+	f.JudgeTrials(signals)
+	if f.Pulls, err = c.Timelines(ctx, f.MaybeLanded(), len(f.BlockMilestones) > 0); err != nil || !f.NeedsRules() {
+		return err
+	}
+	base, err := c.Base(ctx, f.Names[0], "")
+	if err == nil {
+		f.Rules, err = c.Rules(ctx, f.Names[0], base.Rules)
+	}
+	return err
+}
+
+// readRunTime is how long CI took on the trial that is now a base's tip, or 0 if nothing shows that. On a quiet
+// queue nothing else does, since no trial starts while an earlier one is there to learn from.
+func readRunTime(ctx context.Context, c *github.Client, base queue.BaseQueue) (time.Duration, error) {
+	tip := []queue.SHA{base.Tip}
+	commits, err := c.Commits(ctx, tip)
+	record, notTrial := stored.ParseRecord(commits[base.Tip].Message)
+	if err != nil || notTrial != nil || record.Base != base.Base {
+		return 0, err
+	}
+	all, err := c.Signals(ctx, tip)
+	signals := checks.OnBranch(all[base.Tip], stored.BranchName(record.Base, record.ID))
+	if err != nil || !stats.FromOutside(signals, base.Required...) {
+		return stats.RunTime(base.Required, signals, record.Started, time.Time{}), err
+	}
+	moves, err := c.Moves(ctx, base.Base, record.Started)
+	if err != nil || len(moves) == 0 {
+		return 0, err
+	}
+	return stats.RunTime(base.Required, signals, record.Started, moves[0].At), nil
+}
