@@ -22,13 +22,14 @@ func newInitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write the workflow and config that fit this repository",
-		Long: "Write the queue's workflow and " + config.Path + " into this checkout, " +
-			"and list what is left to do.\n" +
-			"With access to GitHub it also fits them to the default branch's rules and the repository's merge settings.",
+		Long: "Write the queue's workflow and " + config.Path + " into this checkout, and list what is left to do.\n" +
+			"With access to GitHub it also fits them to the default branch's rules " +
+			"and the repository's merge settings.",
 		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var named config.File
-			if err := errors.Join(named.Override("workflows", workflows), named.Override("checks", checks)); err != nil {
+			err := errors.Join(named.Override("workflows", workflows), named.Override("checks", checks))
+			if err != nil {
 				return usageError(err)
 			}
 			s := named.All()[0]

@@ -23,21 +23,19 @@ type Checkout struct {
 	Config        []byte            // nil without the file
 }
 
-// ReadCheckout reads the work tree that holds dir, or else dir itself if it has workflows. It is nil if neither is so.
+// ReadCheckout reads the work tree that holds dir, or else dir itself if it has workflows. Otherwise it is nil.
 func ReadCheckout(ctx context.Context, dir string) (*Checkout, error) {
 	git := func(args ...string) string {
-		out, err := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...).Output()
-		if err != nil {
-			return ""
-		}
+		out, _ := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...).Output() // empty on failure
 		return strings.TrimSpace(string(out))
 	}
 	root := git("rev-parse", "--show-toplevel")
 	branch := strings.TrimPrefix(git("symbolic-ref", "--short", "refs/remotes/origin/HEAD"), "origin/")
 	if branch == "" {
-		branch, _, _ = strings.Cut(git("for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master"), "\n")
+		branch = git("for-each-ref", "--count=1", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master")
 	}
-	c := &Checkout{Root: cmp.Or(root, dir), DefaultBranch: queue.Branch(cmp.Or(branch, "main")), Workflows: map[string][]byte{}}
+	c := &Checkout{Root: cmp.Or(root, dir), DefaultBranch: queue.Branch(cmp.Or(branch, "main")),
+		Workflows: map[string][]byte{}}
 	entries, err := os.ReadDir(c.path(actions.Folder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

@@ -11,10 +11,10 @@ import (
 func (b *baseExam) find(key, name string) *actions.File {
 	switch f := b.Files.Find(name); {
 	case f == nil:
-		b.problem(b.ConfigName, fmt.Sprintf("`%s` names %s, which %s does not have in %s.", key, name, b.Branch, actions.Folder),
-			"Use the file's name. The workflows there are: "+listed(b.Files.Names())+".")
+		b.problem(b.ConfigName, "`%s` names %s, which %s does not have in %s.", key, name, b.Branch, actions.Folder).
+			fix("Use the file's name. The workflows there are: %s.", listed(b.Files.Names()))
 	case f.Broken != "":
-		b.problem(b.at(f, 0), "GitHub cannot read this workflow: "+f.Broken, "Correct the file.")
+		b.problem(b.at(f, 0), "GitHub cannot read this workflow: %s", f.Broken).fix("Correct the file.")
 	default:
 		b.enabled(f)
 		return f
@@ -36,9 +36,10 @@ func (b *baseExam) starts() {
 		switch f := b.find("workflows", name); {
 		case f == nil:
 		case b.Runner != nil && name == b.Runner.Job.File.Name:
-			b.problem(b.ConfigName, "`workflows` names "+name+", which runs the queue itself.", "Name the workflows that test your code.")
+			b.problem(b.ConfigName, "`workflows` names %s, which runs the queue itself.", name).
+				fix("Name the workflows that test your code.")
 		case b.Identity == GitHubToken:
-			b.dispatchable(f, "CI would not start on a trial: a push by GITHUB_TOKEN starts no workflow, so the queue dispatches it")
+			b.dispatchable(f, "CI would not start on a trial: a push by GITHUB_TOKEN starts no workflow")
 		default:
 			b.startsOnPush(f)
 		}
@@ -46,119 +47,114 @@ func (b *baseExam) starts() {
 }
 
 func (b *baseExam) dispatchable(f *actions.File, why string) {
+	why += ", so the queue dispatches it"
 	if !f.On(actions.Dispatch) {
-		b.problem(b.at(f, 0), why+", and "+f.Name+" does not allow that.", "Add `workflow_dispatch:` under `on:`.")
+		b.problem(b.at(f, 0), "%s, and %s does not allow that.", why, f.Name).
+			fix("Add `workflow_dispatch:` under `on:`.")
 	} else if inputs := f.NeededInputs(); len(inputs) > 0 {
-		b.problem(b.at(f, f.TriggerLine(actions.Dispatch)), why+", but without the required input "+listed(inputs)+".", "Give each a `default:`, or make it optional.")
+		b.problem(b.at(f, f.TriggerLine(actions.Dispatch)), "%s, but without the required input %s.", why,
+			listed(inputs)).fix("Give each a `default:`, or make it optional.")
 	}
 }
 
 func (b *baseExam) startsOnPush(f *actions.File) {
-	where := b.at(f, f.TriggerLine(actions.Push))
-	switch f.Starts(b.trial(1)) {
+	switch where := b.at(f, f.TriggerLine(actions.Push)); f.Starts(b.trial(1)) {
 	case actions.No:
-		fix := "Add `push: {branches: [\"submit-queue/**\"]}` under `on:`."
+		found := b.problem(where, "CI would not start on a trial: %s does not run on a push to a branch such as "+
+			"`submit-queue/%s/1`.", f.Name, b.Branch).fix("Add `push: {branches: [\"submit-queue/**\"]}` under `on:`.")
 		if f.IgnoresBranches(actions.Push) {
-			fix = "Change `branches-ignore` so that it lets `submit-queue/**` through."
+			found.fix("Change `branches-ignore` so that it lets `submit-queue/**` through.")
 		} else if f.On(actions.Push) {
-			fix = "Add `\"submit-queue/**\"` to the `branches:` of `push:`."
+			found.fix("Add `\"submit-queue/**\"` to the `branches:` of `push:`.")
 		}
-		b.problem(where, fmt.Sprintf("CI would not start on a trial: %s does not run on a push to a branch such as `submit-queue/%s/1`.", f.Name, b.Branch), fix)
 	case actions.Maybe:
-		b.problem(where, "A trial that changes none of the filtered paths would never start "+f.Name+", and so never land.",
-			"Remove `paths` or `paths-ignore` from `push:`, and skip jobs inside the workflow instead.")
+		b.problem(where, "A trial that changes none of the filtered paths would never start %s, and so never land.",
+			f.Name).fix("Remove `paths` or `paths-ignore` from `push:`, and skip jobs inside the workflow instead.")
 	}
 }
 
 // checks looks for whatever reports each check that the queue waits for on a trial.
 func (b *baseExam) checks() {
-	awaited := b.awaited()
-	if len(b.Workflows)+len(awaited) == 0 {
-		sure := Problem
-		if b.Remote == nil {
-			sure = Warning // its rules may require checks
-		}
-		b.add(sure, b.ConfigName, fmt.Sprintf("Neither `workflows` nor `checks` is set, and no check is known to be required on %s. The queue refuses to land what nothing tested.", b.Branch),
-			fmt.Sprintf("Set `workflows` to your CI (there are: %s), or `checks` to the names that it reports (seen: %s).", listed(b.Files.Names()), listed(b.SeenOnPush)))
+	if len(b.Workflows)+len(b.awaited()) == 0 {
+		rulesKnown := b.Remote != nil
+		b.add(rulesKnown, b.ConfigName, "Neither `workflows` nor `checks` is set, and no check is known to be "+
+			"required on %s. The queue refuses to land what nothing tested.", b.Branch).
+			fix("Set `workflows` to your CI (there are: %s), or `checks` to the names that it reports (seen: %s).",
+				listed(b.Files.Names()), listed(b.SeenOnPush))
 	}
-	for _, check := range awaited {
-		b.reports(check)
+	for _, check := range b.awaited() {
+		if jobs := b.Files.Producers(check, actions.Yes); len(jobs) > 0 {
+			b.reportsFromJobs(check, jobs)
+		} else {
+			b.reportsFromOutside(check)
+		}
 	}
 }
 
-func (b *baseExam) reports(check string) {
-	where, list := b.askedBy(check)
-	jobs := b.Files.Producers(check, actions.Yes)
-	if len(jobs) == 0 {
-		b.reportsFromOutside(check, where, list)
-		return
-	}
-	running := slices.DeleteFunc(slices.Clone(jobs), func(j *actions.Job) bool { return b.started(j.File) == actions.No })
+func (b *baseExam) reportsFromJobs(check string, jobs []*actions.Job) {
+	idle := func(j *actions.Job) bool { return b.started(j.File) == actions.No }
+	running := slices.DeleteFunc(slices.Clone(jobs), idle)
 	for _, job := range running {
-		if !slices.Contains(b.Workflows, job.File.Name) && len(running) == 1 {
+		if !b.named(job.File) && len(running) == 1 {
 			b.startsOnPush(job.File)
 		}
 		if job.File.Runs(b.trial(1))[job] == actions.No && !hasFold(b.AllowSkipped, check) {
 			b.skippedCheck(check, job)
 		}
 	}
-	if len(running) > 0 || slices.ContainsFunc(jobs, func(j *actions.Job) bool { return slices.Contains(b.Workflows, j.File.Name) }) {
-		return // if that workflow does not start, it has been said
+	if len(running) > 0 || slices.ContainsFunc(jobs, func(j *actions.Job) bool { return b.named(j.File) }) {
+		return // starts reports a named workflow that does not start
 	}
-	f := jobs[0].File
-	fix := fmt.Sprintf("Add %s to `workflows`, and `workflow_dispatch:` under its `on:`.", f.Name)
+	file, fix := jobs[0].File.Name, "Add %s to `workflows`, and `workflow_dispatch:` under its `on:`."
 	if b.Identity != GitHubToken {
-		fix = fmt.Sprintf("Have %s run on `push:` to the branches `\"submit-queue/**\"`.", f.Name)
+		fix = "Have %s run on `push:` to the branches `\"submit-queue/**\"`."
 	}
-	b.problem(where, fmt.Sprintf("`%s` would never report on a trial: it is a job of %s, which does not start there.", check, f.Name),
-		fmt.Sprintf("%s If it only makes sense on a pull request, %s.", fix, b.toHeads(check)))
+	where, _ := b.askedBy(check)
+	b.problem(where, "`%s` would never report on a trial: it is a job of %s, which does not start there.", check, file).
+		fix(fix+" If it only makes sense on a pull request, %s.", file, b.toHeads(check))
 }
 
-// skippedCheck goes by GitHub's terms, on which a skipped check passes, for one that only a rule adds to the config's.
+// skippedCheck reports a check that trials skip. If only a rule asks for it, a skip passes, as it does on GitHub.
 func (b *baseExam) skippedCheck(check string, job *actions.Job) {
 	effect := "and a skipped check does not pass"
-	if b.namesCI() && !hasFold(b.Checks, check) {
+	if hasFold(b.policy().OnTrials().AllowSkipped, check) {
 		if job.Purpose() != actions.TestsCode {
 			return
 		}
 		effect = "so it passes there without testing what lands"
 	}
-	b.problem(b.at(job.File, job.Line()),
-		fmt.Sprintf("The required check `%s` is skipped on a trial, %s. %s", check, effect, b.whySkipped(job)),
-		b.unskip(job)+" If it has nothing to test there, list it under `allow-skipped`.")
+	b.problem(b.at(job.File, job.Line()), "The required check `%s` is skipped on a trial, %s. %s", check, effect,
+		b.whySkipped(job)).fix("%s If it has nothing to test there, list it under `allow-skipped`.", b.unskip(job))
 }
 
-func (b *baseExam) reportsFromOutside(check, where, list string) {
+func (b *baseExam) reportsFromOutside(check string) {
+	if hasFold(b.SeenOnPush, check) {
+		return
+	}
+	where, list := b.askedBy(check)
 	for _, f := range b.Files {
 		for _, job := range f.Jobs {
-			if job.Suffix() != "" && job.Title() == check && !hasFold(b.SeenOnPush, check) {
-				b.problem(where, fmt.Sprintf("`%s` would never report: GitHub names the checks of that job in %s `%s%s`.", check, f.Name, check, job.Suffix()),
-					fmt.Sprintf("Take it out of %s, and put %s in `workflows`, which waits for every job.", list, f.Name))
+			if job.Suffix() != "" && job.Title() == check {
+				b.problem(where, "`%s` would never report: GitHub names the checks of that job in %s `%s%s`.",
+					check, f.Name, check, job.Suffix()).
+					fix("Take it out of %s, and put %s in `workflows`, which waits for every job.", list, f.Name)
 				return
 			}
 		}
 	}
-	if b.Remote == nil || hasFold(b.SeenOnPush, check) || len(b.Files.Producers(check, actions.Maybe)) > 0 {
-		return
+	switch {
+	case b.Remote == nil || len(b.Files.Producers(check, actions.Maybe)) > 0:
+	case hasFold(b.Remote.SeenOnPulls, check) || actions.PurposeOf(check) == actions.JudgesPull:
+		// Whoever put it in `checks` may have just set that service up for trials.
+		b.add(!hasFold(b.Checks, check), where, "Every trial would wait for `%s`, which seems to report only on "+
+			"pull requests: it is not on the newest commits of %s or on a trial.", check, b.Branch).
+			fix("If it only judges pull requests, %s. If it is CI, have it build the branches `submit-queue/**`, "+
+				"and name it in `checks`.", b.toHeads(check))
+	default:
+		hasCI := len(b.SeenOnPush)+len(b.Remote.SeenOnPulls) > 0 // or CI may be as new as the queue
+		b.add(hasCI, where, "No job is named `%s`, and nothing has reported it on %s or on recent pull requests.",
+			check, b.Branch).
+			fix("Correct the name in %s (seen on %s: %s), and have your CI build the branches `submit-queue/**`.",
+				list, b.Branch, listed(b.SeenOnPush))
 	}
-	// Whoever put it in `checks` may have just set that service up for trials.
-	if hasFold(b.Remote.SeenOnPulls, check) || actions.PurposeOf(check) == actions.JudgesPull {
-		sure := Problem
-		if hasFold(b.Checks, check) {
-			sure = Warning
-		}
-		b.add(sure, where,
-			fmt.Sprintf("Every trial would wait for `%s`, which seems to report only on pull requests: "+
-				"it is not on the newest commits of %s or on a trial.", check, b.Branch),
-			fmt.Sprintf("If it only judges pull requests, %s. "+
-				"If it is CI, have it build the branches `submit-queue/**`, and name it in `checks`.",
-				b.toHeads(check)))
-		return
-	}
-	sure := Problem
-	if len(b.SeenOnPush)+len(b.Remote.SeenOnPulls) == 0 {
-		sure = Warning // CI may be as new as the queue
-	}
-	b.add(sure, where, fmt.Sprintf("No job is named `%s`, and nothing has reported it on %s or on recent pull requests.", check, b.Branch),
-		fmt.Sprintf("Correct the name in %s (seen on %s: %s), and have your CI build the branches `submit-queue/**`.", list, b.Branch, listed(b.SeenOnPush)))
 }

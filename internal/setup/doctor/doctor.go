@@ -1,8 +1,9 @@
-// Package doctor finds what would stop a set-up from working, or make it unsafe, before a pull request does. It reads the
-// workflows, the config and the repository, changes nothing, and gives each finding its cause and its fix.
+// Package doctor finds what would stop a set-up from working, or make it unsafe, before a pull request does. It reads
+// the workflows, the config and the repository, changes nothing, and gives each finding its cause and its fix.
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ type Finding struct {
 // exam collects the findings about one set-up.
 type exam struct {
 	*Facts
-	findings []Finding
+	findings []*Finding
 }
 
 // baseExam is the part of an exam that looks at one base.
@@ -42,34 +43,42 @@ type baseExam struct {
 	config.Settings
 }
 
-// Examine judges the facts. Problems come first.
-func Examine(facts *Facts) []Finding {
+// Examine judges the facts. Problems come first, and a finding that bases share is listed once.
+func Examine(facts *Facts) (findings []Finding) {
 	e := &exam{Facts: facts}
+	e.examine()
+	for _, f := range e.findings {
+		if !slices.Contains(findings, *f) {
+			findings = append(findings, *f)
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	return findings
+}
+
+func (e *exam) examine() {
 	if len(e.Bases) > 0 {
-		e.runner()
+		e.selfWorkflow()
 	}
 	e.permissions()
-	if e.Refusal != nil {
-		e.problem("the token", e.Refusal.Error(), "Give it that permission. The queue needs `"+Permissions()+"`.")
-		return e.sorted()
-	}
-	if e.ConfigFault != nil {
-		fix := "Correct it."
-		if e.ConfigName == config.Path {
-			fix = "Correct it; `submit-queue validate` checks the file alone."
+	switch {
+	case e.Refusal != nil:
+		e.problem("the token", "%v", e.Refusal).fix("Give it that permission. The queue needs `%s`.", Permissions())
+		return
+	case e.ConfigFault != nil:
+		if f := e.problem(e.ConfigName, "%v", e.ConfigFault).fix("Correct it."); e.ConfigName == config.Path {
+			f.fix("Correct it; `submit-queue validate` checks the file alone.")
 		}
-		e.problem(e.ConfigName, e.ConfigFault.Error(), fix)
-		return e.sorted()
-	}
-	if e.Remote != nil && slices.Contains(e.Remote.Branches, ownName) {
-		e.problem("branch "+ownName, "Git cannot hold a branch named `submit-queue` beside the trial branches, whose names start with `submit-queue/`.",
-			"Rename or delete that branch.")
+		return
+	case e.Remote != nil && slices.Contains(e.Remote.Branches, "submit-queue"):
+		e.problem("branch submit-queue", "Git cannot hold a branch named `submit-queue` beside the trial branches, "+
+			"whose names start with `submit-queue/`.").fix("Rename or delete that branch.")
 	}
 	for _, base := range e.Bases {
 		b := &baseExam{e, base, e.Config.For(base.Branch, base.Branch == e.DefaultBranch)}
 		b.starts()
 		b.checks()
-		b.sorting()
+		b.prChecks()
 		b.skippedJobs()
 		b.publishing()
 		b.concurrency()
@@ -80,34 +89,29 @@ func Examine(facts *Facts) []Finding {
 		b.borsStatus()
 		b.trialRules()
 	}
-	return e.sorted()
 }
 
-func (e *exam) sorted() []Finding {
-	slices.SortStableFunc(e.findings, func(a, b Finding) int { return strings.Compare(string(a.Severity), string(b.Severity)) })
-	return e.findings
-}
-
-// add keeps a finding once, however many bases share it.
-func (e *exam) add(severity Severity, where, cause, fix string) {
-	if f := (Finding{severity, where, cause, fix}); !slices.Contains(e.findings, f) {
-		e.findings = append(e.findings, f)
+// add records a finding, which is a problem if it is certain. The caller goes on to give its fix.
+func (e *exam) add(certain bool, where, cause string, args ...any) *Finding {
+	f := &Finding{Severity: Warning, Where: where, Cause: fmt.Sprintf(cause, args...)}
+	if certain {
+		f.Severity = Problem
 	}
+	e.findings = append(e.findings, f)
+	return f
 }
 
-func (e *exam) problem(where, cause, fix string) { e.add(Problem, where, cause, fix) }
-func (e *exam) warn(where, cause, fix string)    { e.add(Warning, where, cause, fix) }
-
-// severity makes a problem of what is certain.
-func severity(sure actions.Answer) Severity {
-	if sure == actions.Yes {
-		return Problem
-	}
-	return Warning
+func (e *exam) problem(where, cause string, args ...any) *Finding {
+	return e.add(true, where, cause, args...)
+}
+func (e *exam) warn(where, cause string, args ...any) *Finding {
+	return e.add(false, where, cause, args...)
 }
 
-// ownName is the queue's status context and the folder of its trial branches.
-const ownName = "submit-queue"
+func (f *Finding) fix(format string, args ...any) *Finding {
+	f.Fix = fmt.Sprintf(format, args...)
+	return f
+}
 
 func (b *baseExam) on(event actions.Event, branch queue.Branch) actions.Occasion {
 	return actions.Occasion{Repository: b.Repository, DefaultBranch: b.DefaultBranch, Event: event, Branch: branch}
@@ -121,9 +125,19 @@ func (b *baseExam) trial(n queue.TrialID) actions.Occasion {
 	return b.on(actions.Push, stored.BranchName(b.Branch, n))
 }
 
+// trialEnd is the end of a workflow's run on a trial.
+func (b *baseExam) trialEnd(f *actions.File) actions.Occasion {
+	end := b.on(actions.WorkflowRun, stored.BranchName(b.Branch, 1))
+	end.After, end.Cause = f, b.trial(1).Event
+	return end
+}
+
+// named reports whether the config's `workflows` has this one.
+func (b *baseExam) named(f *actions.File) bool { return slices.Contains(b.Workflows, f.Name) }
+
 // started says whether a workflow runs on a trial.
 func (b *baseExam) started(f *actions.File) actions.Answer {
-	if b.Identity == GitHubToken && !slices.Contains(b.Workflows, f.Name) {
+	if b.Identity == GitHubToken && !b.named(f) {
 		return actions.No
 	}
 	return f.Starts(b.trial(1))
@@ -132,7 +146,7 @@ func (b *baseExam) started(f *actions.File) actions.Answer {
 // deciding lists the workflows on whose results a trial depends.
 func (b *baseExam) deciding() (files []*actions.File) {
 	for _, f := range b.Files {
-		if slices.Contains(b.Workflows, f.Name) || b.started(f) > actions.No && slices.ContainsFunc(b.awaited(), f.Reports) {
+		if b.named(f) || b.started(f) > actions.No && slices.ContainsFunc(b.awaited(), f.Reports) {
 			files = append(files, f)
 		}
 	}

@@ -47,7 +47,7 @@ type Base struct {
 // Remote is what only GitHub knows.
 type Remote struct {
 	github.Settings
-	AsQueue     bool              // the doctor holds the queue's credentials, so what GitHub allows one it allows the other
+	AsQueue     bool              // the doctor holds the queue's own credentials
 	Granted     map[string]string // to the App, if the doctor holds its key
 	States      map[string]string // of workflows, by path
 	Branches    []queue.Branch

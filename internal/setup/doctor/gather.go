@@ -3,21 +3,22 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// Options say what to examine.
+// Options say what to examine: a checkout, a repository or both.
 type Options struct {
 	Checkout *Checkout      // nil to read the default branch
 	Client   *github.Client // nil to examine the checkout alone
@@ -42,16 +43,14 @@ func Gather(ctx context.Context, o Options) (*Facts, error) {
 	return f, err
 }
 
-func (f *Facts) gather(ctx context.Context, o Options) error {
-	if o.Client == nil && o.Checkout == nil {
-		return errors.New("there is neither a checkout nor a repository to examine")
-	}
+func (f *Facts) gather(ctx context.Context, o Options) (err error) {
 	if o.Client != nil {
 		settings, err := o.Client.Settings(ctx)
 		if err != nil {
 			return err
 		}
-		f.Repository, f.DefaultBranch, f.Remote = o.Client.Repository(), settings.DefaultBranch, &Remote{Settings: settings}
+		f.Repository, f.DefaultBranch = o.Client.Repository(), settings.DefaultBranch
+		f.Remote = &Remote{Settings: settings}
 		if f.Remote.Granted, err = o.Client.Granted(); err != nil {
 			return err
 		}
@@ -59,10 +58,7 @@ func (f *Facts) gather(ctx context.Context, o Options) error {
 	if err := f.readFiles(ctx, o); err != nil {
 		return err
 	}
-	var (
-		view github.Overview
-		err  error
-	)
+	var view github.Overview
 	if o.Client != nil {
 		if view, err = o.Client.Overview(ctx, config.Path, stored.BranchPrefix); err != nil {
 			return err
@@ -85,7 +81,8 @@ func (f *Facts) gather(ctx context.Context, o Options) error {
 func (f *Facts) readFiles(ctx context.Context, o Options) (err error) {
 	var texts map[string][]byte
 	if o.Checkout != nil {
-		f.Source, f.DefaultBranch, texts = "this checkout", cmp.Or(f.DefaultBranch, o.Checkout.DefaultBranch), o.Checkout.Workflows
+		f.Source, texts = "this checkout", o.Checkout.Workflows
+		f.DefaultBranch = cmp.Or(f.DefaultBranch, o.Checkout.DefaultBranch)
 	} else {
 		f.Source = fmt.Sprintf("the branch %s of %s", f.DefaultBranch, f.Repository)
 		if texts, err = readWorkflows(ctx, o.Client, f.DefaultBranch); err != nil {
@@ -174,8 +171,7 @@ func (f *Facts) readBases(ctx context.Context, o Options, view github.Overview) 
 		f.Bases, f.Unread = f.Bases[:min(len(f.Bases), maxBases)], max(0, len(f.Bases)-maxBases)
 	}
 	for i := range f.Bases {
-		b := &f.Bases[i]
-		if err := b.read(ctx, o.Client, view); err != nil {
+		if err := f.Bases[i].read(ctx, o.Client, view); err != nil {
 			return err
 		}
 	}
@@ -204,4 +200,44 @@ func (b *Base) read(ctx context.Context, c *github.Client, view github.Overview)
 	}
 	b.SeenOnPush, err = seenOnPush(ctx, c, base, slices.Collect(maps.Values(view.Branches)))
 	return err
+}
+
+// copyEnding ends the description of a status that the queue copied, which does not show where that check runs.
+const copyEnding = "; copied by submit-queue"
+
+// ReadSeen looks where checks have reported.
+func ReadSeen(ctx context.Context, c *github.Client, branch queue.Branch) (seen Seen, err error) {
+	base, err := c.Base(ctx, branch, "")
+	if err == nil {
+		seen.OnPush, err = seenOnPush(ctx, c, base, nil)
+	}
+	if err == nil {
+		seen.OnPulls, err = seenOnPulls(ctx, c)
+	}
+	return seen, err
+}
+
+func seenOnPulls(ctx context.Context, c *github.Client) ([]string, error) {
+	heads, err := c.RecentHeads(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return seenOn(ctx, c, heads)
+}
+
+func seenOnPush(ctx context.Context, c *github.Client, base github.Base, trials []queue.Commit) ([]string, error) {
+	var commits []queue.SHA
+	for _, commit := range slices.Concat(base.Line[:min(len(base.Line), 5)], trials) {
+		commits = append(commits, commit.SHA)
+	}
+	return seenOn(ctx, c, commits[:min(len(commits), 20)])
+}
+
+// seenOn names the statuses and check runs on some commits.
+func seenOn(ctx context.Context, c *github.Client, commits []queue.SHA) ([]string, error) {
+	signals, err := c.Signals(ctx, commits)
+	all := slices.Concat(slices.Collect(maps.Values(signals))...)
+	return checks.Seen(slices.DeleteFunc(all, func(s queue.Signal) bool {
+		return s.Source == queue.FromWorkflow || stored.OwnContext(s.Name) || strings.HasSuffix(s.Text, copyEnding)
+	})), err
 }

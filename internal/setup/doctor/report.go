@@ -33,26 +33,27 @@ func List(findings []Finding) string {
 
 // Report says what was examined, what was found, and what could not be looked at.
 func Report(facts *Facts, findings []Finding) string {
-	var b strings.Builder
 	var bases []string
 	for _, base := range facts.Bases {
 		bases = append(bases, string(base.Branch))
 	}
-	b.WriteString(text.Line(fmt.Sprintf("Examined %s: the queue runs with %s, for %s.", facts.Source, facts.Identity, cmp.Or(strings.Join(bases, ", "), string(facts.DefaultBranch)))) + "\n\n")
-	b.WriteString(List(findings))
+	report := text.Line(fmt.Sprintf("Examined %s: the queue runs with %s, for %s.", facts.Source, facts.Identity,
+		cmp.Or(strings.Join(bases, ", "), string(facts.DefaultBranch)))) + "\n\n" + List(findings)
 	switch {
 	case facts.ConfigFault != nil, facts.Refusal != nil:
-		b.WriteString("Not checked: CI and the branch rules. Run the doctor again after the fix.\n")
+		report += "Not checked: CI and the branch rules. Run the doctor again after the fix.\n"
 	case facts.Remote == nil:
-		b.WriteString("Not checked: branch rules, repository settings and CI outside Actions, which take access to GitHub.\n")
+		report += "Not checked: branch rules, repository settings and CI outside Actions, " +
+			"which take access to GitHub.\n"
 	case facts.Identity != GitHubToken && facts.Remote.Granted == nil:
-		b.WriteString("Not checked: the permissions of the queue's own credentials. For an App's, run the Action with `command: doctor` and its key.\n")
+		report += "Not checked: the permissions of the queue's own credentials. " +
+			"For an App's, run the Action with `command: doctor` and its key.\n"
 	}
 	if facts.Unread > 0 {
-		fmt.Fprintf(&b, "Not checked: %s. Name one with --base.\n", text.Count(facts.Unread, "more base"))
+		report += "Not checked: " + text.Count(facts.Unread, "more base") + ". Name one with --base.\n"
 	}
-	fmt.Fprintf(&b, "%s, %s.\n", text.Count(Count(findings, Problem), "problem"), text.Count(Count(findings, Warning), "warning"))
-	return b.String()
+	problems := Count(findings, Problem)
+	return report + text.Count(problems, "problem") + ", " + text.Count(len(findings)-problems, "warning") + ".\n"
 }
 
 // Summary is the report for a job summary. An indented block has no end that users' text could hold.

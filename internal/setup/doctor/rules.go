@@ -15,9 +15,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// actionsApp is the id of the App behind workflow jobs and GITHUB_TOKEN.
-const actionsApp = 15368
-
 func describe(p github.Protection) string {
 	switch {
 	case p.ID == 0:
@@ -59,99 +56,123 @@ func (e *exam) bypass(p github.Protection, button bool) actions.Answer {
 func (e *exam) refuses(p github.Protection, bypass actions.Answer, cause, fix string) {
 	switch bypass {
 	case actions.No:
-		e.problem(describe(p), cause, fix)
+		e.problem(describe(p), "%s", cause).fix("%s", fix)
 	case actions.Maybe:
-		e.warn(describe(p), cause+" This token cannot see whether the queue has a bypass.",
-			fix+" With a bypass in place, GitHub refuses nothing.")
+		e.warn(describe(p), "%s This token cannot see whether the queue has a bypass.", cause).
+			fix("%s With a bypass in place, GitHub refuses nothing.", fix)
 	}
 }
 
 func (e *exam) grantBypass(p github.Protection) string {
 	switch {
 	case e.Identity == GitHubToken:
-		return "run the queue as an App (`submit-queue init --app --force`) and give that a bypass, which GITHUB_TOKEN cannot have"
+		return "run the queue as an App (`submit-queue init --app --force`) and give that a bypass, " +
+			"which GITHUB_TOKEN cannot have"
 	case p.ID == 0:
 		return "add the queue's account to \"Allow specified actors to bypass required pull requests\""
 	}
 	return "add the queue's account to the ruleset's bypass list, set to \"Always allow\""
 }
 
-// signs reports whether GitHub can verify the queue's commits. It looks for the key on the committer's account, and a bot's holds none.
+// signs reports whether GitHub can verify the queue's commits. The key must be on an account, and a bot's has none.
 func (b *baseExam) signs() bool {
 	return b.Identity == OtherToken && b.Runner != nil && b.Runner.With["signing-key"] != ""
 }
 
 // landingRules finds what would refuse a trial that has passed.
 func (b *baseExam) landingRules() {
-	button := b.Landing == queue.API
-	if button && b.Remote != nil && b.Remote.Methods != nil && !slices.Contains(b.Remote.Methods, b.Method) {
-		b.problem(b.ConfigName, fmt.Sprintf("`landing: api` presses the merge button, for which the repository does not allow `method: %s`.", b.Method),
-			"Set `method` to one of "+listed(b.Remote.Methods)+", or allow it under Settings, General, Pull Requests.")
+	if b.byButton() && b.Remote != nil && !b.allowedBy(b.Remote.Methods) {
+		b.problem(b.ConfigName, "`landing: api` presses the merge button, for which the repository does not allow "+
+			"`method: %s`.", b.Method).fix("Set `method` to one of %s, or allow it under Settings, General, "+
+			"Pull Requests.", listed(b.Remote.Methods))
 	}
 	for _, p := range b.Protections {
 		if p.Blocked && b.Remote.AsQueue {
-			b.problem(describe(p), "It does not let the queue push to "+string(b.Branch)+".",
-				"Unlock the branch, or add the queue's App or account to \"Restrict who can push to matching branches\". GITHUB_TOKEN cannot be added.")
+			b.problem(describe(p), "It does not let the queue push to %s.", b.Branch).
+				fix("Unlock the branch, or add the queue's App or account to " +
+					`"Restrict who can push to matching branches". GITHUB_TOKEN cannot be added.`)
 		}
 		for _, rule := range p.Rules {
-			b.landingRule(p, rule, button)
+			bypass := b.bypass(p, b.byButton())
+			if rule.Type == "pull_request" && p.ID == 0 && b.Identity == App {
+				bypass = actions.Maybe
+			}
+			if cause, fix := b.refusesLanding(p, rule); cause != "" {
+				b.refuses(p, bypass, cause, fix)
+			}
+			if !b.byButton() {
+				b.mayRefusePush(p, rule, bypass)
+			}
 		}
 	}
 }
 
-func (b *baseExam) landingRule(p github.Protection, rule github.Rule, button bool) {
-	bypass, base, params := b.bypass(p, button), string(b.Branch), rule.Parameters
-	switch rule.Type {
-	case "pull_request":
-		if p.ID == 0 && b.Identity == App {
-			bypass = actions.Maybe
-		}
-		if !button {
-			b.refuses(p, bypass, "It requires a pull request, so GitHub would refuse to fast-forward "+base+".", "Set `landing: api`, or "+b.grantBypass(p)+".")
-		} else if len(params.Methods) > 0 && !slices.Contains(params.Methods, b.Method) {
-			b.refuses(p, bypass, fmt.Sprintf("It does not allow `method: %s`.", b.Method), "Set `method` to one of "+listed(params.Methods)+".")
-		}
-	case "update":
-		b.refuses(p, bypass, "It restricts updates of "+base+", so GitHub would refuse every landing.", "Turn off \"Restrict updates\", or "+b.grantBypass(p)+".")
-	case "merge_queue":
-		b.refuses(p, bypass, "It lets only GitHub's own merge queue move "+base+".", "Turn off \"Require merge queue\".")
-	case "required_linear_history":
-		if b.Method == queue.Merge {
-			b.refuses(p, bypass, "It requires a linear history of "+base+", and `method: merge` makes merge commits.", "Set `method: squash` or `method: rebase`.")
-		}
-	case "required_signatures":
-		b.signatures(p, bypass, button)
-	case "required_status_checks":
-		b.requiredChecks(p, bypass, params, button)
-	case "required_deployments", "workflows", "code_scanning":
-		if !button && bypass != actions.Yes {
-			b.warn(describe(p), fmt.Sprintf("Its `%s` rule asks for results that a trial is unlikely to have, so GitHub may refuse to fast-forward %s.", rule.Type, base),
-				"Set `landing: api`, or "+b.grantBypass(p)+".")
+func (b *baseExam) byButton() bool { return b.Landing == queue.API }
+
+// allowedBy reports whether a list of merge methods has the queue's. An empty one restricts nothing.
+func (b *baseExam) allowedBy(m []queue.Method) bool {
+	return len(m) == 0 || slices.Contains(m, b.Method)
+}
+
+func (b *baseExam) refusesLanding(p github.Protection, rule github.Rule) (cause, fix string) {
+	switch base, button, params := string(b.Branch), b.byButton(), rule.Parameters; {
+	case rule.Type == "pull_request" && !button:
+		return "It requires a pull request, so GitHub would refuse to fast-forward " + base + ".",
+			"Set `landing: api`, or " + b.grantBypass(p) + "."
+	case rule.Type == "pull_request" && !b.allowedBy(params.Methods):
+		return "It does not allow `method: " + string(b.Method) + "`.",
+			"Set `method` to one of " + listed(params.Methods) + "."
+	case rule.Type == "update":
+		return "It restricts updates of " + base + ", so GitHub would refuse every landing.",
+			`Turn off "Restrict updates", or ` + b.grantBypass(p) + "."
+	case rule.Type == "merge_queue":
+		return "It lets only GitHub's own merge queue move " + base + ".", `Turn off "Require merge queue".`
+	case rule.Type == "required_linear_history" && b.Method == queue.Merge:
+		return "It requires a linear history of " + base + ", and `method: merge` makes merge commits.",
+			"Set `method: squash` or `method: rebase`."
+	case rule.Type == "required_signatures" && button && b.Method == queue.Rebase:
+		return "It requires signed commits on " + base + ", and GitHub does not sign a rebase.",
+			"Set `method: squash` or `method: merge`."
+	case rule.Type == "required_signatures" && !button && !b.signs():
+		return "It requires signed commits on " + base + ", and the queue has no key that GitHub could verify.",
+			"Set `landing: api`, where GitHub signs. " +
+				"Or give the Action a user account's `token`, and a `signing-key` of that account."
+	case rule.Type == "required_status_checks" && button && params.Strict:
+		return "It requires branches to be up to date, " +
+				"so the merge button refuses every pull request that is behind " + base + ".",
+			`Turn off "Require branches to be up to date before merging": the trial tests that very combination.`
+	}
+	return "", ""
+}
+
+// mayRefusePush warns of a rule that a fast-forward may or may not meet.
+func (b *baseExam) mayRefusePush(p github.Protection, rule github.Rule, bypass actions.Answer) {
+	fromActions := func(c github.RequiredCheck) bool { return c.App == queue.ActionsApp }
+	if b.Identity == GitHubToken && slices.ContainsFunc(rule.Parameters.Checks, fromActions) {
+		b.warn(describe(p), "It takes checks only from GitHub Actions. Jobs of a dispatched run may not count, "+
+			"so the queue copies their results as statuses, and whether those count is unconfirmed.").
+			fix("If a landing is refused, set the checks' source to \"Any source\", or set `landing: api`.")
+	}
+	wantsResults := []string{"required_deployments", "workflows", "code_scanning"}
+	if bypass != actions.Yes && slices.Contains(wantsResults, rule.Type) {
+		b.warn(describe(p), "Its `%s` rule asks for results that a trial is unlikely to have, so GitHub may refuse to "+
+			"fast-forward %s.", rule.Type, b.Branch).fix("Set `landing: api`, or %s.", b.grantBypass(p))
+	}
+}
+
+// borsStatus finds rules that still want bors's status. The base's commits carry it, so it looks like a live check.
+func (b *baseExam) borsStatus() {
+	for _, p := range b.Protections {
+		for _, rule := range p.Rules {
+			if slices.ContainsFunc(rule.Parameters.Checks, isBors) {
+				b.problem(describe(p), "It requires the status `bors`, which nothing reports once bors is turned off.").
+					fix("Require `submit-queue` in its place.")
+			}
 		}
 	}
 }
 
-func (b *baseExam) signatures(p github.Protection, bypass actions.Answer, button bool) {
-	cause := "It requires signed commits on " + string(b.Branch)
-	switch {
-	case button && b.Method == queue.Rebase:
-		b.refuses(p, bypass, cause+", and GitHub does not sign a rebase.", "Set `method: squash` or `method: merge`.")
-	case !button && !b.signs():
-		b.refuses(p, bypass, cause+", and the queue has no key that GitHub could verify.",
-			"Set `landing: api`, where GitHub signs. Or give the Action a user account's `token`, and a `signing-key` of that account.")
-	}
-}
-
-func (b *baseExam) requiredChecks(p github.Protection, bypass actions.Answer, params github.RuleParameters, button bool) {
-	if button && params.Strict {
-		b.refuses(p, bypass, "It requires branches to be up to date, so the merge button refuses every pull request that is behind "+string(b.Branch)+".",
-			"Turn off \"Require branches to be up to date before merging\": the trial tests that very combination.")
-	}
-	if !button && b.Identity == GitHubToken && slices.ContainsFunc(params.Checks, func(c github.RequiredCheck) bool { return c.App == actionsApp }) {
-		b.warn(describe(p), "It takes checks only from GitHub Actions. Jobs of a dispatched run may not count, so the queue copies their results as statuses, and whether those count is unconfirmed.",
-			"If a landing is refused, set the checks' source to \"Any source\", or set `landing: api`.")
-	}
-}
+func isBors(check github.RequiredCheck) bool { return strings.EqualFold(check.Context, "bors") }
 
 // trialRules finds what would refuse to create or delete a trial branch.
 func (b *baseExam) trialRules() {
@@ -174,7 +195,8 @@ func (b *baseExam) trialRules() {
 			}
 		}
 		if reasons != nil {
-			b.refuses(p, b.bypass(p, false), "It covers the trial branches, and "+strings.Join(reasons, ", and ")+".", fix)
+			cause := "It covers the trial branches, and " + strings.Join(reasons, ", and ") + "."
+			b.refuses(p, b.bypass(p, false), cause, fix)
 		}
 	}
 }
@@ -199,7 +221,51 @@ func (b *baseExam) refusesTrial(rule github.Rule, branch string) string {
 
 func fits(p github.RuleParameters, name string) bool {
 	literal := regexp.QuoteMeta(p.Pattern)
-	source := map[string]string{"starts_with": "^" + literal, "ends_with": literal + "$", "contains": literal, "regex": p.Pattern}[p.Operator]
-	matched, _ := regexp.MatchString(source, name)
+	sources := map[string]string{"starts_with": "^" + literal, "ends_with": literal + "$", "contains": literal,
+		"regex": p.Pattern}
+	matched, _ := regexp.MatchString(sources[p.Operator], name)
 	return matched
+}
+
+// liftedRules names the rules that hold for no landing: a bypass lifts them, and the queue does not keep them itself.
+func (b *baseExam) liftedRules() {
+	for _, p := range b.Protections {
+		bypass := b.bypass(p, b.byButton())
+		var lifted []string
+		for _, rule := range p.Rules {
+			name := rule.Type
+			if name == "pull_request" { // the one part of it that the queue can break
+				name = "allowed_merge_methods"
+			}
+			if !b.enforces(rule) && !slices.Contains(lifted, name) {
+				lifted = append(lifted, name)
+			}
+		}
+		if bypass == actions.No || lifted == nil {
+			continue
+		}
+		who := "The queue's bypass lifts"
+		if bypass == actions.Maybe {
+			who = "If the queue has a bypass, which this token cannot see, that lifts"
+		}
+		b.warn(describe(p), "%s rules that the queue does not enforce on %s: %s.", who, b.Branch, quoted(lifted)).
+			fix("If a landing must meet one, move it to a ruleset that the queue does not bypass.")
+	}
+}
+
+// enforces reports whether a landing meets a rule even with a bypass. It may break any of an unknown type.
+func (b *baseExam) enforces(rule github.Rule) bool {
+	switch rule.Type {
+	case "pull_request":
+		return b.allowedBy(rule.Parameters.Methods)
+	case "required_status_checks":
+		return true
+	case "creation", "deletion", "non_fast_forward", "branch_name_pattern": // the queue only moves a base forward
+		return true
+	case "required_linear_history":
+		return b.Method != queue.Merge
+	case "required_signatures": // a merge brings the author's own commits
+		return b.byButton() && b.Method == queue.Squash || !b.byButton() && b.Method != queue.Merge && b.signs()
+	}
+	return false
 }

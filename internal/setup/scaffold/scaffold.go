@@ -50,7 +50,7 @@ var ErrNoCI = errors.New("found no workflow that tests pull requests, and no req
 func Choose(r Repository, w Wishes) (Setup, error) {
 	s := Setup{Wishes: w, Method: queue.Merge, Landing: queue.FastForward}
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		name := check.Context
+		name := check.Name
 		if doctor.OnlyOnPulls(name, r.Files, r.Seen) && !hasFold(w.Checks, name) && !hasFold(s.PRChecks, name) {
 			s.PRChecks = append(s.PRChecks, name)
 		}
@@ -64,7 +64,7 @@ func Choose(r Repository, w Wishes) (Setup, error) {
 	s.chooseMethod(r)
 	s.chooseLanding(r)
 	for _, f := range r.Files {
-		// An App's landing starts these by itself. A dispatch ignores path filters, so a workflow with one is left to the user.
+		// An App's landing starts these by itself. A dispatch ignores path filters, so one with any is left out.
 		if landing := r.on(actions.Push); !w.App && f.Starts(landing) == actions.Yes && f.Publishes(landing) {
 			s.AfterMerge = append(s.AfterMerge, f.Name)
 		}
@@ -77,8 +77,8 @@ func Choose(r Repository, w Wishes) (Setup, error) {
 func (s *Setup) follow(r Repository) {
 	s.RuleChecks, s.WakeUps, s.LeftOut = nil, nil, nil
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		if !hasFold(slices.Concat(s.Checks, s.PRChecks, s.RuleChecks), check.Context) && !s.covers(r, check.Context) {
-			s.RuleChecks = append(s.RuleChecks, check.Context)
+		if !hasFold(slices.Concat(s.Checks, s.PRChecks, s.RuleChecks), check.Name) && !s.covers(r, check.Name) {
+			s.RuleChecks = append(s.RuleChecks, check.Name)
 		}
 	}
 	for _, f := range r.Files {
@@ -116,8 +116,8 @@ func (r Repository) on(event actions.Event) actions.Occasion {
 
 var (
 	testsName = regexp.MustCompile(`(?i)(^|[-_])(ci|tests?)[-_.]`)
-	ciName    = regexp.MustCompile(`(?i)^(ci|main|go|rust|node(\.js)?|python(-app|-package)?|maven|gradle|dotnet|ruby|checks?|pre-commit|pr|pull[-_]request)\.ya?ml$|` +
-		`(^|[-_])(ci|tests?|lint|build|verify)([-_.])`)
+	ciName    = regexp.MustCompile(`(?i)^(ci|main|go|rust|node(\.js)?|python(-app|-package)?|maven|gradle|dotnet|` +
+		`ruby|checks?|pre-commit|pr|pull[-_]request)\.ya?ml$|(^|[-_])(ci|tests?|lint|build|verify)([-_.])`)
 	checkout = regexp.MustCompile(`^actions/checkout@`)
 	scanner  = regexp.MustCompile(`^(github/codeql-action|ossf/scorecard-action|actions/dependency-review-action)[/@]`)
 )
@@ -129,14 +129,15 @@ func (r Repository) ci(prChecks []string) (workflows, checks []string) {
 	})
 	onPulls := func(f *actions.File) actions.Answer { return f.Starts(r.on(actions.PullRequest)) }
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		if hasFold(slices.Concat(prChecks, checks), check.Context) {
+		if hasFold(slices.Concat(prChecks, checks), check.Name) {
 			continue
 		}
-		jobs := candidates.Producers(check.Context, actions.Yes)
-		if i := slices.IndexFunc(jobs, func(j *actions.Job) bool { return onPulls(j.File) > actions.No }); len(jobs) > 0 {
+		jobs := candidates.Producers(check.Name, actions.Yes)
+		i := slices.IndexFunc(jobs, func(j *actions.Job) bool { return onPulls(j.File) > actions.No })
+		if len(jobs) > 0 {
 			workflows = append(workflows, jobs[max(i, 0)].File.Name)
 		} else {
-			checks = append(checks, check.Context)
+			checks = append(checks, check.Name)
 		}
 	}
 	if len(workflows)+len(checks) > 0 {
@@ -168,7 +169,8 @@ func (r Repository) ci(prChecks []string) (workflows, checks []string) {
 func (s *Setup) chooseMethod(r Repository) {
 	allowed := []queue.Method{queue.Merge, queue.Squash, queue.Rebase}
 	only := func(methods []queue.Method, reason string) {
-		left := slices.DeleteFunc(slices.Clone(allowed), func(m queue.Method) bool { return !slices.Contains(methods, m) })
+		banned := func(m queue.Method) bool { return !slices.Contains(methods, m) }
+		left := slices.DeleteFunc(slices.Clone(allowed), banned)
 		if len(left) > 0 && left[0] != allowed[0] {
 			s.Method, s.MethodReason = left[0], reason
 		}
@@ -193,7 +195,7 @@ func (s *Setup) chooseLanding(r Repository) {
 		as = doctor.App
 	}
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		if hasFold(s.PRChecks, check.Context) && !s.covers(r, check.Context) && !doctor.MeetsPin(check, as, "") {
+		if hasFold(s.PRChecks, check.Name) && !s.covers(r, check.Name) && !doctor.MeetsPin(check, as, "") {
 			s.Landing = queue.API
 			s.LandingReason = "The branch takes one of pr-checks only from its own App, so a copy would not do."
 		}
@@ -202,10 +204,12 @@ func (s *Setup) chooseLanding(r Repository) {
 		for _, rule := range p.Rules {
 			switch rule.Type {
 			case "pull_request":
-				s.Landing, s.LandingReason = queue.API, "The branch requires a pull request. With a bypass for the queue's App, remove this to land each batch at once."
+				s.Landing, s.LandingReason = queue.API, "The branch requires a pull request. "+
+					"With a bypass for the queue's App, remove this to land each batch at once."
 				return
 			case "required_signatures":
-				s.Landing, s.LandingReason = queue.API, "The branch requires signed commits, and GitHub signs what its merge button makes."
+				s.Landing, s.LandingReason = queue.API, "The branch requires signed commits, "+
+					"and GitHub signs what its merge button makes."
 			}
 		}
 	}

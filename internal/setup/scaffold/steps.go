@@ -26,7 +26,8 @@ func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) strin
 		say("Each pull request must pass by itself: %s", strings.Join(s.PRChecks, ", "))
 	}
 	if len(s.LeftOut) > 0 {
-		say("It need not pass these, which also run on pull requests: %s. To require one, add it to `workflows`.", strings.Join(s.LeftOut, ", "))
+		say("It need not pass these, which also run on pull requests: %s. To require one, add it to `workflows`.",
+			strings.Join(s.LeftOut, ", "))
 	}
 	b.WriteString("\n" + doctor.List(findings) + "Left to do:\n")
 	n := 0
@@ -38,9 +39,11 @@ func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) strin
 		step("Make the fixes above. `submit-queue doctor` checks them.")
 	}
 	if s.App {
-		step("Create a GitHub App with no webhook, and install it here. It needs write access to Actions, Commit statuses, Contents, Issues, Pull requests and Workflows, and read access to Checks.")
+		step("Create a GitHub App with no webhook, and install it here. It needs write access to Actions, " +
+			"Commit statuses, Contents, Issues, Pull requests and Workflows, and read access to Checks.")
 		step("Create the environment submit-queue, with its deployment branches limited to %s.", r.DefaultBranch)
-		step("gh variable set SUBMIT_QUEUE_APP_ID --body ID; gh secret set SUBMIT_QUEUE_PRIVATE_KEY --env submit-queue < KEY.pem")
+		step("gh variable set SUBMIT_QUEUE_APP_ID --body ID; " +
+			"gh secret set SUBMIT_QUEUE_PRIVATE_KEY --env submit-queue < KEY.pem")
 	}
 	for _, check := range s.TrialChecks() {
 		if len(r.Files.Producers(check, actions.Maybe)) == 0 {
@@ -50,7 +53,8 @@ func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) strin
 	step("Commit the changes to %s.", r.DefaultBranch)
 	step("Comment /merge on a pull request.")
 	if r.Private && !s.App {
-		b.WriteString("\nThis repository is private, so the minutes in which the queue waits for CI are billed. With `init --app --force` it does not wait.\n")
+		b.WriteString("\nThis repository is private, so the minutes in which the queue waits for CI are billed. " +
+			"With `init --app --force` it does not wait.\n")
 	}
 	return b.String()
 }

@@ -2,11 +2,16 @@ package scaffold
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
+	"text/template"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -41,7 +46,8 @@ type File struct {
 }
 
 // ErrExists means that both files exist.
-var ErrExists = errors.New("the queue is set up here already: check it with `submit-queue doctor`, or replace it with --force")
+var ErrExists = errors.New("the queue is set up here already: " +
+	"check it with `submit-queue doctor`, or replace it with --force")
 
 // Files chooses the set-up and lays out its workflow and config. Those that exist are kept, unless forced.
 func Files(checkout *doctor.Checkout, r Repository, w Wishes, force bool) (Setup, []File, error) {
@@ -49,7 +55,8 @@ func Files(checkout *doctor.Checkout, r Repository, w Wishes, force bool) (Setup
 	if steps := r.Files.QueueSteps(); len(steps) > 0 {
 		f := steps[0].Job.File
 		if flow = (File{Path: f.Path(), Kept: !force}); force && len(f.Jobs) > 1 {
-			return Setup{}, nil, fmt.Errorf("%s runs the queue and other jobs too, which --force would lose: take the queue out of it first", f.Path())
+			return Setup{}, nil, fmt.Errorf("%s runs the queue and other jobs too, which --force would lose: "+
+				"take the queue out of it first", f.Path())
 		}
 	}
 	settings := File{Path: config.Path, Kept: !force && checkout.Config != nil}
@@ -63,7 +70,8 @@ func Files(checkout *doctor.Checkout, r Repository, w Wishes, force bool) (Setup
 			return Setup{}, nil, err
 		}
 		if len(w.Workflows)+len(w.Checks) > 0 {
-			return Setup{}, nil, fmt.Errorf("--workflows and --checks go into %s, which exists: edit it, or replace it with --force", config.Path)
+			return Setup{}, nil, fmt.Errorf("--workflows and --checks go into %s, which exists: "+
+				"edit it, or replace it with --force", config.Path)
 		}
 		kept = new(file.For(r.DefaultBranch, true))
 		w.Workflows, w.Checks = kept.Workflows, kept.Checks
@@ -98,4 +106,41 @@ func Write(checkout *doctor.Checkout, files []File) error {
 		}
 	}
 	return nil
+}
+
+// WorkflowName is the file that runs the queue, unless another does already.
+const WorkflowName = "submit-queue.yml"
+
+var (
+	//go:embed *.tmpl
+	sources embed.FS
+	// Actions has the usual delimiters.
+	templates = template.Must(template.New("").Delims("<<", ">>").
+			Funcs(template.FuncMap{"list": list, "permissions": doctor.Permissions}).ParseFS(sources, "*.tmpl"))
+
+	fileName = regexp.MustCompile(`^\w[\w.-]*\.ya?ml$`)
+)
+
+// list writes a YAML list. Go's quoting is a subset of YAML's.
+func list(items []string) string {
+	var quoted []string
+	for _, item := range items {
+		if !fileName.MatchString(item) {
+			item = strconv.Quote(item)
+		}
+		quoted = append(quoted, item)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// Workflow is the text of the workflow that runs the queue.
+func (s Setup) Workflow() ([]byte, error) { return s.fill("workflow.tmpl") }
+
+// Config is the text of the config.
+func (s Setup) Config() ([]byte, error) { return s.fill("config.tmpl") }
+
+func (s Setup) fill(name string) ([]byte, error) {
+	var text strings.Builder
+	err := templates.ExecuteTemplate(&text, name, s)
+	return []byte(text.String()), err
 }

@@ -4,57 +4,50 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // RequiredChecks lists the checks of CI that any of the protections require. A merge queue's own status is none.
-func RequiredChecks(protections ...github.Protection) (checks []github.RequiredCheck) {
+func RequiredChecks(protections ...github.Protection) (all []queue.Requirement) {
 	for _, p := range protections {
 		for _, rule := range p.Rules {
 			for _, check := range rule.Parameters.Checks {
-				if !stored.OwnContext(check.Context) && !strings.EqualFold(check.Context, borsName) &&
-					!slices.Contains(checks, check) {
-					checks = append(checks, check)
+				if r := check.Requirement(); !stored.OwnContext(r.Name) && !isBors(check) && !slices.Contains(all, r) {
+					all = append(all, r)
 				}
 			}
 		}
 	}
-	return checks
+	return all
 }
 
-func (b *baseExam) ruleChecks() (names []string) {
-	for _, check := range RequiredChecks(b.Protections...) {
-		names = append(names, check.Context)
-	}
-	return names
+// policy is what the queue itself will ask of CI on this base.
+func (b *baseExam) policy() checks.Policy {
+	return checks.Policy{Checks: b.Checks, Workflows: b.Workflows, PRChecks: b.PRChecks, Landing: b.Landing,
+		Rules: RequiredChecks(b.Protections...)}
 }
 
-// namesCI reports whether the config says what tests a trial. If not, the rules do.
-func (b *baseExam) namesCI() bool { return len(b.Workflows)+len(b.Checks) > 0 }
+// awaited lists the checks that the queue waits for on a trial.
+func (b *baseExam) awaited() []string { return namesOf(b.policy().OnTrials().Required) }
 
-// awaited lists the checks that the queue waits for on a trial. A bypass makes no difference to that.
-func (b *baseExam) awaited() []string {
-	names := slices.Clone(b.Checks)
-	for _, name := range b.ruleChecks() {
-		if !hasFold(b.PRChecks, name) && !hasFold(names, name) {
-			names = append(names, name)
+// namesOf names each check once, and leaves workflows out.
+func namesOf(required []queue.Requirement) (names []string) {
+	for _, r := range required {
+		if !r.Workflow && !hasFold(names, r.Name) {
+			names = append(names, r.Name)
 		}
-	}
-	if len(b.Workflows)+len(names) == 0 {
-		return b.ruleChecks()
 	}
 	return names
 }
 
 // askedBy names the place that asks for a check, and its list there.
 func (b *baseExam) askedBy(check string) (where, list string) {
-	named := func(c github.RequiredCheck) bool { return strings.EqualFold(c.Context, check) }
-	requires := func(p github.Protection) bool { return slices.ContainsFunc(RequiredChecks(p), named) }
+	requires := func(p github.Protection) bool { return hasFold(namesOf(RequiredChecks(p)), check) }
 	i := slices.IndexFunc(b.Protections, requires)
 	if i < 0 || hasFold(b.Checks, check) {
 		return b.ConfigName, "`checks`"
@@ -73,19 +66,15 @@ func (b *baseExam) toHeads(check string) string {
 	return "add it to `pr-checks`"
 }
 
-// sorting looks at the checks that are judged on heads: each must report there, and none may be CI that trials skip.
-func (b *baseExam) sorting() {
-	onHeads := b.PRChecks
-	if b.Landing == queue.API {
-		onHeads = slices.Concat(onHeads, b.ruleChecks())
-	}
-	for _, check := range onHeads {
+// prChecks looks at the checks that are judged on heads: each must report there, and none may be CI that trials skip.
+func (b *baseExam) prChecks() {
+	for _, check := range namesOf(b.policy().OnHeads().Required) {
 		b.reportsOnHeads(check)
 	}
 	for _, p := range b.Protections {
 		for _, check := range RequiredChecks(p) {
-			if !hasFold(b.awaited(), check.Context) && !b.runsOnTrials(check.Context) {
-				b.untested(check.Context)
+			if !hasFold(b.awaited(), check.Name) && !b.runsOnTrials(check.Name) {
+				b.untested(check.Name)
 				b.copied(p, check)
 			}
 		}
@@ -95,7 +84,7 @@ func (b *baseExam) sorting() {
 // runsOnTrials reports whether a check is a job of a workflow that trials wait for, and is not skipped there.
 func (b *baseExam) runsOnTrials(check string) bool {
 	return slices.ContainsFunc(b.Files.Producers(check, actions.Yes), func(j *actions.Job) bool {
-		return slices.Contains(b.Workflows, j.File.Name) && j.File.Runs(b.trial(1))[j] > actions.No
+		return b.named(j.File) && j.File.Runs(b.trial(1))[j] > actions.No
 	})
 }
 
@@ -106,7 +95,7 @@ func (b *baseExam) untested(check string) {
 	jobs := b.Files.Producers(check, actions.Yes)
 	var fix string
 	switch i := slices.IndexFunc(jobs, func(j *actions.Job) bool { return j.Purpose() == actions.TestsCode }); {
-	case i >= 0 && slices.Contains(b.Workflows, jobs[i].File.Name):
+	case i >= 0 && b.named(jobs[i].File):
 		fix = b.unskip(jobs[i])
 	case i >= 0:
 		fix = "Add " + jobs[i].File.Name + " to `workflows`."
@@ -115,10 +104,9 @@ func (b *baseExam) untested(check string) {
 	default:
 		return
 	}
-	b.problem(b.ConfigName,
-		fmt.Sprintf("The required check `%s` tests the code, "+
-			"but under `pr-checks` it sees each pull request alone, and never what lands.", check),
-		fix+" If it has nothing to test there, list it under `allow-skipped`.")
+	b.problem(b.ConfigName, "The required check `%s` tests the code, "+
+		"but under `pr-checks` it sees each pull request alone, and never what lands.", check).
+		fix("%s If it has nothing to test there, list it under `allow-skipped`.", fix)
 }
 
 // outsideCI reports whether a check from outside Actions tests the code: its name says so, or it builds branches.
@@ -143,20 +131,20 @@ func OnlyOnPulls(check string, files actions.Set, seen Seen) bool {
 }
 
 // MeetsPin reports whether a status that the queue posts can stand for a required check. Its App's id may be empty.
-func MeetsPin(check github.RequiredCheck, as Identity, appID string) bool {
-	return check.App <= 0 || as == GitHubToken && check.App == actionsApp ||
+func MeetsPin(check queue.Requirement, as Identity, appID string) bool {
+	return check.App == 0 || as == GitHubToken && check.App == queue.ActionsApp ||
 		as == App && appID == strconv.FormatInt(check.App, 10)
 }
 
-func (b *baseExam) copied(p github.Protection, check github.RequiredCheck) {
+func (b *baseExam) copied(p github.Protection, check queue.Requirement) {
 	// A job reports by itself even where it is skipped.
-	reports := slices.ContainsFunc(b.Files.Producers(check.Context, actions.Yes), func(j *actions.Job) bool {
+	reports := slices.ContainsFunc(b.Files.Producers(check.Name, actions.Yes), func(j *actions.Job) bool {
 		return b.started(j.File) == actions.Yes
 	})
 	if b.Landing == queue.FastForward && !reports && !MeetsPin(check, b.Identity, b.input("app-id")) {
 		b.refuses(p, b.bypass(p, false),
 			fmt.Sprintf("It takes `%s` only from one App. The queue copies `pr-checks` to the commit that lands "+
-				"as its own statuses, so GitHub would refuse to fast-forward %s.", check.Context, b.Branch),
+				"as its own statuses, so GitHub would refuse to fast-forward %s.", check.Name, b.Branch),
 			"Set that check's source to \"Any source\", set `landing: api`, or "+b.grantBypass(p)+".")
 	}
 }
@@ -173,15 +161,15 @@ func (b *baseExam) reportsOnHeads(check string) {
 	// A push to a pull request's branch reports on its head too.
 	onHeads := func(j *actions.Job) bool {
 		return j.File.On(actions.PullRequest, actions.PullRequestTarget, "pull_request_review") ||
-			j.File.Starts(b.on(actions.Push, "any-other")) > actions.No
+			b.startsOn(j.File, "any-other")
 	}
 	switch jobs := b.Files.Producers(check, actions.Maybe); {
 	case len(jobs) > 0 && !slices.ContainsFunc(jobs, onHeads) && jobs[0].Reports(check) == actions.Yes:
-		b.problem(where, fmt.Sprintf("`%s` would never report on a pull request, where %s: "+
-			"it is a job of %s, which does not start there.", check, why, jobs[0].File.Name),
-			"Add `pull_request:` under its `on:`.")
+		b.problem(where, "`%s` would never report on a pull request, where %s: "+
+			"it is a job of %s, which does not start there.", check, why, jobs[0].File.Name).
+			fix("Add `pull_request:` under its `on:`.")
 	case len(jobs) == 0 && b.Remote != nil && len(b.Remote.SeenOnPulls) > 0:
-		b.warn(where, fmt.Sprintf("`%s` has not reported on recent pull requests, where %s.", check, why),
-			"Correct the name (seen there: "+listed(b.Remote.SeenOnPulls)+"), or have it run on pull requests.")
+		b.warn(where, "`%s` has not reported on recent pull requests, where %s.", check, why).
+			fix("Correct the name (seen there: %s), or have it run on pull requests.", listed(b.Remote.SeenOnPulls))
 	}
 }
