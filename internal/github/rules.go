@@ -92,6 +92,7 @@ func (c *Client) Rules(ctx context.Context, branch queue.Branch, rules queue.Rul
 	if queue.Refused(err, hidden...) { // GitHub's review decision covers the reviews, but not conversations
 		classic.RequiresConversationResolution, err = true, nil
 	}
+	classic.RequiresSignatures = false // that rule cannot refuse an exempt token's push
 	classic.addTo(&rules)
 	return rules, err
 }
@@ -220,14 +221,21 @@ func (c *Client) classicChecks(ctx context.Context, branch queue.Branch) (rule R
 	return rule, answer.Protection.Enabled, err
 }
 
-// exemptRule reads the review rules of a classic protection that GraphQL hides from those whom it exempts.
+// exemptRule reads a classic protection that GraphQL hides from those whom it exempts.
 func (c *Client) exemptRule(ctx context.Context, branch queue.Branch) (classicRule, error) {
-	var p gh.Protection
+	var p struct {
+		Reviews    *gh.PullRequestReviewsEnforcement `json:"required_pull_request_reviews"`
+		Threads    struct{ Enabled bool }            `json:"required_conversation_resolution"`
+		Linear     struct{ Enabled bool }            `json:"required_linear_history"`
+		Signatures struct{ Enabled bool }            `json:"required_signatures"`
+		Deletions  struct{ Enabled bool }            `json:"allow_deletions"`
+	}
 	path := c.branchPath(branch) + "/protection"
 	err := c.get(ctx, "read the protection of "+string(branch), "administration: read", path, &p)
-	threads := p.RequiredConversationResolution
-	rule := classicRule{RequiresConversationResolution: threads != nil && threads.Enabled}
-	if reviews := p.RequiredPullRequestReviews; reviews != nil {
+	rule := classicRule{Pattern: string(branch), ViewerCanPush: true, AllowsDeletions: p.Deletions.Enabled,
+		RequiresConversationResolution: p.Threads.Enabled, RequiresLinearHistory: p.Linear.Enabled,
+		RequiresSignatures: p.Signatures.Enabled}
+	if reviews := p.Reviews; reviews != nil {
 		rule.RequiredApprovingReviewCount = &reviews.RequiredApprovingReviewCount
 		rule.RequiresCodeOwnerReviews, rule.lastPush = reviews.RequireCodeOwnerReviews, reviews.RequireLastPushApproval
 	}
@@ -244,18 +252,23 @@ func (c *Client) Protections(ctx context.Context, branch queue.Branch) ([]Protec
 	if err != nil {
 		return nil, err
 	}
+	checks, protected, err := c.classicChecks(ctx, branch)
+	if !protected {
+		return all, except(err, http.StatusNotFound) // an empty repository has no branch yet
+	}
 	doing := "read the protection of " + string(branch)
 	repo, err := query[struct{ Ref refNode }](ctx, c, doing, classicQuery, variables{"ref": branch.Ref()})
-	rule := repo.Ref.RefUpdateRule
-	if err != nil || rule == nil {
-		return all, err
+	if err != nil {
+		return nil, err
+	} else if rule := repo.Ref.RefUpdateRule; rule != nil {
+		return append(all, rule.protection(checks, "")), nil
 	}
-	checks, _, err := c.classicChecks(ctx, branch)
-	return append(all, rule.protection(checks)), err
+	rule, err := c.exemptRule(ctx, branch)
+	return append(all, rule.protection(checks, "exempt")), except(err, hidden...)
 }
 
-func (r classicRule) protection(checks Rule) Protection {
-	p := Protection{Name: r.Pattern, Blocked: !r.ViewerCanPush}
+func (r classicRule) protection(checks Rule, bypass string) Protection {
+	p := Protection{Name: r.Pattern, Blocked: !r.ViewerCanPush, Bypass: bypass}
 	add := func(has bool, rule Rule) {
 		if has {
 			p.Rules = append(p.Rules, rule)

@@ -268,3 +268,15 @@ func TestUsersTextStaysText(t *testing.T) {
 		t.Errorf("a runner would obey:\n%s", report)
 	}
 }
+
+// Whoever sets the queue up is often an admin, from whom GraphQL may hide the classic protection that exempts them.
+func TestClassicProtectionThatExemptsTheDoctor(t *testing.T) {
+	const protect = `PUT branches/main/protection {"required_status_checks": {"strict": false, "contexts": ["license/cla"]}, "enforce_admins": false,
+		"restrictions": null, "required_linear_history": true, "required_pull_request_reviews": {"required_approving_review_count": 0}}`
+	for _, hidden := range []bool{false, true} {
+		hub := setup{admin: []string{protect}}.start(t)
+		hub.SetQuirks(sandbox.Quirks{AdminSeesNoUpdateRule: hidden})
+		expect(t, examine(t, hub, github.Options{Token: "owner"}),
+			`^problem: the branch protection rule "main".*wait for .license/cla.`, "^problem.*requires a pull request", "^problem.*linear history")
+	}
+}
