@@ -80,11 +80,10 @@ func (c *Client) Rules(ctx context.Context, branch queue.Branch, rules queue.Rul
 	if err != nil {
 		return rules, err
 	}
-	for _, rule := range active {
+	checks, protected, err := c.classicChecks(ctx, branch)
+	for _, rule := range append(active, checks) {
 		rule.addTo(&rules)
 	}
-	checks, protected, err := c.classicChecks(ctx, branch)
-	checks.addTo(&rules)
 	if err != nil || !protected || !rules.ClassicUnseen {
 		return rules, err
 	}

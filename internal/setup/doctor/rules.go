@@ -258,10 +258,8 @@ func (b *baseExam) enforces(rule github.Rule) bool {
 	switch rule.Type {
 	case "pull_request":
 		return b.allowedBy(rule.Parameters.Methods)
-	case "required_status_checks":
-		return true
-	case "creation", "deletion", "non_fast_forward", "branch_name_pattern": // the queue only moves a base forward
-		return true
+	case "required_status_checks", "creation", "deletion", "non_fast_forward", "branch_name_pattern":
+		return true // the queue waits for checks, and only moves a base forward
 	case "required_linear_history":
 		return b.Method != queue.Merge
 	case "required_signatures": // a merge brings the author's own commits

@@ -134,7 +134,7 @@ func (f *Facts) JudgeTrials(signals map[queue.SHA][]queue.Signal) {
 	for i := range f.Trials {
 		if t := &f.Trials[i]; !f.stoodAt(t.Tip) {
 			own := checks.OnBranch(signals[t.Tip], stored.BranchName(t.Base, t.ID))
-			judged := f.judge(f.Checks, *t, own)
+			judged := f.judge(*t, own)
 			t.State, t.Finished, t.Results = judged.State, judged.Finished, judged.Results
 			if stored.ReadTrialMarker(own).State == stored.Cancelled {
 				t.State = queue.Cancelled
@@ -145,12 +145,13 @@ func (f *Facts) JudgeTrials(signals map[queue.SHA][]queue.Signal) {
 
 // judge goes by the checks that are required today. A trial that was merged through the API cannot have lacked any,
 // so those that it lacks have been added since.
-func (f Facts) judge(o checks.Options, t queue.Trial, signals []queue.Signal) checks.Judgement {
-	judged := checks.Judge(o, signals, t.Started, f.Now, f.Timeout)
+func (f Facts) judge(t queue.Trial, signals []queue.Signal) checks.Judgement {
+	judged := checks.Judge(f.Checks, signals, t.Started, f.Now, f.Timeout)
 	merged := func(c queue.Commit) bool { return len(t.Members) > 0 && c.Tree == t.Members[len(t.Members)-1].Tree }
 	if !slices.ContainsFunc(f.Line, merged) {
 		return judged
 	}
+	o := f.Checks
 	o.Required = nil
 	for _, r := range judged.Results {
 		if r.Outcome != queue.OutcomeMissing {

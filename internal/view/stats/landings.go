@@ -133,10 +133,7 @@ func (f Facts) continues(b batch, c memberCommit) bool {
 	return !isLast && holds(b.trial, c.member) && !c.At.Before(b.trial.Finished)
 }
 
-func (f Facts) stoodAt(sha queue.SHA) bool {
-	_, ok := f.Moved[sha]
-	return ok
-}
+func (f Facts) stoodAt(sha queue.SHA) bool { return !f.Moved[sha].IsZero() }
 
 func (f Facts) landing(b batch) Landing {
 	tip := b.commits[0]
