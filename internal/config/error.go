@@ -3,19 +3,18 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/yamlfile"
 )
 
-// Position is a place in the file, counted from 1. It is zero where there is none to name.
-type Position struct{ Line, Column int }
+// Position is a place in the file.
+type Position = yamlfile.Position
 
 // Problem is one fault in a config.
-type Problem struct {
-	Position
-	Cause string
-}
+type Problem = yamlfile.Problem
 
 // Error lists every fault in a config, in file order.
 type Error struct {
@@ -56,11 +55,42 @@ func report(name string, problems []Problem) error {
 	return &Error{Name: name, Problems: slices.Compact(problems)}
 }
 
-// quote shows the user's text on one line, cut to a readable length.
-func quote[T ~string](text T) string {
-	const longest = 80
-	if short := fmt.Sprintf("%.*s", longest, text); len(short) < len(text) {
-		return strconv.Quote(short + "...")
+func quote[T ~string](text T) string { return yamlfile.Quote(string(text)) }
+
+var (
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	badEncoding   = regexp.MustCompile(`UTF-|Unicode|surrogate|control characters`)
+)
+
+const starAdvice = "quote a name that starts with *"
+
+// slips are the usual causes of a syntax error, which the library describes in its own terms.
+var slips = []struct {
+	pattern *regexp.Regexp
+	advice  string
+}{
+	{regexp.MustCompile(`\[[^"'\]]*\[bot\]`), "quote a name that holds [bot], or leave [bot] out"},
+	{regexp.MustCompile(`(?:^ *|[-:,] +|\[ *)\*(?:[^\w-]|$)`), starAdvice},
+	{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(noBreakSpace), "replace the no-break space with a plain one"},
+}
+
+// explain adds a column and advice to a syntax error, where the line shows a usual cause.
+func explain(e yamlfile.SyntaxError) Problem {
+	at := func(offset int, cause string) Problem {
+		return Problem{Position: Position{Line: e.Line, Column: max(offset, 0) + 1}, Cause: "invalid YAML: " + cause}
 	}
-	return strconv.Quote(string(text))
+	if anchor := unknownAnchor.FindStringSubmatch(e.Cause); anchor != nil {
+		return at(strings.Index(e.Text, "*"+anchor[1]), "unknown anchor "+quote(anchor[1])+"; "+starAdvice)
+	}
+	if badEncoding.MatchString(e.Cause) {
+		return Problem{Cause: "invalid YAML: " + e.Cause + "; save the file as UTF-8 text"}
+	}
+	for _, slip := range slips {
+		if found := slip.pattern.FindStringIndex(e.Text); found != nil {
+			return at(found[0], e.Cause+"; "+slip.advice)
+		}
+	}
+	return at(0, e.Cause)
 }

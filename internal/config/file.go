@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,6 +43,9 @@ type branchSection struct {
 
 func (b branchSection) matches(name string) bool { return doublestar.MatchUnvalidated(b.glob, name) }
 
+// Name is the path from which the config was read.
+func (f *File) Name() string { return f.name }
+
 // For returns the settings of one base: the defaults, the preset, the top level, then each matching glob in file order.
 func (f *File) For(base queue.Branch, isDefault bool) Settings {
 	return f.resolve(isDefault, matching(string(base), f.branches))
@@ -75,7 +79,7 @@ func (f *File) CheckTemplates(check func(string) error) error {
 			continue
 		}
 		if err := check(d.CommitMessage); err != nil {
-			problems = append(problems, Problem{a.at, a.key + ": " + err.Error()})
+			problems = append(problems, Problem{Position: a.at, Cause: a.key + ": " + err.Error()})
 		}
 	}
 	return report(f.name, problems)
@@ -107,4 +111,41 @@ func (f *File) resolve(isDefault bool, overrides section) Settings {
 	}
 	overrides.applyTo(&d)
 	return d.Settings
+}
+
+// contradictions finds required labels that are also blocked, under which nothing could merge.
+func (f *File) contradictions() []Problem {
+	problems := f.blockedLabels(nil)
+	for i, b := range f.branches {
+		if _, touched := b.keys.last(keyLabels, keyAnyLabels, keyBlockLabels); touched {
+			problems = append(problems, f.blockedLabels(f.through(i))...)
+		}
+	}
+	return problems
+}
+
+func (f *File) blockedLabels(overrides section) []Problem {
+	var problems []Problem
+	s := f.resolve(true, overrides)
+	for name, required := range map[string][]queue.Label{keyLabels: s.Labels, keyAnyLabels: s.AnyLabels} {
+		at, _ := slices.Concat(f.top, overrides).last(name, keyBlockLabels)
+		for _, l := range required {
+			if i := slices.IndexFunc(s.BlockLabels, l.Matches); i >= 0 {
+				cause := fmt.Sprintf("%s requires %s, but %s blocks it with %s",
+					name, quote(l), keyBlockLabels, quote(s.BlockLabels[i]))
+				problems = append(problems, Problem{Position: at, Cause: cause})
+			}
+		}
+	}
+	return problems
+}
+
+// last returns where the last of the named keys is set.
+func (s section) last(names ...string) (Position, bool) {
+	for _, a := range slices.Backward(s) {
+		if slices.Contains(names, a.key) {
+			return a.at, true
+		}
+	}
+	return Position{}, false
 }

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/yamlfile"
 )
 
 // The keys that other code has to name.
@@ -26,7 +27,7 @@ const (
 type key struct {
 	isList bool
 	// read returns nil after reporting a problem.
-	read func(r *reader, name string, value *yaml.Node) func(*draft)
+	read func(r *yamlfile.Reader, name string, value *yaml.Node) func(*draft)
 }
 
 // keys holds every key but branches, whose value is more keys.
@@ -45,8 +46,8 @@ var keys = map[string]key{
 	"max-batch":        scalar(number(1, 256), func(d *draft) *int { return &d.MaxBatch }),
 	"max-failures":     scalar(number(2, 20), func(d *draft) *int { return &d.MaxFailures }),
 	"timeout":          scalar(timeout, func(d *draft) *time.Duration { return &d.Timeout }),
-	"method":           scalar(choice(queue.Merge, queue.Squash, queue.Rebase), func(d *draft) *queue.Method { return &d.Method }),
-	"landing":          scalar(choice(queue.FastForward, queue.API), func(d *draft) *queue.LandingMode { return &d.Landing }),
+	"method":           scalar(method, func(d *draft) *queue.Method { return &d.Method }),
+	"landing":          scalar(landingMode, func(d *draft) *queue.LandingMode { return &d.Landing }),
 	"pause-label":      scalar(oneLabel, func(d *draft) *queue.Label { return &d.PauseLabel }),
 	"after-merge":      list(0, workflow, func(d *draft) *[]string { return &d.AfterMerge }),
 	"message-suffix":   scalar(text, func(d *draft) *string { return &d.MessageSuffix }),
@@ -67,7 +68,7 @@ var keys = map[string]key{
 var keyNames = append(slices.Sorted(maps.Keys(keys)), keyBranches)
 
 func scalar[T any](parse parser[T], field func(*draft) *T) key {
-	return key{read: func(r *reader, name string, node *yaml.Node) func(*draft) {
+	return key{read: func(r *yamlfile.Reader, name string, node *yaml.Node) func(*draft) {
 		value, ok := readScalar(r, name, node, parse)
 		if !ok {
 			return nil
@@ -77,13 +78,13 @@ func scalar[T any](parse parser[T], field func(*draft) *T) key {
 }
 
 func list[T comparable](fewest int, parse parser[T], field func(*draft) *[]T) key {
-	return key{isList: true, read: func(r *reader, name string, node *yaml.Node) func(*draft) {
+	return key{isList: true, read: func(r *yamlfile.Reader, name string, node *yaml.Node) func(*draft) {
 		values, ok := readList(r, name, node, parse)
 		if !ok {
 			return nil
 		}
 		if len(values) < fewest {
-			r.refuse(node, "%s: must not be empty", name)
+			r.Refuse(node, "%s: must not be empty", name)
 			return nil
 		}
 		return func(d *draft) { *field(d) = slices.Clone(values) }

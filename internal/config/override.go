@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/submitqueue/submit-queue/internal/yamlfile"
 )
 
 // Override replaces a top-level key with the value of an Action input or a flag; keys under branches still win.
@@ -24,17 +26,17 @@ func (f *File) Override(key, value string) error {
 	if k.isList {
 		node = inputList(value)
 	}
-	var r reader
+	r := yamlfile.Reader{Rules: rules}
 	changed := *f
 	if apply := k.read(&r, key, node); apply != nil {
 		others := slices.DeleteFunc(slices.Clone(f.top), func(a assignment) bool { return a.key == key })
 		changed.top = append(others, assignment{key: key, apply: apply})
-		r.problems = changed.contradictions()
+		r.Problems = changed.contradictions()
 	}
-	for i := range r.problems {
-		r.problems[i].Position = Position{} // the fault is the input's, not a line's
+	for i := range r.Problems {
+		r.Problems[i].Position = Position{} // the fault is the input's, not a line's
 	}
-	if err := report("", r.problems); err != nil {
+	if err := report("", r.Problems); err != nil {
 		return err
 	}
 	*f = changed
@@ -43,7 +45,9 @@ func (f *File) Override(key, value string) error {
 
 func inputList(value string) *yaml.Node {
 	if strings.HasPrefix(value, "[") || strings.HasPrefix(value, "- ") {
-		if root, problems := document([]byte(value)); problems == nil && root.Kind == yaml.SequenceNode {
+		r := yamlfile.Reader{Rules: rules}
+		root, second := r.Documents([]byte(value), explain)
+		if r.Problems == nil && second == nil && root.Kind == yaml.SequenceNode {
 			return root
 		}
 	}
@@ -52,4 +56,16 @@ func inputList(value string) *yaml.Node {
 		list.Content = append(list.Content, textNode(item, Position{}))
 	}
 	return list
+}
+
+// WithInputsOf gives the config as it would be under the inputs and flags that override another.
+func (f *File) WithInputsOf(other *File) *File {
+	changed := *f
+	changed.top = slices.Clone(f.top)
+	for _, a := range other.top {
+		if a.at == (Position{}) { // only an override has no line
+			changed.top = append(changed.top, a)
+		}
+	}
+	return &changed
 }

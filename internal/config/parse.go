@@ -1,71 +1,84 @@
 package config
 
-import "go.yaml.in/yaml/v3"
+import (
+	"fmt"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/submitqueue/submit-queue/internal/yamlfile"
+)
 
 // The limits. A pull request can propose a config, so the work of reading one is bounded.
 const (
 	MaxSize     = 256 << 10 // bytes in the file
 	maxExpanded = 1 << 20   // bytes once aliases are followed
+	nodeCost    = 16        // bytes that each key and value counts, besides its text
 	maxItems    = 200       // in one list, or globs under branches
 )
 
+var rules = yamlfile.Rules{
+	MaxSize: MaxSize, Budget: maxExpanded, Cost: func(n *yaml.Node) int { return nodeCost + len(n.Value) },
+	OverBudget: fmt.Sprintf("the config is larger than %d KiB once its aliases and lists are expanded",
+		maxExpanded>>10),
+}
+
 // Parse reads a config. Empty data gives the defaults. The error is an *Error, which names every fault.
 func Parse(name string, data []byte) (*File, error) {
-	root, problems := document(data)
-	r := &reader{problems: problems}
-	f := &File{name: name}
-	if root != nil {
-		f.top = r.section(root, f)
+	r, f := &yamlfile.Reader{Rules: rules}, &File{name: name}
+	root, second := r.Documents(data, explain)
+	if second != nil {
+		r.Refuse(second, `a second YAML document starts here; remove the "---"`)
 	}
-	if !r.exhausted() {
-		r.problems = append(r.problems, f.contradictions()...)
+	f.top = readSection(r, root, f)
+	if !r.Stopped() {
+		r.Problems = append(r.Problems, f.contradictions()...)
 	}
-	if err := report(name, r.problems); err != nil {
+	if err := report(name, r.Problems); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-// section reads a mapping of keys. Only at the top level is there a file to take the branches.
-func (r *reader) section(node *yaml.Node, top *File) section {
-	n := r.visit(node)
-	if n == nil || isNull(n) {
+// readSection reads a mapping of keys. Only at the top level is there a file to take the branches.
+func readSection(r *yamlfile.Reader, node *yaml.Node, top *File) section {
+	n := r.Visit(node)
+	if yamlfile.Empty(n) {
 		return nil
 	}
 	if n.Kind != yaml.MappingNode {
-		r.refuse(n, "expected lines of \"key: value\", found %s", describe(n))
+		r.Refuse(n, "expected lines of \"key: value\", found %s", yamlfile.Describe(n))
 		return nil
 	}
 	var s section
-	for _, e := range r.entries(n) {
-		name := e.key.Value
+	for _, e := range r.Pairs(n) {
+		name := e.Key.Value
 		switch k, known := keys[name]; {
 		case top == nil && (name == keyBranches || name == keyPreset):
-			r.refuse(e.key, "%s: belongs at the top level, not under branches", name)
+			r.Refuse(e.Key, "%s: belongs at the top level, not under branches", name)
 		case name == keyBranches:
-			top.branches = r.branches(e.value)
+			top.branches = readBranches(r, e.Value)
 		case !known:
-			r.refuse(e.key, "%s", unknownKey(name))
+			r.Refuse(e.Key, "%s", unknownKey(name))
 		default:
-			if apply := k.read(r, name, e.value); apply != nil {
-				s = append(s, assignment{name, position(e.value), apply})
+			if apply := k.read(r, name, e.Value); apply != nil {
+				s = append(s, assignment{name, yamlfile.At(e.Value), apply})
 			}
 		}
 	}
 	return s
 }
 
-// branches reads globs with their keys, or a plain list of globs.
-func (r *reader) branches(node *yaml.Node) []branchSection {
-	n := r.visit(node)
-	if n == nil || isNull(n) {
+// readBranches reads globs with their keys, or a plain list of globs.
+func readBranches(r *yamlfile.Reader, node *yaml.Node) []branchSection {
+	n := r.Visit(node)
+	if yamlfile.Empty(n) {
 		return nil
 	}
 	var sections []branchSection
 	if n.Kind == yaml.MappingNode {
-		for _, e := range r.entries(n) {
-			overrides := r.section(e.value, nil)
-			if pattern, ok := readScalar(r, keyBranches, e.key, glob); ok {
+		for _, e := range r.Pairs(n) {
+			overrides := readSection(r, e.Value, nil)
+			if pattern, ok := readScalar(r, keyBranches, e.Key, glob); ok {
 				sections = append(sections, branchSection{pattern, overrides})
 			}
 		}
@@ -76,7 +89,7 @@ func (r *reader) branches(node *yaml.Node) []branchSection {
 		}
 	}
 	if len(sections) > maxItems {
-		r.refuse(n, "%s: holds %d globs; the limit is %d", keyBranches, len(sections), maxItems)
+		r.Refuse(n, "%s: holds %d globs; the limit is %d", keyBranches, len(sections), maxItems)
 		return nil
 	}
 	return sections

@@ -54,6 +54,11 @@ func choice[T ~string](accepted ...T) parser[T] {
 	}
 }
 
+var (
+	method      = choice(queue.Merge, queue.Squash, queue.Rebase)
+	landingMode = choice(queue.FastForward, queue.API)
+)
+
 func timeout(s string) (time.Duration, error) {
 	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(s, " ", "")))
 	if err != nil || d < time.Minute || d > 7*24*time.Hour {

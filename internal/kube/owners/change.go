@@ -17,9 +17,14 @@ type Change struct {
 
 // Change applies the tree to some changed paths.
 func (t *Tree) Change(changed []string) *Change {
-	return &Change{tree: t, files: set(slices.Clone(changed)), reviewers: t.Reviewers(changed...), labels: t.Labels(changed...),
-		approvers: t.people(t.rules(changed), func(r *rule) []queue.Login { return r.approvers })}
+	return &Change{
+		tree: t, files: set(slices.Clone(changed)), reviewers: t.Reviewers(changed...), labels: t.Labels(changed...),
+		approvers: t.people(t.rules(changed), func(r *rule) []queue.Login { return r.approvers }),
+	}
 }
+
+// Files lists the changed paths, in order.
+func (c *Change) Files() []string { return c.files }
 
 // Reviews reports whether an account is a reviewer or an approver of any of the files. A nil Change has none.
 func (c *Change) Reviews(who queue.Login) bool { return c != nil && who.In(c.reviewers) }

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/yamlfile"
 )
 
 // The limits of one file. Past any of them it is broken.
@@ -41,59 +42,59 @@ type aliases map[queue.Login][]queue.Login
 var loginShape = regexp.MustCompile(`^\w[\w./-]*(\[bot\])?$`)
 
 func parseFile(name string, content []byte, known aliases) *file {
-	r := &reader{path: name, aliases: known, named: map[queue.Login]int{}}
-	root, _ := r.documents(content) // like Prow, read only the first
+	r := newReader(name, known)
+	root, _ := r.Documents(content, explain) // like Prow, read only the first
 	top := r.fields(root)
 	f := &file{noParents: r.noParents(top), named: r.named}
 	plain := r.rule(top)
 	f.rules = append(f.rules, plain)
 	// As in Prow, filters count only in a file without plain lists.
 	if len(plain.approvers)+len(plain.reviewers)+len(plain.labels) == 0 {
-		for i, filter := range r.pairs(top["filters"].value) {
+		for i, filter := range r.pairs(top["filters"].Value) {
 			if i >= MaxFilters {
-				r.fail(filter.key, "more than %d filters", MaxFilters)
+				r.Refuse(filter.Key, "more than %d filters", MaxFilters)
 				break
 			}
 			f.rules = append(f.rules, r.filter(filter))
 		}
 	}
-	if r.err != nil {
-		return &file{broken: r.err}
+	if err := r.err(); err != nil {
+		return &file{broken: err}
 	}
 	return f
 }
 
-func (r *reader) noParents(top map[string]pair) bool {
+func (r *reader) noParents(top map[string]yamlfile.Pair) bool {
 	const key = "no_parent_owners"
 	if stray, ok := top[key]; ok {
-		r.fail(stray.key, "%s belongs under options", key)
+		r.Refuse(stray.Key, "%s belongs under options", key)
 	}
 	// Other options are tolerated, but a slip in this one would let the parents' owners in.
-	for _, option := range r.pairs(top["options"].value) {
-		if name := fieldName(option.key); name != key && strings.Contains(name, "parent") {
-			r.fail(option.key, "unknown option %.60q: did you mean %s?", option.key.Value, key)
+	for _, option := range r.pairs(top["options"].Value) {
+		if name := fieldName(option.Key); name != key && strings.Contains(name, "parent") {
+			r.Refuse(option.Key, "unknown option %.60q: did you mean %s?", option.Key.Value, key)
 		}
 	}
-	return r.boolean(r.fields(top["options"].value)[key].value)
+	return r.boolean(r.fields(top["options"].Value)[key].Value)
 }
 
-func (r *reader) filter(p pair) *rule {
-	result := r.rule(r.fields(p.value))
+func (r *reader) filter(p yamlfile.Pair) *rule {
+	result := r.rule(r.fields(p.Value))
 	var err error
-	if pattern := p.key.Value; len(pattern) > MaxFilterLength {
-		r.fail(p.key, "the filter is longer than %d bytes", MaxFilterLength)
+	if pattern := p.Key.Value; len(pattern) > MaxFilterLength {
+		r.Refuse(p.Key, "the filter is longer than %d bytes", MaxFilterLength)
 	} else if pattern != ".*" {
 		if result.filter, err = regexp.Compile(pattern); err != nil {
-			r.fail(p.key, "the filter is not a regular expression: %v", err)
+			r.Refuse(p.Key, "the filter is not a regular expression: %v", err)
 		}
 	}
 	return result
 }
 
-func (r *reader) rule(fields map[string]pair) *rule {
-	result := &rule{approvers: r.people(fields["approvers"].value), reviewers: r.people(fields["reviewers"].value)}
+func (r *reader) rule(fields map[string]yamlfile.Pair) *rule {
+	result := &rule{approvers: r.people(fields["approvers"].Value), reviewers: r.people(fields["reviewers"].Value)}
 	result.folder, _ = path.Split(r.path)
-	for _, item := range r.list(fields["labels"].value) {
+	for _, item := range r.list(fields["labels"].Value) {
 		result.labels = append(result.labels, queue.Label(strings.TrimSpace(item.Value)))
 	}
 	return result
@@ -103,7 +104,7 @@ func (r *reader) logins(items []*yaml.Node) (logins []queue.Login) {
 	for _, item := range items {
 		login := nameOf(item)
 		if members, isAlias := r.aliases[login]; isAlias {
-			if r.spend(item, len(members)) {
+			if r.Spend(item, len(members)) {
 				logins = append(logins, members...)
 			}
 			continue
@@ -119,8 +120,8 @@ func (r *reader) logins(items []*yaml.Node) (logins []queue.Login) {
 // people reads a list of logins. A lone name may stand for a list, but then it must look like one login.
 func (r *reader) people(node *yaml.Node) []queue.Login {
 	items := r.list(node)
-	if len(items) == 1 && items[0] == r.resolve(node) && !loginShape.MatchString(string(nameOf(items[0]))) {
-		r.fail(items[0], "%.60q is not a login: give one to each list item", items[0].Value)
+	if len(items) == 1 && items[0] == yamlfile.Target(node) && !loginShape.MatchString(string(nameOf(items[0]))) {
+		r.Refuse(items[0], "%.60q is not a login: give one to each list item", items[0].Value)
 	}
 	return r.logins(items)
 }
@@ -131,34 +132,34 @@ func nameOf(node *yaml.Node) queue.Login {
 }
 
 func parseAliases(content []byte) (aliases, *Error) {
-	r := &reader{path: AliasesPath, named: map[queue.Login]int{}}
-	root, second := r.documents(content)
+	r := newReader(AliasesPath, nil)
+	root, second := r.Documents(content, explain)
 	if second != nil {
-		r.fail(second, "a second YAML document: remove the --- above it")
+		r.Refuse(second.Content[0], "a second YAML document: remove the --- above it")
 	}
 	top := r.fields(root)
 	if _, ok := top["aliases"]; !ok && len(top) > 0 {
-		r.fail(root, "the key aliases is missing")
+		r.Refuse(root, "the key aliases is missing")
 	}
 	known := aliases{}
-	for _, alias := range r.pairs(top["aliases"].value) {
-		name := nameOf(alias.key)
+	for _, alias := range r.pairs(top["aliases"].Value) {
+		name := nameOf(alias.Key)
 		if _, twice := known[name]; twice {
-			r.fail(alias.key, "the alias %.60q is given twice", name)
+			r.Refuse(alias.Key, "the alias %.60q is given twice", name)
 		}
-		known[name] = r.members(alias.value)
+		known[name] = r.members(alias.Value)
 	}
-	return known, r.err
+	return known, r.err()
 }
 
 // members reads an alias's logins, which Prow also takes as the keys of a mapping, such as {} or {ann, bob}.
 func (r *reader) members(node *yaml.Node) []queue.Login {
-	if node = r.resolve(node); node == nil || node.Kind != yaml.MappingNode {
+	if yamlfile.Target(node).Kind != yaml.MappingNode {
 		return r.people(node)
 	}
 	var keys []*yaml.Node
 	for _, p := range r.pairs(node) {
-		keys = append(keys, p.key)
+		keys = append(keys, p.Key)
 	}
 	return r.logins(keys)
 }
