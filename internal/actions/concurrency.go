@@ -1,6 +1,8 @@
 package actions
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/rhysd/actionlint"
@@ -13,33 +15,31 @@ type Group struct {
 	Cancels Answer // cancel-in-progress
 }
 
-func group(c *actionlint.Concurrency, s scope) Group {
-	g := Group{Source: strings.TrimSpace(text(c.Group)), Line: line(c.Pos)}
-	if cancel := c.CancelInProgress; cancel != nil && cancel.Expression != nil {
-		g.Cancels = s.condition(text(cancel.Expression))
-	} else if cancel != nil {
-		g.Cancels = answer(cancel.Value)
-	}
-	return g
-}
-
 // Groups lists the settings that hold the job: its workflow's and its own.
 func (j *Job) Groups(o Occasion) (groups []Group) {
 	for _, c := range []*actionlint.Concurrency{j.File.tree.Concurrency, j.tree.Concurrency} {
-		if c != nil {
-			groups = append(groups, group(c, j.File.scope(o)))
+		if c == nil {
+			continue
 		}
+		cancel := cmp.Or(c.CancelInProgress, &actionlint.Bool{})
+		g := Group{Source: strings.TrimSpace(text(c.Group)), Line: line(c.Pos), Cancels: answer(cancel.Value)}
+		if cancel.Expression != nil {
+			g.Cancels = j.File.scope(o).condition(text(cancel.Expression))
+		}
+		groups = append(groups, g)
 	}
 	return groups
 }
+
+// sameInEveryRun matches the names whose values are unknown, but do not differ between runs.
+var sameInEveryRun = regexp.MustCompile(`^(matrix|vars)(\.|$)|^github\.(job|repository|actor)$`)
 
 // Shared reports whether runs on two occasions are certain to fall into one group.
 func (f *File) Shared(g Group, a, b Occasion) bool {
 	name := func(o Occasion) value {
 		outer := f.scope(o)
 		return scope(func(name string) value {
-			// These are unknown too, but the same in every run.
-			if context, _, _ := strings.Cut(name, "."); context == "matrix" || context == "vars" || name == "github.job" || name == "github.repository" || name == "github.actor" {
+			if sameInEveryRun.MatchString(name) {
 				return name
 			}
 			return outer(name)

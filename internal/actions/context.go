@@ -24,29 +24,30 @@ var payloads = map[string][]Event{
 
 // scope holds what is certain about a run of the file.
 func (f *File) scope(o Occasion) scope {
-	known := map[string]value{"github.event_name": string(o.Event), "github.workflow": f.Title, "github.ref_type": "branch", "github.run_attempt": "1"}
-	if owner, _, ok := strings.Cut(o.Repository, "/"); ok {
-		known["github.repository"], known["github.repository_owner"] = o.Repository, owner
+	github := map[string]value{
+		"event_name": string(o.Event), "workflow": f.Title, "ref_type": "branch", "run_attempt": "1",
+		"event.repository.default_branch": string(o.DefaultBranch),
 	}
-	known["github.event.repository.default_branch"] = string(o.DefaultBranch)
-	branch := string(o.Branch)
-	switch o.Event {
+	if owner, _, ok := strings.Cut(o.Repository, "/"); ok {
+		github["repository"], github["repository_owner"] = o.Repository, owner
+	}
+	switch branch := string(o.Branch); o.Event {
 	case PullRequest, PullRequestTarget:
-		known["github.base_ref"], known["github.event.pull_request.base.ref"], known["github.ref"] = branch, branch, "refs/pull/1/merge"
+		github["base_ref"], github["event.pull_request.base.ref"], github["ref"] = branch, branch, "refs/pull/1/merge"
 	case MergeGroup:
-		known["github.ref"] = "refs/heads/gh-readonly-queue/" + branch + "/pr-1"
+		github["ref"] = "refs/heads/gh-readonly-queue/" + branch + "/pr-1"
 	case WorkflowRun:
-		const run = "github.event.workflow_run."
-		known[run+"head_branch"], known[run+"event"], known[run+"conclusion"] = branch, string(o.Cause), "success"
+		const run = "event.workflow_run."
+		github[run+"head_branch"], github[run+"event"], github[run+"conclusion"] = branch, string(o.Cause), "success"
 		branch = string(o.DefaultBranch)
 		fallthrough
 	default:
-		known["github.ref"], known["github.event.ref"], known["github.ref_name"] = "refs/heads/"+branch, "refs/heads/"+branch, branch
-		known["github.head_ref"], known["github.base_ref"] = "", ""
+		github["ref"], github["event.ref"], github["ref_name"] = "refs/heads/"+branch, "refs/heads/"+branch, branch
+		github["head_ref"], github["base_ref"] = "", ""
 	}
 	return func(name string) value {
-		if v, ok := known[name]; ok {
-			return v
+		if field, ok := strings.CutPrefix(name, "github."); ok && github[field] != nil {
+			return github[field]
 		}
 		if input, ok := strings.CutPrefix(name, "inputs."); ok {
 			return f.input(o, input)

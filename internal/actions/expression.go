@@ -149,4 +149,6 @@ func call(name string, args []value) value {
 	return anything
 }
 
-var textTests = map[string]func(string, string) bool{"contains": strings.Contains, "startswith": strings.HasPrefix, "endswith": strings.HasSuffix}
+var textTests = map[string]func(string, string) bool{
+	"contains": strings.Contains, "startswith": strings.HasPrefix, "endswith": strings.HasSuffix,
+}

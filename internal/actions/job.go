@@ -3,6 +3,7 @@ package actions
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rhysd/actionlint"
@@ -27,10 +28,7 @@ func (j *Job) Condition() string { return strings.Join(strings.Fields(text(j.tre
 
 // Environment names the environment that the job runs in, if any.
 func (j *Job) Environment() string {
-	if j.tree.Environment == nil {
-		return ""
-	}
-	return text(j.tree.Environment.Name)
+	return text(cmp.Or(j.tree.Environment, &actionlint.Environment{}).Name)
 }
 
 // Without one of these in its condition, a job is skipped whenever one that it needs is.
@@ -83,7 +81,7 @@ var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
 // Title is the job's name before GitHub adds to it.
 func (j *Job) Title() string { return cmp.Or(text(j.tree.Name), j.ID) }
 
-// Suffix shows what GitHub adds to the title in the names of the job's checks: a matrix's values, or a called workflow's jobs.
+// Suffix shows what GitHub adds to the title to name the job's checks: a matrix's values, or a called workflow's jobs.
 func (j *Job) Suffix() (suffix string) {
 	if j.tree.Strategy != nil && j.tree.Strategy.Matrix != nil && !expression.MatchString(j.Title()) {
 		suffix = " (...)"
@@ -125,7 +123,15 @@ func (s Set) Producers(check string, sure Answer) (jobs []*Job) {
 	return jobs
 }
 
-// Permissions gives what GITHUB_TOKEN may do in the job, and the line that says so. It is 0 where the repository's default applies.
+// MayFail reports whether a check of a workflow comes from a job whose failure may leave its run a success.
+func (s Set) MayFail(file, check string) bool {
+	return slices.ContainsFunc(s.Producers(check, Maybe), func(j *Job) bool {
+		tolerant := j.tree.ContinueOnError
+		return j.File.Name == file && tolerant != nil && (tolerant.Value || tolerant.Expression != nil)
+	})
+}
+
+// Permissions gives what GITHUB_TOKEN may do in the job, and the line that says so, or 0 for the repository's default.
 func (j *Job) Permissions() (level func(scope string) string, at int) {
 	p := cmp.Or(j.tree.Permissions, j.File.tree.Permissions, &actionlint.Permissions{})
 	return func(scope string) string {

@@ -15,15 +15,18 @@ type Publishing struct {
 
 var (
 	publishingCommand = regexp.MustCompile(`(?m)(?:^|[\s;&|(])(` +
-		`(?:npm|pnpm|yarn|yarn npm|bun|cargo|poetry|uv|hatch|flit|pdm|lerna|changeset|vsce|deno|dart pub|wrangler) publish|` +
-		`twine upload|gem push|nuget push|mix hex\.publish|(?:docker|podman|helm) push|docker buildx build .*--push|` +
-		`gh release (?:create|upload)|goreleaser release|semantic-release$|mvnw? (?:\S+ )*deploy|gradlew? (?:\S+ )*publish|` +
-		`(?:terraform|tofu) apply|pulumi up|(?:fly|flyctl|firebase|netlify|serverless|cdk|sam|wrangler|gcloud app|gcloud run) deploy|` +
+		`(?:npm|pnpm|yarn|yarn npm|bun|cargo|poetry|uv|hatch|flit|pdm|lerna|changeset|vsce|deno|dart pub|wrangler)` +
+		` publish|twine upload|gem push|nuget push|mix hex\.publish|(?:docker|podman|helm) push|` +
+		`docker buildx build .*--push|gh release (?:create|upload)|goreleaser release|semantic-release$|` +
+		`mvnw? (?:\S+ )*deploy|gradlew? (?:\S+ )*publish|(?:terraform|tofu) apply|pulumi up|` +
+		`(?:fly|flyctl|firebase|netlify|serverless|cdk|sam|wrangler|gcloud app|gcloud run) deploy|` +
 		`mkdocs gh-deploy|make (?:deploy|publish))(?:$|[\s;&|)].*)`)
-	rehearsal        = regexp.MustCompile(`--dry-run|--snapshot|--skip[= -]publish|localhost[:/]`)
-	publishingAction = regexp.MustCompile(`(?i)^(actions/deploy-pages|peaceiris/actions-gh-pages|JamesIves/github-pages-deploy-action|` +
-		`pypa/gh-action-pypi-publish|softprops/action-gh-release|ncipollo/release-action|actions/create-release|JS-DevTools/npm-publish|` +
-		`changesets/action|cycjimmy/semantic-release-action|googleapis/release-please-action|cloudflare/(wrangler|pages)-action|` +
+	// harmless matches a comment, an echo or a dry run.
+	harmless         = regexp.MustCompile(`^#|^echo |--dry-run|--snapshot|--skip[= -]publish|localhost[:/]`)
+	publishingAction = regexp.MustCompile(`(?i)^(actions/deploy-pages|peaceiris/actions-gh-pages|` +
+		`JamesIves/github-pages-deploy-action|pypa/gh-action-pypi-publish|softprops/action-gh-release|` +
+		`ncipollo/release-action|actions/create-release|JS-DevTools/npm-publish|changesets/action|` +
+		`cycjimmy/semantic-release-action|googleapis/release-please-action|cloudflare/(wrangler|pages)-action|` +
 		`azure/webapps-deploy|aws-actions/amazon-ecs-deploy-task-definition|google-github-actions/deploy-[a-z-]+)@`)
 	// Teams also keep the secrets of tests in environments, so only these names count by themselves.
 	liveEnvironment = regexp.MustCompile(`(?i)\b(prod|production|release|publish|deploy|staging|pages|pypi|npm)\b`)
@@ -32,7 +35,8 @@ var (
 // maxCalls is how deep GitHub lets workflows call each other.
 const maxCalls = 10
 
-// Publishes looks for the surest sign that the job publishes, if it runs on the occasion. It knows common tools, and cannot see into scripts.
+// Publishes looks for the surest sign that the job publishes, if it runs on the occasion. It knows common tools, and
+// cannot see into scripts.
 func (j *Job) Publishes(o Occasion) Publishing { return j.publishes(o, map[*File]bool{j.File: true}) }
 
 func (j *Job) publishes(o Occasion, calling map[*File]bool) (found Publishing) {
@@ -81,9 +85,10 @@ func stepPublishes(step *actionlint.Step, s scope) Publishing {
 	case *actionlint.ExecRun:
 		for command := range strings.Lines(strings.ReplaceAll(text(exec.Run), "\\\n", " ")) {
 			command = strings.TrimSpace(command)
-			if match := publishingCommand.FindStringSubmatch(command); match != nil && !rehearsal.MatchString(command) && !strings.HasPrefix(command, "#") && !strings.HasPrefix(command, "echo ") {
+			if match := publishingCommand.FindStringSubmatch(command); match != nil && !harmless.MatchString(command) {
 				// A script with conditions of its own may well leave the command out.
-				if strings.Contains(text(exec.Run), "if ") || strings.Contains(command, "${{") && strings.Contains(strings.ToLower(command), "dry") {
+				mayBeDry := strings.Contains(command, "${{") && strings.Contains(strings.ToLower(command), "dry")
+				if mayBeDry || strings.Contains(text(exec.Run), "if ") {
 					return Publishing{Maybe, match[1]}
 				}
 				return Publishing{Yes, match[1]}

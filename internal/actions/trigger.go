@@ -49,7 +49,8 @@ func trigger[T actionlint.Event](f *File, event Event) (found T, ok bool) {
 
 // On reports whether the workflow listens to any of the events, whatever its filters.
 func (f *File) On(events ...Event) bool {
-	return slices.ContainsFunc(f.tree.On, func(e actionlint.Event) bool { return slices.Contains(events, Event(e.EventName())) })
+	wanted := func(e actionlint.Event) bool { return slices.Contains(events, Event(e.EventName())) }
+	return slices.ContainsFunc(f.tree.On, wanted)
 }
 
 // TriggerLine is where the workflow names an event, or 0.
@@ -75,20 +76,25 @@ func (f *File) NeededInputs() (needed []string) {
 	return needed
 }
 
+// activities are the activity types that occasions stand for.
+var activities = map[Event]string{
+	PullRequest: "synchronize", PullRequestTarget: "synchronize", WorkflowRun: "completed",
+}
+
 // Starts says whether the occasion starts the workflow. A path filter makes it Maybe.
 func (f *File) Starts(o Occasion) Answer {
 	hook, filtered := trigger[*actionlint.WebhookEvent](f, o.Event)
 	if !filtered {
 		return answer(f.On(o.Event))
 	}
-	onlyTags := hook.Branches.IsEmpty() && hook.BranchesIgnore.IsEmpty() && (!hook.Tags.IsEmpty() || !hook.TagsIgnore.IsEmpty())
-	activity := map[Event]string{PullRequest: "synchronize", PullRequestTarget: "synchronize", WorkflowRun: "completed"}[o.Event]
+	filtersTags := !hook.Tags.IsEmpty() || !hook.TagsIgnore.IsEmpty()
+	activity, follows := activities[o.Event], texts(hook.Workflows)
 	switch {
-	case onlyTags,
+	case filtersTags && hook.Branches.IsEmpty() && hook.BranchesIgnore.IsEmpty(),
 		!hook.Branches.IsEmpty() && !matches(texts(hook.Branches.Values), string(o.Branch)),
 		!hook.BranchesIgnore.IsEmpty() && matches(texts(hook.BranchesIgnore.Values), string(o.Branch)),
 		activity != "" && len(hook.Types) > 0 && !slices.Contains(texts(hook.Types), activity),
-		o.After != nil && !slices.Contains(texts(hook.Workflows), o.After.Title) && !matches(texts(hook.Workflows), o.After.Title):
+		o.After != nil && !slices.Contains(follows, o.After.Title) && !matches(follows, o.After.Title):
 		return No
 	case !hook.Paths.IsEmpty() || !hook.PathsIgnore.IsEmpty():
 		return Maybe

@@ -1,5 +1,5 @@
-// Package actions reads Actions workflow files and predicts what they do: whether an event starts one, which of its jobs
-// run, what they are called and whether they publish. What depends on a run's own results is Maybe.
+// Package actions reads Actions workflow files and predicts what they do: whether an event starts one, which of its
+// jobs run, what they are called and whether they publish. What depends on a run's own results is Maybe.
 package actions
 
 import (
@@ -20,7 +20,7 @@ const Folder = ".github/workflows"
 type File struct {
 	Name  string // without the folder
 	Title string // what workflow_run calls it
-	// Broken says why GitHub cannot run the file. Keys that the parser does not know are let through, as GitHub keeps adding them.
+	// Broken says why GitHub cannot run the file. Unknown keys are let through, as GitHub keeps adding them.
 	Broken string
 	Jobs   []*Job // in file order
 
@@ -54,7 +54,7 @@ func parse(name string, data []byte) *File {
 	for _, job := range f.tree.Jobs {
 		f.Jobs = append(f.Jobs, &Job{ID: text(job.ID), File: f, tree: job})
 	}
-	slices.SortFunc(f.Jobs, func(a, b *Job) int { return cmp.Or(cmp.Compare(a.Line(), b.Line()), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(f.Jobs, func(a, b *Job) int { return cmp.Or(a.Line()-b.Line(), cmp.Compare(a.ID, b.ID)) })
 	return f
 }
 
@@ -93,12 +93,7 @@ func (f *File) job(id string) *Job {
 	return nil
 }
 
-func text(s *actionlint.String) string {
-	if s == nil {
-		return ""
-	}
-	return s.Value
-}
+func text(s *actionlint.String) string { return cmp.Or(s, &actionlint.String{}).Value }
 
 func texts(list []*actionlint.String) []string {
 	var all []string
@@ -108,9 +103,4 @@ func texts(list []*actionlint.String) []string {
 	return all
 }
 
-func line(p *actionlint.Pos) int {
-	if p == nil {
-		return 0
-	}
-	return p.Line
-}
+func line(p *actionlint.Pos) int { return cmp.Or(p, &actionlint.Pos{}).Line }

@@ -26,7 +26,8 @@ func Judge(o Options, signals []queue.Signal, started, now time.Time, timeout ti
 	overdue := !now.Before(deadline)
 	for i, r := range j.Results {
 		// The queue cancels a run that has timed out, and that must not undo the failure.
-		if r.Outcome == queue.OutcomePending && overdue || r.Outcome == queue.OutcomeCancelled && !r.At.Before(deadline) {
+		cancelledLate := r.Outcome == queue.OutcomeCancelled && !r.At.Before(deadline)
+		if r.Outcome == queue.OutcomePending && overdue || cancelledLate {
 			j.Results[i].Outcome, j.Results[i].TimedOut, j.Results[i].At = queue.OutcomeFailure, true, deadline
 		}
 	}

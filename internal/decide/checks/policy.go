@@ -22,7 +22,7 @@ func (p Policy) OnTrials() Options {
 	for _, file := range p.Workflows {
 		o.Required = append(o.Required, queue.Requirement{Name: file, Workflow: true})
 	}
-	_, others := p.sorted()
+	_, others := p.split()
 	switch {
 	case len(o.Required) > 0:
 		return o.withRules(others)
@@ -36,7 +36,7 @@ func (p Policy) OnTrials() Options {
 
 // OnTrial adds the checks of heads that have reported on this trial all the same, as GitHub would count them there.
 func (p Policy) OnTrial(signals []queue.Signal) Options {
-	ofHeads, _ := p.sorted()
+	ofHeads, _ := p.split()
 	return p.OnTrials().withRules(slices.DeleteFunc(ofHeads, func(r queue.Requirement) bool {
 		return len(newest(r, signals)) == 0
 	}))
@@ -44,14 +44,14 @@ func (p Policy) OnTrial(signals []queue.Signal) Options {
 
 // OnHeads is what must pass on a pull request's own head.
 func (p Policy) OnHeads() Options {
-	ofHeads, _ := p.sorted()
+	ofHeads, _ := p.split()
 	if p.Landing == queue.API { // the merge endpoint looks for all of them there
 		ofHeads = p.rules()
 	}
 	return Options{Required: named(p.PRChecks), AllowSkipped: p.AllowSkipped}.withRules(ofHeads)
 }
 
-// Origin is where the pass was earned that the queue posts as a status.
+// Origin is where a check passed, when the queue repeats that pass as a status.
 type Origin int
 
 // The origins.
@@ -76,8 +76,9 @@ func (p Policy) Copies(signals []queue.Signal) (copies []Copy) {
 			})
 		}
 		passed := r.Outcome == queue.OutcomeSuccess || r.Outcome == queue.OutcomeSkipped
+		copied := slices.ContainsFunc(copies, func(c Copy) bool { return strings.EqualFold(c.Name, r.Name) })
 		switch {
-		case has(queue.FromStatus, ""), slices.ContainsFunc(copies, func(c Copy) bool { return strings.EqualFold(c.Name, r.Name) }):
+		case copied, has(queue.FromStatus, ""):
 		case strings.EqualFold(r.Name, stored.HeadContext):
 			copies = append(copies, Copy{r.Name, r.URL, TheQueue})
 		case r.Outcome == queue.OutcomeMissing && listed(p.PRChecks, r.Name):
@@ -100,8 +101,8 @@ func (p Policy) rules() (rules []queue.Requirement) {
 	return rules
 }
 
-// sorted parts the rules' checks into those that are judged on heads alone and the rest.
-func (p Policy) sorted() (ofHeads, others []queue.Requirement) {
+// split returns the rules' checks that must pass on heads, and those that must pass on trials.
+func (p Policy) split() (ofHeads, others []queue.Requirement) {
 	for _, r := range p.rules() {
 		if listed(p.PRChecks, r.Name) {
 			ofHeads = append(ofHeads, r)
@@ -113,7 +114,8 @@ func (p Policy) sorted() (ofHeads, others []queue.Requirement) {
 	return ofHeads, others
 }
 
-// withRules adds checks on GitHub's terms, by which a skipped one passes. Of one that is there already, it adds the pin.
+// withRules adds the checks of branch rules, which pass when skipped, as on GitHub. A check that is required already
+// keeps its own terms, and is added again only if the rule pins it to another App.
 func (o Options) withRules(rules []queue.Requirement) Options {
 	o.Required, o.AllowSkipped = slices.Clone(o.Required), slices.Clone(o.AllowSkipped)
 	for _, r := range rules {
@@ -121,7 +123,8 @@ func (o Options) withRules(rules []queue.Requirement) Options {
 		if !slices.ContainsFunc(o.Required, namesake) {
 			o.AllowSkipped = append(o.AllowSkipped, r.Name)
 		}
-		if !slices.ContainsFunc(o.Required, func(have queue.Requirement) bool { return namesake(have) && (r.App == 0 || r.App == have.App) }) {
+		covers := func(have queue.Requirement) bool { return namesake(have) && (r.App == 0 || r.App == have.App) }
+		if !slices.ContainsFunc(o.Required, covers) {
 			o.Required = append(o.Required, r)
 		}
 	}

@@ -33,12 +33,13 @@ func sameProducer(s queue.Signal) func(queue.Signal) bool {
 
 // NeedsApp reports whether it matters which App posted a status, and only GitHub can say.
 func (o Options) NeedsApp(s queue.Signal) bool {
-	return s.Source == queue.FromStatus && s.Creator.Bot() && slices.ContainsFunc(o.Required, func(r queue.Requirement) bool {
+	pinned := func(r queue.Requirement) bool {
 		return r.App != 0 && r.App != queue.ActionsApp && strings.EqualFold(r.Name, s.Name)
-	})
+	}
+	return s.Source == queue.FromStatus && s.Creator.Bot() && slices.ContainsFunc(o.Required, pinned)
 }
 
-// RestsOnStatus reports whether a required status shows a pass, which may stand in front of another account's result.
+// RestsOnStatus reports whether a required status shows a pass, which may hide another account's earlier result.
 func (o Options) RestsOnStatus(signals []queue.Signal) bool {
 	return slices.ContainsFunc(signals, func(s queue.Signal) bool {
 		return s.Source == queue.FromStatus && s.Outcome == queue.OutcomeSuccess && slices.ContainsFunc(o.Required,

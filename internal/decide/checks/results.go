@@ -15,7 +15,10 @@ type Options struct {
 }
 
 // worstFirst orders outcomes: of several signals for one requirement, the first here decides.
-var worstFirst = []queue.Outcome{queue.OutcomeFailure, queue.OutcomeCancelled, queue.OutcomePending, queue.OutcomeSkipped, queue.OutcomeSuccess}
+var worstFirst = []queue.Outcome{
+	queue.OutcomeFailure, queue.OutcomeCancelled, queue.OutcomePending, queue.OutcomeSkipped, queue.OutcomeSuccess,
+	queue.OutcomeMissing,
+}
 
 // Results says how each requirement stands. One that was skipped where that is allowed is a success.
 func Results(o Options, signals []queue.Signal) []queue.Result {
@@ -27,7 +30,7 @@ func Results(o Options, signals []queue.Signal) []queue.Result {
 			if s.Outcome == queue.OutcomeSkipped && listed(o.AllowSkipped, s.Name) {
 				s.Outcome = queue.OutcomeSuccess
 			}
-			if result.Outcome == queue.OutcomeMissing || slices.Index(worstFirst, s.Outcome) < slices.Index(worstFirst, result.Outcome) {
+			if slices.Index(worstFirst, s.Outcome) < slices.Index(worstFirst, result.Outcome) {
 				result.Outcome, result.URL, result.At, result.Jobs = s.Outcome, s.URL, s.At, jobs
 			}
 		}
@@ -44,17 +47,18 @@ func newest(required queue.Requirement, signals []queue.Signal) []queue.Signal {
 			continue
 		}
 		// A new run of a workflow replaces the jobs of the last, even before it has reached them.
-		if s.Source == queue.FromCheckRun && s.Run != 0 && superseded(s, signals) {
-			s.Outcome = queue.OutcomePending
-			if newer := latestRun(s.Producer, signals); newer.Outcome != queue.OutcomePending {
+		isJob := s.Source == queue.FromCheckRun && s.Run != 0
+		if latest := latestRun(s.Producer, signals); isJob && latest.Run > s.Run {
+			if latest.Outcome != queue.OutcomePending {
 				continue
 			}
+			s.Outcome = queue.OutcomePending
 		}
 		i := slices.IndexFunc(found, sameProducer(s))
 		switch {
 		case i < 0:
 			found = append(found, s)
-		case s.Source == queue.FromCheckRun && s.Run != 0 && s.Run == found[i].Run:
+		case isJob && s.Run == found[i].Run:
 			found = append(found, s) // two jobs of one run share a name, and both count
 		case cmp.Or(cmp.Compare(s.Run, found[i].Run), cmp.Compare(s.ID, found[i].ID)) > 0:
 			found = append(slices.DeleteFunc(found, sameProducer(s)), s)
@@ -73,15 +77,12 @@ func latestRun(workflow string, signals []queue.Signal) queue.Signal {
 	return latest
 }
 
-func superseded(job queue.Signal, signals []queue.Signal) bool {
-	return latestRun(job.Producer, signals).Run > job.Run
-}
-
 // OnBranch drops the workflow runs that share a trial's commit and are not its CI: those of a pull
 // request that anyone can open from it, and the base's own once it has landed.
 func OnBranch(signals []queue.Signal, branch queue.Branch) []queue.Signal {
 	return slices.DeleteFunc(slices.Clone(signals), func(s queue.Signal) bool {
-		return s.Run != 0 && (!slices.Contains([]string{"push", "create", "workflow_dispatch"}, s.Event) || s.Branch != "" && s.Branch != branch)
+		branchEvent := slices.Contains([]string{"push", "create", "workflow_dispatch"}, s.Event)
+		return s.Run != 0 && (!branchEvent || s.Branch != "" && s.Branch != branch)
 	})
 }
 
