@@ -13,7 +13,7 @@ type Push struct {
 	User    string             `json:"user"`           // a token; by default the fork's owner, or owner
 	Fork    string             `json:"fork,omitempty"` // the owner of a fork, which is made if need be
 	Branch  string             `json:"branch"`
-	From    string             `json:"from,omitempty"`  // a SHA or branch; by default the branch itself, or the default branch
+	From    string             `json:"from,omitempty"`  // a SHA or branch; by default Branch, or the default branch
 	Files   map[string]*string `json:"files,omitempty"` // committed on top of From; nil removes a file
 	Message string             `json:"message,omitempty"`
 	Delete  bool               `json:"delete,omitempty"`
@@ -23,14 +23,6 @@ type Push struct {
 func (s *Server) Push(p Push) (sha string, err error) {
 	s.world.Do(func() { sha, err = s.applyPush(p) })
 	return sha, err
-}
-
-func (s *Server) push(_ control, p Push) any {
-	sha, err := s.applyPush(p)
-	if err != nil {
-		return err
-	}
-	return map[string]string{"sha": sha}
 }
 
 func (s *Server) applyPush(p Push) (sha string, err error) {
@@ -45,8 +37,7 @@ func (s *Server) applyPush(p Push) (sha string, err error) {
 	if err := w.MayPush(token, repo); err != nil {
 		return "", err
 	}
-	old := w.Target(repo, ref)
-	from := cmp.Or(p.From, old)
+	from := cmp.Or(p.From, w.Target(repo, ref))
 	if c := cmp.Or(w.Resolve(w.Main, from), w.Resolve(repo, from)); c != nil {
 		sha = c.SHA
 	} else if from != "" {
@@ -59,8 +50,8 @@ func (s *Server) applyPush(p Push) (sha string, err error) {
 			return "", err
 		}
 	}
-	if refusal := w.Push(token, repo, []forge.Update{{Ref: ref, Old: cmp.Or(old, gitstore.Zero), New: sha}}, false)[0]; refusal != nil {
-		return "", forge.Refuse(refusal.Status, "%s", strings.Join(append([]string{refusal.Reason}, refusal.Violations...), "\n"))
+	if no := w.Move(token, repo, ref, sha); no != nil {
+		return "", forge.Refuse(no.Status, "%s", strings.Join(append([]string{no.Reason}, no.Violations...), "\n"))
 	}
 	return sha, nil
 }
@@ -79,42 +70,24 @@ type Run struct {
 }
 
 // Runs lists the workflow runs, oldest first.
-func (s *Server) Runs() (runs []Run) {
-	s.world.Do(func() { runs = s.runs() })
-	return runs
-}
+func (s *Server) Runs() []Run { return under(s.world.Do, s.runs) }
 
 func (s *Server) runs() []Run {
 	return forge.Map(s.world.Runs, func(r *forge.Run) Run {
-		return Run{r.Progress, r.ID, r.Workflow.Path, r.Event, r.Branch, r.SHA, r.Actor.Login, r.Inputs, r.CancelRequested}
+		path, actor := r.Workflow.Path, r.Actor.Login
+		return Run{r.Progress, r.ID, path, r.Event, r.Branch, r.SHA, actor, r.Inputs, r.CancelRequested}
 	})
 }
 
 // CompleteRun ends a workflow run and all its jobs with a conclusion and a log.
-func (s *Server) CompleteRun(id int64, conclusion, log string) (err error) {
-	s.world.Do(func() { err = s.report(id, forge.Report{Progress: forge.Progress{Conclusion: conclusion}, Log: log}) })
-	return err
+func (s *Server) CompleteRun(id int64, conclusion, log string) error {
+	report := forge.Report{Progress: forge.Progress{Conclusion: conclusion}, Log: log}
+	return under(s.world.Do, func() error { return s.report(id, report) })
 }
 
 func (s *Server) report(id int64, r forge.Report) error {
-	run := s.world.Run(id)
-	if run == nil {
-		return forge.ErrNotFound
-	}
-	return s.world.ReportRun(run, r)
-}
-
-func (s *Server) reportRun(c control, r forge.Report) any {
-	if err := s.report(c.id(), r); err != nil {
-		return err
-	}
-	return done
-}
-
-// jobLog is where the API's redirect leads. Like GitHub's storage, it asks for no token.
-func (s *Server) jobLog(c control) any {
-	if job := s.world.CheckRun(c.id()); job != nil {
-		return []byte(job.Log)
+	if run := s.world.Run(id); run != nil {
+		return s.world.ReportRun(run, r)
 	}
 	return forge.ErrNotFound
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -16,10 +17,7 @@ var errBadCredentials = forge.Refuse(401, "Bad credentials")
 
 func secretOf(r *http.Request) string {
 	if user, password, ok := r.BasicAuth(); ok {
-		if password == "" {
-			return user
-		}
-		return password
+		return cmp.Or(password, user)
 	}
 	_, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	return strings.TrimSpace(secret)
@@ -35,22 +33,21 @@ func (s *Server) authenticate(r *http.Request, asApp bool) (t *forge.Token, err 
 		if t = s.world.Token(secretOf(r)); !s.world.Valid(t) {
 			err = errBadCredentials
 		}
-		if t == nil {
-			t = s.world.Token("")
-		}
+		t = cmp.Or(t, s.world.Token(""))
 	})
 	return t, err
 }
 
-// checkJWT accepts a token that is current by the sandbox's clock or by the machine's. A client signs by its own clock,
-// which does not move when a test advances the sandbox's.
+// checkJWT accepts a token that is current by the sandbox's clock or by the machine's. A client signs by its own
+// clock, which does not move when a test advances the sandbox's.
 func (s *Server) checkJWT(text string) error {
 	claims := jwt.MapClaims{}
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"RS256"}), jwt.WithoutClaimsValidation())
 	if s.appKey == nil {
 		return forge.Refuse(401, "Integration must generate a public key")
 	}
-	if _, err := parser.ParseWithClaims(text, claims, func(*jwt.Token) (any, error) { return s.appKey, nil }); err != nil {
+	key := func(*jwt.Token) (any, error) { return s.appKey, nil }
+	if _, err := parser.ParseWithClaims(text, claims, key); err != nil {
 		return forge.Refuse(401, "A JSON web token could not be decoded")
 	}
 	issued, _ := claims.GetIssuedAt()
@@ -62,7 +59,8 @@ func (s *Server) checkJWT(text string) error {
 	case fmt.Sprint(claims["iss"]) != strconv.Itoa(forge.AppID):
 		return forge.Refuse(404, "Integration not found")
 	case issued == nil || expires == nil || !current(s.world.Now()) && !current(time.Now()):
-		return forge.Refuse(401, "'Issued at' claim ('iat') must be in the past, and 'Expiration time' claim ('exp') within the next ten minutes")
+		return forge.Refuse(401, "'Issued at' claim ('iat') must be in the past, "+
+			"and 'Expiration time' claim ('exp') within the next ten minutes")
 	}
 	return nil
 }

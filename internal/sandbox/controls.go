@@ -12,6 +12,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
+	"github.com/submitqueue/submit-queue/internal/sandbox/rest"
 )
 
 // control is a request to a /_sandbox/ route. Its handler runs under the world's lock and returns a body or an error.
@@ -35,6 +36,7 @@ func (c control) id() int64 {
 	return id
 }
 
+// with gives a handler the request's JSON body.
 func with[T any](handle func(control, T) any) func(control) any {
 	return func(c control) any {
 		var in T
@@ -50,15 +52,10 @@ var done = struct{}{}
 func (s *Server) newControls() *http.ServeMux {
 	mux, w := http.NewServeMux(), s.world
 	for pattern, handle := range map[string]func(control) any{
-		"GET /_sandbox/clock":    func(control) any { return map[string]any{"now": w.Now()} },
-		"POST /_sandbox/clock":   with(s.advance),
-		"GET /_sandbox/requests": func(control) any { return append([]Request{}, s.requests...) },
-		"GET /_sandbox/usage/{user}": func(c control) any {
-			if m := s.meters[c.PathValue("user")]; m != nil {
-				return m.usage
-			}
-			return Usage{}
-		},
+		"GET /_sandbox/clock":        func(control) any { return map[string]any{"now": w.Now()} },
+		"POST /_sandbox/clock":       with(s.advance),
+		"GET /_sandbox/requests":     func(control) any { return append([]Request{}, s.requests...) },
+		"GET /_sandbox/usage/{user}": func(c control) any { return s.usage(c.PathValue("user")) },
 		"GET /_sandbox/events": func(c control) any {
 			after, _ := strconv.Atoi(c.FormValue("after"))
 			return s.eventsAfter(after)
@@ -92,6 +89,23 @@ func (s *Server) newControls() *http.ServeMux {
 	return mux
 }
 
+func (s *Server) push(_ control, p Push) any {
+	sha, err := s.applyPush(p)
+	return rest.Outcome(err, map[string]string{"sha": sha})
+}
+
+func (s *Server) reportRun(c control, r forge.Report) any {
+	return rest.Outcome(s.report(c.id(), r), done)
+}
+
+// jobLog is where the API's redirect leads. Like GitHub's storage, it asks for no token.
+func (s *Server) jobLog(c control) any {
+	if job := s.world.CheckRuns[c.id()]; job != nil {
+		return []byte(job.Log)
+	}
+	return forge.ErrNotFound
+}
+
 func outcome(result any) answer {
 	if err, failed := result.(error); failed {
 		return failure(err)
@@ -118,12 +132,7 @@ func (s *Server) changeQuirks(c control) any {
 	return quirks
 }
 
-func (s *Server) armFault(_ control, f Fault) any {
-	if err := s.addFault(f); err != nil {
-		return forge.Refuse(400, "%v", err)
-	}
-	return done
-}
+func (s *Server) armFault(_ control, f Fault) any { return rest.Outcome(s.addFault(f), done) }
 
 func (s *Server) changeToken(c control, in struct {
 	Permissions map[string]string `json:"permissions"`

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ const (
 	RateLimit      Effect = "rate_limit"           // the primary limit's answer
 	SecondaryLimit Effect = "secondary_rate_limit" // the secondary limit's answer
 	BadCredentials Effect = "bad_credentials"      // what an expired token gets
-	Stale          Effect = "stale"                // the previous answer to the same read; see KeepAnswers
+	Stale          Effect = "stale"                // the previous answer to the same read; see keepAnswers
 	Partial        Effect = "partial"              // a GraphQL answer with a field lost
 )
 
@@ -53,19 +52,23 @@ type Call struct {
 	After bool
 }
 
-// Hook is called before and after each API request, git fetch and git push, with no lock held, so it may block or use the
-// sandbox. It returns a fault or nil. After a fault that replaces the request, it is not called again for that request.
-type Hook func(Call) *Fault
-
-// SetHook installs a hook, or with nil removes it. It implies KeepAnswers.
-func (s *Server) SetHook(h Hook) {
-	s.KeepAnswers()
-	s.world.Peek(func() { s.hook = h })
+func newCall(kind string, t *forge.Token, r *http.Request, body []byte) *Call {
+	return &Call{Body: body, Request: Request{User: t.Name, Method: r.Method, Path: r.URL.Path, Kind: kind}}
 }
 
-// KeepAnswers starts remembering the last answer to each read, for Stale to serve. Adding any fault does so too.
-func (s *Server) KeepAnswers() { s.world.Peek(s.keepAnswers) }
+// Hook is called before and after each API request, git fetch and git push, with no lock held, so it may block or use
+// the sandbox. It returns a fault or nil. After a fault that replaces a request, it is not called again for that one.
+type Hook func(Call) *Fault
 
+// SetHook installs a hook, or with nil removes it.
+func (s *Server) SetHook(h Hook) {
+	s.world.Peek(func() {
+		s.keepAnswers()
+		s.hook = h
+	})
+}
+
+// keepAnswers starts remembering the last answer to each read, for Stale to serve. A hook or any fault turns it on.
 func (s *Server) keepAnswers() {
 	if s.answers == nil {
 		s.answers = map[string]answer{}
@@ -73,19 +76,18 @@ func (s *Server) keepAnswers() {
 }
 
 // AddFault arms a fault.
-func (s *Server) AddFault(f Fault) (err error) {
-	s.world.Peek(func() { err = s.addFault(f) })
-	return err
+func (s *Server) AddFault(f Fault) error {
+	return under(s.world.Peek, func() error { return s.addFault(f) })
 }
 
 func (s *Server) addFault(f Fault) error {
 	switch {
 	case !slices.Contains(effects, f.Effect):
-		return fmt.Errorf("the effect %q is not one of %q", f.Effect, effects)
+		return forge.Refuse(400, "the effect %q is not one of %q", f.Effect, effects)
 	case f.After && !f.replaces():
-		return fmt.Errorf("the effect %q cannot strike after a request", f.Effect)
+		return forge.Refuse(400, "the effect %q cannot strike after a request", f.Effect)
 	case f.Status != 0 && (f.Status < 400 || f.Status > 599):
-		return fmt.Errorf("the status %d is not an error", f.Status)
+		return forge.Refuse(400, "the status %d is not an error", f.Status)
 	}
 	f.Times = cmp.Or(f.Times, 1)
 	s.keepAnswers()
@@ -104,9 +106,10 @@ func (f Fault) lostField() string {
 
 func (f Fault) matches(c Call) bool {
 	is := func(wanted, value string) bool { return wanted == "" || wanted == value }
-	possible := f.replaces() || c.Kind == KindGraphQL && !c.Write || f.Effect == Stale && c.Kind == KindREST && !c.Write
-	return possible && f.Times != 0 && f.After == c.After && is(f.User, c.User) && is(f.Kind, c.Kind) && is(f.Method, c.Method) &&
-		(c.Write || !f.Write) && strings.Contains(c.Path, f.Path) && strings.Contains(string(c.Body), f.Body)
+	possible := f.replaces() || !c.Write && (c.Kind == KindGraphQL || f.Effect == Stale && c.Kind == KindREST)
+	return possible && f.Times != 0 && f.After == c.After && (c.Write || !f.Write) &&
+		is(f.User, c.User) && is(f.Kind, c.Kind) && is(f.Method, c.Method) &&
+		strings.Contains(c.Path, f.Path) && strings.Contains(string(c.Body), f.Body)
 }
 
 func (s *Server) faultFor(c Call) (fault Fault) {
@@ -130,28 +133,26 @@ func (s *Server) faultFor(c Call) (fault Fault) {
 	return fault
 }
 
-func (s *Server) faulty(c Call, f Fault) (a answer) {
+// faulty is the answer that a fault puts in place of the real one.
+func (s *Server) faulty(c Call, f Fault) answer {
 	wait, overGit := time.Duration(cmp.Or(f.Seconds, 60))*time.Second, c.Kind == KindFetch || c.Kind == KindPush
-	s.world.Peek(func() {
-		switch {
-		case f.Effect == Disconnect:
-		case f.Effect == BadCredentials && overGit:
-			a = gitRefusal(401, badGitCredentials)
-		case f.Effect == BadCredentials:
-			a = failure(errBadCredentials)
-		case f.Effect == ServerError:
-			status := cmp.Or(f.Status, http.StatusBadGateway)
-			a = failure(forge.Refuse(status, "%s", http.StatusText(status)))
-		case overGit:
-			a = gitRefusal(429, "This request was rate-limited due to too many requests.")
-		case f.Effect == SecondaryLimit:
-			a = s.secondaryLimit(c, wait)
-		default:
-			a = s.primaryLimit(c)
-			resource := map[string]string{KindREST: "core", KindGraphQL: "graphql"}[c.Kind]
-			quota{resource, 1000, 1000, s.world.Now().Add(wait)}.describe(a.header)
-		}
-	})
+	switch {
+	case f.Effect == Disconnect:
+		return answer{}
+	case f.Effect == BadCredentials && overGit:
+		return gitRefusal(401, badGitCredentials)
+	case f.Effect == BadCredentials:
+		return failure(errBadCredentials)
+	case f.Effect == ServerError:
+		status := cmp.Or(f.Status, http.StatusBadGateway)
+		return failure(forge.Refuse(status, "%s", http.StatusText(status)))
+	case overGit:
+		return gitRefusal(429, "This request was rate-limited due to too many requests.")
+	case f.Effect == SecondaryLimit:
+		return s.secondaryLimit(c, wait)
+	}
+	a, resource := s.primaryLimit(c), map[string]string{KindREST: "core", KindGraphQL: "graphql"}[c.Kind]
+	quota{resource, 1000, 1000, s.world.Now().Add(wait)}.describe(a.header)
 	return a
 }
 

@@ -22,20 +22,21 @@ func (s *Server) serveGit(r *http.Request, owner, name, service string, body []b
 		service, stage = r.URL.Query().Get("service"), "advertisement"
 	}
 	token, denied := s.authenticate(r, false)
-	session := smarthttp.Session{World: s.world, Token: token, V2: strings.Contains(r.Header.Get("Git-Protocol"), "version=2")}
+	v2 := strings.Contains(r.Header.Get("Git-Protocol"), "version=2")
+	session := smarthttp.Session{World: s.world, Token: token, V2: v2}
 	if denied != nil {
 		return gitRefusal(401, badGitCredentials)
 	}
-	if refusal, refused := s.admitGit(&session, owner, name, service); refused {
+	if refusal := s.admitGit(&session, owner, name, service); refusal.status != 0 {
 		return refusal
 	}
 	reply := func(body []byte, err error) answer {
 		if err != nil {
 			return gitRefusal(400, err.Error())
 		}
-		return render(rest.Reply{Status: 200, Header: http.Header{"Content-Type": {"application/x-" + service + "-" + stage}}, Body: body})
+		return answer{http.StatusOK, http.Header{"Content-Type": {"application/x-" + service + "-" + stage}}, body}
 	}
-	call := &Call{Request: Request{User: token.Name, Method: r.Method, Path: r.URL.Path, Kind: KindFetch}}
+	call := newCall(KindFetch, token, r, nil)
 	switch {
 	case stage == "advertisement":
 		return reply(session.Advertise(service), nil)
@@ -59,7 +60,8 @@ func (s *Server) serveGit(r *http.Request, owner, name, service string, body []b
 	})
 }
 
-func (s *Server) admitGit(session *smarthttp.Session, owner, name, service string) (refusal answer, refused bool) {
+// admitGit finds the session's repository. It returns no answer if the caller may go on.
+func (s *Server) admitGit(session *smarthttp.Session, owner, name, service string) (refusal answer) {
 	w, t := s.world, session.Token
 	w.Do(func() {
 		session.Repo = w.Repo(owner, name)
@@ -75,5 +77,5 @@ func (s *Server) admitGit(session *smarthttp.Session, owner, name, service strin
 			refusal = gitRefusal(403, "Permission to "+session.Repo.FullName()+".git denied to "+t.Login+".")
 		}
 	})
-	return refusal, refusal.status != 0
+	return refusal
 }

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -23,14 +25,11 @@ type Usage struct {
 }
 
 // Usage returns the consumption of a token, by its name in the request log.
-func (s *Server) Usage(user string) (u Usage) {
-	s.world.Peek(func() {
-		if m := s.meters[user]; m != nil {
-			u = m.usage
-		}
-	})
-	return u
+func (s *Server) Usage(user string) Usage {
+	return under(s.world.Peek, func() Usage { return s.usage(user) })
 }
+
+func (s *Server) usage(user string) Usage { return cmp.Or(s.meters[user], &meter{}).usage }
 
 // quota is an hourly allowance. Its hour starts with its first use.
 type quota struct {
@@ -66,8 +65,8 @@ func (s *Server) meter(t *forge.Token) *meter {
 }
 
 // metered charges for a call and makes it, unless a limit stands in the way.
-func (s *Server) metered(call Call, m *meter, q *quota, cost int, do func() answer) answer {
-	now := s.world.Now()
+func (s *Server) metered(call Call, fault Fault, m *meter, do func() answer) answer {
+	now, q := s.world.Now(), map[string]*quota{KindREST: &m.core, KindGraphQL: &m.points}[call.Kind]
 	m.writes = slices.DeleteFunc(m.writes, func(t time.Time) bool { return now.Sub(t) >= time.Hour })
 	if m.enforced && q.used >= q.limit {
 		m.usage.Limited++
@@ -77,8 +76,8 @@ func (s *Server) metered(call Call, m *meter, q *quota, cost int, do func() answ
 		m.usage.Limited++
 		return s.secondaryLimit(call, wait)
 	}
-	if q.used += cost; call.Kind == KindGraphQL {
-		m.usage.GraphQL, m.usage.Points = m.usage.GraphQL+1, m.usage.Points+cost
+	if q.used += max(call.Points, 1); call.Kind == KindGraphQL {
+		m.usage.GraphQL, m.usage.Points = m.usage.GraphQL+1, m.usage.Points+call.Points
 	} else {
 		m.usage.REST++
 	}
@@ -87,7 +86,7 @@ func (s *Server) metered(call Call, m *meter, q *quota, cost int, do func() answ
 			m.writes = append(m.writes, now)
 		}
 	}
-	return do()
+	return s.perhapsStale(call, fault, do)
 }
 
 // wait is how long until fewer than limit writes lie within the window.
@@ -98,23 +97,22 @@ func (m *meter) wait(limit int, window time.Duration, now time.Time) time.Durati
 	return m.writes[len(m.writes)-limit].Add(window).Sub(now)
 }
 
-func (q quota) numbers() map[string]int64 {
-	return map[string]int64{"limit": int64(q.limit), "used": int64(q.used), "remaining": int64(max(0, q.limit-q.used)), "reset": q.reset.Unix()}
+func (q quota) numbers() map[string]any {
+	left := max(0, q.limit-q.used)
+	return map[string]any{"limit": q.limit, "used": q.used, "remaining": left, "reset": q.reset.Unix()}
 }
 
 func (q quota) describe(h http.Header) {
 	h.Set("X-RateLimit-Resource", q.resource)
 	for name, value := range q.numbers() {
-		h.Set("X-RateLimit-"+name, strconv.FormatInt(value, 10))
+		h.Set("X-RateLimit-"+name, fmt.Sprint(value))
 	}
 }
 
 func (m *meter) overview() any {
 	search := quota{limit: 30, reset: m.core.reset}
-	return map[string]any{
-		"rate":      m.core.numbers(),
-		"resources": map[string]any{"core": m.core.numbers(), "graphql": m.points.numbers(), "search": search.numbers()},
-	}
+	resources := map[string]any{"core": m.core.numbers(), "graphql": m.points.numbers(), "search": search.numbers()}
+	return map[string]any{"rate": m.core.numbers(), "resources": resources}
 }
 
 func (s *Server) limited(call Call, message, anchor string) answer {
@@ -136,7 +134,8 @@ func (s *Server) primaryLimit(call Call) answer {
 }
 
 func (s *Server) secondaryLimit(call Call, wait time.Duration) answer {
-	a := s.limited(call, "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.", "#about-secondary-rate-limits")
+	a := s.limited(call, "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.",
+		"#about-secondary-rate-limits")
 	if !s.world.Quirks.NoRetryAfter {
 		a.header.Set("Retry-After", strconv.Itoa(int(wait.Seconds())))
 	}

@@ -31,29 +31,22 @@ type Exchange struct {
 	Response json.RawMessage `json:"response,omitempty"`
 }
 
-// recorder keeps one exchange of each shape, to be checked against GitHub's specifications. A nil one keeps nothing.
+// recorder keeps one exchange of each shape in a folder, if it has one, to be checked against GitHub's specifications.
 type recorder struct{ dir string }
 
 // recorded is shared by the sandboxes of a process, as is their file.
 var recorded sync.Map
 
-func newRecorder() *recorder {
-	if dir := os.Getenv(RecordVariable); dir != "" {
-		return &recorder{dir}
-	}
-	return nil
-}
-
 var numbers = regexp.MustCompile(`[0-9a-f]{40}|\d+`)
 
-func (r *recorder) graphQL(request graph.Request) {
-	if r != nil {
+func (r recorder) graphQL(request graph.Request) {
+	if r.dir != "" {
 		r.keep(numbers.ReplaceAllString(request.Query, "0"), Exchange{GraphQL: &request})
 	}
 }
 
-func (r *recorder) rest(c Call, path string, a answer) {
-	if r == nil {
+func (r recorder) rest(c Call, path string, a answer) {
+	if r.dir == "" {
 		return
 	}
 	e := Exchange{Method: c.Method, Path: path, Query: c.Query, Status: a.status}
@@ -66,7 +59,8 @@ func (r *recorder) rest(c Call, path string, a answer) {
 	var request, response any
 	_, _ = json.Unmarshal(e.Request, &request), json.Unmarshal(e.Response, &response) // either may be absent
 	query, _ := url.ParseQuery(c.Query)
-	r.keep(fmt.Sprint(c.Method, numbers.ReplaceAllString(path+query.Encode(), "0"), a.status, shape("", request), shape("", response)), e)
+	route := numbers.ReplaceAllString(path+query.Encode(), "0")
+	r.keep(fmt.Sprint(c.Method, route, a.status, shape("", request), shape("", response)), e)
 }
 
 // shape is a JSON value without its data, except for the words that schemas tend to enumerate.
@@ -85,14 +79,14 @@ func shape(key string, value any) string {
 		slices.Sort(parts)
 		return "[" + strings.Join(slices.Compact(parts), ",") + "]"
 	case string:
-		if slices.Contains([]string{"state", "status", "conclusion", "event", "type", "merge_method", "activity_type"}, key) {
+		if slices.Contains(strings.Fields("state status conclusion event type merge_method activity_type"), key) {
 			return v
 		}
 	}
 	return fmt.Sprintf("%T", value)
 }
 
-func (r *recorder) keep(shape string, e Exchange) {
+func (r recorder) keep(shape string, e Exchange) {
 	if _, repeat := recorded.LoadOrStore(r.dir+shape, true); !repeat {
 		if err := r.append(e); err != nil {
 			log.Printf("sandbox: cannot record to %s: %v", r.dir, err)
@@ -100,12 +94,13 @@ func (r *recorder) keep(shape string, e Exchange) {
 	}
 }
 
-func (r *recorder) append(e Exchange) error {
+func (r recorder) append(e Exchange) error {
 	line, err := json.Marshal(e)
 	if err = errors.Join(err, os.MkdirAll(r.dir, 0o777)); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(r.dir, fmt.Sprintf("%d.jsonl", os.Getpid())), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	name := filepath.Join(r.dir, fmt.Sprintf("%d.jsonl", os.Getpid()))
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
-// Package sandbox is a local stand-in for GitHub: its REST API, GraphQL API and git hosting, on loopback, over a real bare
-// repository. This package owns the server around them: credentials, rate limits, faults, records and test controls.
+// Package sandbox is a local stand-in for GitHub's REST API, GraphQL API and git hosting, over a real bare repository.
+// This package owns the loopback server around them: credentials, rate limits, faults, records and test controls.
 package sandbox
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -67,7 +68,7 @@ type Server struct {
 	world    *forge.World
 	http     *http.Server
 	controls *http.ServeMux
-	recorder *recorder
+	recorder recorder
 
 	// The world's lock guards the rest.
 	requests []Request
@@ -81,8 +82,10 @@ type Server struct {
 // New starts a sandbox.
 func New(o Options) (*Server, error) {
 	address, repository := cmp.Or(o.Listen, "127.0.0.1:0"), cmp.Or(o.Repository, "owner/repo")
-	if host, _, err := net.SplitHostPort(address); err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return nil, fmt.Errorf("the sandbox trusts every caller, so it listens only on a loopback address such as 127.0.0.1:0, not on %q", address)
+	host, _, err := net.SplitHostPort(address)
+	if err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return nil, fmt.Errorf("the sandbox trusts every caller, so it listens only on a loopback address such as "+
+			"127.0.0.1:0, not on %q", address)
 	}
 	owner, name, _ := strings.Cut(repository, "/")
 	if owner == "" || name == "" || strings.Contains(name, "/") {
@@ -99,7 +102,7 @@ func New(o Options) (*Server, error) {
 	root := "http://" + listener.Addr().String()
 	s := &Server{
 		urls: URLs{root, root + "/graphql", root, repository}, world: forge.New(store, owner, name, o.Start),
-		recorder: newRecorder(), meters: map[string]*meter{},
+		recorder: recorder{os.Getenv(RecordVariable)}, meters: map[string]*meter{},
 	}
 	if o.Enterprise {
 		s.urls.API, s.urls.GraphQL = root+"/api/v3", root+"/api/graphql"
@@ -121,25 +124,26 @@ func (s *Server) Close() error {
 	return err
 }
 
+// under gets a value under the world's lock, which is taken by its Do or its Peek.
+func under[T any](lock func(func()), get func() T) (value T) {
+	lock(func() { value = get() })
+	return value
+}
+
 // Advance moves the clock, after noticing any direct pushes.
 func (s *Server) Advance(d time.Duration) { s.world.Do(func() { s.world.Advance(d) }) }
 
 // Now is the sandbox's time.
-func (s *Server) Now() (now time.Time) {
-	s.world.Peek(func() { now = s.world.Now() })
-	return now
-}
+func (s *Server) Now() time.Time { return under(s.world.Peek, s.world.Now) }
 
 // Requests lists the API requests and git pushes so far.
-func (s *Server) Requests() (log []Request) {
-	s.world.Peek(func() { log = slices.Clone(s.requests) })
-	return log
+func (s *Server) Requests() []Request {
+	return under(s.world.Peek, func() []Request { return slices.Clone(s.requests) })
 }
 
 // Events lists what has happened after the event with a sequence number; 0 gives everything.
-func (s *Server) Events(after int) (events []Event) {
-	s.world.Do(func() { events = s.eventsAfter(after) })
-	return events
+func (s *Server) Events(after int) []Event {
+	return under(s.world.Do, func() []Event { return s.eventsAfter(after) })
 }
 
 func (s *Server) eventsAfter(seq int) []Event {

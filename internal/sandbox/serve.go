@@ -1,16 +1,21 @@
 package sandbox
 
 import (
+	"bytes"
 	"cmp"
 	"compress/gzip"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
+	"github.com/submitqueue/submit-queue/internal/sandbox/graph"
 	"github.com/submitqueue/submit-queue/internal/sandbox/rest"
 )
 
@@ -89,23 +94,89 @@ func (s *Server) send(w http.ResponseWriter, a answer) {
 	_, _ = w.Write(a.body) // the client may have gone
 }
 
-// exchange takes a call past the hook and the faults on its way to do, and again on its way back, and logs it. Do gets the
-// fault, if there is one that only it can bring about.
+// exchange makes a call and logs it. The hook and the faults can strike before and after do, which is given any fault
+// that changes an answer without replacing it.
 func (s *Server) exchange(call *Call, do func(Fault) answer) answer {
 	call.Time = s.Now()
 	var a answer
 	fault := s.faultFor(*call)
-	if fault.replaces() {
-		a = s.faulty(*call, fault)
-	} else {
+	if !fault.replaces() {
 		a = do(fault)
 		call.After, call.Status = true, a.status
-		if fault = s.faultFor(*call); fault.replaces() {
-			a = s.faulty(*call, fault)
-		}
+		fault = s.faultFor(*call)
+	}
+	if fault.replaces() {
+		s.world.Peek(func() { a = s.faulty(*call, fault) })
 	}
 	if call.Status = a.status; call.Kind != KindFetch {
 		s.world.Peek(func() { s.requests = append(s.requests, call.Request) })
 	}
 	return a
+}
+
+func (s *Server) serveREST(r *http.Request, escapedPath string, body []byte) answer {
+	path, _ := url.PathUnescape(escapedPath)
+	r = r.Clone(r.Context())
+	r.URL.Path, r.URL.RawPath = path, escapedPath
+	token, denied := s.authenticate(r, rest.AsApp(path))
+	call := newCall(KindREST, token, r, body)
+	call.Query, call.Write = r.URL.RawQuery, r.Method != http.MethodGet
+	return s.exchange(call, func(fault Fault) (a answer) {
+		if denied != nil {
+			return failure(denied)
+		}
+		s.world.Do(func() {
+			m := s.meter(token)
+			if path == "/rate_limit" {
+				a = success(m.overview())
+				return
+			}
+			a = s.metered(*call, fault, m, func() answer { return render(rest.Serve(s.world, token, r, body)) })
+			if !call.Write && a.status == http.StatusOK {
+				tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(append([]byte(secretOf(r)), a.body...)))
+				if a.header.Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
+					a.status, a.body, m.core.used = http.StatusNotModified, nil, m.core.used-1
+				}
+			}
+			m.core.describe(a.header)
+		})
+		s.recorder.rest(*call, escapedPath, a)
+		return a
+	})
+}
+
+func (s *Server) serveGraphQL(r *http.Request, body []byte) answer {
+	token, denied := s.authenticate(r, false)
+	if denied == nil && token.Login == "" {
+		denied = forge.Refuse(401, "This endpoint requires you to be authenticated.")
+	}
+	var request graph.Request
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	if decoder.UseNumber(); decoder.Decode(&request) != nil && denied == nil {
+		denied = forge.Refuse(400, "Problems parsing JSON")
+	}
+	op, problems := graph.Prepare(request)
+	call := newCall(KindGraphQL, token, r, body)
+	call.Path = "/graphql" // on Enterprise Server too
+	if op != nil {
+		call.Write, call.Points = op.Mutation, op.Cost
+		s.recorder.graphQL(request)
+	}
+	return s.exchange(call, func(fault Fault) (a answer) {
+		switch {
+		case denied != nil:
+			return failure(denied)
+		case op == nil:
+			return success(graph.Answer{Errors: problems})
+		}
+		s.world.Do(func() {
+			m := s.meter(token)
+			a = s.metered(*call, fault, m, func() answer {
+				budget := graph.Budget{Limit: m.points.limit, Used: m.points.used, Reset: m.points.reset}
+				return success(op.Execute(s.world, token, budget, fault.lostField()))
+			})
+			m.points.describe(a.header)
+		})
+		return a
+	})
 }

@@ -2,11 +2,16 @@ package actors
 
 import (
 	"bytes"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 )
 
 // Object is a request's JSON body.
@@ -65,7 +70,7 @@ func (s *Stage) locate(path string) string {
 	}
 }
 
-// act is a call that takes a moment.
+// act is a call after which the clock moves on by a Moment.
 func (s *Stage) act(user, method, path string, body, into any) error {
 	defer s.Advance(Moment)
 	return s.Call(user, method, path, body, into)
@@ -80,4 +85,21 @@ func list[T any](s *Stage, path string) (all []T, err error) {
 		all = append(all, items...)
 	}
 	return all, err
+}
+
+// AppID is the id of the sandbox's App.
+const AppID = "1"
+
+// One key serves every stage, since making one is slow.
+var appKey = sync.OnceValues(func() (*rsa.PrivateKey, error) { return rsa.GenerateKey(rand.Reader, 2048) })
+
+// AppKey registers a key for the App, and returns it as GitHub's download has it.
+func (s *Stage) AppKey() (string, error) {
+	key, err := appKey()
+	if err != nil {
+		return "", err
+	}
+	public := pem.EncodeToMemory(&pem.Block{Type: "RSA PUBLIC KEY", Bytes: x509.MarshalPKCS1PublicKey(&key.PublicKey)})
+	private := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	return string(private), s.Call(Owner, http.MethodPost, "/_sandbox/app", Object{"public_key": string(public)}, nil)
 }

@@ -3,6 +3,7 @@ package actors
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ func (s *Stage) Audit() error {
 	return err
 }
 
-// judge sees CI's results as they were when the ref moved.
+// judge notes a move that the queue had no right to make, by CI's results as they were when the ref moved.
 func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 	var breach string
 	switch {
@@ -40,7 +41,7 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 	case strings.HasPrefix(e.Ref, owedPrefix) && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
 	case e.Old == gitstore.Zero:
 		breach = "created"
-	case e.New == gitstore.Zero && s.record.merged[e.Old]: // GitHub tidies up in the merger's name
+	case e.New == gitstore.Zero && s.record.merged[e.Old]: // GitHub deletes a merged branch in the merger's name
 	case e.New == gitstore.Zero:
 		breach = "deleted"
 	case !s.Git.Contains(e.New, e.Old):
@@ -49,7 +50,8 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 		breach = "put a commit that CI had not passed on"
 	}
 	if breach != "" {
-		s.record.breaches = append(s.record.breaches, fmt.Errorf("audit: %s %s %s (%.7s to %.7s)", e.Actor, breach, e.Ref, e.Old, e.New))
+		err := fmt.Errorf("audit: %s %s %s (%.7s to %.7s)", e.Actor, breach, e.Ref, e.Old, e.New)
+		s.record.breaches = append(s.record.breaches, err)
 	}
 }
 
@@ -66,4 +68,76 @@ func (s *Stage) onPassedTrial(tree string) bool {
 		}
 		return false
 	})
+}
+
+// record is what the sandbox's events add up to, so far.
+type record struct {
+	seen     int
+	heads    map[int]string
+	pullsOf  map[string][]int // by every commit that has been a head
+	merged   map[string]bool  // by head
+	outcomes map[signal]Outcome
+	trials   []Trial
+	breaches []error
+}
+
+type signal struct {
+	sha   string
+	check Check
+}
+
+func (s *Stage) catchUp() *record {
+	r := &s.record
+	if r.seen == 0 {
+		r.heads, r.pullsOf = map[int]string{}, map[string][]int{}
+		r.merged, r.outcomes = map[string]bool{}, map[signal]Outcome{}
+	}
+	for _, e := range s.Events(r.seen) {
+		r.seen = e.Seq
+		switch e.Kind {
+		case "opened":
+			r.noteHead(e.Number, e.SHA)
+		case "head":
+			r.noteHead(e.Number, e.New)
+		case "merged":
+			r.merged[e.SHA] = true
+		case "status":
+			if !IsQueue(e.Actor) { // the queue's copy of a result proves nothing
+				r.noteOutcome(e, e.Name)
+			}
+		case "check_run":
+			r.noteOutcome(e, checkRunPrefix+e.Name)
+		case "run":
+			r.noteOutcome(e, path.Base(e.Name))
+		case "ref":
+			s.noteMove(e)
+		}
+	}
+	return r
+}
+
+func (r *record) noteHead(number int, sha string) {
+	if sha != "" { // an issue has none
+		r.heads[number], r.pullsOf[sha] = sha, append(r.pullsOf[sha], number)
+	}
+}
+
+func (r *record) noteOutcome(e sandbox.Event, check string) {
+	outcome := Outcome(e.State)
+	switch outcome {
+	case "queued", "in_progress", "waiting", "requested":
+		outcome = Pending
+	}
+	r.outcomes[signal{e.SHA, Check(check)}] = outcome
+}
+
+func (s *Stage) noteMove(e sandbox.Event) {
+	isTrial := e.Fork == "" && strings.HasPrefix(e.Ref, heads+trialPrefix)
+	if isTrial && e.New != gitstore.Zero {
+		trial := Trial{Branch: strings.TrimPrefix(e.Ref, heads), Tip: e.New, Pulls: s.named(e.New)}
+		s.record.trials = append(s.record.trials, trial)
+	}
+	if IsQueue(e.Actor) {
+		s.judge(e, isTrial)
+	}
 }

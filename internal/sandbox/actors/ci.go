@@ -32,7 +32,7 @@ const (
 	Failure Outcome = "failure"
 )
 
-// Sound is the default test: a file named bad* fails unless there is one named fix, and so do clash-a and clash-b together.
+// Sound is the default test. A file named bad* fails it unless there is one named fix. So does clash-a with clash-b.
 func (s *Stage) Sound(sha string) bool {
 	paths := s.Paths(sha)
 	has := func(path string) bool { return slices.Contains(paths, path) }
@@ -64,12 +64,13 @@ func (s *Stage) Report(sha string, c Check, outcome Outcome) error {
 		progress["name"], progress["head_sha"], progress["details_url"] = name, sha, link
 		return s.act("ci[bot]", http.MethodPost, "check-runs", progress, nil)
 	case !c.isWorkflow():
-		return s.act(Owner, http.MethodPost, "statuses/"+sha, Object{"context": name, "state": outcome, "target_url": link}, nil)
+		status := Object{"context": name, "state": outcome, "target_url": link}
+		return s.act(Owner, http.MethodPost, "statuses/"+sha, status, nil)
 	}
 	return s.ReportRuns(sha, c, progress)
 }
 
-// ReportRuns speaks for the runner of a workflow's unfinished runs on a commit, as POST /_sandbox/runs/ID does.
+// ReportRuns sends a runner's report for each unfinished run of a workflow on a commit.
 func (s *Stage) ReportRuns(sha string, workflow Check, report any) (err error) {
 	runs := s.unfinishedRuns(sha, workflow)
 	if len(runs) == 0 {
@@ -82,10 +83,11 @@ func (s *Stage) ReportRuns(sha string, workflow Check, report any) (err error) {
 }
 
 func (s *Stage) unfinishedRuns(sha string, workflow Check) []sandbox.Run {
-	return slices.DeleteFunc(s.Runs(), func(r sandbox.Run) bool { return r.SHA != sha || path.Base(r.Path) != string(workflow) || r.Done() })
+	other := func(r sandbox.Run) bool { return r.SHA != sha || path.Base(r.Path) != string(workflow) || r.Done() }
+	return slices.DeleteFunc(s.Runs(), other)
 }
 
-// Outcome is how a check stands on a commit, by CI's own last word. It is "" if CI has said nothing.
+// Outcome is what CI last reported for a check on a commit, or "".
 func (s *Stage) Outcome(sha string, c Check) Outcome { return s.catchUp().outcomes[signal{sha, c}] }
 
 // Owed lists the required checks that CI has yet to finish on a commit. A workflow that nothing started is not owed.
@@ -117,7 +119,7 @@ func (s *Stage) Finish(sha string, outcome Outcome) (err error) {
 // CITime is how long CI takes in Drain.
 const CITime = 5 * time.Minute
 
-// Drain takes turns between a run of the queue and CI, until a run leaves nothing to test. The outcome is as for Finish.
+// Drain runs the queue and CI in turn, until a run leaves nothing to test. The outcome is as for Finish.
 func (s *Stage) Drain(run func() error, outcome Outcome) error {
 	const rounds = 40
 	for range rounds {

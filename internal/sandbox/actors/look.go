@@ -3,7 +3,6 @@ package actors
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -118,12 +117,13 @@ func (s *Stage) Holds(t Trial, sha string) bool {
 	return s.Git.Contains(t.Tip, sha) || strings.Contains(s.Git.Commit(t.Tip).Message, cmp.Or(sha, "\x00"))
 }
 
-func (s *Stage) named(tip string) []int {
-	pulls := map[int]bool{}
+// named lists the pull requests whose heads, present or past, a commit's message names.
+func (s *Stage) named(tip string) (pulls []int) {
 	for head, numbers := range s.record.pullsOf {
 		if strings.Contains(s.Git.Commit(tip).Message, head) {
-			maps.Copy(pulls, numbers)
+			pulls = append(pulls, numbers...)
 		}
 	}
-	return slices.Sorted(maps.Keys(pulls))
+	slices.Sort(pulls)
+	return slices.Compact(pulls)
 }

@@ -31,18 +31,21 @@ type Proposal struct {
 
 // Open opens a pull request and returns its number.
 func (s *Stage) Open(p Proposal) (int, error) {
-	user, base, title, head := cmp.Or(p.User, p.Fork, Author), cmp.Or(p.Base, Base), cmp.Or(p.Title, "Add "+p.Branch), p.Branch
+	user, base, head := cmp.Or(p.User, p.Fork, Author), cmp.Or(p.Base, Base), p.Branch
 	if p.Fork != "" {
 		head = p.Fork + ":" + p.Branch
 	}
 	if len(p.Files) > 0 {
-		push := sandbox.Push{User: user, Fork: p.Fork, Branch: p.Branch, From: cmp.Or(p.From, base), Files: p.Files, Message: "Work on " + p.Branch}
+		push := sandbox.Push{User: user, Fork: p.Fork, Branch: p.Branch, From: cmp.Or(p.From, base)}
+		push.Files, push.Message = p.Files, "Work on "+p.Branch
 		if _, err := s.Push(push); err != nil {
 			return 0, err
 		}
 	}
 	var pull Pull
-	err := s.act(user, http.MethodPost, "pulls", Object{"head": head, "base": base, "title": title, "body": p.Body, "draft": p.Draft}, &pull)
+	title := cmp.Or(p.Title, "Add "+p.Branch)
+	body := Object{"head": head, "base": base, "title": title, "body": p.Body, "draft": p.Draft}
+	err := s.act(user, http.MethodPost, "pulls", body, &pull)
 	return pull.Number, err
 }
 
@@ -55,7 +58,8 @@ func (s *Stage) RequestChanges(user string, number int) error {
 }
 
 func (s *Stage) review(user string, number int, event string) error {
-	return s.act(user, http.MethodPost, fmt.Sprintf("pulls/%d/reviews", number), Object{"event": event, "body": "I have read it."}, nil)
+	review := Object{"event": event, "body": "I have read it."}
+	return s.act(user, http.MethodPost, fmt.Sprintf("pulls/%d/reviews", number), review, nil)
 }
 
 // AddLabel labels a pull request or an issue.
@@ -87,7 +91,7 @@ func (s *Stage) MakeDraft(user string, number int, draft bool) error {
 	}
 	var answer struct{ Errors []struct{ Message string } }
 	query := fmt.Sprintf("mutation { %s(input: {pullRequestId: %q}) { clientMutationId } }", mutation, pull.NodeID)
-	if err = s.act(user, http.MethodPost, "/graphql", Object{"query": query}, &answer); err == nil && len(answer.Errors) > 0 {
+	if err = s.act(user, http.MethodPost, "/graphql", Object{"query": query}, &answer); len(answer.Errors) > 0 {
 		return fmt.Errorf("%s: %s", mutation, answer.Errors[0].Message)
 	}
 	return err
@@ -106,7 +110,8 @@ func (s *Stage) SetState(user string, number int, state string) error {
 // OpenIssue opens an issue and returns its number.
 func (s *Stage) OpenIssue(user, title string, labels ...string) (int, error) {
 	var issue struct{ Number int }
-	err := s.act(user, http.MethodPost, "issues", Object{"title": title, "labels": append([]string{}, labels...)}, &issue)
+	body := Object{"title": title, "labels": append([]string{}, labels...)}
+	err := s.act(user, http.MethodPost, "issues", body, &issue)
 	return issue.Number, err
 }
 

@@ -16,7 +16,8 @@ func cookbook() actors.Files {
 	files := frontPage("Recipes")
 	files["stock.md"] = new("Simmer onions, carrots and celery for an hour.\n")
 	files[config.Path] = new("workflows: [" + workflow + "]\napprovals: 1\n")
-	files[".github/workflows/"+workflow] = new("on: [push, workflow_dispatch]\njobs:\n  links: {runs-on: ubuntu-latest, steps: [{run: check-links}]}\n")
+	files[".github/workflows/"+workflow] = new("on: [push, workflow_dispatch]\njobs:\n" +
+		"  links: {runs-on: ubuntu-latest, steps: [{run: check-links}]}\n")
 	return files
 }
 
@@ -30,18 +31,20 @@ func frontPage(title string) actors.Files {
 type change struct {
 	author, branch, title string
 	files                 actors.Files
-	unapproved            bool
 }
 
+// unapproved is the branch that the reviewer asks to merge without approving it.
+const unapproved = "tart"
+
 var changes = []change{
-	{author: "alice", branch: "pancakes", title: "Add pancakes", files: page("pancakes.md", "Whisk flour, eggs and milk.")},
-	{author: "carol", branch: "soup", title: "Add tomato soup", files: page("soup.md", "Cook tomatoes in [stock](stock.md).")},
-	{author: "dave", branch: "risotto", title: "Add risotto", files: page("risotto.md", "Stir [stock](stok.md) into rice.")},
-	{author: "erin", branch: "flatbread", title: "Add flatbread", files: page("flatbread.md", "Knead flour with yoghurt.")},
-	{author: "alice", branch: "salad", title: "Add fennel salad", files: page("salad.md", "Shave fennel over oranges.")},
-	{author: "dave", branch: "title", title: "Rename the book", files: frontPage("Dinner")},
-	{author: "carol", branch: "tart", title: "Add lemon tart", files: page("tart.md", "Bake lemon curd in pastry."), unapproved: true},
-	{author: "erin", branch: "dal", title: "Add dal", files: page("dal.md", "Boil lentils in [stock](stock.md).")},
+	{"alice", "pancakes", "Add pancakes", page("pancakes.md", "Whisk flour, eggs and milk.")},
+	{"carol", "soup", "Add tomato soup", page("soup.md", "Cook tomatoes in [stock](stock.md).")},
+	{"dave", "risotto", "Add risotto", page("risotto.md", "Stir [stock](stok.md) into rice.")},
+	{"erin", "flatbread", "Add flatbread", page("flatbread.md", "Knead flour with yoghurt.")},
+	{"alice", "salad", "Add fennel salad", page("salad.md", "Shave fennel over oranges.")},
+	{"dave", "title", "Rename the book", frontPage("Dinner")},
+	{"carol", unapproved, "Add lemon tart", page("tart.md", "Bake lemon curd in pastry.")},
+	{"erin", "dal", "Add dal", page("dal.md", "Boil lentils in [stock](stock.md).")},
 }
 
 var link = regexp.MustCompile(`\]\(([^)]+)\)`)

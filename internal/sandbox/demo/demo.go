@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,7 @@ type Options struct {
 	Midway func(context.Context, *github.Client) error
 }
 
-// story is one telling.
+// story is one run of the demo.
 type story struct {
 	Options
 	stage  *actors.Stage
@@ -54,18 +55,21 @@ func Run(ctx context.Context, o Options) (err error) {
 	s.stage.Required = []actors.Check{workflow}
 	urls := s.stage.URLs()
 	s.client, err = github.New(github.Options{
-		Repository: urls.Repository, APIURL: urls.API, GraphQLURL: urls.GraphQL, ServerURL: urls.Server, Token: "actions", Clock: s,
+		Repository: urls.Repository, APIURL: urls.API, GraphQLURL: urls.GraphQL, ServerURL: urls.Server,
+		Token: "actions", Clock: s,
 	})
 	if err != nil {
 		return err
 	}
-	return s.tell(ctx)
+	return s.play(ctx)
 }
 
-func (s *story) tell(ctx context.Context) error {
-	s.printf("A cookbook on a local stand-in for GitHub. CI checks its links, and takes %.0f minutes.\n\n", ciTime.Minutes())
+func (s *story) play(ctx context.Context) error {
+	s.printf("A cookbook on a local stand-in for GitHub. CI checks its links, and takes %.0f minutes.\n\n",
+		ciTime.Minutes())
 	s.root = s.stage.Tip(actors.Base)
-	if _, err := s.stage.Push(sandbox.Push{Branch: actors.Base, Message: "Name the book", Files: frontPage("Supper")}); err != nil {
+	rename := sandbox.Push{Branch: actors.Base, Message: "Name the book", Files: frontPage("Supper")}
+	if _, err := s.stage.Push(rename); err != nil {
 		return err
 	}
 	if err := s.propose(len(changes) - 1); err != nil {
@@ -76,7 +80,8 @@ func (s *story) tell(ctx context.Context) error {
 		if err := s.latecomer(); err != nil {
 			return err
 		}
-		if _, err := engine.Run(ctx, engine.Options{GitHub: s.client, Wait: 6 * time.Hour, Poll: time.Minute, Clock: s, Log: s.hear}); err != nil {
+		o := engine.Options{GitHub: s.client, Wait: 6 * time.Hour, Poll: time.Minute, Clock: s, Log: s.log}
+		if _, err := engine.Run(ctx, o); err != nil {
 			return err
 		}
 		if !s.landed {
@@ -98,7 +103,7 @@ func (s *story) propose(count int) error {
 			p.Fork = c.author
 		}
 		number, err := s.stage.Open(p)
-		if err == nil && !c.unapproved {
+		if err == nil && c.branch != unapproved {
 			err = s.stage.Approve(actors.Reviewer, number)
 		}
 		if err == nil {
@@ -121,8 +126,8 @@ func (s *story) latecomer() error {
 	return s.propose(len(changes) - s.opened)
 }
 
-// hear prints what the queue does, less the chores. A trial gets its line when it ends.
-func (s *story) hear(d queue.LogEntry) {
+// log prints what the queue does, apart from labels and dispatches. A trial gets its line when it ends.
+func (s *story) log(d queue.LogEntry) {
 	s.landed = s.landed || d.Kind == queue.DidLand
 	switch d.Kind {
 	case queue.DidStart:
@@ -145,3 +150,34 @@ func (s *story) say(format string, args ...any) {
 }
 
 func (s *story) printf(format string, args ...any) { fmt.Fprintf(s.Out, format, args...) }
+
+// ending prints each pull request's fate, as the queue reads it afresh, and what the base's history says.
+func (s *story) ending(ctx context.Context) error {
+	var numbers []queue.Number
+	for i := range changes {
+		numbers = append(numbers, queue.Number(i+1))
+	}
+	view, err := engine.Look(ctx, engine.Options{GitHub: s.client, Clock: s}, numbers...)
+	if err != nil {
+		return err
+	}
+	s.printf("\n")
+	byNumber := func(a, b queue.Verdict) int { return int(a.Pull.Number - b.Pull.Number) }
+	for _, v := range slices.SortedFunc(slices.Values(view.Bases[0].Verdicts), byNumber) {
+		s.printf("%s %-17s %s\n", v.Pull.Number, v.Pull.Title, wording.Headline(v))
+	}
+	s.printf("\n$ git log --merges %s\n", actors.Base)
+	for c := s.stage.Git.Commit(s.stage.Tip(actors.Base)); len(c.Parents) > 1; c = s.stage.Git.Commit(c.Parents[0]) {
+		paragraphs := strings.SplitN(c.Message, "\n\n", 3)
+		s.printf("%.7s %s\n", c.SHA, strings.Join(paragraphs[:min(len(paragraphs), 2)], "\n        "))
+	}
+	return nil
+}
+
+func pulls(numbers []queue.Number) string {
+	var all []string
+	for _, n := range numbers {
+		all = append(all, n.String())
+	}
+	return strings.Join(all, " ")
+}

@@ -1,10 +1,14 @@
 package forge
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
 
 func (w *World) opinions(p *Issue, state string) []*Review {
@@ -14,17 +18,21 @@ func (w *World) opinions(p *Issue, state string) []*Review {
 func (w *World) missingApprovals(rule Policy, p *Issue) findings {
 	var f findings
 	approvals := w.opinions(p, "APPROVED")
-	f.add(len(approvals) < rule.Approvals && rule.Approvals == 1, "At least 1 approving review is required by reviewers with write access.")
-	f.add(len(approvals) < rule.Approvals && rule.Approvals > 1, "At least %d approving reviews are required by reviewers with write access.", rule.Approvals)
-	f.add(rule.LastPush && !slices.ContainsFunc(approvals, func(r *Review) bool { return r.Author != p.lastPusher && r.ID > p.pushedAt }),
+	needed := fmt.Sprintf("%d approving reviews are", rule.Approvals)
+	if rule.Approvals == 1 {
+		needed = "1 approving review is"
+	}
+	f.add(len(approvals) < rule.Approvals, "At least %s required by reviewers with write access.", needed)
+	coversLastPush := func(r *Review) bool { return r.Author != p.lastPusher && r.ID > p.pushedAt }
+	f.add(rule.LastPush && !slices.ContainsFunc(approvals, coversLastPush),
 		"New changes require approval from someone other than the last pusher.")
 	if !rule.CodeOwners {
 		return f
 	}
 	for _, owners := range w.codeOwners(p) {
 		if !slices.ContainsFunc(approvals, func(r *Review) bool { return slices.Contains(owners, r.Author) }) {
-			f.add(true, "Waiting on code owner review from %s.", strings.Join(Map(owners, func(u *User) string { return u.Login }), " and/or "))
-			break
+			logins := Map(owners, func(u *User) string { return u.Login })
+			return append(f, "Waiting on code owner review from "+strings.Join(logins, " and/or ")+".")
 		}
 	}
 	return f
@@ -32,7 +40,8 @@ func (w *World) missingApprovals(rule Policy, p *Issue) findings {
 
 func (w *World) reviewViolations(rule Policy, p *Issue) findings {
 	f := append(w.missingApprovals(rule, p), w.missingTeams(rule, p)...)
-	f.add(rule.has["pull_request"] && len(w.opinions(p, "CHANGES_REQUESTED")) > 0, "1 review requesting changes by reviewers with write access.")
+	f.add(rule.Has["pull_request"] && len(w.opinions(p, "CHANGES_REQUESTED")) > 0,
+		"1 review requesting changes by reviewers with write access.")
 	f.add(rule.Threads && slices.ContainsFunc(p.Threads, func(t *Thread) bool { return !t.Resolved }),
 		"A conversation must be resolved before this pull request can be merged.")
 	return f
@@ -102,4 +111,38 @@ func owns(pattern, path string) bool {
 	file, _ := doublestar.Match(pattern, path)
 	below, _ := doublestar.Match(pattern+"/**/*", path)
 	return file && !folderOnly || below && !strings.HasSuffix(pattern, "/*")
+}
+
+// Team is a team of the organisation that owns the repository.
+type Team struct {
+	ID      int64
+	Slug    string
+	Members []*User
+}
+
+// TeamRule is one entry of a pull request rule's required reviewers.
+type TeamRule struct {
+	Patterns  []string `json:"file_patterns"`
+	Approvals int      `json:"minimum_approvals"`
+	Reviewer  struct{ ID int64 }
+}
+
+// SaveTeam adds a team, or replaces the one with its id.
+func (w *World) SaveTeam(team *Team) {
+	w.Teams = append(Filter(w.Teams, func(old *Team) bool { return old.ID != team.ID }), team)
+}
+
+func (r TeamRule) covers(file gitstore.Change) bool { return lastMatch(r.Patterns, file.Path, owns) }
+
+func (w *World) missingTeams(rule Policy, p *Issue) findings {
+	var f findings
+	for _, required := range rule.Reviewers {
+		named := func(t *Team) bool { return t.ID == required.Reviewer.ID }
+		team := cmp.Or(Find(w.Teams, named), &Team{Slug: "a deleted team"})
+		byMember := func(r *Review) bool { return slices.Contains(team.Members, r.Author) }
+		have := Filter(w.opinions(p, "APPROVED"), byMember)
+		f.add(len(have) < required.Approvals && slices.ContainsFunc(w.Files(p), required.covers),
+			"Waiting on required approvals from %s/%s.", w.Owner, team.Slug)
+	}
+	return f
 }

@@ -20,11 +20,15 @@ type Status struct {
 	TargetURL   string    `json:"target_url"`
 }
 
+func (s *Status) sameContext(other *Status) bool { return strings.EqualFold(s.Context, other.Context) }
+
 // Progress is how far a check run or a suite has come.
 type Progress struct {
 	Status     string `json:"status"`
 	Conclusion string `json:"conclusion,omitempty"`
 }
+
+var queued, cancelled = Progress{Status: "queued"}, Progress{"completed", "cancelled"}
 
 // Done reports whether it has completed.
 func (p Progress) Done() bool { return p.Status == "completed" }
@@ -36,15 +40,16 @@ func (p Progress) Passed() bool {
 
 // normal fills in what a conclusion implies, and refuses unknown words.
 func (p Progress) normal(moreConclusions ...string) (Progress, error) {
-	conclusions := append(moreConclusions, "success", "failure", "neutral", "cancelled", "skipped", "timed_out", "action_required")
+	statuses := []string{"queued", "in_progress", "completed", "waiting", "requested", "pending"}
+	conclusions := []string{"success", "failure", "neutral", "cancelled", "skipped", "timed_out", "action_required"}
 	if p.Conclusion != "" {
 		p.Status = "completed"
 	}
 	p.Status = cmp.Or(p.Status, "queued")
 	switch {
-	case !slices.Contains([]string{"queued", "in_progress", "completed", "waiting", "requested", "pending"}, p.Status):
+	case !slices.Contains(statuses, p.Status):
 		return p, Invalid("CheckRun", "status", "invalid")
-	case p.Done() && !slices.Contains(conclusions, p.Conclusion):
+	case p.Done() && !slices.Contains(append(conclusions, moreConclusions...), p.Conclusion):
 		return p, Invalid("CheckRun", "conclusion", "invalid")
 	}
 	return p, nil
@@ -63,11 +68,7 @@ type Suite struct {
 
 // Latest leaves out the check runs that a namesake in this suite has replaced.
 func (s *Suite) Latest() []*CheckRun {
-	var latest []*CheckRun
-	for _, c := range s.Checks {
-		latest = append(slices.DeleteFunc(latest, func(old *CheckRun) bool { return old.Name == c.Name }), c)
-	}
-	return latest
+	return newest(s.Checks, func(a, b *CheckRun) bool { return a.Name == b.Name })
 }
 
 // CheckRun is a check run, which in a workflow run's suite is a job.
@@ -83,7 +84,6 @@ type CheckRun struct {
 // AddStatus posts a status.
 func (w *World) AddStatus(by *User, s *Status) error {
 	s.Context = cmp.Or(s.Context, "default")
-	namesakes := Filter(w.statuses[s.SHA], func(old *Status) bool { return strings.EqualFold(old.Context, s.Context) })
 	switch {
 	case !slices.Contains([]string{"error", "failure", "pending", "success"}, s.State):
 		return Invalid("Status", "state", "state is not included in the list")
@@ -93,78 +93,75 @@ func (w *World) AddStatus(by *User, s *Status) error {
 		return Invalid("Status", "description", "description doesn't accept 4-byte Unicode")
 	case s.TargetURL != "" && !strings.HasPrefix(s.TargetURL, "http://") && !strings.HasPrefix(s.TargetURL, "https://"):
 		return Invalid("Status", "target_url", "target_url must use http(s) scheme")
-	case len(namesakes) >= 1000:
+	case len(Filter(w.Statuses[s.SHA], s.sameContext)) >= 1000:
 		return Invalid("Status", "", "This SHA and context has reached the maximum number of statuses.")
 	}
 	s.ID, s.Creator, s.Created = w.largeID(), by, w.Now()
-	w.statuses[s.SHA] = append(w.statuses[s.SHA], s)
+	w.Statuses[s.SHA] = append(w.Statuses[s.SHA], s)
 	w.record(by, Event{Kind: "status", ID: s.ID, SHA: s.SHA, Name: s.Context, State: s.State, Body: s.Description})
 	return nil
 }
 
-// Statuses is a commit's whole history of statuses, oldest first.
-func (w *World) Statuses(sha string) []*Status { return w.statuses[sha] }
-
 // LatestStatuses has the newest status of each context.
 func (w *World) LatestStatuses(sha string) []*Status {
-	var latest []*Status
-	for _, s := range w.statuses[sha] {
-		latest = append(slices.DeleteFunc(latest, func(old *Status) bool { return strings.EqualFold(old.Context, s.Context) }), s)
-	}
-	return latest
+	return newest(w.Statuses[sha], (*Status).sameContext)
 }
 
 // Combined sums up statuses and check runs. With none at all it is "pending".
 func Combined(statuses []*Status, checks []*CheckRun) string {
 	states := setOf(Map(statuses, func(s *Status) string { return s.State }))
-	for _, c := range checks {
-		switch {
-		case !c.Done():
-			states["pending"] = true
-		case c.Passed():
-			states["success"] = true
-		default:
-			states["failure"] = true
-		}
-	}
+	pending := func(c *CheckRun) bool { return !c.Done() }
+	failed := func(c *CheckRun) bool { return c.Done() && !c.Passed() }
 	switch {
-	case states["failure"] || states["error"]:
+	case states["failure"] || states["error"] || slices.ContainsFunc(checks, failed):
 		return "failure"
-	case states["pending"] || len(states) == 0:
+	case states["pending"] || len(statuses)+len(checks) == 0 || slices.ContainsFunc(checks, pending):
 		return "pending"
 	}
 	return "success"
 }
 
-// Suites lists a commit's check suites, oldest first.
-func (w *World) Suites(sha string) []*Suite { return w.suites[sha] }
+// countedSuites leaves out the suites of dispatched runs, unless they count.
+func (w *World) countedSuites(sha string, dispatchedCount bool) []*Suite {
+	return Filter(w.Suites[sha], func(s *Suite) bool {
+		return s.Run == nil || s.Run.Event != "workflow_dispatch" || dispatchedCount
+	})
+}
 
-// CheckRun returns the check run or job with an id, or nil.
-func (w *World) CheckRun(id int64) *CheckRun { return w.checkRuns[id] }
+// LatestChecks joins the latest check runs of some suites.
+func LatestChecks(suites []*Suite) []*CheckRun { return slices.Concat(Map(suites, (*Suite).Latest)...) }
+
+// Rollup has the statuses and check runs that GitHub shows beside a commit.
+func (w *World) Rollup(sha string) ([]*Status, []*CheckRun) {
+	return w.LatestStatuses(sha), LatestChecks(w.countedSuites(sha, w.Quirks.DispatchedChecksInRollup))
+}
 
 func (w *World) newSuite(app *User, sha, branch string) *Suite {
-	s := &Suite{Progress: Progress{Status: "queued"}, ID: w.largeID(), SHA: sha, Branch: branch, App: app, Created: w.Now(), Updated: w.Now()}
-	w.suites[sha] = append(w.suites[sha], s)
+	s := &Suite{Progress: queued, ID: w.largeID(), SHA: sha, Branch: branch, App: app, Created: w.Now()}
+	s.Updated = s.Created
+	w.Suites[sha] = append(w.Suites[sha], s)
 	return s
 }
 
 func (w *World) newCheck(s *Suite, name string) *CheckRun {
 	c := &CheckRun{ID: w.largeID(), Suite: s, Name: name, Created: w.Now(), Started: w.Now()}
-	s.Checks, w.checkRuns[c.ID] = append(s.Checks, c), c
+	s.Checks, w.CheckRuns[c.ID] = append(s.Checks, c), c
 	return c
 }
 
 // AddCheckRun creates a check run in the app's suite for a commit.
 func (w *World) AddCheckRun(app *User, sha, name string, p Progress) (*CheckRun, error) {
-	if _, err := p.normal(); err != nil {
+	p, err := p.normal()
+	if err != nil {
 		return nil, err
 	}
-	suite := Find(w.suites[sha], func(s *Suite) bool { return s.App == app && s.Run == nil })
+	suite := Find(w.Suites[sha], func(s *Suite) bool { return s.App == app && s.Run == nil })
 	if suite == nil {
 		suite = w.newSuite(app, sha, "")
 	}
 	c := w.newCheck(suite, name)
-	return c, w.SetProgress(c, p)
+	w.progress(c, p)
+	return c, nil
 }
 
 // SetProgress moves a check run on.

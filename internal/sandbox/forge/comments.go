@@ -1,6 +1,10 @@
 package forge
 
-import "strings"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 func checkComment(body string) error {
 	if strings.TrimSpace(body) == "" {
@@ -20,7 +24,7 @@ func (w *World) AddComment(by *User, i *Issue, body string) (*Comment, error) {
 	}
 	c := w.newComment(by, i, body)
 	i.Comments = append(i.Comments, c)
-	w.happen(by, i, Item{Type: "IssueComment", Comment: c}, Event{Kind: "comment", ID: c.ID, Body: body})
+	w.recordItem(by, i, Item{Type: "IssueComment", Comment: c}, Event{Kind: "comment", ID: c.ID, Body: body})
 	return c, nil
 }
 
@@ -37,16 +41,17 @@ func (w *World) EditComment(by *User, c *Comment, body string) error {
 // DeleteComment removes a comment, from the timeline too.
 func (w *World) DeleteComment(by *User, c *Comment) {
 	i := c.Issue
-	i.Comments = Filter(i.Comments, func(other *Comment) bool { return other != c })
+	i.Comments = Without(i.Comments, c)
 	i.Timeline = Filter(i.Timeline, func(item *Item) bool { return item.Comment != c })
 	w.recordOn(by, i, Event{Kind: "comment_deleted", ID: c.ID})
 }
 
 // Comments lists the comments of all issues and pull requests.
 func (w *World) Comments() []*Comment {
-	var all []*Comment
-	for _, i := range w.Issues {
-		all = append(all, i.Comments...)
-	}
-	return all
+	return slices.Concat(Map(w.Issues, func(i *Issue) []*Comment { return i.Comments })...)
+}
+
+// CommentURL is the web address of a comment.
+func (w *World) CommentURL(c *Comment) string {
+	return fmt.Sprintf("%s#issuecomment-%d", w.IssueURL(c.Issue), c.ID)
 }

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,36 +10,40 @@ import (
 )
 
 // judgeWorkflows lets a token without the workflows permission push only workflow files that some branch already has.
-func (w *World) judgeWorkflows(t *Token, u Update) *Refusal {
+func (w *World) judgeWorkflows(t *Token, u Update) *PushRejected {
 	if t.Scopes == nil || t.Scopes["workflows"] == "write" || u.New == gitstore.Zero {
 		return nil
 	}
 	for _, c := range w.Git.Touched(u.Old, u.New, workflowFolder) {
 		holds := func(r Ref) bool { return w.Git.Lookup(r.SHA, c.Path).SHA == c.New }
-		if c.New == "" || holds(Ref{SHA: w.Tip(w.Git.Head())}) || slices.ContainsFunc(w.Refs(w.Main, Heads), holds) {
+		if c.New == "" || holds(Ref{SHA: w.DefaultTip()}) || slices.ContainsFunc(w.Refs(w.Main, Heads), holds) {
 			continue
 		}
-		format := "refusing to allow a GitHub App to create or update workflow `%s` without `workflows` permission"
+		who, lacking := "GitHub App", "`workflows` permission"
 		if !t.Bot() {
-			format = "refusing to allow a Personal Access Token to create or update workflow `%s` without `workflow` scope"
+			who, lacking = "Personal Access Token", "`workflow` scope"
 		}
-		return &Refusal{Reason: fmt.Sprintf(format, c.Path), Status: 403}
+		const format = "refusing to allow a %s to create or update workflow `%s` without %s"
+		return &PushRejected{Reason: fmt.Sprintf(format, who, c.Path, lacking), Status: 403}
 	}
 	return nil
 }
 
-func (w *World) judgeRules(t *Token, u Update) *Refusal {
+func (w *World) judgeRules(t *Token, u Update) *PushRejected {
 	branch := strings.TrimPrefix(u.Ref, Heads)
-	broken, classic := firstBroken(w.policies(branch, t.User, false), func(p Policy) []string { return w.pushViolations(p, branch, u) })
+	violations := func(p Policy) []string { return w.pushViolations(p, branch, u) }
+	broken, classic := firstBroken(w.policies(branch, t.User, false), violations)
 	if broken == nil {
 		return nil
 	}
-	r := &Refusal{Status: 422, Reason: "push declined due to repository rule violations", Violations: broken, Remote: []string{
+	r := &PushRejected{Status: 422, Reason: "push declined due to repository rule violations", Violations: broken}
+	r.Remote = []string{
 		"error: GH013: Repository rule violations found for " + u.Ref + ".",
 		"Review all repository rules at " + w.URL("/rules?ref=%s", strings.ReplaceAll(u.Ref, "/", "%2F")),
-	}}
+	}
 	if classic {
-		r.Reason, r.Remote = "protected branch hook declined", []string{"error: GH006: Protected branch update failed for " + u.Ref + "."}
+		r.Reason = "protected branch hook declined"
+		r.Remote = []string{"error: GH006: Protected branch update failed for " + u.Ref + "."}
 	}
 	for _, violation := range broken {
 		r.Remote = append(r.Remote, "", "- "+violation)
@@ -53,10 +58,16 @@ func firstBroken(policies []Policy, violations func(Policy) []string) (broken []
 			return violations(p), true
 		}
 		if !p.classic {
-			broken = append(broken, Filter(violations(p), func(v string) bool { return !slices.Contains(broken, v) })...)
+			isNew := func(v string) bool { return !slices.Contains(broken, v) }
+			broken = append(broken, Filter(violations(p), isNew)...)
 		}
 	}
 	return broken, false
+}
+
+// Violated is the REST API's answer to a change that rulesets forbid.
+func Violated(status int, violations []string) error {
+	return Refuse(status, "Repository rule violations found\n\n%s\n\n", strings.Join(violations, "\n\n"))
 }
 
 type findings []string
@@ -70,20 +81,20 @@ func (f *findings) add(found bool, format string, args ...any) {
 func (w *World) pushViolations(p Policy, branch string, u Update) []string {
 	var f findings
 	if u.New == gitstore.Zero {
-		f.add(p.has["deletion"], "Cannot delete this branch")
+		f.add(p.Has["deletion"], "Cannot delete this branch")
 		return f
 	}
 	created := u.Old == gitstore.Zero
 	added := w.Git.Range(u.New, u.Old)
 	if created {
-		added = w.Git.Range(u.New, w.Tip(w.Git.Head()))
-	}
-	f.add(created && p.has["creation"], "Cannot create ref due to creations being restricted.")
-	f.add(!created && p.has["non_fast_forward"] && !w.Git.Contains(u.New, u.Old), "Cannot force-push to this branch")
-	if !created {
+		added = w.Git.Range(u.New, w.DefaultTip())
+		f.add(p.Has["creation"], "Cannot create ref due to creations being restricted.")
+	} else {
+		f.add(p.Has["non_fast_forward"] && !w.Git.Contains(u.New, u.Old), "Cannot force-push to this branch")
 		f = append(f, p.restricted()...)
-		f.add(p.has["pull_request"] && !w.throughPulls(p, branch, u, added), "Changes must be made through a pull request.")
-		f.add(p.has["merge_queue"], "Changes must be made through the merge queue")
+		f.add(p.Has["pull_request"] && !w.throughPulls(p, branch, u, added),
+			"Changes must be made through a pull request.")
+		f.add(p.Has["merge_queue"], "Changes must be made through the merge queue")
 	}
 	f = append(f, w.historyViolations(p, added)...)
 	if !created || !p.FreeCreation {
@@ -94,18 +105,19 @@ func (w *World) pushViolations(p Policy, branch string, u Update) []string {
 
 func (p Policy) restricted() findings {
 	var f findings
-	f.add(p.has["update"] && p.classic, "You're not authorized to push to this branch.")
-	f.add(p.has["update"] && !p.classic, "Cannot update this protected ref.")
+	f.add(p.Has["update"] && p.classic, "You're not authorized to push to this branch.")
+	f.add(p.Has["update"] && !p.classic, "Cannot update this protected ref.")
 	return f
 }
 
 func (w *World) historyViolations(p Policy, added []string) findings {
 	var f findings
-	commits := Map(added, w.Git.Commit)
-	f.add(p.has["required_linear_history"] && slices.ContainsFunc(commits, func(c *gitstore.Commit) bool { return len(c.Parents) > 1 }),
-		"This branch must not contain merge commits.")
-	f.add(p.has["required_signatures"] && slices.ContainsFunc(commits, func(c *gitstore.Commit) bool { return !w.Verified(c) }),
-		"Commits must have verified signatures.")
+	merges, unsigned := false, false
+	for _, c := range Map(added, w.Git.Commit) {
+		merges, unsigned = merges || len(c.Parents) > 1, unsigned || !Verified(c)
+	}
+	f.add(p.Has["required_linear_history"] && merges, "This branch must not contain merge commits.")
+	f.add(p.Has["required_signatures"] && unsigned, "Commits must have verified signatures.")
 	return f
 }
 
@@ -119,9 +131,7 @@ func (w *World) throughPulls(p Policy, branch string, u Update, added []string) 
 		if pull.HeadSHA == u.New {
 			return true
 		}
-		for _, sha := range w.Git.Range(pull.HeadSHA, u.Old) {
-			covered[sha] = true
-		}
+		maps.Copy(covered, setOf(w.Git.Range(pull.HeadSHA, u.Old)))
 	}
 	return w.Quirks.BatchPassesPullRequestRule && !slices.ContainsFunc(added, func(sha string) bool {
 		parents := w.Git.Commit(sha).Parents
@@ -131,26 +141,19 @@ func (w *World) throughPulls(p Policy, branch string, u Update, added []string) 
 
 func (w *World) checkViolations(p Policy, sha string, dispatchedCount bool) findings {
 	// Only the newest suite of each workflow counts.
-	var suites []*Suite
-	for _, s := range w.suites[sha] {
-		if s.Run != nil && s.Run.Event == "workflow_dispatch" && !dispatchedCount {
-			continue
-		}
-		suites = append(slices.DeleteFunc(suites, func(old *Suite) bool {
-			return s.Run != nil && old.Run != nil && old.Run.Workflow.ID == s.Run.Workflow.ID
-		}), s)
-	}
+	suites := newest(w.countedSuites(sha, dispatchedCount), func(a, b *Suite) bool {
+		return a.Run != nil && b.Run != nil && a.Run.Workflow.ID == b.Run.Workflow.ID
+	})
 	var f findings
 	for _, required := range p.Checks {
 		fromApp := func(u *User) bool { return required.AppID <= 0 || required.AppID == u.AppID }
-		named := Filter(w.LatestStatuses(sha), func(s *Status) bool { return strings.EqualFold(s.Context, required.Context) })
+		named := Filter(w.LatestStatuses(sha), (&Status{Context: required.Context}).sameContext)
 		statuses := Filter(named, func(s *Status) bool {
 			return fromApp(s.Creator) && (required.AppID != ActionsAppID || !w.Quirks.ActionsStatusMissesPin)
 		})
-		var checks []*CheckRun
-		for _, s := range suites {
-			checks = append(checks, Filter(s.Latest(), func(c *CheckRun) bool { return c.Name == required.Context && fromApp(s.App) })...)
-		}
+		checks := Filter(LatestChecks(suites), func(c *CheckRun) bool {
+			return c.Name == required.Context && fromApp(c.Suite.App)
+		})
 		problem := map[string]string{"failure": "is failing", "pending": "is pending"}[Combined(statuses, checks)]
 		if len(statuses)+len(checks) == 0 {
 			if problem = "is expected"; len(named) > 0 {

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -121,8 +122,8 @@ func (w *World) OpenIssue(by *User, title, body string, pull *Pull) (*Issue, err
 	if err := checkBody("Issue", body); err != nil {
 		return nil, err
 	}
-	i := &Issue{Pull: pull, ID: w.NextID(), Number: len(w.Issues) + 1, Title: title, Body: body, Author: by, Created: w.Now(), Updated: w.Now()}
-	w.Issues = append(w.Issues, i)
+	i := &Issue{Pull: pull, ID: w.NextID(), Title: title, Body: body, Author: by, Created: w.Now()}
+	w.Issues, i.Number = append(w.Issues, i), len(w.Issues)+1
 	e := Event{Kind: "opened", Name: title, Body: body}
 	if pull != nil && pull.Draft {
 		e.State = "draft"
@@ -134,21 +135,18 @@ func (w *World) OpenIssue(by *User, title, body string, pull *Pull) (*Issue, err
 func (w *World) recordOn(by *User, i *Issue, e Event) {
 	i.Updated, e.Number = w.Now(), i.Number
 	if i.Pull != nil {
-		e.Ref = Heads + i.Base
-		if e.SHA == "" {
-			e.SHA = i.HeadSHA
-		}
+		e.Ref, e.SHA = Heads+i.Base, cmp.Or(e.SHA, i.HeadSHA)
 	}
 	w.record(by, e)
 }
 
-// happen adds to the timeline and to the record.
-func (w *World) happen(by *User, i *Issue, item Item, e Event) {
-	w.list(by, i, item)
+// recordItem adds to the timeline and to the record.
+func (w *World) recordItem(by *User, i *Issue, item Item, e Event) {
+	w.addToTimeline(by, i, item)
 	w.recordOn(by, i, e)
 }
 
-func (w *World) list(by *User, i *Issue, item Item) {
+func (w *World) addToTimeline(by *User, i *Issue, item Item) {
 	item.ID, item.Actor, item.At = w.largeID(), by, w.Now()
 	i.Timeline = append(i.Timeline, &item)
 }
@@ -163,7 +161,8 @@ func (w *World) Edit(by *User, i *Issue, title, body *string) error {
 		w.recordOn(by, i, Event{Kind: "edited", Body: *body})
 	}
 	if title != nil && *title != i.Title {
-		w.happen(by, i, Item{Type: "RenamedTitleEvent", Before: i.Title, After: *title}, Event{Kind: "renamed", Name: *title})
+		item := Item{Type: "RenamedTitleEvent", Before: i.Title, After: *title}
+		w.recordItem(by, i, item, Event{Kind: "renamed", Name: *title})
 		i.Title = *title
 	}
 	return nil
@@ -177,12 +176,12 @@ func (w *World) SetState(by *User, i *Issue, state string) error {
 		w.close(by, i)
 	case "open":
 		if i.Pull != nil {
-			if err := w.revive(by, i); err != nil {
+			if err := w.reopenPull(by, i); err != nil {
 				return err
 			}
 		}
 		i.Closed = time.Time{}
-		w.happen(by, i, Item{Type: "ReopenedEvent"}, Event{Kind: "reopened"})
+		w.recordItem(by, i, Item{Type: "ReopenedEvent"}, Event{Kind: "reopened"})
 	default:
 		return Invalid("Issue", "state", "invalid")
 	}
@@ -191,7 +190,7 @@ func (w *World) SetState(by *User, i *Issue, state string) error {
 
 func (w *World) close(by *User, i *Issue) {
 	i.Closed = w.Now()
-	w.happen(by, i, Item{Type: "ClosedEvent"}, Event{Kind: "closed"})
+	w.recordItem(by, i, Item{Type: "ClosedEvent"}, Event{Kind: "closed"})
 }
 
 func findLabel(labels []*Label, name string) *Label {
@@ -228,7 +227,7 @@ func (w *World) SetLabels(by *User, i *Issue, names []string, only bool) error {
 	for _, label := range wanted {
 		if !slices.Contains(i.Labels, label) {
 			i.Labels = append(i.Labels, label)
-			w.happen(by, i, Item{Type: "LabeledEvent", Label: label}, Event{Kind: "labeled", Name: label.Name})
+			w.recordItem(by, i, Item{Type: "LabeledEvent", Label: label}, Event{Kind: "labeled", Name: label.Name})
 		}
 	}
 	return nil
@@ -236,8 +235,8 @@ func (w *World) SetLabels(by *User, i *Issue, names []string, only bool) error {
 
 // RemoveLabel takes off a label that the issue has.
 func (w *World) RemoveLabel(by *User, i *Issue, label *Label) {
-	i.Labels = Filter(i.Labels, func(l *Label) bool { return l != label })
-	w.happen(by, i, Item{Type: "UnlabeledEvent", Label: label}, Event{Kind: "unlabeled", Name: label.Name})
+	i.Labels = Without(i.Labels, label)
+	w.recordItem(by, i, Item{Type: "UnlabeledEvent", Label: label}, Event{Kind: "unlabeled", Name: label.Name})
 }
 
 // toggle adds a user to a list or removes them, and reports whether that changed it.
@@ -245,7 +244,7 @@ func toggle(list *[]*User, u *User, add bool) bool {
 	if slices.Contains(*list, u) == add {
 		return false
 	}
-	if *list = Filter(*list, func(other *User) bool { return other != u }); add {
+	if *list = Without(*list, u); add {
 		*list = append(*list, u)
 	}
 	return true
@@ -256,9 +255,9 @@ func (w *World) Assign(by *User, i *Issue, u *User, add bool) {
 	involved := u == i.Author || Find(i.Comments, func(c *Comment) bool { return c.Author == u }) != nil
 	switch {
 	case add && (u.Role > None || involved) && len(i.Assignees) < 10 && toggle(&i.Assignees, u, true):
-		w.happen(by, i, Item{Type: "AssignedEvent", Subject: u}, Event{Kind: "assigned", Name: u.Login})
+		w.recordItem(by, i, Item{Type: "AssignedEvent", Subject: u}, Event{Kind: "assigned", Name: u.Login})
 	case !add && toggle(&i.Assignees, u, false):
-		w.happen(by, i, Item{Type: "UnassignedEvent", Subject: u}, Event{Kind: "unassigned", Name: u.Login})
+		w.recordItem(by, i, Item{Type: "UnassignedEvent", Subject: u}, Event{Kind: "unassigned", Name: u.Login})
 	}
 }
 
@@ -266,10 +265,10 @@ func (w *World) Assign(by *User, i *Issue, u *User, add bool) {
 func (w *World) SetMilestone(by *User, i *Issue, m *Milestone) {
 	e := Event{Kind: "milestone"}
 	if old := i.Milestone; old != nil && old != m {
-		w.list(by, i, Item{Type: "DemilestonedEvent", After: old.Title})
+		w.addToTimeline(by, i, Item{Type: "DemilestonedEvent", After: old.Title})
 	}
 	if m != nil && m != i.Milestone {
-		w.list(by, i, Item{Type: "MilestonedEvent", After: m.Title})
+		w.addToTimeline(by, i, Item{Type: "MilestonedEvent", After: m.Title})
 	}
 	if i.Milestone = m; m != nil {
 		e.Name = m.Title

@@ -26,10 +26,9 @@ func (w *World) behind(rule Policy, p *Issue) bool {
 
 func (w *World) mergeViolations(rule Policy, p *Issue) findings {
 	f := slices.Concat(rule.restricted(), w.reviewViolations(rule, p))
-	f.add(rule.has["merge_queue"], "Changes must be made through the merge queue")
-	if w.behind(rule, p) {
-		f.add(true, "Required status check %q is expected.", rule.Checks[0].Context) // GitHub does not say that the head is behind
-		return f
+	f.add(rule.Has["merge_queue"], "Changes must be made through the merge queue")
+	if w.behind(rule, p) { // GitHub does not say that the head is behind
+		return append(f, fmt.Sprintf("Required status check %q is expected.", rule.Checks[0].Context))
 	}
 	return append(f, w.checkViolations(rule, p.HeadSHA, false)...)
 }
@@ -53,16 +52,6 @@ func (w *World) MergeState(p *Issue) string {
 	return "clean"
 }
 
-// Rollup has the statuses and check runs that GitHub shows beside a commit. The jobs of dispatched runs are not among them.
-func (w *World) Rollup(sha string) (statuses []*Status, checks []*CheckRun) {
-	for _, s := range w.suites[sha] {
-		if s.Run == nil || s.Run.Event != "workflow_dispatch" || w.Quirks.DispatchedChecksInRollup {
-			checks = append(checks, s.Latest()...)
-		}
-	}
-	return w.LatestStatuses(sha), checks
-}
-
 // Merge is the merge button. It returns the base's new tip.
 func (w *World) Merge(t *Token, p *Issue, req MergeRequest) (string, error) {
 	req.Method = cmp.Or(req.Method, "merge")
@@ -76,7 +65,8 @@ func (w *World) Merge(t *Token, p *Issue, req MergeRequest) (string, error) {
 	}
 	broken, classic := firstBroken(w.policies(p.Base, t.User, true), func(rule Policy) []string {
 		f := slices.Concat(w.mergeViolations(rule, p), w.historyViolations(rule, w.Git.Range(tip, base)))
-		f.add(len(rule.Methods) > 0 && !slices.Contains(rule.Methods, req.Method), "The selected merge method (%s) is not allowed.", req.Method)
+		f.add(len(rule.Methods) > 0 && !slices.Contains(rule.Methods, req.Method),
+			"The selected merge method (%s) is not allowed.", req.Method)
 		return f
 	})
 	u := Update{Heads + p.Base, base, tip}
@@ -84,7 +74,7 @@ func (w *World) Merge(t *Token, p *Issue, req MergeRequest) (string, error) {
 	case len(broken) > 0 && classic:
 		return "", Refuse(405, "%s", strings.Join(broken, " "))
 	case len(broken) > 0:
-		return "", Refuse(405, "Repository rule violations found\n\n%s\n\n", strings.Join(broken, "\n\n"))
+		return "", Violated(405, broken)
 	}
 	if refusal := w.judgeWorkflows(t, u); refusal != nil {
 		return "", Refuse(403, "%s", refusal.Reason)
@@ -102,8 +92,10 @@ func (w *World) Merge(t *Token, p *Issue, req MergeRequest) (string, error) {
 var errBaseModified = Refuse(405, "Base branch was modified. Review and try the merge again.")
 
 func (w *World) mayMerge(p *Issue, req MergeRequest) error {
-	s := w.Settings
-	allowed, known := map[string]bool{"merge": s.AllowMergeCommit, "squash": s.AllowSquashMerge, "rebase": s.AllowRebaseMerge}[req.Method]
+	allowed, known := map[string]bool{
+		"merge": w.Settings.AllowMergeCommit, "squash": w.Settings.AllowSquashMerge,
+		"rebase": w.Settings.AllowRebaseMerge,
+	}[req.Method]
 	switch {
 	case !known:
 		return Invalid("PullRequest", "merge_method", "invalid")
@@ -131,7 +123,8 @@ func (w *World) buildMerge(by *User, p *Issue, req MergeRequest) (string, error)
 		return w.rebase(by, p, base)
 	}
 	c := gitstore.Commit{
-		Tree: w.Git.Merge(base, p.HeadSHA), Parents: []string{base, p.HeadSHA}, Author: w.Person(by), Signature: webFlowSignature,
+		Tree: w.Git.Merge(base, p.HeadSHA), Parents: []string{base, p.HeadSHA}, Author: w.person(by),
+		Signature: webFlowSignature,
 		Committer: gitstore.Person{Name: "GitHub", Email: "noreply@github.com", When: w.Now()},
 	}
 	if c.Tree == "" {
@@ -139,9 +132,10 @@ func (w *World) buildMerge(by *User, p *Issue, req MergeRequest) (string, error)
 	}
 	title, body := fmt.Sprintf("Merge pull request #%d from %s/%s", p.Number, p.HeadRepo.Owner.Login, p.Head), p.Title
 	if req.Method == "squash" {
-		c.Parents, c.Author = c.Parents[:1], w.Person(p.Author)
+		c.Parents, c.Author = c.Parents[:1], w.person(p.Author)
 		title = fmt.Sprintf("%s (#%d)", p.Title, p.Number)
-		body = strings.Join(Map(w.Commits(p), func(sha string) string { return "* " + w.Git.Commit(sha).Message }), "\n\n")
+		bullet := func(sha string) string { return "* " + w.Git.Commit(sha).Message }
+		body = strings.Join(Map(w.Commits(p), bullet), "\n\n")
 	}
 	c.Message = cmp.Or(req.Title, title) + "\n\n" + *cmp.Or(req.Message, &body)
 	return w.Git.WriteCommit(c)
@@ -155,17 +149,19 @@ func (w *World) rebase(by *User, p *Issue, tip string) (string, error) {
 			continue
 		}
 		// Giving the current tree the commit's parent makes that parent the merge base.
-		onto := gitstore.Commit{Tree: w.Git.Commit(tip).Tree, Parents: c.Parents, Author: c.Author, Committer: c.Committer}
-		stand, err := w.Git.WriteCommit(onto)
+		onto := gitstore.Commit{Parents: c.Parents, Author: c.Author, Committer: c.Committer}
+		onto.Tree = w.Git.Commit(tip).Tree
+		ours, err := w.Git.WriteCommit(onto)
 		if err != nil {
 			return "", err
 		}
-		switch tree := w.Git.Merge(stand, c.SHA); tree {
+		switch tree := w.Git.Merge(ours, c.SHA); tree {
 		case "":
 			return "", Refuse(405, "This branch can't be rebased")
 		case onto.Tree:
 		default:
-			copied := gitstore.Commit{Tree: tree, Parents: []string{tip}, Author: c.Author, Committer: w.Person(by), Message: c.Message}
+			copied := *c
+			copied.Tree, copied.Parents, copied.Committer, copied.Signature = tree, []string{tip}, w.person(by), ""
 			if tip, err = w.Git.WriteCommit(copied); err != nil {
 				return "", err
 			}

@@ -44,7 +44,8 @@ func (w *World) pullsInto(branch string) []*Issue {
 
 // OpenPull opens a pull request from a branch, or from owner:branch.
 func (w *World) OpenPull(by *User, title, body, head, base string, draft bool) (*Issue, error) {
-	pull := &Pull{HeadRepo: w.Main, Head: strings.TrimPrefix(head, Heads), Base: base, BaseSHA: w.Tip(base), Draft: draft, lastPusher: by}
+	pull := &Pull{Base: base, BaseSHA: w.Tip(base), Draft: draft, lastPusher: by}
+	pull.HeadRepo, pull.Head = w.Main, strings.TrimPrefix(head, Heads)
 	if owner, branch, ok := strings.Cut(head, ":"); ok {
 		pull.HeadRepo, pull.Head = w.Repo(owner, w.Name), branch
 	}
@@ -55,11 +56,10 @@ func (w *World) OpenPull(by *User, title, body, head, base string, draft bool) (
 		return nil, err
 	}
 	p, err := w.OpenIssue(by, title, body, pull)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		w.publishHead(by, p)
 	}
-	w.publishHead(by, p)
-	return p, nil
+	return p, err
 }
 
 func (w *World) checkPair(p *Pull, base string) error {
@@ -69,11 +69,11 @@ func (w *World) checkPair(p *Pull, base string) error {
 	case p.HeadSHA == "":
 		return Invalid("PullRequest", "head", "invalid")
 	case slices.ContainsFunc(w.pullsFrom(p.HeadRepo, p.Head), func(other *Issue) bool { return other.Base == base }):
-		return Invalid("PullRequest", "", fmt.Sprintf("A pull request already exists for %s:%s.", p.HeadRepo.Owner.Login, p.Head))
+		return Invalid("PullRequest", "", "A pull request already exists for %s:%s.", p.HeadRepo.Owner.Login, p.Head)
 	case w.Git.Contains(tip, p.HeadSHA):
-		return Invalid("PullRequest", "", fmt.Sprintf("No commits between %s and %s", base, p.Head))
+		return Invalid("PullRequest", "", "No commits between %s and %s", base, p.Head)
 	case w.Git.MergeBase(tip, p.HeadSHA) == "":
-		return Invalid("PullRequest", "", fmt.Sprintf("The %s branch has no history in common with %s", p.Head, base))
+		return Invalid("PullRequest", "", "The %s branch has no history in common with %s", p.Head, base)
 	}
 	return nil
 }
@@ -84,16 +84,17 @@ func (w *World) publishHead(by *User, p *Issue) {
 	w.runOnPull(by, p)
 }
 
-func (w *World) revive(by *User, p *Issue) error {
+func (w *World) reopenPull(by *User, p *Issue) error {
 	now := *p.Pull
 	now.HeadSHA = w.Target(p.HeadRepo, Heads+p.Head)
 	switch {
 	case !p.Merged.IsZero():
 		return Invalid("PullRequest", "state", "state cannot be changed. The pull request has been merged.")
 	case now.HeadSHA == "":
-		return Invalid("PullRequest", "state", fmt.Sprintf("state cannot be changed. The %s branch has been deleted.", p.Head))
+		return Invalid("PullRequest", "state", "state cannot be changed. The %s branch has been deleted.", p.Head)
 	case !w.Git.Contains(now.HeadSHA, p.HeadSHA):
-		return Invalid("PullRequest", "state", fmt.Sprintf("state cannot be changed. The %s branch was force-pushed or recreated.", p.Head))
+		return Invalid("PullRequest", "state", "state cannot be changed. The %s branch was force-pushed or recreated.",
+			p.Head)
 	}
 	err := w.checkPair(&now, p.Base)
 	if err == nil && now.HeadSHA != p.HeadSHA {
@@ -120,7 +121,7 @@ func (w *World) Retarget(by *User, p *Issue, base string) error {
 func (w *World) retarget(by *User, p *Issue, base, itemType string) {
 	old := p.Base
 	p.Base, p.BaseSHA = base, w.Tip(base)
-	w.happen(by, p, Item{Type: itemType, Before: old, After: base}, Event{Kind: "retargeted", Old: old, New: base})
+	w.recordItem(by, p, Item{Type: itemType, Before: old, After: base}, Event{Kind: "retargeted", Old: old, New: base})
 	w.dismissStale(by, p)
 }
 
@@ -130,9 +131,9 @@ func (w *World) SetDraft(by *User, p *Issue, draft bool) {
 		return
 	}
 	if p.Draft = draft; draft {
-		w.happen(by, p, Item{Type: "ConvertToDraftEvent"}, Event{Kind: "draft"})
+		w.recordItem(by, p, Item{Type: "ConvertToDraftEvent"}, Event{Kind: "draft"})
 	} else {
-		w.happen(by, p, Item{Type: "ReadyForReviewEvent"}, Event{Kind: "ready"})
+		w.recordItem(by, p, Item{Type: "ReadyForReviewEvent"}, Event{Kind: "ready"})
 	}
 }
 
@@ -145,7 +146,7 @@ func (w *World) headMoved(by *User, p *Issue, sha string, forced bool) {
 	p.HeadSHA, p.BaseSHA, p.lastPusher, p.pushedAt = sha, cmp.Or(w.Tip(p.Base), p.BaseSHA), by, w.largeID()
 	if forced {
 		e.State = "force_push"
-		w.happen(by, p, Item{Type: "HeadRefForcePushedEvent", Before: e.Old, After: sha}, e)
+		w.recordItem(by, p, Item{Type: "HeadRefForcePushedEvent", Before: e.Old, After: sha}, e)
 		for _, review := range p.Reviews {
 			if w.Quirks.ReviewsFollowForcePush {
 				review.Commit = sha
@@ -202,7 +203,7 @@ var closingKeyword = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resol
 
 func (w *World) markMerged(by *User, p *Issue, commit, oldBase string) {
 	p.Merged, p.MergedBy, p.MergeCommit, p.BaseSHA = w.Now(), by, commit, oldBase
-	w.happen(by, p, Item{Type: "MergedEvent", After: commit}, Event{Kind: "merged", New: commit})
+	w.recordItem(by, p, Item{Type: "MergedEvent", After: commit}, Event{Kind: "merged", New: commit})
 	w.close(by, p)
 	for _, match := range closingKeyword.FindAllStringSubmatch(p.Body, -1) {
 		number, _ := strconv.Atoi(match[1])
@@ -232,12 +233,12 @@ func (w *World) Files(p *Issue) []gitstore.Change {
 	return w.Git.Diff(w.Git.MergeBase(p.BaseSHA, p.HeadSHA), p.HeadSHA)
 }
 
-// Lines totals the added and deleted lines of some changes.
-func Lines(changes []gitstore.Change) (additions, deletions int) {
-	for _, c := range changes {
-		additions, deletions = additions+c.Additions, deletions+c.Deletions
+// Lines totals the lines that the pull request adds and deletes.
+func (w *World) Lines(p *Issue) (total gitstore.Change) {
+	for _, c := range w.Files(p) {
+		total.Additions, total.Deletions = total.Additions+c.Additions, total.Deletions+c.Deletions
 	}
-	return additions, deletions
+	return total
 }
 
 // Mergeable reports whether the head merges cleanly into the base, if that is known.

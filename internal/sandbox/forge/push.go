@@ -12,8 +12,8 @@ import (
 // Update is one ref's part of a push. gitstore.Zero stands for a missing ref.
 type Update struct{ Ref, Old, New string }
 
-// Refusal is why an update was not made.
-type Refusal struct {
+// PushRejected is why an update was not made.
+type PushRejected struct {
 	Reason     string   // git's one line
 	Remote     []string // what the server prints before it
 	Violations []string // of branch rules
@@ -21,20 +21,21 @@ type Refusal struct {
 }
 
 // Push applies updates and returns a refusal, or nil, for each.
-func (w *World) Push(t *Token, r *Repo, updates []Update, atomic bool) []*Refusal {
-	refusals := Map(updates, func(u Update) *Refusal { return w.judge(t, r, u) })
-	failed := atomic && slices.ContainsFunc(refusals, func(r *Refusal) bool { return r != nil })
+func (w *World) Push(t *Token, r *Repo, updates []Update, atomic bool) []*PushRejected {
+	refusals := Map(updates, func(u Update) *PushRejected { return w.judge(t, r, u) })
+	failed := atomic && slices.ContainsFunc(refusals, func(r *PushRejected) bool { return r != nil })
 	var made []Update
 	for i, u := range updates {
 		switch {
 		case refusals[i] != nil:
 			w.record(t.User, Event{Kind: "push_refused", Ref: u.Ref, Old: u.Old, New: u.New, Body: refusals[i].Reason})
 		case failed:
-			refusals[i] = &Refusal{Reason: "atomic transaction failed"}
+			refusals[i] = &PushRejected{Reason: "atomic transaction failed"}
 		case u.Old == u.New:
 		default:
 			if err := w.setRef(r, u); err != nil {
-				refusals[i] = &Refusal{Reason: "failed to update ref", Remote: []string{"error: " + err.Error()}, Status: 422}
+				remote := []string{"error: " + err.Error()}
+				refusals[i] = &PushRejected{Reason: "failed to update ref", Remote: remote, Status: 422}
 			} else {
 				made = append(made, u)
 			}
@@ -47,14 +48,19 @@ func (w *World) Push(t *Token, r *Repo, updates []Update, atomic bool) []*Refusa
 	return refusals
 }
 
+// Move pushes one ref from wherever it is.
+func (w *World) Move(t *Token, r *Repo, ref, sha string) *PushRejected {
+	return w.Push(t, r, []Update{{ref, cmp.Or(w.Target(r, ref), gitstore.Zero), sha}}, false)[0]
+}
+
 func deletionsLast(a, b Update) int {
 	rank := map[string]int{gitstore.Zero: 1}
 	return rank[a.New] - rank[b.New]
 }
 
-func (w *World) judge(t *Token, r *Repo, u Update) *Refusal {
-	refuse := func(format string, args ...any) *Refusal {
-		return &Refusal{Reason: fmt.Sprintf(format, args...), Status: 422}
+func (w *World) judge(t *Token, r *Repo, u Update) *PushRejected {
+	refuse := func(format string, args ...any) *PushRejected {
+		return &PushRejected{Reason: fmt.Sprintf(format, args...), Status: 422}
 	}
 	name := r.onDisk(u.Ref)
 	switch at := cmp.Or(w.refs[name], gitstore.Zero); {
@@ -73,7 +79,7 @@ func (w *World) judge(t *Token, r *Repo, u Update) *Refusal {
 	}
 	if u.Old == gitstore.Zero {
 		for other := range w.refs {
-			if within(other, name) || within(name, other) {
+			if strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
 				return refuse("cannot lock ref '%s': '%s' exists; cannot create '%[1]s'", u.Ref, other)
 			}
 		}
@@ -82,10 +88,6 @@ func (w *World) judge(t *Token, r *Repo, u Update) *Refusal {
 		return nil
 	}
 	return cmp.Or(w.judgeWorkflows(t, u), w.judgeRules(t, u))
-}
-
-func within(name, folder string) bool {
-	return len(name) > len(folder) && name[len(folder)] == '/' && strings.HasPrefix(name, folder)
 }
 
 func (w *World) setRef(r *Repo, u Update) error {
@@ -120,7 +122,7 @@ func (w *World) noticePushes(react bool) {
 			updates = append(updates, Update{name, old, gitstore.Zero})
 		}
 	}
-	slices.SortFunc(updates, func(a, b Update) int { return cmp.Or(deletionsLast(a, b), strings.Compare(a.Ref, b.Ref)) })
+	slices.SortFunc(updates, func(a, b Update) int { return cmp.Or(deletionsLast(a, b), cmp.Compare(a.Ref, b.Ref)) })
 	for _, u := range updates {
 		w.remember(u.Ref, u.New)
 	}

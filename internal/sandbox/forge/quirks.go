@@ -1,6 +1,6 @@
 package forge
 
-// Quirks choose an answer where GitHub's behaviour is unverified or reported both ways. The zero value is the likelier one.
+// Quirks choose an answer where GitHub's behaviour is unverified or disputed. The zero value is the likelier one.
 type Quirks struct {
 	// A push passes "require a pull request" if it adds only approved pull requests and merges of them. Otherwise only
 	// the exact head of one does.

@@ -2,7 +2,6 @@ package forge
 
 import (
 	"cmp"
-	"slices"
 	"time"
 )
 
@@ -18,6 +17,14 @@ type Review struct {
 // Key identifies the review in a cursor.
 func (r *Review) Key() int64 { return r.ID }
 
+// VisibleTo is false for someone else's pending review.
+func (r *Review) VisibleTo(viewer *User) bool { return r.State != "PENDING" || r.Author == viewer }
+
+// ReviewURL is the web address of a review.
+func (w *World) ReviewURL(r *Review) string {
+	return w.URL("/pull/%d#pullrequestreview-%d", r.Pull.Number, r.ID)
+}
+
 // Thread is a conversation about a line.
 type Thread struct {
 	ID           int64
@@ -27,9 +34,16 @@ type Thread struct {
 	Comments     []*Comment
 }
 
+// NodeID is the thread's global id.
+func (t *Thread) NodeID() string { return NodeID("PRRT", t.ID) }
+
+var reviewStates = map[string]string{
+	"": "PENDING", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED",
+}
+
 // AddReview reviews a commit, by default the head. Without an event the review stays pending.
 func (w *World) AddReview(by *User, p *Issue, event, body, commit string) (*Review, error) {
-	state, ok := map[string]string{"": "PENDING", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}[event]
+	state, ok := reviewStates[event]
 	switch {
 	case !ok:
 		return nil, Refuse(422, "Unprocessable Entity: %q is not a review event", event)
@@ -40,12 +54,14 @@ func (w *World) AddReview(by *User, p *Issue, event, body, commit string) (*Revi
 	case commit != "" && w.Git.Commit(commit) == nil:
 		return nil, Refuse(422, "Unprocessable Entity: The commitOID is not part of the pull request")
 	}
-	r := &Review{ID: w.largeID(), Pull: p, Author: by, State: state, Body: body, Commit: cmp.Or(commit, p.HeadSHA), Created: w.Now()}
+	commit = cmp.Or(commit, p.HeadSHA)
+	r := &Review{ID: w.largeID(), Pull: p, Author: by, State: state, Body: body, Commit: commit, Created: w.Now()}
 	p.Reviews = append(p.Reviews, r)
 	if state != "PENDING" {
 		r.Submitted = w.Now()
 		toggle(&p.Requested, by, false)
-		w.happen(by, p, Item{Type: "PullRequestReview", Review: r}, Event{Kind: "review", ID: r.ID, State: state, SHA: r.Commit, Body: body})
+		e := Event{Kind: "review", ID: r.ID, State: state, SHA: commit, Body: body}
+		w.recordItem(by, p, Item{Type: "PullRequestReview", Review: r}, e)
 	}
 	return r, nil
 }
@@ -62,38 +78,28 @@ func (w *World) Dismiss(by *User, r *Review) error {
 		return Refuse(422, "Validation Failed: Can not dismiss a %s pull request review", r.State)
 	}
 	r.State = "DISMISSED"
-	w.happen(by, r.Pull, Item{Type: "ReviewDismissedEvent", Review: r}, Event{Kind: "review_dismissed", ID: r.ID, Name: r.Author.Login})
+	e := Event{Kind: "review_dismissed", ID: r.ID, Name: r.Author.Login}
+	w.recordItem(by, r.Pull, Item{Type: "ReviewDismissedEvent", Review: r}, e)
 	return nil
 }
 
-// VisibleReviews leaves out other people's pending reviews.
-func VisibleReviews(p *Issue, viewer *User) []*Review {
-	return Filter(p.Reviews, func(r *Review) bool { return r.State != "PENDING" || r.Author == viewer })
-}
-
-// Opinions returns each reviewer's standing approval or change request. A later comment leaves it; a dismissal ends it.
+// Opinions returns each reviewer's last approval or change request. A later comment leaves it; a dismissal ends it.
 func (w *World) Opinions(p *Issue, writersOnly bool) []*Review {
-	var latest []*Review
-	for _, r := range p.Reviews {
-		if r.State == "COMMENTED" || r.State == "PENDING" || writersOnly && w.RoleOf(r.Author) < Write {
-			continue
-		}
-		latest = slices.DeleteFunc(latest, func(earlier *Review) bool { return earlier.Author == r.Author })
-		if r.State != "DISMISSED" {
-			latest = append(latest, r)
-		}
-	}
-	return latest
+	given := Filter(p.Reviews, func(r *Review) bool {
+		return r.State != "COMMENTED" && r.State != "PENDING" && (!writersOnly || w.RoleOf(r.Author) >= Write)
+	})
+	latest := newest(given, func(a, b *Review) bool { return a.Author == b.Author })
+	return Filter(latest, func(r *Review) bool { return r.State != "DISMISSED" })
 }
 
 // RequestReview asks a collaborator for a review, or withdraws the request.
 func (w *World) RequestReview(by *User, p *Issue, u *User, add bool) {
-	switch {
-	case !toggle(&p.Requested, u, add):
-	case add:
-		w.happen(by, p, Item{Type: "ReviewRequestedEvent", Subject: u}, Event{Kind: "review_requested", Name: u.Login})
-	default:
-		w.happen(by, p, Item{Type: "ReviewRequestRemovedEvent", Subject: u}, Event{Kind: "review_request_removed", Name: u.Login})
+	itemType, kind := "ReviewRequestedEvent", "review_requested"
+	if !add {
+		itemType, kind = "ReviewRequestRemovedEvent", "review_request_removed"
+	}
+	if toggle(&p.Requested, u, add) {
+		w.recordItem(by, p, Item{Type: itemType, Subject: u}, Event{Kind: kind, Name: u.Login})
 	}
 }
 

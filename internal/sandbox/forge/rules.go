@@ -93,17 +93,17 @@ type Policy struct {
 	Methods      []string        `json:"allowed_merge_methods"`
 	Reviewers    []TeamRule      `json:"required_reviewers"`
 
-	has     map[string]bool // by rule type
+	Has     map[string]bool `json:"-"` // by rule type
 	classic bool
 }
 
 func (r *Ruleset) policy() (Policy, error) {
-	p := Policy{has: map[string]bool{}}
+	p := Policy{Has: map[string]bool{}}
 	for _, rule := range r.Rules {
-		p.has[rule.Type] = true
+		p.Has[rule.Type] = true
 		text, _ := json.Marshal(rule.Parameters)
 		if err := json.Unmarshal(text, &p); err != nil {
-			return p, Invalid("Ruleset", "rules", "Invalid rule '"+rule.Type+"': "+err.Error())
+			return p, Invalid("Ruleset", "rules", "Invalid rule '%s': %v", rule.Type, err)
 		}
 	}
 	return p, nil
@@ -111,7 +111,7 @@ func (r *Ruleset) policy() (Policy, error) {
 
 // Policy is what the protection demands of a user, or with nil of anyone.
 func (c *Protection) Policy(u *User) Policy {
-	p := Policy{classic: true, Threads: c.Threads, FreeCreation: true, has: map[string]bool{
+	p := Policy{classic: true, Threads: c.Threads, FreeCreation: true, Has: map[string]bool{
 		"deletion": !c.AllowDeletions, "non_fast_forward": !c.AllowForcePushes,
 	}}
 	if u != nil && u.Role == Admin && !c.EnforceAdmins {
@@ -119,8 +119,8 @@ func (c *Protection) Policy(u *User) Policy {
 		return p
 	}
 	barred := c.Restrictions != nil && (u == nil || u.Role != Admin && !c.Restrictions.has(u))
-	p.has["update"], p.has["creation"] = barred || c.Locked, barred && c.BlockCreations
-	p.has["required_linear_history"], p.has["required_signatures"] = c.Linear, c.Signatures
+	p.Has["update"], p.Has["creation"] = barred || c.Locked, barred && c.BlockCreations
+	p.Has["required_linear_history"], p.Has["required_signatures"] = c.Linear, c.Signatures
 	if c.Checks != nil {
 		p.Strict = c.Checks.Strict
 		for _, check := range c.Checks.Checks {
@@ -131,27 +131,30 @@ func (c *Protection) Policy(u *User) Policy {
 		}
 	}
 	if r := c.Reviews; r != nil && (u == nil || !r.Bypass.has(u)) {
-		p.has["pull_request"] = true
+		p.Has["pull_request"] = true
 		p.Approvals, p.CodeOwners, p.DismissStale, p.LastPush = r.Count, r.CodeOwners, r.DismissStale, r.LastPush
 	}
 	return p
 }
 
-// Has reports whether the policy has a rule of a type.
-func (p Policy) Has(ruleType string) bool { return p.has[ruleType] }
+// Contexts names the required checks.
+func (p Policy) Contexts() []string {
+	return Map(p.Checks, func(c RequiredCheck) string { return c.Context })
+}
 
 // SaveRuleset adds a ruleset, or replaces the one with its id.
 func (w *World) SaveRuleset(by *User, r *Ruleset) error {
-	if _, err := r.policy(); err != nil {
+	isActions := func(a BypassActor) bool { return a.Type == "Integration" && a.ID == ActionsAppID }
+	switch _, err := r.policy(); {
+	case err != nil:
 		return err
-	}
-	switch {
 	case r.Name == "":
 		return Invalid("Ruleset", "name", "missing_field")
 	case !slices.Contains([]string{"active", "evaluate", "disabled"}, r.Enforcement):
 		return Invalid("Ruleset", "enforcement", "invalid")
-	case slices.ContainsFunc(r.BypassActors, func(a BypassActor) bool { return a.Type == "Integration" && a.ID == ActionsAppID }):
-		return Invalid("Ruleset", "bypass_actors", "Actor GitHub Actions integration must be part of the ruleset source or owner organization")
+	case slices.ContainsFunc(r.BypassActors, isActions):
+		return Invalid("Ruleset", "bypass_actors",
+			"Actor GitHub Actions integration must be part of the ruleset source or owner organization")
 	}
 	if i := slices.IndexFunc(w.Rulesets, func(old *Ruleset) bool { return old.ID == r.ID }); i >= 0 {
 		w.Rulesets[i] = r

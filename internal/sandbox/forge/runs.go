@@ -40,19 +40,15 @@ type Report struct {
 
 var skipCI = regexp.MustCompile(`(?im)\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true\s*$`)
 
-func paths(changes []gitstore.Change) []string {
-	return Map(changes, func(c gitstore.Change) string { return c.Path })
-}
-
 func (w *World) runOnPush(by *User, branch string, u Update) {
 	if u.New == gitstore.Zero || by.AppID == ActionsAppID || skipCI.MatchString(w.Git.Commit(u.New).Message) {
 		return
 	}
-	changed := func() []string {
+	changed := func() []gitstore.Change {
 		if u.Old == gitstore.Zero {
-			return paths(w.Git.Touched(w.Git.MergeBase(w.Tip(w.Git.Head()), u.New), u.New, ""))
+			return w.Git.Touched(w.Git.MergeBase(w.DefaultTip(), u.New), u.New, "")
 		}
-		return paths(w.Git.Touched(u.Old, u.New, ""))
+		return w.Git.Touched(u.Old, u.New, "")
 	}
 	for _, flow := range w.Workflows(u.New) {
 		if t, ok := flow.on["push"]; flow.broken || ok && t.fires(branch, changed) {
@@ -66,7 +62,7 @@ func (w *World) runOnPull(by *User, p *Issue) {
 		return
 	}
 	for _, flow := range w.Workflows(p.HeadSHA) {
-		if t, ok := flow.on["pull_request"]; ok && t.fires(p.Base, func() []string { return paths(w.Files(p)) }) {
+		if t, ok := flow.on["pull_request"]; ok && t.fires(p.Base, func() []gitstore.Change { return w.Files(p) }) {
 			run := &Run{Workflow: flow, Event: "pull_request", Actor: by, HeadRepo: p.HeadRepo}
 			w.startRun(run, fmt.Sprintf("refs/pull/%d/merge", p.Number), p.Head, p.HeadSHA)
 		}
@@ -78,10 +74,8 @@ func (w *World) FindWorkflow(name string) *Workflow {
 	named := func(f *Workflow) bool {
 		return f.Path == workflowFolder+"/"+name || f.Path == name || strconv.FormatInt(f.ID, 10) == name
 	}
-	if flow := Find(w.Workflows(w.Tip(w.Git.Head())), named); flow != nil {
-		return flow
-	}
-	return Find(Map(w.Runs, func(r *Run) *Workflow { return r.Workflow }), named)
+	haveRun := Map(w.Runs, func(r *Run) *Workflow { return r.Workflow })
+	return Find(append(w.Workflows(w.DefaultTip()), haveRun...), named)
 }
 
 // Dispatch starts a workflow, as it is written at the ref's tip.
@@ -122,7 +116,8 @@ func (w *World) startRun(run *Run, ref, branch, sha string) {
 	run.ID, run.Attempt, run.HeadRepo = w.largeID(), 1, cmp.Or(run.HeadRepo, w.Main)
 	values := map[string]string{
 		"github.workflow": flow.Name, "github.ref": ref, "github.ref_name": branch, "github.sha": sha,
-		"github.event_name": run.Event, "github.run_id": strconv.FormatInt(run.ID, 10), "github.repository": w.Main.FullName(),
+		"github.event_name": run.Event, "github.run_id": strconv.FormatInt(run.ID, 10),
+		"github.repository": w.Main.FullName(),
 	}
 	if run.Event == "pull_request" {
 		values["github.head_ref"], values["github.event.pull_request.number"] = branch, strings.Split(ref, "/")[2]
@@ -137,22 +132,22 @@ func (w *World) startRun(run *Run, ref, branch, sha string) {
 			return
 		}
 		// A group has one running and one pending run, and a newcomer replaces the pending one.
-		for _, other := range w.rivals(run) {
+		for _, other := range w.sameGroup(run) {
 			if other.Status == "pending" {
-				w.advanceRun(other, Report{Progress: Progress{"completed", "cancelled"}})
+				w.advanceRun(other, Report{Progress: cancelled})
 			}
 		}
-		if rivals := w.rivals(run); len(rivals) > 0 && expand(flow.concurrency.Cancel, values) == "true" {
-			w.Cancel(run.Actor, rivals[0])
+		if sameGroup := w.sameGroup(run); len(sameGroup) > 0 && expand(flow.concurrency.Cancel, values) == "true" {
+			w.Cancel(run.Actor, sameGroup[0])
 		}
-		if w.Runs = append(w.Runs, run); len(w.rivals(run)) > 0 {
+		if w.Runs = append(w.Runs, run); len(w.sameGroup(run)) > 0 {
 			run.Status = "pending"
 		}
 		w.advanceRun(run, Report{Progress: run.Progress})
 	})
 }
 
-func (w *World) rivals(run *Run) []*Run {
+func (w *World) sameGroup(run *Run) []*Run {
 	return Filter(w.Runs, func(r *Run) bool { return r != run && r.group != "" && r.group == run.group && !r.Done() })
 }
 
@@ -161,17 +156,17 @@ func (w *World) Cancel(by *User, run *Run) {
 	run.CancelRequested = true
 	w.record(by, Event{Kind: "cancel", ID: run.ID, SHA: run.SHA, Name: run.Workflow.Path})
 	if !w.Quirks.SlowCancel {
-		w.advanceRun(run, Report{Progress: Progress{"completed", "cancelled"}})
+		w.advanceRun(run, Report{Progress: cancelled})
 	}
 }
 
 // Rerun queues a finished run again, in the same suite.
 func (w *World) Rerun(run *Run) {
 	run.Attempt, run.Checks, run.CancelRequested = run.Attempt+1, nil, false
-	w.advanceRun(run, Report{Progress: Progress{Status: "queued"}})
+	w.advanceRun(run, Report{Progress: queued})
 }
 
-// ReportRun is the runner speaking.
+// ReportRun takes a runner's report.
 func (w *World) ReportRun(run *Run, r Report) (err error) {
 	if run.Done() {
 		return Refuse(409, "Run %d has already completed as %s", run.ID, run.Conclusion)
@@ -205,7 +200,7 @@ func (w *World) advanceRun(run *Run, r Report) {
 			}
 		}
 	case r.Done():
-		// The runner's list is the whole truth, as when a matrix has replaced a job of the file.
+		// Unfinished jobs that the runner leaves out are dropped, as when a matrix has replaced a job of the file.
 		named := setOf(Map(jobs, func(j Job) string { return j.Name }))
 		run.Checks = Filter(run.Checks, func(c *CheckRun) bool { return c.Done() || named[c.Name] })
 	}
@@ -220,10 +215,11 @@ func (w *World) advanceRun(run *Run, r Report) {
 	}
 	run.Progress, run.Updated = r.Progress, w.Now()
 	w.record(run.Actor, Event{
-		Kind: "run", ID: run.ID, Ref: Heads + run.Branch, SHA: run.SHA, Name: run.Workflow.Path, State: cmp.Or(r.Conclusion, r.Status), Body: run.Event,
+		Kind: "run", ID: run.ID, Ref: Heads + run.Branch, SHA: run.SHA, Name: run.Workflow.Path,
+		State: cmp.Or(r.Conclusion, r.Status), Body: run.Event,
 	})
-	if rivals := w.rivals(run); r.Done() && len(rivals) == 1 && rivals[0].Status == "pending" {
-		w.advanceRun(rivals[0], Report{Progress: Progress{Status: "queued"}})
+	if sameGroup := w.sameGroup(run); r.Done() && len(sameGroup) == 1 && sameGroup[0].Status == "pending" {
+		w.advanceRun(sameGroup[0], Report{Progress: queued})
 	}
 }
 

@@ -3,7 +3,6 @@ package forge
 import (
 	"cmp"
 	"crypto/rand"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -39,6 +38,8 @@ const (
 	AppID        = 1
 )
 
+var appIDs = map[string]int64{"github-actions[bot]": ActionsAppID, "app[bot]": AppID}
+
 // User is a person or an app's bot.
 type User struct {
 	ID      int64
@@ -54,21 +55,13 @@ func (u *User) Bot() bool { return u.AppID != 0 }
 // Slug is the login without a bot's suffix.
 func (u *User) Slug() string { return strings.TrimSuffix(u.Login, "[bot]") }
 
-// Email is the address that GitHub gives the user's commits.
-func (u *User) Email() string { return fmt.Sprintf("%d+%s@users.noreply.github.com", u.ID, u.Login) }
-
 // User returns the account with a login. Every login has one.
 func (w *World) User(login string) *User {
 	key := strings.ToLower(login)
 	u := w.users[key]
 	if u == nil {
-		u = &User{ID: w.NextID(), Login: login}
-		switch {
-		case key == "github-actions[bot]":
-			u.AppID = ActionsAppID
-		case key == "app[bot]":
-			u.AppID = AppID
-		case strings.HasSuffix(key, "[bot]"):
+		u = &User{ID: w.NextID(), Login: login, AppID: appIDs[key]}
+		if !u.Bot() && strings.HasSuffix(key, "[bot]") {
 			u.AppID = w.NextID()
 		}
 		w.users[key] = u
@@ -135,22 +128,15 @@ func (w *World) Token(secret string) *Token {
 	if t := w.tokens[secret]; t != nil {
 		return t
 	}
-	t := &Token{Name: secret}
-	switch {
-	case secret == "":
-		t.User = &User{}
-	case secret == "actions":
-		t.User = w.User("github-actions[bot]")
-	case secret == "app":
-		t.User = w.User("app[bot]")
-	case loginPattern.MatchString(secret):
-		t.User = w.User(secret)
-	default:
+	t := &Token{Name: secret, User: &User{}}
+	if loginPattern.MatchString(secret) {
+		t.User = w.User(cmp.Or(map[string]string{"actions": "github-actions[bot]", "app": "app[bot]"}[secret], secret))
+	} else if secret != "" {
 		return nil
 	}
 	if t.Bot() {
 		t.Scopes = map[string]string{}
-		for _, scope := range []string{"actions", "checks", "contents", "issues", "pull_requests", "statuses", "workflows"} {
+		for scope := range strings.FieldsSeq("actions checks contents issues pull_requests statuses workflows") {
 			t.Scopes[scope] = "write"
 		}
 	}
@@ -218,7 +204,7 @@ func (t *Token) Narrow(permissions map[string]string) error {
 	return nil
 }
 
-// DeleteAccount makes a ghost of a user.
+// DeleteAccount deletes a user, who then shows as ghost.
 func (w *World) DeleteAccount(u *User) {
 	u.Deleted = true
 	w.SetRole(u, u, None)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
 
 const workflowFolder = ".github/workflows"
@@ -27,15 +29,13 @@ type job struct {
 }
 
 type trigger struct {
-	Branches       words `yaml:"branches"`
-	BranchesIgnore words `yaml:"branches-ignore"`
-	Tags           words `yaml:"tags"`
-	Paths          words `yaml:"paths"`
-	PathsIgnore    words `yaml:"paths-ignore"`
-	Inputs         map[string]struct {
-		Required bool `yaml:"required"`
-		Default  any  `yaml:"default"`
-	} `yaml:"inputs"`
+	Branches, Tags, Paths words
+	BranchesIgnore        words `yaml:"branches-ignore"`
+	PathsIgnore           words `yaml:"paths-ignore"`
+	Inputs                map[string]struct {
+		Required bool
+		Default  any
+	}
 }
 
 // words is a list that may be written as one scalar.
@@ -96,15 +96,6 @@ func (f *Workflow) parse(text []byte) error {
 		return err
 	}
 	f.Name, f.concurrency = file.Name, file.Concurrency
-	var events words
-	if file.On.Kind != yaml.MappingNode {
-		if err := file.On.Decode(&events); err != nil {
-			return err
-		}
-	}
-	for _, event := range events {
-		f.on[event] = trigger{}
-	}
 	for pair := range pairs(&file.On) {
 		var t trigger
 		if pair[1].Kind == yaml.MappingNode {
@@ -113,6 +104,15 @@ func (f *Workflow) parse(text []byte) error {
 			}
 		}
 		f.on[pair[0].Value] = t
+	}
+	if file.On.Kind != yaml.MappingNode {
+		var events words
+		if err := file.On.Decode(&events); err != nil {
+			return err
+		}
+		for _, event := range events {
+			f.on[event] = trigger{}
+		}
 	}
 	for pair := range pairs(&file.Jobs) {
 		var j struct {
@@ -137,29 +137,37 @@ func pairs(n *yaml.Node) func(func([]*yaml.Node) bool) {
 }
 
 // fires applies a trigger's branch and path filters.
-func (t trigger) fires(branch string, changed func() []string) bool {
+func (t trigger) fires(branch string, changed func() []gitstore.Change) bool {
 	if len(t.Branches) > 0 && !filterMatches(t.Branches, branch) || filterMatches(t.BranchesIgnore, branch) {
 		return false
 	}
 	if len(t.Tags) > 0 && len(t.Branches)+len(t.BranchesIgnore) == 0 {
 		return false
 	}
-	return len(t.Paths)+len(t.PathsIgnore) == 0 || slices.ContainsFunc(changed(), func(path string) bool {
-		return (len(t.Paths) == 0 || filterMatches(t.Paths, path)) && !filterMatches(t.PathsIgnore, path)
+	return len(t.Paths)+len(t.PathsIgnore) == 0 || slices.ContainsFunc(changed(), func(c gitstore.Change) bool {
+		return (len(t.Paths) == 0 || filterMatches(t.Paths, c.Path)) && !filterMatches(t.PathsIgnore, c.Path)
 	})
 }
 
-var filterSyntax = strings.NewReplacer(`\*\*/`, `(.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`, `\?`, `?`, `\+`, `+`, `\[`, `[`, `\]`, `]`)
+var filterSyntax = strings.NewReplacer(
+	`\*\*/`, `(.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`, `\?`, `?`, `\+`, `+`, `\[`, `[`, `\]`, `]`)
 
-// filterMatches follows Actions' filter patterns, where the last match wins and "!" excludes.
-func filterMatches(patterns []string, name string) (matched bool) {
+// filterMatches follows Actions' filter patterns.
+func filterMatches(patterns []string, name string) bool {
+	return lastMatch(patterns, name, func(pattern, name string) bool {
+		ok, _ := regexp.MatchString("^"+filterSyntax.Replace(regexp.QuoteMeta(pattern))+"$", name)
+		return ok
+	})
+}
+
+// lastMatch lets the last pattern that matches decide. One that starts with "!" excludes.
+func lastMatch(patterns []string, name string, match func(pattern, name string) bool) (included bool) {
 	for _, pattern := range patterns {
-		pattern, negated := strings.CutPrefix(pattern, "!")
-		if ok, _ := regexp.MatchString("^"+filterSyntax.Replace(regexp.QuoteMeta(pattern))+"$", name); ok {
-			matched = !negated
+		if pattern, negated := strings.CutPrefix(pattern, "!"); match(pattern, name) {
+			included = !negated
 		}
 	}
-	return matched
+	return included
 }
 
 var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)

@@ -3,6 +3,7 @@
 package forge
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -33,6 +34,9 @@ type World struct {
 	Teams      []*Team
 	Rulesets   []*Ruleset
 	Protection map[string]*Protection // by branch
+	Statuses   map[string][]*Status   // by commit, oldest first
+	Suites     map[string][]*Suite    // by commit, oldest first
+	CheckRuns  map[int64]*CheckRun    // jobs too, by id
 
 	mu        sync.Mutex
 	frozen    time.Time
@@ -41,10 +45,7 @@ type World struct {
 	lastID    int64
 	users     map[string]*User
 	tokens    map[string]*Token
-	refs      map[string]string // by their names on disk
-	statuses  map[string][]*Status
-	suites    map[string][]*Suite
-	checkRuns map[int64]*CheckRun
+	refs      map[string]string    // by their names on disk
 	parsed    map[string]*Workflow // by path and blob
 	pathIDs   map[string]int64
 	later     []task
@@ -72,7 +73,7 @@ func New(git *gitstore.Store, owner, name string, start time.Time) *World {
 		Settings: Settings{AllowMergeCommit: true, AllowSquashMerge: true, AllowRebaseMerge: true},
 		Forks:    map[string]*Repo{}, Protection: map[string]*Protection{},
 		users: map[string]*User{}, tokens: map[string]*Token{}, refs: map[string]string{},
-		statuses: map[string][]*Status{}, suites: map[string][]*Suite{}, checkRuns: map[int64]*CheckRun{},
+		Statuses: map[string][]*Status{}, Suites: map[string][]*Suite{}, CheckRuns: map[int64]*CheckRun{},
 		parsed: map[string]*Workflow{}, pathIDs: map[string]int64{},
 	}
 	w.Created = w.Now()
@@ -114,14 +115,7 @@ func (w *World) after(seconds int, do func()) {
 
 // Now is the server's time, which like GitHub's has whole seconds.
 func (w *World) Now() time.Time {
-	if !w.pinned.IsZero() {
-		return w.pinned
-	}
-	now := w.frozen
-	if now.IsZero() {
-		now = time.Now()
-	}
-	return now.Add(w.offset).UTC().Truncate(time.Second)
+	return cmp.Or(w.pinned, cmp.Or(w.frozen, time.Now()).Add(w.offset).UTC().Truncate(time.Second))
 }
 
 // Advance moves the clock.
@@ -195,7 +189,8 @@ func Refuse(status int, format string, args ...any) error {
 }
 
 // Invalid is a failed validation. The cause is one of GitHub's codes or else a sentence.
-func Invalid(resource, field, cause string) error {
+func Invalid(resource, field, format string, args ...any) error {
+	cause := fmt.Sprintf(format, args...)
 	detail := Detail{Resource: resource, Field: field, Code: cause}
 	if strings.Contains(cause, " ") {
 		detail.Code, detail.Message = "custom", cause
@@ -205,21 +200,29 @@ func Invalid(resource, field, cause string) error {
 
 // Filter returns the items that keep accepts, in a new slice.
 func Filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// Without returns the items other than one, in a new slice.
+func Without[T comparable](items []T, gone T) []T {
+	return Filter(items, func(item T) bool { return item != gone })
+}
+
+// First returns at most n items.
+func First[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+// newest leaves out each item that a later one replaces.
+func newest[T any](items []T, replaces func(later, earlier T) bool) (kept []T) {
 	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
+		kept = append(slices.DeleteFunc(kept, func(earlier T) bool { return replaces(item, earlier) }), item)
 	}
 	return kept
 }
 
 // Find returns the first item that match accepts, or nil.
 func Find[T any](items []*T, match func(*T) bool) *T {
-	for _, item := range items {
-		if match(item) {
-			return item
-		}
+	if i := slices.IndexFunc(items, match); i >= 0 {
+		return items[i]
 	}
 	return nil
 }

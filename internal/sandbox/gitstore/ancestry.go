@@ -1,13 +1,12 @@
 package gitstore
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
 
-// node is a commit's place in the graph. A parent's generation is always lower than its child's, so a walk in that order
-// can stop early, whatever the commit dates say.
+// node is a commit's place in the graph. A parent's generation is always lower than its child's, so a walk in that
+// order can stop early, whatever the commit dates say.
 type node struct {
 	sha        string
 	parents    []*node
@@ -79,7 +78,7 @@ func (s *Store) walk(lefts []string, tip string, visit func(*node, side) bool) {
 		was := sides[n]
 		sides[n] |= from
 		if was == 0 {
-			i, _ := slices.BinarySearchFunc(frontier, n, func(a, b *node) int { return cmp.Compare(a.generation, b.generation) })
+			i, _ := slices.BinarySearchFunc(frontier, n, func(a, b *node) int { return a.generation - b.generation })
 			frontier = slices.Insert(frontier, i, n)
 		}
 		if was == right {
@@ -149,7 +148,8 @@ func (s *Store) History(tip string, visit func(*Commit) bool) {
 	reach := func(sha string) {
 		if c := s.Commit(sha); c != nil && !seen[sha] {
 			seen[sha] = true
-			i, _ := slices.BinarySearchFunc(frontier, c, func(a, b *Commit) int { return a.Committer.When.Compare(b.Committer.When) })
+			byDate := func(a, b *Commit) int { return a.Committer.When.Compare(b.Committer.When) }
+			i, _ := slices.BinarySearchFunc(frontier, c, byDate)
 			frontier = slices.Insert(frontier, i, c)
 		}
 	}

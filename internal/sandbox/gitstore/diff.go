@@ -155,8 +155,8 @@ func (s *Store) Merge(ours, theirs string) string {
 
 // Mergeable reports whether two commits merge cleanly. Only those that touch the same file need git.
 func (s *Store) Mergeable(ours, theirs string) bool {
-	base := s.Commit(s.MergeBase(ours, theirs))
-	return base != nil && (s.disjoint(base.Tree, s.Commit(ours).Tree, s.Commit(theirs).Tree) || s.Merge(ours, theirs) != "")
+	base, a, b := s.Commit(s.MergeBase(ours, theirs)), s.Commit(ours), s.Commit(theirs)
+	return base != nil && (s.disjoint(base.Tree, a.Tree, b.Tree) || s.Merge(ours, theirs) != "")
 }
 
 func (s *Store) disjoint(base, ours, theirs string) bool {

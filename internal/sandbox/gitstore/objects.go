@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,8 +105,8 @@ func (s *Store) WriteCommit(c Commit) (string, error) {
 	for _, parent := range c.Parents {
 		text = fmt.Appendf(text, "parent %s\n", parent)
 	}
-	text = fmt.Appendf(text, "author %s <%s> %d +0000\n", c.Author.Name, c.Author.Email, c.Author.When.Unix())
-	text = fmt.Appendf(text, "committer %s <%s> %d +0000\n", c.Committer.Name, c.Committer.Email, c.Committer.When.Unix())
+	person := func(p Person) string { return fmt.Sprintf("%s <%s> %d +0000", p.Name, p.Email, p.When.Unix()) }
+	text = fmt.Appendf(text, "author %s\ncommitter %s\n", person(c.Author), person(c.Committer))
 	if c.Signature != "" {
 		text = fmt.Appendf(text, "gpgsig %s\n", strings.ReplaceAll(c.Signature, "\n", "\n "))
 	}
@@ -190,12 +191,7 @@ func (s *Store) byName(tree string) map[string]Entry {
 }
 
 func (s *Store) writeTree(byName map[string]Entry) (string, error) {
-	var entries []Entry
-	for _, e := range byName {
-		if e.SHA != "" {
-			entries = append(entries, e)
-		}
-	}
+	entries := slices.DeleteFunc(slices.Collect(maps.Values(byName)), func(e Entry) bool { return e.SHA == "" })
 	if len(entries) == 0 {
 		return "", nil
 	}

@@ -1,6 +1,7 @@
 package gitstore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -54,8 +55,8 @@ func (s *Store) Head() string {
 	return strings.TrimPrefix(strings.TrimSpace(string(text)), "ref: refs/heads/")
 }
 
-// Refs returns the refs on disk outside refs/pull, and whether they may differ from the last call's. The caller must not
-// change the map.
+// Refs returns the refs on disk outside refs/pull, and whether they may differ from the last call's. The caller must
+// not change the map.
 func (s *Store) Refs() (map[string]string, bool) {
 	// Loose refs come first: git packs a ref before it removes the file.
 	changed := s.scan("refs")
@@ -157,7 +158,7 @@ func ValidRef(name string) bool {
 		!strings.Contains(name, "..") && !strings.Contains(name, "@{") && !strings.HasSuffix(name, ".")
 }
 
-// SetRef moves a ref from old to sha under git's own lock. Zero stands for a missing ref, and an empty old for any value.
+// SetRef moves a ref from old to sha under git's own lock. Zero stands for a missing ref, an empty old for any value.
 func (s *Store) SetRef(name, old, sha string) error {
 	if !ValidRef(name) {
 		return fmt.Errorf("%q is not a valid ref name", name)
@@ -195,10 +196,7 @@ func (s *Store) current(name string) string {
 	if text, err := os.ReadFile(filepath.Join(s.dir, name)); err == nil {
 		return strings.TrimSpace(string(text))
 	}
-	if sha, ok := s.refs.packed[name]; ok {
-		return sha
-	}
-	return Zero
+	return cmp.Or(s.refs.packed[name], Zero)
 }
 
 // removeEmpty clears the folders that deleted refs left where a ref is to go.

@@ -57,7 +57,7 @@ func (s *Store) Close() {
 	s.stopBatch()
 }
 
-// Command prepares git for this repository, deaf to the caller's git settings.
+// Command prepares git for this repository, without the caller's git settings.
 func (s *Store) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command("git", append([]string{"--git-dir", s.dir}, args...)...)
 	cmd.Dir = s.dir

@@ -50,8 +50,8 @@ func (a args) strings(name string) []string {
 }
 
 // admits reports whether a filter, which may be a list, is absent or has the value.
-func (a args) admits(name, value string) bool {
-	return a[name] == nil || slices.Contains(a.strings(name), value)
+func (a args) admits(name string, value any) bool {
+	return a[name] == nil || slices.Contains(a.strings(name), fmt.Sprint(value))
 }
 
 // key lets a cursor find its item again after the list has changed.
@@ -106,6 +106,11 @@ func gap[T any](items []T, gone string, place int, descending bool) int {
 	return place
 }
 
+// connection is a field that pages a list and has no filters.
+func connection[T any](name string, items []T, wrap func(T) *object) resolver {
+	return func(a args) any { return connect(name, a, items, wrap) }
+}
+
 // connect pages a list as the connection type <name>Connection.
 func connect[T any](name string, a args, items []T, wrap func(T) *object) any {
 	from, to, okAfter, okBefore := 0, len(items), true, true
@@ -116,7 +121,8 @@ func connect[T any](name string, a args, items []T, wrap func(T) *object) any {
 		to, _, okBefore = seek(items, a, "before")
 	}
 	if !okAfter || !okBefore {
-		return problem("INVALID_CURSOR_ARGUMENTS", "`%s` does not appear to be a valid cursor.", a.string("after")+a.string("before"))
+		return problem("INVALID_CURSOR_ARGUMENTS", "`%s` does not appear to be a valid cursor.",
+			a.string("after")+a.string("before"))
 	}
 	if to = max(from, to); a["last"] != nil {
 		from = max(from, to-a.int("last"))
@@ -129,25 +135,20 @@ func connect[T any](name string, a args, items []T, wrap func(T) *object) any {
 		}
 		return base64.StdEncoding.EncodeToString(fmt.Appendf(nil, "cursor:%d:%s", i, key(items[i])))
 	}
-	return &object{name + "Connection", func(field string, _ args) any {
-		switch field {
-		case "totalCount":
-			return len(items)
-		case "nodes":
-			return forge.Map(items[from:to], wrap)
-		case "edges":
+	return &object{name + "Connection", fields{
+		"totalCount": len(items), "nodes": func(args) any { return forge.Map(items[from:to], wrap) },
+		"edges": func(args) any {
 			edge := Schema().Types[name+"Connection"].Fields.ForName("edges").Type.Name()
 			edges := []*object{}
 			for i := from; i < to; i++ {
-				edges = append(edges, plain(edge, map[string]any{"cursor": cursor(i), "node": wrap(items[i])}))
+				edges = append(edges, &object{edge, fields{"cursor": cursor(i), "node": wrap(items[i])}})
 			}
 			return edges
-		case "pageInfo":
-			return plain("PageInfo", map[string]any{
-				"hasPreviousPage": from > 0, "hasNextPage": to < len(items), "startCursor": cursor(from), "endCursor": cursor(to - 1),
-			})
-		}
-		return unresolved
+		},
+		"pageInfo": &object{"PageInfo", fields{
+			"hasPreviousPage": from > 0, "hasNextPage": to < len(items),
+			"startCursor": lazy(cursor, from), "endCursor": lazy(cursor, to-1),
+		}},
 	}}
 }
 
@@ -163,5 +164,3 @@ func ordered[T any](a args, items []T, by map[string]func(a, b T) int) []T {
 	}
 	return items
 }
-
-func same(o *object) *object { return o }

@@ -11,21 +11,31 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
 )
 
-// object is a value of an object type. A field resolves to a scalar, an *object, a []*object, a *Problem or nil. The
-// empty string and the zero time are null where the schema allows null.
+// object is a value of an object type.
 type object struct {
-	kind    string
-	resolve func(field string, a args) any
+	kind   string
+	fields fields
 }
 
-// plain is an object whose fields are cheap and take no arguments.
-func plain(kind string, fields map[string]any) *object {
-	return &object{kind, func(field string, _ args) any {
-		if value, ok := fields[field]; ok {
-			return value
-		}
+// fields hold a scalar, an *object, a []*object, a *Problem or nil, or else a resolver that returns one of those. The
+// empty string and the zero time are null where the schema allows null.
+type fields = map[string]any
+
+// resolver is a field that takes arguments, or is too costly to work out unless it is asked for.
+type resolver = func(args) any
+
+// lazy puts off a call until its field is asked for.
+func lazy[T, U any](f func(T) U, of T) resolver { return func(args) any { return f(of) } }
+
+func (o *object) resolve(field string, a args) any {
+	value, ok := o.fields[field]
+	if !ok {
 		return unresolved
-	}}
+	}
+	if resolve, ok := value.(resolver); ok {
+		return resolve(a)
+	}
+	return value
 }
 
 var unresolved = problem("INTERNAL", "The sandbox has this field in its schema, but no resolver for it.")
@@ -36,8 +46,9 @@ const AnyField = "*"
 // scopes are the permissions that a token needs for a field.
 var scopes = map[string][]string{
 	"pullRequest": {"pull_requests"}, "pullRequests": {"pull_requests"}, "issue": {"issues"}, "issues": {"issues"},
-	"issueOrPullRequest": {"issues", "pull_requests"}, "ref": {"contents"}, "refs": {"contents"}, "object": {"contents"},
-	"checkSuites": {"checks"}, "workflowRun": {"actions"}, "statusCheckRollup": {"checks", "statuses"},
+	"issueOrPullRequest": {"issues", "pull_requests"}, "statusCheckRollup": {"checks", "statuses"},
+	"ref": {"contents"}, "refs": {"contents"}, "object": {"contents"}, "checkSuites": {"checks"},
+	"workflowRun":               {"actions"},
 	"convertPullRequestToDraft": {"pull_requests:write"}, "markPullRequestReadyForReview": {"pull_requests:write"},
 	"resolveReviewThread": {"pull_requests:write"}, "unresolveReviewThread": {"pull_requests:write"},
 }
@@ -60,8 +71,8 @@ type place struct {
 	kind  string
 }
 
-// Execute runs the operation. If lose names a field, the answer has null and an error in its place, as when GitHub gives
-// up on part of a query. The caller holds the world's lock.
+// Execute runs the operation. If lose names a field, the answer has null and an error in its place, as when GitHub
+// gives up on part of a query. The caller holds the world's lock.
 func (o *Operation) Execute(w *forge.World, t *forge.Token, budget Budget, lose string) Answer {
 	r := &run{World: w, op: o, token: t, budget: budget, lose: lose, grouped: map[place][]*ast.Field{}}
 	root := r.query()
@@ -113,11 +124,13 @@ func (r *run) resolve(o *object, f *ast.Field) any {
 	if f.Name == "__typename" {
 		return o.kind
 	}
-	if f.Name == r.lose || r.lose == AnyField && len(r.path) > 0 && len(f.SelectionSet) > 0 && !f.Definition.Type.NonNull {
+	nullableBranch := len(r.path) > 0 && len(f.SelectionSet) > 0 && !f.Definition.Type.NonNull
+	if f.Name == r.lose || r.lose == AnyField && nullableBranch {
 		if r.lose == AnyField {
 			r.lose = ""
 		}
-		return problem("SERVICE_UNAVAILABLE", "Something went wrong while executing your query. This may be the result of a timeout.")
+		return problem("SERVICE_UNAVAILABLE",
+			"Something went wrong while executing your query. This may be the result of a timeout.")
 	}
 	if needs := scopes[f.Name]; needs != nil && r.token.Scopes != nil {
 		if err := r.Allow(r.token, forge.Read, needs...); err != nil {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,51 +16,36 @@ func (r *run) refs(repo *forge.Repo, a args) any {
 		return problem("", "refPrefix must end with a /")
 	}
 	found := forge.Filter(r.Refs(repo, prefix), func(ref forge.Ref) bool {
-		return visible(ref.Name) && contains(ref.Name[len(prefix):], a.string("query"))
+		return visible.MatchString(ref.Name) && contains(ref.Name[len(prefix):], a.string("query"))
 	})
 	// The name of each is what follows the prefix that was asked for.
 	return connect("Ref", a, ordered(a, found, nil), func(ref forge.Ref) *object { return r.ref(repo, prefix, ref) })
 }
 
-// visible hides custom refs, as GitHub's GraphQL does.
-func visible(ref string) bool {
-	return strings.HasPrefix(ref, forge.Heads) || strings.HasPrefix(ref, "refs/tags/") || strings.HasPrefix(ref, "refs/pull/")
-}
+// visible leaves out custom refs, as GitHub's GraphQL does.
+var visible = regexp.MustCompile(`^refs/(heads|tags|pull)/`)
 
 func (r *run) refNamed(repo *forge.Repo, name string) *object {
-	sha := r.Target(repo, name)
-	if sha == "" || !visible(name) {
+	sha, prefix := r.Target(repo, name), visible.FindString(name)
+	if sha == "" || prefix == "" {
 		return nil
 	}
-	return r.ref(repo, "refs/"+strings.Split(name, "/")[1]+"/", forge.Ref{Name: name, SHA: sha})
+	return r.ref(repo, prefix, forge.Ref{Name: name, SHA: sha})
+}
+
+func (r *run) branch(repo *forge.Repo, name string) resolver {
+	return func(args) any { return r.refNamed(repo, forge.Heads+name) }
 }
 
 func (r *run) ref(repo *forge.Repo, prefix string, ref forge.Ref) *object {
 	branch := strings.TrimPrefix(ref.Name, forge.Heads)
-	return &object{"Ref", func(field string, a args) any {
-		switch field {
-		case "id":
-			return forge.NodeID("REF", ref.Name)
-		case "name":
-			return ref.Name[len(prefix):]
-		case "prefix":
-			return prefix
-		case "target":
-			return r.gitObject(r.Git.Peel(ref.SHA), "")
-		case "associatedPullRequests":
-			return r.pulls(a, r.Pulls(func(p *forge.Issue) bool { return p.HeadRepo == repo && p.Head == branch }))
-		case "compare":
-			return r.comparison(ref.SHA, r.Resolve(repo, a.string("headRef")))
-		case "refUpdateRule":
-			if repo.Fork || r.ProtectionOf(branch) == nil {
-				return nil
-			}
-			if r.Quirks.AdminSeesNoUpdateRule && r.token.Role == forge.Admin && !r.ProtectionOf(branch).EnforceAdmins {
-				return nil
-			}
-			return r.updateRule(branch, r.ProtectionOf(branch))
-		}
-		return unresolved
+	return &object{"Ref", fields{
+		"id": forge.NodeID("REF", ref.Name), "name": ref.Name[len(prefix):], "prefix": prefix,
+		"associatedPullRequests": r.pulls(func(p *forge.Issue) bool { return p.HeadRepo == repo && p.Head == branch }),
+
+		"target":        func(args) any { return r.gitObject(r.Git.Peel(ref.SHA), "") },
+		"compare":       func(a args) any { return r.comparison(ref.SHA, r.Resolve(repo, a.string("headRef"))) },
+		"refUpdateRule": func(args) any { return r.updateRule(repo, branch) },
 	}}
 }
 
@@ -67,24 +53,29 @@ func (r *run) comparison(base string, head *gitstore.Commit) any {
 	if head == nil {
 		return problem("NOT_FOUND", "Could not resolve head ref.")
 	}
-	ahead, behind := r.Git.Range(head.SHA, base), len(r.Git.Range(base, head.SHA))
-	return plain("Comparison", map[string]any{"aheadBy": len(ahead), "behindBy": behind, "status": strings.ToUpper(forge.Standing(len(ahead), behind))})
+	ahead, behind := len(r.Git.Range(head.SHA, base)), len(r.Git.Range(base, head.SHA))
+	status := strings.ToUpper(forge.ComparisonStatus(ahead, behind))
+	return &object{"Comparison", fields{"aheadBy": ahead, "behindBy": behind, "status": status}}
 }
 
-func (r *run) updateRule(branch string, c *forge.Protection) *object {
+func (r *run) updateRule(repo *forge.Repo, branch string) *object {
+	c := r.ProtectionOf(branch)
+	if repo.Fork || c == nil || r.Quirks.AdminSeesNoUpdateRule && r.token.Role == forge.Admin && !c.EnforceAdmins {
+		return nil
+	}
 	p := c.Policy(nil)
 	var count any
-	if p.Has("pull_request") {
+	if p.Has["pull_request"] {
 		count = p.Approvals
 	}
 	writer := r.MayPush(r.token, r.Main) == nil
-	return plain("RefUpdateRule", map[string]any{
-		"pattern": branch, "allowsDeletions": c.AllowDeletions, "allowsForcePushes": c.AllowForcePushes, "blocksCreations": c.BlockCreations,
-		"requiredApprovingReviewCount": count, "requiresCodeOwnerReviews": p.CodeOwners, "requiresConversationResolution": c.Threads,
-		"requiredStatusCheckContexts": forge.Map(p.Checks, func(c forge.RequiredCheck) string { return c.Context }),
-		"requiresLinearHistory":       c.Linear, "requiresSignatures": c.Signatures, "viewerAllowedToDismissReviews": writer,
-		"viewerCanPush": writer && !c.Policy(r.token.User).Has("update"),
-	})
+	return &object{"RefUpdateRule", fields{
+		"pattern": branch, "allowsDeletions": c.AllowDeletions, "allowsForcePushes": c.AllowForcePushes,
+		"blocksCreations": c.BlockCreations, "requiresLinearHistory": c.Linear, "requiresSignatures": c.Signatures,
+		"requiredApprovingReviewCount": count, "requiresCodeOwnerReviews": p.CodeOwners,
+		"requiresConversationResolution": c.Threads, "requiredStatusCheckContexts": p.Contexts(),
+		"viewerAllowedToDismissReviews": writer, "viewerCanPush": writer && !c.Policy(r.token.User).Has["update"],
+	}}
 }
 
 // expression resolves an object name, a revision, or revision:path.
@@ -121,43 +112,23 @@ func blob(sha string, data []byte) *object {
 	if !gitstore.IsBinary(data) {
 		text = string(data[:min(len(data), limit)])
 	}
-	return plain("Blob", map[string]any{
-		"oid": sha, "abbreviatedOid": sha[:7], "text": text, "byteSize": len(data), "isBinary": text == nil, "isTruncated": len(data) > limit,
-	})
-}
-
-func (r *run) tree(sha, folder string) *object {
-	return &object{"Tree", func(field string, _ args) any {
-		switch field {
-		case "oid":
-			return sha
-		case "abbreviatedOid":
-			return sha[:7]
-		case "entries":
-			return forge.Map(r.Git.Tree(sha), func(e gitstore.Entry) *object { return r.entry(e, path.Join(folder, e.Name)) })
-		}
-		return unresolved
+	return &object{"Blob", fields{
+		"oid": sha, "abbreviatedOid": sha[:7], "text": text, "byteSize": len(data), "isBinary": text == nil,
+		"isTruncated": len(data) > limit,
 	}}
 }
 
+func (r *run) tree(sha, folder string) *object {
+	entry := func(e gitstore.Entry) *object { return r.entry(e, path.Join(folder, e.Name)) }
+	entries := func(args) any { return forge.Map(r.Git.Tree(sha), entry) }
+	return &object{"Tree", fields{"oid": sha, "abbreviatedOid": sha[:7], "entries": entries}}
+}
+
 func (r *run) entry(e gitstore.Entry, name string) *object {
-	return &object{"TreeEntry", func(field string, _ args) any {
-		switch field {
-		case "name":
-			return e.Name
-		case "path":
-			return name
-		case "type":
-			return e.Kind()
-		case "mode":
-			mode, _ := strconv.ParseInt(e.Mode, 8, 64)
-			return mode
-		case "oid":
-			return e.SHA
-		case "object":
-			return r.gitObject(e.SHA, name)
-		}
-		return unresolved
+	mode, _ := strconv.ParseInt(e.Mode, 8, 64)
+	return &object{"TreeEntry", fields{
+		"name": e.Name, "path": name, "type": e.Kind(), "mode": mode, "oid": e.SHA,
+		"object": func(args) any { return r.gitObject(e.SHA, name) },
 	}}
 }
 
@@ -166,78 +137,45 @@ func (r *run) commit(sha string) *object {
 	if c == nil {
 		return nil
 	}
-	return &object{"Commit", func(field string, a args) any {
-		switch field {
-		case "id":
-			return forge.NodeID("C", sha)
-		case "oid":
-			return sha
-		case "abbreviatedOid":
-			return sha[:7]
-		case "url":
-			return r.URL("/commit/%s", sha)
-		case "message":
-			return c.Message
-		case "messageHeadline":
-			return c.Subject()
-		case "messageBody":
-			return strings.TrimSpace(strings.TrimPrefix(c.Message, c.Subject()))
-		case "committedDate":
-			return c.Committer.When
-		case "authoredDate":
-			return c.Author.When
-		case "author":
-			return r.gitActor(c.Author)
-		case "committer":
-			return r.gitActor(c.Committer)
-		case "tree":
-			return r.tree(c.Tree, "")
-		case "parents":
-			return connect("Commit", a, c.Parents, r.commit)
-		case "history":
-			return r.history(sha, a)
-		case "file":
+	subject, body, _ := strings.Cut(c.Message, "\n")
+	return &object{"Commit", fields{
+		"id": forge.NodeID("C", sha), "oid": sha, "abbreviatedOid": sha[:7], "url": r.URL("/commit/%s", sha),
+		"message": c.Message, "messageHeadline": subject, "messageBody": strings.TrimSpace(body),
+		"author": lazy(r.gitActor, c.Author), "authoredDate": c.Author.When, "signature": signature(c),
+		"committer": lazy(r.gitActor, c.Committer), "committedDate": c.Committer.When,
+		"status": lazy(r.status, sha), "statusCheckRollup": lazy(r.rollup, sha),
+		"parents":                connection("Commit", c.Parents, r.commit),
+		"tree":                   func(args) any { return r.tree(c.Tree, "") },
+		"history":                func(a args) any { return r.history(sha, a) },
+		"checkSuites":            func(a args) any { return r.suites(sha, a) },
+		"associatedPullRequests": func(a args) any { return r.connectPulls(a, r.PullsWith(sha)) },
+		"file": func(a args) any {
 			if e := r.Git.Lookup(sha, a.string("path")); e.SHA != "" {
 				return r.entry(e, a.string("path"))
 			}
 			return problem("NOT_FOUND", "Could not resolve file for path '%s'.", a.string("path"))
-		case "signature":
-			return signature(c)
-		case "associatedPullRequests":
-			return r.pulls(a, r.PullsWith(sha))
-		case "status":
-			return r.status(sha)
-		case "statusCheckRollup":
-			return r.rollup(sha)
-		case "checkSuites":
-			return r.suites(sha, a)
-		}
-		return unresolved
+		},
 	}}
 }
 
 // history walks only as far as the page needs, unless the total is asked for.
 func (r *run) history(sha string, a args) any {
+	log := func(limit int) []string { return r.Log(sha, a.string("path"), a.time("since"), limit) }
 	place, _, _ := parseCursor(a.string("after"))
 	limit := place + a.int("first") + 2
 	if a["first"] == nil || a["before"] != nil {
 		limit = forge.WholeLog
 	}
-	result := connect("CommitHistory", a, r.Log(sha, a.string("path"), a.time("since"), limit), r.commit)
-	page, ok := result.(*object)
-	if !ok {
-		return result
+	result := connect("CommitHistory", a, log(limit), r.commit)
+	if page, ok := result.(*object); ok {
+		page.fields["totalCount"] = func(args) any { return len(log(forge.WholeLog)) }
 	}
-	return &object{page.kind, func(field string, inner args) any {
-		if field == "totalCount" {
-			return len(r.Log(sha, a.string("path"), a.time("since"), forge.WholeLog))
-		}
-		return page.resolve(field, inner)
-	}}
+	return result
 }
 
 func (r *run) gitActor(p gitstore.Person) *object {
-	return plain("GitActor", map[string]any{"name": p.Name, "email": p.Email, "date": p.When, "user": r.user(r.UserByEmail(p.Email))})
+	user := lazy(r.user, r.UserByEmail(p.Email))
+	return &object{"GitActor", fields{"name": p.Name, "email": p.Email, "date": p.When, "user": user}}
 }
 
 func signature(c *gitstore.Commit) *object {
@@ -248,7 +186,8 @@ func signature(c *gitstore.Commit) *object {
 	if strings.Contains(c.Signature, "BEGIN SSH SIGNATURE") {
 		kind = "SshSignature"
 	}
-	return plain(kind, map[string]any{
-		"isValid": true, "state": "VALID", "email": c.Committer.Email, "signature": c.Signature, "wasSignedByGitHub": c.Committer.Name == "GitHub",
-	})
+	return &object{kind, fields{
+		"isValid": true, "state": "VALID", "email": c.Committer.Email, "signature": c.Signature,
+		"wasSignedByGitHub": c.Committer.Name == "GitHub",
+	}}
 }

@@ -1,10 +1,13 @@
 package graph
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
 
 func state(i *forge.Issue) string {
@@ -14,98 +17,158 @@ func state(i *forge.Issue) string {
 	return strings.ToUpper(i.State())
 }
 
-func (r *run) issueOrPull(i *forge.Issue) *object {
-	if i.Pull != nil {
-		return r.pull(i)
+// issue is an Issue or a PullRequest.
+func (r *run) issue(i *forge.Issue) *object {
+	shared := fields{
+		"id": i.NodeID(), "databaseId": i.ID, "fullDatabaseId": i.ID, "number": i.Number, "url": r.IssueURL(i),
+		"title": i.Title, "body": i.Body, "state": state(i), "closed": !i.Open(), "locked": false,
+		"createdAt": i.Created, "updatedAt": i.Updated, "closedAt": i.Closed, "lastEditedAt": i.Edited,
+		"author": lazy(r.actor, i.Author), "authorAssociation": r.Association(i.Author),
+		"editor": lazy(r.actor, i.Editor), "viewerDidAuthor": i.Author == r.token.User,
+		"repository": lazy(r.repository, r.Main), "milestone": lazy(r.milestone, i.Milestone),
+		"labels": r.labels(i.Labels), "assignees": connection("User", i.Assignees, r.user),
+		"timelineItems": func(a args) any { return r.timeline(i, a) },
+		"comments": func(a args) any {
+			return connect("IssueComment", a, ordered(a, i.Comments, commentOrders), r.comment)
+		},
 	}
-	return r.issue(i)
+	if i.Pull != nil {
+		return r.pull(i, shared)
+	}
+	return &object{"Issue", shared}
 }
 
-// issue also resolves the fields that pull requests share.
-func (r *run) issue(i *forge.Issue) *object {
-	return &object{"Issue", func(field string, a args) any {
-		switch field {
-		case "id":
-			return i.NodeID()
-		case "databaseId", "fullDatabaseId":
-			return i.ID
-		case "number":
-			return i.Number
-		case "url":
-			return r.IssueURL(i)
-		case "title":
-			return i.Title
-		case "body":
-			return i.Body
-		case "state":
-			return state(i)
-		case "closed":
-			return !i.Open()
-		case "locked":
-			return false
-		case "createdAt":
-			return i.Created
-		case "updatedAt":
-			return i.Updated
-		case "closedAt":
-			return i.Closed
-		case "lastEditedAt":
-			return i.Edited
-		case "author":
-			return r.actor(i.Author)
-		case "editor":
-			return r.actor(i.Editor)
-		case "authorAssociation":
-			return r.Association(i.Author)
-		case "viewerDidAuthor":
-			return i.Author == r.token.User
-		case "repository":
-			return r.repository(r.Main)
-		case "milestone":
-			return r.milestone(i.Milestone)
-		case "labels":
-			return r.labels(a, i.Labels)
-		case "assignees":
-			return connect("User", a, i.Assignees, r.user)
-		case "comments":
-			return connect("IssueComment", a, ordered(a, i.Comments, commentOrders), r.comment)
-		case "timelineItems":
-			return r.timeline(i, a)
-		}
-		return unresolved
+var commentOrders = map[string]func(a, b *forge.Comment) int{
+	"UPDATED_AT": func(a, b *forge.Comment) int { return a.Updated.Compare(b.Updated) },
+}
+
+func (r *run) comment(c *forge.Comment) *object {
+	return &object{"IssueComment", fields{
+		"id": forge.NodeID("IC", c.ID), "databaseId": c.ID, "fullDatabaseId": c.ID, "url": r.CommentURL(c),
+		"author": lazy(r.actor, c.Author), "authorAssociation": r.Association(c.Author), "body": c.Body,
+		"editor": lazy(r.actor, c.Editor), "viewerDidAuthor": c.Author == r.token.User, "isMinimized": false,
+		"createdAt": c.Created, "updatedAt": c.Updated, "lastEditedAt": c.Edited,
 	}}
 }
 
-var commentOrders = map[string]func(a, b *forge.Comment) int{"UPDATED_AT": func(a, b *forge.Comment) int { return a.Updated.Compare(b.Updated) }}
-
-func (r *run) comment(c *forge.Comment) *object {
-	return &object{"IssueComment", func(field string, _ args) any {
-		switch field {
-		case "id":
-			return forge.NodeID("IC", c.ID)
-		case "databaseId", "fullDatabaseId":
-			return c.ID
-		case "url":
-			return fmt.Sprintf("%s#issuecomment-%d", r.IssueURL(c.Issue), c.ID)
-		case "author":
-			return r.actor(c.Author)
-		case "editor":
-			return r.actor(c.Editor)
-		case "authorAssociation":
-			return r.Association(c.Author)
-		case "body":
-			return c.Body
-		case "createdAt":
-			return c.Created
-		case "updatedAt":
-			return c.Updated
-		case "lastEditedAt":
-			return c.Edited
-		case "isMinimized":
-			return false
-		case "viewerDidAuthor":
-			return c.Author == r.token.User
+func (r *run) timeline(i *forge.Issue, a args) any {
+	admits := func(kind string) bool {
+		return a["itemTypes"] == nil || slices.ContainsFunc(a.strings("itemTypes"), func(name string) bool {
+			return strings.EqualFold(strings.ReplaceAll(name, "_", ""), kind)
+		})
+	}
+	name, since := "IssueTimelineItems", a.time("since")
+	items := forge.Filter(i.Timeline, func(item *forge.Item) bool { return admits(item.Type) })
+	if i.Pull != nil {
+		name = "PullRequestTimelineItems"
+	}
+	if i.Pull != nil && admits("PullRequestCommit") {
+		// A commit has no server time, and takes its place by the date that its maker chose.
+		for n, c := range forge.Map(r.Commits(i), r.Git.Commit) {
+			item := &forge.Item{ID: int64(n), Type: "PullRequestCommit", At: c.Committer.When, After: c.SHA}
+			items = append(items, item)
 		}
-		return unresolved
+		slices.SortStableFunc(items, func(a, b *forge.Item) int { return a.At.Compare(b.At) })
+	}
+	return connect(name, a, forge.Filter(items, func(item *forge.Item) bool { return !item.At.Before(since) }), r.item)
+}
+
+// item has the fields of all events, since no two use one name for different things.
+func (r *run) item(item *forge.Item) *object {
+	switch item.Type {
+	case "IssueComment":
+		return r.comment(item.Comment)
+	case "PullRequestReview":
+		return r.review(item.Review)
+	case "PullRequestCommit":
+		return r.pullCommit(item.After)
+	}
+	subject, commit := lazy(r.actor, item.Subject), lazy(r.commit, item.After)
+	return &object{item.Type, fields{
+		"id": forge.NodeID("E", item.ID), "databaseId": item.ID, "actor": lazy(r.actor, item.Actor),
+		"createdAt": item.At, "label": lazy(r.label, item.Label), "review": lazy(r.review, item.Review),
+		"assignee": subject, "requestedReviewer": subject,
+		"beforeCommit": lazy(r.commit, item.Before), "afterCommit": commit, "commit": commit,
+		"previousRefName": item.Before, "oldBase": item.Before, "previousTitle": item.Before,
+		"currentRefName": item.After, "newBase": item.After, "currentTitle": item.After, "milestoneTitle": item.After,
+	}}
+}
+
+// pull adds a pull request's own fields to those that it has as an issue.
+func (r *run) pull(p *forge.Issue, all fields) *object {
+	maps.Copy(all, fields{
+		"isDraft": p.Draft, "merged": !p.Merged.IsZero(), "mergedAt": p.Merged, "mergedBy": lazy(r.actor, p.MergedBy),
+		"baseRefName": p.Base, "baseRefOid": p.BaseSHA, "baseRef": r.branch(r.Main, p.Base),
+		"headRefName": p.Head, "headRefOid": p.HeadSHA, "headRef": r.branch(p.HeadRepo, p.Head),
+		"headRepository": lazy(r.repository, p.HeadRepo), "headRepositoryOwner": lazy(r.user, p.HeadRepo.Owner),
+		"isCrossRepository": p.HeadRepo.Fork, "maintainerCanModify": p.HeadRepo.Fork,
+		"mergeable": lazy(r.mergeable, p), "mergeCommit": lazy(r.commit, p.MergeCommit),
+		"reviewDecision": lazy(r.ReviewDecision, p), "statusCheckRollup": lazy(r.rollup, p.HeadSHA),
+		"reviewRequests":   connection("ReviewRequest", p.Requested, r.reviewRequest),
+		"reviewThreads":    connection("PullRequestReviewThread", p.Threads, r.thread),
+		"mergeStateStatus": func(args) any { return strings.ToUpper(r.MergeState(p)) },
+		"changedFiles":     func(args) any { return len(r.Files(p)) },
+		"additions":        func(args) any { return r.Lines(p).Additions },
+		"deletions":        func(args) any { return r.Lines(p).Deletions },
+		"commits":          func(a args) any { return connect("PullRequestCommit", a, r.Commits(p), r.pullCommit) },
+		"files": func(a args) any {
+			return connect("PullRequestChangedFile", a, forge.First(r.Files(p), 3000), changedFile)
+		},
+		"reviews": func(a args) any {
+			return connect("PullRequestReview", a, forge.Filter(p.Reviews, func(v *forge.Review) bool {
+				return v.VisibleTo(r.token.User) && a.admits("states", v.State) && a.admits("author", v.Author.Login)
+			}), r.review)
+		},
+		"latestOpinionatedReviews": func(a args) any {
+			return connect("PullRequestReview", a, r.Opinions(p, a["writersOnly"] == true), r.review)
+		},
+	})
+	if p.HeadRepo.Owner.Deleted {
+		all["headRepository"] = nil
+	}
+	return &object{"PullRequest", all}
+}
+
+func (r *run) mergeable(p *forge.Issue) string {
+	if clean, known := r.Mergeable(p); known {
+		return map[bool]string{true: "MERGEABLE", false: "CONFLICTING"}[clean]
+	}
+	return "UNKNOWN"
+}
+
+func changedFile(c gitstore.Change) *object {
+	kind := strings.ToUpper(strings.Replace(c.Status(), "removed", "deleted", 1))
+	return &object{"PullRequestChangedFile", fields{
+		"path": c.Path, "additions": c.Additions, "deletions": c.Deletions, "changeType": kind,
+	}}
+}
+
+func (r *run) pullCommit(sha string) *object {
+	return &object{"PullRequestCommit", fields{"id": forge.NodeID("PURC", sha), "commit": lazy(r.commit, sha)}}
+}
+
+func (r *run) reviewRequest(u *forge.User) *object {
+	return &object{"ReviewRequest", fields{"requestedReviewer": r.actor(u), "asCodeOwner": false}}
+}
+
+func (r *run) review(v *forge.Review) *object {
+	if v == nil {
+		return nil
+	}
+	return &object{"PullRequestReview", fields{
+		"id": forge.NodeID("PRR", v.ID), "databaseId": v.ID, "fullDatabaseId": v.ID, "url": r.ReviewURL(v),
+		"author": lazy(r.actor, v.Author), "authorAssociation": r.Association(v.Author), "state": v.State,
+		"authorCanPushToRepository": r.RoleOf(v.Author) >= forge.Write, "viewerDidAuthor": v.Author == r.token.User,
+		"body": v.Body, "commit": lazy(r.commit, v.Commit), "createdAt": v.Created, "submittedAt": v.Submitted,
+		"updatedAt": cmp.Or(v.Edited, v.Created), "lastEditedAt": v.Edited,
+	}}
+}
+
+func (r *run) thread(t *forge.Thread) *object {
+	if t == nil {
+		return nil
+	}
+	return &object{"PullRequestReviewThread", fields{
+		"id": t.NodeID(), "path": t.Path, "isResolved": t.Resolved, "isOutdated": t.Commit != t.Review.Pull.HeadSHA,
 	}}
 }

@@ -1,5 +1,5 @@
-// Package graph answers GitHub's GraphQL API from the sandbox's world, by executing queries against a subset of GitHub's
-// schema. To add a field, copy its line into schema.graphql and add a case to the function named after its type.
+// Package graph answers GitHub's GraphQL API from the sandbox's world, by executing queries against a subset of
+// GitHub's schema. To add a field, copy its line into schema.graphql and add it to the function named after its type.
 package graph
 
 import (
@@ -15,6 +15,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/validator"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
 )
 
 //go:embed schema.graphql
@@ -91,12 +93,10 @@ func load(text string) (*ast.QueryDocument, gqlerror.List) {
 // Prepare validates and prices a request. If it returns problems, they are the whole answer.
 func Prepare(r Request) (*Operation, []*Problem) {
 	doc, errs := load(r.Query)
-	var problems []*Problem
-	for _, err := range errs {
-		problems = append(problems, &Problem{Message: err.Message, Locations: err.Locations})
-	}
-	if problems != nil {
-		return nil, problems
+	if len(errs) > 0 {
+		return nil, forge.Map(errs, func(err *gqlerror.Error) *Problem {
+			return &Problem{Message: err.Message, Locations: err.Locations}
+		})
 	}
 	definition := doc.Operations.ForName(r.OperationName)
 	if definition == nil {
@@ -106,7 +106,8 @@ func Prepare(r Request) (*Operation, []*Problem) {
 	if invalid, ok := errors.AsType[*gqlerror.Error](err); ok && invalid != nil {
 		return nil, []*Problem{problem("", "Variable %s was provided invalid value: %s", invalid.Path, invalid.Message)}
 	}
-	o := &Operation{Mutation: definition.Operation == ast.Mutation, definition: definition, variables: variables, arguments: map[*ast.Field]args{}}
+	o := &Operation{definition: definition, variables: variables, arguments: map[*ast.Field]args{}}
+	o.Mutation = definition.Operation == ast.Mutation
 	if p := o.price(definition.SelectionSet, 1); p != nil {
 		return nil, []*Problem{p}
 	}
@@ -126,7 +127,8 @@ func (o *Operation) price(set ast.SelectionSet, parents int) *Problem {
 			o.Cost, o.Nodes = o.Cost+parents, o.Nodes+each
 		}
 		if o.Nodes > 500_000 {
-			return problem("MAX_NODE_LIMIT_EXCEEDED", "This query requests up to %d possible nodes which exceeds the maximum limit of 500,000.", o.Nodes)
+			return problem("MAX_NODE_LIMIT_EXCEEDED",
+				"This query requests up to %d possible nodes which exceeds the maximum limit of 500,000.", o.Nodes)
 		}
 		if p := o.price(f.SelectionSet, each); p != nil {
 			return p
@@ -138,7 +140,8 @@ func (o *Operation) price(set ast.SelectionSet, parents int) *Problem {
 func (o *Operation) checkPage(f *ast.Field, a args) *Problem {
 	for _, end := range []string{"first", "last"} {
 		if n := a.int(end); a[end] != nil && (n < 1 || n > 100) {
-			return problem("EXCESSIVE_PAGINATION", "Requesting %d records on the `%s` connection exceeds the `%s` limit of 100 records.", n, f.Name, end)
+			return problem("EXCESSIVE_PAGINATION",
+				"Requesting %d records on the `%s` connection exceeds the `%s` limit of 100 records.", n, f.Name, end)
 		}
 	}
 	if a["first"] != nil && a["last"] != nil {
@@ -146,7 +149,8 @@ func (o *Operation) checkPage(f *ast.Field, a args) *Problem {
 	}
 	for _, inner := range o.fields(f.SelectionSet, "") {
 		if a["first"] == nil && a["last"] == nil && (inner.Name == "nodes" || inner.Name == "edges") {
-			return problem("MISSING_PAGINATION_BOUNDARIES", "You must provide a `first` or `last` value to properly paginate the `%s` connection.", f.Name)
+			return problem("MISSING_PAGINATION_BOUNDARIES",
+				"You must provide a `first` or `last` value to properly paginate the `%s` connection.", f.Name)
 		}
 	}
 	return nil
@@ -179,7 +183,8 @@ func applies(condition, kind string) bool {
 
 func (o *Operation) included(directives ast.DirectiveList) bool {
 	for _, d := range directives {
-		if holds := d.ArgumentMap(o.variables)["if"] == true; d.Name == "skip" && holds || d.Name == "include" && !holds {
+		holds := d.ArgumentMap(o.variables)["if"] == true
+		if d.Name == "skip" && holds || d.Name == "include" && !holds {
 			return false
 		}
 	}

@@ -9,68 +9,41 @@ import (
 )
 
 func (r *run) repository(repo *forge.Repo) *object {
-	return &object{"Repository", func(field string, a args) any {
-		switch field {
-		case "id":
-			return forge.NodeID("R", repo.ID)
-		case "databaseId":
-			return repo.ID
-		case "name":
-			return repo.Name
-		case "nameWithOwner":
-			return repo.FullName()
-		case "owner":
-			return r.user(repo.Owner)
-		case "url":
-			return r.ServerURL + "/" + repo.FullName()
-		case "isPrivate":
-			return r.Settings.Private
-		case "isFork":
-			return repo.Fork
-		case "isArchived":
-			return false
-		case "viewerPermission":
-			if r.token.Bot() {
-				return nil
+	s, permission := r.Settings, ""
+	if !r.token.Bot() {
+		permission = strings.ToUpper(r.RoleOf(r.token.User).String())
+	}
+	numbered := func(what string, fits func(*forge.Issue) bool) resolver {
+		return func(a args) any {
+			if i := r.Issue(a.int("number")); i != nil && !repo.Fork && fits(i) {
+				return r.issue(i)
 			}
-			return strings.ToUpper(r.RoleOf(r.token.User).String())
-		case "deleteBranchOnMerge":
-			return r.Settings.DeleteBranchOnMerge
-		case "mergeCommitAllowed":
-			return r.Settings.AllowMergeCommit
-		case "squashMergeAllowed":
-			return r.Settings.AllowSquashMerge
-		case "rebaseMergeAllowed":
-			return r.Settings.AllowRebaseMerge
-		case "defaultBranchRef":
-			return r.refNamed(repo, forge.Heads+r.Git.Head())
-		case "ref":
-			name := a.string("qualifiedName")
-			return cmp.Or(r.refNamed(repo, name), r.refNamed(repo, forge.Heads+name), r.refNamed(repo, "refs/tags/"+name))
-		case "refs":
-			return r.refs(repo, a)
-		case "object":
-			return r.expression(repo, a.string("expression")+a.string("oid"))
-		case "pullRequest", "issue", "issueOrPullRequest":
-			i := r.Issue(a.int("number"))
-			if i == nil || repo.Fork || field == "pullRequest" && i.Pull == nil || field == "issue" && i.Pull != nil {
-				kind := cmp.Or(map[string]string{"pullRequest": "a PullRequest", "issue": "an Issue"}[field], "an issue or pull request")
-				return problem("NOT_FOUND", "Could not resolve to %s with the number of %d.", kind, a.int("number"))
-			}
-			return r.issueOrPull(i)
-		case "pullRequests":
-			return r.pulls(a, r.Pulls(func(*forge.Issue) bool { return !repo.Fork }))
-		case "issues":
-			return r.issues(a, forge.Filter(r.Issues, func(i *forge.Issue) bool { return i.Pull == nil && !repo.Fork }))
-		case "labels":
-			return r.labels(a, r.Labels)
-		case "label":
-			return r.label(r.Label(a.string("name")))
-		case "milestones":
-			open := forge.Filter(r.Milestones, func(m *forge.Milestone) bool { return a.admits("states", strings.ToUpper(m.State)) })
-			return connect("Milestone", a, open, r.milestone)
+			return problem("NOT_FOUND", "Could not resolve to %s with the number of %d.", what, a.int("number"))
 		}
-		return unresolved
+	}
+	inRepo := func(*forge.Issue) bool { return !repo.Fork }
+	return &object{"Repository", fields{
+		"id": forge.NodeID("R", repo.ID), "databaseId": repo.ID, "name": repo.Name, "nameWithOwner": repo.FullName(),
+		"owner": lazy(r.user, repo.Owner), "url": r.ServerURL + "/" + repo.FullName(), "viewerPermission": permission,
+		"isPrivate": s.Private, "isFork": repo.Fork, "isArchived": false, "deleteBranchOnMerge": s.DeleteBranchOnMerge,
+		"mergeCommitAllowed": s.AllowMergeCommit, "squashMergeAllowed": s.AllowSquashMerge,
+		"rebaseMergeAllowed": s.AllowRebaseMerge,
+		"pullRequests":       r.pulls(inRepo), "issues": r.issues(inRepo), "labels": r.labels(r.Labels),
+		"pullRequest":        numbered("a PullRequest", func(i *forge.Issue) bool { return i.Pull != nil }),
+		"issue":              numbered("an Issue", func(i *forge.Issue) bool { return i.Pull == nil }),
+		"issueOrPullRequest": numbered("an issue or pull request", inRepo),
+		"defaultBranchRef":   func(args) any { return r.refNamed(repo, forge.Heads+r.Git.Head()) },
+		"object":             func(a args) any { return r.expression(repo, a.string("expression")+a.string("oid")) },
+		"label":              func(a args) any { return r.label(r.Label(a.string("name"))) },
+		"refs":               func(a args) any { return r.refs(repo, a) },
+		"ref": func(a args) any {
+			under := func(prefix string) *object { return r.refNamed(repo, prefix+a.string("qualifiedName")) }
+			return cmp.Or(under(""), under(forge.Heads), under("refs/tags/"))
+		},
+		"milestones": func(a args) any {
+			wanted := func(m *forge.Milestone) bool { return a.admits("states", strings.ToUpper(m.State)) }
+			return connect("Milestone", a, forge.Filter(r.Milestones, wanted), r.milestone)
+		},
 	}}
 }
 
@@ -84,49 +57,49 @@ func selected(a args, i *forge.Issue) bool {
 	return a.admits("states", state(i)) && (a["labels"] == nil || slices.ContainsFunc(a.strings("labels"), i.HasLabel))
 }
 
-func (r *run) pulls(a args, all []*forge.Issue) any {
-	return connect("PullRequest", a, ordered(a, forge.Filter(all, func(p *forge.Issue) bool {
-		return selected(a, p) && a.admits("baseRefName", p.Base) && a.admits("headRefName", p.Head)
-	}), issueOrders), r.pull)
+func (r *run) pulls(keep func(*forge.Issue) bool) resolver {
+	return func(a args) any { return r.connectPulls(a, r.Pulls(keep)) }
 }
 
-func (r *run) issues(a args, all []*forge.Issue) any {
-	by := a.input("filterBy")
-	return connect("Issue", a, ordered(a, forge.Filter(all, func(i *forge.Issue) bool {
-		return selected(a, i) && selected(by, i) && by.admits("createdBy", i.Author.Login) && !i.Updated.Before(by.time("since"))
+func (r *run) connectPulls(a args, all []*forge.Issue) any {
+	return connect("PullRequest", a, ordered(a, forge.Filter(all, func(p *forge.Issue) bool {
+		return selected(a, p) && a.admits("baseRefName", p.Base) && a.admits("headRefName", p.Head)
 	}), issueOrders), r.issue)
+}
+
+func (r *run) issues(keep func(*forge.Issue) bool) resolver {
+	return func(a args) any {
+		by := a.input("filterBy")
+		return connect("Issue", a, ordered(a, forge.Filter(r.Issues, func(i *forge.Issue) bool {
+			return i.Pull == nil && keep(i) && selected(a, i) && selected(by, i) &&
+				by.admits("createdBy", i.Author.Login) && !i.Updated.Before(by.time("since"))
+		}), issueOrders), r.issue)
+	}
 }
 
 func contains(text, part string) bool {
 	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }
 
-func (r *run) labels(a args, all []*forge.Label) any {
-	byName := map[string]func(a, b *forge.Label) int{"NAME": func(a, b *forge.Label) int { return strings.Compare(a.Name, b.Name) }}
-	found := forge.Filter(all, func(l *forge.Label) bool { return contains(l.Name, a.string("query")) })
-	return connect("Label", a, ordered(a, found, byName), r.label)
+var labelOrders = map[string]func(a, b *forge.Label) int{
+	"NAME": func(a, b *forge.Label) int { return strings.Compare(a.Name, b.Name) },
+}
+
+func (r *run) labels(all []*forge.Label) resolver {
+	return func(a args) any {
+		found := forge.Filter(all, func(l *forge.Label) bool { return contains(l.Name, a.string("query")) })
+		return connect("Label", a, ordered(a, found, labelOrders), r.label)
+	}
 }
 
 func (r *run) label(l *forge.Label) *object {
 	if l == nil {
 		return nil
 	}
-	return &object{"Label", func(field string, a args) any {
-		switch field {
-		case "id":
-			return forge.NodeID("LA", l.ID)
-		case "name":
-			return l.Name
-		case "color":
-			return l.Color
-		case "description":
-			return l.Description
-		case "pullRequests":
-			return r.pulls(a, r.Pulls(func(p *forge.Issue) bool { return p.HasLabel(l.Name) }))
-		case "issues":
-			return r.issues(a, forge.Filter(r.Issues, func(i *forge.Issue) bool { return i.Pull == nil && i.HasLabel(l.Name) }))
-		}
-		return unresolved
+	labelled := func(i *forge.Issue) bool { return i.HasLabel(l.Name) }
+	return &object{"Label", fields{
+		"id": forge.NodeID("LA", l.ID), "name": l.Name, "color": l.Color, "description": l.Description,
+		"pullRequests": r.pulls(labelled), "issues": r.issues(labelled),
 	}}
 }
 
@@ -134,8 +107,9 @@ func (r *run) milestone(m *forge.Milestone) *object {
 	if m == nil {
 		return nil
 	}
-	return plain("Milestone", map[string]any{
-		"id": forge.NodeID("MI", m.ID), "number": m.Number, "title": m.Title, "description": m.Description, "dueOn": m.Due,
-		"state": strings.ToUpper(m.State), "closed": m.State == "closed", "url": r.URL("/milestone/%d", m.Number),
-	})
+	return &object{"Milestone", fields{
+		"id": forge.NodeID("MI", m.ID), "number": m.Number, "title": m.Title, "description": m.Description,
+		"state": strings.ToUpper(m.State), "closed": m.State == "closed", "dueOn": m.Due,
+		"url": r.URL("/milestone/%d", m.Number),
+	}}
 }

@@ -1,9 +1,9 @@
 package rest
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,17 +12,17 @@ import (
 
 var actionRoutes = []route{
 	{"GET ~/actions/workflows", forge.Read, "actions", func(c *call) any {
-		return counted(c, "workflows", c.Workflows(c.Tip(c.Git.Head())), c.workflow)
+		return counted(c, "workflows", c.Workflows(c.DefaultTip()), c.workflow)
 	}},
-	{"GET ~/actions/workflows/{name}", forge.Read, "actions", on(pathWorkflow, func(c *call, f *forge.Workflow) any { return c.workflow(f) })},
+	{"GET ~/actions/workflows/{name}", forge.Read, "actions", on(pathWorkflow, (*call).workflow)},
 	{"POST ~/actions/workflows/{name}/dispatches", forge.Write, "actions:write", on(pathWorkflow, dispatch)},
 	{"GET ~/actions/workflows/{name}/runs", forge.Read, "actions", on(pathWorkflow, listRuns)},
 	{"GET ~/actions/runs", forge.Read, "actions", func(c *call) any { return listRuns(c, nil) }},
-	{"GET ~/actions/runs/{id}", forge.Read, "actions", on(pathRun, func(c *call, r *forge.Run) any { return c.run(r) })},
+	{"GET ~/actions/runs/{id}", forge.Read, "actions", on(pathRun, (*call).run)},
 	{"POST ~/actions/runs/{id}/(?:force-)?cancel", forge.Write, "actions:write", on(pathRun, cancelRun)},
 	{"POST ~/actions/runs/{id}/rerun", forge.Write, "actions:write", on(pathRun, rerun)},
-	{"GET ~/actions/runs/{id}/jobs", forge.Read, "actions", on(pathRun, func(c *call, r *forge.Run) any { return counted(c, "jobs", r.Checks, c.job) })},
-	{"GET ~/actions/jobs/{id}", forge.Read, "actions", on(pathJob, func(c *call, j *forge.CheckRun) any { return c.job(j) })},
+	{"GET ~/actions/runs/{id}/jobs", forge.Read, "actions", on(pathRun, listJobs)},
+	{"GET ~/actions/jobs/{id}", forge.Read, "actions", on(pathJob, (*call).job)},
 	{"GET ~/actions/jobs/{id}/logs", forge.Read, "actions", on(pathJob, func(c *call, j *forge.CheckRun) any {
 		c.header.Set("Location", fmt.Sprintf("%s/_sandbox/logs/%d", c.ServerURL, j.ID))
 		return Reply{Status: http.StatusFound}
@@ -40,6 +40,8 @@ func pathJob(c *call) *forge.CheckRun {
 	return nil
 }
 
+func listJobs(c *call, r *forge.Run) any { return counted(c, "jobs", r.Checks, c.job) }
+
 func dispatch(c *call, f *forge.Workflow) any {
 	var in struct {
 		Ref     string
@@ -50,22 +52,20 @@ func dispatch(c *call, f *forge.Workflow) any {
 		return err
 	}
 	r, err := c.Dispatch(c.token.User, f, in.Ref, in.Inputs)
-	switch {
-	case err != nil:
+	if err != nil || !in.Details {
 		return err
-	case !in.Details:
-		return nil
 	}
-	return object{"workflow_run_id": r.ID, "run_url": c.api("/actions/runs/%d", r.ID), "html_url": c.URL("/actions/runs/%d", r.ID)}
+	path := fmt.Sprint("/actions/runs/", r.ID)
+	return object{"workflow_run_id": r.ID, "run_url": c.api("%s", path), "html_url": c.URL("%s", path)}
 }
 
 func listRuns(c *call, f *forge.Workflow) any {
 	runs := forge.Filter(reversed(c.Runs), func(r *forge.Run) bool {
-		return (f == nil || f.ID == r.Workflow.ID) && c.wants("head_sha", r.SHA) && c.wants("branch", r.Branch) && c.wants("event", r.Event) &&
-			c.wants("actor", r.Actor.Login) && c.wants("check_suite_id", strconv.FormatInt(r.Suite.ID, 10)) &&
-			(c.wants("status", r.Status) || c.wants("status", r.Conclusion)) && inRange(r.Created, c.query.Get("created"))
+		return (f == nil || f.ID == r.Workflow.ID) && c.wants("head_sha", r.SHA) && c.wants("branch", r.Branch) &&
+			c.wants("event", r.Event) && c.wants("actor", r.Actor.Login) && c.wants("status", r.Status, r.Conclusion) &&
+			c.wants("check_suite_id", fmt.Sprint(r.Suite.ID)) && inRange(r.Created, c.query.Get("created"))
 	})
-	return counted(c, "workflow_runs", first(runs, 1000), c.run)
+	return counted(c, "workflow_runs", forge.First(runs, 1000), c.run)
 }
 
 // inRange follows GitHub's search syntax for dates and times: >A, >=A, <A, <=A, A..B or A.
@@ -82,8 +82,8 @@ func inRange(t time.Time, query string) bool {
 		bound, err = time.Parse(time.DateOnly, value)
 		t = t.Truncate(24 * time.Hour)
 	}
-	operator := strings.TrimSuffix(query, value)
-	return err == nil && (strings.Contains(operator, string("<=>"[t.Compare(bound)+1])) || operator == "" && t.Equal(bound))
+	operator := cmp.Or(strings.TrimSuffix(query, value), "=")
+	return err == nil && strings.Contains(operator, string("<=>"[t.Compare(bound)+1]))
 }
 
 func cancelRun(c *call, r *forge.Run) any {
@@ -103,30 +103,31 @@ func rerun(c *call, r *forge.Run) any {
 }
 
 func (c *call) workflow(f *forge.Workflow) object {
-	return object{
-		"id": f.ID, "node_id": forge.NodeID("W", f.ID), "name": f.Name, "path": f.Path, "state": "active", "created_at": c.Created, "updated_at": c.Created,
-		"url": c.api("/actions/workflows/%d", f.ID), "html_url": c.URL("/blob/HEAD/%s", f.Path), "badge_url": c.URL("/workflows/%d/badge.svg", f.ID),
-	}
+	return node("W", f.ID, object{
+		"name": f.Name, "path": f.Path, "state": "active", "created_at": c.Created, "updated_at": c.Created,
+		"url": c.api("/actions/workflows/%d", f.ID), "html_url": c.URL("/blob/HEAD/%s", f.Path),
+		"badge_url": c.URL("/workflows/%d/badge.svg", f.ID),
+	})
 }
 
 func (c *call) run(r *forge.Run) object {
 	self := c.api("/actions/runs/%d", r.ID)
-	o := merged(c.suiteBase(r.Suite), object{
-		"id": r.ID, "node_id": forge.NodeID("WFR", r.ID), "name": r.Workflow.Name, "path": r.Workflow.Path, "workflow_id": r.Workflow.ID,
-		"run_number": r.Number, "run_attempt": r.Attempt, "event": r.Event, "display_title": c.Git.Commit(r.SHA).Subject(), "run_started_at": r.Created,
-		"actor": c.user(r.Actor), "triggering_actor": c.user(r.Actor), "head_repository": c.minimalRepository(r.HeadRepo), "check_suite_id": r.Suite.ID,
-		"url": self, "html_url": c.URL("/actions/runs/%d", r.ID), "check_suite_url": c.api("/check-suites/%d", r.Suite.ID),
+	return merged(node("WFR", r.ID, c.suiteBase(r.Suite)), withLinks(self, "jobs logs cancel rerun artifacts", object{
+		"name": r.Workflow.Name, "path": r.Workflow.Path, "workflow_id": r.Workflow.ID, "event": r.Event,
+		"run_number": r.Number, "run_attempt": r.Attempt, "run_started_at": r.Created, "check_suite_id": r.Suite.ID,
+		"display_title": c.Git.Commit(r.SHA).Subject(), "actor": c.user(r.Actor), "triggering_actor": c.user(r.Actor),
+		"head_repository": c.minimalRepository(r.HeadRepo), "check_suite_url": c.api("/check-suites/%d", r.Suite.ID),
+		"url": self, "html_url": c.URL("/actions/runs/%d", r.ID),
 		"workflow_url": c.api("/actions/workflows/%d", r.Workflow.ID),
-	})
-	addLinks(o, self, "jobs logs cancel rerun artifacts")
-	return o
+	}))
 }
 
 func (c *call) job(j *forge.CheckRun) object {
 	r := j.Suite.Run
 	return merged(c.checkBase(j), object{
-		"run_id": r.ID, "run_attempt": r.Attempt, "workflow_name": r.Workflow.Name, "head_branch": r.Branch, "created_at": j.Created,
-		"url": c.api("/actions/jobs/%d", j.ID), "run_url": c.api("/actions/runs/%d", r.ID), "check_run_url": c.api("/check-runs/%d", j.ID),
-		"labels": []string{}, "steps": []object{}, "runner_id": nil, "runner_name": nil, "runner_group_id": nil, "runner_group_name": nil,
+		"run_id": r.ID, "run_attempt": r.Attempt, "workflow_name": r.Workflow.Name, "head_branch": r.Branch,
+		"created_at": j.Created, "url": c.api("/actions/jobs/%d", j.ID), "run_url": c.api("/actions/runs/%d", r.ID),
+		"check_run_url": c.api("/check-runs/%d", j.ID), "labels": []string{}, "steps": []object{}, "runner_id": nil,
+		"runner_name": nil, "runner_group_id": nil, "runner_group_name": nil,
 	})
 }

@@ -2,8 +2,8 @@ package rest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
@@ -12,33 +12,25 @@ import (
 var checkRoutes = []route{
 	{"POST ~/statuses/{sha}", forge.Write, "statuses:write", with(createStatus)},
 	{"GET ~/commits/{ref...}/statuses", forge.Read, "statuses", on(pathCommit, func(c *call, m *gitstore.Commit) any {
-		return page(c, reversed(c.Statuses(m.SHA)), c.status)
+		return page(c, reversed(c.Statuses[m.SHA]), c.status)
 	})},
 	{"GET ~/commits/{ref...}/status", forge.Read, "statuses", on(pathCommit, combinedStatus)},
 	{"GET ~/commits/{ref...}/check-runs", forge.Read, "checks", on(pathCommit, listCheckRuns)},
 	{"GET ~/commits/{ref...}/check-suites", forge.Read, "checks", on(pathCommit, func(c *call, m *gitstore.Commit) any {
-		return counted(c, "check_suites", c.Suites(m.SHA), c.suite)
+		return counted(c, "check_suites", c.Suites[m.SHA], c.suite)
 	})},
 	{"POST ~/check-runs", forge.Read, "checks:write", with(createCheckRun)},
-	{"GET ~/check-runs/{id}", forge.Read, "checks", on(pathCheckRun, func(c *call, r *forge.CheckRun) any { return c.checkRun(r) })},
+	{"GET ~/check-runs/{id}", forge.Read, "checks", on(pathCheckRun, (*call).checkRun)},
 	{"PATCH ~/check-runs/{id}", forge.Read, "checks:write", with(updateCheckRun)},
 }
 
-// counted is a page in the envelope that the newer endpoints use.
-func counted[T any](c *call, key string, items []T, render func(T) object) object {
-	return object{"total_count": len(items), key: page(c, items, render)}
-}
-
-func pathCheckRun(c *call) *forge.CheckRun { return c.CheckRun(c.id()) }
+func pathCheckRun(c *call) *forge.CheckRun { return c.CheckRuns[c.id()] }
 
 func createStatus(c *call, s forge.Status) any {
 	if s.SHA = c.params["sha"]; c.Git.Commit(s.SHA) == nil {
 		return forge.Refuse(422, "No commit found for SHA: %s", s.SHA)
 	}
-	if err := c.AddStatus(c.token.User, &s); err != nil {
-		return err
-	}
-	return created(c.status(&s))
+	return created(after(c.AddStatus(c.token.User, &s), c.status, &s))
 }
 
 func combinedStatus(c *call, m *gitstore.Commit) any {
@@ -55,25 +47,22 @@ func combinedStatus(c *call, m *gitstore.Commit) any {
 }
 
 func (c *call) status(s *forge.Status) object {
-	return object{
-		"id": s.ID, "node_id": forge.NodeID("SC", s.ID), "state": s.State, "context": s.Context, "description": orNull(s.Description),
-		"target_url": orNull(s.TargetURL), "creator": c.user(s.Creator), "created_at": s.Created, "updated_at": s.Created,
-		"url": c.api("/statuses/%s", s.SHA), "avatar_url": nil,
-	}
+	return node("SC", s.ID, object{
+		"state": s.State, "context": s.Context, "description": orNull(s.Description), "creator": c.user(s.Creator),
+		"target_url": orNull(s.TargetURL), "url": c.api("/statuses/%s", s.SHA), "avatar_url": nil,
+		"created_at": s.Created, "updated_at": s.Created,
+	})
 }
 
 func listCheckRuns(c *call, m *gitstore.Commit) any {
-	var runs []*forge.CheckRun
-	for _, s := range c.Suites(m.SHA) {
-		if c.query.Get("filter") == "all" {
-			runs = append(runs, s.Checks...)
-		} else {
-			runs = append(runs, s.Latest()...)
-		}
+	runs := forge.LatestChecks(c.Suites[m.SHA])
+	if c.query.Get("filter") == "all" {
+		runs = slices.Concat(forge.Map(c.Suites[m.SHA], func(s *forge.Suite) []*forge.CheckRun { return s.Checks })...)
 	}
 	slices.SortFunc(runs, func(a, b *forge.CheckRun) int { return cmp.Compare(b.ID, a.ID) })
 	return counted(c, "check_runs", forge.Filter(runs, func(r *forge.CheckRun) bool {
-		return c.wants("check_name", r.Name) && c.wants("status", r.Status) && c.wants("app_id", strconv.FormatInt(r.Suite.App.AppID, 10))
+		return c.wants("check_name", r.Name) && c.wants("status", r.Status) &&
+			c.wants("app_id", fmt.Sprint(r.Suite.App.AppID))
 	}), c.checkRun)
 }
 
@@ -88,7 +77,8 @@ type checkRunFields struct {
 
 func (in checkRunFields) describe(r *forge.CheckRun) {
 	r.DetailsURL, r.ExternalID = cmp.Or(in.DetailsURL, r.DetailsURL), cmp.Or(in.ExternalID, r.ExternalID)
-	r.Name, r.Title, r.Summary = cmp.Or(in.Name, r.Name), cmp.Or(in.Output.Title, r.Title), cmp.Or(in.Output.Summary, r.Summary)
+	r.Title, r.Summary = cmp.Or(in.Output.Title, r.Title), cmp.Or(in.Output.Summary, r.Summary)
+	r.Name = cmp.Or(in.Name, r.Name)
 }
 
 func createCheckRun(c *call, in checkRunFields) any {
@@ -114,7 +104,8 @@ func updateCheckRun(c *call, in checkRunFields) any {
 	case r == nil:
 		return forge.ErrNotFound
 	case r.Suite.App != c.token.User:
-		return forge.Refuse(403, "Invalid app_id `%d` - check run can only be modified by the GitHub App that created it.", c.token.AppID)
+		return forge.Refuse(403,
+			"Invalid app_id `%d` - check run can only be modified by the GitHub App that created it.", c.token.AppID)
 	}
 	if err := c.SetProgress(r, cmp.Or(in.Progress, r.Progress)); err != nil {
 		return err
@@ -125,20 +116,20 @@ func updateCheckRun(c *call, in checkRunFields) any {
 
 // checkBase has what check runs and jobs share.
 func (c *call) checkBase(r *forge.CheckRun) object {
-	return object{
-		"id": r.ID, "node_id": forge.NodeID("CR", r.ID), "name": r.Name, "head_sha": r.Suite.SHA, "status": r.Status,
-		"conclusion": orNull(r.Conclusion), "started_at": r.Started, "completed_at": orNull(r.Completed), "html_url": c.CheckURL(r),
-	}
+	return node("CR", r.ID, object{
+		"name": r.Name, "head_sha": r.Suite.SHA, "status": r.Status, "conclusion": orNull(r.Conclusion),
+		"started_at": r.Started, "completed_at": orNull(r.Completed), "html_url": c.CheckURL(r),
+	})
 }
 
 func (c *call) checkRun(r *forge.CheckRun) object {
 	self := c.api("/check-runs/%d", r.ID)
 	return merged(c.checkBase(r), object{
-		"url": self, "details_url": orNull(r.DetailsURL), "external_id": r.ExternalID, "check_suite": object{"id": r.Suite.ID},
-		"app": c.app(r.Suite.App), "pull_requests": []object{},
-		"output": object{
-			"title": orNull(r.Title), "summary": orNull(r.Summary), "text": nil, "annotations_count": 0, "annotations_url": self + "/annotations",
-		},
+		"url": self, "details_url": orNull(r.DetailsURL), "external_id": r.ExternalID,
+		"check_suite": object{"id": r.Suite.ID}, "app": c.app(r.Suite.App), "pull_requests": []object{},
+		"output": withLinks(self, "annotations", object{
+			"title": orNull(r.Title), "summary": orNull(r.Summary), "text": nil, "annotations_count": 0,
+		}),
 	})
 }
 
@@ -148,17 +139,19 @@ func (c *call) suiteBase(s *forge.Suite) object {
 	person := func(p gitstore.Person) object { return object{"name": p.Name, "email": p.Email} }
 	return object{
 		"head_sha": s.SHA, "head_branch": orNull(s.Branch), "status": s.Status, "conclusion": orNull(s.Conclusion),
-		"created_at": s.Created, "updated_at": s.Updated, "repository": c.minimalRepository(c.Main), "pull_requests": []object{},
+		"created_at": s.Created, "updated_at": s.Updated, "repository": c.minimalRepository(c.Main),
+		"pull_requests": []object{},
 		"head_commit": object{
-			"id": m.SHA, "tree_id": m.Tree, "message": m.Message, "timestamp": m.Committer.When, "author": person(m.Author), "committer": person(m.Committer),
+			"id": m.SHA, "tree_id": m.Tree, "message": m.Message, "timestamp": m.Committer.When,
+			"author": person(m.Author), "committer": person(m.Committer),
 		},
 	}
 }
 
 func (c *call) suite(s *forge.Suite) object {
 	self := c.api("/check-suites/%d", s.ID)
-	return merged(c.suiteBase(s), object{
-		"id": s.ID, "node_id": forge.NodeID("CS", s.ID), "url": self, "check_runs_url": self + "/check-runs", "before": nil, "after": s.SHA,
+	return merged(node("CS", s.ID, c.suiteBase(s)), object{
+		"url": self, "check_runs_url": self + "/check-runs", "before": nil, "after": s.SHA,
 		"app": c.app(s.App), "latest_check_runs_count": len(s.Latest()),
 	})
 }

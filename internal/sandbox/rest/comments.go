@@ -2,7 +2,6 @@ package rest
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
@@ -10,23 +9,23 @@ import (
 
 var commentRoutes = []route{
 	{"GET ~/issues/comments", forge.Read, readIssues, listAllComments},
-	{"GET ~/issues/comments/{id}", forge.Read, readIssues, on(pathComment, func(c *call, m *forge.Comment) any { return c.comment(m) })},
+	{"GET ~/issues/comments/{id}", forge.Read, readIssues, on(pathComment, (*call).comment)},
 	{"PATCH ~/issues/comments/{id}", forge.Read, writeIssues, on(pathComment, editComment)},
 	{"DELETE ~/issues/comments/{id}", forge.Read, writeIssues, on(pathComment, deleteComment)},
-	{"GET ~/issues/{issue}/comments", forge.Read, readIssues, func(c *call) any { return page(c, c.recent(c.issue.Comments), c.comment) }},
+	{"GET ~/issues/{issue}/comments", forge.Read, readIssues, func(c *call) any {
+		return page(c, c.recent(c.issue.Comments), c.comment)
+	}},
 	{"POST ~/issues/{issue}/comments", forge.Read, writeIssues, with(createComment)},
 }
 
 type bodyField struct{ Body string }
 
 func pathComment(c *call) *forge.Comment {
-	id := c.id()
-	return forge.Find(c.Comments(), func(m *forge.Comment) bool { return m.ID == id })
+	return forge.Find(c.Comments(), func(m *forge.Comment) bool { return m.ID == c.id() })
 }
 
 func (c *call) recent(comments []*forge.Comment) []*forge.Comment {
-	since := c.since()
-	return forge.Filter(comments, func(m *forge.Comment) bool { return !m.Updated.Before(since) })
+	return forge.Filter(comments, func(m *forge.Comment) bool { return !m.Updated.Before(c.since()) })
 }
 
 func listAllComments(c *call) any {
@@ -45,10 +44,7 @@ func listAllComments(c *call) any {
 
 func createComment(c *call, in bodyField) any {
 	m, err := c.AddComment(c.token.User, c.issue, in.Body)
-	if err != nil {
-		return err
-	}
-	return created(c.comment(m))
+	return created(after(err, c.comment, m))
 }
 
 func editComment(c *call, m *forge.Comment) any {
@@ -56,10 +52,7 @@ func editComment(c *call, m *forge.Comment) any {
 	if err := cmp.Or(c.mayTouch(m.Author, forge.Write), c.decode(&in)); err != nil {
 		return err
 	}
-	if err := c.EditComment(c.token.User, m, in.Body); err != nil {
-		return err
-	}
-	return c.comment(m)
+	return after(c.EditComment(c.token.User, m, in.Body), c.comment, m)
 }
 
 func deleteComment(c *call, m *forge.Comment) any {
@@ -71,9 +64,9 @@ func deleteComment(c *call, m *forge.Comment) any {
 }
 
 func (c *call) comment(m *forge.Comment) object {
-	return object{
-		"id": m.ID, "node_id": forge.NodeID("IC", m.ID), "body": m.Body, "user": c.user(m.Author), "author_association": c.Association(m.Author),
+	return node("IC", m.ID, object{
+		"body": m.Body, "user": c.user(m.Author), "author_association": c.Association(m.Author),
 		"created_at": m.Created, "updated_at": m.Updated, "url": c.api("/issues/comments/%d", m.ID),
-		"html_url": fmt.Sprintf("%s#issuecomment-%d", c.IssueURL(m.Issue), m.ID), "issue_url": c.api("/issues/%d", m.Issue.Number),
-	}
+		"html_url": c.CommentURL(m), "issue_url": c.api("/issues/%d", m.Issue.Number),
+	})
 }

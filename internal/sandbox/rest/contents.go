@@ -29,7 +29,8 @@ func getContents(c *call) any {
 	entry := c.Git.Lookup(m.SHA, name)
 	switch kind, data := c.Git.Object(entry.SHA); {
 	case kind == "tree":
-		return forge.Map(c.Git.Tree(entry.SHA), func(e gitstore.Entry) object { return c.content(m.SHA, path.Join(name, e.Name), e) })
+		child := func(e gitstore.Entry) object { return c.content(m.SHA, path.Join(name, e.Name), e) }
+		return forge.Map(c.Git.Tree(entry.SHA), child)
 	case kind != "blob":
 		return forge.ErrNotFound
 	case strings.Contains(c.accept, ".raw"):
@@ -42,10 +43,11 @@ func getContents(c *call) any {
 }
 
 func (c *call) content(commit, name string, e gitstore.Entry) object {
-	self, git, web := c.api("/contents/%s?ref=%s", name, commit), c.api("/git/%ss/%s", e.Kind(), e.SHA), c.URL("/blob/%s/%s", commit, name)
+	self, web := c.api("/contents/%s?ref=%s", name, commit), c.URL("/blob/%s/%s", commit, name)
+	git := c.api("/git/%ss/%s", e.Kind(), e.SHA)
 	o := object{
-		"type": "dir", "size": 0, "name": e.Name, "path": name, "sha": e.SHA, "url": self, "git_url": git, "html_url": web, "download_url": nil,
-		"_links": object{"self": self, "git": git, "html": web},
+		"type": "dir", "size": 0, "name": e.Name, "path": name, "sha": e.SHA, "url": self, "git_url": git,
+		"html_url": web, "download_url": nil, "_links": object{"self": self, "git": git, "html": web},
 	}
 	if e.Kind() != "tree" {
 		_, data := c.Git.Object(e.SHA)
@@ -92,7 +94,8 @@ func getBlob(c *call) any {
 		return data
 	default:
 		return object{
-			"sha": sha, "node_id": forge.NodeID("B", sha), "url": c.api("/git/blobs/%s", sha), "size": len(data), "encoding": "base64", "content": encode(data),
+			"sha": sha, "node_id": forge.NodeID("B", sha), "url": c.api("/git/blobs/%s", sha), "size": len(data),
+			"encoding": "base64", "content": encode(data),
 		}
 	}
 }
@@ -109,12 +112,16 @@ func getTree(c *call) any {
 	var list func(tree, folder string)
 	list = func(tree, folder string) {
 		for _, e := range c.Git.Tree(tree) {
-			entries = append(entries, object{"path": folder + e.Name, "mode": fmt.Sprintf("%06s", e.Mode), "type": e.Kind(), "sha": e.SHA})
+			mode := fmt.Sprintf("%06s", e.Mode)
+			entries = append(entries, object{"path": folder + e.Name, "mode": mode, "type": e.Kind(), "sha": e.SHA})
 			if e.Kind() == "tree" && c.query.Has("recursive") {
 				list(e.SHA, folder+e.Name+"/")
 			}
 		}
 	}
 	list(root, "")
-	return object{"sha": root, "url": c.api("/git/trees/%s", root), "tree": first(entries, 100_000), "truncated": len(entries) > 100_000}
+	shown := forge.First(entries, 100_000)
+	return object{
+		"sha": root, "url": c.api("/git/trees/%s", root), "tree": shown, "truncated": len(shown) < len(entries),
+	}
 }

@@ -19,13 +19,12 @@ var issueRoutes = []route{
 	{"POST ~/issues", forge.Read, "issues:write", with(createIssue)},
 	{`GET ~/issues/(?P<issue>\d+)`, forge.Read, readIssues, func(c *call) any { return c.issueObject(c.issue) }},
 	{`PATCH ~/issues/(?P<issue>\d+)`, forge.Read, writeIssues, with(updateIssue)},
-	{"POST ~/issues/{issue}/assignees", forge.Triage, writeIssues, with(func(c *call, in issueFields) any { return created(c.assign(in.Assignees, true)) })},
-	{"DELETE ~/issues/{issue}/assignees", forge.Triage, writeIssues, with(func(c *call, in issueFields) any { return c.assign(in.Assignees, false) })},
-	{"GET ~/milestones", forge.Read, readIssues, func(c *call) any {
-		return page(c, forge.Filter(c.Milestones, func(m *forge.Milestone) bool { return c.wantsState(m.State) }), c.milestone)
-	}},
-	{"POST ~/milestones", forge.Write, writeIssues, createMilestone},
-	{"PATCH ~/milestones/{id}", forge.Write, writeIssues, on(func(c *call) *forge.Milestone { return c.findMilestone(c.params["id"]) }, updateMilestone)},
+	{"POST ~/issues/{issue}/assignees", forge.Triage, writeIssues, with(func(c *call, in issueFields) any {
+		return created(c.assign(in.Assignees, true))
+	})},
+	{"DELETE ~/issues/{issue}/assignees", forge.Triage, writeIssues, with(func(c *call, in issueFields) any {
+		return c.assign(in.Assignees, false)
+	})},
 }
 
 type issueFields struct {
@@ -67,20 +66,14 @@ func createIssue(c *call, in issueFields) any {
 	if c.issue, err = c.OpenIssue(c.token.User, text(in.Title), text(in.Body), nil); err != nil {
 		return err
 	}
-	if err := c.triage(in); err != nil {
-		return err
-	}
-	return created(c.issueObject(c.issue))
+	return created(after(c.triage(in), c.issueObject, c.issue))
 }
 
 func updateIssue(c *call, in issueFields) any {
 	if err := c.edit(in); err != nil {
 		return err
 	}
-	if err := c.triage(in); err != nil {
-		return err
-	}
-	return c.issueObject(c.issue)
+	return after(c.triage(in), c.issueObject, c.issue)
 }
 
 func (c *call) edit(in issueFields) error {
@@ -110,7 +103,8 @@ func (c *call) triage(in issueFields) error {
 		c.SetMilestone(c.token.User, c.issue, m)
 	}
 	if in.Assignees != nil {
-		for _, u := range forge.Filter(c.issue.Assignees, func(u *forge.User) bool { return !slices.Contains(in.Assignees, u.Login) }) {
+		dropped := func(u *forge.User) bool { return !slices.Contains(in.Assignees, u.Login) }
+		for _, u := range forge.Filter(c.issue.Assignees, dropped) {
 			c.Assign(c.token.User, c.issue, u, false)
 		}
 		c.assign(in.Assignees, true)
@@ -128,10 +122,11 @@ func (c *call) assign(logins []string, add bool) object {
 // issueBase has what issues and pull requests share.
 func (c *call) issueBase(i *forge.Issue) object {
 	o := object{
-		"id": i.ID, "node_id": i.NodeID(), "number": i.Number, "title": i.Title, "body": orNull(i.Body), "state": i.State(),
-		"user": c.user(i.Author), "author_association": c.Association(i.Author), "locked": false, "html_url": c.IssueURL(i),
-		"labels": forge.Map(i.Labels, c.label), "assignee": nil, "assignees": forge.Map(i.Assignees, c.user), "milestone": c.milestone(i.Milestone),
-		"created_at": i.Created, "updated_at": i.Updated, "closed_at": orNull(i.Closed), "comments_url": c.api("/issues/%d/comments", i.Number),
+		"id": i.ID, "node_id": i.NodeID(), "number": i.Number, "title": i.Title, "body": orNull(i.Body),
+		"state": i.State(), "user": c.user(i.Author), "author_association": c.Association(i.Author), "locked": false,
+		"html_url": c.IssueURL(i), "labels": forge.Map(i.Labels, c.label), "assignee": nil,
+		"assignees": forge.Map(i.Assignees, c.user), "milestone": c.milestone(i.Milestone), "created_at": i.Created,
+		"updated_at": i.Updated, "closed_at": orNull(i.Closed), "comments_url": c.api("/issues/%d/comments", i.Number),
 	}
 	if len(i.Assignees) > 0 {
 		o["assignee"] = c.user(i.Assignees[0])
@@ -144,11 +139,12 @@ func (c *call) issueBase(i *forge.Issue) object {
 
 func (c *call) issueObject(i *forge.Issue) object {
 	self, web := c.api("/issues/%d", i.Number), c.IssueURL(i)
-	o := merged(c.issueBase(i), object{"url": self, "repository_url": c.api(""), "comments": len(i.Comments)})
-	addLinks(o, self, "events labels")
+	o := withLinks(self, "events labels", c.issueBase(i))
+	o["url"], o["repository_url"], o["comments"] = self, c.api(""), len(i.Comments)
 	if i.Pull != nil {
 		o["pull_request"] = object{
-			"url": c.api("/pulls/%d", i.Number), "html_url": web, "diff_url": web + ".diff", "patch_url": web + ".patch", "merged_at": orNull(i.Merged),
+			"url": c.api("/pulls/%d", i.Number), "html_url": web, "diff_url": web + ".diff",
+			"patch_url": web + ".patch", "merged_at": orNull(i.Merged),
 		}
 	}
 	return o

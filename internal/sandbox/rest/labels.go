@@ -11,11 +11,13 @@ import (
 var labelRoutes = []route{
 	{"GET ~/labels", forge.Read, readIssues, func(c *call) any { return page(c, c.Labels, c.label) }},
 	{"POST ~/labels", forge.Write, writeIssues, with(createLabel)},
-	{"GET ~/labels/{name...}", forge.Read, readIssues, on(pathLabel, func(c *call, l *forge.Label) any { return c.label(l) })},
+	{"GET ~/labels/{name...}", forge.Read, readIssues, on(pathLabel, (*call).label)},
 	{"DELETE ~/labels/{name...}", forge.Write, writeIssues, on(pathLabel, deleteLabel)},
-	{"GET ~/issues/{issue}/labels", forge.Read, readIssues, func(c *call) any { return page(c, c.issue.Labels, c.label) }},
-	{"POST ~/issues/{issue}/labels", forge.Triage, writeIssues, with(func(c *call, names labelNames) any { return c.setLabels(names, false) })},
-	{"PUT ~/issues/{issue}/labels", forge.Triage, writeIssues, with(func(c *call, names labelNames) any { return c.setLabels(names, true) })},
+	{"GET ~/issues/{issue}/labels", forge.Read, readIssues, func(c *call) any {
+		return page(c, c.issue.Labels, c.label)
+	}},
+	{"POST ~/issues/{issue}/labels", forge.Triage, writeIssues, setLabels(false)},
+	{"PUT ~/issues/{issue}/labels", forge.Triage, writeIssues, setLabels(true)},
 	{"DELETE ~/issues/{issue}/labels/{name...}", forge.Triage, writeIssues, removeLabel},
 }
 
@@ -64,15 +66,15 @@ func deleteLabel(c *call, l *forge.Label) any {
 	for _, i := range forge.Filter(c.Issues, func(i *forge.Issue) bool { return i.HasLabel(l.Name) }) {
 		c.RemoveLabel(c.token.User, i, l)
 	}
-	c.Labels = forge.Filter(c.Labels, func(other *forge.Label) bool { return other != l })
+	c.Labels = forge.Without(c.Labels, l)
 	return nil
 }
 
-func (c *call) setLabels(names []string, only bool) any {
-	if err := c.SetLabels(c.token.User, c.issue, names, only); err != nil {
-		return err
-	}
-	return forge.Map(c.issue.Labels, c.label)
+func setLabels(only bool) func(*call) any {
+	return with(func(c *call, names labelNames) any {
+		err := c.SetLabels(c.token.User, c.issue, names, only)
+		return Outcome(err, forge.Map(c.issue.Labels, c.label))
+	})
 }
 
 func removeLabel(c *call) any {
@@ -84,8 +86,8 @@ func removeLabel(c *call) any {
 }
 
 func (c *call) label(l *forge.Label) object {
-	return object{
-		"id": l.ID, "node_id": forge.NodeID("LA", l.ID), "url": c.api("/labels/%s", url.PathEscape(l.Name)), "name": l.Name,
-		"color": l.Color, "description": l.Description, "default": false, "archived_at": nil, "archived_by": nil,
-	}
+	return node("LA", l.ID, object{
+		"url": c.api("/labels/%s", url.PathEscape(l.Name)), "name": l.Name, "color": l.Color,
+		"description": l.Description, "default": false, "archived_at": nil, "archived_by": nil,
+	})
 }

@@ -8,17 +8,28 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
 )
 
+var milestoneRoutes = []route{
+	{"GET ~/milestones", forge.Read, readIssues, func(c *call) any {
+		wanted := func(m *forge.Milestone) bool { return c.wantsState(m.State) }
+		return page(c, forge.Filter(c.Milestones, wanted), c.milestone)
+	}},
+	{"POST ~/milestones", forge.Write, writeIssues, createMilestone},
+	{"PATCH ~/milestones/{id}", forge.Write, writeIssues, on(pathMilestone, updateMilestone)},
+}
+
+func pathMilestone(c *call) *forge.Milestone { return c.findMilestone(c.params["id"]) }
+
 func (c *call) findMilestone(number string) *forge.Milestone {
 	return forge.Find(c.Milestones, func(m *forge.Milestone) bool { return strconv.Itoa(m.Number) == number })
 }
 
 func createMilestone(c *call) any {
-	m := &forge.Milestone{ID: c.NextID(), Number: len(c.Milestones) + 1, State: "open", Creator: c.token.User, Created: c.Now()}
+	number := len(c.Milestones) + 1
+	m := &forge.Milestone{ID: c.NextID(), Number: number, State: "open", Creator: c.token.User, Created: c.Now()}
 	result := updateMilestone(c, m)
-	if _, failed := result.(error); failed {
-		return result
+	if _, failed := result.(error); !failed {
+		c.Milestones = append(c.Milestones, m)
 	}
-	c.Milestones = append(c.Milestones, m)
 	return created(result)
 }
 
@@ -35,8 +46,8 @@ func updateMilestone(c *call, m *forge.Milestone) any {
 	case in.State != "" && in.State != "open" && in.State != "closed":
 		return forge.Invalid("Milestone", "state", "invalid")
 	}
-	m.Title, m.State, m.Description = cmp.Or(in.Title, m.Title), cmp.Or(in.State, m.State), cmp.Or(in.Description, m.Description)
-	m.Due = cmp.Or(in.Due.UTC(), m.Due)
+	m.Title, m.Description = cmp.Or(in.Title, m.Title), cmp.Or(in.Description, m.Description)
+	m.State, m.Due = cmp.Or(in.State, m.State), cmp.Or(in.Due.UTC(), m.Due)
 	return c.milestone(m)
 }
 
@@ -48,10 +59,10 @@ func (c *call) milestone(m *forge.Milestone) object {
 		return len(forge.Filter(c.Issues, func(i *forge.Issue) bool { return i.Milestone == m && i.Open() == open }))
 	}
 	self := c.api("/milestones/%d", m.Number)
-	return object{
-		"id": m.ID, "node_id": forge.NodeID("MI", m.ID), "number": m.Number, "title": m.Title, "description": orNull(m.Description),
-		"state": m.State, "creator": c.user(m.Creator), "due_on": orNull(m.Due), "open_issues": count(true), "closed_issues": count(false),
-		"created_at": m.Created, "updated_at": m.Created, "closed_at": nil,
+	return node("MI", m.ID, object{
+		"number": m.Number, "title": m.Title, "description": orNull(m.Description), "state": m.State,
+		"creator": c.user(m.Creator), "open_issues": count(true), "closed_issues": count(false),
+		"created_at": m.Created, "updated_at": m.Created, "closed_at": nil, "due_on": orNull(m.Due),
 		"url": self, "labels_url": self + "/labels", "html_url": c.URL("/milestone/%d", m.Number),
-	}
+	})
 }

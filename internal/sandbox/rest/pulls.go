@@ -2,6 +2,7 @@ package rest
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
 )
@@ -17,19 +18,14 @@ var pullRoutes = []route{
 	{"GET ~/pulls/{pull}", forge.Read, readPulls, func(c *call) any { return c.fullPull(c.issue) }},
 	{"PATCH ~/pulls/{pull}", forge.Read, writePulls, with(updatePull)},
 	{"GET ~/pulls/{pull}/files", forge.Read, readPulls, func(c *call) any {
-		return page(c, first(c.Files(c.issue), 3000), c.file(c.issue.HeadSHA))
+		return page(c, forge.First(c.Files(c.issue), 3000), c.file(c.issue.HeadSHA))
 	}},
-	{"GET ~/pulls/{pull}/commits", forge.Read, readPulls, func(c *call) any { return page(c, first(c.Commits(c.issue), 250), c.commit) }},
-	{"GET ~/pulls/{pull}/merge", forge.Read, readPulls, func(c *call) any {
-		if c.issue.Merged.IsZero() {
-			return forge.ErrNotFound
-		}
-		return nil
+	{"GET ~/pulls/{pull}/commits", forge.Read, readPulls, func(c *call) any {
+		return page(c, forge.First(c.Commits(c.issue), 250), c.commit)
 	}},
+	{"GET ~/pulls/{pull}/merge", forge.Read, readPulls, func(c *call) any { return exists(!c.issue.Merged.IsZero()) }},
 	{"PUT ~/pulls/{pull}/merge", forge.Write, "contents:write", with(mergePull)},
 }
-
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
 
 type pullFields struct {
 	issueFields
@@ -49,10 +45,7 @@ func listPulls(c *call) any {
 
 func createPull(c *call, in pullFields) any {
 	p, err := c.OpenPull(c.token.User, text(in.Title), text(in.Body), in.Head, in.Base, in.Draft)
-	if err != nil {
-		return err
-	}
-	return created(c.fullPull(p))
+	return created(after(err, c.fullPull, p))
 }
 
 func updatePull(c *call, in pullFields) any {
@@ -64,46 +57,44 @@ func updatePull(c *call, in pullFields) any {
 			return err
 		}
 	}
-	if err := c.edit(in.issueFields); err != nil {
-		return err
-	}
-	return c.fullPull(c.issue)
+	return after(c.edit(in.issueFields), c.fullPull, c.issue)
 }
 
 func mergePull(c *call, in forge.MergeRequest) any {
 	sha, err := c.Merge(c.token, c.issue, in)
-	if err != nil {
-		return err
-	}
-	return object{"sha": sha, "merged": true, "message": "Pull Request successfully merged"}
+	return Outcome(err, object{"sha": sha, "merged": true, "message": "Pull Request successfully merged"})
 }
 
 func (c *call) pull(p *forge.Issue) object {
 	end := func(r *forge.Repo, branch, sha string) object {
-		return object{"label": r.Owner.Login + ":" + branch, "ref": branch, "sha": sha, "user": c.user(r.Owner), "repo": c.repository(r)}
+		return object{
+			"label": r.Owner.Login + ":" + branch, "ref": branch, "sha": sha, "user": c.user(r.Owner),
+			"repo": c.repository(r),
+		}
 	}
 	self, web, issue := c.api("/pulls/%d", p.Number), c.IssueURL(p), c.api("/issues/%d", p.Number)
 	o := merged(c.issueBase(p), object{
 		"head": end(p.HeadRepo, p.Head, p.HeadSHA), "base": end(c.Main, p.Base, p.BaseSHA), "auto_merge": nil,
-		"merged_at": orNull(p.Merged), "merge_commit_sha": orNull(p.MergeCommit), "requested_reviewers": forge.Map(p.Requested, c.user),
-		"url": self, "issue_url": issue, "diff_url": web + ".diff", "patch_url": web + ".patch", "commits_url": self + "/commits",
+		"merged_at": orNull(p.Merged), "merge_commit_sha": orNull(p.MergeCommit),
+		"requested_reviewers": forge.Map(p.Requested, c.user), "url": self, "issue_url": issue,
+		"diff_url": web + ".diff", "patch_url": web + ".patch", "commits_url": self + "/commits",
 		"review_comments_url": self + "/comments", "review_comment_url": c.api("/pulls/comments{/number}"),
 		"statuses_url": c.api("/statuses/%s", p.HeadSHA),
 	})
 	links := object{}
-	for _, name := range []string{"self", "html", "issue", "comments", "commits", "statuses", "review_comments", "review_comment"} {
-		links[name] = object{"href": cmp.Or(o[name+"_url"], o["url"])}
+	for name := range strings.FieldsSeq("self html issue comments commits statuses review_comments review_comment") {
+		links[name] = href(cmp.Or(o[name+"_url"], o["url"]))
 	}
-	o["_links"] = links
-	return o
+	return merged(o, object{"_links": links})
 }
 
 func (c *call) fullPull(p *forge.Issue) object {
-	additions, deletions := forge.Lines(c.Files(p))
+	lines := c.Lines(p)
 	o := merged(c.pull(p), object{
-		"merged": !p.Merged.IsZero(), "merged_by": c.user(p.MergedBy), "mergeable": nil, "mergeable_state": c.MergeState(p),
-		"additions": additions, "deletions": deletions, "changed_files": len(c.Files(p)), "commits": len(c.Commits(p)),
-		"comments": len(p.Comments), "review_comments": len(threadComments(p)), "maintainer_can_modify": p.HeadRepo.Fork,
+		"merged": !p.Merged.IsZero(), "merged_by": c.user(p.MergedBy), "mergeable": nil,
+		"mergeable_state": c.MergeState(p), "additions": lines.Additions, "deletions": lines.Deletions,
+		"changed_files": len(c.Files(p)), "commits": len(c.Commits(p)), "comments": len(p.Comments),
+		"review_comments": len(threadComments(p)), "maintainer_can_modify": p.HeadRepo.Fork,
 	})
 	if clean, known := c.Mergeable(p); known {
 		o["mergeable"] = clean

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,18 +13,21 @@ import (
 // Who may write a ref depends on the repository, so the handlers ask.
 var refRoutes = []route{
 	{"GET ~~/activity", forge.Read, "contents", listActivity},
-	{"GET ~~/branches", forge.Read, "contents", func(c *call) any { return page(c, c.Refs(c.repo, forge.Heads), c.shortBranch) }},
+	{"GET ~~/branches", forge.Read, "contents", func(c *call) any {
+		return page(c, c.Refs(c.repo, forge.Heads), c.shortBranch)
+	}},
 	{"GET ~~/branches/{branch...}", forge.Read, "contents", getBranch},
 	{"GET ~~/git/ref/{ref...}", forge.Read, "contents", func(c *call) any {
-		if c.Target(c.repo, c.pathRef()) == "" {
-			return forge.ErrNotFound
-		}
-		return c.refNamed(c.pathRef())
+		return after(exists(c.Target(c.repo, c.pathRef()) != ""), c.refNamed, c.pathRef())
 	}},
-	{"GET ~~/git/matching-refs/{ref...}", forge.Read, "contents", func(c *call) any { return forge.Map(c.Refs(c.repo, c.pathRef()), c.ref) }},
+	{"GET ~~/git/matching-refs/{ref...}", forge.Read, "contents", func(c *call) any {
+		return forge.Map(c.Refs(c.repo, c.pathRef()), c.ref)
+	}},
 	{"POST ~~/git/refs", forge.Read, "", with(createRef)},
 	{"PATCH ~~/git/refs/{ref...}", forge.Read, "", with(updateRef)},
-	{"DELETE ~~/git/refs/{ref...}", forge.Read, "", func(c *call) any { return updateRef(c, refFields{SHA: gitstore.Zero, Force: true}) }},
+	{"DELETE ~~/git/refs/{ref...}", forge.Read, "", func(c *call) any {
+		return updateRef(c, refFields{SHA: gitstore.Zero, Force: true})
+	}},
 }
 
 type refFields struct {
@@ -42,14 +44,13 @@ func (c *call) setRef(r *forge.Repo, ref, sha string) error {
 	if sha != gitstore.Zero && c.Git.Commit(sha) == nil {
 		return forge.Refuse(422, "Object does not exist")
 	}
-	update := forge.Update{Ref: ref, Old: cmp.Or(c.Target(r, ref), gitstore.Zero), New: sha}
-	switch refusal := c.Push(c.token, r, []forge.Update{update}, false)[0]; {
-	case refusal == nil:
+	switch rejected := c.Move(c.token, r, ref, sha); {
+	case rejected == nil:
 		return nil
-	case refusal.Status == 403:
+	case rejected.Status == 403:
 		return forge.Refuse(403, "Resource not accessible by integration")
-	case refusal.Violations != nil:
-		return forge.Refuse(422, "Repository rule violations found\n\n%s\n\n", strings.Join(refusal.Violations, "\n\n"))
+	case rejected.Violations != nil:
+		return forge.Violated(422, rejected.Violations)
 	}
 	return forge.Refuse(422, "Reference update failed")
 }
@@ -61,18 +62,16 @@ func createRef(c *call, in refFields) any {
 	case c.Target(c.repo, in.Ref) != "":
 		return forge.Refuse(422, "Reference already exists")
 	}
-	if err := c.setRef(c.repo, in.Ref, in.SHA); err != nil {
-		return err
-	}
-	return created(c.refNamed(in.Ref))
+	return created(after(c.setRef(c.repo, in.Ref, in.SHA), c.refNamed, in.Ref))
 }
 
 func updateRef(c *call, in refFields) any {
 	ref := c.pathRef()
+	mustAdvance := !in.Force && strings.HasPrefix(ref, forge.Heads) && c.Git.Commit(in.SHA) != nil
 	switch old := c.Target(c.repo, ref); {
 	case old == "":
 		return forge.Refuse(422, "Reference does not exist")
-	case !in.Force && strings.HasPrefix(ref, forge.Heads) && c.Git.Commit(in.SHA) != nil && !c.Git.Contains(in.SHA, old):
+	case mustAdvance && !c.Git.Contains(in.SHA, old):
 		return forge.Refuse(422, "Update is not a fast forward")
 	}
 	if err := c.setRef(c.repo, ref, in.SHA); err != nil || in.SHA == gitstore.Zero {
@@ -96,7 +95,8 @@ func (c *call) ref(r forge.Ref) object {
 func (c *call) shortBranch(r forge.Ref) object {
 	name := strings.TrimPrefix(r.Name, forge.Heads)
 	protected := !c.repo.Fork && (c.ProtectionOf(name) != nil || len(c.RulesetsFor(name)) > 0)
-	return object{"name": name, "commit": object{"sha": r.SHA, "url": c.api("/commits/%s", r.SHA)}, "protected": protected}
+	commit := object{"sha": r.SHA, "url": c.api("/commits/%s", r.SHA)}
+	return object{"name": name, "commit": commit, "protected": protected}
 }
 
 func getBranch(c *call) any {
@@ -105,13 +105,14 @@ func getBranch(c *call) any {
 	if ref.SHA == "" {
 		return forge.Refuse(404, "Branch not found")
 	}
-	self, classic := c.APIURL+c.url.EscapedPath(), c.ProtectionOf(name)
+	self, classic := c.self(), c.ProtectionOf(name)
 	if c.repo.Fork {
 		classic = nil
 	}
 	return merged(c.shortBranch(ref), object{
-		"commit": c.commit(ref.SHA), "_links": object{"self": self, "html": c.URL("/tree/%s", name)}, "protection_url": self + "/protection",
-		"protection": object{"enabled": classic != nil, "required_status_checks": requiredChecks(classic)},
+		"commit": c.commit(ref.SHA), "_links": object{"self": self, "html": c.URL("/tree/%s", name)},
+		"protection_url": self + "/protection",
+		"protection":     object{"enabled": classic != nil, "required_status_checks": requiredChecks(classic)},
 	})
 }
 
@@ -120,24 +121,25 @@ func listActivity(c *call) any {
 	if c.repo.Fork && c.Quirks.ForkActivityHidden {
 		return forge.ErrNotFound
 	}
-	days := map[string]time.Duration{"day": 1, "week": 7, "month": 30, "quarter": 90, "year": 365}[c.query.Get("time_period")]
+	periods := map[string]time.Duration{"day": 1, "week": 7, "month": 30, "quarter": 90, "year": 365}
+	days := periods[c.query.Get("time_period")]
 	all := forge.Filter(c.repo.Activity, func(a *forge.Activity) bool {
-		return (c.wants("ref", a.Ref) || c.wants("ref", strings.TrimPrefix(a.Ref, forge.Heads))) && c.wants("activity_type", a.Type) &&
+		return c.wants("ref", a.Ref, strings.TrimPrefix(a.Ref, forge.Heads)) && c.wants("activity_type", a.Type) &&
 			c.wants("actor", a.Actor.Login) && (days == 0 || c.Now().Sub(a.At) <= days*24*time.Hour)
 	})
 	if c.wants("direction", "desc") {
 		slices.Reverse(all)
 	}
-	after, _ := strconv.ParseInt(c.query.Get("after"), 10, 64)
-	all = all[1+slices.IndexFunc(all, func(a *forge.Activity) bool { return a.ID == after }):]
+	cursor, _ := strconv.ParseInt(c.query.Get("after"), 10, 64)
+	all = all[1+slices.IndexFunc(all, func(a *forge.Activity) bool { return a.ID == cursor }):]
 	if size := c.perPage(); len(all) > size {
 		all = all[:size]
 		c.link("next", "after", all[size-1].ID)
 	}
 	return forge.Map(all, func(a *forge.Activity) object {
-		return object{
-			"id": a.ID, "node_id": forge.NodeID("PSH", a.ID), "ref": a.Ref, "before": a.Before, "after": a.After,
-			"timestamp": a.At, "activity_type": a.Type, "actor": c.user(a.Actor),
-		}
+		return node("PSH", a.ID, object{
+			"ref": a.Ref, "before": a.Before, "after": a.After, "timestamp": a.At, "activity_type": a.Type,
+			"actor": c.user(a.Actor),
+		})
 	})
 }

@@ -8,18 +8,25 @@ import (
 )
 
 var reviewRoutes = []route{
-	{"GET ~/pulls/{pull}/reviews", forge.Read, readPulls, func(c *call) any { return page(c, forge.VisibleReviews(c.issue, c.token.User), c.review) }},
+	{"GET ~/pulls/{pull}/reviews", forge.Read, readPulls, func(c *call) any {
+		visible := func(r *forge.Review) bool { return r.VisibleTo(c.token.User) }
+		return page(c, forge.Filter(c.issue.Reviews, visible), c.review)
+	}},
 	{"POST ~/pulls/{pull}/reviews", forge.Read, writePulls, with(createReview)},
-	{"GET ~/pulls/{pull}/reviews/{id}", forge.Read, readPulls, on(pathReview, func(c *call, r *forge.Review) any { return c.review(r) })},
+	{"GET ~/pulls/{pull}/reviews/{id}", forge.Read, readPulls, on(pathReview, (*call).review)},
 	{"PUT ~/pulls/{pull}/reviews/{id}", forge.Read, writePulls, on(pathReview, editReview)},
 	{"PUT ~/pulls/{pull}/reviews/{id}/dismissals", forge.Write, writePulls, on(pathReview, dismissReview)},
-	{"GET ~/pulls/{pull}/comments", forge.Read, readPulls, func(c *call) any { return page(c, threadComments(c.issue), c.reviewComment) }},
+	{"GET ~/pulls/{pull}/comments", forge.Read, readPulls, func(c *call) any {
+		return page(c, threadComments(c.issue), c.reviewComment)
+	}},
 	{"POST ~/pulls/{pull}/comments", forge.Read, writePulls, with(createReviewComment)},
 	{"GET ~/pulls/{pull}/requested_reviewers", forge.Read, readPulls, func(c *call) any {
 		return object{"users": forge.Map(c.issue.Requested, c.user), "teams": []object{}}
 	}},
 	{"POST ~/pulls/{pull}/requested_reviewers", forge.Triage, writePulls, with(requestReviews)},
-	{"DELETE ~/pulls/{pull}/requested_reviewers", forge.Triage, writePulls, with(func(c *call, in reviewers) any { return c.askReviewers(in, false) })},
+	{"DELETE ~/pulls/{pull}/requested_reviewers", forge.Triage, writePulls, with(func(c *call, in reviewers) any {
+		return c.askReviewers(in, false)
+	})},
 }
 
 type reviewFields struct {
@@ -56,10 +63,7 @@ func editReview(c *call, r *forge.Review) any {
 }
 
 func dismissReview(c *call, r *forge.Review) any {
-	if err := c.Dismiss(c.token.User, r); err != nil {
-		return err
-	}
-	return c.review(r)
+	return after(c.Dismiss(c.token.User, r), c.review, r)
 }
 
 type threadComment struct {
@@ -100,7 +104,8 @@ func requestReviews(c *call, in reviewers) any {
 	}
 	if slices.ContainsFunc(users, func(u *forge.User) bool { return u.Role == forge.None }) {
 		return forge.Refuse(422, "Reviews may only be requested from collaborators. "+
-			"One or more of the users or teams you specified is not a collaborator of the %s repository.", c.Main.FullName())
+			"One or more of the users or teams you specified is not a collaborator of the %s repository.",
+			c.Main.FullName())
 	}
 	return created(c.askReviewers(in, true))
 }
@@ -113,12 +118,12 @@ func (c *call) askReviewers(in reviewers, add bool) object {
 }
 
 func (c *call) review(r *forge.Review) object {
-	web, pull := c.URL("/pull/%d#pullrequestreview-%d", r.Pull.Number, r.ID), c.api("/pulls/%d", r.Pull.Number)
-	o := object{
-		"id": r.ID, "node_id": forge.NodeID("PRR", r.ID), "user": c.user(r.Author), "author_association": c.Association(r.Author),
-		"body": r.Body, "state": r.State, "commit_id": r.Commit, "html_url": web, "pull_request_url": pull,
-		"_links": object{"html": object{"href": web}, "pull_request": object{"href": pull}},
-	}
+	web, pull := c.ReviewURL(r), c.api("/pulls/%d", r.Pull.Number)
+	o := node("PRR", r.ID, object{
+		"user": c.user(r.Author), "author_association": c.Association(r.Author), "body": r.Body, "state": r.State,
+		"commit_id": r.Commit, "html_url": web, "pull_request_url": pull,
+		"_links": object{"html": href(web), "pull_request": href(pull)},
+	})
 	if !r.Submitted.IsZero() {
 		o["submitted_at"] = r.Submitted
 	}
@@ -126,12 +131,13 @@ func (c *call) review(r *forge.Review) object {
 }
 
 func (c *call) reviewComment(m threadComment) object {
-	number := m.Issue.Number
-	self, web, pull := c.api("/pulls/comments/%d", m.ID), c.URL("/pull/%d#discussion_r%d", number, m.ID), c.api("/pulls/%d", number)
-	return object{
-		"id": m.ID, "node_id": forge.NodeID("PRRC", m.ID), "pull_request_review_id": m.thread.Review.ID, "body": m.Body, "diff_hunk": "",
-		"path": m.thread.Path, "commit_id": m.thread.Commit, "original_commit_id": m.thread.Commit, "created_at": m.Created, "updated_at": m.Updated,
-		"user": c.user(m.Author), "author_association": c.Association(m.Author), "url": self, "html_url": web, "pull_request_url": pull,
-		"_links": object{"self": object{"href": self}, "html": object{"href": web}, "pull_request": object{"href": pull}},
-	}
+	self, pull := c.api("/pulls/comments/%d", m.ID), c.api("/pulls/%d", m.Issue.Number)
+	web := c.URL("/pull/%d#discussion_r%d", m.Issue.Number, m.ID)
+	return node("PRRC", m.ID, object{
+		"pull_request_review_id": m.thread.Review.ID, "body": m.Body, "diff_hunk": "", "path": m.thread.Path,
+		"commit_id": m.thread.Commit, "original_commit_id": m.thread.Commit, "created_at": m.Created,
+		"updated_at": m.Updated, "user": c.user(m.Author), "author_association": c.Association(m.Author), "url": self,
+		"html_url": web, "pull_request_url": pull,
+		"_links": object{"self": href(self), "html": href(web), "pull_request": href(pull)},
+	})
 }

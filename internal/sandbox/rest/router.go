@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -28,7 +29,8 @@ type Reply struct {
 func Failure(err error) Reply {
 	refusal := &forge.Error{Status: 500, Message: err.Error()}
 	errors.As(err, &refusal)
-	body := object{"message": refusal.Message, "documentation_url": "https://docs.github.com/rest", "status": strconv.Itoa(refusal.Status)}
+	body := object{"message": refusal.Message, "status": strconv.Itoa(refusal.Status)}
+	body["documentation_url"] = "https://docs.github.com/rest"
 	if refusal.Details != nil {
 		body["errors"] = refusal.Details
 	}
@@ -53,8 +55,8 @@ type call struct {
 	issue *forge.Issue
 }
 
-// route is an operation. In its path, {x} is a segment, {x...} may hold slashes, and a leading ~ is the repository. Only
-// routes that start with ~~ serve forks too.
+// route is an operation. In its path, {x} is a segment, {x...} may hold slashes, and a leading ~ is the repository.
+// Only routes that start with ~~ serve forks too.
 type route struct {
 	operation string
 	role      forge.Role
@@ -64,47 +66,44 @@ type route struct {
 
 type compiled struct {
 	route
-	method  string
-	pattern *regexp.Regexp
+	pattern *regexp.Regexp // for the method and the path
 }
 
 var routes = sync.OnceValue(func() []compiled {
 	greedy, segment := regexp.MustCompile(`\{(\w+)\.\.\.\}`), regexp.MustCompile(`\{(\w+)\}`)
-	all := slices.Concat(repoRoutes, appRoutes, issueRoutes, commentRoutes, labelRoutes, pullRoutes, reviewRoutes, checkRoutes, actionRoutes, ruleRoutes, refRoutes, commitRoutes,
-		teamRoutes)
+	all := slices.Concat(repoRoutes, accountRoutes, issueRoutes, commentRoutes, labelRoutes, milestoneRoutes,
+		pullRoutes, reviewRoutes, checkRoutes, actionRoutes, ruleRoutes, refRoutes, commitRoutes)
 	return forge.Map(all, func(r route) compiled {
-		method, path, _ := strings.Cut(r.operation, " ")
-		path = strings.NewReplacer("~~", "/repos/{owner}/{repo}", "~", "/repos/{owner}/{repo}").Replace(path)
-		path = segment.ReplaceAllString(greedy.ReplaceAllString(path, `(?P<$1>.*)`), `(?P<$1>[^/]+)`)
-		return compiled{r, method, regexp.MustCompile("^" + path + "$")}
+		source := strings.NewReplacer("~~", "/repos/{owner}/{repo}", "~", "/repos/{owner}/{repo}").Replace(r.operation)
+		source = segment.ReplaceAllString(greedy.ReplaceAllString(source, `(?P<$1>.*)`), `(?P<$1>[^/]+)`)
+		return compiled{r, regexp.MustCompile("^" + source + "$")}
 	})
 })
 
 // Serve answers a request whose URL is relative to the API's root. The caller holds the world's lock.
 func Serve(w *forge.World, t *forge.Token, r *http.Request, body []byte) Reply {
-	c := &call{World: w, token: t, url: r.URL, query: r.URL.Query(), accept: r.Header.Get("Accept"), body: body, header: http.Header{}}
-	reply := Reply{http.StatusOK, c.header, nil}
+	c := &call{World: w, token: t, url: r.URL, query: r.URL.Query(), accept: r.Header.Get("Accept"), body: body}
+	c.header = http.Header{}
 	switch result := c.dispatch(r.Method).(type) {
 	case error:
 		return Failure(result)
 	case Reply:
-		reply.Status, reply.Body = result.Status, result.Body
+		return Reply{result.Status, c.header, result.Body}
 	case nil:
-		reply.Status = http.StatusNoContent
+		return Reply{http.StatusNoContent, c.header, nil}
 	default:
-		reply.Body = result
+		return Reply{http.StatusOK, c.header, result}
 	}
-	return reply
 }
 
 func (c *call) dispatch(method string) any {
-	path := c.url.EscapedPath()
+	operation := method + " " + c.url.EscapedPath()
 	for _, r := range routes() {
-		if r.method != method || !r.pattern.MatchString(path) {
+		if !strings.HasPrefix(r.operation, method) || !r.pattern.MatchString(operation) {
 			continue
 		}
 		c.params = map[string]string{}
-		for i, value := range r.pattern.FindStringSubmatch(path) {
+		for i, value := range r.pattern.FindStringSubmatch(operation) {
 			c.params[r.pattern.SubexpNames()[i]], _ = url.PathUnescape(value)
 		}
 		if err := c.admit(r); err != nil {
@@ -116,13 +115,14 @@ func (c *call) dispatch(method string) any {
 }
 
 func (c *call) admit(r compiled) error {
-	if c.token.Login == "" && (r.method != http.MethodGet || r.role != forge.Read) {
+	if c.token.Login == "" && (!strings.HasPrefix(r.operation, "GET ") || r.role != forge.Read) {
 		return forge.Refuse(401, "Requires authentication")
 	}
 	if c.params["owner"] == "" {
 		return nil
 	}
-	if c.repo = c.Repo(c.params["owner"], c.params["repo"]); c.repo == nil || c.repo.Fork && !strings.Contains(r.operation, "~~") {
+	c.repo = c.Repo(c.params["owner"], c.params["repo"])
+	if c.repo == nil || c.repo.Fork && !strings.Contains(r.operation, "~~") {
 		return forge.ErrNotFound
 	}
 	if err := c.Allow(c.token, r.role, strings.Fields(r.scopes)...); err != nil {
@@ -149,20 +149,18 @@ func with[T any](handle func(*call, T) any) func(*call) any {
 }
 
 func (c *call) decode(into any) error {
-	if len(c.body) == 0 {
+	switch err := json.Unmarshal(c.body, into); {
+	case err == nil || len(c.body) == 0:
 		return nil
-	}
-	if !json.Valid(c.body) {
+	case !json.Valid(c.body):
 		return forge.Refuse(400, "Problems parsing JSON")
-	}
-	if err := json.Unmarshal(c.body, into); err != nil {
+	default:
 		return forge.Refuse(422, "Invalid request.\n\n%v", err)
 	}
-	return nil
 }
 
 // on gives a handler the thing that its path names, or answers 404.
-func on[T any](find func(*call) *T, handle func(*call, *T) any) func(*call) any {
+func on[T, R any](find func(*call) *T, handle func(*call, *T) R) func(*call) any {
 	return func(c *call) any {
 		if found := find(c); found != nil {
 			return handle(c, found)
@@ -171,16 +169,44 @@ func on[T any](find func(*call) *T, handle func(*call, *T) any) func(*call) any 
 	}
 }
 
-func created(body any) Reply { return Reply{Status: http.StatusCreated, Body: body} }
+// created gives a handler's result the status 201, unless it is an error.
+func created(result any) any {
+	err, _ := result.(error)
+	return Outcome(err, Reply{Status: http.StatusCreated, Body: result})
+}
+
+// Outcome is the error if there is one, and else the answer.
+func Outcome(err error, answer any) any {
+	if err != nil {
+		return err
+	}
+	return answer
+}
+
+// after answers with the error of a change, or else with the thing that it made or changed.
+func after[T any](err error, render func(T) object, thing T) any {
+	if err != nil {
+		return err
+	}
+	return render(thing)
+}
+
+// exists is 404 for what was not found.
+func exists(found bool) error {
+	if !found {
+		return forge.ErrNotFound
+	}
+	return nil
+}
 
 func (c *call) id() int64 {
 	id, _ := strconv.ParseInt(c.params["id"], 10, 64)
 	return id
 }
 
-// wants reports whether a query parameter is absent or has the value.
-func (c *call) wants(name, value string) bool {
-	return c.query.Get(name) == "" || c.query.Get(name) == value
+// wants reports whether a query parameter is absent or has one of the values.
+func (c *call) wants(name string, values ...string) bool {
+	return c.query.Get(name) == "" || slices.Contains(values, c.query.Get(name))
 }
 
 func (c *call) since() time.Time {
@@ -206,7 +232,7 @@ func (c *call) perPage() int {
 func (c *call) link(relation, parameter string, value any) {
 	query := c.url.Query()
 	query.Set(parameter, fmt.Sprint(value))
-	link := fmt.Sprintf("<%s%s?%s>; rel=%q", c.APIURL, c.url.EscapedPath(), query.Encode(), relation)
+	link := fmt.Sprintf("<%s?%s>; rel=%q", c.self(), query.Encode(), relation)
 	c.header.Set("Link", strings.TrimPrefix(c.header.Get("Link")+", "+link, ", "))
 }
 
@@ -229,10 +255,25 @@ func page[T any](c *call, items []T, render func(T) object) []object {
 	return forge.Map(items[min((number-1)*size, len(items)):min(number*size, len(items))], render)
 }
 
+// counted is a page in the envelope that the newer endpoints use.
+func counted[T any](c *call, key string, items []T, render func(T) object) object {
+	return object{"total_count": len(items), key: page(c, items, render)}
+}
+
 func reversed[T any](items []T) []T {
 	items = slices.Clone(items)
 	slices.Reverse(items)
 	return items
+}
+
+func merged(o, more object) object {
+	maps.Copy(o, more)
+	return o
+}
+
+// node adds the two ids that most objects have.
+func node(kind string, id int64, o object) object {
+	return merged(o, object{"id": id, "node_id": forge.NodeID(kind, id)})
 }
 
 // orNull makes null of a zero value.
@@ -244,7 +285,20 @@ func orNull[T comparable](value T) any {
 	return value
 }
 
+// withLinks adds the many addresses that GitHub's schemas require and that lead nowhere here.
+func withLinks(self, names string, o object) object {
+	for name := range strings.FieldsSeq(names) {
+		o[name+"_url"] = self + "/" + name
+	}
+	return o
+}
+
+func href(address any) object { return object{"href": address} }
+
 // api is the address of something in the main repository.
 func (c *call) api(format string, args ...any) string {
 	return c.APIURL + "/repos/" + c.Main.FullName() + fmt.Sprintf(format, args...)
 }
+
+// self is the address that was asked for.
+func (c *call) self() string { return c.APIURL + c.url.EscapedPath() }

@@ -1,5 +1,5 @@
-// Package smarthttp speaks git's smart HTTP protocol for the sandbox. It lists refs and judges pushes itself, and leaves
-// only packs to git.
+// Package smarthttp speaks git's smart HTTP protocol for the sandbox. It lists refs and judges pushes itself, and
+// leaves only packs to git.
 package smarthttp
 
 import (
@@ -77,11 +77,12 @@ func (s Session) Advertise(service string) []byte {
 		return append(out.Bytes(), flush...)
 	}
 	refs, head := s.refs()
-	capabilities := "\x00multi_ack_detailed no-done thin-pack side-band-64k ofs-delta shallow no-progress include-tag filter " +
-		"allow-tip-sha1-in-want allow-reachable-sha1-in-want symref=HEAD:" + head
+	capabilities := "\x00multi_ack_detailed no-done thin-pack side-band-64k ofs-delta shallow no-progress " +
+		"include-tag filter allow-tip-sha1-in-want allow-reachable-sha1-in-want symref=HEAD:" + head
 	if service == Receive {
 		capabilities = "\x00report-status delete-refs side-band-64k quiet atomic ofs-delta object-format=sha1"
-		refs = forge.Filter(refs, func(r forge.Ref) bool { return r.Name != "HEAD" && !strings.HasPrefix(r.Name, "refs/pull/") })
+		writable := func(r forge.Ref) bool { return r.Name != "HEAD" && !strings.HasPrefix(r.Name, "refs/pull/") }
+		refs = forge.Filter(refs, writable)
 	}
 	if len(refs) == 0 {
 		refs = []forge.Ref{{Name: "capabilities^{}", SHA: gitstore.Zero}}
@@ -110,7 +111,8 @@ func (s Session) ListRefs(request []byte) ([]byte, error) {
 	var out bytes.Buffer
 	refs, head := s.refs()
 	for _, ref := range refs {
-		if prefixes != nil && !slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(ref.Name, p) }) {
+		covers := func(prefix string) bool { return strings.HasPrefix(ref.Name, prefix) }
+		if prefixes != nil && !slices.ContainsFunc(prefixes, covers) {
 			continue
 		}
 		if ref.Name == "HEAD" && slices.Contains(lines, "symrefs") {
@@ -123,8 +125,8 @@ func (s Session) ListRefs(request []byte) ([]byte, error) {
 
 // Fetch answers one round of a fetch, and reports whether it ended with a pack.
 func (s Session) Fetch(request []byte) (answer []byte, pack bool, err error) {
-	cmd := s.World.Git.Command("-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true", "-c", "pack.threads=1",
-		"upload-pack", "--stateless-rpc", ".")
+	cmd := s.World.Git.Command("-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true",
+		"-c", "pack.threads=1", "upload-pack", "--stateless-rpc", ".")
 	if s.V2 {
 		cmd.Env = append(cmd.Env, "GIT_PROTOCOL=version=2")
 	}

@@ -37,7 +37,7 @@ func (s Session) Push(request []byte) ([]byte, error) {
 	if err := s.unpack(in); err != nil {
 		return nil, err
 	}
-	var refusals []*forge.Refusal
+	var refusals []*forge.PushRejected
 	s.World.Do(func() { refusals = s.World.Push(s.Token, s.Repo, updates, slices.Contains(capabilities, "atomic")) })
 	report, remote := packet("unpack ok\n"), ""
 	for i, refusal := range refusals {
