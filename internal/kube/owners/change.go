@@ -3,6 +3,7 @@ package owners
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -17,10 +18,26 @@ type Change struct {
 
 // Change applies the tree to some changed paths.
 func (t *Tree) Change(changed []string) *Change {
-	return &Change{
-		tree: t, files: set(slices.Clone(changed)), reviewers: t.Reviewers(changed...), labels: t.Labels(changed...),
-		approvers: t.people(t.rules(changed), func(r *rule) []queue.Login { return r.approvers }),
+	c := &Change{tree: t, files: set(slices.Clone(changed))}
+	seen := map[*rule]bool{}
+	for _, name := range changed {
+		for _, r := range t.govern(name).rules {
+			if !seen[r] {
+				seen[r], c.labels = true, append(c.labels, r.labels...)
+				c.approvers, c.reviewers = append(c.approvers, r.approvers...), append(c.reviewers, r.reviewers...)
+			}
+		}
 	}
+	if t.brokenAliases != nil {
+		c.approvers, c.reviewers = nil, nil
+	}
+	c.reviewers = set(append(c.reviewers, c.approvers...))
+	c.approvers = set(c.approvers)
+	slices.SortStableFunc(c.labels, func(a, b queue.Label) int {
+		return strings.Compare(strings.ToLower(string(a)), strings.ToLower(string(b)))
+	})
+	c.labels = slices.CompactFunc(c.labels, queue.Label.Is)
+	return c
 }
 
 // Files lists the changed paths, in order.
@@ -46,9 +63,6 @@ func (c *Change) Covers(name string) bool {
 		return path.Dir(file) == path.Dir(name) && slices.Equal(c.tree.govern(file).rules, g.rules)
 	})
 }
-
-// Needs says which folders still need whom.
-func (c *Change) Needs(approvedBy []queue.Login) []Need { return c.tree.Needs(c.files, approvedBy) }
 
 // Orphaned reports whether only an admin can meet a need: no OWNERS file names an approver for
 // its files, or theirs is broken and this change touches it.

@@ -124,7 +124,7 @@ func TestCheckout(t *testing.T) {
 	for _, err := range faults(tree) {
 		t.Error(err)
 	}
-	needs := tree.Needs(files, nil)
+	needs := tree.Change(files).Needs(nil)
 	for _, need := range needs {
 		if len(need.Approvers) == 0 {
 			t.Errorf("nobody can approve %v", need.Files)

@@ -20,12 +20,11 @@ type Need struct {
 
 // Needs says which folders still need whom, ordered by folder; none means that the change is approved.
 // A folder is folded into one above it when each approver named there would cover it too.
-func (t *Tree) Needs(changed []string, approvedBy []queue.Login) []Need {
-	changed = set(slices.Clone(changed))
-	if t.brokenAliases != nil && len(changed) > 0 {
-		return []Need{{Folder: ".", Files: changed, Broken: t.brokenAliases}}
+func (c *Change) Needs(approvedBy []queue.Login) []Need {
+	if c.tree.brokenAliases != nil && len(c.files) > 0 {
+		return []Need{{Folder: ".", Files: slices.Clone(c.files), Broken: c.tree.brokenAliases}}
 	}
-	groups := t.unapproved(changed, approvedBy)
+	groups := c.tree.unapproved(c.files, approvedBy)
 	// A need can only absorb later ones, so parents and shorter lists go first.
 	slices.SortStableFunc(groups, func(a, b *group) int {
 		return cmp.Or(cmp.Compare(a.folder, b.folder), cmp.Compare(len(a.Approvers), len(b.Approvers)))

@@ -1,7 +1,7 @@
 // Package owners reads Kubernetes-style OWNERS files and says who may approve and review a change.
 //
 // Fetch the files that Paths names from the base branch, give those that exist to Load, and ask the
-// Tree. Paths are git's: relative to the root, with slashes. Pass both names of a renamed file.
+// Tree for the Change. Paths are git's: relative to the root, with slashes. Pass both names of a renamed file.
 //
 // As in Prow, an OWNERS file governs its folder and all below, adding to the files above it unless
 // it sets no_parent_owners. A filter is an unanchored regular expression over the path below that
@@ -21,8 +21,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // The files that are read.
@@ -76,23 +74,6 @@ func Load(contents map[string][]byte) *Tree {
 	return t
 }
 
-// Reviewers lists, sorted, who may review any of the paths. Approvers may, too.
-func (t *Tree) Reviewers(changed ...string) []queue.Login {
-	return t.people(t.rules(changed), func(r *rule) []queue.Login { return slices.Concat(r.reviewers, r.approvers) })
-}
-
-// Labels lists, sorted, the labels that apply to any of the paths.
-func (t *Tree) Labels(changed ...string) []queue.Label {
-	var labels []queue.Label
-	for _, r := range t.rules(changed) {
-		labels = append(labels, r.labels...)
-	}
-	slices.SortStableFunc(labels, func(a, b queue.Label) int {
-		return strings.Compare(strings.ToLower(string(a)), strings.ToLower(string(b)))
-	})
-	return slices.CompactFunc(labels, queue.Label.Is)
-}
-
 // governance is what applies to one path.
 type governance struct {
 	rules  []*rule // the nearest first
@@ -115,30 +96,6 @@ func (t *Tree) govern(changed string) (g governance) {
 		}
 	}
 	return g
-}
-
-// rules lists each rule that applies to any of the paths once.
-func (t *Tree) rules(changed []string) (rules []*rule) {
-	seen := map[*rule]bool{}
-	for _, name := range changed {
-		for _, r := range t.govern(name).rules {
-			if !seen[r] {
-				seen[r] = true
-				rules = append(rules, r)
-			}
-		}
-	}
-	return rules
-}
-
-func (t *Tree) people(rules []*rule, role func(*rule) []queue.Login) (logins []queue.Login) {
-	if t.brokenAliases != nil {
-		return nil
-	}
-	for _, r := range rules {
-		logins = append(logins, role(r)...)
-	}
-	return set(logins)
 }
 
 // set sorts in place and drops repeats.

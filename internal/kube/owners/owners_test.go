@@ -38,7 +38,7 @@ func TestRoles(t *testing.T) {
 		"broken/x.go":      "[] [] []",
 		"broken/fine/x.go": "[fay] [fay] []",
 	} {
-		if got := fmt.Sprint(tree.Change([]string{name}).approvers, tree.Reviewers(name), tree.Labels(name)); got != want {
+		if got := fmt.Sprint(tree.Change([]string{name}).approvers, tree.Change([]string{name}).reviewers, tree.Change([]string{name}).Labels()); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
@@ -75,7 +75,7 @@ func TestNeeds(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			changed := strings.Fields(c.changed)
-			if got := describe(tree.Needs(changed, c.by)); got != c.want {
+			if got := describe(tree.Change(changed).Needs(c.by)); got != c.want {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 			checkAdvice(t, tree, changed)
@@ -87,10 +87,10 @@ func TestNeeds(t *testing.T) {
 func checkAdvice(t *testing.T, tree *Tree, changed []string) {
 	t.Helper()
 	var listed []string
-	for _, need := range tree.Needs(changed, nil) {
+	for _, need := range tree.Change(changed).Needs(nil) {
 		listed = append(listed, need.Files...)
 		for _, login := range need.Approvers {
-			if left := tree.Needs(need.Files, []queue.Login{login}); len(left) > 0 {
+			if left := tree.Change(need.Files).Needs([]queue.Login{login}); len(left) > 0 {
 				t.Errorf("%s is named, but leaves %s", login, describe(left))
 			}
 		}
@@ -103,7 +103,7 @@ func checkAdvice(t *testing.T, tree *Tree, changed []string) {
 func TestBrokenAliasesGrantNothing(t *testing.T) {
 	for text, line := range map[string]int{"aliases:\n  leads: [ann]\n  Leads: [bob]": 3, "leads: [ann]": 1, "aliases:\n\tleads: x": 2} {
 		tree := load(map[string]string{AliasesPath: text, "OWNERS": "approvers: [leads]\nlabels: [x]"})
-		got := fmt.Sprint(describe(tree.Needs([]string{"a"}, []queue.Login{"leads", "ann"})), tree.Reviewers("a"), tree.Labels("a"))
+		got := fmt.Sprint(describe(tree.Change([]string{"a"}).Needs([]queue.Login{"leads", "ann"})), tree.Change([]string{"a"}).reviewers, tree.Change([]string{"a"}).Labels())
 		if want := fmt.Sprintf(".[] [a] OWNERS_ALIASES:%d[] [x]", line); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
@@ -123,7 +123,7 @@ func BenchmarkLoadAndNeeds(b *testing.B) {
 		b.Run(fmt.Sprint(len(changed), " files"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				Load(contents).Needs(changed, []queue.Login{"a1"})
+				Load(contents).Change(changed).Needs([]queue.Login{"a1"})
 			}
 		})
 	}
