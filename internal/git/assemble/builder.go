@@ -104,7 +104,7 @@ func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error
 	tip := spec.Onto
 	for _, pr := range spec.Add {
 		next, obstacle, err := b.add(ctx, o, words, tip, pr)
-		if obstacle != nil && tip != record.Root {
+		if obstacle != nil && err == nil && tip != record.Root {
 			obstacle, err = b.blame(ctx, o, record, pr, *obstacle, touched)
 		}
 		if err != nil {

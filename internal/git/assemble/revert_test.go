@@ -2,6 +2,7 @@ package assemble_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/git/assemble"
@@ -96,6 +97,24 @@ func TestABatchDoesNotUndoItsOwnRevert(t *testing.T) {
 		w.options.BaseAtConsent = func(context.Context, queue.Number) (queue.SHA, error) { return w.base, nil }
 		w.equal("obstacles", w.build(nil, revert, upper).Obstacles,
 			[]queue.Obstacle{{Kind: queue.ConflictsWithMates, Pull: upper.Number, With: []queue.Number{revert.Number}}})
+	})
+}
+
+func TestAFailedLookAtConsentIsNoConflict(t *testing.T) {
+	eachCopyingMethod(t, func(t *testing.T, w *world) {
+		old, _ := landedThen(w, files{"new": "", "src/long": lines(nil)})
+		mate := w.open(w.base, files{"mate": "x\n"})
+		outage, asked := errors.New("HTTP 502"), 0
+		w.options.BaseAtConsent = func(context.Context, queue.Number) (queue.SHA, error) {
+			if asked++; asked == 1 {
+				return "", outage
+			}
+			return w.base, nil
+		}
+		spec := assemble.Spec{Onto: w.base, Add: pulls{mate, old}, Record: queue.Record{Root: w.base}}
+		if built, err := w.Build(t.Context(), w.options, spec); !errors.Is(err, outage) {
+			t.Errorf("got %+v and %v", built.Obstacles, err)
+		}
 	})
 }
 
