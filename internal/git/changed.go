@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -14,24 +13,7 @@ import (
 // ErrTooLarge means that a change has more paths than are listed.
 var ErrTooLarge = errors.New("the change has too many paths")
 
-// MergeBases lists the best common ancestors of head and a merge of the others. Unrelated histories have none.
-func (r *Repo) MergeBases(ctx context.Context, head queue.SHA, others ...queue.SHA) ([]queue.SHA, error) {
-	args := []string{"merge-base", "--all", "--end-of-options", string(head)}
-	for _, sha := range others {
-		args = append(args, string(sha))
-	}
-	out, err := r.run(ctx, command{args: args})
-	if err != nil && out.code != 1 {
-		return nil, err
-	}
-	var bases []queue.SHA
-	for sha := range strings.FieldsSeq(out.stdout) {
-		bases = append(bases, queue.SHA(sha))
-	}
-	return bases, nil
-}
-
-// Paths lists, sorted, every path at which a tree differs from any of some others. Unlike Changes it is whole, or fails.
+// Paths lists, sorted, every path at which a tree differs from any of some others. It fails rather than stop early.
 func (r *Repo) Paths(ctx context.Context, root queue.SHA, others []queue.SHA) ([]string, error) {
 	d := differ{repo: r, found: map[string]Entry{}}
 	for _, other := range others {
@@ -81,4 +63,68 @@ func (r *Repo) Named(ctx context.Context, name string, root, other queue.SHA) (m
 		return nil
 	}
 	return found, walk("", root, other)
+}
+
+// Changes lists the paths at which a tree differs from every one of its parents' trees, with what it holds there.
+// It reads no file. It is a guide to what to fetch, and stops early on an absurdly large change.
+func (r *Repo) Changes(ctx context.Context, root queue.SHA, parents []queue.SHA) (map[string]Entry, error) {
+	d := differ{repo: r, found: map[string]Entry{}}
+	if len(parents) == 0 {
+		parents = []queue.SHA{""}
+	}
+	return d.found, d.walk(ctx, "", append([]objectID{root}, parents...))
+}
+
+type differ struct {
+	repo  *Repo
+	found map[string]Entry
+	seen  int
+}
+
+// walk compares the first of the trees with the rest.
+func (d *differ) walk(ctx context.Context, dir string, ids []objectID) error {
+	trees := make([]tree, len(ids))
+	for i, id := range ids {
+		var err error
+		if trees[i], err = d.repo.readTree(ctx, id); err != nil {
+			return err
+		}
+	}
+	for name := range changedNames(trees[0], trees[1:]) {
+		if d.seen++; d.seen > maxDiffEntries {
+			return nil
+		}
+		subtrees := make([]objectID, len(trees))
+		folder, leaf := false, false
+		for i, t := range trees {
+			subtrees[i] = t[name].subtree()
+			folder = folder || subtrees[i] != ""
+			leaf = leaf || subtrees[i] != t[name].ID
+		}
+		if leaf {
+			d.found[path.Join(dir, name)] = trees[0][name]
+		}
+		if folder {
+			if err := d.walk(ctx, path.Join(dir, name), subtrees); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func changedNames(t tree, parents []tree) map[string]bool {
+	names := map[string]bool{}
+	for _, side := range []tree{t, parents[0]} {
+	next:
+		for name := range side {
+			for _, parent := range parents {
+				if parent[name] == t[name] {
+					continue next
+				}
+			}
+			names[name] = true
+		}
+	}
+	return names
 }

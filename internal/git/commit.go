@@ -50,10 +50,6 @@ func (s Stamp) time() time.Time {
 	return time.Unix(n, 0)
 }
 
-func stamp(who Identity, at time.Time) Stamp {
-	return Stamp(fmt.Sprintf("%s %d +0000", who, max(at.Unix(), 0)))
-}
-
 // Commit is a commit with its author, as git shows it in UTF-8.
 type Commit struct {
 	queue.Commit
@@ -91,13 +87,25 @@ func (r *Repo) ReadCommit(ctx context.Context, sha queue.SHA) (Commit, error) {
 	return c, nil
 }
 
+// Trees gives each commit's tree.
+func (r *Repo) Trees(ctx context.Context, commits ...queue.SHA) ([]queue.SHA, error) {
+	trees := make([]queue.SHA, len(commits))
+	for i, sha := range commits {
+		commit, err := r.ReadCommit(ctx, sha)
+		if err != nil {
+			return nil, err
+		}
+		trees[i] = commit.Tree
+	}
+	return trees, nil
+}
+
 // inUTF8 has git convert the author and the message of a commit that names its encoding.
 func (r *Repo) inUTF8(ctx context.Context, c Commit) (Commit, error) {
-	if known, ok := r.converted.Load(c.SHA); ok {
-		return known.(Commit), nil
+	if known, ok := r.converted[c.SHA]; ok {
+		return known, nil
 	}
-	args := []string{"rev-list", "--no-walk", "--header", "--encoding=UTF-8", string(c.SHA)}
-	out, err := r.run(ctx, command{args: args})
+	out, err := r.git(ctx, "rev-list", "--no-walk", "--header", "--encoding=UTF-8", string(c.SHA))
 	if err != nil {
 		return Commit{}, err
 	}
@@ -109,7 +117,7 @@ func (r *Repo) inUTF8(ctx context.Context, c Commit) (Commit, error) {
 		}
 	}
 	c.Message = strings.ReplaceAll(strings.TrimPrefix(message[:min(len(message), MaxText)], "    "), "\n    ", "\n")
-	r.converted.Store(c.SHA, c)
+	r.converted[c.SHA] = c
 	return c, nil
 }
 
@@ -129,12 +137,10 @@ func (r *Repo) WriteCommit(c Commit) (queue.SHA, error) {
 }
 
 func (r *Repo) headers(c Commit) string {
-	committer := stamp(cmp.Or(r.options.Committer, Identity{"submit-queue", "submit-queue@users.noreply.github.com"}), c.At)
-	text := "tree " + string(c.Tree) + "\n"
-	for _, parent := range c.Parents {
-		text += "parent " + string(parent) + "\n"
-	}
-	return text + fmt.Sprintf("author %s\ncommitter %s\n", cmp.Or(c.Author, committer), committer)
+	who := cmp.Or(r.options.Committer, Identity{"submit-queue", "submit-queue@users.noreply.github.com"})
+	committer := Stamp(fmt.Sprintf("%s %d +0000", who, max(c.At.Unix(), 0)))
+	return fmt.Sprintf("tree %s\n%sauthor %s\ncommitter %s\n",
+		c.Tree, lines("parent %s", c.Parents), cmp.Or(c.Author, committer), committer)
 }
 
 // Graft stores a commit that is never pushed: it gives a tree other parents, to steer a merge's choice
@@ -157,19 +163,33 @@ func (r *Repo) Graft(ctx context.Context, tree queue.SHA, parents ...queue.SHA) 
 // Ancestry gives, for each commit that tips reach, its id followed by its parents'.
 // It leaves out most of what known reach; with skewed dates git lists some of that too.
 func (r *Repo) Ancestry(ctx context.Context, tips, known []queue.SHA) ([][]queue.SHA, error) {
-	out, err := r.run(ctx, command{args: []string{"rev-list", "--parents", "--stdin"}, stdin: lines("%s", tips) + lines("^%s", known)})
-	if err != nil {
-		return nil, err
-	}
+	revisions := lines("%s", tips) + lines("^%s", known)
+	out, err := r.run(ctx, command{args: []string{"rev-list", "--parents", "--stdin"}, stdin: revisions})
 	var rows [][]queue.SHA
 	for line := range strings.Lines(out.stdout) {
-		var row []queue.SHA
-		for id := range strings.FieldsSeq(line) {
-			row = append(row, queue.SHA(id))
-		}
-		rows = append(rows, row)
+		rows = append(rows, parseIDs(line))
 	}
-	return rows, nil
+	return rows, err
+}
+
+// MergeBases lists the best common ancestors of head and a merge of the others. Unrelated histories have none.
+func (r *Repo) MergeBases(ctx context.Context, head queue.SHA, others ...queue.SHA) ([]queue.SHA, error) {
+	args := []string{"merge-base", "--all", "--end-of-options", string(head)}
+	for _, sha := range others {
+		args = append(args, string(sha))
+	}
+	out, err := r.git(ctx, args...)
+	if err != nil && out.code != 1 {
+		return nil, err
+	}
+	return parseIDs(out.stdout), nil
+}
+
+func parseIDs(text string) (ids []objectID) {
+	for id := range strings.FieldsSeq(text) {
+		ids = append(ids, objectID(id))
+	}
+	return ids
 }
 
 func lines(format string, ids []objectID) string {

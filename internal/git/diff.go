@@ -23,8 +23,7 @@ var hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))
 
 // Hunks compares two files that the clone holds as text, without context.
 func (r *Repo) Hunks(ctx context.Context, from, to queue.SHA) ([]Hunk, error) {
-	args := []string{"diff", "--text", "--unified=0", "--end-of-options", string(from), string(to)}
-	out, err := r.run(ctx, command{args: args})
+	out, err := r.git(ctx, "diff", "--text", "--unified=0", "--end-of-options", string(from), string(to))
 	var hunks []Hunk
 	for _, m := range hunkHeader.FindAllStringSubmatch(out.stdout, -1) {
 		hunks = append(hunks, Hunk{span(m[1], m[2]), span(m[3], m[4])})
@@ -47,11 +46,7 @@ func (r *Repo) Renames(ctx context.Context, from, to queue.SHA) (map[string]stri
 	// The limit on files is the one that a merge has.
 	c := command{access: lazy, args: []string{"diff-tree", "-r", "-z", "--find-renames", "-l7000", "--diff-filter=R",
 		"--name-status", "--end-of-options", string(from), string(to)}}
-	var out output
-	err := retry(ctx, func() (again bool, err error) {
-		out, err = r.run(ctx, c)
-		return passing(err), nameRateLimit(err)
-	})
+	out, err := r.runRemote(ctx, c)
 	renames := map[string]string{}
 	for fields := strings.Split(out.stdout, "\x00"); len(fields) >= 3; fields = fields[3:] {
 		renames[fields[1]] = fields[2]

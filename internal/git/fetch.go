@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -83,31 +82,16 @@ func (r *Repo) lacking(ctx context.Context, kind string, ids []objectID) ([]obje
 }
 
 func (r *Repo) fetch(ctx context.Context, filter, refspecs string, config ...setting) error {
-	return retry(ctx, func() (bool, error) {
-		out, err := r.run(ctx, command{access: lazy, config: config, stdin: refspecs, args: []string{
-			"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no",
-			"--filter=" + filter, "--stdin", "origin"}})
-		return passing(err) && !unknownObject.MatchString(out.stderr), nameRateLimit(err)
-	})
-}
-
-// ErrRateLimited means that the remote turned git away for now.
-var ErrRateLimited = errors.New("git met GitHub's rate limit")
-
-func nameRateLimit(err error) error {
-	if err != nil && containsAny(err.Error(), "returned error: 429", "rate limit") {
-		return errors.Join(ErrRateLimited, err)
-	}
+	_, err := r.runRemote(ctx, command{access: lazy, config: config, stdin: refspecs, args: []string{
+		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no",
+		"--filter=" + filter, "--stdin", "origin"}})
 	return err
 }
 
 // remoteRefs reads the remote's refs, by full name.
 func (r *Repo) remoteRefs(ctx context.Context, flags ...string) (map[string]objectID, error) {
-	var out output
-	err := retry(ctx, func() (again bool, err error) {
-		out, err = r.run(ctx, command{access: online, args: slices.Concat([]string{"ls-remote", "--refs"}, flags, []string{"origin"})})
-		return passing(err), nameRateLimit(err)
-	})
+	args := slices.Concat([]string{"ls-remote", "--refs"}, flags, []string{"origin"})
+	out, err := r.runRemote(ctx, command{access: online, args: args})
 	if err != nil {
 		return nil, err
 	}
@@ -120,22 +104,19 @@ func (r *Repo) remoteRefs(ctx context.Context, flags ...string) (map[string]obje
 	return refs, nil
 }
 
-// PullHeads lists the pull requests, open or not, by their head. It costs no API request.
-func (r *Repo) PullHeads(ctx context.Context) (map[queue.SHA][]queue.Number, error) {
+// PullHeads gives the head of every pull request, open or not. It costs no API request.
+func (r *Repo) PullHeads(ctx context.Context) (map[queue.Number]queue.SHA, error) {
 	refs, err := r.remoteRefs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	heads := map[queue.SHA][]queue.Number{}
+	heads := map[queue.Number]queue.SHA{}
 	for name, head := range refs {
 		rest, isPull := strings.CutPrefix(name, "refs/pull/")
 		digits, isHead := strings.CutSuffix(rest, "/head")
 		if n, err := strconv.Atoi(digits); isPull && isHead && err == nil {
-			heads[head] = append(heads[head], queue.Number(n))
+			heads[queue.Number(n)] = head
 		}
-	}
-	for _, numbers := range heads {
-		slices.Sort(numbers)
 	}
 	return heads, nil
 }

@@ -19,7 +19,7 @@ func TestARejectionIsAFaultOnlyByItsOpeningWords(t *testing.T) {
 		"protected branch hook declined": true, "failed to update ref": false, "Internal Server Error": false,
 	} {
 		report := readReport(output{stdout: "!\tabc:refs/heads/q\t[remote rejected] (" + reason + ")\n"})
-		if got := report.refusal([]update{{name: "refs/heads/q"}}); (got != nil) != refused || refused && got.Reason != reason {
+		if got := report.rejection([]update{{name: "refs/heads/q"}}); (got != nil) != refused || refused && got.Reason != reason {
 			t.Errorf("%s: got %v", reason, got)
 		}
 	}

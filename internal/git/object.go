@@ -3,7 +3,6 @@ package git
 import (
 	"bufio"
 	"bytes"
-	"compress/zlib"
 	"context"
 	"crypto/sha1"
 	"errors"
@@ -12,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -68,8 +66,6 @@ func (r *Repo) ask(ctx context.Context, verb string, id objectID) (object, error
 	if err := ctx.Err(); err != nil || !usable(id) {
 		return object{}, err
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	if r.reader == nil {
 		if err := r.startReader(); err != nil {
 			return object{}, err
@@ -114,7 +110,7 @@ func (r *Repo) read(ctx context.Context, kind string, id objectID) (object, erro
 	return o, err
 }
 
-// readOrFetch reads a tree or a file, and downloads it first if no one foresaw the need.
+// readOrFetch reads a tree or a file, and downloads it first if it was not fetched in advance.
 func (r *Repo) readOrFetch(ctx context.Context, kind string, id objectID) (object, error) {
 	o, err := r.read(ctx, kind, id)
 	if !errors.Is(err, errAbsent) {
@@ -132,19 +128,14 @@ func (r *Repo) ReadFile(ctx context.Context, blob queue.SHA) (data []byte, whole
 	return o.data, o.size <= MaxText, err
 }
 
-// A new compressor allocates about a megabyte.
-var compressors = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
-
 // write stores a loose object. Doing that here saves a process for each commit.
 func (r *Repo) write(kind string, data []byte) (objectID, error) {
 	raw := append(fmt.Appendf(nil, "%s %d\x00", kind, len(data)), data...)
 	id := fmt.Sprintf("%x", sha1.Sum(raw))
 	var packed bytes.Buffer
-	z := compressors.Get().(*zlib.Writer)
-	defer compressors.Put(z)
-	z.Reset(&packed)
-	_, err := z.Write(raw)
-	if err := errors.Join(err, z.Close()); err != nil {
+	r.compressor.Reset(&packed)
+	_, err := r.compressor.Write(raw)
+	if err := errors.Join(err, r.compressor.Close()); err != nil {
 		return "", err
 	}
 	return objectID(id), r.store(filepath.Join(r.dir, "objects", id[:2], id[2:]), packed.Bytes())
@@ -152,8 +143,6 @@ func (r *Repo) write(kind string, data []byte) (objectID, error) {
 
 // store writes a file that is named after its content, whole or not at all.
 func (r *Repo) store(path string, data []byte) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}

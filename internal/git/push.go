@@ -26,11 +26,11 @@ type update struct {
 
 func (u update) ref() string { return string(u.name) }
 
-// fate is how an update ended.
-type fate int
+// outcome is how an update ended.
+type outcome int
 
 const (
-	undecided fate = iota
+	undecided outcome = iota
 	pushed
 	alreadyThere
 	elsewhere
@@ -43,31 +43,31 @@ func (r *Repo) Create(ctx context.Context, branch queue.Branch, tip queue.SHA) (
 
 // CreateRef is Create for any ref.
 func (r *Repo) CreateRef(ctx context.Context, ref queue.Ref, tip queue.SHA) (created bool, err error) {
-	if err := r.Require(ctx, tip); err != nil {
+	if err := r.require(ctx, tip); err != nil {
 		return false, err
 	}
 	u := update{ref, "", tip}
-	fates, err := r.push(ctx, []update{u})
-	return fates[u] == pushed, err
+	outcomes, err := r.push(ctx, []update{u})
+	return outcomes[u] == pushed, err
 }
 
 // Advance fast-forwards a branch that is still at from. It returns false if the branch is already at to.
 func (r *Repo) Advance(ctx context.Context, branch queue.Branch, from, to queue.SHA) (moved bool, err error) {
-	if err := r.Require(ctx, from, to); err != nil {
+	if err := r.require(ctx, from, to); err != nil {
 		return false, err
 	}
-	// A lease alone is a force push.
-	if out, err := r.run(ctx, command{args: []string{"merge-base", "--is-ancestor", string(from), string(to)}}); out.code == 1 {
+	// A push with a lease is still a force push, so git would not check this.
+	if out, err := r.git(ctx, "merge-base", "--is-ancestor", string(from), string(to)); out.code == 1 {
 		return false, fmt.Errorf("moving %s from %s to %s: %w", branch, from.Short(), to.Short(), ErrNotAncestor)
 	} else if err != nil {
 		return false, err
 	}
 	u := update{branch.Ref(), from, to}
-	fates, err := r.push(ctx, []update{u})
-	if fates[u] == elsewhere {
+	outcomes, err := r.push(ctx, []update{u})
+	if outcomes[u] == elsewhere {
 		return false, fmt.Errorf("%s is no longer at %s: %w", branch, from.Short(), ErrMoved)
 	}
-	return fates[u] == pushed, err
+	return outcomes[u] == pushed, err
 }
 
 // maxDeletions keeps a push inside Windows' limit on a command line.
@@ -90,8 +90,8 @@ func (r *Repo) Delete(ctx context.Context, refs map[queue.Ref]queue.SHA) error {
 	return nil
 }
 
-// Require fetches commits that must exist.
-func (r *Repo) Require(ctx context.Context, commits ...queue.SHA) error {
+// require fetches commits that must exist.
+func (r *Repo) require(ctx context.Context, commits ...queue.SHA) error {
 	missing, err := r.FetchCommits(ctx, commits)
 	if len(missing) > 0 {
 		return fmt.Errorf("commit %q cannot be fetched", missing[0])
@@ -99,11 +99,11 @@ func (r *Repo) Require(ctx context.Context, commits ...queue.SHA) error {
 	return err
 }
 
-// push makes leased updates, and keeps at it until each has a fate or the attempts are spent.
-func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, error) {
-	fates := map[update]fate{}
+// push makes leased updates, and keeps at it until each has an outcome or the attempts are spent.
+func (r *Repo) push(ctx context.Context, updates []update) (map[update]outcome, error) {
+	outcomes := map[update]outcome{}
 	open := func() bool {
-		updates = slices.DeleteFunc(updates, func(u update) bool { return fates[u] != undecided })
+		updates = slices.DeleteFunc(updates, func(u update) bool { return outcomes[u] != undecided })
 		return len(updates) > 0
 	}
 	// At first git may not download: if the remote shows no commit that the clone knows, as after a push
@@ -117,9 +117,11 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		}
 		report := readReport(out)
 		for _, u := range updates {
-			// Only this run knows a new branch's tip. A landing could be another run's, and must not count twice.
-			if fates[u] = report.fate(u); fates[u] == alreadyThere && everUnanswered && u.from == "" {
-				fates[u] = pushed
+			// Only this run knows a new branch's tip, so an earlier attempt must have pushed it. A landing that is
+			// already there could be another run's, and must not count twice.
+			outcomes[u] = report.outcome(u)
+			if outcomes[u] == alreadyThere && everUnanswered && u.from == "" {
+				outcomes[u] = pushed
 			}
 		}
 		if !open() {
@@ -128,12 +130,12 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		if limited := nameRateLimit(err); errors.Is(limited, ErrRateLimited) && len(report.rejected) == 0 {
 			return false, limited
 		}
-		if refusal := report.forbidden(); refusal != nil {
-			return false, refusal
+		if rejection := report.forbidden(); rejection != nil {
+			return false, rejection
 		}
 		everUnanswered = everUnanswered || report.unanswered()
 
-		// A lost race and a refusal look alike, and a broken connection tells nothing: ask the remote.
+		// A lost race and a rejection look alike, and a broken connection tells nothing: ask the remote.
 		var only []string
 		if !slices.ContainsFunc(updates, func(u update) bool { return !strings.HasPrefix(u.ref(), "refs/heads/") }) {
 			only = []string{"--heads"} // which spares the refs of every pull request
@@ -145,18 +147,18 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		for _, u := range updates {
 			switch at := refs[u.ref()]; {
 			case at == u.to && (report.unanswered() || everUnanswered && u.from == ""):
-				fates[u] = pushed
+				outcomes[u] = pushed
 			case at == u.to:
-				fates[u] = alreadyThere
+				outcomes[u] = alreadyThere
 			case at != u.from:
-				fates[u] = elsewhere
+				outcomes[u] = elsewhere
 			}
 		}
 		if !open() {
 			return false, nil
 		}
-		if refusal := report.refusal(updates); refusal != nil {
-			return false, refusal
+		if rejection := report.rejection(updates); rejection != nil {
+			return false, rejection
 		}
 		if u := updates[0]; report.lackedObjects() && u.from != "" && u.to != "" {
 			// A download would come between the caller's last look at consent and the landing.
@@ -170,9 +172,9 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]fate, err
 		if err == nil {
 			err = fmt.Errorf("git push said nothing of %s", updates[0].name)
 		}
-		return passing(err), err
+		return transient(err), err
 	})
-	return fates, err
+	return outcomes, err
 }
 
 func pushArgs(updates []update) []string {

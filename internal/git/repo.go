@@ -5,6 +5,7 @@
 package git
 
 import (
+	"compress/zlib"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"golang.org/x/crypto/ssh"
 )
@@ -25,23 +25,22 @@ type Options struct {
 	Committer  Identity
 }
 
-// Repo is the clone. Its methods may be called from several goroutines.
+// Repo is the clone. It serves one call at a time.
 type Repo struct {
 	options Options
 	dir     string
 	env     []string
 	signer  ssh.Signer
 
-	converted sync.Map // of the commits that were in another encoding, by id
-
-	mu      sync.Mutex // guards what follows
-	reader  *reader
-	trees   map[objectID]tree
-	entries int // in trees
+	reader     *reader
+	compressor *zlib.Writer        // reused, since a new one allocates about a megabyte
+	converted  map[objectID]Commit // the commits that were in another encoding
+	trees      map[objectID]tree
+	entries    int // in trees
 }
 
-// The remote is a promisor only on the command lines that may use the network, so no other command can
-// start a download by naming an object that the clone lacks.
+// This config names no remote. Only the commands that may download are told of one (see remoteConfig), so no
+// other can start a download by naming an object that the clone lacks.
 const repoConfig = `[core]
 	repositoryFormatVersion = 1
 	bare = true
@@ -70,7 +69,8 @@ func Open(ctx context.Context, o Options) (*Repo, error) {
 	case remote.User != nil:
 		return nil, errors.New("the repository's URL must not hold credentials")
 	}
-	r := &Repo{options: o}
+	r := &Repo{options: o, converted: map[objectID]Commit{}, trees: map[objectID]tree{},
+		compressor: zlib.NewWriter(nil)}
 	if len(o.SigningKey) > 0 {
 		if r.signer, err = parseSigningKey(o.SigningKey); err != nil {
 			return nil, err
@@ -100,7 +100,7 @@ func (r *Repo) init(ctx context.Context, scheme string) error {
 	if err != nil {
 		return fmt.Errorf("making the clone: %w", err)
 	}
-	out, err := r.run(ctx, command{args: []string{"version"}})
+	out, err := r.git(ctx, "version")
 	if err != nil {
 		return fmt.Errorf("git 2.38 or later is needed: %w", err)
 	}
@@ -109,7 +109,8 @@ func (r *Repo) init(ctx context.Context, scheme string) error {
 
 func checkVersion(text string) error {
 	var major, minor int
-	if _, err := fmt.Sscanf(text, "git version %d.%d", &major, &minor); err != nil || major < 2 || major == 2 && minor < 38 {
+	_, err := fmt.Sscanf(text, "git version %d.%d", &major, &minor)
+	if err != nil || major < 2 || major == 2 && minor < 38 {
 		return fmt.Errorf("git 2.38 or later is needed, and this is %q", strings.TrimSpace(text))
 	}
 	return nil
@@ -117,8 +118,6 @@ func checkVersion(text string) error {
 
 // Close removes the clone.
 func (r *Repo) Close() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.stopReader()
 	return os.RemoveAll(r.dir)
 }

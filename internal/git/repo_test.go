@@ -99,7 +99,7 @@ func TestTheProxyVariableIsObeyed(t *testing.T) {
 	t.Setenv("NO_PROXY", "")
 	direct := f.serve(func(http.ResponseWriter, *http.Request, http.Handler) { t.Error("git went round the proxy") })
 	heads, err := f.open(git.Options{URL: direct}).PullHeads(t.Context())
-	if want := (map[queue.SHA][]queue.Number{f.next: {7, 10}}); err != nil || !reflect.DeepEqual(heads, want) {
+	if want := (map[queue.Number]queue.SHA{7: f.next, 10: f.next}); err != nil || !reflect.DeepEqual(heads, want) {
 		t.Errorf("got %v, %v", heads, err)
 	}
 }

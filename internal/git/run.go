@@ -89,11 +89,27 @@ func (r *Repo) command(ctx context.Context, config []setting, args ...string) *e
 	// Settings go through the environment, which other users cannot read, because one holds the token.
 	cmd.Env = append(slices.Clone(r.env), fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(config)))
 	for i, s := range config {
-		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
+		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}
 	cmd.WaitDelay = 2 * time.Second
 	killChildrenOnCancel(cmd)
 	return cmd
+}
+
+// git runs a command that needs no network and no input.
+func (r *Repo) git(ctx context.Context, args ...string) (output, error) {
+	return r.run(ctx, command{args: args})
+}
+
+// runRemote runs a command that reads from the remote, and repeats it after a transient failure.
+func (r *Repo) runRemote(ctx context.Context, c command) (out output, err error) {
+	err = retry(ctx, func() (bool, error) {
+		out, err = r.run(ctx, c)
+		unknown := c.args[0] == "fetch" && unknownObject.MatchString(out.stderr)
+		return transient(err) && !unknown, nameRateLimit(err)
+	})
+	return out, err
 }
 
 // run runs git once. A non-zero exit gives the output and a *failure.
@@ -137,7 +153,8 @@ func (r *Repo) remoteConfig(a access) ([]setting, *strings.Replacer, error) {
 		config = append(config, setting{"remote.origin.url", r.options.URL})
 	}
 	if a == lazy {
-		config = append(config, setting{"remote.origin.promisor", "true"}, setting{"remote.origin.partialCloneFilter", "blob:none"})
+		config = append(config, setting{"remote.origin.promisor", "true"},
+			setting{"remote.origin.partialCloneFilter", "blob:none"})
 	}
 	if a >= online && r.options.Token != nil {
 		token, err := r.options.Token()
@@ -175,12 +192,22 @@ func retry(ctx context.Context, attempt func() (again bool, err error)) error {
 	}
 }
 
-// passing reports whether a network call that failed this way may work a moment later.
+// ErrRateLimited means that the remote turned git away for now.
+var ErrRateLimited = errors.New("git met GitHub's rate limit")
+
+// transient reports whether a network call that failed this way may work a moment later.
 // A 401 may: the next attempt asks for the token again.
-func passing(err error) bool {
+func transient(err error) bool {
 	var f *failure
-	return errors.As(err, &f) && !containsAny(f.stderr,
-		"returned error: 30", "returned error: 403", "returned error: 429", "' not found", "does not appear to be a git repository", "certificate")
+	return errors.As(err, &f) && !containsAny(f.stderr, "returned error: 30", "returned error: 403",
+		"returned error: 429", "' not found", "does not appear to be a git repository", "certificate")
+}
+
+func nameRateLimit(err error) error {
+	if err != nil && containsAny(err.Error(), "returned error: 429", "rate limit") {
+		return errors.Join(ErrRateLimited, err)
+	}
+	return err
 }
 
 func containsAny(text string, parts ...string) bool {

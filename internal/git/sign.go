@@ -33,7 +33,8 @@ func parseSigningKey(key []byte) (ssh.Signer, error) {
 func sign(signer ssh.Signer, payload string) (string, error) {
 	const magic, namespace, hash = "SSHSIG", "git", "sha512"
 	digest := sha512.Sum512([]byte(payload))
-	signed := append([]byte(magic), ssh.Marshal(struct{ Namespace, Reserved, Hash, Digest string }{namespace, "", hash, string(digest[:])})...)
+	fields := struct{ Namespace, Reserved, Hash, Digest string }{namespace, "", hash, string(digest[:])}
+	signed := append([]byte(magic), ssh.Marshal(fields)...)
 	var signature *ssh.Signature
 	var err error
 	if multi, ok := signer.(ssh.MultiAlgorithmSigner); ok {

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
-	"path"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -52,9 +51,7 @@ const (
 
 // readTree reads one level of a tree. The empty id is the empty tree.
 func (r *Repo) readTree(ctx context.Context, id objectID) (tree, error) {
-	r.mu.Lock()
 	t, cached := r.trees[id]
-	r.mu.Unlock()
 	if cached || id == "" {
 		return t, nil
 	}
@@ -71,9 +68,7 @@ func (r *Repo) readTree(ctx context.Context, id objectID) (tree, error) {
 		mode, name, _ := strings.Cut(header, " ")
 		t[name] = Entry{strings.TrimLeft(mode, "0"), objectID(hex.EncodeToString([]byte(rest[:sha1.Size])))}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.entries += len(t); r.trees == nil || r.entries > maxCachedEntries {
+	if r.entries += len(t); r.entries > maxCachedEntries {
 		r.trees, r.entries = map[objectID]tree{}, len(t)
 	}
 	r.trees[id] = t
@@ -102,68 +97,4 @@ func (r *Repo) List(ctx context.Context, root queue.SHA, folder string) (map[str
 	}
 	t, err := r.readTree(ctx, entry.subtree())
 	return maps.Clone(t), err
-}
-
-// Changes lists the paths at which a tree differs from every one of its parents' trees, with what it holds there.
-// It reads no file. It is a guide to what to fetch, and stops early on an absurdly large change.
-func (r *Repo) Changes(ctx context.Context, root queue.SHA, parents []queue.SHA) (map[string]Entry, error) {
-	d := differ{repo: r, found: map[string]Entry{}}
-	if len(parents) == 0 {
-		parents = []queue.SHA{""}
-	}
-	return d.found, d.walk(ctx, "", append([]objectID{root}, parents...))
-}
-
-type differ struct {
-	repo  *Repo
-	found map[string]Entry
-	seen  int
-}
-
-// walk compares the first of the trees with the rest.
-func (d *differ) walk(ctx context.Context, dir string, ids []objectID) error {
-	trees := make([]tree, len(ids))
-	for i, id := range ids {
-		var err error
-		if trees[i], err = d.repo.readTree(ctx, id); err != nil {
-			return err
-		}
-	}
-	for name := range changedNames(trees[0], trees[1:]) {
-		if d.seen++; d.seen > maxDiffEntries {
-			return nil
-		}
-		subtrees := make([]objectID, len(trees))
-		folder, leaf := false, false
-		for i, t := range trees {
-			subtrees[i] = t[name].subtree()
-			folder = folder || subtrees[i] != ""
-			leaf = leaf || subtrees[i] != t[name].ID
-		}
-		if leaf {
-			d.found[path.Join(dir, name)] = trees[0][name]
-		}
-		if folder {
-			if err := d.walk(ctx, path.Join(dir, name), subtrees); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func changedNames(t tree, parents []tree) map[string]bool {
-	names := map[string]bool{}
-	for _, side := range []tree{t, parents[0]} {
-	next:
-		for name := range side {
-			for _, parent := range parents {
-				if parent[name] == t[name] {
-					continue next
-				}
-			}
-			names[name] = true
-		}
-	}
-	return names
 }

@@ -1,6 +1,8 @@
 package stored
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -16,36 +18,36 @@ const (
 	AnswerComment   CommentKind = "answer" // to a command
 )
 
-// CommentMarker is the mark on a comment.
+// CommentMarker is the marker on a comment.
 type CommentMarker struct {
 	Kind    CommentKind
-	Head    queue.SHA       // that was ejected or, on a Standing comment, that landed
-	To      queue.CommentID // that an Answer answers
+	Head    queue.SHA       // that was ejected or, on a StatusComment, that landed
+	To      queue.CommentID // that an AnswerComment answers
 	In      queue.Place     // if To is not a comment
 	Command string          // which of its commands
-	Branch  queue.Branch    // which of its cherry-picks or, on a Standing comment, where Head landed
+	Branch  queue.Branch    // which of its cherry-picks or, on a StatusComment, where Head landed
 }
 
-// AnswerTo is the mark on the answer to a command.
+// AnswerTo is the marker on the answer to a command.
 func AnswerTo(o queue.Command) CommentMarker {
 	return CommentMarker{Kind: AnswerComment, To: o.Comment, In: o.In, Command: o.Word()}
 }
 
-// Outgrown reports whether the mark says that a pull request has landed, and it has another head or base by now.
+// Outgrown reports whether the marker says that a pull request has landed, but its head or base has changed.
 func (c CommentMarker) Outgrown(pr queue.PullRequest) bool {
 	return c.Kind == StatusComment && c.Head != "" && (c.Head != pr.Head || c.Branch != "" && c.Branch != pr.Base)
 }
 
 const commentOpen, commentClose = "<!-- ", " -->\n"
 
-// On puts the mark in front of a comment's text.
+// On puts the marker in front of a comment's text.
 func (c CommentMarker) On(text string) string {
-	f := fields{}.text("kind", string(c.Kind)).text("head", string(c.Head)).number("to", int64(c.To)).text("command", c.Command).
-		text("in", string(c.In)).text("branch", string(c.Branch))
+	f := fields{}.text("kind", string(c.Kind)).text("head", string(c.Head)).number("to", int64(c.To)).
+		text("command", c.Command).text("in", string(c.In)).text("branch", string(c.Branch))
 	return commentOpen + f.String() + commentClose + text
 }
 
-// ReadCommentMarker reads the mark that a body opens with. Anywhere else it is only quoted.
+// ReadCommentMarker reads the marker that a body opens with. Anywhere else it is only quoted.
 // Anyone can write one, so the caller must check the author.
 func ReadCommentMarker(body string) (CommentMarker, bool) {
 	rest, ok := strings.CutPrefix(body, commentOpen+versionKey)
@@ -54,6 +56,21 @@ func ReadCommentMarker(body string) (CommentMarker, bool) {
 	}
 	text, _, closed := strings.Cut(rest, " -->")
 	f, ok := parseMarker(versionKey + text)
-	return CommentMarker{Kind: CommentKind(f.get("kind")), Head: queue.SHA(f.get("head")), To: queue.CommentID(f.getNumber("to")),
-		In: queue.Place(f.get("in")), Command: f.get("command"), Branch: queue.Branch(f.get("branch"))}, ok && closed
+	return CommentMarker{Kind: CommentKind(f.get("kind")), Head: queue.SHA(f.get("head")),
+		To: queue.CommentID(f.getNumber("to")), In: queue.Place(f.get("in")), Command: f.get("command"),
+		Branch: queue.Branch(f.get("branch"))}, ok && closed
+}
+
+// DashboardLabel is how the dashboard issue is found again.
+const DashboardLabel queue.Label = "submit-queue-dashboard"
+
+// DashboardIssue is the kind of marker that opens the dashboard issue's body.
+const DashboardIssue CommentKind = "dashboard"
+
+// DashboardLine is that marker, without a line end. It holds a digest of what the issue says, times
+// aside, so that a later run can tell whether it has news.
+func DashboardLine(gist string) string {
+	sum := sha256.Sum256([]byte(gist))
+	f := fields{}.text("kind", string(DashboardIssue)).text("gist", hex.EncodeToString(sum[:8]))
+	return commentOpen + f.String() + " -->"
 }

@@ -58,9 +58,9 @@ func ParseRecord(message string) (queue.Record, error) {
 		return queue.Record{}, ErrNotATrial
 	}
 	word, _, _ := strings.Cut(trailers[keyTrial][0], " ")
-	digits, marked := strings.CutPrefix(word, "v")
+	digits, prefixed := strings.CutPrefix(word, "v")
 	switch n, ok := positive(digits); {
-	case !marked || !ok:
+	case !prefixed || !ok:
 		return queue.Record{}, fmt.Errorf("%w: %q is no format version", ErrNotATrial, word)
 	case n > recordVersion:
 		return queue.Record{}, fmt.Errorf("%w (format %d)", ErrNewerFormat, n)
@@ -141,7 +141,8 @@ func parseMember(value string) (queue.Member, error) {
 	head, rest, _ := strings.Cut(rest, " ")
 	n, ok := positive(number)
 	fields := pairs(rest)
-	m := queue.Member{Pull: queue.Number(n), Head: queue.SHA(head), Commit: queue.SHA(fields["commit"]), Tree: queue.SHA(fields["tree"])}
+	m := queue.Member{Pull: queue.Number(n), Head: queue.SHA(head),
+		Commit: queue.SHA(fields["commit"]), Tree: queue.SHA(fields["tree"])}
 	if !ok || !m.Head.Valid() || m.Commit != "" && !m.Commit.Valid() || m.Tree != "" && !m.Tree.Valid() {
 		return queue.Member{}, fmt.Errorf("bad member %q", value)
 	}
@@ -160,5 +161,6 @@ func pairs(text string) map[string]string {
 }
 
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	gap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(text, gap), " ")
 }

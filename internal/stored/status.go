@@ -1,12 +1,36 @@
 package stored
 
 import (
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// HeadMarker is the mark on a pull request's head. It names the pull request, since two can share a head.
+// The contexts of the queue's own statuses.
+const (
+	HeadContext  = "submit-queue"
+	TrialContext = "submit-queue/trial"
+)
+
+// OwnContext reports whether a check's name is one of the queue's own contexts.
+func OwnContext(name string) bool {
+	return strings.EqualFold(name, HeadContext) || strings.EqualFold(name, TrialContext)
+}
+
+// onStatus finds the marker in the link of the status with this context.
+func onStatus(signals []queue.Signal, context string) (fields, time.Time, bool) {
+	for _, s := range signals {
+		if s.Source == queue.FromStatus && strings.EqualFold(s.Name, context) {
+			_, fragment, _ := strings.Cut(s.URL, "#")
+			f, ok := parseMarker(fragment)
+			return f, s.At, ok
+		}
+	}
+	return nil, time.Time{}, false
+}
+
+// HeadMarker is the marker on a pull request's head. It names the pull request, since two can share a head.
 type HeadMarker struct {
 	Pull     queue.Number
 	State    queue.State
@@ -16,17 +40,17 @@ type HeadMarker struct {
 	Written  time.Time // set by GitHub
 }
 
-// ReadHeadMarker finds the mark among a head's signals. It is zero if there is none.
+// ReadHeadMarker finds the marker among a head's signals. It is zero if there is none.
 func ReadHeadMarker(signals []queue.Signal) HeadMarker {
 	f, at, ok := onStatus(signals, HeadContext)
 	if !ok {
 		return HeadMarker{}
 	}
-	return HeadMarker{Pull: queue.Number(f.getNumber("pr")), State: queue.State(f.get("state")), PushedAt: f.getTime("arrived"),
-		Ready: f.getTime("ready"), Backoff: f.getBackoff(), Written: at}
+	return HeadMarker{Pull: queue.Number(f.getNumber("pr")), State: queue.State(f.get("state")),
+		PushedAt: f.getTime("arrived"), Ready: f.getTime("ready"), Backoff: f.getBackoff(), Written: at}
 }
 
-// MarkerOf is the mark that a pull request's head has for that pull request.
+// MarkerOf is the marker that a pull request's head has for that pull request.
 func MarkerOf(pr queue.PullRequest) HeadMarker {
 	if head := ReadHeadMarker(pr.Signals); head.Pull == pr.Number {
 		return head
@@ -34,7 +58,7 @@ func MarkerOf(pr queue.PullRequest) HeadMarker {
 	return HeadMarker{}
 }
 
-// Link is page with the mark as its fragment, which a browser ignores.
+// Link is page with the marker as its fragment, which a browser ignores.
 func (h HeadMarker) Link(page string) string {
 	return page + "#" + fields{}.number("pr", int64(h.Pull)).text("state", string(h.State)).time("arrived", h.PushedAt).
 		time("ready", h.Ready).backoff(h.Backoff).String()
@@ -43,7 +67,7 @@ func (h HeadMarker) Link(page string) string {
 // TrialAction is the last thing that the queue did to a trial.
 type TrialAction string
 
-// The states of a tip.
+// The actions.
 const (
 	Cancelled TrialAction = "cancelled" // its results no longer count
 	Stopped   TrialAction = "stopped"   // it has ended, and the rest of its CI was asked to stop
@@ -52,17 +76,17 @@ const (
 	Landing   TrialAction = "landing"   // the base is about to move to it, or has
 )
 
-// DispatchRefused is the kind of a Refusal to start a workflow.
+// DispatchRefused is the kind of a Backoff after GitHub would not start a workflow.
 const DispatchRefused queue.ObstacleKind = "dispatch"
 
-// TrialMarker is the mark on a trial's tip.
+// TrialMarker is the marker on a trial's tip.
 type TrialMarker struct {
 	State   TrialAction
 	Landed  time.Time // when the landing began: after-merge workflows must have run since
 	Backoff Backoff
 }
 
-// ReadTrialMarker finds the mark among a tip's signals. It is zero if there is none.
+// ReadTrialMarker finds the marker among a tip's signals. It is zero if there is none.
 func ReadTrialMarker(signals []queue.Signal) TrialMarker {
 	f, _, ok := onStatus(signals, TrialContext)
 	if !ok {
@@ -71,7 +95,48 @@ func ReadTrialMarker(signals []queue.Signal) TrialMarker {
 	return TrialMarker{State: TrialAction(f.get("state")), Landed: f.getTime("landed"), Backoff: f.getBackoff()}
 }
 
-// Link is page with the mark as its fragment.
+// Link is page with the marker as its fragment.
 func (t TrialMarker) Link(page string) string {
 	return page + "#" + fields{}.text("state", string(t.State)).time("landed", t.Landed).backoff(t.Backoff).String()
+}
+
+// maxNote is how many characters of GitHub's reason a Backoff keeps.
+const maxNote = 400
+
+// Backoff remembers that GitHub said no, so that it is not asked again at once.
+type Backoff struct {
+	Kind  queue.ObstacleKind
+	Count int
+	At    time.Time
+	Until time.Time
+	Note  string
+}
+
+// Again is the backoff after one more refusal in a row. The wait doubles from first up to longest.
+func (r Backoff) Again(kind queue.ObstacleKind, note string, now time.Time, first, longest time.Duration) Backoff {
+	if runes := []rune(note); len(runes) > maxNote {
+		note = string(runes[:maxNote]) + "…"
+	}
+	until := now.Add(queue.Doubled(first, r.Count, longest))
+	return Backoff{Kind: kind, Count: r.Count + 1, At: now, Until: until, Note: note}
+}
+
+// Holds reports whether the wait is still on, for a pull request that was last queued at admitted.
+func (r Backoff) Holds(now, admitted time.Time) bool {
+	return now.Before(r.Until) && !admitted.After(r.At)
+}
+
+// Obstacle is the backoff as it concerns one pull request.
+func (r Backoff) Obstacle(n queue.Number) queue.Obstacle {
+	return queue.Obstacle{Kind: r.Kind, Pull: n, Detail: r.Note}
+}
+
+func (f fields) backoff(r Backoff) fields {
+	return f.text("refused", string(r.Kind)).number("times", int64(r.Count)).time("at", r.At).
+		time("until", r.Until).text("why", r.Note)
+}
+
+func (f fields) getBackoff() Backoff {
+	return Backoff{Kind: queue.ObstacleKind(f.get("refused")), Count: int(min(f.getNumber("times"), 1<<20)),
+		At: f.getTime("at"), Until: f.getTime("until"), Note: f.get("why")}
 }

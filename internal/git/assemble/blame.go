@@ -8,12 +8,14 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// maxSuspects is how many batch-mates are tried singly, at two merges each.
+// maxSuspects is how many other members are tried singly, at two merges each.
 const maxSuspects = 8
 
 // blame finds out whether an obstacle that pr met on top of record's members is its own or due to some of them.
-func (b *Builder) blame(ctx context.Context, o Options, record queue.Record, pr queue.PullRequest, met queue.Obstacle, paths touched) (*queue.Obstacle, error) {
-	if alone, err := b.obstacleAfter(ctx, o, record.Root, nil, pr); alone != nil || err != nil {
+func (b *Builder) blame(
+	ctx context.Context, o Options, record queue.Record, pr queue.PullRequest, met queue.Obstacle, paths touched,
+) (*queue.Obstacle, error) {
+	if _, alone, err := b.dryBuild(ctx, o, record.Root, []queue.PullRequest{pr}); alone != nil || err != nil {
 		return alone, err
 	}
 	if len(record.Members) == 0 {
@@ -44,7 +46,11 @@ func (b *Builder) blame(ctx context.Context, o Options, record queue.Record, pr 
 	}
 	guilty := record.Members
 	for _, group := range groups {
-		obstacle, err := b.obstacleAfter(ctx, o, record.Root, group, pr)
+		var pulls []queue.PullRequest
+		for _, m := range group {
+			pulls = append(pulls, queue.PullRequest{Number: m.Pull, Head: m.Head})
+		}
+		_, obstacle, err := b.dryBuild(ctx, o, record.Root, append(pulls, pr))
 		if err != nil {
 			return nil, err
 		}
@@ -67,29 +73,21 @@ func touching(members []queue.Member, paths touched, files []string) []queue.Mem
 	})
 }
 
-// obstacleAfter builds the mates and then pr on the base, and gives the first obstacle that any of them meets.
-func (b *Builder) obstacleAfter(ctx context.Context, o Options, base queue.SHA, mates []queue.Member, pr queue.PullRequest) (*queue.Obstacle, error) {
-	var pulls []queue.PullRequest
-	for _, m := range mates {
-		pulls = append(pulls, queue.PullRequest{Number: m.Pull, Head: m.Head})
-	}
-	_, obstacle, err := b.rehearse(ctx, o, base, append(pulls, pr))
-	return obstacle, err
-}
-
-// rehearse builds pull requests on the base with commits that are never pushed, and gives the tree after each.
-func (b *Builder) rehearse(ctx context.Context, o Options, base queue.SHA, pulls []queue.PullRequest) ([]queue.SHA, *queue.Obstacle, error) {
-	var trees []queue.SHA
-	root, err := b.repo.ReadCommit(ctx, base)
+// dryBuild builds pull requests on the base with commits that are never pushed.
+// It gives the tree after each, or the first obstacle that any of them meets.
+func (b *Builder) dryBuild(
+	ctx context.Context, o Options, base queue.SHA, pulls []queue.PullRequest,
+) (trees []queue.SHA, obstacle *queue.Obstacle, err error) {
+	tip, err := b.repo.ReadCommit(ctx, base)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, pr := range pulls {
-		next, obstacle, err := b.add(ctx, o, messageStyle{at: root.At}, base, pr)
-		if obstacle != nil || err != nil {
+		if tip, err = b.add(ctx, o, tip, pr, nil, tip.At); err != nil {
+			obstacle, err = obstacleIn(err, pr.Number)
 			return nil, obstacle, err
 		}
-		base, trees = next.SHA, append(trees, next.Tree)
+		trees = append(trees, tip.Tree)
 	}
 	return trees, nil, nil
 }

@@ -1,12 +1,13 @@
 // Package assemble makes a trial's commits, and recomputes them to tell a genuine trial from a forged one.
 //
-// Everything rests on one step: what a pull request adds to a commit. It depends only on that commit,
-// the head and the method, so a trial recomputes the same before and after its stem has landed.
+// Both use Builder.step, which computes what a pull request adds to a commit. That depends only on the commit,
+// the head and the method, so a trial recomputes the same before and after its stem (the trial under it) has landed.
 package assemble
 
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,10 +17,10 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// Builder lives for a run, and remembers the history and the merges that it has seen. It serves one call at a time.
+// Builder lives for a run, and remembers the commits and the merges that it has seen. It serves one call at a time.
 type Builder struct {
 	repo    *git.Repo
-	history *history
+	graph   *graph
 	merges  map[pair]git.Merged
 	hunks   map[pair][]git.Hunk
 	renames map[pair]map[string]string
@@ -28,7 +29,7 @@ type Builder struct {
 // New makes a Builder that works in repo.
 func New(repo *git.Repo) *Builder {
 	return &Builder{
-		repo: repo, history: newHistory(repo),
+		repo: repo, graph: &graph{repo: repo, nodes: map[queue.SHA]*node{}, gone: map[queue.SHA]bool{}},
 		merges: map[pair]git.Merged{}, hunks: map[pair][]git.Hunk{}, renames: map[pair]map[string]string{},
 	}
 }
@@ -49,6 +50,25 @@ func cached[T any](
 	return answer, err
 }
 
+// blocked is an obstacle on its way up as an error. The exported methods take it out again with obstacleIn.
+type blocked queue.Obstacle
+
+func (b blocked) Error() string { return string(b.Kind) + ": " + b.Detail }
+
+func cannotBuild(format string, args ...any) blocked {
+	return blocked{Kind: queue.CannotBuild, Detail: fmt.Sprintf(format, args...)}
+}
+
+// obstacleIn tells an obstacle, which a pull request met, from any other error.
+func obstacleIn(err error, n queue.Number) (*queue.Obstacle, error) {
+	met, ok := errors.AsType[blocked](err)
+	if !ok {
+		return nil, err
+	}
+	met.Pull = n
+	return (*queue.Obstacle)(&met), nil
+}
+
 // Options are the settings that shape a trial.
 type Options struct {
 	Method queue.Method
@@ -57,7 +77,7 @@ type Options struct {
 	// ControlMessage words an empty commit on a base, whose name may be unknown.
 	ControlMessage func(queue.Branch) string
 	TestPushNote   string // ends the message of a test merge
-	// RecordTrees is for landing through the API. It also sets aside a pull request that GitHub would merge differently.
+	// RecordTrees is for landing through the API. It also sets aside what GitHub would merge differently.
 	RecordTrees bool
 	Guard       Guard
 	// MayChange says whether a pull request's merge may change a path. If it is nil, any may.
@@ -92,19 +112,23 @@ func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error
 	if err != nil {
 		return Built{}, err
 	}
-	words := messageStyle{nil, record.Started}
+	var batch []queue.Number
 	for _, m := range record.Members {
-		words.batch = append(words.batch, m.Pull)
+		batch = append(batch, m.Pull)
 	}
 	for _, pr := range spec.Add {
-		words.batch = append(words.batch, pr.Number)
+		batch = append(batch, pr.Number)
 	}
 
 	var obstacles []queue.Obstacle
-	tip := spec.Onto
+	tip, err := b.repo.ReadCommit(ctx, spec.Onto)
+	if err != nil {
+		return Built{}, err
+	}
 	for _, pr := range spec.Add {
-		next, obstacle, err := b.add(ctx, o, words, tip, pr)
-		if obstacle != nil && err == nil && tip != record.Root {
+		next, err := b.add(ctx, o, tip, pr, batch, record.Started)
+		obstacle, err := obstacleIn(err, pr.Number)
+		if obstacle != nil && tip.SHA != record.Root {
 			obstacle, err = b.blame(ctx, o, record, pr, *obstacle, touched)
 		}
 		if err != nil {
@@ -118,29 +142,27 @@ func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error
 		if o.RecordTrees {
 			member.Tree = next.Tree
 		}
-		tip, record.Members = next.SHA, append(record.Members, member)
+		tip, record.Members = next, append(record.Members, member)
 	}
 	if len(obstacles) > 0 {
 		return Built{Obstacles: obstacles}, nil
 	}
 
-	last, err := b.repo.ReadCommit(ctx, tip)
-	if err != nil {
-		return Built{}, err
-	}
 	if len(spec.Add) == 0 {
-		last = emptyCommit(last, o.ControlMessage(record.Base), record.Started)
+		tip = emptyCommit(tip, o.ControlMessage(record.Base), record.Started)
 	}
-	last.Message = stored.AppendTrailers(last.Message, stored.RecordTrailers(record), nonce())
-	if _, err := stored.ParseRecord(last.Message); err != nil {
+	tip.Message = stored.AppendTrailers(tip.Message, stored.RecordTrailers(record), nonce())
+	if _, err := stored.ParseRecord(tip.Message); err != nil {
 		return Built{}, fmt.Errorf("the trial's record would not read back: %w", err)
 	}
-	last, err = b.write(last)
-	return Built{Tip: last.SHA, Record: record}, err
+	tip, err = b.write(tip)
+	return Built{Tip: tip.SHA, Record: record}, err
 }
 
 // TestMerge puts one pull request, or with nil an empty commit, on the base. Its tip starts no CI and is no trial.
-func (b *Builder) TestMerge(ctx context.Context, o Options, base queue.SHA, pr *queue.PullRequest) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
+func (b *Builder) TestMerge(
+	ctx context.Context, o Options, base queue.SHA, pr *queue.PullRequest,
+) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
 	var wanted []queue.SHA
 	if pr != nil {
 		wanted = append(wanted, pr.Head)
@@ -148,30 +170,31 @@ func (b *Builder) TestMerge(ctx context.Context, o Options, base queue.SHA, pr *
 	if _, err := b.prepare(ctx, []queue.SHA{base}, wanted, true); err != nil {
 		return "", nil, err
 	}
-	var last git.Commit
-	if pr != nil {
-		last, obstacle, err = b.add(ctx, o, messageStyle{[]queue.Number{pr.Number}, time.Now()}, base, *pr)
-	} else {
-		last, err = b.repo.ReadCommit(ctx, base)
-		last = emptyCommit(last, o.ControlMessage(""), time.Now())
+	last, err := b.repo.ReadCommit(ctx, base)
+	if err != nil {
+		return "", nil, err
 	}
-	if obstacle != nil || err != nil {
+	if pr == nil {
+		last = emptyCommit(last, o.ControlMessage(""), time.Now())
+	} else if last, err = b.add(ctx, o, last, *pr, []queue.Number{pr.Number}, time.Now()); err != nil {
+		obstacle, err = obstacleIn(err, pr.Number)
 		return "", obstacle, err
 	}
-	// The rest of the message stays, so that a rule about messages treats the probe as it would the trial.
+	// The rest of the message stays, so that a rule about messages treats this commit as it would a trial.
 	last.Message = stored.AppendTrailers(last.Message+"\n"+o.TestPushNote, nonce())
 	last, err = b.write(last)
 	return last.SHA, nil, err
 }
 
 func emptyCommit(parent git.Commit, message string, at time.Time) git.Commit {
-	return git.Commit{Commit: queue.Commit{Tree: parent.Tree, Parents: []queue.SHA{parent.SHA}, Message: message + "\n", At: at}}
+	c := queue.Commit{Tree: parent.Tree, Parents: []queue.SHA{parent.SHA}, Message: message + "\n", At: at}
+	return git.Commit{Commit: c}
 }
 
 func (b *Builder) write(c git.Commit) (git.Commit, error) {
 	var err error
 	if c.SHA, err = b.repo.WriteCommit(c); err == nil {
-		b.history.link(c.SHA, c.Parents)
+		b.graph.link(c.SHA, c.Parents)
 	}
 	return c, err
 }

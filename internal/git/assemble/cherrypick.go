@@ -14,85 +14,101 @@ import (
 )
 
 // CherryPick makes one commit on onto with the change that a pull request brought to its base, as landedAs.
-func (b *Builder) CherryPick(ctx context.Context, onto queue.SHA, pr queue.PullRequest, landedAs queue.SHA, message string) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
-	if err := b.history.require(ctx, []queue.SHA{onto, landedAs}, []queue.SHA{pr.Head}); err != nil {
-		return "", nil, err
+func (b *Builder) CherryPick(
+	ctx context.Context, onto queue.SHA, pr queue.PullRequest, landedAs queue.SHA, message string,
+) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
+	if err = b.graph.require(ctx, []queue.SHA{onto, landedAs}, []queue.SHA{pr.Head}); err == nil {
+		tip, err = b.cherryPick(ctx, onto, pr.Head, landedAs, message)
 	}
-	from, to, sources, obstacle, err := b.landedChange(ctx, pr, landedAs)
-	if obstacle != nil || err != nil {
-		return "", obstacle, err
-	}
-	commits, edge := walk([]*node{to}, held)
-	if _, err := b.prefetch(ctx, []queue.SHA{onto}, []change{{to.sha, commits, edge}}, true); err != nil {
-		return "", nil, err
-	}
-	target, err := b.repo.ReadCommit(ctx, onto)
-	if err != nil {
-		return "", nil, err
-	}
-	picked, err := b.pick(ctx, target.Tree, from.sha, to.sha)
-	switch {
-	case err != nil:
-		return "", nil, err
-	case picked.Tree == "":
-		return "", unmerged(pr, picked), nil
-	case picked.Tree == target.Tree:
-		return "", &queue.Obstacle{Kind: queue.ChangesNothing, Pull: pr.Number}, nil
-	}
-	message = cmp.Or(text.CommitText(message), text.CommitText(sources[0].Message))
-	message = stored.AppendTrailers(message, carried(sources, message)...)
-	if obstacle := checkTrailers(pr, message); obstacle != nil {
-		return "", obstacle, nil
-	}
-	commit, err := b.write(git.Commit{Author: sources[0].Author, Commit: queue.Commit{
-		Tree: picked.Tree, Parents: []queue.SHA{onto}, Message: message, At: time.Now(),
-	}})
-	return commit.SHA, nil, err
+	obstacle, err = obstacleIn(err, pr.Number)
+	return tip, obstacle, err
 }
 
-// landedChange finds the commits between which a pull request's change lies, and leaves the line at from.
-func (b *Builder) landedChange(ctx context.Context, pr queue.PullRequest, landedAs queue.SHA) (from, to *node, sources []git.Commit, obstacle *queue.Obstacle, err error) {
-	h := b.history
-	head := h.nodes[pr.Head]
-	if head == nil {
-		return nil, nil, nil, cannotBuild(pr, "its head %s cannot be fetched", pr.Head.Short()), nil
+func (b *Builder) cherryPick(ctx context.Context, onto, head, landedAs queue.SHA, message string) (queue.SHA, error) {
+	landed, err := b.landedChange(ctx, head, landedAs)
+	if err != nil {
+		return "", err
 	}
-	h.lookFrom(landedAs)
-	to = h.nodes[landedAs]
-	merged := held(head)
+	commits, edge := walk([]*node{b.graph.nodes[landed.to]}, held)
+	if _, err := b.prefetch(ctx, []queue.SHA{onto}, []change{{landed.to, commits, edge}}, true); err != nil {
+		return "", err
+	}
+	target, err := b.tree(ctx, onto)
+	if err != nil {
+		return "", err
+	}
+	picked, err := b.pick(ctx, target, landed.from, landed.to)
+	first := landed.sources[0]
+	message = cmp.Or(text.CommitText(message), text.CommitText(first.Message))
+	message = stored.AppendTrailers(message, carried(landed.sources, message)...)
+	if err := cmp.Or(err, checkMerged(picked, target), checkTrailers(message)); err != nil {
+		return "", err
+	}
+	commit, err := b.write(git.Commit{Author: first.Author, Commit: queue.Commit{
+		Tree: picked.Tree, Parents: []queue.SHA{onto}, Message: message, At: time.Now(),
+	}})
+	return commit.SHA, err
+}
+
+// LandedBetween gives the two commits whose difference CherryPick takes. They are empty where it finds none.
+func (b *Builder) LandedBetween(
+	ctx context.Context, pr queue.PullRequest, landedAs queue.SHA,
+) (before, after queue.SHA, err error) {
+	if err := b.graph.require(ctx, []queue.SHA{landedAs}, []queue.SHA{pr.Head}); err != nil {
+		return "", "", err
+	}
+	landed, err := b.landedChange(ctx, pr.Head, landedAs)
+	_, err = obstacleIn(err, pr.Number)
+	return landed.from, landed.to, err
+}
+
+// landedChange is what a pull request brought to its base: the difference between two commits.
+type landedChange struct {
+	from, to queue.SHA
+	sources  []git.Commit
+}
+
+// landedChange also leaves the line at the commit before the change.
+func (b *Builder) landedChange(ctx context.Context, sha, landedAs queue.SHA) (landedChange, error) {
+	g := b.graph
+	head := g.nodes[sha]
+	if head == nil {
+		return landedChange{}, cannotBuild("its head %s cannot be fetched", sha.Short())
+	}
+	g.lookFrom(landedAs)
+	to, merged := g.nodes[landedAs], held(head)
 	if merged {
-		to = h.line[head.entry-1] // for a batch, GitHub may name a later commit
+		to = g.line[head.entry-1] // for a batch, GitHub may name a later commit
 	}
 	if to == head || len(to.parents) == 0 {
-		return nil, nil, nil, cannotBuild(pr, "its commits were pushed straight to the base, so nothing shows where they begin"), nil
+		const why = "its commits were pushed straight to the base, so nothing shows where they begin"
+		return landedChange{}, cannotBuild(why)
 	}
-	from = to.parents[0]
-	h.lookFrom(from.sha)
-	f, err := b.fork(ctx, pr.Head)
+	from := to.parents[0]
+	g.lookFrom(from.sha)
+	f, err := b.fork(ctx, sha)
 	if err != nil {
-		return nil, nil, nil, nil, err
+		return landedChange{}, err
 	}
 	if len(f.own) == 0 || len(f.edge) == 0 {
-		return nil, nil, nil, cannotBuild(pr, "commit %s did not bring it to the base", landedAs.Short()), nil
+		return landedChange{}, cannotBuild("commit %s did not bring it to the base", landedAs.Short())
 	}
-	if sources, err = b.sources(ctx, f.own); err != nil {
-		return nil, nil, nil, nil, err
-	}
-	switch {
-	case !merged:
+	sources, err := b.sources(ctx, f.own)
+	if err == nil && !merged {
 		from, err = b.beforeCopies(ctx, to, sources)
-	case !slices.Contains(to.parents, head):
+	} else if !slices.Contains(to.parents, head) {
 		// It came in under another pull request, whose change is not wanted.
 		from, to = slices.MaxFunc(f.edge, func(a, b *node) int { return a.entry - b.entry }), head
 	}
-	if err == nil {
-		h.lookFrom(from.sha)
+	if err != nil {
+		return landedChange{}, err
 	}
-	return from, to, sources, nil, err
+	g.lookFrom(from.sha)
+	return landedChange{from.sha, to.sha, sources}, nil
 }
 
 // beforeCopies finds the commit under a squash, or under the run of rebased copies of originals that ends in last.
-// GitHub's copies carry no mark, but they keep the author, the author's date and the subject.
+// GitHub's copies carry no trailer, but they keep the author, the author's date and the subject.
 func (b *Builder) beforeCopies(ctx context.Context, last *node, originals []git.Commit) (*node, error) {
 	n := last
 	for ; len(n.parents) == 1; n = n.parents[0] {

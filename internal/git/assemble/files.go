@@ -13,17 +13,13 @@ import (
 // ChangedFiles lists the paths that each head would change in base, with both names of a rename.
 // It leaves out a head that cannot be fetched, shares no history with base, or is absurdly large.
 func (b *Builder) ChangedFiles(ctx context.Context, base queue.SHA, heads []queue.SHA) (map[queue.SHA][]string, error) {
-	h := b.history
-	if err := h.require(ctx, []queue.SHA{base}, heads); err != nil {
-		return nil, err
-	}
-	h.lookFrom(base)
-	if _, err := h.loadLandings(ctx, heads); err != nil {
+	g := b.graph
+	if _, err := g.open(ctx, []queue.SHA{base}, heads); err != nil {
 		return nil, err
 	}
 	trees := map[queue.SHA][]queue.SHA{} // a head's own, then those of its merge bases
 	for _, head := range heads {
-		if h.nodes[head] == nil {
+		if g.nodes[head] == nil {
 			continue
 		}
 		f, err := b.fork(ctx, head)
@@ -33,7 +29,7 @@ func (b *Builder) ChangedFiles(ctx context.Context, base queue.SHA, heads []queu
 		// The merge takes a squashed head for an ancestor, so undoing part of that one is a change too.
 		bases, err := b.repo.MergeBases(ctx, head, append(f.copied, base)...)
 		if err == nil && len(bases) > 0 {
-			trees[head], err = b.trees(ctx, append([]queue.SHA{head}, bases...))
+			trees[head], err = b.repo.Trees(ctx, append([]queue.SHA{head}, bases...)...)
 		}
 		if err != nil {
 			return nil, err
@@ -54,35 +50,16 @@ func (b *Builder) ChangedFiles(ctx context.Context, base queue.SHA, heads []queu
 	return changed, nil
 }
 
-// checkPaths keeps out a merge that reaches further than the pull request's diff shows. Git carries an
-// edit after a file that has moved, and undoes another's commit that the head both holds and reverts.
-func (b *Builder) checkPaths(ctx context.Context, o Options, before, after queue.SHA, pr queue.PullRequest) (*queue.Obstacle, error) {
-	if o.MayChange == nil {
-		return nil, nil
-	}
-	paths, err := b.repo.Paths(ctx, after, []queue.SHA{before})
-	if errors.Is(err, git.ErrTooLarge) {
-		return cannotBuild(pr, "it changes too many files to list"), nil
-	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return o.MayChange(pr, path) })
-	if err != nil || len(paths) == 0 {
-		return nil, err
-	}
-	obstacle := cannotBuild(pr, "the merge would change %s, which its diff does not show to that file's owners", paths[0])
-	obstacle.Files = paths
-	return obstacle, nil
-}
-
 // ReadFiles reads those of some paths that a commit has, up to git.MaxText bytes of each.
 func (b *Builder) ReadFiles(ctx context.Context, at queue.SHA, paths []string) (map[string][]byte, error) {
-	if err := b.history.require(ctx, []queue.SHA{at}, nil); err != nil {
+	if err := b.graph.require(ctx, []queue.SHA{at}, nil); err != nil {
 		return nil, err
 	}
-	commit, err := b.repo.ReadCommit(ctx, at)
+	tree, err := b.tree(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	found, err := b.find(ctx, FileSet{Paths: paths}, commit.Tree, "")
+	found, err := b.find(ctx, FileSet{Paths: paths}, tree, "")
 	if err != nil {
 		return nil, err
 	}
@@ -94,16 +71,4 @@ func (b *Builder) ReadFiles(ctx context.Context, at queue.SHA, paths []string) (
 		}
 	}
 	return texts, err
-}
-
-// LandedBetween gives the two commits whose difference CherryPick takes. They are empty where it finds none.
-func (b *Builder) LandedBetween(ctx context.Context, pr queue.PullRequest, landedAs queue.SHA) (before, after queue.SHA, err error) {
-	if err := b.history.require(ctx, []queue.SHA{landedAs}, []queue.SHA{pr.Head}); err != nil {
-		return "", "", err
-	}
-	from, to, _, obstacle, err := b.landedChange(ctx, pr, landedAs)
-	if obstacle != nil || err != nil {
-		return "", "", err
-	}
-	return from.sha, to.sha, nil
 }

@@ -41,22 +41,40 @@ type File struct {
 
 type entries = map[string]git.Entry
 
-func (b *Builder) checkGuard(
-	ctx context.Context, g Guard, before, after queue.SHA, pr queue.PullRequest,
-) (obstacle *queue.Obstacle, err error) {
-	touched, err := b.touches(ctx, g.Watched, before, after)
-	if touched && err == nil {
-		obstacle, err = g.Check(func(set FileSet) (FileVersions, error) {
-			return b.readVersions(ctx, set, before, after, pr.Head)
-		})
+func (b *Builder) checkGuard(ctx context.Context, g Guard, before, after, head queue.SHA) error {
+	if touched, err := b.touches(ctx, g.Watched, before, after); !touched || err != nil {
+		return blockIfTooLarge(err)
 	}
-	if errors.Is(err, git.ErrTooLarge) {
-		return cannotBuild(pr, "it changes too many files to list"), nil
-	}
+	obstacle, err := g.Check(func(set FileSet) (FileVersions, error) {
+		return b.readVersions(ctx, set, before, after, head)
+	})
 	if obstacle != nil {
-		obstacle.Pull = pr.Number
+		return blocked(*obstacle)
 	}
-	return obstacle, err
+	return blockIfTooLarge(err)
+}
+
+// checkPaths keeps out a merge that reaches further than the pull request's diff shows. Git carries an
+// edit after a file that has moved, and undoes another's commit that the head both holds and reverts.
+func (b *Builder) checkPaths(ctx context.Context, o Options, before, after queue.SHA, pr queue.PullRequest) error {
+	if o.MayChange == nil {
+		return nil
+	}
+	paths, err := b.repo.Paths(ctx, after, []queue.SHA{before})
+	paths = slices.DeleteFunc(paths, func(path string) bool { return o.MayChange(pr, path) })
+	if err != nil || len(paths) == 0 {
+		return blockIfTooLarge(err)
+	}
+	obstacle := cannotBuild("the merge would change %s, which its diff does not show to that file's owners", paths[0])
+	obstacle.Files = paths
+	return obstacle
+}
+
+func blockIfTooLarge(err error) error {
+	if errors.Is(err, git.ErrTooLarge) {
+		return cannotBuild("it changes too many files to list")
+	}
+	return err
 }
 
 // touches reports whether a change alters a watched file, or takes one out of the watched folder. It reads only trees.
@@ -76,27 +94,21 @@ func (b *Builder) touches(ctx context.Context, set FileSet, before, after queue.
 }
 
 func (b *Builder) readVersions(ctx context.Context, set FileSet, before, after, head queue.SHA) (FileVersions, error) {
-	commit, err := b.repo.ReadCommit(ctx, head)
-	if err != nil {
-		return FileVersions{}, err
-	}
+	headTree, err := b.tree(ctx, head)
 	var own entries
-	if set.InHead != "" {
-		own, err = b.find(ctx, FileSet{Paths: []string{set.InHead}}, commit.Tree, "")
+	if set.InHead != "" && err == nil {
+		own, err = b.find(ctx, FileSet{Paths: []string{set.InHead}}, headTree, "")
 	}
 	was, wasErr := b.find(ctx, set, before, "")
 	is, isErr := b.find(ctx, set, after, "")
-	if err := errors.Join(err, wasErr, isErr); err != nil {
-		return FileVersions{}, err
+	if err = errors.Join(err, wasErr, isErr); err == nil {
+		err = errors.Join(b.addFolder(ctx, was, set, before), b.addFolder(ctx, is, set, after))
 	}
-	if err := errors.Join(b.addFolder(ctx, was, set, before), b.addFolder(ctx, is, set, after)); err != nil {
-		return FileVersions{}, err
-	}
-	files, err := b.readAll(ctx, was, is, own)
 	if err != nil {
 		return FileVersions{}, err
 	}
-	return FileVersions{Before: files[0], After: files[1], InHead: files[2][set.InHead]}, nil
+	files, err := b.readAll(ctx, was, is, own)
+	return FileVersions{Before: files[0], After: files[1], InHead: files[2][set.InHead]}, err
 }
 
 // find looks up a set's Paths and Name in a tree. It does not look for the Name in folders that other has unchanged.
@@ -132,7 +144,7 @@ func (b *Builder) addFolder(ctx context.Context, to entries, set FileSet, tree q
 func (b *Builder) readAll(ctx context.Context, groups ...entries) ([]map[string]File, error) {
 	var blobs []queue.SHA
 	for _, group := range groups {
-		blobs = slices.Concat(blobs, git.IDs(group))
+		blobs = append(blobs, git.IDs(group)...)
 	}
 	err := b.repo.FetchObjects(ctx, blobs)
 	files := make([]map[string]File, len(groups))

@@ -16,19 +16,25 @@ type Finding struct {
 	Missing  bool // the head cannot be fetched
 }
 
-// Inspect finds which pull requests have landed and which hold others. For those that have not landed, it fetches only commits.
-func (b *Builder) Inspect(ctx context.Context, base queue.SHA, pulls []queue.PullRequest) (map[queue.Number]Finding, error) {
+// Inspect finds which pull requests have landed and which hold others.
+// For those that have not landed, it fetches only commits.
+func (b *Builder) Inspect(
+	ctx context.Context, base queue.SHA, pulls []queue.PullRequest,
+) (map[queue.Number]Finding, error) {
 	findings := map[queue.Number]Finding{}
 	if len(pulls) == 0 {
 		return findings, nil
 	}
-	h := b.history
-	if err := h.require(ctx, []queue.SHA{base}, heads(pulls)); err != nil {
-		return nil, err
+	b.graph.pulls = nil // a pull request can be opened without the base moving
+	landings, err := b.graph.open(ctx, []queue.SHA{base}, heads(pulls))
+	// Download at once what it takes to compare the base with the heads that are said to have landed.
+	said := slices.DeleteFunc(heads(pulls), func(head queue.SHA) bool {
+		return !slices.ContainsFunc(landings, func(l landing) bool { return l.head == head })
+	})
+	if err == nil && len(said) > 0 {
+		_, err = b.prepare(ctx, []queue.SHA{base}, said, false)
 	}
-	h.lookFrom(base)
-	h.pulls = nil // a pull request can be opened without the base moving
-	if err := b.prepareToInspect(ctx, base, heads(pulls)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	var byHead map[queue.SHA][]queue.Number
@@ -56,22 +62,10 @@ func (b *Builder) Inspect(ctx context.Context, base queue.SHA, pulls []queue.Pul
 	return findings, nil
 }
 
-// prepareToInspect downloads at once what it takes to compare the base with the heads that are said to have landed.
-func (b *Builder) prepareToInspect(ctx context.Context, base queue.SHA, heads []queue.SHA) error {
-	landings, err := b.history.loadLandings(ctx, heads)
-	said := slices.DeleteFunc(heads, func(head queue.SHA) bool {
-		return !slices.ContainsFunc(landings, func(l landing) bool { return l.head == head })
-	})
-	if err == nil && len(said) > 0 {
-		_, err = b.prepare(ctx, []queue.SHA{base}, said, false)
-	}
-	return err
-}
-
 // locate says whether a head has landed or is missing, and gives its unlanded commits.
 func (b *Builder) locate(ctx context.Context, head queue.SHA) (Finding, []*node, error) {
-	h := b.history
-	if h.nodes[head] == nil {
+	g := b.graph
+	if g.nodes[head] == nil {
 		return Finding{Missing: true}, nil, nil
 	}
 	f, err := b.fork(ctx, head)
@@ -79,9 +73,9 @@ func (b *Builder) locate(ctx context.Context, head queue.SHA) (Finding, []*node,
 		return Finding{}, f.own, err
 	}
 	finding := Finding{LandedAs: f.landedAs.sha, Reverted: len(f.undone) > 0}
-	if held(h.nodes[head]) {
+	if held(g.nodes[head]) {
 		var since fate
-		since, err = b.fate(ctx, landing{f.landedAs, head}, len(h.line))
+		since, err = b.fate(ctx, landing{f.landedAs, head}, len(g.line))
 		finding.Reverted = since.reverted
 	}
 	return finding, f.own, err
@@ -89,10 +83,7 @@ func (b *Builder) locate(ctx context.Context, head queue.SHA) (Finding, []*node,
 
 // pullHeads lists the pull requests by their head. The API's heads count as well as the refs: either can lag.
 func (b *Builder) pullHeads(ctx context.Context, pulls []queue.PullRequest) (map[queue.SHA][]queue.Number, error) {
-	listed, err := b.history.pullHeads(ctx)
-	if err != nil {
-		return nil, err
-	}
+	listed, err := b.graph.pullHeads(ctx)
 	byHead := map[queue.SHA][]queue.Number{}
 	for n, head := range listed {
 		byHead[head] = append(byHead[head], n)
@@ -100,5 +91,5 @@ func (b *Builder) pullHeads(ctx context.Context, pulls []queue.PullRequest) (map
 	for _, pr := range pulls {
 		byHead[pr.Head] = append(byHead[pr.Head], pr.Number)
 	}
-	return byHead, nil
+	return byHead, err
 }

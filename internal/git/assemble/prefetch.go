@@ -16,17 +16,13 @@ type touched map[queue.SHA]map[string]bool
 // prepare downloads what merging heads onto bases[0] will read, in one fetch each for commits, trees and files.
 // Left alone, git would fetch several times for each merge. To push the result it also needs every new file.
 func (b *Builder) prepare(ctx context.Context, bases, heads []queue.SHA, toPush bool) (touched, error) {
-	h := b.history
-	if err := h.require(ctx, bases, heads); err != nil {
-		return nil, err
-	}
-	h.lookFrom(bases[0])
-	if _, err := h.loadLandings(ctx, heads); err != nil {
+	g := b.graph
+	if _, err := g.open(ctx, bases, heads); err != nil {
 		return nil, err
 	}
 	var changes []change
 	for _, head := range heads {
-		if n := h.nodes[head]; n != nil {
+		if n := g.nodes[head]; n != nil {
 			if lacked, edge := walk([]*node{n}, held); len(edge) > 0 {
 				changes = append(changes, change{head, lacked, edge})
 			}
@@ -46,7 +42,7 @@ func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []cha
 	for _, c := range changes {
 		commits = slices.Concat(commits, shas(c.commits), shas(c.edge))
 	}
-	trees, err := b.trees(ctx, commits)
+	trees, err := b.repo.Trees(ctx, commits...)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +56,7 @@ func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []cha
 	for _, c := range changes {
 		paths[c.head] = map[string]bool{}
 		for _, n := range c.commits {
-			trees, err := b.trees(ctx, append([]queue.SHA{n.sha}, shas(n.parents)...))
+			trees, err := b.repo.Trees(ctx, append([]queue.SHA{n.sha}, shas(n.parents)...)...)
 			if err != nil {
 				return nil, err
 			}
@@ -76,31 +72,23 @@ func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []cha
 				}
 			}
 		}
-		if err := b.noteVersions(ctx, files, slices.Concat(bases, shas(c.edge), []queue.SHA{c.head}), paths[c.head]); err != nil {
+		sides := slices.Concat(bases, shas(c.edge), []queue.SHA{c.head})
+		if err := b.noteVersions(ctx, files, sides, paths[c.head]); err != nil {
 			return nil, err
 		}
 	}
-	attributes, err := b.attributes(ctx, trees[0], changes)
-	if err != nil {
-		return nil, err
-	}
-	return paths, b.repo.FetchObjects(ctx, slices.Concat(wanted, files.contested(), attributes))
-}
-
-// attributes lists the files of attributes in a base's tree that merging the changes will read.
-func (b *Builder) attributes(ctx context.Context, base queue.SHA, changes []change) (blobs []queue.SHA, err error) {
 	for _, c := range changes {
-		head, err := b.repo.ReadCommit(ctx, c.head)
+		head, err := b.tree(ctx, c.head)
 		if err != nil {
 			return nil, err
 		}
-		found, err := b.repo.Attributes(ctx, base, head.Tree)
+		found, err := b.repo.Attributes(ctx, trees[0], head)
 		if err != nil && !errors.Is(err, git.ErrTooLarge) { // the merge will say so
 			return nil, err
 		}
-		blobs = append(blobs, git.IDs(found)...)
+		wanted = append(wanted, git.IDs(found)...)
 	}
-	return blobs, nil
+	return paths, b.repo.FetchObjects(ctx, slices.Concat(wanted, files.contested()))
 }
 
 // versions holds what has stood at each path, nothing included.
@@ -126,7 +114,7 @@ func (v versions) contested() []queue.SHA {
 }
 
 func (b *Builder) noteVersions(ctx context.Context, v versions, commits []queue.SHA, paths map[string]bool) error {
-	trees, err := b.trees(ctx, commits)
+	trees, err := b.repo.Trees(ctx, commits...)
 	if err != nil {
 		return err
 	}
@@ -140,19 +128,6 @@ func (b *Builder) noteVersions(ctx context.Context, v versions, commits []queue.
 		}
 	}
 	return nil
-}
-
-// trees gives each commit's tree.
-func (b *Builder) trees(ctx context.Context, commits []queue.SHA) ([]queue.SHA, error) {
-	trees := make([]queue.SHA, len(commits))
-	for i, sha := range commits {
-		commit, err := b.repo.ReadCommit(ctx, sha)
-		if err != nil {
-			return nil, err
-		}
-		trees[i] = commit.Tree
-	}
-	return trees, nil
 }
 
 func shas(nodes []*node) []queue.SHA {

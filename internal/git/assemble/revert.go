@@ -29,20 +29,24 @@ type gap struct {
 	rewritten []string // paths at which that conflicts, so that only their history can tell
 }
 
+func (g gap) has(path string) bool {
+	return slices.Contains(g.missing, path) || slices.Contains(g.rewritten, path)
+}
+
 func (g gap) none() bool { return len(g.missing)+len(g.rewritten) == 0 }
 
 // gap merges a landed head into a later commit as if it had not landed, and only the heads in landed had.
 func (b *Builder) gap(ctx context.Context, l landing, at *node, landed ...queue.SHA) (gap, error) {
-	commit, err := b.repo.ReadCommit(ctx, at.sha)
+	tree, err := b.tree(ctx, at.sha)
 	if err != nil {
 		return gap{}, err
 	}
-	ours, err := b.repo.Graft(ctx, commit.Tree, append([]queue.SHA{l.commit.parents[0].sha}, landed...)...)
+	ours, err := b.repo.Graft(ctx, tree, append([]queue.SHA{l.commit.parents[0].sha}, landed...)...)
 	if err != nil {
 		return gap{}, err
 	}
 	merged, err := b.merge(ctx, ours, l.head)
-	if err != nil || merged.Tree == commit.Tree {
+	if err != nil || merged.Tree == tree {
 		return gap{}, err
 	}
 	// Where git will not merge, or the paths are too many to list, nothing shows that the change is there.
@@ -50,7 +54,7 @@ func (b *Builder) gap(ctx context.Context, l landing, at *node, landed ...queue.
 	if merged.Refused != "" {
 		return everything, nil
 	}
-	paths, err := b.repo.Paths(ctx, cmp.Or(merged.Tree, merged.Partial), []queue.SHA{commit.Tree})
+	paths, err := b.repo.Paths(ctx, cmp.Or(merged.Tree, merged.Partial), []queue.SHA{tree})
 	if errors.Is(err, git.ErrTooLarge) {
 		return everything, nil
 	}
@@ -66,7 +70,7 @@ func (b *Builder) copyState(ctx context.Context, l landing, older []overlap, at 
 			below = append(below, o.head)
 		}
 	}
-	now, err := b.gap(ctx, l, b.history.line[at-1])
+	now, err := b.gap(ctx, l, b.graph.line[at-1])
 	if err != nil {
 		return present, nil, err
 	}
@@ -106,7 +110,7 @@ type fate struct {
 
 // fate judges, as of a place on the line, what a landing added to the heads below it.
 func (b *Builder) fate(ctx context.Context, l landing, at int, below ...queue.SHA) (fate, error) {
-	since := b.history.line[l.commit.entry-1 : at]
+	since := b.graph.line[l.commit.entry-1 : at]
 	if len(since) == 1 || len(l.commit.parents) == 0 {
 		return fate{stands: true}, nil
 	}
@@ -129,7 +133,7 @@ func (b *Builder) fate(ctx context.Context, l landing, at int, below ...queue.SH
 			missing = without(missing, t.paths[:1])
 		}
 		back := !moved && slices.Contains(now.missing, t.paths[0])
-		if !back && len(among(t.paths, slices.Concat(now.missing, now.rewritten))) > 0 {
+		if !back && slices.ContainsFunc(t.paths, now.has) {
 			if back, err = b.takenBack(ctx, t); err != nil {
 				return fate{}, err
 			}
@@ -146,7 +150,7 @@ func (b *Builder) traces(ctx context.Context, l landing, since []*node, below []
 	if err != nil || len(bases) == 0 {
 		return nil, err
 	}
-	trees, err := b.trees(ctx, append([]queue.SHA{bases[0], l.head}, shas(since)...))
+	trees, err := b.repo.Trees(ctx, append([]queue.SHA{bases[0], l.head}, shas(since)...)...)
 	if err == nil {
 		err = b.repo.FetchObjects(ctx, trees)
 	}
@@ -168,53 +172,46 @@ func (b *Builder) traces(ctx context.Context, l landing, since []*node, below []
 
 // checkRemoved keeps a stacked pull request from bringing back a file that the base has since deleted or moved.
 // Nothing tells whether that was meant as a revert, so its author must settle it.
-func (b *Builder) checkRemoved(
-	ctx context.Context, before, after queue.SHA, pr queue.PullRequest, f fork,
-) (*queue.Obstacle, error) {
+func (b *Builder) checkRemoved(ctx context.Context, before, after queue.SHA, f fork) error {
 	if len(f.removed) == 0 {
-		return nil, nil
+		return nil
 	}
 	changed, err := b.repo.Changes(ctx, after, []queue.SHA{before})
 	for _, path := range f.removed {
-		if changed[path].ID != "" {
-			return cannotBuild(pr, "it would bring back %s, which landed and was then deleted or moved; "+
-				"rebase it on the base", path), err
+		if err == nil && changed[path].ID != "" {
+			return cannotBuild("it would bring back %s, which landed and was then deleted or moved; "+
+				"rebase it on the base", path)
 		}
 	}
-	return nil, err
+	return err
 }
 
 // checkRestored keeps a merge from bringing back what was reverted after the pull request was last consented to.
-func (b *Builder) checkRestored(ctx context.Context, o Options, pr queue.PullRequest, f fork) (*queue.Obstacle, error) {
+func (b *Builder) checkRestored(ctx context.Context, o Options, pr queue.PullRequest, f fork) error {
 	if len(f.undone) == 0 || o.BaseAtConsent == nil {
-		return nil, nil
+		return nil
 	}
-	h, unasked := b.history, &queue.Obstacle{Kind: queue.Reverted, Pull: pr.Number}
+	g := b.graph
 	seen, err := o.BaseAtConsent(ctx, pr.Number)
 	if err == nil && seen != "" {
-		err = h.load(ctx, []queue.SHA{seen})
+		err = g.load(ctx, []queue.SHA{seen})
 	}
-	if err != nil || h.nodes[seen] == nil {
-		return unasked, err
+	var then fork // as whoever consented saw it
+	if err == nil && g.nodes[seen] != nil {
+		defer g.lookFrom(g.line[len(g.line)-1].sha)
+		g.lookFrom(seen)
+		then, err = b.fork(ctx, pr.Head)
 	}
-	defer h.lookFrom(h.line[len(h.line)-1].sha)
-	h.lookFrom(seen)
-	then, err := b.fork(ctx, pr.Head)
-	if err != nil || len(without(f.undone, then.undone)) > 0 {
-		return unasked, err
+	if err == nil && len(without(f.undone, then.undone)) > 0 {
+		return blocked{Kind: queue.Reverted}
 	}
-	return nil, nil
+	return err
 }
 
-func without[T comparable](all, some []T) []T { return sift(all, some, false) }
-
-func among[T comparable](all, some []T) []T { return sift(all, some, true) }
-
-// sift keeps those of all that are in some, or those that are not.
-func sift[T comparable](all, some []T, in bool) []T {
+func without[T comparable](all, some []T) []T {
 	listed := make(map[T]bool, len(some))
 	for _, item := range some {
 		listed[item] = true
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return listed[item] != in })
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return listed[item] })
 }

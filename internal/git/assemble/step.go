@@ -1,8 +1,8 @@
 package assemble
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/git"
@@ -21,81 +21,85 @@ type draft struct {
 }
 
 // step computes the commits that a pull request adds on top of onto. Every method ends in the same tree.
-func (b *Builder) step(ctx context.Context, o Options, onto git.Commit, pr queue.PullRequest) ([]draft, *queue.Obstacle, error) {
-	if b.history.nodes[pr.Head] == nil {
-		return nil, cannotBuild(pr, "its head %s cannot be fetched", pr.Head.Short()), nil
+func (b *Builder) step(ctx context.Context, o Options, onto git.Commit, pr queue.PullRequest) ([]draft, error) {
+	if b.graph.nodes[pr.Head] == nil {
+		return nil, cannotBuild("its head %s cannot be fetched", pr.Head.Short())
 	}
-	b.history.lookFrom(onto.SHA)
+	b.graph.lookFrom(onto.SHA)
 	f, err := b.fork(ctx, pr.Head)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	tree, obstacle, err := b.mergedTree(ctx, o, onto, pr, f)
-	if obstacle == nil && err == nil {
-		obstacle, err = b.checkRemoved(ctx, onto.Tree, tree, pr, f)
+	tree, err := b.mergedTree(ctx, o, onto, pr.Head, f)
+	if err == nil {
+		err = b.checkRemoved(ctx, onto.Tree, tree, f)
 	}
-	if obstacle == nil && err == nil {
-		obstacle, err = b.checkRestored(ctx, o, pr, f)
+	if err == nil {
+		err = b.checkRestored(ctx, o, pr, f)
 	}
-	if obstacle == nil && err == nil {
-		obstacle, err = b.checkPaths(ctx, o, onto.Tree, tree, pr)
+	if err == nil {
+		err = b.checkPaths(ctx, o, onto.Tree, tree, pr)
 	}
-	if obstacle != nil || err != nil {
-		return nil, obstacle, err
+	if err != nil {
+		return nil, err
 	}
 	sources, err := b.sources(ctx, f.own)
 	switch {
 	case err != nil:
-		return nil, nil, err
+		return nil, err
 	case o.Method == queue.Merge:
-		return []draft{{tree: tree, merges: []queue.SHA{pr.Head}, sources: sources}}, nil, nil
+		return []draft{{tree: tree, merges: []queue.SHA{pr.Head}, sources: sources}}, nil
 	case o.Method == queue.Squash || len(f.own) == 1:
-		return []draft{{tree: tree, author: sources[0].Author, sources: sources}}, nil, nil
+		return []draft{{tree: tree, author: sources[0].Author, sources: sources}}, nil
 	}
-	return b.replay(ctx, onto.Tree, tree, pr, sources)
+	return b.replay(ctx, onto.Tree, tree, sources)
 }
 
 // mergedTree is the tree of a plain merge, had every earlier pull request been plainly merged too.
-func (b *Builder) mergedTree(ctx context.Context, o Options, onto git.Commit, pr queue.PullRequest, f fork) (queue.SHA, *queue.Obstacle, error) {
-	nothing := &queue.Obstacle{Kind: queue.ChangesNothing, Pull: pr.Number}
+func (b *Builder) mergedTree(
+	ctx context.Context, o Options, onto git.Commit, head queue.SHA, f fork,
+) (tree queue.SHA, err error) {
 	if len(f.edge) == 0 {
-		return "", cannotBuild(pr, "it shares no history with the base"), nil
+		return "", cannotBuild("it shares no history with the base")
 	}
 	if len(f.own) == 0 {
-		return "", nothing, nil
+		return "", blocked{Kind: queue.ChangesNothing}
 	}
 	ours := onto.SHA
 	if len(f.copied) > 0 {
-		var err error
 		if ours, err = b.repo.Graft(ctx, onto.Tree, append([]queue.SHA{onto.SHA}, f.copied...)...); err != nil {
-			return "", nil, err
+			return "", err
 		}
 	}
 	var merged git.Merged
-	var err error
-	if slices.Contains(shas(f.edge), onto.SHA) {
-		var head git.Commit
-		head, err = b.repo.ReadCommit(ctx, pr.Head)
-		merged.Tree = head.Tree
+	if slices.Contains(shas(f.edge), onto.SHA) { // a fast-forward
+		merged.Tree, err = b.tree(ctx, head)
 	} else {
-		merged, err = b.merge(ctx, ours, pr.Head)
+		merged, err = b.merge(ctx, ours, head)
 	}
-	switch {
-	case err != nil:
-		return "", nil, err
-	case merged.Tree == "":
-		return "", unmerged(pr, merged), nil
-	case merged.Tree == onto.Tree:
-		return "", nothing, nil
-	case !o.RecordTrees || ours == onto.SHA:
-		return merged.Tree, nil, nil
+	if err = cmp.Or(err, checkMerged(merged, onto.Tree)); err != nil || !o.RecordTrees || ours == onto.SHA {
+		return merged.Tree, err
 	}
 	// GitHub's merge button knows nothing of copies, and must not land a tree other than the tested one.
-	theirs, err := b.merge(ctx, onto.SHA, pr.Head)
+	theirs, err := b.merge(ctx, onto.SHA, head)
 	if err == nil && theirs.Tree != merged.Tree {
-		return "", cannotBuild(pr, "it holds commits that were already squashed or rebased, which GitHub's merge would apply again; rebase it on the base"), nil
+		return "", cannotBuild("it holds commits that were already squashed or rebased, " +
+			"which GitHub's merge would apply again; rebase it on the base")
 	}
-	return merged.Tree, nil, err
+	return merged.Tree, err
+}
+
+// checkMerged gives the obstacle of a merge that failed, or that left the tree as it was before.
+func checkMerged(merged git.Merged, before queue.SHA) error {
+	switch {
+	case merged.Refused != "":
+		return cannotBuild("%s", merged.Refused)
+	case merged.Tree == "":
+		return blocked{Kind: queue.ConflictsWithBase, Files: merged.Conflicts}
+	case merged.Tree == before:
+		return blocked{Kind: queue.ChangesNothing}
+	}
+	return nil
 }
 
 // sources reads the commits that carry a pull request's work: its merges only if it has nothing else.
@@ -115,23 +119,24 @@ func (b *Builder) sources(ctx context.Context, own []*node) ([]git.Commit, error
 }
 
 // replay rebases commits on a tree, dropping those that change nothing. They must add up to want.
-func (b *Builder) replay(ctx context.Context, tree, want queue.SHA, pr queue.PullRequest, commits []git.Commit) ([]draft, *queue.Obstacle, error) {
+func (b *Builder) replay(ctx context.Context, tree, want queue.SHA, commits []git.Commit) ([]draft, error) {
 	if len(commits) > maxRebased {
-		return nil, cannotBuild(pr, "it has %d commits, and at most %d can be rebased", len(commits), maxRebased), nil
+		return nil, cannotBuild("it has %d commits, and at most %d can be rebased", len(commits), maxRebased)
 	}
 	var drafts []draft
 	for _, c := range commits {
 		if len(c.Parents) != 1 {
-			return nil, cannotBuild(pr, "commit %s cannot be rebased: it has %d parents", c.SHA.Short(), len(c.Parents)), nil
+			return nil, cannotBuild("commit %s cannot be rebased: it has %d parents", c.SHA.Short(), len(c.Parents))
 		}
 		picked, err := b.pick(ctx, tree, c.Parents[0], c.SHA)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if picked.Tree == "" {
-			obstacle := cannotBuild(pr, "commit %s does not apply by itself, though the whole pull request merges; rebase it on the base", c.SHA.Short())
+			obstacle := cannotBuild("commit %s does not apply by itself, though the whole pull request merges; "+
+				"rebase it on the base", c.SHA.Short())
 			obstacle.Files = picked.Conflicts
-			return nil, obstacle, nil
+			return nil, obstacle
 		}
 		if picked.Tree != tree {
 			tree = picked.Tree
@@ -139,14 +144,15 @@ func (b *Builder) replay(ctx context.Context, tree, want queue.SHA, pr queue.Pul
 		}
 	}
 	if tree != want {
-		return nil, cannotBuild(pr, "its commits, applied one by one, give other files than merging it does; rebase it on the base"), nil
+		return nil, cannotBuild("its commits, applied one by one, give other files than merging it does; " +
+			"rebase it on the base")
 	}
-	return drafts, nil, nil
+	return drafts, nil
 }
 
 // pick applies to a tree the change from one commit to a descendant of it.
 func (b *Builder) pick(ctx context.Context, tree, from, to queue.SHA) (git.Merged, error) {
-	trees, err := b.trees(ctx, []queue.SHA{from, to})
+	trees, err := b.repo.Trees(ctx, from, to)
 	if err != nil {
 		return git.Merged{}, err
 	}
@@ -165,13 +171,7 @@ func (b *Builder) merge(ctx context.Context, ours, theirs queue.SHA) (git.Merged
 	return cached(ctx, b.merges, b.repo.Merge, ours, theirs)
 }
 
-func unmerged(pr queue.PullRequest, merged git.Merged) *queue.Obstacle {
-	if merged.Refused != "" {
-		return cannotBuild(pr, "%s", merged.Refused)
-	}
-	return &queue.Obstacle{Kind: queue.ConflictsWithBase, Pull: pr.Number, Files: merged.Conflicts}
-}
-
-func cannotBuild(pr queue.PullRequest, format string, args ...any) *queue.Obstacle {
-	return &queue.Obstacle{Kind: queue.CannotBuild, Pull: pr.Number, Detail: fmt.Sprintf(format, args...)}
+func (b *Builder) tree(ctx context.Context, commit queue.SHA) (queue.SHA, error) {
+	c, err := b.repo.ReadCommit(ctx, commit)
+	return c.Tree, err
 }

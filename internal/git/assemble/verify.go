@@ -18,20 +18,20 @@ func (b *Builder) Verify(ctx context.Context, o Options, base, tip queue.SHA, me
 	if err := b.prepareToVerify(ctx, base, tip, members); err != nil {
 		return err
 	}
-	b.history.lookFrom(tip)
-	root := b.history.nodes[base]
-	if !b.history.onLine(root) {
+	b.graph.lookFrom(tip)
+	root := b.graph.nodes[base]
+	if !b.graph.onLine(root) {
 		return fmt.Errorf("%w: it is not built on %s", ErrForged, base.Short())
 	}
-	unchecked := shas(b.history.line[root.entry:])
+	unchecked := shas(b.graph.line[root.entry:])
 	last, err := b.repo.ReadCommit(ctx, base)
 	if err != nil {
 		return err
 	}
-	// Each step starts from a commit of the trial's own, which the step before has vouched for.
+	// Each step starts from a commit of the trial's own, which the step before has checked.
 	for _, pr := range members {
-		drafts, obstacle, err := b.step(ctx, o, last, pr)
-		switch {
+		drafts, err := b.step(ctx, o, last, pr)
+		switch obstacle, err := obstacleIn(err, pr.Number); {
 		case err != nil:
 			return err
 		case obstacle != nil:
@@ -40,7 +40,8 @@ func (b *Builder) Verify(ctx context.Context, o Options, base, tip queue.SHA, me
 			return fmt.Errorf("%w: it lacks commits for %s", ErrForged, pr.Number)
 		}
 		for i, d := range drafts {
-			want := stored.Shape{Parents: append([]queue.SHA{last.SHA}, d.merges...), Tree: d.tree, Author: string(d.author)}
+			want := stored.Shape{Parents: append([]queue.SHA{last.SHA}, d.merges...), Tree: d.tree,
+				Author: string(d.author)}
 			if i == len(drafts)-1 {
 				want.Pull, want.Head = pr.Number, pr.Head
 			}
@@ -61,24 +62,26 @@ func (b *Builder) Verify(ctx context.Context, o Options, base, tip queue.SHA, me
 
 // VerifyTrees is Verify for landing through the API, where GitHub makes its own commits and only trees can match.
 // It gives the tree that the base must have after each member.
-func (b *Builder) VerifyTrees(ctx context.Context, o Options, base, tip queue.SHA, members []queue.PullRequest) ([]queue.SHA, error) {
+func (b *Builder) VerifyTrees(
+	ctx context.Context, o Options, base, tip queue.SHA, members []queue.PullRequest,
+) ([]queue.SHA, error) {
 	if err := b.prepareToVerify(ctx, base, tip, members); err != nil {
 		return nil, err
 	}
 	o.RecordTrees, o.Guard = true, Guard{}
-	trees, obstacle, err := b.rehearse(ctx, o, base, members)
+	trees, obstacle, err := b.dryBuild(ctx, o, base, members)
 	if err != nil {
 		return nil, err
 	}
 	if obstacle != nil {
 		return nil, obstructed(obstacle)
 	}
-	tested, err := b.repo.ReadCommit(ctx, tip)
+	tested, err := b.tree(ctx, tip)
 	if err != nil {
 		return nil, err
 	}
-	if want := trees[len(trees)-1]; tested.Tree != want {
-		return nil, fmt.Errorf("%w: its tree is %s, not %s", ErrForged, tested.Tree, want)
+	if want := trees[len(trees)-1]; tested != want {
+		return nil, fmt.Errorf("%w: its tree is %s, not %s", ErrForged, tested, want)
 	}
 	return trees, nil
 }
@@ -88,7 +91,7 @@ func (b *Builder) prepareToVerify(ctx context.Context, base, tip queue.SHA, memb
 		return fmt.Errorf("%w: it has no member to land", ErrForged)
 	}
 	// A commit that cannot be fetched is a fault, and no sign of forgery.
-	if err := b.history.require(ctx, append(heads(members), base, tip), nil); err != nil {
+	if err := b.graph.require(ctx, append(heads(members), base, tip), nil); err != nil {
 		return err
 	}
 	_, err := b.prepare(ctx, []queue.SHA{base}, heads(members), false)

@@ -2,21 +2,60 @@ package assemble
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/view/text"
 
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/text"
 )
+
+// add writes a pull request's commits on top of onto, and returns the last.
+// The trial's members and its time go into them, but are not verified.
+func (b *Builder) add(
+	ctx context.Context, o Options, onto git.Commit, pr queue.PullRequest, batch []queue.Number, at time.Time,
+) (git.Commit, error) {
+	drafts, err := b.step(ctx, o, onto, pr)
+	if err == nil {
+		err = b.checkGuard(ctx, o.Guard, onto.Tree, drafts[len(drafts)-1].tree, pr.Head)
+	}
+	if err != nil {
+		return git.Commit{}, err
+	}
+	for i, d := range drafts {
+		message, err := o.CommitMessage(pr, batch, d.sources[0].Message)
+		if err != nil {
+			return git.Commit{}, err
+		}
+		var trailers []string
+		if o.Method == queue.Squash {
+			trailers = carried(d.sources, message)
+		}
+		if err := checkTrailers(stored.AppendTrailers(message, trailers...)); err != nil {
+			return git.Commit{}, err
+		}
+		if i == len(drafts)-1 {
+			trailers = append(trailers, stored.PullTrailer(pr.Number, pr.Head))
+		}
+		commit := queue.Commit{Tree: d.tree, Parents: append([]queue.SHA{onto.SHA}, d.merges...),
+			Message: stored.AppendTrailers(message, trailers...), At: at}
+		if onto, err = b.write(git.Commit{Commit: commit, Author: d.author}); err != nil {
+			return git.Commit{}, err
+		}
+	}
+	return onto, nil
+}
 
 // maxTrailers keeps a message far below what is read back of a commit.
 const maxTrailers = 256 << 10
 
-func checkTrailers(pr queue.PullRequest, message string) *queue.Obstacle {
+func checkTrailers(message string) error {
 	if len(stored.FinalBlock(message)) > maxTrailers {
-		return cannotBuild(pr, "its commits have more than %d KiB of trailers", maxTrailers>>10)
+		return cannotBuild("its commits have more than %d KiB of trailers", maxTrailers>>10)
 	}
 	return nil
 }

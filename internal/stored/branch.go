@@ -15,7 +15,7 @@ func BranchName(base queue.Branch, id queue.TrialID) queue.Branch {
 	return queue.Branch(BranchPrefix + string(base) + "/" + strconv.Itoa(int(id)))
 }
 
-// ParseBranchName is the inverse of Name.
+// ParseBranchName is the inverse of BranchName.
 func ParseBranchName(branch queue.Branch) (base queue.Branch, id queue.TrialID, ok bool) {
 	rest, ours := strings.CutPrefix(string(branch), BranchPrefix)
 	slash := strings.LastIndexByte(rest, '/')

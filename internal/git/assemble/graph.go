@@ -23,9 +23,10 @@ type node struct {
 	squashOf queue.Number // the pull request that its subject names, until that is looked up
 }
 
-// history is the commit graph, in memory, so that questions of ancestry start no process and do not
-// depend on commit dates. It looks from one commit at a time, whose first parents are "the line".
-type history struct {
+// graph is the commit graph, in memory, so that questions of ancestry start no process and do not
+// depend on commit dates. It looks from one commit at a time, usually the base's tip.
+// That commit and its first parents are "the line".
+type graph struct {
 	repo    *git.Repo
 	nodes   map[queue.SHA]*node
 	tips    []queue.SHA                // whose ancestry has been read
@@ -35,66 +36,71 @@ type history struct {
 	brought []*node                    // every node with an entry, in order of entry
 }
 
-func newHistory(repo *git.Repo) *history {
-	return &history{repo: repo, nodes: map[queue.SHA]*node{}, gone: map[queue.SHA]bool{}}
-}
-
 // load adds commits with their ancestry, in one fetch. Those that the remote lacks get no node.
-func (h *history) load(ctx context.Context, commits []queue.SHA) error {
-	commits = slices.DeleteFunc(slices.Clone(commits), func(sha queue.SHA) bool { return h.nodes[sha] != nil })
-	missing, err := h.repo.FetchCommits(ctx, commits)
+func (g *graph) load(ctx context.Context, commits []queue.SHA) error {
+	commits = slices.DeleteFunc(slices.Clone(commits), func(sha queue.SHA) bool { return g.nodes[sha] != nil })
+	missing, err := g.repo.FetchCommits(ctx, commits)
 	commits = slices.DeleteFunc(commits, func(sha queue.SHA) bool { return slices.Contains(missing, sha) })
 	if err != nil || len(commits) == 0 {
 		return err
 	}
-	rows, err := h.repo.Ancestry(ctx, commits, h.tips)
+	rows, err := g.repo.Ancestry(ctx, commits, g.tips)
 	if err != nil {
 		return err
 	}
 	for _, row := range rows {
-		h.link(row[0], row[1:])
+		g.link(row[0], row[1:])
 	}
-	h.tips = append(h.tips, commits...)
-	h.pulls = nil
+	g.tips = append(g.tips, commits...)
+	g.pulls = nil
 	return nil
 }
 
 // require loads commits, of which the first group must exist.
-func (h *history) require(ctx context.Context, needed, wanted []queue.SHA) error {
-	if err := h.load(ctx, slices.Concat(needed, wanted)); err != nil {
+func (g *graph) require(ctx context.Context, needed, wanted []queue.SHA) error {
+	if err := g.load(ctx, slices.Concat(needed, wanted)); err != nil {
 		return err
 	}
 	for _, sha := range needed {
-		if h.nodes[sha] == nil {
+		if g.nodes[sha] == nil {
 			return fmt.Errorf("commit %q cannot be fetched", sha)
 		}
 	}
 	return nil
 }
 
-func (h *history) link(sha queue.SHA, parents []queue.SHA) {
-	n := h.node(sha)
+// open loads bases and heads, looks from the first base, and loads the landings that may bear on the heads.
+func (g *graph) open(ctx context.Context, bases, heads []queue.SHA) ([]landing, error) {
+	if err := g.require(ctx, bases, heads); err != nil {
+		return nil, err
+	}
+	g.lookFrom(bases[0])
+	return g.loadLandings(ctx, heads)
+}
+
+func (g *graph) link(sha queue.SHA, parents []queue.SHA) {
+	n := g.node(sha)
 	n.parents = make([]*node, len(parents))
 	for i, parent := range parents {
-		n.parents[i] = h.node(parent)
+		n.parents[i] = g.node(parent)
 	}
 }
 
-func (h *history) node(sha queue.SHA) *node {
-	if h.nodes[sha] == nil {
-		h.nodes[sha] = &node{sha: sha}
+func (g *graph) node(sha queue.SHA) *node {
+	if g.nodes[sha] == nil {
+		g.nodes[sha] = &node{sha: sha}
 	}
-	return h.nodes[sha]
+	return g.nodes[sha]
 }
 
-func (h *history) onLine(n *node) bool { return n.entry > 0 && h.line[n.entry-1] == n }
+func (g *graph) onLine(n *node) bool { return n.entry > 0 && g.line[n.entry-1] == n }
 
 // lookFrom makes a loaded commit the end of the line, at a cost that grows only with how far it moves.
-func (h *history) lookFrom(tip queue.SHA) {
+func (g *graph) lookFrom(tip queue.SHA) {
 	var added []*node
 	kept := 0
-	for n := h.nodes[tip]; ; n = n.parents[0] {
-		if h.onLine(n) {
+	for n := g.nodes[tip]; ; n = n.parents[0] {
+		if g.onLine(n) {
 			kept = n.entry
 			break
 		}
@@ -102,17 +108,17 @@ func (h *history) lookFrom(tip queue.SHA) {
 			break
 		}
 	}
-	for last := len(h.brought) - 1; last >= 0 && h.brought[last].entry > kept; last-- {
-		h.brought[last].entry, h.brought = 0, h.brought[:last]
+	for last := len(g.brought) - 1; last >= 0 && g.brought[last].entry > kept; last-- {
+		g.brought[last].entry, g.brought = 0, g.brought[:last]
 	}
-	h.line = h.line[:kept]
+	g.line = g.line[:kept]
 	for _, n := range slices.Backward(added) {
-		h.line = append(h.line, n)
+		g.line = append(g.line, n)
 		inside, _ := walk([]*node{n}, held)
 		for _, m := range inside {
-			m.entry = len(h.line)
+			m.entry = len(g.line)
 		}
-		h.brought = append(h.brought, inside...)
+		g.brought = append(g.brought, inside...)
 	}
 }
 

@@ -8,16 +8,16 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// report is what git push --porcelain said.
-type report struct {
+// pushReport is what git push --porcelain said.
+type pushReport struct {
 	stderr   string
 	flags    map[string]string // by ref
 	stale    map[string]bool   // the lease did not hold
 	rejected map[string]string // the remote's reason
 }
 
-func readReport(out output) report {
-	r := report{out.stderr, map[string]string{}, map[string]bool{}, map[string]string{}}
+func readReport(out output) pushReport {
+	r := pushReport{out.stderr, map[string]string{}, map[string]bool{}, map[string]string{}}
 	for line := range strings.Lines(out.stdout) {
 		fields := strings.SplitN(strings.TrimRight(line, "\r\n"), "\t", 3)
 		if len(fields) < 3 {
@@ -33,7 +33,7 @@ func readReport(out output) report {
 	return r
 }
 
-func (r report) fate(u update) fate {
+func (r pushReport) outcome(u update) outcome {
 	switch flag := r.flags[u.ref()]; {
 	case flag == "=":
 		return alreadyThere
@@ -45,20 +45,21 @@ func (r report) fate(u update) fate {
 	return undecided
 }
 
-// forbidden is the refusal of a token that may not push at all.
-func (r report) forbidden() *queue.PushRejected {
+// forbidden is the rejection of a token that may not push at all.
+func (r pushReport) forbidden() *queue.PushRejected {
 	if !strings.Contains(r.stderr, "returned error: 403") {
 		return nil
 	}
 	return r.quote("HTTP 403")
 }
 
-// Only the opening words count: a refusal goes on to name files and branches, which can be called anything.
-var remoteFault = regexp.MustCompile(`(?i)^(fail|cannot lock ref|incorrect old value|reference (already exists|does not exist)|` +
-	`internal server error|unpacker error|missing necessary objects|timed out|timeout)`)
+// Only the opening words count: a rejection goes on to name files and branches, which can be called anything.
+var remoteFault = regexp.MustCompile(`(?i)^(fail|cannot lock ref|incorrect old value|` +
+	`reference (already exists|does not exist)|internal server error|unpacker error|missing necessary objects|` +
+	`timed out|timeout)`)
 
-// refusal is the first rejection that is a decision of the remote's, rather than a fault of its own.
-func (r report) refusal(updates []update) *queue.PushRejected {
+// rejection is the first one that is a decision of the remote's, rather than a fault of its own.
+func (r pushReport) rejection(updates []update) *queue.PushRejected {
 	for _, u := range updates {
 		reason, rejected := r.rejected[u.ref()]
 		fault := remoteFault.MatchString(reason)
@@ -71,7 +72,7 @@ func (r report) refusal(updates []update) *queue.PushRejected {
 }
 
 // quote gathers the remote's lines, and then git's one-line summary of them.
-func (r report) quote(summary string) *queue.PushRejected {
+func (r pushReport) quote(summary string) *queue.PushRejected {
 	var words []string
 	for line := range strings.Lines(r.stderr) {
 		if text, ok := strings.CutPrefix(line, "remote:"); ok {
@@ -85,11 +86,12 @@ func (r report) quote(summary string) *queue.PushRejected {
 }
 
 // lackedObjects reports whether git could not pack what it meant to send.
-func (r report) lackedObjects() bool {
-	return containsAny(r.stderr, "bad tree object", "unable to read", "error: could not read", "missing blob", "bad object")
+func (r pushReport) lackedObjects() bool {
+	return containsAny(r.stderr,
+		"bad tree object", "unable to read", "error: could not read", "missing blob", "bad object")
 }
 
 // unanswered reports whether the remote may have made the updates without our hearing of it.
-func (r report) unanswered() bool {
+func (r pushReport) unanswered() bool {
 	return len(r.rejected) == 0 && !r.lackedObjects() && !containsAny(r.stderr, "unable to access", unauthorized)
 }

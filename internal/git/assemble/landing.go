@@ -1,0 +1,166 @@
+package assemble
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// maxLandedHeads is how many of the newest squashed or rebased heads are fetched, to see whether a pull
+// request shares some of their commits. An older one counts only if the pull request holds all of it.
+const maxLandedHeads = 500
+
+// landing is a commit on the line that is said to have brought a head's change. A squash or a rebase does not
+// bring the head's commits. The queue marks its own with a trailer; GitHub's are known by their subject or author.
+type landing struct {
+	commit *node
+	head   queue.SHA
+}
+
+// maxCopies is how many of the newest rebased copies of a head's commits are judged. Each covers its ancestors.
+const maxCopies = 16
+
+// squashSubject is how GitHub's button ends the subject of a squash.
+var squashSubject = regexp.MustCompile(`\(#(\d+)\)\s*$`)
+
+// read notes what a commit with one parent says of where it came from.
+func (g *graph) read(ctx context.Context, n *node) error {
+	if n.identity != "" || len(n.parents) != 1 {
+		return nil
+	}
+	commit, err := g.repo.ReadCommit(ctx, n.sha)
+	if err != nil {
+		return err
+	}
+	title, _, _ := strings.Cut(commit.Message, "\n")
+	n.identity = string(commit.Author) + "\n" + title
+	_, n.landed, n.marked = stored.LandedPull(commit.Message)
+	if m := squashSubject.FindStringSubmatch(title); m != nil && !n.marked {
+		number, _ := strconv.Atoi(m[1])
+		n.squashOf = queue.Number(number)
+	}
+	return nil
+}
+
+// pullHeads gives the heads of all pull requests, as the remote last listed them.
+func (g *graph) pullHeads(ctx context.Context) (_ map[queue.Number]queue.SHA, err error) {
+	if g.pulls == nil {
+		g.pulls, err = g.repo.PullHeads(ctx)
+	}
+	return g.pulls, err
+}
+
+// rebased lists, newest first, the commits after a place on the line that look like GitHub's copies of some others.
+func (g *graph) rebased(ctx context.Context, originals []*node, after int) ([]overlap, error) {
+	byIdentity := map[string]*node{}
+	for _, n := range originals {
+		if err := g.read(ctx, n); err != nil {
+			return nil, err
+		}
+		byIdentity[n.identity] = n
+	}
+	var found []overlap
+	for _, n := range slices.Backward(g.line[after:]) {
+		if original := byIdentity[n.identity]; original != nil && n.identity != "" && !n.marked {
+			commits, _ := walk([]*node{original}, held)
+			if found = append(found, overlap{landing{n, original.sha}, commits}); len(found) == maxCopies {
+				break
+			}
+		}
+	}
+	return found, nil
+}
+
+// span gives the oldest and the newest place at which the ancestry of an edge meets the line.
+func (g *graph) span(edge []*node) (oldest, newest int) {
+	oldest = len(g.line)
+	_, met := walk(edge, g.onLine)
+	for _, n := range met {
+		oldest, newest = min(oldest, n.entry), max(newest, n.entry)
+	}
+	return oldest, newest
+}
+
+// landings lists those after a place on the line, newest first. It fetches no commit.
+func (g *graph) landings(ctx context.Context, after int) ([]landing, error) {
+	var found []landing
+	for _, n := range slices.Backward(g.line[after:]) {
+		if err := g.read(ctx, n); err != nil {
+			return nil, err
+		}
+		if n.squashOf != 0 {
+			heads, err := g.pullHeads(ctx)
+			if err != nil {
+				return nil, err
+			}
+			n.landed, n.squashOf = heads[n.squashOf], 0
+		}
+		if n.landed != "" {
+			found = append(found, landing{n, n.landed})
+		}
+	}
+	return found, nil
+}
+
+// loadLandings fetches, all at once, the landed heads that any of these heads could share commits with.
+func (g *graph) loadLandings(ctx context.Context, heads []queue.SHA) ([]landing, error) {
+	var starts []*node
+	for _, head := range heads {
+		if n := g.nodes[head]; n != nil && !held(n) {
+			starts = append(starts, n)
+		}
+	}
+	_, edge := walk(starts, held)
+	oldest, _ := g.span(edge)
+	landings, err := g.landings(ctx, oldest)
+	if err != nil {
+		return nil, err
+	}
+	var wanted []queue.SHA
+	for _, l := range landings[:min(len(landings), maxLandedHeads)] {
+		if !g.gone[l.head] {
+			wanted = append(wanted, l.head)
+		}
+	}
+	listed := g.pulls
+	if err := g.load(ctx, wanted); err != nil {
+		return nil, err
+	}
+	g.pulls = listed // the line has not grown
+	for _, head := range wanted {
+		g.gone[head] = g.nodes[head] == nil
+	}
+	return landings, nil
+}
+
+// overlap is a landing, and those of its commits that another head holds too.
+type overlap struct {
+	landing
+	commits []*node
+}
+
+// overlaps lists, newest first, the landings that copied some of a head's commits.
+func (g *graph) overlaps(ctx context.Context, head queue.SHA, lacked []*node) ([]overlap, error) {
+	landings, err := g.loadLandings(ctx, []queue.SHA{head})
+	ours := make(map[*node]bool, len(lacked))
+	for _, n := range lacked {
+		ours[n] = true
+	}
+	var found []overlap
+	for i, l := range landings {
+		landed := g.nodes[l.head]
+		if landed == nil || i >= maxLandedHeads && !ours[landed] {
+			continue
+		}
+		theirs, _ := walk([]*node{landed}, held)
+		if shared := slices.DeleteFunc(theirs, func(n *node) bool { return !ours[n] }); len(shared) > 0 {
+			found = append(found, overlap{l, shared})
+		}
+	}
+	return found, err
+}
