@@ -47,7 +47,7 @@ func fileGuard(rules guard.Rules) assemble.Guard {
 func guardedFiles(rules guard.Rules) assemble.FileSet {
 	set := assemble.FileSet{Paths: rules.Paths()}
 	if rules.Owners {
-		set.Name, set.InHead = guard.OwnersName, guard.AliasesPath
+		set.Name, set.InHead = guard.OwnersName, []string{guard.AliasesPath}
 	}
 	if rules.Setup != nil {
 		set.Folder, set.InFolder = actions.Folder, actions.IsFile
@@ -56,7 +56,8 @@ func guardedFiles(rules guard.Rules) assemble.FileSet {
 }
 
 func guardedChange(v assemble.FileVersions) guard.Change {
-	return guard.Change{Before: guardFiles(v.Before), After: guardFiles(v.After), HeadAliases: v.InHead.Data}
+	aliases := v.InHead[guard.AliasesPath].Data
+	return guard.Change{Before: guardFiles(v.Before), After: guardFiles(v.After), HeadAliases: aliases}
 }
 
 func guardFiles(files map[string]assemble.File) guard.Files {

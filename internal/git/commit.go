@@ -87,19 +87,6 @@ func (r *Repo) ReadCommit(ctx context.Context, sha queue.SHA) (Commit, error) {
 	return c, nil
 }
 
-// Trees gives each commit's tree.
-func (r *Repo) Trees(ctx context.Context, commits ...queue.SHA) ([]queue.SHA, error) {
-	trees := make([]queue.SHA, len(commits))
-	for i, sha := range commits {
-		commit, err := r.ReadCommit(ctx, sha)
-		if err != nil {
-			return nil, err
-		}
-		trees[i] = commit.Tree
-	}
-	return trees, nil
-}
-
 // inUTF8 has git convert the author and the message of a commit that names its encoding.
 func (r *Repo) inUTF8(ctx context.Context, c Commit) (Commit, error) {
 	if known, ok := r.converted[c.SHA]; ok {
@@ -160,11 +147,11 @@ func (r *Repo) Graft(ctx context.Context, tree queue.SHA, parents ...queue.SHA) 
 	return r.write("commit", []byte(r.headers(c)+"\n"))
 }
 
-// Ancestry gives, for each commit that tips reach, its id followed by its parents'.
+// Ancestry gives, for each commit that tips reach, its id, its tree's and its parents'.
 // It leaves out most of what known reach; with skewed dates git lists some of that too.
 func (r *Repo) Ancestry(ctx context.Context, tips, known []queue.SHA) ([][]queue.SHA, error) {
-	revisions := lines("%s", tips) + lines("^%s", known)
-	out, err := r.run(ctx, command{args: []string{"rev-list", "--parents", "--stdin"}, stdin: revisions})
+	args := []string{"rev-list", "--no-commit-header", "--format=%H %T %P", "--stdin"}
+	out, err := r.run(ctx, command{args: args, stdin: lines("%s", tips) + lines("^%s", known)})
 	var rows [][]queue.SHA
 	for line := range strings.Lines(out.stdout) {
 		rows = append(rows, parseIDs(line))

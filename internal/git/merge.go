@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -96,11 +97,12 @@ func (r *Repo) Attributes(ctx context.Context, ours, theirs queue.SHA) (map[stri
 // A bare repository ignores attributes, and git 2.38 cannot be told to read them from a tree. They can only pick
 // among git's built-in merge drivers, since the clone's config defines no other.
 func (r *Repo) checkOutAttributes(ctx context.Context, ours, theirs queue.SHA) (workTree string, err error) {
-	trees, err := r.Trees(ctx, ours, theirs)
-	if err != nil {
+	our, ourErr := r.ReadCommit(ctx, ours)
+	their, theirErr := r.ReadCommit(ctx, theirs)
+	if err := cmp.Or(ourErr, theirErr); err != nil {
 		return "", err
 	}
-	files, err := r.Attributes(ctx, trees[0], trees[1])
+	files, err := r.Attributes(ctx, our.Tree, their.Tree)
 	if err != nil || len(files) == 0 {
 		return "", err
 	}

@@ -119,7 +119,7 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]outcome, 
 		for _, u := range updates {
 			// Only this run knows a new branch's tip, so an earlier attempt must have pushed it. A landing that is
 			// already there could be another run's, and must not count twice.
-			outcomes[u] = report.outcome(u)
+			outcomes[u] = report.outcomes[u.ref()]
 			if outcomes[u] == alreadyThere && everUnanswered && u.from == "" {
 				outcomes[u] = pushed
 			}

@@ -11,38 +11,31 @@ import (
 // pushReport is what git push --porcelain said.
 type pushReport struct {
 	stderr   string
-	flags    map[string]string // by ref
-	stale    map[string]bool   // the lease did not hold
-	rejected map[string]string // the remote's reason
+	outcomes map[string]outcome // by ref
+	rejected map[string]string  // the remote's reason
 }
 
 func readReport(out output) pushReport {
-	r := pushReport{out.stderr, map[string]string{}, map[string]bool{}, map[string]string{}}
+	r := pushReport{out.stderr, map[string]outcome{}, map[string]string{}}
 	for line := range strings.Lines(out.stdout) {
 		fields := strings.SplitN(strings.TrimRight(line, "\r\n"), "\t", 3)
 		if len(fields) < 3 {
 			continue
 		}
 		_, ref, _ := strings.Cut(fields[1], ":")
-		r.flags[ref] = fields[0]
-		r.stale[ref] = fields[2] == "[rejected] (stale info)"
+		switch flag := fields[0]; {
+		case flag == "=":
+			r.outcomes[ref] = alreadyThere
+		case flag != "" && flag != "!":
+			r.outcomes[ref] = pushed
+		case fields[2] == "[rejected] (stale info)": // the lease did not hold
+			r.outcomes[ref] = elsewhere
+		}
 		if reason, ok := strings.CutPrefix(fields[2], "[remote rejected]"); ok {
 			r.rejected[ref] = strings.TrimSuffix(strings.TrimPrefix(reason, " ("), ")")
 		}
 	}
 	return r
-}
-
-func (r pushReport) outcome(u update) outcome {
-	switch flag := r.flags[u.ref()]; {
-	case flag == "=":
-		return alreadyThere
-	case flag != "" && flag != "!":
-		return pushed
-	case r.stale[u.ref()]:
-		return elsewhere
-	}
-	return undecided
 }
 
 // forbidden is the rejection of a token that may not push at all.

@@ -30,7 +30,7 @@ type Repo struct {
 	options Options
 	dir     string
 	env     []string
-	signer  ssh.Signer
+	signer  ssh.AlgorithmSigner
 
 	reader     *reader
 	compressor *zlib.Writer        // reused, since a new one allocates about a megabyte

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-func parseSigningKey(key []byte) (ssh.Signer, error) {
+func parseSigningKey(key []byte) (ssh.AlgorithmSigner, error) {
 	signer, err := ssh.ParsePrivateKey(bytes.TrimSpace(bytes.TrimPrefix(key, []byte("\ufeff"))))
 	var locked *ssh.PassphraseMissingError
 	switch {
@@ -21,27 +21,21 @@ func parseSigningKey(key []byte) (ssh.Signer, error) {
 	case err != nil:
 		return nil, fmt.Errorf("the signing key is not an SSH private key: %w", err)
 	}
-	// OpenSSH refuses RSA's default, SHA-1, in these signatures.
-	if rsa, ok := signer.(ssh.AlgorithmSigner); ok && signer.PublicKey().Type() == ssh.KeyAlgoRSA {
-		return ssh.NewSignerWithAlgorithms(rsa, []string{ssh.KeyAlgoRSASHA512})
-	}
-	return signer, nil
+	return signer.(ssh.AlgorithmSigner), nil // as every parsed key is
 }
 
 // sign makes the signature that ssh-keygen -Y sign would (OpenSSH's PROTOCOL.sshsig), but in memory:
 // the key reaches no file and no other process.
-func sign(signer ssh.Signer, payload string) (string, error) {
+func sign(signer ssh.AlgorithmSigner, payload string) (string, error) {
 	const magic, namespace, hash = "SSHSIG", "git", "sha512"
 	digest := sha512.Sum512([]byte(payload))
 	fields := struct{ Namespace, Reserved, Hash, Digest string }{namespace, "", hash, string(digest[:])}
 	signed := append([]byte(magic), ssh.Marshal(fields)...)
-	var signature *ssh.Signature
-	var err error
-	if multi, ok := signer.(ssh.MultiAlgorithmSigner); ok {
-		signature, err = multi.SignWithAlgorithm(rand.Reader, signed, multi.Algorithms()[0])
-	} else {
-		signature, err = signer.Sign(rand.Reader, signed)
+	algorithm := signer.PublicKey().Type()
+	if algorithm == ssh.KeyAlgoRSA { // which means SHA-1, and OpenSSH refuses that in these signatures
+		algorithm = ssh.KeyAlgoRSASHA512
 	}
+	signature, err := signer.SignWithAlgorithm(rand.Reader, signed, algorithm)
 	if err != nil {
 		return "", err
 	}

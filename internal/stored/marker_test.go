@@ -36,18 +36,18 @@ func TestVersionOne(t *testing.T) {
 	}
 }
 
-func TestWhatIsNoMark(t *testing.T) {
+func TestWhatIsNoMarker(t *testing.T) {
 	for _, body := range []string{"", "> <!-- submit-queue=1&kind=standing -->", "<!-- submit-queue=2&kind=standing -->", "<!-- submit-queue=1&kind=standing"} {
 		if got, ok := stored.ReadCommentMarker(body); ok {
 			t.Errorf("%q was read as %+v", body, got)
 		}
 	}
 	if got := stored.MarkerOf(queue.PullRequest{Number: 13, Signals: status("submit-queue", "#submit-queue=1&pr=12&state=ejected")}); got.State != "" {
-		t.Errorf("another pull request's mark was read as %+v", got)
+		t.Errorf("another pull request's marker was read as %+v", got)
 	}
 }
 
-func TestARefusalBacksOffUpToItsBound(t *testing.T) {
+func TestABackoffGrowsUpToItsBound(t *testing.T) {
 	var r stored.Backoff
 	now := time.Unix(1e9, 0)
 	for i := range 100 {

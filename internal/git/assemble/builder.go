@@ -194,7 +194,7 @@ func emptyCommit(parent git.Commit, message string, at time.Time) git.Commit {
 func (b *Builder) write(c git.Commit) (git.Commit, error) {
 	var err error
 	if c.SHA, err = b.repo.WriteCommit(c); err == nil {
-		b.graph.link(c.SHA, c.Parents)
+		b.graph.link(c.SHA, c.Tree, c.Parents)
 	}
 	return c, err
 }

@@ -33,10 +33,7 @@ func (b *Builder) cherryPick(ctx context.Context, onto, head, landedAs queue.SHA
 	if _, err := b.prefetch(ctx, []queue.SHA{onto}, []change{{landed.to, commits, edge}}, true); err != nil {
 		return "", err
 	}
-	target, err := b.tree(ctx, onto)
-	if err != nil {
-		return "", err
-	}
+	target := b.graph.tree(onto)
 	picked, err := b.pick(ctx, target, landed.from, landed.to)
 	first := landed.sources[0]
 	message = cmp.Or(text.CommitText(message), text.CommitText(first.Message))

@@ -11,8 +11,8 @@ import (
 
 // node is a commit in the graph.
 type node struct {
-	sha     queue.SHA
-	parents []*node
+	sha, tree queue.SHA
+	parents   []*node
 	// entry is the place on the line, counted from 1, of the commit that brought this one in; 0 if none did.
 	entry int
 
@@ -49,7 +49,7 @@ func (g *graph) load(ctx context.Context, commits []queue.SHA) error {
 		return err
 	}
 	for _, row := range rows {
-		g.link(row[0], row[1:])
+		g.link(row[0], row[1], row[2:])
 	}
 	g.tips = append(g.tips, commits...)
 	g.pulls = nil
@@ -78,9 +78,9 @@ func (g *graph) open(ctx context.Context, bases, heads []queue.SHA) ([]landing, 
 	return g.loadLandings(ctx, heads)
 }
 
-func (g *graph) link(sha queue.SHA, parents []queue.SHA) {
+func (g *graph) link(sha, tree queue.SHA, parents []queue.SHA) {
 	n := g.node(sha)
-	n.parents = make([]*node, len(parents))
+	n.tree, n.parents = tree, make([]*node, len(parents))
 	for i, parent := range parents {
 		n.parents[i] = g.node(parent)
 	}
@@ -91,6 +91,17 @@ func (g *graph) node(sha queue.SHA) *node {
 		g.nodes[sha] = &node{sha: sha}
 	}
 	return g.nodes[sha]
+}
+
+// tree gives the tree of a loaded commit.
+func (g *graph) tree(commit queue.SHA) queue.SHA { return g.nodes[commit].tree }
+
+func (g *graph) trees(commits ...queue.SHA) []queue.SHA {
+	trees := make([]queue.SHA, len(commits))
+	for i, commit := range commits {
+		trees[i] = g.tree(commit)
+	}
+	return trees
 }
 
 func (g *graph) onLine(n *node) bool { return n.entry > 0 && g.line[n.entry-1] == n }

@@ -24,13 +24,12 @@ type FileSet struct {
 	Name     string // selects whatever has this name, in any folder
 	Folder   string
 	InFolder func(name string) bool // selects among what Folder holds
-	InHead   string                 // a path to read in the pull request's own head
+	InHead   []string               // paths to read in the pull request's own head
 }
 
 // FileVersions are the files of a FileSet before and after a merge, by path.
 type FileVersions struct {
-	Before, After map[string]File
-	InHead        File
+	Before, After, InHead map[string]File
 }
 
 // File is what a tree holds at one path, with up to git.MaxText bytes of a file or a link.
@@ -79,39 +78,29 @@ func blockIfTooLarge(err error) error {
 
 // touches reports whether a change alters a watched file, or takes one out of the watched folder. It reads only trees.
 func (b *Builder) touches(ctx context.Context, set FileSet, before, after queue.SHA) (bool, error) {
-	was, wasErr := b.find(ctx, set, before, after)
-	is, isErr := b.find(ctx, set, after, before)
+	was, wasErr := b.find(ctx, FileSet{Paths: set.Paths, Name: set.Name}, before, after)
+	is, isErr := b.find(ctx, FileSet{Paths: set.Paths, Name: set.Name}, after, before)
 	if err := errors.Join(wasErr, isErr); err != nil || !maps.Equal(was, is) {
 		return true, err
 	}
-	err := errors.Join(b.addFolder(ctx, was, set, before), b.addFolder(ctx, is, set, after))
-	for path, entry := range was {
-		if entry.IsFile() && !is[path].IsFile() {
-			return true, err
-		}
-	}
-	return false, err
+	was, wasErr = b.find(ctx, FileSet{Folder: set.Folder, InFolder: set.InFolder}, before, "")
+	is, isErr = b.find(ctx, FileSet{Folder: set.Folder, InFolder: set.InFolder}, after, "")
+	maps.DeleteFunc(was, func(path string, entry git.Entry) bool { return !entry.IsFile() || is[path].IsFile() })
+	return len(was) > 0, errors.Join(wasErr, isErr)
 }
 
 func (b *Builder) readVersions(ctx context.Context, set FileSet, before, after, head queue.SHA) (FileVersions, error) {
-	headTree, err := b.tree(ctx, head)
-	var own entries
-	if set.InHead != "" && err == nil {
-		own, err = b.find(ctx, FileSet{Paths: []string{set.InHead}}, headTree, "")
-	}
 	was, wasErr := b.find(ctx, set, before, "")
 	is, isErr := b.find(ctx, set, after, "")
-	if err = errors.Join(err, wasErr, isErr); err == nil {
-		err = errors.Join(b.addFolder(ctx, was, set, before), b.addFolder(ctx, is, set, after))
-	}
-	if err != nil {
+	own, ownErr := b.find(ctx, FileSet{Paths: set.InHead}, b.graph.tree(head), "")
+	if err := errors.Join(wasErr, isErr, ownErr); err != nil {
 		return FileVersions{}, err
 	}
 	files, err := b.readAll(ctx, was, is, own)
-	return FileVersions{Before: files[0], After: files[1], InHead: files[2][set.InHead]}, err
+	return FileVersions{Before: files[0], After: files[1], InHead: files[2]}, err
 }
 
-// find looks up a set's Paths and Name in a tree. It does not look for the Name in folders that other has unchanged.
+// find looks a set up in a tree. It does not look for the Name in folders that other has unchanged.
 func (b *Builder) find(ctx context.Context, set FileSet, tree, other queue.SHA) (found entries, err error) {
 	found = entries{}
 	if set.Name != "" {
@@ -124,20 +113,16 @@ func (b *Builder) find(ctx context.Context, set FileSet, tree, other queue.SHA) 
 			return nil, err
 		}
 	}
-	return found, nil
-}
-
-func (b *Builder) addFolder(ctx context.Context, to entries, set FileSet, tree queue.SHA) error {
 	if set.Folder == "" {
-		return nil
+		return found, nil
 	}
 	inside, err := b.repo.List(ctx, tree, set.Folder)
 	for name, entry := range inside {
 		if set.InFolder(name) {
-			to[set.Folder+"/"+name] = entry
+			found[set.Folder+"/"+name] = entry
 		}
 	}
-	return err
+	return found, err
 }
 
 // readAll reads groups of entries with one fetch.

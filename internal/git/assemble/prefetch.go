@@ -38,13 +38,10 @@ type change struct {
 }
 
 func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []change, toPush bool) (touched, error) {
-	commits := slices.Clone(bases)
+	g := b.graph
+	trees := g.trees(bases...)
 	for _, c := range changes {
-		commits = slices.Concat(commits, shas(c.commits), shas(c.edge))
-	}
-	trees, err := b.repo.Trees(ctx, commits...)
-	if err != nil {
-		return nil, err
+		trees = slices.Concat(trees, g.trees(shas(c.commits)...), g.trees(shas(c.edge)...))
 	}
 	if err := b.repo.FetchObjects(ctx, trees); err != nil {
 		return nil, err
@@ -56,11 +53,7 @@ func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []cha
 	for _, c := range changes {
 		paths[c.head] = map[string]bool{}
 		for _, n := range c.commits {
-			trees, err := b.repo.Trees(ctx, append([]queue.SHA{n.sha}, shas(n.parents)...)...)
-			if err != nil {
-				return nil, err
-			}
-			changed, err := b.repo.Changes(ctx, trees[0], trees[1:])
+			changed, err := b.repo.Changes(ctx, n.tree, g.trees(shas(n.parents)...))
 			if err != nil {
 				return nil, err
 			}
@@ -72,23 +65,22 @@ func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []cha
 				}
 			}
 		}
-		sides := slices.Concat(bases, shas(c.edge), []queue.SHA{c.head})
-		if err := b.noteVersions(ctx, files, sides, paths[c.head]); err != nil {
-			return nil, err
+		for _, side := range slices.Concat(bases, shas(c.edge), []queue.SHA{c.head}) {
+			for path := range paths[c.head] {
+				entry, err := b.repo.Lookup(ctx, g.tree(side), path)
+				if err != nil {
+					return nil, err
+				}
+				files.note(path, entry)
+			}
 		}
-	}
-	for _, c := range changes {
-		head, err := b.tree(ctx, c.head)
-		if err != nil {
-			return nil, err
-		}
-		found, err := b.repo.Attributes(ctx, trees[0], head)
+		attributes, err := b.repo.Attributes(ctx, trees[0], g.tree(c.head))
 		if err != nil && !errors.Is(err, git.ErrTooLarge) { // the merge will say so
 			return nil, err
 		}
-		wanted = append(wanted, git.IDs(found)...)
+		wanted = append(wanted, git.IDs(attributes)...)
 	}
-	return paths, b.repo.FetchObjects(ctx, slices.Concat(wanted, files.contested()))
+	return paths, b.repo.FetchObjects(ctx, append(wanted, files.contested()...))
 }
 
 // versions holds what has stood at each path, nothing included.
@@ -111,23 +103,6 @@ func (v versions) contested() []queue.SHA {
 		}
 	}
 	return blobs
-}
-
-func (b *Builder) noteVersions(ctx context.Context, v versions, commits []queue.SHA, paths map[string]bool) error {
-	trees, err := b.repo.Trees(ctx, commits...)
-	if err != nil {
-		return err
-	}
-	for _, tree := range trees {
-		for path := range paths {
-			entry, err := b.repo.Lookup(ctx, tree, path)
-			if err != nil {
-				return err
-			}
-			v.note(path, entry)
-		}
-	}
-	return nil
 }
 
 func shas(nodes []*node) []queue.SHA {

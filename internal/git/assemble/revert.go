@@ -37,16 +37,12 @@ func (g gap) none() bool { return len(g.missing)+len(g.rewritten) == 0 }
 
 // gap merges a landed head into a later commit as if it had not landed, and only the heads in landed had.
 func (b *Builder) gap(ctx context.Context, l landing, at *node, landed ...queue.SHA) (gap, error) {
-	tree, err := b.tree(ctx, at.sha)
-	if err != nil {
-		return gap{}, err
-	}
-	ours, err := b.repo.Graft(ctx, tree, append([]queue.SHA{l.commit.parents[0].sha}, landed...)...)
+	ours, err := b.repo.Graft(ctx, at.tree, append([]queue.SHA{l.commit.parents[0].sha}, landed...)...)
 	if err != nil {
 		return gap{}, err
 	}
 	merged, err := b.merge(ctx, ours, l.head)
-	if err != nil || merged.Tree == tree {
+	if err != nil || merged.Tree == at.tree {
 		return gap{}, err
 	}
 	// Where git will not merge, or the paths are too many to list, nothing shows that the change is there.
@@ -54,7 +50,7 @@ func (b *Builder) gap(ctx context.Context, l landing, at *node, landed ...queue.
 	if merged.Refused != "" {
 		return everything, nil
 	}
-	paths, err := b.repo.Paths(ctx, cmp.Or(merged.Tree, merged.Partial), []queue.SHA{tree})
+	paths, err := b.repo.Paths(ctx, cmp.Or(merged.Tree, merged.Partial), []queue.SHA{at.tree})
 	if errors.Is(err, git.ErrTooLarge) {
 		return everything, nil
 	}
@@ -150,11 +146,8 @@ func (b *Builder) traces(ctx context.Context, l landing, since []*node, below []
 	if err != nil || len(bases) == 0 {
 		return nil, err
 	}
-	trees, err := b.repo.Trees(ctx, append([]queue.SHA{bases[0], l.head}, shas(since)...)...)
-	if err == nil {
-		err = b.repo.FetchObjects(ctx, trees)
-	}
-	if err != nil {
+	trees := append(b.graph.trees(bases[0], l.head), b.graph.trees(shas(since)...)...)
+	if err := b.repo.FetchObjects(ctx, trees); err != nil {
 		return nil, err
 	}
 	paths, err := b.repo.Paths(ctx, trees[1], trees[:1])

@@ -71,10 +71,8 @@ func (b *Builder) mergedTree(
 			return "", err
 		}
 	}
-	var merged git.Merged
-	if slices.Contains(shas(f.edge), onto.SHA) { // a fast-forward
-		merged.Tree, err = b.tree(ctx, head)
-	} else {
+	merged := git.Merged{Tree: b.graph.tree(head)}
+	if fastForward := slices.Contains(shas(f.edge), onto.SHA); !fastForward {
 		merged, err = b.merge(ctx, ours, head)
 	}
 	if err = cmp.Or(err, checkMerged(merged, onto.Tree)); err != nil || !o.RecordTrees || ours == onto.SHA {
@@ -152,12 +150,8 @@ func (b *Builder) replay(ctx context.Context, tree, want queue.SHA, commits []gi
 
 // pick applies to a tree the change from one commit to a descendant of it.
 func (b *Builder) pick(ctx context.Context, tree, from, to queue.SHA) (git.Merged, error) {
-	trees, err := b.repo.Trees(ctx, from, to)
-	if err != nil {
-		return git.Merged{}, err
-	}
-	if trees[0] == tree {
-		return git.Merged{Tree: trees[1]}, nil
+	if b.graph.tree(from) == tree {
+		return git.Merged{Tree: b.graph.tree(to)}, nil
 	}
 	// Before 2.40, git cannot be told which merge base to use.
 	ours, err := b.repo.Graft(ctx, tree, from)
@@ -169,9 +163,4 @@ func (b *Builder) pick(ctx context.Context, tree, from, to queue.SHA) (git.Merge
 
 func (b *Builder) merge(ctx context.Context, ours, theirs queue.SHA) (git.Merged, error) {
 	return cached(ctx, b.merges, b.repo.Merge, ours, theirs)
-}
-
-func (b *Builder) tree(ctx context.Context, commit queue.SHA) (queue.SHA, error) {
-	c, err := b.repo.ReadCommit(ctx, commit)
-	return c.Tree, err
 }

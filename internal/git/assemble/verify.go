@@ -76,11 +76,7 @@ func (b *Builder) VerifyTrees(
 	if obstacle != nil {
 		return nil, obstructed(obstacle)
 	}
-	tested, err := b.tree(ctx, tip)
-	if err != nil {
-		return nil, err
-	}
-	if want := trees[len(trees)-1]; tested != want {
+	if tested, want := b.graph.tree(tip), trees[len(trees)-1]; tested != want {
 		return nil, fmt.Errorf("%w: its tree is %s, not %s", ErrForged, tested, want)
 	}
 	return trees, nil

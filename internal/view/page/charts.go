@@ -1,6 +1,7 @@
 package page
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -59,10 +60,7 @@ func batchSizes(landings []stats.Landing) chart {
 }
 
 func newChart(title string, labels []string, values []float64, show func(float64) string) chart {
-	c, top := chart{Title: title}, 0.0
-	for _, v := range values {
-		top = max(top, v)
-	}
+	c, top := chart{Title: title}, slices.Max(append([]float64{0}, values...))
 	if top == 0 {
 		return c
 	}

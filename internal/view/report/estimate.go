@@ -53,7 +53,7 @@ func estimate(base queue.BaseQueue, run time.Duration, now time.Time) map[queue.
 	for _, t := range base.Trials {
 		end := now
 		if t.State == queue.Running {
-			end = latest(now, t.Started.Add(run))
+			end = slices.MaxFunc([]time.Time{now, t.Started.Add(run)}, time.Time.Compare)
 			slots[earliest(slots)] = end
 		}
 		if !t.Landable || !slices.Equal(t.Pending(), longest[:len(t.Pending())]) {
@@ -90,11 +90,4 @@ func estimate(base queue.BaseQueue, run time.Duration, now time.Time) map[queue.
 
 func earliest(times []time.Time) int {
 	return slices.IndexFunc(times, slices.MinFunc(times, time.Time.Compare).Equal)
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
