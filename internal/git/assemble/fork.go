@@ -9,9 +9,8 @@ import (
 
 // fork relates a head to the line. A "copy" of a commit is a squash or a rebase that holds its change.
 type fork struct {
-	lacked  []*node  // its commits that the line lacks, parents first
-	edge    []*node  // where those join the line's history; none if the two are unrelated
-	own     []*node  // those of lacked of which the line holds no copy
+	edge    []*node  // where its commits join the line's history; none if the two are unrelated
+	own     []*node  // its commits, parents first, of which the line holds neither the original nor a copy
 	undone  []*node  // those of own whose copy was undone, and that a merge would bring back
 	removed []string // files that its landed commits added, and that have left the base while the rest stayed
 	// copied are the landed heads that share commits with it, and whose change is still there. A plain merge would
@@ -27,14 +26,14 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA) (fork, error) {
 	if held(tip) {
 		return fork{edge: []*node{tip}, landedAs: g.line[tip.entry-1]}, nil
 	}
-	var f fork
-	f.lacked, f.edge = walk([]*node{tip}, held)
-	overlaps, err := g.overlaps(ctx, head, f.lacked)
+	lacked, edge := walk([]*node{tip}, held)
+	f := fork{edge: edge}
+	overlaps, err := g.overlaps(ctx, head, lacked)
 	if err != nil {
 		return fork{}, err
 	}
 	oldest, newest := g.span(f.edge)
-	rebased, err := g.rebased(ctx, f.lacked, oldest)
+	rebased, err := g.rebased(ctx, lacked, oldest)
 	if err != nil {
 		return fork{}, err
 	}
@@ -44,13 +43,13 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA) (fork, error) {
 
 	copied, undone, judged := map[*node]bool{}, map[*node]bool{}, map[*node]bool{}
 	judge := func(o overlap, older []overlap) (copyState, error) {
-		// A head that has since merged the copy from the base needs no help, and brings what it held then.
+		// A head that has since merged the copy from the base needs no extra ancestor, and brings what it held then.
 		at, merged := len(g.line), o.commit.entry <= newest
 		if merged {
 			at = newest
 		}
 		state, removed, err := b.copyState(ctx, o.landing, older, at)
-		// Asking for the very same head again is asking for all of it.
+		// Whoever queues the very same head after a revert wants its removed files back too.
 		if again := o.head == head && state == reverted; !merged && !again {
 			f.removed = append(f.removed, removed...)
 		}
@@ -86,7 +85,7 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA) (fork, error) {
 			}
 		}
 	}
-	f.own = slices.DeleteFunc(slices.Clone(f.lacked), func(n *node) bool { return copied[n] })
+	f.own = slices.DeleteFunc(slices.Clone(lacked), func(n *node) bool { return copied[n] })
 	f.undone = slices.DeleteFunc(slices.Clone(f.own), func(n *node) bool { return !undone[n] })
 	return f, nil
 }
