@@ -15,7 +15,7 @@ import (
 	"github.com/sethvargo/go-githubactions"
 	"github.com/spf13/cobra"
 
-	"github.com/submitqueue/submit-queue/internal/engine"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
@@ -45,7 +45,7 @@ func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return exitOK
-	case errors.As(err, new(badUsage)), errors.As(err, new(engine.ConfigError)):
+	case errors.As(err, new(badUsage)), errors.As(err, new(decide.ConfigError)):
 		return exitUsage
 	}
 	return exitFailed

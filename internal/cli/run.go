@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -47,7 +48,7 @@ func (f *configFlags) load(data []byte) (*config.File, error) {
 		}
 		name = f.file
 	}
-	file, err := engine.ParseConfig(name, data)
+	file, err := decide.ParseConfig(name, data)
 	for key, value := range f.overrides {
 		if err == nil {
 			err = file.Override(key, *value)

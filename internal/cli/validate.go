@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/engine"
+	"github.com/submitqueue/submit-queue/internal/decide"
 )
 
 func init() { register(newValidateCommand) }
@@ -44,6 +44,6 @@ func validateFile(path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = engine.ParseConfig(path, data)
+	_, err = decide.ParseConfig(path, data)
 	return err
 }

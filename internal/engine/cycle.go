@@ -3,84 +3,83 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
-	"time"
+	"fmt"
 
-	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// cycle is one pass over everything. Reads lag writes on GitHub, so each write is applied to the
-// cycle's own picture instead of being read back.
-type cycle struct {
-	*run
-	began        time.Time
-	pointsBefore int
-	overview     github.Overview
-	config       *config.File
-	pulls        map[queue.Number]*queue.PullRequest
-	owedRefs     map[queue.Ref]queue.SHA
-	writers      map[queue.Login]bool
-	admins       map[queue.Login]bool
-	labels       []queue.Label // the repository's, once a command has needed them
-	chores       int           // writes for the Kubernetes workflow, so far
-	picks        int           // cherry-picks built, so far
-	lookups      int           // of arrivals, so far
-	deferred     []gate.Input  // whose arrivals are looked up while the run waits
-	lanes        []*lane
-	due          time.Time // when something that is not a trial will need another cycle
+// runner drives one run.
+type runner struct {
+	options Options
+	gh      *github.Client
+	reader  *reader
+	apply   applyFunc
+	log     *logger
+	view    queue.View // as the last cycle left it
 }
 
-func (r *run) cycle(ctx context.Context) (*cycle, error) {
-	c := &cycle{run: r, pointsBefore: r.gh.Points(), writers: map[queue.Login]bool{}, admins: map[queue.Login]bool{}}
-	if err := c.observe(ctx); err != nil {
+// cycle reads everything, and then does all that can be done for each base. One base's error holds up no other.
+func (r *runner) cycle(ctx context.Context) (*decide.Cycle, error) {
+	points := r.gh.Points()
+	bases, began, err := r.reader.observe(ctx)
+	if err != nil {
 		return nil, err
 	}
-	// One base's trouble must not hold up the others.
-	var errs []error
-	view := queue.View{Repository: r.gh.Repository(), URL: r.gh.URL()}
-	for _, l := range c.lanes {
-		err := l.serve(ctx)
-		l.failed = errors.As(err, new(setupError)) || queue.Refused(err)
-		view.Bases = append(view.Bases, l.shown())
-		if errs = append(errs, err); ctx.Err() != nil || errors.As(err, new(*queue.RateLimit)) {
+	c := &decide.Cycle{Began: began}
+	r.view = queue.View{Repository: r.gh.Repository(), URL: r.gh.URL()}
+	var errs error
+	for _, facts := range bases {
+		state, err := r.settle(ctx, c, facts, decide.Next)
+		if err != nil {
+			facts.Failed, errs = decide.Lasting(err), errors.Join(errs, err)
+			state = decide.Judge(facts)
+		}
+		facts.Repo.OwedWrites += state.OwedWrites()
+		c.Bases, r.view.Bases = append(c.Bases, state), append(r.view.Bases, state.View())
+		if ctx.Err() != nil || errors.As(err, new(*queue.RateLimit)) {
 			break
 		}
 	}
-	view.Now = r.gh.Now()
-	r.result.View = view
+	r.view.Now = r.gh.Now()
 	// The dashboard must not stay green over a fault that will come back in every run.
-	if errors.Join(errs...) == nil || len(view.Bases) == len(c.lanes) && slices.ContainsFunc(c.lanes, func(l *lane) bool { return l.failed }) {
-		errs = append(errs, c.keepDashboard(ctx, view))
+	complete := len(c.Bases) == len(bases) && (errs == nil || decide.Lasting(errs))
+	if complete && bases[0].KeepsDashboard() && !r.options.DryRun {
+		_, err = r.settle(ctx, c, bases[0], func(s *decide.State) decide.Step { return decide.Dashboard(s, r.view) })
 	}
-	return c, errors.Join(errs...)
+	c.Ended, c.Points = r.gh.Now(), r.gh.Points()-points
+	return c, errors.Join(errs, err)
 }
 
-// serve does all that can be done for one base. What moves the queue comes before what only informs.
-func (l *lane) serve(ctx context.Context) error {
-	if l.DryRun {
-		for _, pr := range l.members() {
-			l.realLabels[pr.Number] = slices.Clone(pr.Labels)
+// settle applies steps until there is none.
+func (r *runner) settle(
+	ctx context.Context, c *decide.Cycle, facts *decide.Facts, next func(*decide.State) decide.Step,
+) (*decide.State, error) {
+	for range facts.MaxSteps() {
+		facts.Repo.Quota = r.quota()
+		state := decide.Judge(facts)
+		step := next(state)
+		if len(step.Effects) == 0 {
+			c.Wake = decide.Earliest(c.Wake, step.Wake)
+			return state, nil
+		}
+		for _, effect := range step.Effects {
+			result := r.apply(ctx, state, effect)
+			entries, err := facts.After(result)
+			r.log.add(entries...)
+			if err != nil {
+				return nil, err
+			}
+			if result.Err != nil { // the rest of the step counted on this effect
+				break
+			}
 		}
 	}
-	l.judge()
-	for _, step := range []func(context.Context) error{l.obey, l.converse, l.settle, l.tidy, l.announce, l.mirror, l.cherryPick} {
-		if err := step(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
+	return nil, fmt.Errorf("the plan for %s does not settle", facts.Base)
 }
 
-func (c *cycle) self() queue.Login { return c.overview.Viewer }
-
-// dispatches reports whether the token is GITHUB_TOKEN, whose pushes start no workflow.
-func (c *cycle) dispatches() bool { return c.self().Is(queue.ActionsBot) }
-
-func (c *cycle) wakeAt(t time.Time) {
-	if c.due.IsZero() || t.Before(c.due) {
-		c.due = t
-	}
+func (r *runner) quota() decide.Quota {
+	pace := r.gh.Pace()
+	return decide.Quota{At: r.gh.Now(), LastHour: pace.LastHour(), Room: pace.Room()}
 }

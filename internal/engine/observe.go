@@ -3,203 +3,170 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/config"
-	"github.com/submitqueue/submit-queue/internal/decide/checks"
-	"github.com/submitqueue/submit-queue/internal/decide/command"
-	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-// observe reads everything, for every base, before anything is written.
-func (c *cycle) observe(ctx context.Context) (err error) {
-	if c.overview, err = c.gh.Overview(ctx, config.Path, stored.BranchPrefix); err != nil {
+// reader turns what GitHub says into facts. Its caches only save requests: a fresh run comes to the same answers.
+type reader struct {
+	options Options
+	gh      *github.Client
+	clone   *clone
+	log     *logger
+	run     *decide.Run
+
+	recalled  bool // the writes of earlier runs have been counted
+	rules     map[queue.Branch]cachedRules
+	changes   changeCache
+	apps      map[queue.Login]int64
+	workflows map[queue.SHA]actions.Set
+	replaced  map[string][]queue.Signal // by statusesKey
+}
+
+func newReader(o Options, clone *clone, log *logger, run *decide.Run) *reader {
+	return &reader{options: o, gh: o.GitHub, clone: clone, log: log, run: run, rules: map[queue.Branch]cachedRules{},
+		changes: changeCache{}, apps: map[queue.Login]int64{}, workflows: map[queue.SHA]actions.Set{},
+		replaced: map[string][]queue.Signal{}}
+}
+
+// observe reads everything, for every base, before anything is written. It also says when it began.
+func (r *reader) observe(ctx context.Context) (readable []*decide.Facts, began time.Time, err error) {
+	overview, err := r.gh.Overview(ctx, config.Path, stored.BranchPrefix)
+	if err != nil {
+		return nil, began, err
+	}
+	began = r.gh.Now()
+	repo := &decide.Repo{URL: r.gh.URL(), Self: overview.Viewer, DefaultBranch: overview.DefaultBranch,
+		Recent: overview.Recent, Writers: map[queue.Login]bool{}, Admins: map[queue.Login]bool{}}
+	if repo.Config, err = r.options.Config(overview.Config); err != nil {
+		return nil, began, decide.ConfigError{Err: err}
+	}
+	if err := r.owedRefs(ctx, repo, overview.Branches); err != nil {
+		return nil, began, err
+	}
+	branches := decide.ReadBranches(overview.Branches, began)
+	if err := r.pulls(ctx, repo, branches, began); err != nil {
+		return nil, began, err
+	}
+	bases := decide.Bases(r.run, repo, branches, began)
+	if err := r.writers(ctx, bases...); err != nil {
+		return nil, began, err
+	}
+	for i, f := range bases {
+		switch err := r.base(ctx, f, overview.DefaultTip); {
+		case err == nil:
+			f.Now, readable = r.gh.Now(), append(readable, f)
+		case i > 0 && decide.Lasting(err): // anyone can open a pull request for another base
+			r.log.add(queue.Fault(err))
+		default:
+			return nil, began, err
+		}
+	}
+	return readable, began, nil
+}
+
+// owedRefs adds to the branches those trials that may owe a dispatch, and whose branch someone has deleted or moved.
+func (r *reader) owedRefs(ctx context.Context, repo *decide.Repo, tips map[queue.Branch]queue.Commit) (err error) {
+	if r.run.Looking || !repo.Any(func(s config.Settings) bool { return len(s.AfterMerge) > 0 }) {
+		return nil
+	}
+	if repo.OwedRefs, err = r.gh.Refs(ctx, stored.OwedPrefix); err != nil {
 		return err
 	}
-	c.began = c.gh.Now()
-	if c.config, err = c.Config(c.overview.Config); err != nil {
-		return ConfigError{err}
+	lost := maps.Clone(repo.OwedRefs)
+	maps.DeleteFunc(lost, func(ref queue.Ref, tip queue.SHA) bool { return tips[stored.OwedBranch(ref)].SHA == tip })
+	commits, err := r.gh.Commits(ctx, slices.Collect(maps.Values(lost)))
+	for ref, tip := range lost {
+		if commit, found := commits[tip]; found {
+			tips[stored.OwedBranch(ref)] = commit
+		}
 	}
-	if err := c.recallOwed(ctx); err != nil {
-		return err
-	}
-	branches := readBranches(c.overview.Branches)
-	selection, err := c.selection(ctx, branches)
+	return err
+}
+
+func (r *reader) pulls(ctx context.Context, repo *decide.Repo, branches []*decide.Branch, now time.Time) error {
+	comments, err := r.gh.RecentComments(ctx, decide.CommandsSince(now))
 	if err != nil {
 		return err
 	}
-	if c.pulls, err = c.gh.Pulls(ctx, selection); err != nil {
+	owingPicks, err := r.owingPicks(ctx, repo)
+	if err != nil {
 		return err
 	}
-	if err := c.learnAssignments(ctx); err != nil {
+	selection := repo.Select(branches, comments, now)
+	selection.Numbers = slices.Concat(r.run.Hints, selection.Numbers, owingPicks)
+	if repo.Pulls, err = r.gh.Pulls(ctx, selection); err != nil {
 		return err
 	}
-	c.recallLabelling()
-	c.recallWrites()
-	c.layLanes(branches)
-	if err := c.learnWriters(ctx, c.lanes...); err != nil {
+	if !r.recalled {
+		r.gh.Pace().Recall(repo.EarlierWrites(now))
+		r.recalled = true
+	}
+	assignments, err := r.gh.Assignments(ctx, repo.NeedAssignments(now))
+	for n, assignment := range assignments {
+		repo.Pulls[n].Assignment = assignment
+	}
+	return err
+}
+
+func (r *reader) base(ctx context.Context, f *decide.Facts, defaultTip queue.SHA) error {
+	if !f.Served {
+		return nil
+	}
+	if f.Idle() {
+		f.SetLine([]queue.Commit{{SHA: defaultTip}})
+		if !f.RequiresNothing() {
+			return nil
+		}
+		return r.baseRules(ctx, f, queue.Rules{})
+	}
+	base, err := r.gh.Base(ctx, f.Base, f.Settings.PauseLabel)
+	switch {
+	case err != nil:
+		return err
+	case len(base.Line) == 0 && f.Base == r.run.Base:
+		return decide.ConfigError{Err: fmt.Errorf("%s has no branch %q", r.gh.Repository(), f.Base)}
+	case len(base.Line) == 0:
+		f.Served = false
+		return nil
+	}
+	f.Pause = base.Pause
+	f.SetLine(base.Line)
+	if err := r.baseRules(ctx, f, base.Rules); err != nil {
 		return err
 	}
-	var readable []*lane
-	for i, l := range c.lanes {
-		switch err := l.observe(ctx); {
-		case err == nil:
-			readable = append(readable, l)
-		case i > 0 && (errors.As(err, new(ConfigError)) || queue.Refused(err)):
-			c.fault(err) // anyone can open a pull request for another base, which must not stop the first
-		default:
+	for _, read := range []func(context.Context, *decide.Facts) error{r.tips, r.changedFiles, r.allHeads, r.pushes} {
+		if err := read(ctx, f); err != nil {
 			return err
 		}
 	}
-	c.lanes = readable
 	return nil
 }
 
-// selection names the pull requests that matter: those labelled, commanded, in a trial, or last told
-// something that may no longer be true.
-func (c *cycle) selection(ctx context.Context, branches []*branch) (github.Selection, error) {
-	s := c.numbered(c.Hints)
-	for _, settings := range c.config.All() {
-		if !settings.Labels[0].In(s.Labels) {
-			s.Labels = append(s.Labels, settings.Labels[0])
-		}
+// reread observes a trial's members again, just before they land.
+func (r *reader) reread(ctx context.Context, f *decide.Facts, members []queue.Number) error {
+	fresh, err := r.gh.Pulls(ctx, f.Repo.SelectOnly(members))
+	if err != nil || len(fresh) != len(members) {
+		return cmp.Or(err, queue.ErrRaced)
 	}
-	for _, b := range branches {
-		for _, m := range b.record.Members {
-			s.Numbers = append(s.Numbers, m.Pull)
-		}
-	}
-	since := c.began.Add(-command.Window)
-	comments, err := c.gh.RecentComments(ctx, since)
-	if err != nil {
-		return s, err
-	}
-	more, err := c.workflowPulls(ctx, since, comments)
-	if err != nil {
-		return s, err
-	}
-	s.Numbers = append(s.Numbers, more...)
-	for _, pr := range c.overview.Recent {
-		comments[pr.Number] = append(comments[pr.Number], pr.Comments...)
-		if pr.State != queue.PullOpen {
-			delete(comments, pr.Number)
-		}
-		if c.looseEnd(pr) {
-			s.Numbers = append(s.Numbers, pr.Number)
-		}
-	}
-	for n, some := range comments {
-		if slices.ContainsFunc(some, func(m queue.Comment) bool { return m.At.After(since) && gate.Commands(m.Body) }) {
-			s.Numbers = append(s.Numbers, n)
-		}
-	}
-	return s, nil
-}
-
-// numbered selects pull requests, with all that the config needs to know of them.
-func (c *cycle) numbered(numbers []queue.Number) github.Selection {
-	return github.Selection{Numbers: slices.Clone(numbers), CheckRuns: c.needsHeadChecks(), AllReviews: true,
-		Milestones: slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.BlockMilestones) > 0 }),
-		BotReviews: slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.TrustedBots) > 0 })}
-}
-
-func (c *cycle) needsHeadChecks() bool {
-	return slices.ContainsFunc(c.config.All(), func(s config.Settings) bool { return len(s.PRChecks) > 0 || s.Landing == queue.API })
-}
-
-// looseEnd reports whether what the queue has said on a pull request may not be its last word.
-func (c *cycle) looseEnd(pr queue.PullRequest) bool {
-	if pr.State != queue.PullMerged && c.began.Sub(pr.Updated) < command.Window &&
-		slices.ContainsFunc(pr.Comments, func(comment queue.Comment) bool {
-			m, _ := stored.ReadCommentMarker(comment.Body)
-			return m.Outgrown(pr)
-		}) {
-		return true
-	}
-	switch stored.MarkerOf(pr).State {
-	case queue.Waiting, queue.Blocked, queue.SetAside:
-		return true
-	case queue.Merged:
-		return pr.State == queue.PullOpen
-	}
-	return false
-}
-
-// layLanes makes a lane for the default branch, and for each base that a pull request or a trial names.
-func (c *cycle) layLanes(branches []*branch) {
-	first := cmp.Or(c.Base, c.overview.DefaultBranch)
-	others := map[queue.Branch]bool{}
-	for _, pr := range c.pulls {
-		others[pr.Base] = true
-	}
-	for _, b := range branches {
-		others[b.base] = true
-	}
-	if delete(others, first); c.Base != "" {
-		clear(others)
-	}
-	for _, base := range append([]queue.Branch{first}, slices.Sorted(maps.Keys(others))...) {
-		l := newLane(c, base, base == first || c.config.Serves(base))
-		l.branches = slices.DeleteFunc(slices.Clone(branches), func(b *branch) bool { return b.base != base || !l.served })
-		for _, b := range l.branches {
-			l.used(b.id)
-		}
-		c.lanes = append(c.lanes, l)
-	}
-}
-
-func (l *lane) observe(ctx context.Context) (err error) {
-	if !l.served {
-		return nil
-	}
-	if l.isDefault && l.idle() {
-		l.line = []queue.Commit{{SHA: l.overview.DefaultTip}}
-		if len(l.required().Required) > 0 {
-			return nil
-		}
-		return l.observeRules(ctx, queue.Rules{})
-	}
-	base, err := l.gh.Base(ctx, l.base, l.settings.PauseLabel)
-	if err != nil {
+	maps.Copy(f.Repo.Pulls, fresh)
+	if err := r.writers(ctx, f); err != nil {
 		return err
 	}
-	if l.line, l.pause = base.Line, base.Pause; len(l.line) == 0 {
-		if l.served = false; l.base == l.Base {
-			return ConfigError{fmt.Errorf("%s has no branch %q", l.gh.Repository(), l.base)}
-		}
-		return nil
-	}
-	l.readLandings()
-	if err := l.observeRules(ctx, base.Rules); err != nil {
+	if err := r.changedFiles(ctx, f); err != nil {
 		return err
 	}
-	if err := l.observeTips(ctx); err != nil {
-		return err
-	}
-	if err := l.learnOwners(ctx); err != nil {
-		return err
-	}
-	if err := l.learnHeadChecks(ctx); err != nil {
-		return err
-	}
-	return l.learnArrivals(ctx)
-}
-
-// idle reports that there is nothing to decide, so that the base need not be read.
-func (l *lane) idle() bool {
-	return len(l.branches) == 0 && !l.looking && !slices.ContainsFunc(l.members(), func(pr *queue.PullRequest) bool {
-		c := l.open(pr)
-		return pr.State == queue.PullOpen && (l.settings.Owners || c.Gate.Labelled() || l.looseEnd(*pr) || c.NeedsPushTime() || c.Pending().Any())
-	})
+	return r.heads(ctx, f, members)
 }
 
 type cachedRules struct {
@@ -207,60 +174,28 @@ type cachedRules struct {
 	read           time.Time
 }
 
-func (l *lane) observeRules(ctx context.Context, classic queue.Rules) error {
-	cached := l.run.rules[l.base]
-	if l.began.Sub(cached.read) >= refreshEvery || !reflect.DeepEqual(cached.classic, classic) {
-		rules, err := l.gh.Rules(ctx, l.base, classic)
-		if err != nil {
-			return err
-		}
-		cached = cachedRules{classic: classic, rules: rules, read: l.began}
-		l.run.rules[l.base] = cached
+func (r *reader) baseRules(ctx context.Context, f *decide.Facts, classic queue.Rules) (err error) {
+	cached := r.rules[f.Base]
+	f.Rules = cached.rules
+	if f.Now.Sub(cached.read) >= decide.RefreshEvery || !reflect.DeepEqual(cached.classic, classic) {
+		f.Rules, err = r.readRules(ctx, f, classic)
+		f.RulesFresh = true
 	}
-	if l.rules = cached.rules; len(l.required().Required) > 0 || l.looking {
-		return nil
+	if err != nil || !f.RequiresNothing() {
+		return err
 	}
-	commits := []queue.SHA{l.tip().SHA}
-	if all := l.members(); len(all) > 0 {
+	commits := []queue.SHA{f.Tip().SHA}
+	if all := f.Pulls(); len(all) > 0 {
 		commits = append(commits, all[0].Head)
 	}
-	signals, err := l.gh.Signals(ctx, commits)
-	if err != nil {
-		return err
-	}
-	seen := slices.DeleteFunc(checks.Seen(slices.Concat(slices.Collect(maps.Values(signals))...)), stored.OwnContext)
-	return ConfigError{errors.New(wording.NoChecks(l.base, seen))}
+	signals, err := r.gh.Signals(ctx, commits)
+	return cmp.Or(err, f.NoChecks(signals))
 }
 
-// confirmRules reads the rules again if this cycle went by an earlier one's, since a bypass would carry a landing past a new rule.
-func (l *lane) confirmRules(ctx context.Context) error {
-	cached := l.run.rules[l.base]
-	if cached.read.Equal(l.began) {
-		return nil
+func (r *reader) readRules(ctx context.Context, f *decide.Facts, classic queue.Rules) (queue.Rules, error) {
+	rules, err := r.gh.Rules(ctx, f.Base, classic)
+	if err == nil {
+		r.rules[f.Base] = cachedRules{classic, rules, f.Now}
 	}
-	rules, err := l.gh.Rules(ctx, l.base, cached.classic)
-	if err != nil {
-		return err
-	}
-	l.run.rules[l.base] = cachedRules{classic: cached.classic, rules: rules, read: l.began}
-	if !reflect.DeepEqual(rules, cached.rules) {
-		return fmt.Errorf("the rules of %s changed while the queue was at work", l.base)
-	}
-	return nil
-}
-
-func (l *lane) observeTips(ctx context.Context) error {
-	var tips []queue.SHA
-	for _, b := range l.branches {
-		if b.flaw == nil {
-			tips = append(tips, b.tip)
-		}
-	}
-	signals, err := l.gh.Signals(ctx, tips)
-	for _, b := range l.branches {
-		if err == nil {
-			b.signals, err = l.trialSignals(ctx, b, signals[b.tip])
-		}
-	}
-	return err
+	return rules, err
 }

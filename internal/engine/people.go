@@ -3,137 +3,87 @@ package engine
 import (
 	"context"
 	"errors"
-	"net/http"
+	"maps"
 	"slices"
-	"time"
 
-	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// learnWriters looks up the permissions that the lanes' pull requests turn on. They are not kept
-// from cycle to cycle, since access can be taken away.
-func (c *cycle) learnWriters(ctx context.Context, lanes ...*lane) error {
-	var people []queue.Login
-	for _, l := range lanes {
-		for _, pr := range l.members() {
-			for _, who := range l.open(pr).People() {
-				if !who.In(people) {
-					people = append(people, who)
-				}
-			}
+// writers looks up the permissions that matter. They are not kept from cycle to cycle, since access can be taken away.
+func (r *reader) writers(ctx context.Context, bases ...*decide.Facts) error {
+	writers, err := r.gh.Writers(ctx, decide.People(bases...))
+	if r.run.Looking && queue.Refused(err, queue.StatusForbidden) {
+		writers, err = decide.GuessWriters(bases...), nil
+	}
+	maps.Copy(bases[0].Repo.Writers, writers)
+	return err
+}
+
+// teams reads those whose approval some pull request needs or, failing that, whether GitHub will ask for it.
+// Neither is kept as the rules are: a member can leave, or a bypass be granted, while a trial runs.
+func (r *reader) teams(ctx context.Context, f *decide.Facts) (err error) {
+	if len(f.Rules.Reviewers) > 0 && f.Repo.Dispatches() { // GITHUB_TOKEN sees no team, and can be given no bypass
+		f.Rules.Binding = true
+		return nil
+	}
+	ids := f.RequiredTeams()
+	if len(ids) == 0 {
+		return nil
+	}
+	if f.Rules.Teams, err = r.gh.Teams(ctx, ids); err != nil || len(f.Rules.Teams) == len(ids) {
+		return err
+	}
+	// Every ruleset is asked, since a bypass of one is not known to leave the others standing.
+	f.Rules.Binding, err = r.gh.BoundBy(ctx, f.Rules.Rulesets)
+	return err
+}
+
+// pushes learns when heads were pushed, where consent turns on that.
+func (r *reader) pushes(ctx context.Context, f *decide.Facts) error {
+	wanted := f.PushLookups()
+	log, pages, err := r.gh.RecentPushes(ctx, slices.Collect(maps.Values(wanted.Branches)), wanted.Pages)
+	f.Repo.Lookups += pages
+	for _, pr := range wanted.Pulls {
+		switch branch, own := wanted.Branches[pr.Number]; {
+		case err != nil:
+		case own && len(log[branch]) > 0:
+			f.SetPushes(pr, log[branch])
+		case pr.HeadRepo == "": // the fork is gone
+			f.SetPushes(pr, nil)
+		case f.LookupCanWait(pr.Number):
+			f.PutOff = append(f.PutOff, pr.Number)
+		default:
+			err = r.pushesOf(ctx, f, pr)
 		}
-	}
-	writers, err := c.gh.Writers(ctx, people)
-	if c.looking && queue.Refused(err, http.StatusForbidden) {
-		writers, err = presumeWriters(lanes), nil
-	}
-	for who, writes := range writers {
-		c.writers[who] = writes
 	}
 	return err
 }
 
-// headKey names one stay of a head on a pull request. A force-push can begin another.
-type headKey struct {
-	pull   queue.Number
-	head   queue.SHA
-	forced time.Time
+// pushesOf reads one branch's own log. One fork's trouble stops nothing, unless a trial would be cancelled for it.
+func (r *reader) pushesOf(ctx context.Context, f *decide.Facts, pr *queue.PullRequest) error {
+	f.Repo.Lookups++
+	pushes, err := r.gh.Pushes(ctx, pr.HeadRepo, pr.HeadBranch)
+	if err == nil {
+		f.SetPushes(pr, pushes)
+	} else if errors.Is(err, queue.ErrPassing) {
+		r.log.add(queue.Warning(err.Error()))
+		if !f.InTrial(pr.Number) {
+			return nil
+		}
+	}
+	return err
 }
 
-func keyOf(pr *queue.PullRequest) headKey {
-	key := headKey{pull: pr.Number, head: pr.Head, forced: pr.EventsSince}
-	for _, e := range pr.Events {
-		if e.Kind == queue.ForcePushed {
-			key.forced = e.At
+// lookUpPutOff does some of the lookups that the cycle put off, and reports when it has done the last. A cycle for
+// every few would read the whole queue each time, and use up the hour's points.
+func (r *reader) lookUpPutOff(ctx context.Context, bases []*decide.State) (caughtUp bool, err error) {
+	done, left := 0, 0
+	for _, s := range bases {
+		for ; len(s.PutOff) > 0 && done < decide.LookupsPerPoll && err == nil; s.PutOff = s.PutOff[1:] {
+			done, err = done+1, r.pushesOf(ctx, s.Facts, s.Repo.Pulls[s.PutOff[0]])
 		}
+		left += len(s.PutOff)
 	}
-	return key
-}
-
-// Only a fork's own activity log says when its head arrived, at one request each. A head is looked up
-// once, since its status then remembers. A long queue does a few in each cycle, front first, and the rest while it waits.
-const (
-	shortQueue         = 50
-	lookupsWhenLong    = 5
-	lookupsPerPoll     = 25
-	retryArrivalsAfter = 30 * time.Second
-)
-
-func (l *lane) learnArrivals(ctx context.Context) error {
-	var wanted []gate.Input
-	for _, pr := range l.members() {
-		if c := l.open(pr).Gate; c.NeedsPushTime() {
-			wanted = append(wanted, c)
-		}
-	}
-	slices.SortStableFunc(wanted, func(a, b gate.Input) int { return b.Verdict().Priority - a.Verdict().Priority })
-	ours := func(c gate.Input) bool { return !c.Pull.Fork && !c.OwnedByBot() }
-	var log map[queue.Branch][]queue.Push
-	var branches []queue.Branch
-	for _, c := range wanted {
-		if ours(c) {
-			branches = append(branches, c.Pull.HeadBranch)
-		}
-	}
-	if len(branches) > 1 { // one page of the whole log may do for many
-		var pages int
-		var err error
-		if log, pages, err = l.gh.RecentPushes(ctx, branches, min(len(branches)/2, lookupsWhenLong-1)); err != nil {
-			return err
-		}
-		l.lookups += pages
-	}
-	for _, c := range wanted {
-		var pushes []queue.Push
-		if ours(c) {
-			pushes = log[c.Pull.HeadBranch]
-		}
-		if len(pushes) == 0 && c.Pull.HeadRepo != "" {
-			if len(l.pulls) > shortQueue && l.lookups >= lookupsWhenLong && !l.inTrial(c.Pull.Number) && !slices.Contains(l.Hints, c.Pull.Number) {
-				l.deferred = append(l.deferred, c)
-				l.wakeAt(l.began.Add(refreshEvery))
-				continue
-			}
-			l.lookups++
-			own, err := l.gh.Pushes(ctx, c.Pull.HeadRepo, c.Pull.HeadBranch)
-			if errors.Is(err, queue.ErrPassing) { // one fork's trouble must not stop the queue
-				l.warn("%v", err)
-				l.wakeAt(l.began.Add(retryArrivalsAfter))
-				if l.inTrial(c.Pull.Number) {
-					return err
-				}
-				continue
-			} else if err != nil {
-				return err
-			}
-			pushes = own
-		}
-		if arrival := c.PushTimeFrom(pushes); arrival.Known || arrival.Hidden {
-			l.arrivals[keyOf(&c.Pull)] = arrival
-		} else {
-			l.wakeAt(l.began.Add(retryArrivalsAfter))
-		}
-	}
-	return nil
-}
-
-// lookAhead does some of the lookups that the cycle put off, and reports when it has done the last. A cycle for every few
-// would read the whole queue each time, and use up the hour's points.
-func (c *cycle) lookAhead(ctx context.Context) (caughtUp bool, err error) {
-	some := c.deferred[:min(len(c.deferred), lookupsPerPoll)]
-	c.deferred = c.deferred[len(some):]
-	for _, one := range some {
-		pushes, err := c.gh.Pushes(ctx, one.Pull.HeadRepo, one.Pull.HeadBranch)
-		if errors.Is(err, queue.ErrPassing) {
-			c.warn("%v", err)
-			continue
-		} else if err != nil {
-			return false, err
-		}
-		if arrival := one.PushTimeFrom(pushes); arrival.Known || arrival.Hidden {
-			c.arrivals[keyOf(&one.Pull)] = arrival
-		}
-	}
-	return len(some) > 0 && len(c.deferred) == 0, nil
+	return done > 0 && left == 0, err
 }

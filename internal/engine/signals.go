@@ -6,126 +6,123 @@ import (
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// producers remembers, for a run, what it has had to ask about who reported what.
-type producers struct {
-	apps      map[queue.Login]int64
-	workflows map[queue.SHA]actions.Set
-	replaced  map[statusesKey][]queue.Signal
-}
-
-// statusesKey names a commit's statuses as they stand, the queue's own marks aside.
-type statusesKey struct {
-	commit queue.SHA
-	shown  string
-}
-
-func newProducers() producers {
-	return producers{map[queue.Login]int64{}, map[queue.SHA]actions.Set{}, map[statusesKey][]queue.Signal{}}
+// tips reads what CI has said on each trial.
+func (r *reader) tips(ctx context.Context, f *decide.Facts) error {
+	var tips []queue.SHA
+	for _, b := range f.Branches {
+		if b.Flaw == nil {
+			tips = append(tips, b.Tip)
+		}
+	}
+	signals, err := r.gh.Signals(ctx, tips)
+	for _, b := range f.Branches {
+		if err == nil {
+			b.Signals, err = r.trialSignals(ctx, f, b, signals[b.Tip])
+		}
+	}
+	return err
 }
 
 // trialSignals completes a read of a trial's tip with all that it takes to judge it. Most reads need nothing more.
-func (l *lane) trialSignals(ctx context.Context, b *branch, read []queue.Signal) ([]queue.Signal, error) {
-	signals := l.withOwnMark(b.tip, checks.OnBranch(read, b.name()))
-	if l.onBase(b.tip) || stored.ReadTrialMarker(signals).State == stored.Cancelled {
+func (r *reader) trialSignals(
+	ctx context.Context, f *decide.Facts, b *decide.Branch, read []queue.Signal,
+) (signals []queue.Signal, err error) {
+	signals, open := f.TrialSignals(b, read)
+	if !open {
 		return signals, nil
 	}
-	if err := l.learnTolerance(ctx, b.tip, signals); err != nil {
+	if err = r.mayFail(ctx, b.Tip, signals); err == nil && f.MayHideFailure(b, signals) {
+		signals, err = r.withReplaced(ctx, b.Tip, signals)
+	}
+	if err != nil {
 		return nil, err
 	}
-	required := l.policy().OnTrial(signals)
-	if l.judgeBy(b, signals).State != queue.Failed && required.RestsOnStatus(signals) {
-		replaced, err := l.replacedStatuses(ctx, b.tip, signals)
-		if err != nil {
-			return nil, err
-		}
-		signals = append(signals, replaced...)
-	}
-	return signals, l.learnApps(ctx, required, signals)
+	return signals, r.whichApps(ctx, f.Checks().OnTrial(signals), signals)
 }
 
-// learnHeadChecks does the same for the heads. What a status has replaced costs a request for each, and so is read
-// only for those that are about to land, or that it may have been holding back.
-func (l *lane) learnHeadChecks(ctx context.Context, landing ...queue.Number) error {
-	required := l.headChecks()
-	for _, pr := range l.members() {
-		if pr.State != queue.PullOpen || len(landing) > 0 && !slices.Contains(landing, pr.Number) {
+func (r *reader) allHeads(ctx context.Context, f *decide.Facts) error { return r.heads(ctx, f, nil) }
+
+// heads does the same for the heads: all of them, or those that are landing. What a status has replaced costs a request
+// for each, and so is read only for those that are landing, or that it may have been holding back.
+func (r *reader) heads(ctx context.Context, f *decide.Facts, landing []queue.Number) (err error) {
+	required := f.Checks().OnHeads()
+	for _, pr := range f.Open() {
+		if landing != nil && !slices.Contains(landing, pr.Number) {
 			continue
 		}
-		_, known := l.producers.replaced[statusesOf(pr.Head, pr.Signals)]
-		if required.RestsOnStatus(pr.Signals) && (known || len(landing) > 0 ||
-			stored.MarkerOf(*pr).State == queue.Blocked && l.open(pr).Gate.Verdict().State != queue.Blocked) {
-			replaced, err := l.replacedStatuses(ctx, pr.Head, pr.Signals)
-			if err != nil {
+		_, known := r.replaced[statusesKey(pr.Head, pr.Signals)]
+		if required.RestsOnStatus(pr.Signals) && (known || landing != nil || f.SeemsUnblocked(pr)) {
+			if pr.Signals, err = r.withReplaced(ctx, pr.Head, pr.Signals); err != nil {
 				return err
 			}
-			pr.Signals = slices.Concat(pr.Signals, replaced)
 		}
-		if err := l.learnApps(ctx, required, pr.Signals); err != nil {
+		if err := r.whichApps(ctx, required, pr.Signals); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func statusesOf(commit queue.SHA, signals []queue.Signal) statusesKey {
-	key := statusesKey{commit: commit}
+// statusesKey names a commit's statuses as they stand, the queue's own aside.
+func statusesKey(commit queue.SHA, signals []queue.Signal) string {
+	key := string(commit)
 	for _, s := range signals {
 		if s.Source == queue.FromStatus && !stored.OwnContext(s.Name) {
-			key.shown += fmt.Sprintln(s.Name, s.Outcome, s.Creator, s.At)
+			key += fmt.Sprintln(s.Name, s.Outcome, s.Creator, s.At)
 		}
 	}
 	return key
 }
 
-func (r *run) replacedStatuses(ctx context.Context, commit queue.SHA, signals []queue.Signal) ([]queue.Signal, error) {
-	key := statusesOf(commit, signals)
-	if _, known := r.producers.replaced[key]; !known {
+// withReplaced adds the statuses that still count, though another account has posted over them.
+func (r *reader) withReplaced(ctx context.Context, commit queue.SHA, shown []queue.Signal) ([]queue.Signal, error) {
+	replaced, err := cached(r.replaced, statusesKey(commit, shown), func() ([]queue.Signal, error) {
 		history, err := r.gh.StatusHistory(ctx, commit)
-		if err != nil {
-			return nil, err
-		}
-		r.producers.replaced[key] = checks.Replaced(history)
-	}
-	return r.producers.replaced[key], nil
+		return checks.Replaced(history), err
+	})
+	return slices.Concat(shown, replaced), err
 }
 
-// learnApps fills in which App posted each status, where a rule pins that.
-func (r *run) learnApps(ctx context.Context, required checks.Options, signals []queue.Signal) error {
+// whichApps fills in which App posted each status, where a rule pins that.
+func (r *reader) whichApps(ctx context.Context, required checks.Options, signals []queue.Signal) (err error) {
 	for i, s := range signals {
-		if !required.NeedsApp(s) {
-			continue
+		if err == nil && required.NeedsApp(s) {
+			signals[i].App, err = cached(r.apps, s.Creator, func() (int64, error) { return r.gh.AppOf(ctx, s.Creator) })
 		}
-		if _, known := r.producers.apps[s.Creator]; !known {
-			app, err := r.gh.AppOf(ctx, s.Creator)
-			if err != nil {
-				return err
-			}
-			r.producers.apps[s.Creator] = app
-		}
-		signals[i].App = r.producers.apps[s.Creator]
 	}
-	return nil
+	return err
 }
 
-// learnTolerance fills in which failed jobs of a cancelled run were allowed to fail, by the trial's own workflows.
-func (r *run) learnTolerance(ctx context.Context, tip queue.SHA, signals []queue.Signal) error {
+// mayFail fills in which failed jobs of a cancelled run were allowed to fail, by the trial's own workflows.
+func (r *reader) mayFail(ctx context.Context, tip queue.SHA, signals []queue.Signal) error {
 	for i, job := range signals {
 		if !checks.NeedsWorkflow(job) {
 			continue
 		}
-		if _, known := r.producers.workflows[tip]; !known {
+		workflows, err := cached(r.workflows, tip, func() (actions.Set, error) {
 			texts, err := r.gh.Folder(ctx, queue.Branch(tip), actions.Folder)
-			if err != nil {
-				return err
-			}
-			r.producers.workflows[tip] = actions.Parse(texts)
+			return actions.Parse(texts), err
+		})
+		if err != nil {
+			return err
 		}
-		signals[i].MayFail = r.producers.workflows[tip].MayFail(job.Producer, job.Name)
+		signals[i].MayFail = workflows.MayFail(job.Producer, job.Name)
 	}
 	return nil
+}
+
+func cached[K comparable, V any](known map[K]V, key K, read func() (V, error)) (value V, err error) {
+	value, ok := known[key]
+	if !ok {
+		if value, err = read(); err == nil {
+			known[key] = value
+		}
+	}
+	return value, err
 }

@@ -24,23 +24,17 @@ func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Bra
 	return classify(err, "start "+workflow+" on "+string(branch), "actions: write")
 }
 
-// WorkflowRun is the start of a workflow run.
-type WorkflowRun struct {
-	Commit queue.SHA
-	At     time.Time
-}
-
 // WorkflowRuns lists the newest runs of a workflow that a push or a dispatch has started on the branch since then.
 func (c *Client) WorkflowRuns(
 	ctx context.Context, workflow string, branch queue.Branch, since time.Time,
-) (runs []WorkflowRun, err error) {
+) (runs []queue.WorkflowRun, err error) {
 	var answer gh.WorkflowRuns
 	path := c.path("actions/workflows/%s/runs?per_page=100&branch=%s&created=%s",
 		url.PathEscape(workflow), url.QueryEscape(string(branch)), url.QueryEscape(">="+timestamp(since)))
 	err = c.get(ctx, "list the runs of "+workflow, "actions: write", path, &answer)
 	for _, run := range answer.WorkflowRuns {
 		if run.GetEvent() == "push" || run.GetEvent() == "workflow_dispatch" {
-			runs = append(runs, WorkflowRun{queue.SHA(run.GetHeadSHA()), run.GetCreatedAt().Time})
+			runs = append(runs, queue.WorkflowRun{Commit: queue.SHA(run.GetHeadSHA()), At: run.GetCreatedAt().Time})
 		}
 	}
 	return runs, except(err, http.StatusNotFound)

@@ -51,7 +51,7 @@ func TestAReadIsRetriedAndAWriteIsNot(t *testing.T) {
 	if _, err := c.Comment(t.Context(), 1, "once"); !errors.Is(err, queue.ErrPassing) {
 		t.Errorf("a 502 gave %v", err)
 	}
-	pulls, err := c.Pulls(t.Context(), Selection{Numbers: []queue.Number{1, 99}})
+	pulls, err := c.Pulls(t.Context(), queue.Selection{Numbers: []queue.Number{1, 99}})
 	if err != nil || len(pulls) != 1 || len(pulls[1].Comments) != 1 {
 		t.Errorf("got %+v, %v", pulls, err)
 	}
@@ -90,7 +90,7 @@ func TestLongListsAreReadWhole(t *testing.T) {
 	for i := range 35 {
 		hub.Must(fmt.Sprintf("ci%d[bot]", i), "POST check-runs", `{"name": "build", "head_sha": %q, "conclusion": "success"}`, head)
 	}
-	pulls, err := clientFor(t, hub.URLs()).Pulls(t.Context(), Selection{Numbers: []queue.Number{1}, CheckRuns: true})
+	pulls, err := clientFor(t, hub.URLs()).Pulls(t.Context(), queue.Selection{Numbers: []queue.Number{1}, CheckRuns: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,19 +15,12 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// KeptIssue is an issue whose body the queue may keep up to date.
-type KeptIssue struct {
-	Number queue.Number
-	Body   string
-	Closed bool
-}
-
 var labelledIssuesQuery = operation("LabelledIssues", "$label: String!", `
     issues(labels: [$label], first: 10, orderBy: {field: CREATED_AT, direction: ASC}) { nodes { number body closed } }`)
 
 // LabelledIssues reads the oldest few issues with a label, open or closed.
-func (c *Client) LabelledIssues(ctx context.Context, label queue.Label) ([]KeptIssue, error) {
-	type fields struct{ Issues connection[KeptIssue] }
+func (c *Client) LabelledIssues(ctx context.Context, label queue.Label) ([]queue.Issue, error) {
+	type fields struct{ Issues connection[queue.Issue] }
 	repo, err := query[fields](ctx, c, "look for the dashboard issue", labelledIssuesQuery, variables{"label": label})
 	return repo.Issues.Nodes, err
 }

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -35,6 +36,11 @@ func (p *Pace) Delay(ahead int) time.Duration {
 		return 0
 	}
 	return max(0, p.writes[oldest].Add(time.Minute+time.Second).Sub(p.clock.now()))
+}
+
+// Room is how many writes can go out before one has to wait.
+func (p *Pace) Room() int {
+	return sort.Search(writesPerMinute, func(ahead int) bool { return p.Delay(ahead) > 0 })
 }
 
 func (p *Pace) take(ctx context.Context) error {

@@ -15,18 +15,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Selection says which pull requests to read.
-type Selection struct {
-	Labels     []queue.Label  // every open one with any of these
-	Numbers    []queue.Number // and these, in any state
-	CheckRuns  bool           // read the check runs on their heads too
-	BotReviews bool           // read the approvals and change requests of bots too
-	AllReviews bool           // read every review's text, and the whole conversation of closed ones too
-	Milestones bool           // read the changes of their milestones too
-}
-
 // Pulls reads pull requests in bulk.
-func (c *Client) Pulls(ctx context.Context, s Selection) (map[queue.Number]*queue.PullRequest, error) {
+func (c *Client) Pulls(ctx context.Context, s queue.Selection) (map[queue.Number]*queue.PullRequest, error) {
 	pulls, err := c.pulls(ctx, s, 100)
 	if errors.Is(err, queue.ErrPassing) {
 		// GitHub cuts a query off after ten seconds, which a full page of long conversations can take.
@@ -35,7 +25,7 @@ func (c *Client) Pulls(ctx context.Context, s Selection) (map[queue.Number]*queu
 	return pulls, err
 }
 
-func (c *Client) pulls(ctx context.Context, s Selection, pageSize int) (map[queue.Number]*queue.PullRequest, error) {
+func (c *Client) pulls(ctx context.Context, s queue.Selection, pageSize int) (map[queue.Number]*queue.PullRequest, error) {
 	type field struct { // the list, or one pull request
 		connection[*pullNode]
 		pullNode

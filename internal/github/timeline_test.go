@@ -37,7 +37,7 @@ func TestOneSortOfTimelineItemCannotBuryAnother(t *testing.T) {
 				hub.Must(c.user, c.request, c.body, i)
 			}
 			client := clientFor(t, hub.URLs())
-			pulls, err := client.Pulls(t.Context(), Selection{Numbers: []queue.Number{1}, Milestones: true})
+			pulls, err := client.Pulls(t.Context(), queue.Selection{Numbers: []queue.Number{1}, Milestones: true})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -63,3 +63,12 @@ func (r *PushRejected) Error() string { return "GitHub refused the push: " + r.R
 func Doubled(first time.Duration, times int, longest time.Duration) time.Duration {
 	return min(first<<min(times, 16), longest)
 }
+
+// The ways in which an effect fails though GitHub did as it was asked.
+var (
+	ErrRaced    = errors.New("a branch moved while the queue was at work")
+	ErrAstray   = fmt.Errorf("a pull request was merged into another branch: %w", ErrRaced)
+	ErrChanged  = errors.New("the pull request has changed")
+	ErrDeclined = errors.New("GitHub passed over that account")
+	ErrTooLate  = errors.New("the deadline has passed")
+)

@@ -139,8 +139,19 @@ type Push struct {
 	At    time.Time
 }
 
-// Issue is an open issue, such as the one that pauses the queue.
+// Issue is an issue, such as the one that pauses the queue.
 type Issue struct {
-	Number     Number
-	Title, URL string
+	Number           Number
+	Title, Body, URL string
+	Closed           bool
+}
+
+// Selection says which pull requests to read.
+type Selection struct {
+	Labels     []Label  // every open one with any of these
+	Numbers    []Number // and these, in any state
+	CheckRuns  bool     // read the check runs on their heads too
+	BotReviews bool     // read the approvals and change requests of bots too
+	AllReviews bool     // read every review's text, and the whole conversation of closed ones too
+	Milestones bool     // read the changes of their milestones too
 }

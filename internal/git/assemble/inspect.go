@@ -11,21 +11,12 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Finding is what history says about a pull request's head.
-type Finding struct {
-	LandedAs queue.SHA // the commit that brought the head to the base, or a squash or a rebase of it
-	Reverted bool      // some of what it brought has been undone since
-	// Contains holds the other pull requests, open or not, whose unlanded head is this one's or an ancestor of it.
-	Contains map[queue.Number]queue.SHA
-	Missing  bool // the head cannot be fetched
-}
-
 // Inspect finds which pull requests have landed and which hold others.
 // For those that have not landed, it fetches only commits.
 func (b *Builder) Inspect(
 	ctx context.Context, base queue.SHA, pulls []queue.PullRequest,
-) (map[queue.Number]Finding, error) {
-	findings := map[queue.Number]Finding{}
+) (map[queue.Number]queue.Finding, error) {
+	findings := map[queue.Number]queue.Finding{}
 	if len(pulls) == 0 {
 		return findings, nil
 	}
@@ -67,16 +58,16 @@ func (b *Builder) Inspect(
 }
 
 // locate says whether a head has landed or is missing, and gives its unlanded commits.
-func (b *Builder) locate(ctx context.Context, head queue.SHA) (Finding, []*node, error) {
+func (b *Builder) locate(ctx context.Context, head queue.SHA) (queue.Finding, []*node, error) {
 	g := b.graph
 	if g.nodes[head] == nil {
-		return Finding{Missing: true}, nil, nil
+		return queue.Finding{Missing: true}, nil, nil
 	}
 	f, err := b.fork(ctx, head)
 	if err != nil || f.landedAs == nil {
-		return Finding{}, f.own, err
+		return queue.Finding{}, f.own, err
 	}
-	finding := Finding{LandedAs: f.landedAs.sha, Reverted: len(f.undone) > 0}
+	finding := queue.Finding{LandedAs: f.landedAs.sha, Reverted: len(f.undone) > 0}
 	if held(g.nodes[head]) {
 		var since fate
 		since, err = b.fate(ctx, landing{f.landedAs, head}, len(g.line))

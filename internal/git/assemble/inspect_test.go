@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -29,7 +28,7 @@ func TestInspect(t *testing.T) {
 		w.Set("main", w.base)
 
 		all := pulls{landed, onLanded, rider, twin, {Number: 90, Head: "--all"}}
-		want := map[queue.Number]assemble.Finding{
+		want := map[queue.Number]queue.Finding{
 			landed.Number:   {LandedAs: built.Tip},
 			onLanded.Number: {},
 			rider.Number:    {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, twin.Number: rider.Head}},
@@ -38,7 +37,7 @@ func TestInspect(t *testing.T) {
 		}
 		for n := queue.Number(91); n < 99; n++ {
 			all = append(all, queue.PullRequest{Number: n, Head: queue.SHA(strings.Repeat(fmt.Sprint(int(n)), 20))})
-			want[n] = assemble.Finding{Missing: true}
+			want[n] = queue.Finding{Missing: true}
 		}
 		w.restart()
 		got, err := w.Inspect(t.Context(), w.base, all)

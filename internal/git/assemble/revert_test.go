@@ -44,7 +44,7 @@ func TestWhetherALandedChangeIsStillThere(t *testing.T) {
 				pr, landedAs := landedThen(w, c.pushes...)
 				found, err := w.Inspect(t.Context(), w.base, pulls{pr})
 				w.ok(err)
-				w.equal("finding", found[pr.Number], assemble.Finding{LandedAs: landedAs, Reverted: c.reverted})
+				w.equal("finding", found[pr.Number], queue.Finding{LandedAs: landedAs, Reverted: c.reverted})
 			})
 		})
 	}
@@ -59,7 +59,7 @@ func TestATrailerAloneLandsNothing(t *testing.T) {
 				w.Set("main", w.base)
 				found, err := w.Inspect(t.Context(), w.base, pulls{pr})
 				w.ok(err)
-				w.equal("finding", found[pr.Number], assemble.Finding{})
+				w.equal("finding", found[pr.Number], queue.Finding{})
 			})
 		})
 	}

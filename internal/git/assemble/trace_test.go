@@ -64,7 +64,7 @@ func TestAChangeIsFollowedThroughLaterVersions(t *testing.T) {
 				w.restart()
 				found, err := w.Inspect(t.Context(), w.base, pulls{pr})
 				w.ok(err)
-				w.equal("finding", found[pr.Number], assemble.Finding{LandedAs: built.Tip, Reverted: c.reverted})
+				w.equal("finding", found[pr.Number], queue.Finding{LandedAs: built.Tip, Reverted: c.reverted})
 			})
 		})
 	}

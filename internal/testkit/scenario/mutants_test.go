@@ -18,15 +18,15 @@ var mutants = []struct {
 	edits                   []edit
 }{
 	{"only the last cycle's faults are kept", "token-actions-dispatch-faults", "the exit code is 0, not 1", []edit{
-		{"engine/faults.go", "r.tell(queue.Deed{Kind: queue.DidFail, Detail: err.Error()})", ""},
-		{"engine/loop.go", "c, err := r.cycle(ctx)", "r.faults = nil; c, err := r.cycle(ctx)"},
+		{"engine/engine.go", "if l.options.Log != nil {", "if l.options.Log != nil && !fault {"},
+		{"engine/wait.go", "c, err := r.cycle(ctx)", "r.log.faults, r.log.entries = nil, nil; c, err := r.cycle(ctx)"},
 		{"cli/run.go", "err = logged{faults}", "err = faults"},
 	}},
 	{"polls miss the end of a trial", "batch", "did not notice that CI has finished", []edit{
-		{"engine/loop.go", "if !t.Busy {", "if true {"},
+		{"engine/wait.go", "if !t.Busy {", "if true {"},
 	}},
 	{"a run does not wait", "batch", "did not stay for a trial", []edit{
-		{"engine/loop.go", "!c.inFlight()", "true"},
+		{"engine/wait.go", "!c.InFlight()", "true"},
 	}},
 }
 

@@ -1,0 +1,244 @@
+package decide
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// After takes in what came of an effect, and gives the entries that it adds to the log. An error ends the base's cycle.
+func (f *Facts) After(r queue.Applied) ([]queue.LogEntry, error) {
+	f.tried[keyOf(r.Effect)] = true
+	f.entries, f.built, f.reread = nil, nil, 0
+	if r.Planned {
+		f.keepActual(r.Effect)
+	}
+	err := f.absorb(r)
+	switch {
+	case err != nil && f.merging != nil:
+		f.endMerging(err)
+		err = nil
+	case err != nil && f.failure != nil && !errors.Is(err, f.failure):
+		err = errors.Join(f.failure, err)
+	}
+	return f.entries, err
+}
+
+// absorb handles the effects for which a failure is an answer too.
+func (f *Facts) absorb(r queue.Applied) error {
+	switch e := r.Effect.(type) {
+	case queue.PushTrial:
+		return f.afterPush(e, r.Err)
+	case queue.TestPush:
+		return f.afterTestPush(e, r)
+	case queue.MoveBase:
+		return f.afterFastForward(e, r)
+	case queue.AwaitTurn:
+		return f.afterAwaitTurn(e, r.Err)
+	case queue.MergePull:
+		return f.afterMerge(e, r)
+	case queue.ConfirmBase:
+		return f.afterConfirmBase(r.Err)
+	case queue.Dispatch:
+		return f.afterDispatch(e, r)
+	case queue.ClosePull:
+		return f.afterClose(e.Pull, r.Err)
+	case queue.DeleteTrials:
+		f.Branches = slices.DeleteFunc(f.Branches, func(b *Branch) bool { return slices.Contains(e.Trials, b.id) })
+		return f.tolerateRejection(r.Err, "GitHub refused to delete finished trial branches")
+	case queue.CreateRef:
+		if branch, ok := strings.CutPrefix(string(e.Ref), "refs/heads/"); ok {
+			return f.afterPickStep(queue.Branch(branch), r)
+		}
+		if r.Err == nil {
+			f.Repo.OwedRefs[e.Ref] = e.Commit
+		}
+		return f.tolerateRejection(r.Err,
+			fmt.Sprintf("could not push %s, so only the trial's branch says that after-merge is owed", e.Ref))
+	case queue.OpenPull:
+		return f.afterPickStep(e.Head, r)
+	case queue.Assign:
+		return f.afterAssign(e, r.Err)
+	case queue.ReadJobLog: // a log can have expired, or not be stored yet, and the comment links to the job anyway
+		if f.logs[e.Job], _ = r.Value.(string); r.Err != nil {
+			f.log(queue.Warning(fmt.Sprintf("the comment goes without the log of %s: %v", e.Name, r.Err)))
+		}
+		return nil
+	}
+	switch _, isWrite := r.Effect.(queue.Write); {
+	case r.Err != nil && optional(r.Effect):
+		return f.tolerate(r.Err)
+	case r.Err != nil:
+		return r.Err
+	case isWrite:
+		f.afterWrite(r)
+		return nil
+	}
+	return f.afterAnswer(r)
+}
+
+// optional reports whether the cycle can go on if GitHub refuses an effect, such as a comment in a locked conversation.
+func optional(e queue.Effect) bool {
+	switch e := e.(type) {
+	case queue.SetStatus:
+		return e.Optional
+	case queue.Write, queue.ReadLabels, queue.ReadIssues, queue.BuildPick:
+		return true
+	}
+	return false
+}
+
+func (f *Facts) afterWrite(r queue.Applied) {
+	switch e := r.Effect.(type) {
+	case queue.AddLabel:
+		f.relabel(e, queue.Labeled, queue.DidLabel, r.At)
+	case queue.RemoveLabel:
+		f.relabel(queue.AddLabel(e), queue.Unlabeled, queue.DidUnlabel, r.At)
+	case queue.SetStatus:
+		e.Status.At, e.Status.Creator = r.At, f.Repo.Self
+		f.addStatus(e.Commit, valueOr(r, e.Status))
+	case queue.PostComment:
+		pr, posted := f.Repo.Pulls[e.Pull], valueOr(r, queue.Comment{Author: f.Repo.Self, Body: e.Body, At: r.At})
+		pr.Comments = append(slices.Clip(pr.Comments), posted)
+		f.Repo.countChore(e.Chore)
+	case queue.EditComment:
+		pr := f.Repo.Pulls[e.Pull]
+		pr.Comments = slices.Clone(pr.Comments)
+		pr.Comments[slices.IndexFunc(pr.Comments, func(c queue.Comment) bool { return c.ID == e.ID })].Body = e.Body
+	case queue.ReopenPull:
+		f.reopened[e.Pull], f.stale = true, true
+	case queue.PutIssue:
+		if n := valueOr(r, queue.Number(0)); n != 0 {
+			f.Run.openedDashboard = true
+			f.entries = append(f.entries,
+				queue.LogEntry{Kind: queue.DidOpenIssue, Detail: "opened the dashboard issue, " + n.String()})
+		}
+	}
+}
+
+func (f *Facts) afterAnswer(r queue.Applied) error {
+	switch e := r.Effect.(type) {
+	case queue.LogEntry:
+		f.log(e)
+	case queue.Inspect:
+		f.afterInspect(e, r.Value.(queue.Inspection))
+	case queue.TestMerge:
+		if obstacle := r.Value.(*queue.Obstacle); obstacle != nil {
+			f.addObstacle(*obstacle)
+		}
+	case queue.Build:
+		for _, obstacle := range valueOr(r, []queue.Obstacle{}) {
+			f.addObstacle(obstacle)
+		}
+		if trials, ok := r.Value.([]queue.PushTrial); ok {
+			f.built = &built{e.Trials, trials}
+		}
+	case queue.Verify:
+		b, found := f.Branch(e.Trial), r.Value.(queue.Verification)
+		b.verified, b.Flaw = &found, found.Forged
+	case queue.ReadSignature:
+		if r.Value.(bool) {
+			f.Branch(e.Trial).Flaw = errors.New("it was built without the signing key")
+		}
+	case queue.ReadRules:
+		rules := r.Value.(queue.Rules)
+		rules.Teams, rules.Binding = f.Rules.Teams, f.Rules.Binding // which are read apart
+		if f.RulesFresh = reflect.DeepEqual(rules, f.Rules); !f.RulesFresh {
+			return fmt.Errorf("the rules of %s changed while the queue was at work", f.Base)
+		}
+	case queue.Reread:
+		f.Now, f.reread = r.At, e.Trial
+		if f.merging != nil {
+			f.merging.expired = false
+		}
+	case queue.ReadRuns:
+		f.afterReadRuns(e.For, r.Value.([]queue.WorkflowRun))
+	case queue.ReadDeleted:
+		f.Run.deletedRead[f.Base] = true
+		for _, name := range r.Value.([]queue.Branch) {
+			if base, id, ok := stored.ParseBranchName(name); ok && base == f.Base {
+				f.useID(id)
+			}
+		}
+	case queue.ReadLabels:
+		f.Repo.labels = append([]queue.Label{}, r.Value.([]queue.Label)...)
+	case queue.ReadIssues:
+		f.issues = append([]queue.Issue{}, r.Value.([]queue.Issue)...)
+	case queue.ReadTips:
+		for _, branch := range e.Branches {
+			f.kube.tips[branch] = r.Value.(map[queue.Branch]queue.SHA)[branch]
+		}
+	case queue.BuildPick:
+		f.Repo.picks++
+		f.kube.picks[e.Branch] = &pick{Pick: r.Value.(queue.Pick), of: e.Pull}
+	}
+	return nil
+}
+
+// valueOr is what GitHub answered. A dry run has no answer to a write, and goes by what it would have been.
+func valueOr[T any](r queue.Applied, expected T) T {
+	if value, ok := r.Value.(T); ok {
+		return value
+	}
+	return expected
+}
+
+func (f *Facts) relabel(e queue.AddLabel, event queue.EventKind, kind queue.LogKind, at time.Time) {
+	pr := f.Repo.Pulls[e.Pull]
+	pr.Labels = slices.DeleteFunc(slices.Clone(pr.Labels), e.Label.Is)
+	if event == queue.Labeled {
+		pr.Labels = append(pr.Labels, e.Label)
+	}
+	pr.Events = append(slices.Clip(pr.Events), queue.Event{Kind: event, Actor: f.Repo.Self, Label: e.Label, At: at})
+	f.Repo.countChore(e.Chore)
+	f.log(queue.LogEntry{Kind: kind, Pulls: []queue.Number{e.Pull}, Detail: string(e.Label)})
+}
+
+func (f *Facts) addStatus(commit queue.SHA, status queue.Signal) {
+	for _, pr := range f.Repo.Pulls {
+		if pr.Head == commit {
+			pr.Signals = withStatus(pr.Signals, status)
+		}
+	}
+	for _, b := range f.Branches {
+		if b.Tip == commit {
+			b.Signals = withStatus(b.Signals, status)
+		}
+	}
+	if status.Name == stored.TrialContext {
+		f.Run.markers[commit] = status
+	}
+}
+
+// then has effects applied before anything else is decided.
+func (f *Facts) then(effects ...queue.Effect) { f.followUps = append(f.followUps, effects) }
+
+func (f *Facts) log(entry queue.LogEntry) {
+	if entry.Kind != queue.DidFail && entry.Kind != queue.DidWarn { // whose own words say where
+		entry.Base = f.Base
+	}
+	f.entries = append(f.entries, entry)
+}
+
+// tolerate logs GitHub's refusal of one effect as a fault, and keeps it from stopping the rest.
+func (f *Facts) tolerate(err error) error {
+	if !queue.Refused(err) || queue.Refused(err, queue.StatusUnauthorized) {
+		return err
+	}
+	f.log(queue.Fault(err))
+	return nil
+}
+
+func (f *Facts) tolerateRejection(err error, what string) error {
+	if !errors.As(err, new(*queue.PushRejected)) {
+		return err
+	}
+	f.log(queue.Fault(fmt.Errorf("%s: %w", what, err)))
+	return nil
+}

@@ -1,0 +1,140 @@
+package decide
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// announce writes what a pull request's author must know, whatever the quota.
+func (s *State) announce(step *Step) {
+	view := s.view()
+	for _, v := range s.Verdicts {
+		switch {
+		case s.inputs[v.Pull.Number].Gate.ClosedTooSoon():
+			step.once(s.reopen(v.Pull.Number)...)
+		case !s.Served && !s.told(v):
+		case v.State == queue.Merged:
+			s.finish(step, view, v)
+		case v.State == queue.SetAside, v.State == queue.Ejected:
+			s.tell(step, view, v, true)
+		case v.State == queue.Unconsented && v.Label.In(v.Pull.Labels):
+			s.askAgain(step, view, v)
+		case v.State == queue.Unconsented, v.State == queue.NotQueued, v.State == queue.Closed:
+			s.tell(step, view, v, false)
+		}
+	}
+}
+
+// waiting lists the verdicts that are only told while the quota lasts, since nobody need act on them at once.
+func (s *State) waiting() []queue.Verdict {
+	return slices.DeleteFunc(slices.Clone(s.Verdicts), func(v queue.Verdict) bool {
+		return !v.State.InQueue() && v.State != queue.Blocked || !s.Served && !s.told(v)
+	})
+}
+
+func (s *State) updateStatuses(step *Step) {
+	for _, v := range s.waiting() {
+		if stale, exists := s.statusStale(v); stale {
+			step.ifAffordable(costOf(exists), s.putStatus(step, v)...)
+		}
+	}
+}
+
+func (s *State) updateComments(step *Step) {
+	view := s.view()
+	for _, v := range s.waiting() {
+		// Only a status lets a later run find the comment again, should the pull request leave the queue.
+		if put, exists := s.putComment(v, wording.Comment(s.Repo.URL, view, v)); s.told(v) {
+			step.ifAffordable(costOf(exists), put...)
+		}
+	}
+}
+
+// told reports whether the queue has said anything of its own accord on a pull request.
+func (s *State) told(v queue.Verdict) bool {
+	_, commented := s.inputs[v.Pull.Number].Gate.OwnComment(stored.StatusComment)
+	return commented || stored.ReadHeadMarker(v.Pull.Signals).Pull != 0
+}
+
+// tell updates the status comment and the status. Unless it is news, it only updates those that are there.
+func (s *State) tell(step *Step, view queue.BaseQueue, v queue.Verdict, news bool) {
+	// An ejection has a comment of its own.
+	put, exists := s.putComment(v, wording.Comment(s.Repo.URL, view, v))
+	if put != nil && (exists || news && v.State != queue.Ejected) {
+		step.once(put...)
+		if v.State == queue.SetAside {
+			step.once(queue.LogEntry{Kind: queue.DidSetAside, Pulls: []queue.Number{v.Pull.Number}, Obstacle: v.Obstacle})
+		}
+	}
+	staysEjected := v.State == queue.Closed && stored.MarkerOf(v.Pull).State == queue.Ejected
+	if stale, exists := s.statusStale(v); stale && (exists || news) && !staysEjected {
+		step.once(s.putStatus(step, v)...)
+	}
+}
+
+// askAgain records the head, so that the next consent is plainly later, and then takes the label off.
+func (s *State) askAgain(step *Step, view queue.BaseQueue, v queue.Verdict) {
+	v.PushedAt = cmp.Or(v.PushedAt, s.Now)
+	s.tell(step, view, v, true)
+	status := queue.SetStatus{Commit: v.Pull.Head, Status: s.headStatus(v), Optional: true}
+	if stale, _ := s.statusStale(v); !stale || !step.tried(status) {
+		step.once(queue.RemoveLabel{Pull: v.Pull.Number, Label: v.Label})
+	}
+}
+
+func (s *State) headStatus(v queue.Verdict) queue.Signal {
+	m := stored.HeadMarker{Pull: v.Pull.Number, State: v.State, PushedAt: v.PushedAt, Backoff: s.backoff(v.Pull)}
+	if v.State.InQueue() {
+		m.State = queue.Waiting
+	}
+	if m.State == queue.Waiting || m.State == queue.SetAside {
+		m.Ready = v.Ready
+	}
+	outcome, words := wording.Status(v)
+	return queue.Signal{Source: queue.FromStatus, Name: stored.HeadContext, Outcome: outcome, Text: words,
+		URL: m.Link(v.Pull.URL)}
+}
+
+// statusStale compares a head's status with the verdict. When two pull requests share a head, the one that has the
+// status keeps it while it needs it, so that they do not overwrite each other for ever.
+func (s *State) statusStale(v queue.Verdict) (stale, exists bool) {
+	have := stored.ReadHeadMarker(v.Pull.Signals)
+	owner, own := s.Repo.Pulls[have.Pull], have.Pull == v.Pull.Number
+	shared := !own && owner != nil && owner.Head == v.Pull.Head && owner.State == queue.PullOpen
+	switch {
+	case shared && have.State != queue.NotQueued && (v.State != queue.Ejected || have.State == queue.Ejected):
+		return false, false
+	case own && have.State == queue.Ejected && v.State == queue.Ejected: // its time is the ejection's
+		return false, true
+	}
+	return !hasStatus(v.Pull.Signals, s.headStatus(v)), own
+}
+
+// putStatus is nothing if this step has a status for that commit already.
+func (s *State) putStatus(step *Step, v queue.Verdict) []queue.Effect {
+	if !step.claim(v.Pull.Head) {
+		return nil
+	}
+	return []queue.Effect{queue.SetStatus{Commit: v.Pull.Head, Status: s.headStatus(v), Optional: true}}
+}
+
+// putComment brings the status comment up to date. It is nothing if the comment says that already.
+func (s *State) putComment(v queue.Verdict, words string) (put []queue.Effect, exists bool) {
+	marker := stored.CommentMarker{Kind: stored.StatusComment}
+	if v.State == queue.Merged {
+		marker.Head, marker.Branch = v.Pull.Head, v.Pull.Base
+	}
+	old, exists := s.inputs[v.Pull.Number].Gate.OwnComment(stored.StatusComment)
+	switch body := marker.On(words); {
+	case !exists:
+		put = append(put, queue.PostComment{Pull: v.Pull.Number, Body: body})
+	case strings.TrimSpace(old.Body) != body:
+		put = append(put, queue.EditComment{Pull: v.Pull.Number, ID: old.ID, Body: body})
+	}
+	return put, exists
+}

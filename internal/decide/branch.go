@@ -1,0 +1,140 @@
+package decide
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// Branch is a branch with a trial's name.
+type Branch struct {
+	Tip     queue.SHA
+	Signals []queue.Signal // on the tip, as TrialSignals leaves them
+	Flaw    error          // why it is no trial of the queue's
+
+	base   queue.Branch
+	id     queue.TrialID
+	record queue.Record
+
+	// What this cycle has learned or done.
+	verified         *queue.Verification // against the base's present tip
+	pushed           bool
+	afterMergeDenied bool
+}
+
+// errTestPush is the flaw of a branch that was pushed only to see whether it could be.
+var errTestPush = errors.New("a test push")
+
+// ReadBranches picks out the branches that have a trial's name, by ID.
+func ReadBranches(tips map[queue.Branch]queue.Commit, now time.Time) (all []*Branch) {
+	for name, tip := range tips {
+		base, id, ok := stored.ParseBranchName(name)
+		if !ok {
+			continue
+		}
+		b := &Branch{base: base, id: id, Tip: tip.SHA}
+		switch record, err := stored.ParseRecord(tip.Message); {
+		case err != nil:
+			b.Flaw = err
+		case record.ID != id || record.Base != base:
+			b.Flaw = errors.New("its tip belongs to another trial")
+		case record.Purpose == queue.Try && len(record.Members) != 1:
+			b.Flaw = errors.New("a try holds one pull request")
+		case record.Started.After(now.Add(time.Minute)): // which would put off every deadline
+			b.Flaw = errors.New("it says that it started in the future")
+		default:
+			b.record = record
+		}
+		all = append(all, b)
+	}
+	slices.SortFunc(all, func(a, b *Branch) int { return cmp.Compare(a.id, b.id) })
+	return all
+}
+
+func (b *Branch) name() queue.Branch { return stored.BranchName(b.base, b.id) }
+
+func (b *Branch) marker() stored.TrialMarker { return stored.ReadTrialMarker(b.Signals) }
+
+// Branch is nil if the trial has none.
+func (f *Facts) Branch(id queue.TrialID) *Branch {
+	if i := slices.IndexFunc(f.Branches, func(b *Branch) bool { return b.id == id }); i >= 0 {
+		return f.Branches[i]
+	}
+	return nil
+}
+
+func (f *Facts) addBranch(b *Branch) {
+	f.Branches = append(f.Branches, b)
+	f.useID(b.id)
+}
+
+// maxID keeps a deleted branch that someone named with a huge number from using the numbers up.
+const maxID = 1 << 30
+
+// useID keeps a trial's number from being given again once its branch has gone.
+func (f *Facts) useID(id queue.TrialID) {
+	if id < maxID {
+		f.Run.lastID[f.Base] = max(f.Run.lastID[f.Base], id)
+	}
+}
+
+// nextID is the same for two runs that see the same branches, so only one of them gets to create it.
+func (f *Facts) nextID() queue.TrialID {
+	last := f.Run.lastID[f.Base]
+	if f.lastLanded != nil {
+		last = max(last, f.lastLanded.ID)
+	}
+	for _, b := range f.Branches {
+		last = max(last, b.id)
+	}
+	return last + 1
+}
+
+// setMarker records on a trial's tip what the queue has done to it. A run that died may have done so already.
+func (f *Facts) setMarker(b *Branch, m stored.TrialMarker, optional bool) []queue.Effect {
+	outcome, words := wording.TrialStatus(m.State)
+	status := queue.Signal{Source: queue.FromStatus, Name: stored.TrialContext, Outcome: outcome, Text: words,
+		URL: m.Link(f.Repo.URL + "/commit/" + string(b.Tip))}
+	if hasStatus(b.Signals, status) {
+		return nil
+	}
+	return []queue.Effect{queue.SetStatus{Commit: b.Tip, Status: status, Optional: optional}}
+}
+
+func (f *Facts) deleteTrials(step *Step, ids []queue.TrialID) {
+	refs := map[queue.Ref]queue.SHA{}
+	for _, id := range ids {
+		b, owed := f.Branch(id), stored.OwedRef(f.Base, id)
+		refs[b.name().Ref()] = b.Tip
+		if f.Repo.OwedRefs[owed] == b.Tip || !b.marker().Landed.IsZero() {
+			refs[owed] = b.Tip
+		}
+	}
+	if len(ids) > 0 {
+		step.add(queue.DeleteTrials{Trials: ids, Refs: refs})
+	}
+}
+
+// discardFlawed deletes what has a trial's name and is none. A later version's trials are left to that version.
+func (s *State) discardFlawed(step *Step) {
+	var ids []queue.TrialID
+	for _, b := range s.Branches {
+		switch {
+		case b.Flaw == nil:
+		case errors.Is(b.Flaw, stored.ErrNewerFormat):
+			step.once(queue.Warning(fmt.Sprintf("%s is left alone: %v", b.name(), b.Flaw)))
+		case errors.Is(b.Flaw, errTestPush):
+			ids = append(ids, b.id)
+		default:
+			ids = append(ids, b.id)
+			step.add(queue.LogEntry{Kind: queue.DidDiscard, Trial: b.id, Commit: b.Tip, Detail: b.Flaw.Error()})
+		}
+	}
+	s.deleteTrials(step, ids)
+}

@@ -1,0 +1,95 @@
+package decide
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// TrialSignals keeps, of a read of a trial's tip, what is the trial's own. It reports whether CI's verdict on the
+// trial is still open, so that it is worth asking who reported what.
+func (f *Facts) TrialSignals(b *Branch, read []queue.Signal) (signals []queue.Signal, open bool) {
+	signals = checks.OnBranch(read, b.name())
+	// The read may not show this run's marker yet. A trial that has landed would then be deleted before its
+	// after-merge workflows had started.
+	own, wrote := f.Run.markers[b.Tip]
+	newer := func(s queue.Signal) bool { return sameContext(s, own) && s.At.After(own.At) }
+	if wrote && !slices.ContainsFunc(signals, newer) {
+		signals = withStatus(signals, own)
+	}
+	return signals, !f.onBase(b.Tip) && stored.ReadTrialMarker(signals).State != stored.Cancelled
+}
+
+// MayHideFailure reports whether a trial rests on a status that could stand in front of another account's failure.
+func (f *Facts) MayHideFailure(b *Branch, signals []queue.Signal) bool {
+	return f.judgeBy(b, signals).State != queue.Failed && f.Checks().OnTrial(signals).RestsOnStatus(signals)
+}
+
+// judgeCI says what CI has made of a trial.
+func (f *Facts) judgeCI(b *Branch) checks.Judgement {
+	if f.onBase(b.Tip) {
+		return f.judgeLanded(b)
+	}
+	return f.judgeBy(b, b.Signals)
+}
+
+func (f *Facts) judgeBy(b *Branch, signals []queue.Signal) checks.Judgement {
+	return checks.Judge(f.Checks().OnTrial(signals), signals, b.record.Started, f.Now, f.Settings.Timeout)
+}
+
+// judgeLanded judges a trial whose tip is in the base. A landing starts the base's own CI and deployments on that
+// same commit. They say nothing of the trial, hold no slot, and are not the queue's to cancel.
+func (f *Facts) judgeLanded(b *Branch) checks.Judgement {
+	var runs []int64
+	for _, s := range b.Signals {
+		runs = append(runs, s.Run)
+	}
+	for _, last := range slices.Compact(slices.Sorted(slices.Values(runs))) {
+		soFar := slices.DeleteFunc(slices.Clone(b.Signals), func(s queue.Signal) bool { return s.Run > last })
+		if j := f.judgeBy(b, soFar); j.State == queue.Passed {
+			j.Runs = nil
+			return j
+		}
+	}
+	// Outside Actions a new result replaces the last, so a pass may be hidden.
+	replaceable := slices.ContainsFunc(b.Signals, func(s queue.Signal) bool {
+		return s.Run == 0 && s.Outcome != queue.OutcomeSuccess && !stored.OwnContext(s.Name)
+	})
+	j, isTip := f.judgeBy(b, b.Signals), b.Tip == f.Tip().SHA
+	underWay := slices.ContainsFunc(j.Results, func(r queue.Result) bool { return r.Outcome == queue.OutcomePending })
+	switch {
+	case underWay && !replaceable && !isTip: // it landed under a longer trial, and these runs are its own
+		return j
+	case j.State != queue.Running:
+	case isTip:
+		j.State, j.Finished = queue.Passed, f.Now
+	default:
+		j.State, j.Finished = queue.Cancelled, f.Now // which is to say, no evidence
+	}
+	j.Working, j.Runs = false, nil
+	return j
+}
+
+// withStatus puts a status last, in place of any of its name.
+func withStatus(signals []queue.Signal, status queue.Signal) []queue.Signal {
+	replaced := func(old queue.Signal) bool { return sameContext(old, status) }
+	return append(slices.DeleteFunc(slices.Clone(signals), replaced), status)
+}
+
+func hasStatus(signals []queue.Signal, want queue.Signal) bool {
+	return slices.ContainsFunc(signals, func(s queue.Signal) bool {
+		return sameContext(s, want) && s.Outcome == want.Outcome && s.Text == want.Text && s.URL == want.URL
+	})
+}
+
+func sameContext(a, b queue.Signal) bool {
+	return a.Source == queue.FromStatus && b.Source == queue.FromStatus && strings.EqualFold(a.Name, b.Name)
+}
+
+// othersChecks lists the names that have reported, the queue's own aside.
+func othersChecks(signals []queue.Signal) []string {
+	return slices.DeleteFunc(checks.Seen(signals), stored.OwnContext)
+}

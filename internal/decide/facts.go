@@ -1,0 +1,191 @@
+package decide
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/kube/owners"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// Run is what one process was asked to do, and what it remembers from cycle to cycle. That only saves requests, or
+// makes up for reads that lag behind its writes: a fresh run comes to the same answers.
+type Run struct {
+	Looking      bool           // it only finds out how things stand
+	Waits        bool           // it stays while trials run
+	Signs        bool           // it has a signing key
+	Base         queue.Branch   // the only base to serve, if one was named
+	Hints        []queue.Number // pull requests to read besides those that it finds
+	SelfWorkflow string         // the file of the workflow that runs the queue
+
+	pushes          map[pushKey]gate.PushTime
+	dispatched      map[dispatchKey]bool           // by this run, or seen started
+	undispatched    map[dispatchKey]time.Time      // when GitHub last refused to start CI
+	markers         map[queue.SHA]queue.Signal     // the last that it wrote on each trial's tip
+	lastID          map[queue.Branch]queue.TrialID // the highest trial number known to be used
+	deletedRead     map[queue.Branch]bool          // lastID takes in the deleted trials
+	openedDashboard bool
+}
+
+// NewRun gives a run an empty memory.
+func NewRun(r Run) *Run {
+	r.pushes, r.markers = map[pushKey]gate.PushTime{}, map[queue.SHA]queue.Signal{}
+	r.dispatched, r.undispatched = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
+	r.lastID, r.deletedRead = map[queue.Branch]queue.TrialID{}, map[queue.Branch]bool{}
+	return &r
+}
+
+// Repo holds the facts of one cycle that all bases share.
+type Repo struct {
+	URL             string
+	Self            queue.Login // the account that the queue acts as
+	DefaultBranch   queue.Branch
+	Config          *config.File
+	Recent          []queue.PullRequest // those updated last, in outline
+	Pulls           map[queue.Number]*queue.PullRequest
+	OwedRefs        map[queue.Ref]queue.SHA // see stored.OwedRef
+	Writers, Admins map[queue.Login]bool    // by Login.Key
+
+	Quota      Quota
+	OwedWrites int // of the bases whose cycle is over
+	Lookups    int // requests spent on when heads were pushed
+
+	labels        []queue.Label // nil until a command has needed them
+	chores, picks int           // so far
+}
+
+// Dispatches reports whether the token is GITHUB_TOKEN, whose pushes start no workflow.
+func (r *Repo) Dispatches() bool { return r.Self.Is(queue.ActionsBot) }
+
+// Any reports whether the settings of some base are like this.
+func (r *Repo) Any(like func(config.Settings) bool) bool {
+	return slices.ContainsFunc(r.Config.All(), like)
+}
+
+func (r *Repo) settings(base queue.Branch) config.Settings {
+	return r.Config.For(base, base == r.DefaultBranch)
+}
+
+// Facts are all that is known about one base during one cycle. The engine fills in the exported fields from GitHub.
+// Reads lag behind writes there, so After applies each write to the facts instead of having it read back.
+type Facts struct {
+	Run  *Run
+	Repo *Repo
+	Now  time.Time // GitHub's time when the facts were last read
+
+	Base       queue.Branch
+	Served     bool // the base has a queue
+	Settings   config.Settings
+	Pause      *queue.Issue
+	Rules      queue.Rules
+	RulesFresh bool                    // they were read in this cycle, and not by an earlier one
+	Branches   []*Branch               // by ID
+	Changes    map[Head]*owners.Change // nil for a head whose files were asked for, and could not be listed
+	PutOff     []queue.Number          // those whose push times are to be looked up while the run waits
+	Failed     bool                    // the cycle ended on a fault that the next will meet too
+
+	// The base's recent history, from SetLine and from this cycle's landings.
+	line       []queue.Commit // first parents only, the tip first
+	landed     map[Head]landedAs
+	lastLanded *queue.Record
+	tested     queue.SHA // the last commit that is just what a trial tested
+
+	// The answers to questions.
+	findings findings
+	built    *built
+	reread   queue.TrialID // whose members the last effect read again
+	unrun    map[dispatchKey]bool
+	logs     map[int64]string // by job; empty where it could not be read
+	issues   []queue.Issue    // with the dashboard's label; nil until read
+	kube     kubeFacts
+
+	// What this cycle has done, and has yet to finish.
+	tried     map[effectKey]bool
+	entries   []queue.LogEntry // that the last effect adds to the log
+	followUps [][]queue.Effect
+	backoffs  map[queue.Number]stored.Backoff // not yet in a status
+	rejected  *rejectedTrial
+	merging   *merging
+	failure   error                 // ends the cycle, once the follow-ups are done
+	reopened  map[queue.Number]bool // these have changed in ways that only the next cycle can read
+	stale     bool                  // the next cycle is due at once
+	actual    actual
+}
+
+// Head is one pull request at one head.
+type Head struct {
+	Pull queue.Number
+	SHA  queue.SHA
+}
+
+// HeadOf is a pull request at its present head.
+func HeadOf(pr *queue.PullRequest) Head { return Head{pr.Number, pr.Head} }
+
+// Bases starts the facts of the default branch, and then those of each base that a pull request or a trial names.
+func Bases(run *Run, repo *Repo, branches []*Branch, now time.Time) (all []*Facts) {
+	first := cmp.Or(run.Base, repo.DefaultBranch)
+	others := map[queue.Branch]bool{}
+	for _, pr := range repo.Pulls {
+		others[pr.Base] = true
+	}
+	for _, b := range branches {
+		others[b.base] = true
+	}
+	delete(others, first)
+	if run.Base != "" {
+		clear(others)
+	}
+	for _, base := range append([]queue.Branch{first}, slices.Sorted(maps.Keys(others))...) {
+		f := &Facts{Run: run, Repo: repo, Now: now, Base: base, Served: base == first || repo.Config.Serves(base),
+			Settings: repo.settings(base), landed: map[Head]landedAs{}, findings: newFindings(), kube: newKubeFacts(),
+			unrun: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]bool{},
+			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{}}
+		for _, b := range branches {
+			if b.base == base && f.Served {
+				f.addBranch(b)
+			}
+		}
+		all = append(all, f)
+	}
+	return all
+}
+
+// IsDefault reports whether the base is the repository's default branch.
+func (f *Facts) IsDefault() bool { return f.Base == f.Repo.DefaultBranch }
+
+// Pulls lists the pull requests for this base, by number.
+func (f *Facts) Pulls() (all []*queue.PullRequest) {
+	for _, pr := range f.Repo.Pulls {
+		if pr.Base == f.Base && !f.reopened[pr.Number] {
+			all = append(all, pr)
+		}
+	}
+	slices.SortFunc(all, func(a, b *queue.PullRequest) int { return cmp.Compare(a.Number, b.Number) })
+	return all
+}
+
+// Open lists those of them that are open.
+func (f *Facts) Open() []*queue.PullRequest {
+	return slices.DeleteFunc(f.Pulls(), func(pr *queue.PullRequest) bool { return pr.State != queue.PullOpen })
+}
+
+// Input reads a pull request in the light of the facts.
+func (f *Facts) Input(pr *queue.PullRequest) Input {
+	change, asked := f.Changes[HeadOf(pr)]
+	return newInput(inputFacts{now: f.Now, self: f.Repo.Self, served: f.Served, settings: f.Settings, rules: f.Rules,
+		headChecks: f.Checks().OnHeads(), writers: f.Repo.Writers, admins: f.Repo.Admins,
+		pushed: f.Run.pushes[pushKeyOf(pr)], change: change, changeAsked: asked}, *pr)
+}
+
+// Checks is what the config and the rules ask of CI.
+func (f *Facts) Checks() checks.Policy {
+	s := f.Settings
+	return checks.Policy{Checks: s.Checks, Workflows: s.Workflows, PRChecks: s.PRChecks, AllowSkipped: s.AllowSkipped,
+		Rules: f.Rules.Checks, Landing: s.Landing}
+}

@@ -1,0 +1,58 @@
+package decide
+
+import (
+	"errors"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// markingGrace is how long GitHub has to mark a pull request merged. It takes seconds, or never happens.
+const markingGrace = 5 * time.Minute
+
+// finish has the last word on a pull request that has landed, and closes it if GitHub will not.
+func (s *State) finish(step *Step, view queue.BaseQueue, v queue.Verdict) {
+	pr, was := &v.Pull, stored.MarkerOf(v.Pull)
+	comment, _ := s.inputs[pr.Number].Gate.OwnComment(stored.StatusComment)
+	open := pr.State == queue.PullOpen
+	switch {
+	case open && (s.landsCopies() || was.State == queue.Merged && s.Now.Sub(was.Written) >= markingGrace):
+		s.closeAsLanded(step, v)
+	case was.State == queue.Merged:
+	case pr.State == queue.PullClosed && comment.Marker.Head == pr.Head && was.Pull == 0:
+	default:
+		s.tell(step, view, v, false)
+		if open && !s.landed[HeadOf(pr)].fresh && stored.ReadHeadMarker(pr.Signals).State != queue.Merged {
+			step.once(s.putStatus(step, v)...) // the grace runs from here
+		}
+	}
+}
+
+func (s *State) closeAsLanded(step *Step, v queue.Verdict) {
+	put, _ := s.putComment(v, wording.ClosedAsLanded(s.Repo.URL, v))
+	step.once(put...)
+	if stale, exists := s.statusStale(v); stale && exists {
+		step.once(s.putStatus(step, v)...)
+	}
+	n := v.Pull.Number
+	step.once(queue.ClosePull{Pull: n}, queue.LogEntry{Kind: queue.DidClose, Pulls: []queue.Number{n}, Commit: v.LandedAs})
+}
+
+// reopen takes back the closing of a pull request that was pushed to or retargeted after the queue last read it.
+func (s *State) reopen(n queue.Number) []queue.Effect {
+	put, _ := s.putComment(queue.Verdict{Pull: *s.Repo.Pulls[n]}, wording.Reopened)
+	log := queue.LogEntry{Kind: queue.DidReopen, Pulls: []queue.Number{n}}
+	return append([]queue.Effect{queue.ReopenPull{Pull: n}, log}, put...)
+}
+
+func (f *Facts) afterClose(n queue.Number, err error) error {
+	if errors.Is(err, queue.ErrChanged) {
+		f.then(Judge(f).reopen(n)...)
+	} else if err != nil {
+		return f.tolerate(err)
+	}
+	f.Repo.Pulls[n].State = queue.PullClosed
+	return nil
+}

@@ -1,0 +1,128 @@
+package decide
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// findings are what git has shown about the queue, on the base's present tip.
+type findings struct {
+	inspected bool
+	obstacles map[Head]queue.Obstacle
+	conflicts []queue.Conflict
+	contains  map[Head][]queue.Number // the other open pull requests for this base whose heads it holds
+	earlier   map[Head]queue.Obstacle // the obstacles on the tip before
+}
+
+func newFindings() findings {
+	return findings{obstacles: map[Head]queue.Obstacle{}, contains: map[Head][]queue.Number{}}
+}
+
+func (f *findings) forgetOldTip() {
+	earlier := f.obstacles
+	*f = newFindings()
+	f.earlier = earlier
+}
+
+func (f *Facts) addObstacle(o queue.Obstacle) {
+	if o.Kind == queue.ConflictsWithMates {
+		f.findings.conflicts = append(f.findings.conflicts, queue.Conflict{Pull: o.Pull, With: o.With})
+	} else {
+		f.findings.obstacles[HeadOf(f.Repo.Pulls[o.Pull])] = o
+	}
+}
+
+// hadObstacle reports whether a queued pull request had an obstacle when git last looked.
+func (s *State) hadObstacle(v queue.Verdict) bool {
+	_, had := s.findings.earlier[HeadOf(&v.Pull)]
+	return v.State.InQueue() && (had || stored.MarkerOf(v.Pull).State == queue.SetAside)
+}
+
+// saidToHaveLanded reports whether a trailer or a marker says so, and only git can tell whether the change is there.
+func (s *State) saidToHaveLanded(v queue.Verdict) bool {
+	_, said := s.landed[HeadOf(&v.Pull)]
+	was := stored.MarkerOf(v.Pull).State
+	settled := v.State == queue.Merged || v.State == queue.Closed && was == queue.Closed
+	return !settled && (said || was == queue.Merged)
+}
+
+// needsInspection reports whether git must have its say before the plan is carried out. A cycle that only waits, with
+// nothing in doubt, makes no clone.
+func (s *State) needsInspection() bool {
+	inDoubt := func(v queue.Verdict) bool { return s.hadObstacle(v) || s.saidToHaveLanded(v) }
+	return s.Served && !s.findings.inspected &&
+		(s.Plan.Land != 0 || len(s.Plan.Start) > 0 || slices.ContainsFunc(s.Verdicts, inDoubt))
+}
+
+func (s *State) inspect() (e queue.Inspect) {
+	for _, v := range s.Verdicts {
+		if v.State.InQueue() || v.State == queue.SetAside || s.saidToHaveLanded(v) {
+			e.Pulls = append(e.Pulls, v.Pull.Number)
+		}
+	}
+	return e
+}
+
+func (f *Facts) afterInspect(e queue.Inspect, inspection queue.Inspection) {
+	s := Judge(f)
+	f.findings.inspected = true
+	for _, n := range e.Pulls {
+		v, found := *s.Verdict(n), inspection.Findings[n]
+		head := HeadOf(&v.Pull)
+		delete(f.landed, head)
+		for _, inside := range slices.Sorted(maps.Keys(found.Contains)) {
+			other := cmp.Or(f.Repo.Pulls[inside], inspection.Others[inside])
+			if other != nil && other.State == queue.PullOpen && other.Base == f.Base && !f.isLateCopy(other, v) {
+				f.findings.contains[head] = append(f.findings.contains[head], inside)
+			}
+		}
+		switch {
+		case found.Missing:
+			f.addObstacle(queue.Obstacle{Kind: queue.CannotBuild, Pull: n, Detail: "its head cannot be fetched"})
+		case found.LandedAs != "" && !found.Reverted:
+			f.landed[head] = landedAs{commit: found.LandedAs, proven: true}
+		case s.hadObstacle(v), found.Reverted && v.State.InQueue():
+			f.then(queue.TestMerge{Pull: n, Onto: f.Tip().SHA})
+		}
+	}
+}
+
+// isLateCopy reports whether other was opened on commits that had been asked to merge already, and no maintainer has
+// taken it up. Anyone can do that, and have bots label it, and it must not hold those commits back.
+func (f *Facts) isLateCopy(other *queue.PullRequest, v queue.Verdict) bool {
+	byHand := slices.ContainsFunc(other.Events, func(e queue.Event) bool {
+		return e.Kind == queue.Labeled && !e.Actor.Bot() && !e.Actor.Is(f.Repo.Self)
+	})
+	return other.Created.After(v.Asked) && !byHand && !v.Label.In(other.Labels) && len(other.Reviews) == 0
+}
+
+// ahead lists the queued pull requests that must land before this one. Of two with one head, the older goes first.
+func (s *State) ahead(v queue.Verdict) []queue.Number {
+	return slices.DeleteFunc(slices.Clone(s.findings.contains[HeadOf(&v.Pull)]), func(n queue.Number) bool {
+		other := s.Verdict(n)
+		return other == nil || !other.State.InQueue() || other.Pull.Head == v.Pull.Head && n > v.Pull.Number
+	})
+}
+
+// holdStacked sets aside whatever would carry another pull request's commits in without its consent.
+func (s *State) holdStacked() {
+	consented := func(n queue.Number) bool {
+		other := s.Verdict(n)
+		return other != nil && (other.State.InQueue() || other.State == queue.Merged)
+	}
+	for changed := true; changed; {
+		changed = false
+		for i := range s.Verdicts {
+			v := &s.Verdicts[i]
+			unconsented := slices.DeleteFunc(slices.Clone(s.findings.contains[HeadOf(&v.Pull)]), consented)
+			if v.State.InQueue() && len(unconsented) > 0 {
+				setAside(v, queue.Obstacle{Kind: queue.ContainsUnlanded, Pull: v.Pull.Number, With: unconsented})
+				changed = true
+			}
+		}
+	}
+}

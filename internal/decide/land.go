@@ -1,0 +1,170 @@
+package decide
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// Objection is a reason why a trial may not land.
+type Objection string
+
+// The objections, in the order in which MayLand raises them.
+const (
+	NotGenuine   Objection = "it is not genuine"
+	NotPassed    Objection = "it has not passed"
+	NotABatch    Objection = "it is a control or a try"
+	Outdated     Objection = "it does not extend the base's tip"
+	AddsNothing  Objection = "all of it has landed"
+	MemberLeft   Objection = "a member is not queued at that head"
+	OutOfOrder   Objection = "a member would land before one that it contains"
+	Paused       Objection = "the queue is paused"
+	Unverified   Objection = "it has yet to be recomputed"
+	RulesStale   Objection = "the rules were read by an earlier cycle"
+	MembersStale Objection = "its members have not just been read"
+)
+
+// MayLand gives the first objection to landing a trial now, or nothing. It holds G1, G2 and G3, whatever the planner
+// chooses.
+func (s *State) MayLand(id queue.TrialID) Objection {
+	b, t := s.Branch(id), s.trial(id)
+	switch {
+	case b == nil || b.Flaw != nil:
+		return NotGenuine
+	case t.State != queue.Passed:
+		return NotPassed
+	case !t.Landable:
+		return s.fits(t)
+	case s.Pause != nil && slices.ContainsFunc(t.Pending(), func(n queue.Number) bool { return !s.Verdict(n).Hotfix }):
+		return Paused
+	case b.verified == nil:
+		return Unverified
+	case !s.RulesFresh: // a bypass would carry the landing past a new rule
+		return RulesStale
+	case s.reread != id: // a clone can take long enough for someone to change their mind
+		return MembersStale
+	}
+	return ""
+}
+
+// fits gives the objections that no verdict of CI could overcome.
+func (s *State) fits(t queue.Trial) Objection {
+	members, extends := s.unlanded(t.Record)
+	switch {
+	case t.Purpose != queue.Batch:
+		return NotABatch
+	case !extends:
+		return Outdated
+	case len(members) == 0:
+		return AddsNothing
+	case !slices.Equal(t.Pending(), numbers(members)):
+		return MemberLeft
+	}
+	seen := map[queue.Number]bool{}
+	for _, m := range members {
+		if slices.ContainsFunc(s.ahead(*s.Verdict(m.Pull)), func(n queue.Number) bool { return !seen[n] }) {
+			return OutOfOrder
+		}
+		seen[m.Pull] = true
+	}
+	return ""
+}
+
+// land asks for what a landing still lacks, or else makes it. Each answer may raise another objection, and the
+// planner then chooses again.
+func (s *State) land(step *Step, id queue.TrialID) {
+	b, members := s.Branch(id), s.trial(id).Pending()
+	switch objection := s.MayLand(id); objection {
+	case Unverified:
+		step.add(s.verify(b))
+	case RulesStale:
+		step.add(queue.ReadRules{})
+	case MembersStale:
+		if !s.checkSignature(step, b, members[0]) && !s.keepAfterMergeOwed(step, b) {
+			step.add(queue.Reread{Trial: id, Pulls: members})
+		}
+	case "":
+		if s.Settings.Landing == queue.API {
+			s.markLanding(step, b)
+			s.mergeMember(step, &merging{branch: b, members: members})
+		} else {
+			s.fastForward(step, b)
+		}
+	default:
+		step.add(queue.GiveUp{Err: fmt.Errorf("trial %d was chosen to land, but %s", id, objection)})
+	}
+}
+
+func (f *Facts) verify(b *Branch) queue.Verify {
+	members, _ := f.unlanded(b.record)
+	return queue.Verify{Trial: b.id, Tip: b.Tip, Pulls: numbers(members)}
+}
+
+// checkSignature asks whether a refused trial is signed. One from before the queue had a key would be refused for ever.
+func (s *State) checkSignature(step *Step, b *Branch, first queue.Number) (asked bool) {
+	doubt := s.Settings.Landing != queue.API && s.Rules.Signatures && s.Run.Signs && b.marker().Backoff.Count > 0
+	return doubt && step.once(queue.ReadSignature{Trial: b.id, Commit: b.verified.Commits[first].SHA})
+}
+
+// fastForward first posts the statuses that the base's rules will look for. None is for a check that did not pass.
+func (s *State) fastForward(step *Step, b *Branch) {
+	for _, c := range s.Checks().Copies(b.Signals) {
+		step.add(queue.SetStatus{Commit: b.Tip, Status: queue.Signal{Source: queue.FromStatus, Name: c.Name,
+			Outcome: queue.OutcomeSuccess, Text: wording.Copied(c.From), URL: c.URL}})
+	}
+	s.markLanding(step, b)
+	step.add(queue.MoveBase{Trial: b.id, From: s.Tip().SHA, To: b.Tip, Refusals: b.marker().Backoff.Count})
+}
+
+// markLanding notes when the landing began, if after-merge workflows will need that, and clears an old refusal.
+func (s *State) markLanding(step *Step, b *Branch) {
+	if len(s.Settings.AfterMerge) > 0 || b.marker().State == stored.Refused {
+		step.add(s.setMarker(b, stored.TrialMarker{State: stored.Landing, Landed: s.Now}, false)...)
+	}
+}
+
+func (f *Facts) afterFastForward(e queue.MoveBase, r queue.Applied) error {
+	b := f.Branch(e.Trial)
+	if rejection, ok := errors.AsType[*queue.PushRejected](r.Err); ok {
+		earlier := stored.Backoff{Count: e.Refusals}
+		backoff := earlier.Again(queue.LandingRefused, rejection.Reason, r.At, 2*time.Minute, time.Hour)
+		f.then(f.setMarker(b, stored.TrialMarker{State: stored.Refused, Backoff: backoff}, false)...)
+		return nil
+	}
+	if r.Err == nil {
+		members, _ := f.unlanded(b.record)
+		for _, m := range members {
+			commit := cmp.Or(b.verified.Commits[m.Pull].SHA, b.Tip)
+			f.landed[Head{m.Pull, m.Head}] = landedAs{commit: commit, proven: true, fresh: true}
+		}
+		f.baseMoved(b, queue.Commit{SHA: b.Tip}, numbers(members))
+	}
+	return r.Err
+}
+
+// baseMoved takes in a landing, and starts the after-merge workflows if its push did not.
+func (f *Facts) baseMoved(b *Branch, tip queue.Commit, pulls []queue.Number) {
+	f.line = slices.Insert(slices.Clone(f.line), 0, tip)
+	f.noteLanding(b.record, tip)
+	f.findings.forgetOldTip()
+	for _, other := range f.Branches {
+		other.verified = nil
+	}
+	f.log(queue.LogEntry{Kind: queue.DidLand, Trial: b.id, Pulls: pulls, Commit: tip.SHA})
+	for _, workflow := range f.Settings.AfterMerge {
+		if f.Repo.Dispatches() {
+			f.then(logged(f.dispatchAfterMerge(b.id, workflow))...)
+		}
+	}
+}
+
+// landsCopies reports whether the base gets copies of a pull request's commits, so that GitHub never marks it merged.
+func (f *Facts) landsCopies() bool {
+	return f.Settings.Method != queue.Merge && f.Settings.Landing == queue.FastForward
+}

@@ -1,0 +1,89 @@
+package decide
+
+import (
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Only a fork's own activity log says when its head was pushed, at one request each. A head is looked up once, since
+// its status then remembers. A long queue does a few in each cycle, front first, and the rest while it waits.
+const (
+	shortQueue      = 50
+	lookupsWhenLong = 5
+	LookupsPerPoll  = 25
+	lookAgainAfter  = 30 * time.Second
+)
+
+// pushKey names one stay of a head on a pull request. A force-push can begin another.
+type pushKey struct {
+	head   Head
+	forced time.Time
+}
+
+func pushKeyOf(pr *queue.PullRequest) pushKey {
+	key := pushKey{HeadOf(pr), pr.EventsSince}
+	for _, e := range pr.Events {
+		if e.Kind == queue.ForcePushed {
+			key.forced = e.At
+		}
+	}
+	return key
+}
+
+// PushLookups says whose pushes a cycle must read.
+type PushLookups struct {
+	Pulls []*queue.PullRequest // most urgent first
+	// One page of the repository's whole activity log may do for many of its own Branches. Read so many Pages first.
+	Branches map[queue.Number]queue.Branch
+	Pages    int
+}
+
+// PushLookups lists the pull requests on which something turns on when the head was pushed.
+func (f *Facts) PushLookups() PushLookups {
+	l, priority := PushLookups{Branches: map[queue.Number]queue.Branch{}}, map[queue.Number]int{}
+	for _, pr := range f.Open() {
+		if in := f.Input(pr); in.NeedsPushTime() {
+			l.Pulls, priority[pr.Number] = append(l.Pulls, pr), in.Gate.Verdict().Priority
+			if !pr.Fork && !in.Gate.OwnedByBot() {
+				l.Branches[pr.Number] = pr.HeadBranch
+			}
+		}
+	}
+	slices.SortStableFunc(l.Pulls, func(a, b *queue.PullRequest) int { return priority[b.Number] - priority[a.Number] })
+	l.Pages = min(len(l.Branches)/2, lookupsWhenLong-1)
+	return l
+}
+
+// LookupCanWait reports whether a long queue has had its share of lookups, and nothing is waiting for this one.
+func (f *Facts) LookupCanWait(n queue.Number) bool {
+	spent := len(f.Repo.Pulls) > shortQueue && f.Repo.Lookups >= lookupsWhenLong
+	return spent && !f.InTrial(n) && !slices.Contains(f.Run.Hints, n)
+}
+
+// InTrial reports whether any trial holds the pull request.
+func (f *Facts) InTrial(n queue.Number) bool {
+	return slices.ContainsFunc(f.Branches, func(b *Branch) bool { return slices.Contains(numbers(b.record.Members), n) })
+}
+
+// SetPushes takes the pushes to a pull request's branch, newest first.
+func (f *Facts) SetPushes(pr *queue.PullRequest, pushes []queue.Push) {
+	if pushed := f.Input(pr).Gate.PushTimeFrom(pushes); pushed.Known || pushed.Hidden {
+		f.Run.pushes[pushKeyOf(pr)] = pushed
+	}
+}
+
+// wakeToReadAgain asks for another cycle where the facts are known to be incomplete.
+func (s *State) wakeToReadAgain(step *Step) {
+	if s.stale {
+		step.wakeAt(s.Now)
+	}
+	for n, in := range s.inputs {
+		if slices.Contains(s.PutOff, n) {
+			step.wakeAt(s.Now.Add(RefreshEvery))
+		} else if in.NeedsPushTime() {
+			step.wakeAt(s.Now.Add(lookAgainAfter))
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package decide
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/decide/plan"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// State is where each pull request and trial of a base stands, and what the planner makes of that.
+type State struct {
+	*Facts
+	Verdicts []queue.Verdict // those in the queue first, in its order
+	Trials   []queue.Trial   // by ID; a flawed branch is none
+	Plan     queue.Plan
+
+	inputs map[queue.Number]Input
+	index  map[queue.Number]int   // into Verdicts
+	held   map[queue.TrialID]bool // these have passed, and wait out a refused landing
+}
+
+// Judge derives the state from the facts, which it leaves as they are.
+func Judge(f *Facts) *State {
+	s := &State{Facts: f, inputs: map[queue.Number]Input{}, held: map[queue.TrialID]bool{}}
+	for _, pr := range f.Pulls() {
+		s.inputs[pr.Number] = f.Input(pr)
+		s.Verdicts = append(s.Verdicts, s.judgePull(pr))
+	}
+	s.reindex()
+	s.holdRefusedLandings()
+	s.holdStacked()
+	s.judgeTrials()
+	slices.SortStableFunc(s.Verdicts, gate.Compare)
+	s.reindex()
+	for i := range s.Verdicts {
+		if s.Verdicts[i].State.InQueue() {
+			s.Verdicts[i].Place = i + 1
+		}
+	}
+	if f.Served {
+		s.Plan = plan.Decide(s.snapshot())
+		s.Plan.Forget = slices.DeleteFunc(s.Plan.Forget, s.keptForAfterMerge)
+	}
+	return s
+}
+
+// judgePull adds to the gate's verdict what git and GitHub's refusals have shown.
+func (s *State) judgePull(pr *queue.PullRequest) queue.Verdict {
+	v := s.inputs[pr.Number].Gate.Verdict()
+	if landed, ok := s.landed[HeadOf(pr)]; ok && (landed.proven || v.State == queue.Merged) {
+		v.State, v.LandedAs = queue.Merged, landed.commit
+	}
+	obstacle, hindered := s.findings.obstacles[HeadOf(pr)]
+	switch backoff := s.backoff(*pr); {
+	case v.State != queue.Waiting:
+	case backoff.Holds(s.Now, v.Admitted):
+		setAside(&v, backoff.Obstacle(pr.Number))
+	case hindered:
+		setAside(&v, obstacle)
+	}
+	return v
+}
+
+func setAside(v *queue.Verdict, why queue.Obstacle) { v.State, v.Obstacle = queue.SetAside, &why }
+
+func (s *State) reindex() {
+	s.index = make(map[queue.Number]int, len(s.Verdicts))
+	for i, v := range s.Verdicts {
+		s.index[v.Pull.Number] = i
+	}
+}
+
+// Verdict is nil for a pull request that is not for this base.
+func (s *State) Verdict(n queue.Number) *queue.Verdict {
+	if i, ok := s.index[n]; ok {
+		return &s.Verdicts[i]
+	}
+	return nil
+}
+
+func (s *State) trial(id queue.TrialID) queue.Trial {
+	t, _ := queue.BaseQueue{Trials: s.Trials}.Trial(id)
+	return t
+}
+
+func (s *State) judgeTrials() {
+	for _, b := range s.Branches {
+		if b.Flaw != nil {
+			continue
+		}
+		t := s.judgeTrial(b)
+		s.Trials = append(s.Trials, t)
+		for _, n := range t.Pending() {
+			if v := s.Verdict(n); t.Landable && v.State == queue.Waiting {
+				v.State, v.Trial = queue.Testing, t.ID
+			}
+		}
+	}
+}
+
+// judgeTrial works out how a trial stands from its checks, its marker and its members.
+func (s *State) judgeTrial(b *Branch) queue.Trial {
+	j := s.judgeCI(b)
+	t := queue.Trial{Record: b.record, Tip: b.Tip, State: j.State, Finished: j.Finished, Busy: j.Working,
+		Results: j.Results}
+	if b.marker().State == stored.Cancelled {
+		t.State, t.Finished = queue.Cancelled, cmp.Or(t.Finished, s.Now)
+	}
+	alive := t.State == queue.Running || t.State == queue.Passed
+	for _, m := range t.Members {
+		t.MemberStates = append(t.MemberStates, s.memberState(m, t.Started, alive))
+	}
+	t.Landable = alive && s.fits(t) == ""
+	return t
+}
+
+// memberState ignores a trial that started before the pull request was last queued, unless it may yet pass.
+func (s *State) memberState(m queue.Member, started time.Time, alive bool) queue.MemberState {
+	v := s.Verdict(m.Pull)
+	same := v != nil && v.Pull.Head == m.Head
+	switch {
+	case s.hasLanded(m), same && v.State == queue.Merged:
+		return queue.Landed
+	case same && v.State.InQueue() && (alive || !v.Admitted.After(started)):
+		return queue.Queued
+	}
+	return queue.Gone
+}
+
+// holdRefusedLandings sets aside the members of a passed trial that a rule would not let land. The trial is kept,
+// so that CI need not run again, and the rest of the queue goes on.
+func (s *State) holdRefusedLandings() {
+	backoffs := map[queue.Number]stored.Backoff{}
+	for _, b := range s.Branches {
+		marker := b.marker()
+		if b.Flaw != nil || marker.State != stored.Refused {
+			continue
+		}
+		t := s.judgeTrial(b)
+		released := func(n queue.Number) bool { return !marker.Backoff.Holds(s.Now, s.Verdict(n).Admitted) }
+		if t.Landable && !slices.ContainsFunc(t.Pending(), released) {
+			s.held[t.ID] = true
+			for _, n := range t.Pending() {
+				backoffs[n] = marker.Backoff
+			}
+		}
+	}
+	for n, backoff := range backoffs {
+		setAside(s.Verdict(n), backoff.Obstacle(n))
+	}
+}
+
+// snapshot is what the planner sees.
+func (s *State) snapshot() queue.Snapshot {
+	tip := s.Tip().SHA
+	snapshot := queue.Snapshot{Now: s.Now, Tip: tip, TipLanded: s.tested == tip, Limits: s.limits(),
+		Paused: s.Pause != nil, Conflicts: s.findings.conflicts, Tries: s.waitingTries(), LastLanded: s.lastLanded}
+	for _, v := range s.Verdicts {
+		if v.State.InQueue() {
+			snapshot.Entries = append(snapshot.Entries, queue.Entry{Pull: v.Pull.Number, Ready: v.Ready,
+				Priority: v.Priority, Hotfix: v.Hotfix, After: s.ahead(v)})
+		}
+	}
+	for _, t := range s.Trials {
+		if !s.held[t.ID] && (t.Purpose != queue.Try || t.Busy) {
+			snapshot.Trials = append(snapshot.Trials, t)
+		}
+	}
+	return snapshot
+}
+
+func (f *Facts) limits() queue.Limits {
+	return queue.Limits{Trials: f.Settings.MaxTrials, Batch: f.Settings.MaxBatch, Failures: f.Settings.MaxFailures}
+}

@@ -1,0 +1,73 @@
+package decide
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Step is what to do next.
+type Step struct {
+	Effects []queue.Effect
+	Wake    time.Time // of an empty step: when something that is not a trial needs another cycle; zero if nothing does
+
+	facts   *Facts
+	claimed map[any]bool
+	writes  int // among Effects
+	owed    int // writes that the queue is bound to make later
+	chores  int
+}
+
+func newStep(f *Facts, owed int) Step {
+	return Step{facts: f, claimed: map[any]bool{}, owed: owed + f.Repo.OwedWrites}
+}
+
+func (s *Step) add(effects ...queue.Effect) {
+	for _, e := range effects {
+		if _, ok := e.(queue.Write); ok {
+			s.writes++
+		}
+	}
+	s.Effects = append(s.Effects, effects...)
+}
+
+// once adds effects that each depend on the one before, unless the first has been tried in this cycle or is in this
+// step. So what GitHub refuses, or does not show yet, is not repeated. It reports whether it added them.
+func (s *Step) once(effects ...queue.Effect) bool {
+	fresh := len(effects) > 0 && !s.tried(effects[0]) && s.claim(keyOf(effects[0]))
+	if fresh {
+		s.add(effects...)
+	}
+	return fresh
+}
+
+func (s *Step) tried(e queue.Effect) bool { return s.facts.tried[keyOf(e)] }
+
+// effectKey tells effects apart.
+type effectKey string
+
+func keyOf(e queue.Effect) effectKey {
+	if entry, ok := e.(queue.LogEntry); ok {
+		entry.Obstacle = nil // which would print as an address
+		e = entry
+	}
+	return effectKey(fmt.Sprintf("%T%v", e, e))
+}
+
+// claim reports whether this step has yet to write to something. A second write must wait for the first one's result.
+func (s *Step) claim(thing any) bool {
+	free := !s.claimed[thing]
+	s.claimed[thing] = true
+	return free
+}
+
+func (s *Step) wakeAt(t time.Time) { s.Wake = Earliest(s.Wake, t) }
+
+// Earliest is the earlier of two times, where zero means never.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,122 @@
+package decide
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/decide/stall"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/report"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
+)
+
+// actual is how things stand on GitHub, where a dry run's facts have moved on as if its plan had been carried out.
+type actual struct {
+	view   *queue.BaseQueue // from before the first effect on a trial or the base
+	labels map[queue.Number][]queue.Label
+}
+
+// keepActual notes what a planned effect is about to hide.
+func (f *Facts) keepActual(e queue.Effect) {
+	switch e.(type) {
+	case queue.AddLabel, queue.RemoveLabel, queue.Assign:
+		if f.actual.labels == nil {
+			f.actual.labels = map[queue.Number][]queue.Label{}
+			for _, pr := range f.Pulls() {
+				f.actual.labels[pr.Number] = pr.Labels
+			}
+		}
+	case queue.PostComment: // an answer may come before git has had its say
+	default:
+		if f.actual.view == nil {
+			f.actual.view = new(Judge(f).view())
+		}
+	}
+}
+
+// View is the base's queue as it stands on GitHub, for people. It leaves out what a dry run has only planned.
+func (s *State) View() queue.BaseQueue {
+	view := *cmp.Or(s.actual.view, new(s.view()))
+	view.Verdicts = slices.Clone(view.Verdicts)
+	for i, v := range view.Verdicts {
+		if labels, planned := s.actual.labels[v.Pull.Number]; planned {
+			view.Verdicts[i].Pull.Labels = labels
+		}
+	}
+	return view
+}
+
+func (s *State) view() queue.BaseQueue {
+	// A pull request that was only read in passing has nothing to do with the queue.
+	verdicts := slices.DeleteFunc(slices.Clone(s.Verdicts), func(v queue.Verdict) bool {
+		passing := v.State == queue.NotQueued || v.State == queue.Closed || v.State == queue.Merged
+		return passing && (!s.Run.Looking || !slices.Contains(s.Run.Hints, v.Pull.Number))
+	})
+	required := s.Checks().OnTrials()
+	return queue.BaseQueue{Base: s.Base, Default: s.IsDefault(), Tip: s.Tip().SHA, Limits: s.limits(),
+		Required: required.Required, AllowSkipped: required.AllowSkipped, Pause: s.Pause, Stall: s.stall(),
+		Verdicts: verdicts, Trials: s.Trials, LastLanded: s.lastLanded}
+}
+
+// stall says why the queue is not getting on, if it is not.
+func (s *State) stall() *queue.Stall {
+	facts := stall.Facts{Now: s.Now, Planned: s.Plan.Stall, RunFailed: s.Failed, Verdicts: s.Verdicts, Trials: s.Trials,
+		WorkDue: s.Run.Looking && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.Start) > 0)}
+	for _, b := range s.Branches {
+		if b.marker().State == stored.Unstarted {
+			facts.Unstarted = append(facts.Unstarted, b.id)
+		}
+	}
+	return stall.Find(facts)
+}
+
+// logStalls logs a refused landing, and a check that never reports. Once the check has had all its time, that is a
+// fault of the set-up.
+func (s *State) logStalls(step *Step) {
+	for _, b := range s.Branches {
+		if s.held[b.id] {
+			why := b.marker().Backoff.Note
+			step.once(queue.Fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", b.id, s.Base, why)))
+		}
+	}
+	stuck := s.stall()
+	if stuck == nil || stuck.Cause != queue.ChecksSilent && stuck.Cause != queue.CheckMissing ||
+		!slices.ContainsFunc(s.Verdicts, func(v queue.Verdict) bool { return v.State.InQueue() }) {
+		return
+	}
+	words := wording.Stall(queue.BaseQueue{Base: s.Base, Stall: stuck, Trials: s.Trials})
+	if s.trial(stuck.Trial).State == queue.Running {
+		step.once(queue.Warning(words))
+	} else {
+		step.once(queue.Fault(errors.New(words + " " + wording.Seen(othersChecks(s.Branch(stuck.Trial).Signals)))))
+	}
+}
+
+// KeepsDashboard is false for a run that serves another base alone, since it would erase the rest.
+func (f *Facts) KeepsDashboard() bool { return f.IsDefault() && f.Settings.Dashboard }
+
+// Dashboard is Next for the dashboard issue, once every base has had its cycle. s is the default branch's state.
+func Dashboard(s *State, view queue.View) Step {
+	step := newStep(s.Facts, 0)
+	if s.issues == nil {
+		step.once(queue.ReadIssues{Label: stored.DashboardLabel})
+		return step
+	}
+	words, gist := report.Dashboard(view)
+	line := stored.DashboardLine(gist)
+	put := queue.PutIssue{Title: report.DashboardTitle, Body: line + "\n" + words, Label: stored.DashboardLabel}
+	due := !s.Run.openedDashboard // a list by label can lag, and must not make this run open a second
+	for _, issue := range slices.Backward(s.issues) {
+		if m, _ := stored.ReadCommentMarker(issue.Body); m.Kind == stored.DashboardIssue {
+			put.Number, due = issue.Number, !issue.Closed && !strings.HasPrefix(issue.Body, line)
+		}
+	}
+	if due {
+		step.ifAffordable(1, put)
+	}
+	return step
+}

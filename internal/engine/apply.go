@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/submitqueue/submit-queue/internal/decide"
+	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// applyFunc carries out one effect that was decided from a state.
+type applyFunc func(context.Context, *decide.State, queue.Effect) queue.Applied
+
+// dryRun is an apply that writes nothing. It also leaves out the questions that are about its writes.
+func dryRun(gh *github.Client, apply applyFunc) applyFunc {
+	return func(ctx context.Context, s *decide.State, effect queue.Effect) queue.Applied {
+		switch effect.(type) {
+		case queue.Write, queue.Reread, queue.AwaitTurn, queue.ConfirmBase, queue.ReadJobLog:
+			return queue.Applied{Effect: effect, At: gh.Now(), Planned: true}
+		}
+		return apply(ctx, s, effect)
+	}
+}
+
+// applier is the only thing that writes to GitHub.
+type applier struct {
+	gh     *github.Client
+	clock  github.Clock
+	clone  *clone
+	reader *reader
+}
+
+func (a applier) apply(ctx context.Context, s *decide.State, effect queue.Effect) queue.Applied {
+	r := queue.Applied{Effect: effect}
+	if write, ok := effect.(queue.Write); ok {
+		r.Value, r.Err = a.write(ctx, s, write)
+	} else {
+		r.Value, r.Err = a.ask(ctx, s, effect)
+	}
+	r.At = a.gh.Now()
+	return r
+}
+
+func (a applier) write(ctx context.Context, s *decide.State, effect queue.Write) (any, error) {
+	switch e := effect.(type) {
+	case queue.AddLabel:
+		return nil, a.gh.AddLabel(ctx, e.Pull, e.Label)
+	case queue.RemoveLabel:
+		return nil, a.gh.RemoveLabel(ctx, e.Pull, e.Label)
+	case queue.Assign:
+		change := a.gh.Assign
+		if e.Review {
+			change = a.gh.RequestReview
+		}
+		done, err := change(ctx, e.Pull, e.Who, e.Remove)
+		return nil, unless(done, queue.ErrDeclined, err)
+	case queue.SetStatus:
+		return a.gh.SetStatus(ctx, e.Commit, e.Status)
+	case queue.PostComment:
+		return a.gh.Comment(ctx, e.Pull, e.Body)
+	case queue.EditComment:
+		return nil, a.gh.EditComment(ctx, e.ID, e.Body)
+	case queue.ClosePull:
+		head, base, err := a.gh.Close(ctx, e.Pull)
+		return nil, unless(head == s.Repo.Pulls[e.Pull].Head && base == s.Base, queue.ErrChanged, err)
+	case queue.ReopenPull:
+		return nil, a.gh.Reopen(ctx, e.Pull)
+	case queue.OpenPull:
+		n, err := a.gh.OpenPull(ctx, e.Head, e.Base, e.Title, e.Body)
+		if queue.Refused(err) { // another run may have opened it just now
+			other, readErr := a.gh.PullFrom(ctx, e.Head)
+			return other, cmp.Or(readErr, err)
+		}
+		return n, err
+	case queue.PutIssue:
+		if e.Number == 0 {
+			return a.gh.OpenIssue(ctx, e.Title, e.Body, e.Label)
+		}
+		return nil, a.gh.EditIssue(ctx, e.Number, e.Body)
+	case queue.Dispatch:
+		return nil, a.gh.Dispatch(ctx, e.Workflow, e.Branch)
+	case queue.CancelRun:
+		return nil, a.gh.CancelRun(ctx, e.Run)
+	case queue.MergePull:
+		return a.merge(ctx, s, e)
+	}
+	if err := a.clone.open(ctx, s.Repo.Self); err != nil {
+		return nil, err
+	}
+	return a.push(ctx, s, effect)
+}
+
+func (a applier) push(ctx context.Context, s *decide.State, effect queue.Write) (any, error) {
+	repo := a.clone.repo
+	create := func(id queue.TrialID, tip queue.SHA) error {
+		created, err := repo.CreateRef(ctx, stored.BranchName(s.Base, id).Ref(), tip)
+		return unless(created, queue.ErrRaced, err)
+	}
+	switch e := effect.(type) {
+	case queue.PushTrial:
+		return nil, create(e.Record.ID, e.Tip)
+	case queue.TestPush:
+		tip, obstacle, err := a.clone.builder.TestMerge(ctx, a.assembleOptions(s), s.Tip().SHA, s.Repo.Pulls[e.Pull])
+		if err != nil || obstacle != nil {
+			return nil, err
+		}
+		return tip, create(e.As, tip)
+	case queue.CreateRef:
+		return repo.CreateRef(ctx, e.Ref, e.Commit)
+	case queue.DeleteTrials:
+		return nil, repo.Delete(ctx, e.Refs)
+	case queue.MoveBase:
+		moved, err := repo.Advance(ctx, s.Base, e.From, e.To)
+		if errors.Is(err, git.ErrMoved) {
+			err = nil
+		}
+		return nil, unless(moved, queue.ErrRaced, err)
+	}
+	return nil, fmt.Errorf("no way to apply %T", effect)
+}
+
+// unless gives failure for a call that had no error, and yet did not do what was wanted.
+func unless(done bool, failure, err error) error {
+	if err == nil && !done {
+		return failure
+	}
+	return err
+}
+
+func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) (any, error) {
+	switch e := effect.(type) {
+	case queue.LogEntry:
+		return nil, nil
+	case queue.GiveUp:
+		return nil, e.Err
+	case queue.Reread:
+		return nil, a.reader.reread(ctx, s.Facts, e.Pulls)
+	case queue.AwaitTurn:
+		err := a.awaitTurn(ctx)
+		return nil, unless(a.gh.Now().Before(e.Deadline), queue.ErrTooLate, err)
+	case queue.ConfirmBase:
+		return nil, a.confirmBase(ctx, s.Base, e.Tips)
+	case queue.ReadRules:
+		return a.reader.readRules(ctx, s.Facts, a.reader.rules[s.Base].classic)
+	case queue.ReadSignature:
+		return a.gh.Unsigned(ctx, e.Commit)
+	case queue.ReadRuns:
+		return a.gh.WorkflowRuns(ctx, e.For.Workflow, e.For.Branch, e.Since)
+	case queue.ReadJobLog:
+		return a.gh.LogEnd(ctx, e.Job)
+	case queue.ReadDeleted:
+		return a.gh.LastDeleted(ctx, stored.BranchPrefix+string(s.Base)+"/")
+	case queue.ReadLabels:
+		return a.gh.Labels(ctx)
+	case queue.ReadIssues:
+		return a.gh.LabelledIssues(ctx, e.Label)
+	case queue.ReadTips:
+		return a.gh.Tips(ctx, e.Branches)
+	}
+	if err := a.clone.open(ctx, s.Repo.Self); err != nil {
+		return nil, err
+	}
+	switch e := effect.(type) {
+	case queue.Inspect:
+		return a.inspect(ctx, s, e)
+	case queue.TestMerge:
+		_, obstacle, err := a.clone.builder.TestMerge(ctx, a.assembleOptions(s), e.Onto, s.Repo.Pulls[e.Pull])
+		return obstacle, err
+	case queue.Build:
+		return a.build(ctx, s, e)
+	case queue.Verify:
+		return a.verify(ctx, s, e)
+	case queue.BuildPick:
+		return a.buildPick(ctx, s, e)
+	}
+	return nil, fmt.Errorf("no way to apply %T", effect)
+}

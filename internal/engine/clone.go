@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/decide"
+	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
+	"github.com/submitqueue/submit-queue/internal/github"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// clone is the run's private repository. It stays empty until something is built.
+type clone struct {
+	gh         *github.Client
+	signingKey []byte
+	repo       *git.Repo
+	builder    *assemble.Builder
+}
+
+func (c *clone) open(ctx context.Context, self queue.Login) error {
+	if c.repo != nil {
+		return nil
+	}
+	repo, err := git.Open(ctx, git.Options{URL: c.gh.URL() + ".git", Token: c.gh.Token, SigningKey: c.signingKey,
+		Committer: git.Identity{Name: string(self), Email: c.gh.NoReply(self)}})
+	if err == nil {
+		c.repo, c.builder = repo, assemble.New(repo)
+	}
+	return err
+}
+
+func (c *clone) close() {
+	if c.repo != nil {
+		c.repo.Close()
+	}
+}
+
+func (a applier) assembleOptions(s *decide.State) assemble.Options {
+	o := AssembleOptions(s.Settings, s.Guards())
+	o.BaseAtConsent = func(ctx context.Context, n queue.Number) (queue.SHA, error) {
+		if at, ok := s.ConsentedAt(n); ok {
+			return a.gh.TipBefore(ctx, s.Base, at)
+		}
+		return s.Tip().SHA, nil
+	}
+	if s.Settings.Owners {
+		o.MayChange = s.MayChange
+	}
+	return o
+}
+
+func pullsOf(s *decide.State, numbers []queue.Number) (pulls []queue.PullRequest) {
+	for _, n := range numbers {
+		pulls = append(pulls, *s.Repo.Pulls[n])
+	}
+	return pulls
+}
+
+func (a applier) inspect(ctx context.Context, s *decide.State, e queue.Inspect) (found queue.Inspection, err error) {
+	if found.Findings, err = a.clone.builder.Inspect(ctx, s.Tip().SHA, pullsOf(s, e.Pulls)); err != nil {
+		return found, err
+	}
+	var unread []queue.Number
+	for _, finding := range found.Findings {
+		unread = slices.AppendSeq(unread, maps.Keys(finding.Contains))
+	}
+	unread = slices.DeleteFunc(unread, func(n queue.Number) bool { return s.Repo.Pulls[n] != nil })
+	found.Others, err = a.gh.Pulls(ctx, queue.Selection{Numbers: unread})
+	return found, err
+}
+
+func (a applier) build(ctx context.Context, s *decide.State, e queue.Build) (any, error) {
+	var trials []queue.PushTrial
+	for _, t := range e.Trials {
+		spec := assemble.Spec{Record: t.Record, Onto: t.Onto, Add: pullsOf(s, t.Add)}
+		spec.Record.Started = a.gh.Now()
+		for _, stem := range trials {
+			if stem.Record.ID == t.Stem {
+				spec.Onto, spec.Record.Members = stem.Tip, stem.Record.Members
+			}
+		}
+		made, err := a.clone.builder.Build(ctx, a.assembleOptions(s), spec)
+		if err != nil || len(made.Obstacles) > 0 {
+			return made.Obstacles, err
+		}
+		trials = append(trials, queue.PushTrial{Record: made.Record, Tip: made.Tip})
+	}
+	return trials, nil
+}
+
+func (a applier) verify(ctx context.Context, s *decide.State, e queue.Verify) (v queue.Verification, err error) {
+	builder, base, members := a.clone.builder, s.Tip().SHA, pullsOf(s, e.Pulls)
+	if o := a.assembleOptions(s); o.RecordTrees {
+		v.Trees, err = builder.VerifyTrees(ctx, o, base, e.Tip, members)
+	} else {
+		err = builder.Verify(ctx, o, base, e.Tip, members)
+	}
+	if errors.Is(err, assemble.ErrForged) {
+		return queue.Verification{Forged: err}, nil
+	}
+	v.Commits = map[queue.Number]queue.Commit{}
+	for next := []queue.SHA{e.Tip}; err == nil && len(next) > 0 && next[0] != base && len(v.Commits) < len(members); {
+		var commit git.Commit
+		commit, err = a.clone.repo.ReadCommit(ctx, next[0])
+		if n, _, ok := stored.LandedPull(commit.Message); ok && slices.Contains(e.Pulls, n) && v.Commits[n].SHA == "" {
+			v.Commits[n] = commit.Commit
+		}
+		next = commit.Parents
+	}
+	return v, err
+}

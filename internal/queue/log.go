@@ -1,0 +1,49 @@
+package queue
+
+// LogKind names something that a run did.
+type LogKind string
+
+// The kinds.
+const (
+	DidStart     LogKind = "started"          // Detail is the reason
+	DidLand      LogKind = "landed"           // Commit is the new tip
+	DidEject     LogKind = "ejected"          //
+	DidCancel    LogKind = "cancelled"        //
+	DidDiscard   LogKind = "discarded"        // a trial that was not genuine; Detail says how
+	DidSetAside  LogKind = "set-aside"        //
+	DidClose     LogKind = "closed"           // Commit holds its change
+	DidReopen    LogKind = "reopened"         //
+	DidLabel     LogKind = "labelled"         // Detail is the label
+	DidUnlabel   LogKind = "unlabelled"       // Detail is the label
+	DidAnswer    LogKind = "answered"         // Detail is the command
+	DidAssign    LogKind = "assigned"         // Detail is the command, with its login
+	DidPick      LogKind = "cherry-picked"    // Pulls is the original and the copy; Detail is the branch
+	DidDispatch  LogKind = "dispatched"       // Detail is the workflow
+	DidOpenIssue LogKind = "opened-dashboard" // Detail says which
+	DidWait      LogKind = "waiting"          // Detail is the fault that it sits out
+	DidFail      LogKind = "fault"            // the run goes on, and exits 1 in the end
+	DidWarn      LogKind = "warning"          //
+)
+
+// LogEntry is one thing that a run did or, in a dry run, would do. The log, the job summary and the outputs are made
+// from these. As an Effect it follows the write that it tells of, so it is logged only if that succeeds.
+type LogEntry struct {
+	Kind     LogKind
+	Base     Branch
+	Trial    TrialID
+	Purpose  Purpose
+	Pulls    []Number
+	Commit   SHA
+	Detail   string
+	Obstacle *Obstacle
+	Err      error // of a fault
+	Planned  bool  // by a dry run, and not done
+}
+
+func (LogEntry) effect() {}
+
+// Fault is the entry for something that is wrong, and does not stop the run.
+func Fault(err error) LogEntry { return LogEntry{Kind: DidFail, Detail: err.Error(), Err: err} }
+
+// Warning is the entry for something that the queue can do without.
+func Warning(text string) LogEntry { return LogEntry{Kind: DidWarn, Detail: text} }

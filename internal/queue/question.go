@@ -1,0 +1,159 @@
+package queue
+
+import "time"
+
+// The effects here write nothing. They ask what is too costly to read in every cycle, or must be read at the last
+// moment. Each is about the base whose facts it was decided from.
+
+type question struct{}
+
+func (question) effect() {}
+
+// Inspect asks git which of some pull requests have landed, and which hold others. It gives an Inspection.
+type Inspect struct {
+	question
+	Pulls []Number
+}
+
+// Inspection is what history says about some pull requests.
+type Inspection struct {
+	Findings map[Number]Finding
+	Others   map[Number]*PullRequest // those that they contain, and that the cycle had not read
+}
+
+// Finding is what history says about a pull request's head.
+type Finding struct {
+	LandedAs SHA  // the commit that brought the head to the base, or a squash or a rebase of it
+	Reverted bool // some of what it brought has been undone since
+	// Contains holds the other pull requests, open or not, whose unlanded head is this one's or an ancestor of it.
+	Contains map[Number]SHA
+	Missing  bool // the head cannot be fetched
+}
+
+// TestMerge merges one pull request in the clone. It gives an *Obstacle, which is nil if there is none.
+type TestMerge struct {
+	question
+	Pull Number
+	Onto SHA
+}
+
+// Build makes trials in the clone. It gives a PushTrial for each, or the []Obstacle to the first that has any.
+type Build struct {
+	question
+	Trials []TrialSpec
+}
+
+// TrialSpec is a trial to build.
+type TrialSpec struct {
+	Record Record  // Members holds the stem's unlanded members
+	Onto   SHA     // the base's tip or the stem's; empty if the stem is yet to be built
+	Stem   TrialID // in that case, an earlier trial of the same Build
+	Add    []Number
+}
+
+// Verify recomputes a trial from the base and its unlanded members' heads. It gives a Verification.
+type Verify struct {
+	question
+	Trial TrialID
+	Tip   SHA
+	Pulls []Number
+}
+
+// Verification says whether a trial is genuine.
+type Verification struct {
+	Forged  error             // how it differs, if it does
+	Commits map[Number]Commit // the last that the trial made for each member
+	Trees   []SHA             // that the base must have after each member, when landing through the API
+}
+
+// ReadRules reads the base's Rules again.
+type ReadRules struct{ question }
+
+// ReadSignature gives true if a commit is unsigned.
+type ReadSignature struct {
+	question
+	Trial  TrialID
+	Commit SHA
+}
+
+// Reread observes a trial's members again, and puts them among the facts.
+type Reread struct {
+	question
+	Trial TrialID
+	Pulls []Number
+}
+
+// AwaitTurn waits until a write would go out at once. It fails with ErrTooLate if the deadline has come by then.
+type AwaitTurn struct {
+	question
+	Trial    TrialID
+	Deadline time.Time
+}
+
+// ConfirmBase checks that the base is at the last of the Tips that it has had during a landing. It fails with
+// ErrAstray if the base stays at an earlier one, and with ErrRaced if it is elsewhere.
+type ConfirmBase struct {
+	question
+	Tips []SHA
+}
+
+// ReadRuns gives a []WorkflowRun, which shows whether a dispatch is still needed.
+type ReadRuns struct {
+	question
+	For   Dispatch
+	Since time.Time
+}
+
+// WorkflowRun is the start of a workflow run.
+type WorkflowRun struct {
+	Commit SHA
+	At     time.Time
+}
+
+// ReadJobLog gives the end of an Actions job's log, as a string.
+type ReadJobLog struct {
+	question
+	Job  int64
+	Name string
+}
+
+// ReadDeleted gives a []Branch of the base's trials that were deleted last.
+type ReadDeleted struct{ question }
+
+// ReadLabels gives the repository's []Label.
+type ReadLabels struct{ question }
+
+// ReadIssues gives the oldest []Issue with a label, open or closed.
+type ReadIssues struct {
+	question
+	Label Label
+}
+
+// ReadTips gives a map[Branch]SHA of those branches that exist.
+type ReadTips struct {
+	question
+	Branches []Branch
+}
+
+// BuildPick makes a cherry-pick in the clone, unless its branch has a pull request already. It gives a Pick.
+type BuildPick struct {
+	question
+	Pull           Number
+	Target, Branch Branch
+	Onto           SHA
+}
+
+// Pick is how far a cherry-pick has got.
+type Pick struct {
+	Number        Number // of its pull request, once it has one
+	LandedAs      SHA    // of the original; empty if no commit shows that it was merged
+	Before, After SHA    // the change lies between these
+	Tip           SHA
+	Obstacle      *Obstacle
+}
+
+// GiveUp ends the base's cycle with an error.
+type GiveUp struct {
+	question
+	Err error
+}
