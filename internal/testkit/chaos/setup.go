@@ -78,7 +78,8 @@ func (s setup) rules() checker.Rules {
 	r := checker.Rules{
 		Queue: map[string]string{"app": "app[bot]", "actions": "github-actions[bot]", personal: personal}[s.Token], Bases: []string{actors.Base, release},
 		Writers: []string{actors.Owner, actors.Author, actors.Reviewer}, Label: actors.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
-		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden, CI: ciPath, Deploy: deploy, Sound: sound,
+		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden,
+		RunDelay: time.Duration(s.quirks.RunDelaySeconds) * time.Second, CI: ciPath, Deploy: deploy, Sound: sound,
 		Unique: func(path string) bool { return strings.HasPrefix(path, "work-") || strings.HasPrefix(path, "bad-") },
 	}
 	if s.outsideCI {

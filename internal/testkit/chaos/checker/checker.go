@@ -25,9 +25,10 @@ type Rules struct {
 	Approvals   int
 	MaxFailures int
 	Timeout     time.Duration
-	API         bool   // landing: api
-	HiddenForks bool   // GitHub does not say when a fork's head arrived
-	CI, Deploy  string // the required workflow's path or status's name, and the after-merge workflow's path
+	API         bool          // landing: api
+	RunDelay    time.Duration // from a dispatch until GitHub lists its run
+	HiddenForks bool          // GitHub does not say when a fork's head arrived
+	CI, Deploy  string        // the required workflow's path or status's name, and the after-merge workflow's path
 	Sound       func(Files) bool
 	Unique      func(path string) bool // only one commit ever adds this file
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 )
@@ -22,7 +23,10 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 	started := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "dispatch" && old.Name == e.Name && old.Ref == e.Ref })
 	switch {
 	case e.Name == c.CI && isTrial(e):
-		if started.SHA == e.SHA && c.repeats(started) {
+		// A run that stalls for a minute after its push may dispatch just as another looks, and before GitHub lists the run.
+		stalled := started.Time.Sub(c.last(before(e), moves(branchOf(e))).Time) > time.Minute-c.RunDelay
+		unlisted := stalled && e.Time.Sub(started.Time) < c.RunDelay && c.authors[started.Seq] != c.sender
+		if started.SHA == e.SHA && c.repeats(started) && !unlisted {
 			c.breach(Stateless, "CI was dispatched twice on %s", branchOf(e))
 		}
 	case e.Name == c.Deploy && slices.Contains(c.Bases, branchOf(e)):
