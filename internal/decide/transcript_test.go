@@ -1,0 +1,194 @@
+package decide
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+var update = flag.Bool("update", false, "rewrite the transcripts")
+
+var (
+	forbidden = &queue.APIError{Doing: "do that", Status: 422, Message: "No"}
+	rejected  = &queue.PushRejected{Reason: "a rule forbids it"}
+)
+
+func twoQueued(w *world) {
+	w.pull(1, ready)
+	w.pull(2, ready)
+}
+
+func twoPassed(w *world) {
+	twoQueued(w)
+	w.trial(1, queue.OutcomeSuccess, 1, 2)
+}
+
+// withdraws has #2 lose its label while git is at work.
+func withdraws(w *world) {
+	w.answer["Reread"] = func(*queue.Applied) { w.pull(2, ready+"; bob unlabels ready-to-merge") }
+}
+
+func withGitHubToken(w *world) { w.Repo.Self = queue.ActionsBot }
+
+type setUps = []func(*world)
+
+const (
+	plain  = "checks: [ci]"
+	byAPI  = "checks: [ci]\nlanding: api\nmethod: squash"
+	deploy = "\nafter-merge: [deploy.yml]"
+)
+
+// Each cycle's transcript is the file of its name in testdata.
+var cycles = map[string]struct {
+	config string
+	setUp  setUps
+}{
+	"a command is obeyed before the trial starts": {plain, setUps{func(w *world) { w.pull(1, "bob approves; bob says /merge") }}},
+	"a denied command is answered":                {plain, setUps{func(w *world) { w.pull(1, "mallory says /merge") }}},
+	"a push takes the label off": {plain + "\napprovals: 0", setUps{func(w *world) {
+		w.pull(1, "bob labels ready-to-merge; alice pushes")
+	}}},
+	"a conflict is found before anything is pushed": {plain, setUps{twoQueued, func(w *world) {
+		w.give("Build", []queue.Obstacle{{Kind: queue.ConflictsWithBase, Pull: 2, Files: []string{"f"}}})
+	}}},
+	"a refused dispatch is marked": {"workflows: [ci.yml, lint.yml]", setUps{withGitHubToken, twoQueued, func(w *world) {
+		w.fail("Dispatch ci.yml", forbidden)
+	}}},
+	"a lost dispatch is made up for": {"workflows: [ci.yml]", setUps{withGitHubToken, twoQueued, func(w *world) {
+		w.trial(1, queue.OutcomeMissing, 1, 2).record.Started = w.Now.Add(-2 * time.Minute)
+	}}},
+	"a rejected trial is traced to its member": {plain, setUps{twoQueued, func(w *world) {
+		w.fail("PushTrial", rejected)
+		w.fail("TestPush #2", rejected)
+	}}},
+	"a rule against trial branches ends the cycle": {plain, setUps{twoQueued, func(w *world) {
+		w.fail("PushTrial", rejected)
+		w.fail("TestPush #0", rejected)
+	}}},
+	"a trial that lost a member is marked before its runs stop": {plain, setUps{func(w *world) {
+		w.pull(1, ready+"; bob says /cancel")
+		b := w.trial(1, queue.OutcomePending, 1)
+		b.Signals = append(b.Signals, queue.Signal{Source: queue.FromWorkflow, Run: 7, Outcome: queue.OutcomePending})
+	}}},
+	"an ejection survives a locked conversation": {plain + "\nmax-failures: 2", setUps{func(w *world) {
+		w.pull(1, ready)
+		w.trial(1, queue.OutcomeFailure, 1)
+		w.trial(2, queue.OutcomeSuccess)
+		w.trial(3, queue.OutcomeFailure, 1)
+		w.fail("PostComment", forbidden)
+	}}},
+
+	"a passed trial lands": {plain + deploy, setUps{withGitHubToken, twoPassed, func(w *world) { w.RulesFresh = false }}},
+	"a forged trial is discarded": {plain, setUps{twoPassed, func(w *world) {
+		w.give("Verify", queue.Verification{Forged: errors.New("it holds more")})
+	}}},
+	"a change of mind stops a landing": {plain, setUps{twoPassed, withdraws}},
+	"a new rule stops a landing": {plain, setUps{twoPassed, func(w *world) {
+		w.RulesFresh = false
+		w.give("ReadRules", queue.Rules{Approvals: 2})
+	}}},
+	"a refused landing keeps its trial": {plain, setUps{twoPassed, func(w *world) { w.fail("MoveBase", rejected) }}},
+	"a refused deploy keeps its trial": {plain + "\nafter-merge: [deploy.yml, docs.yml]", setUps{withGitHubToken, twoPassed, func(w *world) {
+		w.fail("Dispatch deploy.yml", forbidden)
+	}}},
+	"a squash is closed, and reopened if it changed": {plain + "\nmethod: squash", setUps{twoPassed, func(w *world) {
+		w.fail("ClosePull #2", queue.ErrChanged)
+	}}},
+
+	"the API merges one by one": {byAPI, setUps{twoPassed}},
+	"a slow merge reads the rest again": {byAPI, setUps{twoPassed, func(w *world) {
+		w.answer["MergePull #1"] = func(*queue.Applied) {
+			w.fail("AwaitTurn", queue.ErrTooLate)
+			withdraws(w)
+		}
+	}}},
+	"another tree stops the merges": {byAPI, setUps{twoPassed, func(w *world) {
+		w.give("MergePull #1", queue.Commit{SHA: sha("a"), Tree: "other"})
+	}}},
+	"what did merge is deployed before the cycle fails": {byAPI + deploy, setUps{withGitHubToken, twoPassed, func(w *world) {
+		w.fail("MergePull #2", queue.ErrRaced)
+	}}},
+
+	"a spent hour leaves out what only informs": {plain, setUps{twoQueued, func(w *world) { w.Repo.Quota.LastHour = 418 }}},
+	"a waiting run does not wait to write":      {plain, setUps{twoQueued, func(w *world) { w.Run.Waits, w.Repo.Quota.Room = true, 5 }}},
+	"someone who looks starts nothing":          {plain, setUps{twoQueued, func(w *world) { w.Run.Looking = true }}},
+}
+
+func play(t *testing.T, name string, more ...func(*world)) (*world, string) {
+	w := newWorld(t, cycles[name].config)
+	for _, setUp := range slices.Concat(cycles[name].setUp, more) {
+		setUp(w)
+	}
+	return w, w.transcript() + "\n"
+}
+
+func TestTranscripts(t *testing.T) {
+	for name := range cycles {
+		t.Run(name, func(t *testing.T) {
+			_, got := play(t, name)
+			checkLandings(t, got)
+			path := filepath.Join("testdata", strings.NewReplacer(" ", "-", ",", "").Replace(strings.ToLower(name))+".txt")
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(path)
+			if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got); diff != "" {
+				t.Errorf("%v\n%s", err, diff)
+			}
+		})
+	}
+}
+
+// checkLandings holds what no update of the transcripts may bless: a landing follows a verification, and nothing
+// but its own statuses and merges comes between it and the last reading of its members.
+func checkLandings(t *testing.T, transcript string) {
+	verified, reread := false, false
+	for line := range strings.Lines(transcript) {
+		switch effect, _, _ := strings.Cut(strings.TrimRight(line, "\n"), " "); effect {
+		case "MoveBase", "MergePull":
+			if !verified || !reread {
+				t.Errorf("%s is unchecked:\n%s", effect, transcript)
+			}
+		case "", "SetStatus", "AwaitTurn":
+		default:
+			verified, reread = verified || effect == "Verify", effect == "Reread"
+		}
+	}
+}
+
+func TestASecondCycleIsQuiet(t *testing.T) {
+	for _, name := range []string{"a command is obeyed before the trial starts", "a denied command is answered",
+		"a push takes the label off", "a conflict is found before anything is pushed", "the API merges one by one"} {
+		w, _ := play(t, name)
+		clear(w.tried)
+		w.followUps = nil
+		if again := w.transcript(); again != "" {
+			t.Errorf("%s:\n%s", name, again)
+		}
+	}
+}
+
+func TestADryRunPlansTheSameAndShowsNoneOfIt(t *testing.T) {
+	const name = "a passed trial lands"
+	asks := func(w *world) { w.pull(3, "bob approves; bob says /merge") }
+	_, real := play(t, name, asks)
+	w, planned := play(t, name, asks, func(w *world) { w.dry = true })
+	if diff := cmp.Diff(real, planned); diff != "" {
+		t.Error(diff)
+	}
+	view := Judge(w.Facts).View()
+	if view.Tip != root || len(view.Trials) != 1 || len(view.Verdicts) != 3 || len(view.Verdicts[2].Pull.Labels) > 0 {
+		t.Errorf("the view shows what was only planned: %+v", view)
+	}
+}
