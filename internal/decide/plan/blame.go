@@ -16,98 +16,127 @@ const (
 	guiltyRisk = 0.85
 )
 
-// proof is what a pull request's failures show.
-type proof struct {
-	counted []*trial // those on a sound base, oldest first
-	own     []*trial // those of them whose other members have all landed
-}
-
-func (b *board) prove(p *pull) (found proof) {
-	for _, t := range p.failures {
-		passedUnder := slices.ContainsFunc(b.trials, func(pass *trial) bool {
-			return vouches(pass, t) && !slices.Contains(pass.pending, p)
-		})
-		if !passedUnder && t.Memo[keySound] == 0 {
-			continue
-		}
-		found.counted = append(found.counted, t)
-		// A stem that never passed may have been bad, though its members have landed on a later base.
-		if t.solo() && (passedUnder || len(t.stem()) == 0) {
-			found.own = append(found.own, t)
-		}
+// blame records what the failed trial t shows about its member p.
+func (pl *planner) blame(p *pull, t *trial) {
+	p.failures, p.cleared = append(p.failures, t), false
+	if t.solo() {
+		p.alone++
 	}
-	return found
+	vouched := slices.ContainsFunc(pl.trials, func(pass *trial) bool { return vouches(pass, t) && !pass.holds(p) })
+	if !vouched && t.Memo[keySound] == 0 {
+		return
+	}
+	p.counted = append(p.counted, t)
+	// A stem that never passed may have been bad, though its members have landed on a later base.
+	if t.solo() && (vouched || len(t.stemMembers()) == 0) {
+		p.own = append(p.own, t)
+	}
 }
 
-// convictions lists the pull requests to eject. One that has passed since its last failure is tested again first.
-func (b *board) convictions() []queue.Ejection {
-	var ejections []queue.Ejection
-	for i := range b.pulls {
-		p := &b.pulls[i]
-		if len(p.proof.own) < minOwnFailures || len(p.proof.counted) < b.Limits.Failures || p.cleared {
+// toEject lists the pull requests to eject. One that has passed since its last failure is tested again first.
+func (pl *planner) toEject() (ejections []queue.Ejection) {
+	for _, p := range pl.pulls {
+		if len(p.own) < minOwnFailures || len(p.counted) < pl.Limits.Failures || p.cleared {
 			continue
 		}
-		pass, alone := b.passAfter(p), p.proof.own[len(p.proof.own)-1]
-		if pass == nil || !b.buildsOn(alone, pass) || !b.beyondDoubt(p) {
+		pass, alone := pl.passAfter(p), p.own[len(p.own)-1]
+		if pass == nil || !pl.buildsOn(alone, pass) {
 			continue
 		}
-		e := queue.Ejection{Pull: p.Pull, Pass: pass.ID, Alone: alone.ID}
-		for _, failure := range p.proof.counted {
-			e.Failures = append(e.Failures, failure.ID)
+		if len(p.own) >= pl.Limits.Failures || pl.ask().Risk(&p.copy) >= guiltyRisk {
+			e := queue.Ejection{Pull: p.Pull, Failures: ids(p.counted), Pass: pass.ID, Alone: alone.ID}
+			ejections = append(ejections, e)
 		}
-		ejections = append(ejections, e)
 	}
 	return ejections
 }
 
-// beyondDoubt reports whether p's failures are unlikely to be flakes, or a batch-mate's doing.
-func (b *board) beyondDoubt(p *pull) bool {
-	if len(p.proof.own) >= b.Limits.Failures {
-		return true
-	}
-	b.believe()
-	return p.risk >= guiltyRisk
-}
-
 // passAfter is the first control or landed trial that passed, and started after a failure that counts against p.
-func (b *board) passAfter(p *pull) *trial {
-	return first(b.trials, func(t *trial) bool {
-		rewound := t.Purpose == queue.Batch && t.restsOn(b.Tip)
-		return t.State == queue.Passed && len(t.pending) == 0 && !t.gone && !rewound && b.follows(t, p.proof.counted...)
+func (pl *planner) passAfter(p *pull) *trial {
+	return first(pl.trials, func(t *trial) bool {
+		rewound := t.Purpose == queue.Batch && t.restsOn(pl.Tip)
+		return t.passed() && len(t.pending) == 0 && !t.gone && !rewound && pl.follows(t, p.counted...)
 	})
 }
 
 // follows reports whether t started after one of the others had ended, so that no one outage can have hit both.
 // An App reports its own times, and nothing could follow one in the future.
-func (b *board) follows(t *trial, others ...*trial) bool {
+func (pl *planner) follows(t *trial, others ...*trial) bool {
 	return slices.ContainsFunc(others, func(other *trial) bool {
-		return t.ID > other.ID && (!t.Started.Before(other.Finished) || other.Finished.After(b.Now))
+		return t.ID > other.ID && (!t.Started.Before(other.Finished) || other.Finished.After(pl.Now))
 	})
+}
+
+// buildsOn reports whether t is a later trial than pass, which has landed, and held all that pass did. A base can
+// break with no commit, as when a dependency does, and then a pass beside t may be that of the fix.
+func (pl *planner) buildsOn(t, pass *trial) bool {
+	return t.ID > pass.ID && within(pass.Members, t.Members) || !pass.restsOn(t.Root) && pl.follows(t, pass)
 }
 
 // awaitsPass reports whether p is one failure from ejection, but that failure would not count for
 // want of a pass before it, and nothing underway is likely to supply one. It sits out until then.
-func (b *board) awaitsPass(p *pull) bool {
-	allButOne := max(b.Limits.Failures, minOwnFailures) - 1
+func (pl *planner) awaitsPass(p *pull) bool {
+	allButOne := max(pl.Limits.Failures, minOwnFailures) - 1
 	if p.alone == 0 || len(p.failures) < allButOne {
 		return false
 	}
-	if b.tipSound() && (len(p.proof.counted) < allButOne || b.passAfter(p) != nil) {
+	if pl.baseSound() && (len(p.counted) < allButOne || pl.passAfter(p) != nil) {
 		return false
 	}
 	// A pass that is only hoped for buys a few more runs, not an endless series.
-	return p.alone > b.Limits.Failures || !b.underway(func(t *trial) bool {
-		return b.follows(t, p.failures...) && (t.Purpose == queue.Control && t.Root == b.Tip ||
-			t.live && !p.hotfix && !slices.ContainsFunc(t.pending, func(p *pull) bool { return p.alone > 0 }))
+	return p.alone > pl.Limits.Failures || !pl.underway(func(t *trial) bool {
+		doubtful := slices.ContainsFunc(t.pending, func(member *pull) bool { return member.alone > 0 })
+		return (t.live && !p.hotfix && !doubtful || pl.controlsTip(t)) && pl.follows(t, p.failures...)
 	})
 }
 
-// controlForBlame is a control, if a pull request awaits a pass.
-func (b *board) controlForBlame(hotfixOnly bool) *draft {
-	for i := range b.pulls {
-		if p := &b.pulls[i]; (p.hotfix || !hotfixOnly) && b.awaitsPass(p) && !b.controlUnderway() {
-			return control(whyControl(p))
-		}
+// controlFor is a control, if one of the pull requests awaits a pass.
+func (pl *planner) controlFor(pulls []*pull) *trial {
+	if p := first(pulls, pl.awaitsPass); p != nil && !pl.underway(pl.controlsTip) {
+		return draft(whyControl(p))
 	}
 	return nil
 }
+
+// vouches reports whether pass shows the base under t to be sound. It must have held all of the trial that t is
+// stacked on, which may be bad, and nothing that t lacks, which may be a fix.
+func vouches(pass, t *trial) bool {
+	if !pass.passed() {
+		return false
+	}
+	switch stem := t.stemMembers(); {
+	case len(stem) > 0 && stem[len(stem)-1].Commit == pass.Tip:
+		return true
+	case pass.Tip == t.Root:
+		return len(stem) == 0
+	default:
+		return pass.Root == t.Root && within(stem, pass.Members) && within(pass.Members, t.Members)
+	}
+}
+
+// stemMembers lists the members of the trial that t was stacked on when it started.
+func (t *trial) stemMembers() []queue.Member {
+	n := len(t.Members)
+	for n > 0 && t.Members[n-1].Commit == "" {
+		n--
+	}
+	return t.Members[:n]
+}
+
+// within reports whether all has each of some, at the same head.
+func within(some, all []queue.Member) bool {
+	return !slices.ContainsFunc(some, func(m queue.Member) bool {
+		same := func(other queue.Member) bool { return other.Pull == m.Pull && other.Head == m.Head }
+		return !slices.ContainsFunc(all, same)
+	})
+}
+
+// controlsTip reports whether t is a control of the base as it is now.
+func (pl *planner) controlsTip(t *trial) bool { return t.control() && t.Root == pl.Tip }
+
+// basePass is the last passed trial of the base as it is now.
+func (pl *planner) basePass() *trial {
+	return last(pl.trials, func(t *trial) bool { return t.passed() && (t.Tip == pl.Tip || pl.controlsTip(t)) })
+}
+
+func (pl *planner) baseSound() bool { return pl.TipLanded || pl.basePass() != nil }

@@ -10,16 +10,16 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// replay plays a history in which the planner has no say but to forget, and returns the ejections that it calls for.
+// replay plays events in which the planner has no say but to forget, and returns the ejections that it calls for.
 // Each step takes a minute. One is push, rewind, land:ID, or a trial: its verdict F or P, the pull requests that it adds,
 // and ^ID for a stem. Trials count from 1. One that starts with & began with the one before.
-func replay(r *rig, history string) []queue.Ejection {
+func replay(r *rig, events string) []queue.Ejection {
 	var id queue.TrialID
 	number := func(text string) queue.TrialID {
 		n, _ := strconv.Atoi(text)
 		return queue.TrialID(n)
 	}
-	for step := range strings.FieldsSeq(history) {
+	for step := range strings.FieldsSeq(events) {
 		step, beside := strings.CutPrefix(step, "&")
 		if beside {
 			r.wait(-time.Minute)
@@ -38,7 +38,7 @@ func replay(r *rig, history string) []queue.Ejection {
 			for _, digit := range adds {
 				s.Purpose, s.Add = queue.Batch, append(s.Add, queue.Number(digit-'0'))
 			}
-			if read(&r.Snapshot).tipSound() {
+			if read(&r.Snapshot).baseSound() {
 				s.Memo[keySound] = 1
 			}
 			r.Trials = append(r.Trials, r.build(s))
@@ -46,51 +46,51 @@ func replay(r *rig, history string) []queue.Ejection {
 			r.finish(id, map[byte]queue.TrialState{'F': queue.Failed, 'P': queue.Passed}[step[0]])
 		}
 	}
-	return read(&r.Snapshot).convictions()
+	return read(&r.Snapshot).toEject()
 }
 
 func TestWhatCountsAgainstAPullRequest(t *testing.T) {
 	type ids = []queue.TrialID
 	for name, c := range map[string]struct {
-		history  string
+		events   string
 		failures int
 		api      bool
 		want     ids // the failures that eject #1, if they do
 	}{
-		"a control between two failures":         {history: "F1 F1 P F1", want: ids{1, 2, 4}},
-		"a control that runs beside the last":    {history: "F1 F1 P &F1", want: ids{1, 2, 4}},
-		"landings in place of controls":          {history: "F12 P2 land:2 F1 F1", want: ids{1, 3, 4}},
-		"failures on stems":                      {history: "P4 land:1 F1 P2 &F1^3 land:3 P3 &F1^5 land:5", want: ids{2, 4, 6}},
-		"landings through the API":               {history: "P4 land:1 F1 P2 land:3 F1 P3 land:5 F1 push", api: true, want: ids{2, 4, 6}},
-		"a base that is pushed to":               {history: "P &F1 push P &F1 push P &F1 push", want: ids{2, 4, 6}},
-		"failures on a broken base are left out": {history: "F1 F1 push F1 P F1 F1", want: ids{3, 5, 6}},
-		"as many as max-failures":                {history: "F1 P F1 F1 F1", failures: 4, want: ids{1, 3, 4, 5}},
+		"a control between two failures":         {events: "F1 F1 P F1", want: ids{1, 2, 4}},
+		"a control that runs beside the last":    {events: "F1 F1 P &F1", want: ids{1, 2, 4}},
+		"landings in place of controls":          {events: "F12 P2 land:2 F1 F1", want: ids{1, 3, 4}},
+		"failures on stems":                      {events: "P4 land:1 F1 P2 &F1^3 land:3 P3 &F1^5 land:5", want: ids{2, 4, 6}},
+		"landings through the API":               {events: "P4 land:1 F1 P2 land:3 F1 P3 land:5 F1 push", api: true, want: ids{2, 4, 6}},
+		"a base that is pushed to":               {events: "P &F1 push P &F1 push P &F1 push", want: ids{2, 4, 6}},
+		"failures on a broken base are left out": {events: "F1 F1 push F1 P F1 F1", want: ids{3, 5, 6}},
+		"as many as max-failures":                {events: "F1 P F1 F1 F1", failures: 4, want: ids{1, 3, 4, 5}},
 
-		"fewer than max-failures":                {history: "F1 P F1 F1", failures: 4},
-		"max-failures only with a broken base":   {history: "F1 push F1 P F1 F1", failures: 4},
-		"a mended base, then a flake":            {history: "F1 F1 push P F1"},
-		"a rewound base, then a flake":           {history: "push F1 F1 rewind P F1"},
-		"a fix that lands, then a flake":         {history: "F1 F1 P2 land:3 F1"},
-		"a flake, then a base that breaks":       {history: "F1 P push F1 P2 F1"},
-		"a base that breaks twice, then a flake": {history: "F1 push P push F1 push P F1"},
-		"passes that hold the fix":               {history: "F1 P2 F1 P2 F1"},
-		"an outage":                              {history: "P F1 F1 F1 F1 P"},
-		"a pass from before the outage began":    {history: "F1 &F1 &P F1"},
-		"a mended base, then an outage":          {history: "F1 push P F1 F1 F1"},
-		"a base that rots, and its fix beside":   {history: "P4 land:1 F1 F1 P2 &F1 land:4"},
-		"a push after each landing by API":       {history: "P4 land:1 push F1 P2 land:3 push F1 P3 land:5 push F1", api: true},
-		"a bad batch-mate, then a flake":         {history: "F12 P F12 P F1"},
-		"a stem that never passed":               {history: "P F2 &F1^2 &F1^2 push P2 land:5 F1"},
-		"a bad stem above a good one":            {history: "F1 P3 &F2^2 &F1^3 land:2 push P2 land:5 F1"},
-		"it has passed since":                    {history: "F1 P F1 F1 P1"},
-		"a failed control excuses the first":     {history: "F1 F1 F P F1"},
+		"fewer than max-failures":                {events: "F1 P F1 F1", failures: 4},
+		"max-failures only with a broken base":   {events: "F1 push F1 P F1 F1", failures: 4},
+		"a mended base, then a flake":            {events: "F1 F1 push P F1"},
+		"a rewound base, then a flake":           {events: "push F1 F1 rewind P F1"},
+		"a fix that lands, then a flake":         {events: "F1 F1 P2 land:3 F1"},
+		"a flake, then a base that breaks":       {events: "F1 P push F1 P2 F1"},
+		"a base that breaks twice, then a flake": {events: "F1 push P push F1 push P F1"},
+		"passes that hold the fix":               {events: "F1 P2 F1 P2 F1"},
+		"an outage":                              {events: "P F1 F1 F1 F1 P"},
+		"a pass from before the outage began":    {events: "F1 &F1 &P F1"},
+		"a mended base, then an outage":          {events: "F1 push P F1 F1 F1"},
+		"a base that rots, and its fix beside":   {events: "P4 land:1 F1 F1 P2 &F1 land:4"},
+		"a push after each landing by API":       {events: "P4 land:1 push F1 P2 land:3 push F1 P3 land:5 push F1", api: true},
+		"a bad batch-mate, then a flake":         {events: "F12 P F12 P F1"},
+		"a stem that never passed":               {events: "P F2 &F1^2 &F1^2 push P2 land:5 F1"},
+		"a bad stem above a good one":            {events: "F1 P3 &F2^2 &F1^3 land:2 push P2 land:5 F1"},
+		"it has passed since":                    {events: "F1 P F1 F1 P1"},
+		"a failed control excuses the first":     {events: "F1 F1 F P F1"},
 	} {
 		for _, failures := range []int{2, 3} {
 			t.Run(name, func(t *testing.T) {
 				r := newRig(t, 9, 1, 2, 3, 4)
 				r.Limits.Failures, r.api = max(failures, c.failures), c.api
 				var got ids
-				for _, e := range replay(r, c.history) {
+				for _, e := range replay(r, c.events) {
 					got = append(got, e.Failures...)
 					r.eject(e)
 				}

@@ -1,107 +1,75 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
-
-	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// spent lists the trials whose branches can go.
-func (b *board) spent() []*trial {
+// toForget lists the trials whose branches can go.
+func (pl *planner) toForget() []*trial {
 	// The fault outlasts the queue, since its control is all that tells people that the base is broken.
-	keep(b.health.fault)
-	if len(b.pulls) > 0 {
-		b.keepEvidence()
+	keep(pl.health.fault)
+	if len(pl.pulls) > 0 {
+		pl.keepEvidence()
+		pl.keepContext()
+		// The last pass ends the run of failures that would otherwise cast doubt on the base.
+		keep(last(pl.trials, (*trial).passed))
 	}
-	// A verdict reaches the history only through the memo of a new trial, so it waits for one
+	// A verdict reaches the rates only through the memo of a new trial, so it waits for one
 	// while the queue is at work. The same goes for the need to run one trial at a time.
-	wait := len(b.pulls) > 0 && len(b.drafts) == 0
-	working := slices.ContainsFunc(b.trials, (*trial).running)
-	var spent []*trial
-	for _, t := range b.trials {
-		waits := wait && (working && t.answered() && t.excuse == nil || b.displaced(t))
-		if !t.keep && !t.Busy && !t.running() && !waits {
-			spent = append(spent, t)
+	wait := len(pl.pulls) > 0 && len(pl.drafts) == 0
+	working := slices.ContainsFunc(pl.trials, (*trial).running)
+	return filter(pl.trials, func(t *trial) bool {
+		waits := wait && (working && t.answered() && t.excuse == nil || pl.displaced(t))
+		return !t.keep && !t.Busy && !t.running() && !waits
+	})
+}
+
+func keep(trials ...*trial) {
+	for _, t := range trials {
+		if t != nil {
+			t.keep = true
 		}
 	}
-	return spent
 }
 
-func keep(t *trial) {
-	if t != nil {
-		t.keep = true
-	}
-}
-
-func (b *board) keepEvidence() {
-	b.keepProbes()
-	keep(b.health.doubt)
-	keep(b.tipVoucher())
-	for i := range b.pulls {
-		p := &b.pulls[i]
+// keepEvidence keeps the trials that say something about the base or a queued pull request.
+func (pl *planner) keepEvidence() {
+	keep(pl.health.doubt, pl.basePass())
+	keep(filter(pl.trials, func(t *trial) bool { return t.live || t.passed() && len(t.pending) > 0 })...)
+	repairs := filter(pl.trials, func(t *trial) bool { return pl.repairs(t) && !t.running() })
+	for _, p := range pl.pulls {
+		// One repair trial, alone if there is one, shows that it has had its chance.
+		if tried := filter(repairs, func(t *trial) bool { return t.holds(p) }); len(tried) > 0 {
+			keep(cmp.Or(last(tried, (*trial).solo), tried[len(tried)-1]))
+		}
 		keep(p.unanswered)
-		for _, t := range p.failures {
-			keep(t)
-		}
-		if len(p.failures) > 0 {
-			keep(b.passAfter(p))
+		if p.suspect() {
+			keep(p.failures...)
+			keep(pl.passAfter(p))
 		}
 	}
-	for _, t := range b.trials {
-		if t.live || t.State == queue.Passed && len(t.pending) > 0 {
-			keep(t)
-		}
-	}
-	// Whatever stays must go on meaning the same, so what qualifies it stays too.
-	for i, t := range b.trials {
+}
+
+// keepContext keeps the trials without which those that stay would come to mean something else.
+func (pl *planner) keepContext() {
+	for i, t := range pl.trials {
 		if !t.keep && !t.Busy {
 			continue
 		}
-		if t.excuse != nil {
-			keep(t.excuse)
+		keep(t.excuse)
+		// The passes that make a failure count are needed unless its memo says all that they would.
+		selfEvident := t.Memo[keySound] > 0 && len(t.stemMembers()) == 0
+		if (t.running() || t.failed()) && len(t.pending) > 0 && t.excuse == nil && !selfEvident {
+			keep(filter(pl.trials, func(pass *trial) bool { return vouches(pass, t) })...)
 		}
-		if (t.running() || t.State == queue.Failed) && len(t.pending) > 0 && t.excuse == nil {
-			b.keepVouchers(t)
-		}
-		if b.unanswered(t) {
-			keep(first(b.trials[i+1:], (*trial).answered))
-		}
-	}
-	for i, t := range b.trials {
-		if t.Purpose == queue.Control && (t.keep || t.Busy) && !t.running() && t.State != queue.Passed {
-			bounds := func(other *trial) bool { return disproves(other, t) }
-			keep(first(b.trials[i+1:], bounds))
-			keep(last(b.trials[:i], bounds))
+		if pl.unanswered(t) {
+			keep(first(pl.trials[i+1:], (*trial).answered))
 		}
 	}
-	// The last pass ends the run of failures that would otherwise cast doubt on the base.
-	keep(last(b.trials, func(t *trial) bool { return t.State == queue.Passed }))
-}
-
-// keepVouchers keeps the passes that make a failure of t count, unless its memo says all that they would.
-func (b *board) keepVouchers(t *trial) {
-	if t.Memo[keySound] > 0 && len(t.stem()) == 0 {
-		return
-	}
-	for _, pass := range b.trials {
-		if vouches(pass, t) {
-			keep(pass)
+	for i, t := range pl.trials {
+		if t.control() && (t.keep || t.Busy) && !t.running() && !t.passed() {
+			keep(first(pl.trials[i+1:], t.disprovedBy), last(pl.trials[:i], t.disprovedBy))
 		}
 	}
-}
-
-func first(trials []*trial, like func(*trial) bool) *trial {
-	if i := slices.IndexFunc(trials, like); i >= 0 {
-		return trials[i]
-	}
-	return nil
-}
-
-func last(trials []*trial, like func(*trial) bool) *trial {
-	for _, t := range slices.Backward(trials) {
-		if like(t) {
-			return t
-		}
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 const (
 	firstBackoff = 15 * time.Minute
 	maxBackoff   = 2 * time.Hour
+	maxRetry     = 16 // the count stops here
 	// serialTrials is how many trials run one at a time after CI seemed to cancel one for another.
 	serialTrials = 12
 	// unbelievable is the chance below which a run of failures is not put down to bad luck.
@@ -24,137 +24,119 @@ type health struct {
 	serial int    // how many more trials must run one at a time
 }
 
-// retryAt is when something that went as t did may be tried again.
+// retryAt is when the control t is repeated.
 func retryAt(t *trial) time.Time {
-	return t.Finished.Add(queue.Doubled(firstBackoff, t.retry(), maxBackoff))
+	return t.Finished.Add(queue.Doubled(firstBackoff, t.retry, maxBackoff))
 }
 
 // displaced reports whether CI seems to have stopped t in favour of a later trial, as it does when
 // they share a concurrency group.
-func (b *board) displaced(t *trial) bool {
-	if t.State != queue.Interrupted {
-		return false
-	}
-	for i := range b.Trials {
-		if later := &b.Trials[i]; later.ID > t.ID && later.Started.Before(t.Finished) {
-			return true
-		}
-	}
-	return false
+func (pl *planner) displaced(t *trial) bool {
+	return t.State == queue.Interrupted && slices.ContainsFunc(pl.Trials, func(later queue.Trial) bool {
+		return later.ID > t.ID && later.Started.Before(t.Finished)
+	})
 }
 
 // unanswered reports whether CI gave no verdict on t, for no known reason.
-func (b *board) unanswered(t *trial) bool {
-	return t.State == queue.Silent || t.State == queue.Interrupted && !b.displaced(t)
+func (pl *planner) unanswered(t *trial) bool {
+	return t.State == queue.Silent || t.State == queue.Interrupted && !pl.displaced(t)
 }
 
-func (b *board) diagnose() {
-	if b.newest != nil {
-		b.health.serial = count(b.newest.Memo, keySerial, serialTrials)
-	}
-	h := &b.health
-	for i, t := range b.trials {
-		control, unanswered := t.Purpose == queue.Control, b.unanswered(t)
+func (pl *planner) diagnose() {
+	h := &pl.health
+	h.serial = counter(pl.newest.Memo, keySerial, serialTrials)
+	for i, t := range pl.trials {
 		switch {
-		case b.displaced(t):
+		case pl.displaced(t):
 			h.serial = serialTrials
-		case control && (t.State == queue.Failed || unanswered):
-			b.excuseAround(i)
-			if t.Root == b.Tip {
+		case t.control() && (t.failed() || pl.unanswered(t)):
+			pl.excuseAround(i)
+			if t.Root == pl.Tip {
 				h.fault, h.doubt = t, nil
 			}
 		case t.answered():
 			h.doubt = nil
-			if h.fault != nil && disproves(t, h.fault) {
+			if h.fault != nil && h.fault.disprovedBy(t) {
 				h.fault = nil
 			}
-		case unanswered && len(t.pending) > 0 && !t.gone && t.excuse == nil && h.fault == nil:
+		case pl.unanswered(t) && t.blamable() && h.fault == nil:
 			// One interruption is simply retried. Later retries come after a control has had its say.
-			if retries := t.retry(); retries == 0 && t.State == queue.Silent || retries == 1 && t.State == queue.Interrupted {
+			if t.retry == 0 && t.State == queue.Silent || t.retry == 1 && t.State == queue.Interrupted {
 				h.doubt = t
 			}
 		}
 	}
-	if len(b.pulls) == 0 {
+	if len(pl.pulls) == 0 {
 		h.doubt = nil
 	}
 }
 
-// disproves reports whether t shows that the fault which the control found is over.
-func disproves(t, control *trial) bool {
-	return t.State == queue.Passed || t.State == queue.Failed && control.State != queue.Failed
+// disprovedBy reports whether other shows that the fault which the control t found is over.
+func (t *trial) disprovedBy(other *trial) bool {
+	return other.passed() || other.failed() && !t.failed()
 }
 
 // excuseAround clears the members of the trials that went, or may yet go, the way of the control at
 // index i: those on its root, on either side of it, up to the nearest trial that did better.
-func (b *board) excuseAround(i int) {
-	control := b.trials[i]
+func (pl *planner) excuseAround(i int) {
+	control := pl.trials[i]
 	for _, step := range [...]int{-1, 1} {
-		for j := i + step; j >= 0 && j < len(b.trials) && !disproves(b.trials[j], control); j += step {
-			if t := b.trials[j]; t.restsOn(control.Root) && t.Purpose == queue.Batch && (t.running() || t.answered() == control.answered()) {
+		for j := i + step; j >= 0 && j < len(pl.trials) && !control.disprovedBy(pl.trials[j]); j += step {
+			t := pl.trials[j]
+			alike := t.running() || t.answered() == control.answered()
+			if alike && t.Purpose == queue.Batch && t.restsOn(control.Root) {
 				t.excuse = control
 			}
 		}
 	}
 }
 
-func (b *board) stall() *queue.Stall {
-	t := b.health.fault
+// stallCauses names a fault by the state of its control.
+var stallCauses = map[queue.TrialState]queue.StallCause{
+	queue.Failed: queue.BaseBroken, queue.Silent: queue.ChecksSilent, queue.Interrupted: queue.CIInterrupted,
+}
+
+func (pl *planner) stall() *queue.Stall {
+	t := pl.health.fault
 	if t == nil {
-		return b.interruptedStall()
+		return pl.interruptedStall()
 	}
-	cause := queue.BaseBroken
-	switch t.State {
-	case queue.Silent:
-		cause = queue.ChecksSilent
-	case queue.Interrupted:
-		cause = queue.CIInterrupted
-	}
-	stall := &queue.Stall{Cause: cause, Trial: t.ID}
-	if len(b.pulls) > 0 {
+	stall := &queue.Stall{Cause: stallCauses[t.State], Trial: t.ID}
+	if len(pl.pulls) > 0 {
 		stall.Until = retryAt(t)
 	}
 	return stall
 }
 
 // interruptedStall explains a queue in which all that is left waits out an interruption.
-func (b *board) interruptedStall() *queue.Stall {
-	var first *queue.Stall
-	for i := range b.pulls {
-		t := b.pulls[i].unanswered
-		if t == nil || t.State != queue.Interrupted || !b.resting(t) {
+func (pl *planner) interruptedStall() *queue.Stall {
+	var soonest *queue.Stall
+	for _, p := range pl.pulls {
+		t := p.unanswered
+		if t == nil || t.State != queue.Interrupted || !pl.resting(t) {
 			return nil
 		}
-		if until := restUntil(t); first == nil || until.Before(first.Until) {
-			first = &queue.Stall{Cause: queue.CIInterrupted, Trial: t.ID, Until: until}
+		if until := restUntil(t); soonest == nil || until.Before(soonest.Until) {
+			soonest = &queue.Stall{Cause: queue.CIInterrupted, Trial: t.ID, Until: until}
 		}
 	}
-	return first
-}
-
-func (b *board) controlUnderway() bool {
-	return b.underway(func(t *trial) bool { return t.Purpose == queue.Control && t.Root == b.Tip })
+	return soonest
 }
 
 // baseInDoubt reports whether the failures since the last pass are too many to put down to pull requests.
-func (b *board) baseInDoubt() bool {
-	from := len(b.trials)
-	for from > 0 && b.trials[from-1].State != queue.Passed {
-		from--
-	}
-	failures, chance := 0, 1.0
-	b.mark++
-	for _, t := range b.trials[from:] {
-		if t.State != queue.Failed || t.gone || t.excuse != nil || len(t.pending) == 0 {
+func (pl *planner) baseInDoubt() bool {
+	since := pl.trials[slices.Index(pl.trials, last(pl.trials, (*trial).passed))+1:]
+	failures, chance, explained := 0, 1.0, set{}
+	failedBefore := func(p *pull) bool { return explained[p] || p.failures[0].ID < since[0].ID }
+	for _, t := range since {
+		if !t.failed() || !t.blamable() {
 			continue
 		}
 		failures++
-		if !slices.ContainsFunc(t.pending, func(p *pull) bool { return p.mark == b.mark || p.failures[0].ID < b.trials[from].ID }) {
-			chance *= 1 - (1-max(b.history.flaky, minFlaky))*math.Pow(1-b.history.bad, float64(len(t.pending)))
-			for _, p := range t.pending {
-				p.mark = b.mark
-			}
+		if !slices.ContainsFunc(t.pending, failedBefore) {
+			chance *= pl.rates.FailureChance(len(t.pending))
+			explained.add(t.pending)
 		}
 	}
-	return failures >= 3 && chance < unbelievable || failures >= 4+2*b.Limits.Trials
+	return failures >= 3 && chance < unbelievable || failures >= 4+2*pl.Limits.Trials
 }

@@ -1,42 +1,76 @@
-// Package plan decides what to land, eject, cancel and start. It treats the queue as group testing:
-// it keeps a belief about which pull requests are bad, and gives each free CI slot to the trial that
-// is worth the most. It has no I/O, clock or state, so the engine, a dry run and the simulator all
-// get the same plan from the same snapshot.
+// Package plan holds the rules for what to land, eject, cancel and start. It has no I/O, clock or state, so the
+// engine, a dry run and the simulator all get the same plan from the same snapshot.
 //
-// The rules, which hold whatever it believes: land.go, blame.go and vouch.go, urgent.go (hotfixes and starvation),
-// health.go, probe.go and unanswered.go (a base or CI at fault), cancel.go and forget.go.
-// The belief: history.go learns the rates, belief.go and explain.go draw the worlds of worlds.go.
-// The choice: worth.go sets the prices, search.go finds the best trial for fill.go, and preempt.go
-// weighs it against finishing one that runs.
+// Where the rules leave a choice, they ask package belief. Fair blame and progress do not depend on its answers:
+// advice.go lists every question, and the bound on what each answer can do.
 package plan
 
-import "github.com/submitqueue/submit-queue/internal/queue"
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
 
 // Decide returns the next step. The caller applies it to the snapshot and asks again until the plan
 // holds nothing but a Stall. The steps come in order: landings, ejections, cancellations, starts.
-func Decide(s queue.Snapshot) queue.Plan {
-	b := read(&s)
-	if t := b.toLand(); t != nil {
+func Decide(s queue.Snapshot) queue.Plan { return read(&s).decide() }
+
+func (pl *planner) decide() queue.Plan {
+	if t := pl.toLand(); t != nil {
 		return queue.Plan{Land: t.ID}
 	}
-	if ejections := b.convictions(); len(ejections) > 0 {
+	if ejections := pl.toEject(); len(ejections) > 0 {
 		return queue.Plan{Eject: ejections}
 	}
-	p := queue.Plan{Stall: b.stall(), Cancel: b.toCancel()}
+	p := queue.Plan{Stall: pl.stall(), Cancel: pl.toCancel()}
 	if len(p.Cancel) == 0 {
-		b.fill()
-		p.Cancel = b.outbid()
+		pl.fill()
+		p.Cancel = pl.outbid()
 	}
 	// Starts wait for the next step after a cancellation, so that they are chosen for all the slots at once.
 	if len(p.Cancel) > 0 {
-		b.drafts = nil
+		pl.drafts = nil
 	}
-	spent := b.spent()
-	for _, t := range spent {
-		p.Forget = append(p.Forget, t.ID)
-	}
-	if len(p.Cancel) == 0 {
-		p.Start = b.starts(spent)
+	forgotten := pl.toForget()
+	if p.Forget = ids(forgotten); len(p.Cancel) == 0 {
+		p.Start = append(pl.starts(forgotten), pl.tryStarts()...)
 	}
 	return p
+}
+
+func first[T any](all []*T, like func(*T) bool) *T {
+	if i := slices.IndexFunc(all, like); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+func last[T any](all []*T, like func(*T) bool) *T {
+	for _, one := range slices.Backward(all) {
+		if like(one) {
+			return one
+		}
+	}
+	return nil
+}
+
+func filter[T any](all []T, like func(T) bool) (some []T) {
+	for _, one := range all {
+		if like(one) {
+			some = append(some, one)
+		}
+	}
+	return some
+}
+
+func mapped[T, U any](all []T, convert func(T) U) []U {
+	converted := slices.Grow([]U(nil), len(all))
+	for _, one := range all {
+		converted = append(converted, convert(one))
+	}
+	return converted
+}
+
+func ids(trials []*trial) []queue.TrialID {
+	return mapped(trials, func(t *trial) queue.TrialID { return t.ID })
 }

@@ -204,7 +204,7 @@ func TestAYoungTrialGivesWayToAFullerOneOnlyIfItsCICanBeStopped(t *testing.T) {
 	}
 }
 
-func TestTheRatesAreLearnedThroughMemos(t *testing.T) {
+func TestTheRatesAreLearnedThtroubledMemos(t *testing.T) {
 	rate := func(verdict ci) int {
 		r := newRig(t, 2)
 		// Only a trial that starts after a pass can record how long that took, so it must take several rounds.
@@ -214,11 +214,11 @@ func TestTheRatesAreLearnedThroughMemos(t *testing.T) {
 				r.drain(verdict)
 			}
 		}
-		r.expect(r.LastLanded.Memo[keyPass] == 600, "memo %v", r.LastLanded.Memo)
-		return r.LastLanded.Memo[keyBad]
+		r.expect(r.LastLanded.Memo["pass"] == 600, "memo %v", r.LastLanded.Memo)
+		return r.LastLanded.Memo["bad"]
 	}
-	if healthy, rough := rate(always(queue.Passed)), rate(on(queue.Failed, 3, 9, 15, 22, 28, 37, 41, 48, 55, 63, 69, 77, 84, 91)); healthy > 20_000 || rough < 50_000 {
-		t.Errorf("bad per million: %d with none bad, %d with one in eight", healthy, rough)
+	if healthy, troubled := rate(always(queue.Passed)), rate(on(queue.Failed, 3, 9, 15, 22, 28, 37, 41, 48, 55, 63, 69, 77, 84, 91)); healthy > 20_000 || troubled < 50_000 {
+		t.Errorf("bad per million: %d with none bad, %d with one in eight", healthy, troubled)
 	}
 }
 
@@ -226,7 +226,7 @@ func TestAForgedMemoFallsBackToThePriors(t *testing.T) {
 	for _, n := range []int{-1, math.MinInt, math.MaxInt} {
 		r := newRig(t, 3, 1, 2, 3)
 		r.LastLanded = &queue.Record{ID: queue.TrialID(n), Memo: queue.Memo{}}
-		for _, key := range []string{keySeen, keyBad, keyFlaky, keyPass, keyFail, keyRetry, keySerial, keyTurn, keyCulprits} {
+		for _, key := range []string{"seen", "bad", "flaky", "pass", "fail", "retry", "serial", "turn", "culprits"} {
 			r.LastLanded.Memo[key] = n
 		}
 		r.expect(r.drain(always(queue.Passed)) == 1 && r.started[0].ID == 1, "want trial 1 alone")

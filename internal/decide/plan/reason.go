@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -22,14 +23,14 @@ func whyOverdue(p *pull) string { return p.Pull.String() + " has waited too long
 func whyTry(n queue.Number) string { return "a try of " + n.String() + " was asked for" }
 
 func whyControl(p *pull) string {
-	return fmt.Sprintf("%s failed %s and nothing vouches for the base; testing the base by itself", p.Pull, times(len(p.failures)))
+	return failed(p) + " and nothing vouches for the base; testing the base by itself"
 }
 
 func whyDoubt(t *trial) string { return outcome(t) + "; testing the base by itself" }
 
 func whyControlAgain(control *trial) string { return outcome(control) + "; testing the base again" }
 
-func whyProbe(p *pull, control *trial) string {
+func whyRepair(p *pull, control *trial) string {
 	return fmt.Sprintf("%s on the base alone; %s may be the fix", outcome(control), p.Pull)
 }
 
@@ -48,12 +49,7 @@ func outcome(t *trial) string {
 
 // whyBatch explains a trial that was chosen for its worth.
 func whyBatch(stem *trial, add []*pull) string {
-	suspects := 0
-	for _, p := range add {
-		if len(p.failures) > 0 {
-			suspects++
-		}
-	}
+	suspects := len(filter(add, (*pull).suspect))
 	var why string
 	switch p := add[0]; {
 	case suspects == 0 && len(add) == 1:
@@ -61,11 +57,11 @@ func whyBatch(stem *trial, add []*pull) string {
 	case suspects == 0:
 		why = "testing " + list(add) + " together"
 	case len(add) > 1:
-		why = "testing " + list(add) + ", of which " + strconv.Itoa(suspects) + " failed before, to narrow down the cause"
+		why = fmt.Sprintf("testing %s, of which %d failed before, to narrow down the cause", list(add), suspects)
 	case p.alone == 0:
-		why = p.Pull.String() + " failed " + times(len(p.failures)) + " with others; testing it alone"
+		why = failed(p) + " with others; testing it alone"
 	default:
-		why = p.Pull.String() + " failed " + times(len(p.failures)) + "; testing it again, alone"
+		why = failed(p) + "; testing it again, alone"
 	}
 	if stem != nil {
 		why += ", on top of trial " + strconv.Itoa(int(stem.ID))
@@ -73,22 +69,14 @@ func whyBatch(stem *trial, add []*pull) string {
 	return why
 }
 
-func times(n int) string {
-	switch n {
-	case 1:
-		return "once"
-	case 2:
-		return "twice"
-	}
-	return strconv.Itoa(n) + " times"
+func failed(p *pull) string {
+	times := map[int]string{1: "once", 2: "twice"}[len(p.failures)]
+	return p.Pull.String() + " failed " + cmp.Or(times, strconv.Itoa(len(p.failures))+" times")
 }
 
 func list(pulls []*pull) string {
 	const named = 4
-	var names []string
-	for _, p := range pulls[:min(named, len(pulls))] {
-		names = append(names, p.Pull.String())
-	}
+	names := mapped(pulls[:min(named, len(pulls))], func(p *pull) string { return p.Pull.String() })
 	if len(pulls) > named {
 		names = append(names, strconv.Itoa(len(pulls)-named)+" more")
 	}

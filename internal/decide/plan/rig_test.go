@@ -19,6 +19,7 @@ type failer interface {
 type rig struct {
 	queue.Snapshot
 	t         failer
+	decide    func(queue.Snapshot) queue.Plan
 	landed    []queue.Number
 	ejected   []queue.Number
 	started   []queue.Trial
@@ -34,7 +35,7 @@ type rig struct {
 }
 
 func newRig(t failer, slots int, pulls ...queue.Number) *rig {
-	r := &rig{t: t, Snapshot: queue.Snapshot{
+	r := &rig{t: t, decide: Decide, Snapshot: queue.Snapshot{
 		Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Tip: "root", Limits: queue.Limits{Trials: slots, Batch: 32, Failures: 3},
 	}}
 	r.holds, r.passed = map[queue.SHA]numbers{}, map[queue.SHA]bool{}
@@ -167,8 +168,8 @@ func (r *rig) cycle() (acted bool) {
 			t.Landable = t.Purpose == queue.Batch && (t.State == queue.Running || t.State == queue.Passed) &&
 				extends && len(t.Pending()) > 0 && !slices.Contains(t.MemberStates, queue.Gone)
 		}
-		p := Decide(r.Snapshot)
-		r.expect(reflect.DeepEqual(p, Decide(r.Snapshot)), "two plans for one snapshot")
+		p := r.decide(r.Snapshot)
+		r.expect(reflect.DeepEqual(p, r.decide(r.Snapshot)), "two plans for one snapshot")
 		if r.stall = p.Stall; p.Land == 0 && len(p.Eject)+len(p.Cancel)+len(p.Forget)+len(p.Start) == 0 {
 			return acted
 		}

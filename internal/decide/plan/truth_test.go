@@ -111,8 +111,8 @@ func TestNoFaultAndOneFlakeEjectAGoodPullRequest(t *testing.T) {
 	} {
 		for _, limits := range []queue.Limits{{Trials: 1, Batch: 32, Failures: 2}, {Trials: 2, Batch: 32, Failures: 3}, {Trials: 3, Batch: 1, Failures: 2}} {
 			t.Run(fmt.Sprint(name, limits), func(t *testing.T) {
-				for story := range 2 * 2 * 3 * 4 {
-					api, pulls, begin, length := story%2 == 1, numbers{1, 2, 3}[:1+story/2%2*2], story/4%3, 1+story/12
+				for variant := range 2 * 2 * 3 * 4 {
+					api, pulls, begin, length := variant%2 == 1, numbers{1, 2, 3}[:1+variant/2%2*2], variant/4%3, 1+variant/12
 					for flake, spent := 0, true; spent; flake++ {
 						w := newTruth(newRig(t, 0, pulls...), flake)
 						w.Limits, w.api = limits, api
@@ -137,57 +137,60 @@ func TestNoFaultAndOneFlakeEjectAGoodPullRequest(t *testing.T) {
 
 // The same with faults on top of each other, trials that end in any order, and a culprit that must still be ejected.
 func TestNoMixOfFaultsAndOneFlakeEjectsAGoodPullRequest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		w := newTruth(newRig(t, rapid.IntRange(1, 4).Draw(t, "slots"), 1), rapid.IntRange(0, 6).Draw(t, "flake"))
-		w.Limits.Batch = rapid.SampledFrom([]int{1, 2, 32}).Draw(t, "batch")
-		w.Limits.Failures, w.api = rapid.IntRange(2, 4).Draw(t, "failures"), rapid.Bool().Draw(t, "api")
-		outages := rapid.IntRange(0, 1).Draw(t, "outages")
-		w.flakes = outages == 0
-		// A batch-mate that is bad at first and then lands is as good as a flake. A stem is not.
-		mayNeed := w.Limits.Batch == 1
-		for i := range queue.Number(rapid.IntRange(1, 40).Draw(t, "steps")) {
-			bring := rapid.SampledFrom([]func(queue.Number){w.offer, func(n queue.Number) {
-				if w.entry(n) == nil {
-					w.push(n)
-				}
-			}})
-			switch step := rapid.IntRange(0, 19).Draw(t, "step"); {
-			case step < 8 && len(w.running()) > 0:
-				w.conclude(rapid.SampledFrom(w.running()).Draw(t, "trial"))
-			case step < 10:
-				bring.Draw(t, "how")(harmless + i)
-			case step == 10:
-				w.breakBase()
-			case step == 11:
-				bring.Draw(t, "how")(w.mend())
-			case step == 12:
-				w.rewind()
-			case step == 13:
-				w.offer(culprit)
-			case step == 14 && mayNeed:
-				w.offer(needy)
-			case step == 15:
-				bring.Draw(t, "how")(rapid.SampledFrom(numbers{needed, dodge}).Draw(t, "fix"))
-			case step > 15 && w.outage:
-				w.outage = false
-			case step > 15 && outages > 0:
-				w.outage, outages = true, 0
-				for _, id := range w.running() {
-					w.hit[w.trial(id).Tip] = rapid.Bool().Draw(t, "too late for it")
-				}
+	rapid.Check(t, func(t *rapid.T) { checkMixedFaults(t, Decide) })
+}
+
+func checkMixedFaults(t *rapid.T, decide func(queue.Snapshot) queue.Plan) {
+	w := newTruth(newRig(t, rapid.IntRange(1, 4).Draw(t, "slots"), 1), rapid.IntRange(0, 6).Draw(t, "flake"))
+	w.decide = decide
+	w.Limits.Batch = rapid.SampledFrom([]int{1, 2, 32}).Draw(t, "batch")
+	w.Limits.Failures, w.api = rapid.IntRange(2, 4).Draw(t, "failures"), rapid.Bool().Draw(t, "api")
+	outages := rapid.IntRange(0, 1).Draw(t, "outages")
+	w.flakes = outages == 0
+	// A batch-mate that is bad at first and then lands is as good as a flake. A stem is not.
+	mayNeed := w.Limits.Batch == 1
+	for i := range queue.Number(rapid.IntRange(1, 40).Draw(t, "steps")) {
+		bring := rapid.SampledFrom([]func(queue.Number){w.offer, func(n queue.Number) {
+			if w.entry(n) == nil {
+				w.push(n)
 			}
-			w.wait(time.Duration(rapid.IntRange(1, 600).Draw(t, "seconds")) * time.Second)
-			if rapid.IntRange(0, 3).Draw(t, "cycle") < 3 {
-				w.step()
+		}})
+		switch step := rapid.IntRange(0, 19).Draw(t, "step"); {
+		case step < 8 && len(w.running()) > 0:
+			w.conclude(rapid.SampledFrom(w.running()).Draw(t, "trial"))
+		case step < 10:
+			bring.Draw(t, "how")(harmless + i)
+		case step == 10:
+			w.breakBase()
+		case step == 11:
+			bring.Draw(t, "how")(w.mend())
+		case step == 12:
+			w.rewind()
+		case step == 13:
+			w.offer(culprit)
+		case step == 14 && mayNeed:
+			w.offer(needy)
+		case step == 15:
+			bring.Draw(t, "how")(rapid.SampledFrom(numbers{needed, dodge}).Draw(t, "fix"))
+		case step > 15 && w.outage:
+			w.outage = false
+		case step > 15 && outages > 0:
+			w.outage, outages = true, 0
+			for _, id := range w.running() {
+				w.hit[w.trial(id).Tip] = rapid.Bool().Draw(t, "too late for it")
 			}
-			w.wait(time.Second)
 		}
-		for w.outage = false; w.breaks > 0; w.breaks-- {
-			if w.entry(w.mend()) != nil {
-				w.leave(w.mend(), queue.Gone)
-			}
-			w.push(w.mend())
+		w.wait(time.Duration(rapid.IntRange(1, 600).Draw(t, "seconds")) * time.Second)
+		if rapid.IntRange(0, 3).Draw(t, "cycle") < 3 {
+			w.step()
 		}
-		w.settle()
-	})
+		w.wait(time.Second)
+	}
+	for w.outage = false; w.breaks > 0; w.breaks-- {
+		if w.entry(w.mend()) != nil {
+			w.leave(w.mend(), queue.Gone)
+		}
+		w.push(w.mend())
+	}
+	w.settle()
 }

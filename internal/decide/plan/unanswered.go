@@ -16,44 +16,35 @@ const freeRetries = 1
 
 // restUntil is when the lone member of t may be tried again.
 func restUntil(t *trial) time.Time {
-	rests := max(0, t.retry()-freeRetries)
+	rests := max(0, t.retry-freeRetries)
 	return t.Finished.Add(queue.Doubled(firstBackoff, rests, maxBackoff))
 }
 
-func (b *board) resting(t *trial) bool {
-	return t.solo() && t.retry() >= freeRetries && b.Now.Before(restUntil(t))
+func (pl *planner) resting(t *trial) bool {
+	return t.solo() && t.retry >= freeRetries && pl.Now.Before(restUntil(t))
 }
 
-// retryUnanswered is the next such retry, if one is due.
-func (b *board) retryUnanswered() *draft {
-	var due []*pull
-	for i := range b.pulls {
-		p := &b.pulls[i]
-		if p.unanswered == nil || b.Paused && !p.hotfix || b.resting(p.unanswered) ||
-			b.underway(func(t *trial) bool { return t.live && slices.Contains(t.pending, p) }) {
-			continue
-		}
-		if len(due) == 0 && p.standalone() || len(due) > 0 && p.unanswered == due[0].unanswered && !p.hotfix && !due[0].hotfix {
-			due = append(due, p)
-		}
-	}
+// nextRetry is the next such retry, if one is due.
+func (pl *planner) nextRetry() *trial {
+	due := filter(pl.pulls, func(p *pull) bool {
+		return p.unanswered != nil && (p.hotfix || !pl.Paused) && !pl.resting(p.unanswered) &&
+			!pl.underway(func(t *trial) bool { return t.live && t.holds(p) })
+	})
+	i := slices.IndexFunc(due, (*pull).standalone)
 	// They would only outrun each other, so one retry runs at a time.
-	if len(due) == 0 || b.underway(func(t *trial) bool { return t.live && t.retry() > 0 }) {
+	if i < 0 || pl.underway(func(t *trial) bool { return t.live && t.retry > 0 }) {
 		return nil
 	}
-	last := due[0].unanswered
-	size := len(last.pending)
-	if last.retry() >= freeRetries {
+	lead, previous := due[i], due[i].unanswered
+	mates := filter(due[i:], func(p *pull) bool {
+		return p == lead || p.unanswered == previous && !p.hotfix && !lead.hotfix
+	})
+	size := len(previous.pending)
+	if previous.retry >= freeRetries {
 		size = (size + 1) / 2
 	}
-	add := b.batchOf(due, min(size, b.Limits.Batch))
-	return &draft{purpose: queue.Batch, add: add, retry: last.retry() + 1, reason: whyRetry(last, add)}
-}
-
-// retry is how many trials in a row went without a verdict, or controls without a pass, before this one.
-func (t *trial) retry() int {
-	if t.draft != nil {
-		return t.draft.retry
-	}
-	return count(t.Memo, keyRetry, 16)
+	add := batchOf(nil, mates, min(size, pl.Limits.Batch))
+	t := draft(whyRetry(previous, add), add...)
+	t.retry = previous.retry + 1
+	return t
 }

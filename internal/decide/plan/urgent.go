@@ -10,64 +10,55 @@ const (
 	overdueTurn = 5
 )
 
-// hotfix is a trial for a hotfix that has none.
-func (b *board) hotfix() *draft {
-	for i := range b.pulls {
-		p := &b.pulls[i]
-		if !p.hotfix || p.blocked || p.unanswered != nil || b.awaitsPass(p) || b.runsAlone(p) {
+// hotfix reports whether t is a hotfix's trial.
+func (t *trial) hotfix() bool { return t.solo() && t.pending[0].hotfix }
+
+// nextHotfix is a trial for a hotfix that has none.
+func (pl *planner) nextHotfix() *trial {
+	for _, p := range pl.pulls {
+		if !p.hotfix || p.blocked || p.unanswered != nil || pl.awaitsPass(p) || pl.runsAlone(p) {
 			continue
 		}
-		if !slices.ContainsFunc(b.trials, func(t *trial) bool { return b.probed(t) && slices.Contains(t.pending, p) }) {
-			return alone(p, whyHotfix(p))
+		if !slices.ContainsFunc(pl.trials, func(t *trial) bool { return pl.repairs(t) && t.holds(p) }) {
+			return draft(whyHotfix(p), p)
 		}
 	}
 	return nil
 }
 
-func (b *board) turn() int {
-	if b.newest == nil {
-		return 0
-	}
-	return count(b.newest.Memo, keyTurn, overdueTurn)
+// runsAlone reports whether p is being tested by itself on the base's tip.
+func (pl *planner) runsAlone(p *pull) bool {
+	return pl.underway(func(t *trial) bool { return t.live && t.solo() && t.holds(p) })
 }
 
-// overdue is a trial for the pull request that has waited longest, once the queue has long been at
+// untilTurn is how many trials must start before the next overdue pull request's turn.
+func (pl *planner) untilTurn() int { return counter(pl.newest.Memo, keyTurn, overdueTurn) }
+
+// nextOverdue is a trial for the pull request that has waited longest, once the queue has long been at
 // work without settling it. Whatever the belief says, each such trial brings it closer to an end.
-func (b *board) overdue() *draft {
-	if b.turn() > len(b.drafts) || slices.ContainsFunc(b.drafts, func(t *trial) bool { return t.draft.overdue }) {
+func (pl *planner) nextOverdue() *trial {
+	if pl.untilTurn() > len(pl.drafts) || slices.ContainsFunc(pl.drafts, func(t *trial) bool { return t.turn }) {
 		return nil
 	}
-	var oldest *pull
-	for i := range b.pulls {
-		p := &b.pulls[i]
-		if p.standalone() && !p.hotfix && p.unanswered == nil && (oldest == nil || p.Ready.Before(oldest.Ready)) {
-			oldest = p
+	var p *pull
+	for _, q := range pl.pulls {
+		if q.standalone() && !q.hotfix && q.unanswered == nil && (p == nil || q.Ready.Before(p.Ready)) {
+			p = q
 		}
 	}
-	if oldest == nil || b.runsAlone(oldest) {
+	if p == nil || pl.runsAlone(p) {
 		return nil
 	}
 	// Time in a pause or a stall is not time spent being passed over.
-	passedOver := b.LastLanded != nil && b.history.durations(b.LastLanded.Started.Sub(oldest.Ready)) > overdueAfter
-	if !passedOver && (len(oldest.failures) == 0 || b.history.durations(b.Now.Sub(oldest.failures[0].Started)) <= overdueAfter) {
+	passedOver := pl.LastLanded != nil && pl.durations(pl.LastLanded.Started.Sub(p.Ready)) > overdueAfter
+	longSuspected := p.suspect() && pl.durations(pl.Now.Sub(p.failures[0].Started)) > overdueAfter
+	if !passedOver && !longSuspected {
 		return nil
 	}
-	if b.awaitsPass(oldest) {
-		return b.controlForBlame(false)
+	if pl.awaitsPass(p) {
+		return pl.controlFor(pl.pulls)
 	}
-	d := alone(oldest, whyOverdue(oldest))
-	d.overdue = true
-	return d
-}
-
-// urgent reports whether t is a hotfix's trial.
-func (t *trial) urgent() bool { return t.solo() && t.pending[0].hotfix }
-
-// reserved reports whether t is an overdue pull request's turn.
-func (t *trial) reserved() bool { return t.solo() && t.Memo[keyTurn] == overdueTurn }
-
-// protected reports whether nothing may land that would make t stale. An overdue pull request earns
-// that by having passed before, so that a bad one does not hold the queue up.
-func (t *trial) protected() bool {
-	return t.live && t.running() && (t.urgent() || t.reserved() && t.pending[0].passes > 0)
+	t := draft(whyOverdue(p), p)
+	t.turn = true
+	return t
 }

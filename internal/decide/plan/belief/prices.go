@@ -1,4 +1,4 @@
-package plan
+package belief
 
 import "math"
 
@@ -11,7 +11,7 @@ const (
 	maxWait = 12
 	// perPriority is what each step of priority adds, as a multiple.
 	perPriority = 3
-	// perDoubt is what suspicion adds, as a multiple: a suspect that misses this trial waits several rounds for the next.
+	// perDoubt is what suspicion adds, as a multiple: a suspect that misses a trial waits long for the next.
 	perDoubt = 0.6
 
 	// A bit of knowledge is worth bitPerPull for each good pull request that waits for it, and bitPerSuspect
@@ -39,29 +39,28 @@ const (
 	bitSlots   = 0.1
 )
 
-// room is the factor by which a price grows with the slots.
-func (b *board) room(power float64) float64 {
+// bySlots is the factor by which a price grows with the slots.
+func (b *Belief) bySlots(power float64) float64 {
 	return math.Pow(float64(min(b.Limits.Trials, 8))/usualSlots, power)
 }
 
-// waited is how long p has been in the queue, in CI durations.
-func (b *board) waited(p *pull) float64 { return min(b.history.durations(b.Now.Sub(p.Ready)), maxWait) }
+func (p *Pull) waited() float64 { return min(p.Waited, maxWait) }
 
 // doubt is how far p's failures keep it out of ordinary batches, from 0 to 1.
-func (p *pull) doubt() float64 {
-	if len(p.failures) == 0 {
+func (p *Pull) doubt() float64 {
+	if !p.suspect() {
 		return 0
 	}
 	return min(1, 3*p.risk)
 }
 
 // weight is the worth of landing p.
-func (b *board) weight(p *pull) float64 {
+func (b *Belief) weight(p *Pull) float64 {
 	priority := float64(min(max(p.Priority, 0), 10))
-	return (1 + perWait*b.room(waitSlots)*b.waited(p)) * (1 + perPriority*priority) * (1 + perDoubt*p.doubt())
+	return (1 + perWait*b.bySlots(waitSlots)*p.waited()) * (1 + perPriority*priority) * (1 + perDoubt*p.doubt())
 }
 
-func weigh(pulls []*pull) float64 {
+func weigh(pulls []*Pull) float64 {
 	sum := 0.0
 	for _, p := range pulls {
 		sum += p.weight
@@ -70,30 +69,26 @@ func weigh(pulls []*pull) float64 {
 }
 
 // worthOfBit is the worth of learning one bit about who is bad.
-func (b *board) worthOfBit() float64 {
+func (b *Belief) worthOfBit() float64 {
 	var good, suspected float64
-	for _, p := range b.window {
+	for _, p := range b.Pulls {
 		good += 1 - p.risk
 		suspected += (1 - p.risk) * p.doubt()
 	}
-	return (bitPerPull*min(good, maxHelped) + bitPerSuspect*min(suspected, maxHelped)) * b.room(bitSlots)
+	return (bitPerPull*min(good, maxHelped) + bitPerSuspect*min(suspected, maxHelped)) * b.bySlots(bitSlots)
 }
 
-// worthOfConviction is the worth of a failure of p alone, which must have failed before.
-func (b *board) worthOfConviction(p *pull) float64 {
-	earlier := float64(max(0, min(len(p.failures), b.Limits.Failures-1)-1))
-	return conviction * (1 + convictionPerWait*b.waited(p)) * (1 + convictionPerFailure*earlier)
-}
-
-// guilt is what testing p alone on stem is expected to be worth for its conviction.
-func (p *pull) guilt(stem *trial) float64 {
-	if stem == nil {
-		return p.conviction * p.risk
+// worthOfConviction is what testing the suspect p alone on stem is expected to bring towards its ejection.
+func (b *Belief) worthOfConviction(p *Pull, stem *Trial) float64 {
+	failsAlone := p.risk
+	if stem != nil {
+		failsAlone = p.bad.with(&stem.passes)
 	}
-	return p.conviction * p.bad.with(&stem.passes)
+	earlier := float64(max(0, min(len(p.Failures), b.Limits.Failures-1)-1))
+	return conviction * (1 + convictionPerWait*p.waited()) * (1 + convictionPerFailure*earlier) * failsAlone
 }
 
 // price is what a trial must be worth not to leave its slot empty.
-func (b *board) price() float64 {
-	return slotPrice * math.Pow(float64(min(len(b.pulls), 3*usualQueue))/usualQueue, priceGrowth)
+func (b *Belief) price() float64 {
+	return slotPrice * math.Pow(float64(min(b.Queued, 3*usualQueue))/usualQueue, priceGrowth)
 }

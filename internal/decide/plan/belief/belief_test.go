@@ -1,4 +1,4 @@
-package plan
+package belief
 
 import (
 	"math"
@@ -16,15 +16,15 @@ func TestTheBeliefMatchesBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const n, flaky = 7, 0.08
 		failures := rapid.SliceOfN(rapid.IntRange(1, 1<<n-1), 1, 5).Draw(t, "failures")
-		suspects := make([]*pull, n)
+		suspects := make([]*Pull, n)
 		for i := range suspects {
-			suspects[i] = &pull{Entry: &queue.Entry{Pull: queue.Number(i + 1)}, odds: rapid.Float64Range(0.001, 0.3).Draw(t, "odds")}
+			suspects[i] = &Pull{Entry: &queue.Entry{Pull: queue.Number(i + 1)}, odds: rapid.Float64Range(0.001, 0.3).Draw(t, "odds")}
 		}
 		for _, members := range failures {
-			failure := &trial{}
+			failure := &Trial{}
 			for i, p := range suspects {
 				if members>>i&1 == 1 {
-					failure.pending, p.failures = append(failure.pending, p), append(p.failures, failure)
+					failure.Pending, p.Failures = append(failure.Pending, p), append(p.Failures, failure)
 				}
 			}
 		}
@@ -55,36 +55,36 @@ func TestTheBeliefMatchesBruteForce(t *testing.T) {
 }
 
 func TestAgeIsEvidenceOnlyWhereFailuresShowEarly(t *testing.T) {
-	early, late := history{pass: 1800, fail: 500}, history{pass: 1800, fail: 1750}
-	if young, old := early.calm(0.05), early.calm(0.7); young < 0.99 || old > 0.05 || late.calm(0.7) != 1 {
-		t.Errorf("calm: young %.2f, old %.2f, with late failures %.2f", young, old, late.calm(0.7))
+	early, late := Rates{PassSeconds: 1800, failSeconds: 500}, Rates{PassSeconds: 1800, failSeconds: 1750}
+	if young, old := early.survival(0.05), early.survival(0.7); young < 0.99 || old > 0.05 || late.survival(0.7) != 1 {
+		t.Errorf("survival: young %.2f, old %.2f, with late failures %.2f", young, old, late.survival(0.7))
 	}
 }
 
-// Too many failures overlap here for exact inference, and dropping stories alone clears real culprits.
+// Too many failures overlap here for exact inference, and dropping states alone clears real culprits.
 func TestNoRepeatedCulpritIsRuledOutInAPileUp(t *testing.T) {
 	for seed := range uint64(20) {
-		rng, suspects := rand.New(rand.NewPCG(seed, 0)), make([]*pull, 60)
+		rng, suspects := rand.New(rand.NewPCG(seed, 0)), make([]*Pull, 60)
 		for i := range suspects {
-			suspects[i] = &pull{Entry: &queue.Entry{Pull: queue.Number(i + 1)}, odds: 0.1}
+			suspects[i] = &Pull{Entry: &queue.Entry{Pull: queue.Number(i + 1)}, odds: 0.1}
 		}
-		culprit := func(p *pull) bool { return p.Pull%10 == 0 }
+		culprit := func(p *Pull) bool { return p.Pull%10 == 0 }
 		for failures := 0; failures < 45; {
-			failure := &trial{}
+			failure := &Trial{}
 			for _, i := range rng.Perm(len(suspects))[:5] {
-				failure.pending = append(failure.pending, suspects[i])
+				failure.Pending = append(failure.Pending, suspects[i])
 			}
-			if slices.ContainsFunc(failure.pending, culprit) {
+			if slices.ContainsFunc(failure.Pending, culprit) {
 				failures++
-				for _, p := range failure.pending {
-					p.failures = append(p.failures, failure)
+				for _, p := range failure.Pending {
+					p.Failures = append(p.Failures, failure)
 				}
 			}
 		}
 		explain(suspects, 0.05)
 		for _, p := range suspects {
-			if culprit(p) && len(p.failures) >= 8 && p.risk < 0.2 {
-				t.Errorf("seed %d: %v failed %d times, but its risk is %.2f", seed, p.Pull, len(p.failures), p.risk)
+			if culprit(p) && len(p.Failures) >= 8 && p.risk < 0.2 {
+				t.Errorf("seed %d: %v failed %d times, but its risk is %.2f", seed, p.Pull, len(p.Failures), p.risk)
 			}
 		}
 	}

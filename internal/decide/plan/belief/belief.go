@@ -1,0 +1,167 @@
+// Package belief estimates which queued pull requests are bad, and from that what a trial is worth. It only advises:
+// package plan says which choices are allowed, and enforces that.
+//
+// It treats the queue as group testing. From the learned rates and the trials' verdicts it samples possible answers
+// to "who is bad?", and values a trial by what it would land, and what its verdict would reveal, in those samples.
+// All times are in CI durations.
+package belief
+
+import (
+	"math"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+const (
+	// passedOdds scales the odds of a pull request that has passed. It may still clash with a later landing.
+	passedOdds = 0.025
+	// clearedOdds scales them again for each failure that came before that pass.
+	clearedOdds = 0.17
+	// The learned rates are kept within these bounds, so that a lucky streak never makes a failure
+	// look impossible, nor an unlucky one a batch look hopeless.
+	minBad, maxBad     = 0.002, 0.3
+	minFlaky, maxFlaky = 0.02, 0.5
+)
+
+// Pull is a queued pull request. The caller fills in the exported fields.
+type Pull struct {
+	*queue.Entry
+	Place    int // in the queue
+	Waited   float64
+	Ahead    []*Pull  // must come before it in a trial
+	Apart    []*Pull  // cannot share a trial with it
+	Failures []*Trial // those that point at it, oldest first
+	Passed   bool     // a passed trial held it
+	Cleared  bool     // and that came after its last failure
+
+	survival float64 // the lowest of the running trials that hold it; see Rates.survival
+	odds     float64 // of being bad, before its failures are counted
+	risk     float64 // the chance that it is bad
+	bad      samples
+	weight   float64 // the worth of landing it
+
+	// Set anew by each search.
+	inTrial bool // an open trial holds it
+	single  bool // an open trial adds it alone
+	inStem  bool
+}
+
+func (p *Pull) suspect() bool { return len(p.Failures) > 0 }
+
+// Trial is a batch or a control. The caller fills in the exported fields.
+type Trial struct {
+	*queue.Trial
+	Pending []*Pull // its members that are still queued
+	Adds    int     // how many of its members, the last ones, are not from the trial that it was stacked on
+	Stem    *Trial  // the longest live trial that it is stacked on, if any
+	Age     float64
+	Live    bool // it could land
+	Gone    bool // a member has left the queue without landing
+	Excused bool // the base or CI is to blame for its verdict
+
+	survival float64
+	clean    samples // where it holds nothing bad
+	passes   samples // and does not flake either
+	visited  int     // of a failure: how many of its members enumerate has gone through
+	bit      uint64  // of a failure: its place in state.explained
+}
+
+func (t *Trial) running() bool  { return t.State == queue.Running }
+func (t *Trial) added() []*Pull { return t.Pending[max(0, len(t.Pending)-t.Adds):] }
+
+// stackedOn reports whether t is built on top of other, directly or not.
+func (t *Trial) stackedOn(other *Trial) bool {
+	return t != nil && t.Stem != nil && (t.Stem == other || t.Stem.stackedOn(other))
+}
+
+// Evidence is all that a belief rests on.
+type Evidence struct {
+	Rates  Rates
+	Limits queue.Limits
+	Queued int      // the length of the queue
+	Pulls  []*Pull  // the members of Trials, and any others that may be offered to Best
+	Trials []*Trial // in order of start
+}
+
+// Belief is the estimate for one snapshot.
+type Belief struct {
+	Evidence
+	flaky float64  // the chance that a good trial fails
+	open  []*Trial // those that run or could land
+}
+
+// New works out in which samples each pull request is bad, and each open trial passes.
+//
+// A pull request starts at the learned rate. A pass, or a run that has outlived the time at which
+// failures show, lowers its odds. A failed trial holds a bad member or flaked.
+func New(e Evidence) *Belief {
+	rates := e.Rates.learn(e.Trials)
+	bad := min(max(rates.bad+uncounted(e.Trials)/(priorWeight+float64(rates.seen)), minBad), maxBad)
+	b := &Belief{Evidence: e, flaky: min(max(rates.flaky, minFlaky), maxFlaky)}
+	for _, p := range b.Pulls {
+		p.survival = 1
+	}
+	for _, t := range b.Trials {
+		if t.running() {
+			for _, p := range t.Pending {
+				p.survival = min(p.survival, b.Rates.survival(t.Age))
+			}
+		}
+	}
+	var suspects []*Pull
+	for _, p := range b.Pulls {
+		p.odds = bad / (1 - bad) * p.survival
+		if p.Passed {
+			p.odds *= passedOdds
+		}
+		if p.Cleared {
+			p.odds *= math.Pow(clearedOdds, float64(min(len(p.Failures), 8)))
+		}
+		if p.suspect() {
+			suspects = append(suspects, p)
+		} else {
+			p.risk = p.odds / (1 + p.odds)
+			p.bad = coin(uint64(p.Pull), p.risk)
+		}
+	}
+	explain(suspects, b.flaky)
+	for _, p := range b.Pulls {
+		p.weight = b.weight(p)
+	}
+	for _, t := range b.Trials {
+		if t.running() || t.Live {
+			b.Expect(t)
+		}
+	}
+	return b
+}
+
+// uncounted estimates the culprits that the rates have yet to count: one for each failure that shares no member with
+// an earlier one.
+func uncounted(trials []*Trial) (n float64) {
+	for _, t := range trials {
+		explainedElsewhere := func(p *Pull) bool { return !p.suspect() || p.Failures[0] != t }
+		if len(t.Pending) > 0 && !slices.ContainsFunc(t.Pending, explainedElsewhere) {
+			n++
+		}
+	}
+	return n
+}
+
+// Expect adds a trial that runs, is about to, or could land. Later advice takes it into account.
+func (b *Belief) Expect(t *Trial) {
+	b.open = append(b.open, t)
+	t.clean, t.passes = everywhere, everywhere
+	if t.running() {
+		for _, p := range t.Pending {
+			t.clean.drop(&p.bad)
+		}
+		t.survival, t.passes = b.Rates.survival(t.Age), t.clean
+		flake := coin(^uint64(t.ID), b.flaky*t.survival)
+		t.passes.drop(&flake)
+	}
+}
+
+// Risk is the chance that p is bad.
+func (b *Belief) Risk(p *Pull) float64 { return p.risk }

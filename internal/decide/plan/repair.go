@@ -1,0 +1,51 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// nextRepair is the next trial while the base or CI is at fault. The control is repeated once it is due,
+// and every head gets a repair trial, since any of them may be the fix.
+func (pl *planner) nextRepair() *trial {
+	fault := pl.health.fault
+	if !pl.Now.Before(retryAt(fault)) && !pl.underway(pl.controlsTip) {
+		t := draft(whyControlAgain(fault))
+		t.retry = fault.retry + 1
+		return t
+	}
+	if pl.Paused {
+		return nil
+	}
+	repairs := filter(slices.Concat(pl.trials, pl.drafts), pl.repairs)
+	// A new head brings the others along, so that they all land if it is the fix or the fault has passed.
+	if untried := pl.absentFrom(repairs); len(untried) > 0 {
+		others := filter(pl.pulls, func(p *pull) bool { return pl.mayJoin(p) && !p.suspect() })
+		return draft(whyRepair(untried[0], fault), batchOf(nil, append(untried, others...), pl.Limits.Batch)...)
+	}
+	// A bad batch-mate could hide the fix, so each is then tried alone. Silence is no reason to split.
+	untried := pl.absentFrom(filter(repairs, (*trial).solo))
+	if len(untried) == 0 || !fault.failed() || pl.underway(func(t *trial) bool { return t.live }) {
+		return nil
+	}
+	return draft(whyRepair(untried[0], fault), untried[0])
+}
+
+// repairs reports whether t has served, or will serve, as its members' repair trial during the present fault.
+func (pl *planner) repairs(t *trial) bool {
+	fault := pl.health.fault
+	return fault != nil && (t.live || t.excuse == fault && t.State != queue.Cancelled)
+}
+
+// absentFrom lists the pull requests that are in none of the trials, the likeliest fix first: the most urgent,
+// then the latest.
+func (pl *planner) absentFrom(trials []*trial) []*pull {
+	tried := membersOf(trials)
+	absent := filter(pl.pulls, func(p *pull) bool { return !tried[p] && p.standalone() && !p.hotfix })
+	slices.SortStableFunc(absent, func(p, q *pull) int {
+		return cmp.Or(cmp.Compare(q.Priority, p.Priority), q.Ready.Compare(p.Ready))
+	})
+	return absent
+}
