@@ -34,25 +34,28 @@ func (pl *planner) runsAlone(p *pull) bool {
 // untilTurn is how many trials must start before the next overdue pull request's turn.
 func (pl *planner) untilTurn() int { return counter(pl.newest.Memo, keyTurn, overdueTurn) }
 
-// nextOverdue is a trial for the pull request that has waited longest, once the queue has long been at
-// work without settling it. Whatever the belief says, each such trial brings it closer to an end.
+// overdue reports whether the queue has long been at work without settling p.
+// Time in a pause or a stall is not time spent being passed over.
+func (pl *planner) overdue(p *pull) bool {
+	passedOver := pl.LastLanded != nil && pl.durations(pl.LastLanded.Started.Sub(p.Ready)) > overdueAfter
+	return passedOver || p.suspect() && pl.durations(pl.Now.Sub(p.failures[0].Started)) > overdueAfter
+}
+
+// nextOverdue is a trial for the pull request that has waited longest, once it is overdue.
+// Whatever the belief says, each such trial brings it closer to an end.
 func (pl *planner) nextOverdue() *trial {
 	if pl.untilTurn() > len(pl.drafts) || slices.ContainsFunc(pl.drafts, func(t *trial) bool { return t.turn }) {
 		return nil
 	}
 	var p *pull
 	for _, q := range pl.pulls {
-		if q.standalone() && !q.hotfix && q.unanswered == nil && (p == nil || q.Ready.Before(p.Ready)) {
+		// One that has never failed does not become overdue while nothing lands, and must not hide those that do.
+		inLine := q.standalone() && !q.hotfix && q.unanswered == nil && (q.suspect() || pl.overdue(q))
+		if inLine && (p == nil || q.Ready.Before(p.Ready)) {
 			p = q
 		}
 	}
-	if p == nil || pl.runsAlone(p) {
-		return nil
-	}
-	// Time in a pause or a stall is not time spent being passed over.
-	passedOver := pl.LastLanded != nil && pl.durations(pl.LastLanded.Started.Sub(p.Ready)) > overdueAfter
-	longSuspected := p.suspect() && pl.durations(pl.Now.Sub(p.failures[0].Started)) > overdueAfter
-	if !passedOver && !longSuspected {
+	if p == nil || !pl.overdue(p) || pl.runsAlone(p) {
 		return nil
 	}
 	if pl.awaitsPass(p) {
