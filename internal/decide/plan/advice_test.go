@@ -61,7 +61,7 @@ func TestFairBlameDoesNotDependOnTheBelief(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) { checkMixedFaults(t, drawBadAdviser(t).decide) })
 }
 
-func TestALandingIsHeldForABoundedTime(t *testing.T) {
+func passedBesideALongerTrial(t *testing.T) *rig {
 	r := newRig(t, 2, 1, 2)
 	r.decide = badAdviser{idle: true}.decide
 	for id, add := range []numbers{{1}, {1, 2}} {
@@ -69,6 +69,11 @@ func TestALandingIsHeldForABoundedTime(t *testing.T) {
 	}
 	r.wait(30 * time.Minute)
 	r.finish(1, queue.Passed)
+	return r
+}
+
+func TestALandingIsHeldForABoundedTime(t *testing.T) {
+	r := passedBesideALongerTrial(t)
 	r.wait(15 * time.Minute)
 	r.cycle()
 	r.expect(len(r.landed) == 0, "it was not held")
@@ -85,4 +90,11 @@ func TestAnUntestedPullRequestDoesNotKeepSuspectsFromTheirTurn(t *testing.T) {
 	r.enqueue(queue.Entry{Pull: 3})
 	r.drain(on(queue.Failed, 3))
 	r.expectEnd(numbers{1, 2}, numbers{3})
+}
+
+func TestAPassDatedInTheFutureIsNotHeld(t *testing.T) {
+	r := passedBesideALongerTrial(t)
+	r.trial(1).Finished = r.Now.AddDate(1, 0, 0)
+	r.cycle()
+	r.expect(slices.Equal(r.landed, numbers{1}), "it is held")
 }

@@ -41,7 +41,8 @@ func (t *trial) yieldsTo(other *trial) bool {
 }
 
 // mayHold reports whether the passed trial t may still wait for a longer one that runs.
+// An App reports its own times, which may lie in the future.
 func (pl *planner) mayHold(t *trial) bool {
 	longer := func(other *trial) bool { return other.live && len(other.pending) > len(t.pending) && other.stem != t }
-	return !t.turn && pl.durations(pl.Now.Sub(t.Finished)) <= maxHold && pl.underway(longer)
+	return !t.turn && pl.durations(pl.Now.Sub(t.Finished).Abs()) <= maxHold && pl.underway(longer)
 }
