@@ -23,6 +23,8 @@ const (
 	MaxSpan       = 30 * 365 * 24 * time.Hour
 )
 
+const exampleTime = "2025-11-22T15:54:17Z"
+
 type row struct {
 	line  int
 	cells []string
@@ -73,7 +75,7 @@ func ReadTrace(r io.Reader, column string) ([]time.Duration, error) {
 
 // table splits the text at the separator that yields a time soonest, and says which row that is in.
 func table(text string) (rows []row, start int, err error) {
-	err = errors.New("no times found; expected a column of times such as 2025-11-22T15:54:17Z")
+	err = errors.New("no times found; expected a column of times such as " + exampleTime)
 	for _, separator := range ",|;\t" { // a later one wins a tie
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
@@ -114,13 +116,15 @@ func readRows(reader *csv.Reader) ([]row, error) {
 
 func chooseColumn(header, first row, column string) (int, error) {
 	if column != "" {
-		if i := slices.IndexFunc(header.cells, func(name string) bool { return strings.EqualFold(name, column) }); i >= 0 {
+		named := func(name string) bool { return strings.EqualFold(name, column) }
+		if i := slices.IndexFunc(header.cells, named); i >= 0 {
 			return i, nil
 		}
 		if n, err := strconv.Atoi(column); err == nil && n >= 1 && n <= max(len(header.cells), len(first.cells)) {
 			return n - 1, nil
 		}
-		return 0, fmt.Errorf("no column %q; give a name from the header or a number from 1 to %d", column, len(first.cells))
+		return 0, fmt.Errorf("no column %q; give a name from the header or a number from 1 to %d",
+			column, len(first.cells))
 	}
 	var dates, numbers []int
 	for i, cell := range first.cells {
@@ -141,7 +145,8 @@ func chooseColumn(header, first row, column string) (int, error) {
 	for _, i := range dates {
 		names = append(names, fmt.Sprintf("%d (%.40q)", i+1, cmp.Or(header.cell(i), first.cell(i))))
 	}
-	return 0, fmt.Errorf("line %d: columns %s all hold times; choose one with --trace-column", first.line, strings.Join(names, ", "))
+	return 0, fmt.Errorf("line %d: columns %s all hold times; choose one with --trace-column",
+		first.line, strings.Join(names, ", "))
 }
 
 func arrivals(rows []row, column int) ([]time.Duration, error) {
@@ -156,7 +161,8 @@ func arrivals(rows []row, column int) ([]time.Duration, error) {
 	case n > MaxPulls:
 		return nil, fmt.Errorf("more than the limit of %d times", MaxPulls)
 	case times[n-1].Sub(times[0]) > MaxSpan:
-		return nil, fmt.Errorf("the times run from %s to %s, over the limit of 30 years", times[0].Format(time.DateOnly), times[n-1].Format(time.DateOnly))
+		return nil, fmt.Errorf("the times run from %s to %s, over the limit of 30 years",
+			times[0].Format(time.DateOnly), times[n-1].Format(time.DateOnly))
 	}
 	offsets := make([]time.Duration, len(times))
 	for i, t := range times {

@@ -2,54 +2,61 @@ package sim
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// dateOrder says how to read a date such as 01/02/2024.
-type dateOrder int
-
-const (
-	dayFirst dateOrder = iota
-	monthFirst
+// Most times are a date, a time of day and a zone, in any mix of these layouts.
+var (
+	timeParts = regexp.MustCompile(`^(.+?)(?:T|,? )(\d+:[\d:.,]+(?: [AP]M)?)(.*)$`)
+	anyOrder  = []string{
+		"2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2.1.06", "2 Jan 2006", "2 January 2006",
+		"2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006",
+	}
+	dayFirst   = slices.Concat(anyOrder, []string{"2/1/2006", "2/1/06", "2-1-2006"})
+	monthFirst = slices.Concat(anyOrder, []string{"1/2/2006", "1/2/06", "1-2-2006"})
+	clocks     = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM"}
+	zones      = []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT", " -0700 MST"}
 )
 
-func layouts(order dateOrder) []string {
-	dates := []string{"2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2.1.06", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006"}
-	if order == dayFirst {
-		dates = append(dates, "2/1/2006", "2/1/06", "2-1-2006")
-	} else {
-		dates = append(dates, "1/2/2006", "1/2/06", "1-2-2006")
-	}
-	all := []string{time.RFC3339, "Mon Jan 2 15:04:05 2006 -0700", "Mon, 2 Jan 2006 15:04:05 -0700", "Mon, 2 Jan 2006 15:04:05 GMT", time.ANSIC, "Mon Jan 2 15:04:05 UTC 2006", "20060102T150405Z0700"}
-	for _, date := range dates {
-		for _, clock := range []string{"T15:04:05", "T15:04", " 15:04:05", " 15:04", ", 15:04:05", ", 15:04", " 3:04:05 PM", " 3:04 PM", ", 3:04:05 PM", ", 3:04 PM"} {
-			for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT", " -0700 MST"} {
-				all = append(all, date+clock+zone)
-			}
-		}
-	}
-	return all
+// wholeLayouts are those of git, mail, HTTP and date(1), and of ISO 8601 with and without punctuation.
+var wholeLayouts = []string{
+	time.RFC3339, "Mon Jan 2 15:04:05 2006 -0700", "Mon, 2 Jan 2006 15:04:05 -0700", "Mon, 2 Jan 2006 15:04:05 GMT",
+	time.ANSIC, "Mon Jan 2 15:04:05 UTC 2006", "20060102T150405Z0700",
 }
 
-// timeParser tries the layout that worked last before the others.
-type timeParser struct{ layouts []string }
-
-func (p *timeParser) parse(cell string) (time.Time, bool) {
-	if t, ok := unixTime(cell); ok || len(cell) > 50 || !strings.ContainsAny(cell, ":T") || !strings.ContainsAny(cell, "0123456789") {
+// parseTime reads a date with a time of day. The layouts for the date are dayFirst or monthFirst.
+func parseTime(cell string, dates []string) (time.Time, bool) {
+	if t, ok := unixTime(cell); ok || len(cell) > 50 {
 		return t, ok
 	}
 	cell = strings.ToUpper(cell)
-	for i, layout := range p.layouts {
-		if t, err := time.Parse(layout, cell); err == nil {
-			copy(p.layouts[1:i+1], p.layouts[:i])
-			p.layouts[0] = layout
-			return t, true
+	t, layout := parseAny(cell, wholeLayouts)
+	if layout != "" {
+		return t, true
+	}
+	parts := timeParts.FindStringSubmatch(cell)
+	if parts == nil {
+		return t, false
+	}
+	_, date := parseAny(parts[1], dates)
+	_, clock := parseAny(parts[2], clocks)
+	_, zone := parseAny(parts[3], zones)
+	t, err := time.Parse(date+" "+clock+zone, parts[1]+" "+parts[2]+parts[3])
+	return t, err == nil
+}
+
+// parseAny reads text in the first layout that fits, and returns that layout. It is empty if none does.
+func parseAny(text string, layouts []string) (time.Time, string) {
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, layout
 		}
 	}
-	return time.Time{}, false
+	return time.Time{}, ""
 }
 
 // unixTime reads seconds or milliseconds since 1970, between 2001 and 2096.
@@ -59,51 +66,44 @@ func unixTime(cell string) (time.Time, bool) {
 		n /= 1000
 	}
 	// A spreadsheet's 1.76E+09 has lost the digits that matter.
-	if err != nil || strings.ContainsAny(cell, "eEnN") || n < 1e9 || n > 4e9 {
-		return time.Time{}, false
-	}
-	return time.UnixMilli(int64(n * 1000)), true
+	return time.UnixMilli(int64(n * 1000)), err == nil && !strings.ContainsAny(cell, "eE") && n >= 1e9 && n <= 4e9
 }
 
 func isTime(cell string) bool {
-	for _, order := range []dateOrder{dayFirst, monthFirst} {
-		if _, ok := (&timeParser{layouts(order)}).parse(cell); ok {
-			return true
-		}
-	}
-	return false
+	_, byDay := parseTime(cell, dayFirst)
+	_, byMonth := parseTime(cell, monthFirst)
+	return byDay || byMonth
 }
 
 // parseColumn reads the times of a column. Whether the day or the month comes first is decided for
 // the whole column, never guessed.
 func parseColumn(rows []row, column int) ([]time.Time, error) {
-	byDay, stopDay := parseAll(rows, column, dayFirst)
-	byMonth, stopMonth := parseAll(rows, column, monthFirst)
-	switch stop := max(stopDay, stopMonth); {
-	case stop < len(rows):
-		return nil, fmt.Errorf("line %d: %.60q in column %d is not a date with a time of day, such as 2025-11-22T15:54:17Z",
-			rows[stop].line, rows[stop].cell(column), column+1)
-	case stopMonth < stop:
-		return byDay, nil
-	case stopDay < stop || slices.EqualFunc(byDay, byMonth, time.Time.Equal):
-		return byMonth, nil
+	times, other := parseAll(rows, column, dayFirst), parseAll(rows, column, monthFirst)
+	if len(other) > len(times) {
+		times, other = other, times
 	}
-	i := 0
-	for byDay[i].Equal(byMonth[i]) {
-		i++
+	if len(times) < len(rows) {
+		r := rows[len(times)]
+		return nil, fmt.Errorf("line %d: %.60q in column %d is not a date with a time of day, such as %s",
+			r.line, r.cell(column), column+1, exampleTime)
 	}
-	return nil, fmt.Errorf("line %d: %q could have the day or the month first; write dates as 2025-11-22", rows[i].line, rows[i].cell(column))
-}
-
-// parseAll stops at the first row that it cannot read, and says which that is.
-func parseAll(rows []row, column int, order dateOrder) ([]time.Time, int) {
-	parser := timeParser{layouts(order)}
-	times := make([]time.Time, len(rows))
 	for i, r := range rows {
-		var ok bool
-		if times[i], ok = parser.parse(r.cell(column)); !ok {
-			return nil, i
+		if len(other) == len(rows) && !times[i].Equal(other[i]) {
+			return nil, fmt.Errorf("line %d: %q could have the day or the month first; write dates as 2025-11-22",
+				r.line, r.cell(column))
 		}
 	}
-	return times, len(rows)
+	return times, nil
+}
+
+// parseAll stops at the first row that it cannot read.
+func parseAll(rows []row, column int, dates []string) (times []time.Time) {
+	for _, r := range rows {
+		t, ok := parseTime(r.cell(column), dates)
+		if !ok {
+			break
+		}
+		times = append(times, t)
+	}
+	return times
 }
