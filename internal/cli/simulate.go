@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,28 +64,26 @@ func (s study) measure(ctx context.Context, progress io.Writer) ([]sim.Result, e
 	defer stop(nil)
 	results := make([]sim.Result, len(s.workloads)*len(s.policies))
 	cores, done := make(chan struct{}, runtime.GOMAXPROCS(0)), make(chan struct{}, len(results))
-	var workers sync.WaitGroup
 	for i := range results {
-		workers.Go(func() {
+		w, p := s.workloads[i/len(s.policies)], s.policies[i%len(s.policies)]
+		go func() {
 			cores <- struct{}{}
 			var err error
-			if results[i], err = s.measureOne(ctx, s.workloads[i/len(s.policies)], s.policies[i%len(s.policies)]); err != nil {
+			if results[i], err = s.measureOne(ctx, w, p); err != nil {
 				stop(err)
 			}
 			done <- <-cores
-		})
+		}()
 	}
-	ticker := time.NewTicker(progressEvery)
-	defer ticker.Stop()
+	tick := time.Tick(progressEvery)
 	for finished := 0; finished < len(results); {
 		select {
 		case <-done:
 			finished++
-		case <-ticker.C:
+		case <-tick:
 			fmt.Fprintf(progress, "simulating: %d of %d done\n", finished, len(results))
 		}
 	}
-	workers.Wait()
 	return results, context.Cause(ctx)
 }
 

@@ -36,12 +36,13 @@ func (o *simulateOptions) declare(cmd *cobra.Command) {
 	o.bad, o.flaky = 0.03, 0.05
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringSliceVar(&o.workloads, "workload", nil, "built-in workloads, by `name`: "+simulatedNames(sim.Workloads(), workloadName))
-	f.StringSliceVar(&o.policies, "policy", nil, "policies, by `name`: "+simulatedNames(sim.Policies(), policyName))
+	f.StringSliceVar(&o.workloads, "workload", nil, "built-in workloads, by `name`: "+simulatedNames(sim.Workloads()))
+	f.StringSliceVar(&o.policies, "policy", nil, "policies, by `name`: "+simulatedNames(sim.Policies()))
 	f.Uint64Var(&o.seeds.First, "seed", 1, "the `first` seed")
 	f.IntVar(&o.seeds.Count, "seeds", 20, "how many seeds")
 	f.Float64Var(&o.rate, "rate", 0, "how many pull requests become ready in an hour, as a `number`")
-	f.StringVar(&o.trace, "trace", "", fmt.Sprintf("a CSV `file` with the time of each pull request (up to %d MiB and %d rows)", sim.MaxTraceBytes>>20, sim.MaxPulls))
+	limits := fmt.Sprintf("(up to %d MiB and %d rows)", sim.MaxTraceBytes>>20, sim.MaxPulls)
+	f.StringVar(&o.trace, "trace", "", "a CSV `file` with the time of each pull request "+limits)
 	f.StringVar(&o.column, "trace-column", "", "its column of times, by `name` or number, if it has several")
 	f.DurationVar(&o.ciTime, "ci-time", 30*time.Minute, "the mean length of a CI run")
 	f.Var(&o.bad, "bad", "pull requests that really break CI, as 3% or 0.03")
@@ -58,8 +59,8 @@ func (o *simulateOptions) study(given func(flag string) bool) (study, error) {
 		o.policies = []string{sim.Planner}
 	}
 	var workloadErr, policyErr error
-	s.workloads, workloadErr = simulatedChoice("workload", o.workloads, sim.Workloads(), workloadName)
-	s.policies, policyErr = simulatedChoice("policy", o.policies, sim.Policies(), policyName)
+	s.workloads, workloadErr = simulatedChoice("workload", o.workloads, sim.Workloads())
+	s.policies, policyErr = simulatedChoice("policy", o.policies, sim.Policies())
 	if err := errors.Join(workloadErr, policyErr, o.check(given)); err != nil || !s.own {
 		return s, err
 	}
@@ -68,7 +69,7 @@ func (o *simulateOptions) study(given func(flag string) bool) (study, error) {
 		if !given("rate") && !given("trace") {
 			return s, errors.New("say how busy the queue is, with --rate, --trace or --workload")
 		}
-		bases = []sim.Workload{{Name: "custom", Pulls: o.pulls, CITime: o.ciTime, Bad: float64(o.bad), Flaky: float64(o.flaky)}}
+		bases = []sim.Workload{{Name: "custom", CITime: o.ciTime, Bad: float64(o.bad), Flaky: float64(o.flaky)}}
 	}
 	s.workloads = nil
 	for _, w := range bases {
@@ -95,7 +96,8 @@ func (o *simulateOptions) check(given func(string) bool) error {
 		}
 	}
 	require(o.seeds.Count >= 1 && o.seeds.Count <= 1000, "--seeds must be from 1 to 1000")
-	require(!given("rate") || o.rate >= 0.01 && o.rate <= 10_000, "--rate must be from 0.01 to 10000 pull requests an hour")
+	require(!given("rate") || o.rate >= 0.01 && o.rate <= 10_000,
+		"--rate must be from 0.01 to 10000 pull requests an hour")
 	require(!given("rate") || !given("trace"), "give --rate or --trace, not both")
 	require(!given("pulls") || !given("trace"), "a trace sets the number of pull requests; leave --pulls out")
 	require(!given("trace-column") || given("trace"), "--trace-column needs --trace")
@@ -145,28 +147,24 @@ func (o *simulateOptions) adjust(w sim.Workload, given func(string) bool) (sim.W
 	return w, nil
 }
 
-func workloadName(w sim.Workload) string { return w.Name }
-func policyName(p sim.Policy) string     { return p.Name }
-
-func simulatedNames[T any](all []T, name func(T) string) string {
-	var names []string
+func simulatedNames[T fmt.Stringer](all []T) (names string) {
 	for _, one := range all {
-		names = append(names, name(one))
+		names += one.String() + ", "
 	}
-	return strings.Join(append(names, "all"), ", ")
+	return names + "all"
 }
 
 // simulatedChoice picks workloads or policies by name. No name means all of them.
-func simulatedChoice[T any](flag string, wanted []string, all []T, name func(T) string) ([]T, error) {
+func simulatedChoice[T fmt.Stringer](flag string, wanted []string, all []T) ([]T, error) {
 	var chosen []T
 	for _, word := range wanted {
 		word = strings.TrimSpace(word)
-		if i := slices.IndexFunc(all, func(one T) bool { return strings.EqualFold(name(one), word) }); i >= 0 {
+		if i := slices.IndexFunc(all, func(one T) bool { return strings.EqualFold(one.String(), word) }); i >= 0 {
 			chosen = append(chosen, all[i])
 		} else if strings.EqualFold(word, "all") {
 			chosen = append(chosen, all...)
 		} else {
-			return nil, fmt.Errorf("--%s: there is no %q; choose from %s", flag, word, simulatedNames(all, name))
+			return nil, fmt.Errorf("--%s: there is no %q; choose from %s", flag, word, simulatedNames(all))
 		}
 	}
 	if len(chosen) == 0 {

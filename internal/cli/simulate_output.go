@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -32,31 +31,33 @@ func (s study) print(out io.Writer, results []sim.Result, asJSON bool) error {
 	}
 	fmt.Fprintf(&text, "Times are in %s, over %s.\n\n", unit, s.describeSeeds())
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "workload\tpolicy\tmax-trials\tmean wait\tp95\tp99.9\tCI per merge\tgood ejected\twait to eject")
+	fmt.Fprint(table, "workload\tpolicy\tmax-trials\t")
+	fmt.Fprintln(table, "mean wait\tp95\tp99.9\tCI per merge\tgood ejected\twait to eject")
+	var overloadNote, baselineNote string
 	for _, r := range results {
-		scale, mark, toEject := 1.0, "", "-"
+		scale := 1.0
 		if s.own {
 			scale = r.CIMinutes
 		}
+		figure := func(durations float64) string { return sim.Figure(durations * scale) }
+		mean, toEject := figure(r.MeanWait), "-"
 		if r.MeanWait > overloadedWait {
-			mark = " *"
+			mean, overloadNote = mean+" *", "\n* Not keeping up: the wait grows with the length of the run.\n"
 		}
 		if r.WaitToEject > 0 {
-			toEject = sim.Figure(r.WaitToEject * scale)
+			toEject = figure(r.WaitToEject)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s%s\t%s\t%s\t%s\t%.2f%%\t%s\n", r.Workload, r.Policy, r.Slots, sim.Figure(r.MeanWait*scale), mark,
-			sim.Figure(r.P95Wait*scale), sim.Figure(r.P999Wait*scale), sim.Figure(r.CIPerMerge*scale), r.WronglyEjected, toEject)
+		if r.Policy != sim.Planner && r.Policy != sim.Oracle {
+			baselineNote = "\nThe baselines are models of published policies, each with its best settings, " +
+				"not the products.\n"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\t%s\t%.2f%%\t%s\n", r.Workload, r.Policy, r.Slots,
+			mean, figure(r.P95Wait), figure(r.P999Wait), figure(r.CIPerMerge), r.WronglyEjected, toEject)
 	}
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(results, func(r sim.Result) bool { return r.MeanWait > overloadedWait }) {
-		fmt.Fprintln(&text, "\n* Not keeping up: the wait grows with the length of the run.")
-	}
-	if slices.ContainsFunc(results, func(r sim.Result) bool { return r.Policy != sim.Planner && r.Policy != sim.Oracle }) {
-		fmt.Fprintln(&text, "\nThe baselines are models of published policies, each with its best settings, not the products.")
-	}
-	_, err := io.WriteString(out, text.String())
+	_, err := io.WriteString(out, text.String()+overloadNote+baselineNote)
 	return err
 }
 
@@ -65,7 +66,8 @@ func describeWorkload(w sim.Workload) string {
 	if n := len(w.Trace); n > 0 {
 		traffic = fmt.Sprintf("%d pull requests in %s days", n, sim.Figure(w.Trace[n-1].Hours()/24))
 	}
-	return fmt.Sprintf("%s: %s; CI takes %.4g minutes; %.4g%% bad, %.4g%% flaky.", w.Name, traffic, w.CITime.Minutes(), 100*w.Bad, 100*w.Flaky)
+	return fmt.Sprintf("%s: %s; CI takes %.4g minutes; %.4g%% bad, %.4g%% flaky.",
+		w.Name, traffic, w.CITime.Minutes(), 100*w.Bad, 100*w.Flaky)
 }
 
 func (s study) describeSeeds() string {
@@ -76,17 +78,17 @@ func (s study) describeSeeds() string {
 }
 
 func (s study) chart(results []sim.Result) sim.Chart {
+	chart := sim.Chart{Note: "Simulated over " + s.describeSeeds() + "."}
 	if !s.own {
-		chart := sim.Chart{
-			Title: "Mean wait from ready to merged, in CI durations", Cut: 4,
-			Note: "Simulated over " + s.describeSeeds() + ". Baselines are models of published policies. A pointed bar runs off the scale.",
-		}
+		chart.Title, chart.Cut = "Mean wait from ready to merged, in CI durations", 4
+		chart.Note += " Baselines are models of published policies. A pointed bar runs off the scale."
 		for _, r := range results {
-			chart.Bars = append(chart.Bars, sim.Bar{Panel: r.Workload, Label: r.Policy, Value: r.MeanWait, Ours: r.Policy == sim.Planner})
+			bar := sim.Bar{Panel: r.Workload, Label: r.Policy, Value: r.MeanWait, Ours: r.Policy == sim.Planner}
+			chart.Bars = append(chart.Bars, bar)
 		}
 		return chart
 	}
-	chart := sim.Chart{Title: "What each max-trials buys and costs, in minutes", Note: "Simulated over " + s.describeSeeds() + "."}
+	chart.Title = "What each max-trials buys and costs, in minutes"
 	for _, r := range results {
 		series := r.Policy
 		if r.Workload != "custom" {

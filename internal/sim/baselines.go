@@ -1,6 +1,10 @@
 package sim
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
 
 // headAndBatch models the Kubernetes Submit Queue and Tide: the head is tested alone, beside one
 // batch from the front of the queue. A failed batch is never split.
@@ -10,21 +14,23 @@ type headAndBatch struct {
 	head, batch *run
 }
 
+func newTide(s Settings) actor { return &headAndBatch{size: s.Size, headWaits: true} }
+
 func (q *headAndBatch) act(w *world) {
-	if q.batch != nil && q.batch.state != running {
-		if q.batch.state == passed {
+	if q.batch != nil && q.batch.state != queue.Running {
+		if q.batch.state == queue.Passed {
 			w.land(q.batch)
 			w.cancel(q.head)
 			q.head = nil
 		}
 		q.batch = nil
 	}
-	if q.head != nil && q.head.state == failed {
+	if q.head != nil && q.head.state == queue.Failed {
 		w.eject(q.head.members[0])
 		w.cancel(q.batch)
 		q.head, q.batch = nil, nil
 	}
-	if q.head != nil && q.head.state == passed && (!q.headWaits || q.batch == nil) {
+	if q.head != nil && q.head.state == queue.Passed && (!q.headWaits || q.batch == nil) {
 		w.land(q.head)
 		q.head = nil
 		// The batch began with that head, so it stays valid while it has more to land.
@@ -51,9 +57,9 @@ type bisect struct {
 func (q *bisect) act(w *world) {
 	if q.batch != nil {
 		switch members := q.batch.members; {
-		case q.batch.state == running:
+		case q.batch.state == queue.Running:
 			return
-		case q.batch.state == passed:
+		case q.batch.state == queue.Passed:
 			w.land(q.batch)
 		case len(members) == 1:
 			w.eject(members[0])
@@ -94,26 +100,22 @@ func newStack(s Settings) actor {
 
 func (q *stack) act(w *world) {
 	for i, build := range slices.Backward(q.builds) {
-		if build.state == passed && (q.forgiving || !slices.ContainsFunc(q.builds[:i], func(r *run) bool { return r.state != passed })) {
+		held := !q.forgiving && slices.ContainsFunc(q.builds[:i], func(r *run) bool { return r.state != queue.Passed })
+		if build.state == queue.Passed && !held {
 			w.land(build)
-			cancelAll(w, q.builds[:i])
+			w.cancel(q.builds[:i]...)
 			q.builds = q.builds[i+1:]
 			break
 		}
 	}
-	if len(q.builds) > 0 && q.builds[0].state == failed && (!q.forgiving || len(q.builds) == 1 || q.builds[1].state == failed) {
+	mayClear := q.forgiving && len(q.builds) > 1 && q.builds[1].state != queue.Failed
+	if len(q.builds) > 0 && q.builds[0].state == queue.Failed && !mayClear {
 		w.eject(w.queue[0])
-		cancelAll(w, q.builds)
+		w.cancel(q.builds...)
 		q.builds = nil
 	}
 	for len(q.builds) < len(w.queue) && w.free() > 0 {
 		q.builds = append(q.builds, w.start(lastOf(q.builds), w.queue[len(q.builds):][:1]))
-	}
-}
-
-func cancelAll(w *world, runs []*run) {
-	for _, r := range runs {
-		w.cancel(r)
 	}
 }
 
@@ -151,9 +153,9 @@ func (q *oracle) act(w *world) {
 // landLongest lands the last passed run of a stack, and returns the runs behind it.
 func landLongest(w *world, cars []*run) []*run {
 	for i, car := range slices.Backward(cars) {
-		if car.state == passed {
+		if car.state == queue.Passed {
 			w.land(car)
-			cancelAll(w, cars[:i])
+			w.cancel(cars[:i]...)
 			return cars[i+1:]
 		}
 	}

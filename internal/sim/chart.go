@@ -50,9 +50,10 @@ func (c Chart) SVG() string {
 	height := top + (len(panels)+chartColumns-1)/chartColumns*panelHeight - 12
 
 	var svg strings.Builder
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img"`+
-		` font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#1f2328">`+"\n", width, height)
-	fmt.Fprintf(&svg, "<title>%s</title>\n"+`<rect width="%d" height="%d" fill="#fff"/>`+"\n", html.EscapeString(c.Title), width, height)
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d"`+
+		` role="img" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#1f2328">`+"\n", width, height)
+	fmt.Fprintf(&svg, "<title>%s</title>\n", html.EscapeString(c.Title))
+	fmt.Fprintf(&svg, `<rect width="%d" height="%d" fill="#fff"/>`+"\n", width, height)
 	text(&svg, margin, 30, `font-size="17" font-weight="bold"`, c.Title)
 	text(&svg, margin, 50, `fill="#59636e"`, c.Note)
 	for i, panel := range panels {
@@ -64,12 +65,10 @@ func (c Chart) SVG() string {
 func (c Chart) panel(svg *strings.Builder, x, y int, bars []Bar) {
 	least, scale := math.Inf(1), 1e-9
 	for _, bar := range bars {
-		least = min(least, bar.Value)
+		least, scale = min(least, bar.Value), max(scale, bar.Value)
 	}
-	for _, bar := range bars {
-		if scale = max(scale, bar.Value); c.Cut > 0 && least > 0 {
-			scale = min(scale, c.Cut*least)
-		}
+	if c.Cut > 0 && least > 0 {
+		scale = min(scale, c.Cut*least)
 	}
 	text(svg, x, y, `font-size="13" font-weight="bold"`, bars[0].Panel)
 	for i, bar := range bars {
@@ -81,7 +80,8 @@ func (c Chart) panel(svg *strings.Builder, x, y int, bars []Bar) {
 		if bar.Value > scale {
 			point = 8
 		}
-		fmt.Fprintf(svg, `<path d="M%d %dh%dl%d 7l%d 7H%d z" fill="%s"/>`+"\n", left, top, length, point, -point, left, colour)
+		fmt.Fprintf(svg, `<path d="M%d %dh%dl%d 7l%d 7H%d z" fill="%s"/>`+"\n",
+			left, top, length, point, -point, left, colour)
 		text(svg, left-6, top+11, `text-anchor="end" font-weight="`+weight+`"`, bar.Label)
 		text(svg, left+length+point+5, top+11, `font-weight="`+weight+`"`, Figure(bar.Value))
 	}

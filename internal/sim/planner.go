@@ -37,7 +37,7 @@ func pullOf(n queue.Number) Pull { return Pull(n - 1) }
 func (p *planner) act(w *world) {
 	for stopping := true; stopping && w.err == nil; {
 		for i, r := range p.runs {
-			p.snapshot.Trials[i].Busy = r.state == running
+			p.snapshot.Trials[i].Busy = r.state == queue.Running
 		}
 		stopping = p.cycle(w)
 	}
@@ -64,8 +64,6 @@ func (p *planner) cycle(w *world) (cancelled bool) {
 	return false
 }
 
-var trialStates = [...]queue.TrialState{running: queue.Running, passed: queue.Passed, failed: queue.Failed, cancelled: queue.Cancelled}
-
 func (p *planner) observe(w *world) {
 	s := &p.snapshot
 	s.Now, s.Limits.Trials, s.Entries = epoch.Add(w.now), w.slots, s.Entries[:0]
@@ -74,21 +72,18 @@ func (p *planner) observe(w *world) {
 	}
 	for i, r := range p.runs {
 		t := &s.Trials[i]
-		if t.State == queue.Running && r.state != running {
-			t.State, t.Finished = trialStates[r.state], epoch.Add(r.end)
+		if t.State == queue.Running && r.state != queue.Running {
+			t.State, t.Finished = r.state, epoch.Add(r.end)
 		}
-		adds, gone := false, false
 		for j, pull := range r.members {
-			switch {
-			case w.landed[pull]:
+			if w.landed[pull] {
 				t.MemberStates[j] = queue.Landed
-			case w.queued[pull] && w.admitted[pull] <= r.start:
-				adds = true
-			default:
-				t.MemberStates[j], gone = queue.Gone, true
+			} else if !w.queued[pull] || w.admitted[pull] > r.start {
+				t.MemberStates[j] = queue.Gone
 			}
 		}
-		t.Landable = adds && !gone && (r.state == running || r.state == passed) && w.extendsTip(r)
+		intact := slices.Contains(t.MemberStates, queue.Queued) && !slices.Contains(t.MemberStates, queue.Gone)
+		t.Landable = intact && (r.state == queue.Running || r.state == queue.Passed) && w.extendsTip(r)
 	}
 }
 
@@ -125,14 +120,15 @@ func (p *planner) start(w *world, start queue.Start) {
 	s := &p.snapshot
 	p.commits++
 	t := queue.Trial{
-		Record: queue.Record{ID: start.ID, Root: s.Tip, Purpose: start.Purpose, Started: s.Now, Reason: start.Reason, Memo: start.Memo},
+		Record: queue.Record{ID: start.ID, Root: s.Tip, Purpose: start.Purpose, Started: s.Now, Memo: start.Memo},
 		Tip:    queue.SHA(strconv.Itoa(p.commits)), State: queue.Running, Busy: true,
 	}
 	var stem *run
 	if start.Stem != 0 {
 		i := p.find(start.Stem)
 		stem = p.runs[i]
-		t.Members = slices.DeleteFunc(slices.Clone(s.Trials[i].Members), func(m queue.Member) bool { return w.landed[pullOf(m.Pull)] })
+		landed := func(m queue.Member) bool { return w.landed[pullOf(m.Pull)] }
+		t.Members = slices.DeleteFunc(slices.Clone(s.Trials[i].Members), landed)
 		t.Members[len(t.Members)-1].Commit = s.Trials[i].Tip
 	}
 	add := make([]Pull, len(start.Add))

@@ -13,7 +13,7 @@ import (
 type Settings struct {
 	Size      int  `json:"size,omitempty"`      // of a batch
 	Forgiving bool `json:"forgiving,omitempty"` // github: the next build's pass clears a failure
-	Eager     bool `json:"eager,omitempty"`     // github: those behind a failed build are rebuilt before it reaches the front
+	Eager     bool `json:"eager,omitempty"`     // github: a failed build is dropped before it reaches the front
 	Ways      int  `json:"ways,omitempty"`      // train: parts of a split; with 2, the second half is deduced
 	Reserved  int  `json:"reserved,omitempty"`  // train: slots that it gets before the lane does
 	OnTip     bool `json:"on_tip,omitempty"`    // train: lane runs are stacked on it, not on the base
@@ -30,6 +30,8 @@ type Policy struct {
 	actor    func(Settings) actor
 	choices  []Settings // that it is tuned over
 }
+
+func (p Policy) String() string { return p.Name }
 
 // The names of the policies that others are compared with.
 const (
@@ -48,8 +50,8 @@ func Policies() []Policy {
 			for reserved := range 3 {
 				for flags := range 8 * len(orders) {
 					trains = append(trains, Settings{
-						Size: size, Ways: ways, Reserved: reserved, OnTip: flags&1 != 0, Overtake: flags&2 != 0, Patient: flags&4 != 0,
-						Order: orders[flags/8],
+						Size: size, Ways: ways, Reserved: reserved, Order: orders[flags/8],
+						OnTip: flags&1 != 0, Overtake: flags&2 != 0, Patient: flags&4 != 0,
 					})
 				}
 			}
@@ -57,7 +59,7 @@ func Policies() []Policy {
 	}
 	return []Policy{
 		{Name: "k8s-original", actor: func(Settings) actor { return &headAndBatch{size: 5} }},
-		{Name: "tide", choices: sizes, actor: func(s Settings) actor { return &headAndBatch{size: s.Size, headWaits: true} }},
+		{Name: "tide", choices: sizes, actor: newTide},
 		{Name: "bors-ng", choices: sizes, actor: func(s Settings) actor { return &bisect{size: s.Size} }},
 		{Name: "github", choices: []Settings{{}, {Forgiving: true}, {Eager: true}}, actor: newStack},
 		{Name: Train, choices: trains, actor: newTrain},
@@ -103,10 +105,7 @@ func (p Policy) Tuned(ctx context.Context, w Workload) (Policy, error) {
 			}
 		}
 		slices.SortStableFunc(choices, func(a, b Settings) int { return cmp.Compare(waits[a], waits[b]) })
-		choices = choices[:(len(choices)+4)/5]
-	}
-	if len(choices) > 0 {
-		p.Settings = choices[0]
+		p.Settings, choices = choices[0], choices[:(len(choices)+4)/5]
 	}
 	return p, nil
 }

@@ -79,9 +79,9 @@ func fair(w *world, runs []*run, p Pull) bool {
 	failures, passSince, convicted := 0, false, false
 	for _, r := range runs {
 		switch {
-		case r.state == passed:
+		case r.state == queue.Passed:
 			passSince = failures > 0
-		case r.state == failed && r.start >= w.admitted[p] && slices.Contains(r.members, p):
+		case r.state == queue.Failed && r.start >= w.admitted[p] && slices.Contains(r.members, p):
 			failures++
 			convicted = convicted || passSince && len(w.unlanded(r.members)) == 1
 		}

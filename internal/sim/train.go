@@ -1,6 +1,10 @@
 package sim
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
 
 // train models the batch trains of Mergify, Trunk and Aviator: stacked batches, called cars here.
 // A failed car leaves the train, which is rebuilt at once, and is split in a side lane. Those that
@@ -53,34 +57,29 @@ func (q *train) act(w *world) {
 			changed = q.judge(w, g) || changed
 		}
 	}
-	q.depart(w, max(0, q.Reserved-q.runningCars()))
+	running := slices.DeleteFunc(slices.Clone(q.cars), func(car *run) bool { return car.state != queue.Running })
+	q.depart(w, max(0, q.Reserved-len(running)))
 	slices.SortStableFunc(q.lane, func(a, b *group) int { return q.Order.rank(a) - q.Order.rank(b) })
+	var stem *run
+	if q.OnTip {
+		stem = lastOf(q.cars)
+	}
 	for _, g := range q.lane {
 		if g.run == nil && w.free() > 0 {
-			q.test(w, g)
+			g.run, g.tested = w.start(stem, g.pulls), true
 		}
 	}
 	q.depart(w, w.free())
 }
 
-func (q *train) runningCars() int {
-	n := 0
-	for _, car := range q.cars {
-		if car.state == running {
-			n++
-		}
-	}
-	return n
-}
-
 // uncouple takes the first failed car out, and stops the cars behind it.
 func (q *train) uncouple(w *world) {
-	i := slices.IndexFunc(q.cars, func(car *run) bool { return car.state == failed })
+	i := slices.IndexFunc(q.cars, func(car *run) bool { return car.state == queue.Failed })
 	if i < 0 || i > 0 && q.Patient {
 		return
 	}
 	car := q.cars[i]
-	cancelAll(w, q.cars[i:])
+	w.cancel(q.cars[i:]...)
 	q.cars = q.cars[:i:i]
 	for _, p := range car.added {
 		q.aside[p] = true
@@ -97,7 +96,7 @@ func (q *train) judge(w *world, g *group) bool {
 	}
 	// A run says something about its own pull requests only once those ahead of it have landed.
 	settled := len(w.unlanded(r.members[:len(r.members)-len(r.added)])) == 0
-	derailed := !settled && r.state != passed && !slices.Contains(q.cars, r.stem)
+	derailed := !settled && r.state != queue.Passed && !slices.Contains(q.cars, r.stem)
 	switch {
 	case derailed && !g.tested:
 		w.cancel(r)
@@ -105,10 +104,10 @@ func (q *train) judge(w *world, g *group) bool {
 	case derailed:
 		w.cancel(r)
 		g.run, q.lane = nil, append(q.lane, g)
-	case r.state == running || r.state == failed && !settled:
+	case r.state == queue.Running || r.state == queue.Failed && !settled:
 		q.lane = append(q.lane, g)
 		return false
-	case r.state == passed:
+	case r.state == queue.Passed:
 		q.landSide(w, r)
 		q.release(g.pulls)
 		q.divide(g.rest)
@@ -142,24 +141,15 @@ func (q *train) divide(pulls []Pull) {
 	}
 }
 
-func (q *train) test(w *world, g *group) {
-	var stem *run
-	if q.OnTip {
-		stem = lastOf(q.cars)
-	}
-	g.run, g.tested = w.start(stem, g.pulls), true
-}
-
 // landSide lands a passed lane run if it is a fast-forward, and either overtakes no car or may.
 func (q *train) landSide(w *world, r *run) {
 	ahead := slices.Index(q.cars, r.stem) + 1
-	if !w.extendsTip(r) || ahead < len(q.cars) && !q.Overtake || slices.ContainsFunc(w.unlanded(r.members), func(p Pull) bool {
-		return !w.queued[p] || q.aside[p] && !slices.Contains(r.added, p)
-	}) {
+	left := func(p Pull) bool { return !w.queued[p] || q.aside[p] && !slices.Contains(r.added, p) }
+	if !w.extendsTip(r) || ahead < len(q.cars) && !q.Overtake || slices.ContainsFunc(w.unlanded(r.members), left) {
 		return
 	}
 	w.land(r)
-	cancelAll(w, q.cars)
+	w.cancel(q.cars...)
 	q.cars = nil
 }
 

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 const (
@@ -19,22 +22,13 @@ const (
 	maxRunsPerPull = 500
 )
 
-type runState int
-
-const (
-	running runState = iota
-	passed
-	failed
-	cancelled
-)
-
 // run is one CI run.
 type run struct {
 	root    *run   // the base's tip when it started
 	stem    *run   // the run that it is stacked on, if any
 	members []Pull // all that it holds above root
 	added   []Pull // the last of those, which are not the stem's
-	state   runState
+	state   queue.TrialState
 	start   time.Duration
 	end     time.Duration // hidden while it runs
 	passes  bool          // hidden while it runs
@@ -77,8 +71,6 @@ func newWorld(f *Fate) *world {
 	return w
 }
 
-var errStuck = errors.New("the queue stopped making progress")
-
 // play runs until every pull request has landed or been rightly ejected.
 func (w *world) play(ctx context.Context, a actor) error {
 	for w.err == nil && len(w.arrivals)+len(w.queue) > 0 {
@@ -90,7 +82,7 @@ func (w *world) play(ctx context.Context, a actor) error {
 			next = min(next, r.end)
 		}
 		if next > never/2 || len(w.outcome.Runs) > maxRunsPerPull*len(w.landed) {
-			return errStuck
+			return errors.New("the queue stopped making progress")
 		}
 		w.advance((next + time.Minute - 1).Truncate(time.Minute))
 		a.act(w)
@@ -110,8 +102,8 @@ func (w *world) advance(to time.Duration) {
 		if r.end > to {
 			return false
 		}
-		if r.state = failed; r.passes {
-			r.state = passed
+		if r.state = queue.Failed; r.passes {
+			r.state = queue.Passed
 		}
 		w.outcome.CI += r.end - r.start
 		return true
@@ -129,7 +121,7 @@ func (w *world) require(holds bool, rule string) {
 // start tests add on top of stem, or of the base if stem is nil.
 func (w *world) start(stem *run, add []Pull) *run {
 	w.require(w.free() > 0, "more runs than slots")
-	r := &run{root: w.tip, stem: stem, start: w.now}
+	r := &run{root: w.tip, stem: stem, state: queue.Running, start: w.now}
 	if stem != nil {
 		w.require(w.extendsTip(stem), "a run stacked on a stale one")
 		r.members = w.unlanded(stem.members)
@@ -147,13 +139,15 @@ func (w *world) unlanded(pulls []Pull) []Pull {
 	return slices.DeleteFunc(slices.Clone(pulls), func(p Pull) bool { return w.landed[p] })
 }
 
-// cancel frees r's slot at once. It does nothing to a run that is over.
-func (w *world) cancel(r *run) {
-	if r != nil && r.state == running {
-		r.state, r.end = cancelled, w.now
-		w.outcome.CI += w.now - r.start
-		w.runs = slices.DeleteFunc(w.runs, func(other *run) bool { return other == r })
-	}
+// cancel frees the runs' slots at once. It does nothing to a run that is over.
+func (w *world) cancel(runs ...*run) {
+	w.runs = slices.DeleteFunc(w.runs, func(r *run) bool {
+		if slices.Contains(runs, r) {
+			r.state, r.end = queue.Cancelled, w.now
+			w.outcome.CI += w.now - r.start
+		}
+		return r.state == queue.Cancelled
+	})
 }
 
 // extendsTip reports whether the base could fast-forward to r.
@@ -172,7 +166,7 @@ func (w *world) extendsTip(r *run) bool {
 // land merges the members of a passed run.
 func (w *world) land(r *run) {
 	members := w.unlanded(r.members)
-	w.require(r.state == passed && w.fate.Sound(members, w.landed), "an untested landing")
+	w.require(r.state == queue.Passed && w.fate.Sound(members, w.landed), "an untested landing")
 	for _, p := range members {
 		w.require(w.queued[p], "a landing of what is not queued")
 		w.landed[p], w.queued[p] = true, false
@@ -189,7 +183,6 @@ func (w *world) eject(p Pull) {
 		return
 	}
 	w.outcome.WronglyEjected++
-	back := arrival{p, w.now + comeback}
-	i, _ := slices.BinarySearchFunc(w.arrivals, back.at, func(a arrival, at time.Duration) int { return int(min(1, max(-1, a.at-at))) })
-	w.arrivals = slices.Insert(w.arrivals, i, back)
+	i := sort.Search(len(w.arrivals), func(i int) bool { return w.arrivals[i].at >= w.now+comeback })
+	w.arrivals = slices.Insert(w.arrivals, i, arrival{p, w.now + comeback})
 }

@@ -24,9 +24,9 @@ type health struct {
 	serial int    // how many more trials must run one at a time
 }
 
-// retryAt is when the control t is repeated.
-func retryAt(t *trial) time.Time {
-	return t.Finished.Add(queue.Doubled(firstBackoff, t.retry, maxBackoff))
+// backoff is when t may be repeated, after so many earlier waits.
+func (t *trial) backoff(waits int) time.Time {
+	return t.Finished.Add(queue.Doubled(firstBackoff, waits, maxBackoff))
 }
 
 // displaced reports whether CI seems to have stopped t in favour of a later trial, as it does when
@@ -103,7 +103,7 @@ func (pl *planner) stall() *queue.Stall {
 	}
 	stall := &queue.Stall{Cause: stallCauses[t.State], Trial: t.ID}
 	if len(pl.pulls) > 0 {
-		stall.Until = retryAt(t)
+		stall.Until = t.backoff(t.retry)
 	}
 	return stall
 }

@@ -11,7 +11,7 @@ import (
 // and every head gets a repair trial, since any of them may be the fix.
 func (pl *planner) nextRepair() *trial {
 	fault := pl.health.fault
-	if !pl.Now.Before(retryAt(fault)) && !pl.underway(pl.controlsTip) {
+	if !pl.Now.Before(fault.backoff(fault.retry)) && !pl.underway(pl.controlsTip) {
 		t := draft(whyControlAgain(fault))
 		t.retry = fault.retry + 1
 		return t

@@ -3,8 +3,6 @@ package plan
 import (
 	"slices"
 	"time"
-
-	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Pull requests whose trial got no verdict are not blamed, but one of them may be the cause, say by
@@ -15,10 +13,7 @@ import (
 const freeRetries = 1
 
 // restUntil is when the lone member of t may be tried again.
-func restUntil(t *trial) time.Time {
-	rests := max(0, t.retry-freeRetries)
-	return t.Finished.Add(queue.Doubled(firstBackoff, rests, maxBackoff))
-}
+func restUntil(t *trial) time.Time { return t.backoff(max(0, t.retry-freeRetries)) }
 
 func (pl *planner) resting(t *trial) bool {
 	return t.solo() && t.retry >= freeRetries && pl.Now.Before(restUntil(t))
