@@ -49,9 +49,9 @@ func (pl *planner) nextOverdue() *trial {
 	}
 	var p *pull
 	for _, q := range pl.pulls {
+		older := q.standalone() && !q.hotfix && q.unanswered == nil && (p == nil || q.Ready.Before(p.Ready))
 		// One that has never failed does not become overdue while nothing lands, and must not hide those that do.
-		inLine := q.standalone() && !q.hotfix && q.unanswered == nil && (q.suspect() || pl.overdue(q))
-		if inLine && (p == nil || q.Ready.Before(p.Ready)) {
+		if older && (q.suspect() || pl.overdue(q)) {
 			p = q
 		}
 	}
