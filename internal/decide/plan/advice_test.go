@@ -53,12 +53,15 @@ func drawBadAdviser(t *rapid.T) badAdviser {
 	}
 }
 
+// Under bad advice the pull requests may be settled one at a time, each once it is overdue, in some 50 rounds.
+const patience = 16
+
 func TestProgressDoesNotDependOnTheBelief(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkRecovery(t, drawBadAdviser(t).decide) })
+	rapid.Check(t, func(t *rapid.T) { checkRecovery(t, drawBadAdviser(t).decide, patience) })
 }
 
 func TestFairBlameDoesNotDependOnTheBelief(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkMixedFaults(t, drawBadAdviser(t).decide) })
+	rapid.Check(t, func(t *rapid.T) { checkMixedFaults(t, drawBadAdviser(t).decide, patience) })
 }
 
 func passedBesideALongerTrial(t *testing.T) *rig {

@@ -14,12 +14,12 @@ import (
 // every good pull request lands, every bad one is ejected and no branch is left, except a control
 // that shows a fault.
 func TestTheQueueRecoversFromAnything(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkRecovery(t, Decide) })
+	rapid.Check(t, func(t *rapid.T) { checkRecovery(t, Decide, 1) })
 }
 
-func checkRecovery(t *rapid.T, decide func(queue.Snapshot) queue.Plan) {
+func checkRecovery(t *rapid.T, decide func(queue.Snapshot) queue.Plan, patience int) {
 	r := newRig(t, rapid.IntRange(1, 5).Draw(t, "slots"))
-	r.decide = decide
+	r.decide, r.patience = decide, patience
 	r.Limits.Batch, r.Limits.Failures = rapid.SampledFrom([]int{1, 3, 32}).Draw(t, "batch"), rapid.IntRange(1, 4).Draw(t, "failures")
 	r.slowStops, r.apart = rapid.Bool().Draw(t, "slow stops"), numbers{2, 3}
 	var bad numbers

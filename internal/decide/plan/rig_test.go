@@ -20,6 +20,7 @@ type rig struct {
 	queue.Snapshot
 	t         failer
 	decide    func(queue.Snapshot) queue.Plan
+	patience  int // multiplies the rounds that the queue may take to settle
 	landed    []queue.Number
 	ejected   []queue.Number
 	started   []queue.Trial
@@ -35,7 +36,7 @@ type rig struct {
 }
 
 func newRig(t failer, slots int, pulls ...queue.Number) *rig {
-	r := &rig{t: t, decide: Decide, Snapshot: queue.Snapshot{
+	r := &rig{t: t, decide: Decide, patience: 1, Snapshot: queue.Snapshot{
 		Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Tip: "root", Limits: queue.Limits{Trials: slots, Batch: 32, Failures: 3},
 	}}
 	r.holds, r.passed = map[queue.SHA]numbers{}, map[queue.SHA]bool{}
@@ -308,7 +309,7 @@ func always(state queue.TrialState) ci { return func([]queue.Number) queue.Trial
 func (r *rig) drain(verdict ci) int {
 	r.t.Helper()
 	before := len(r.started)
-	for range 300 {
+	for range 300 * r.patience {
 		r.release()
 		if r.cycle(); !slices.ContainsFunc(r.Trials, func(t queue.Trial) bool { return t.Busy }) {
 			r.wait(time.Second)

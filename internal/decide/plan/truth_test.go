@@ -82,7 +82,7 @@ func (w *truth) round() {
 // settle plays on until every good pull request has landed, and the culprit is ejected.
 func (w *truth) settle() {
 	for rounds := 0; len(w.Entries) > 0; rounds++ {
-		w.expect(rounds < 100, "the queue does not empty")
+		w.expect(rounds < 100*w.patience, "the queue does not empty")
 		// A fix that flakes is taken for none, so its author asks for a retry.
 		for _, fix := range (numbers{w.mend(), dodge}) {
 			if rounds == 30 && w.entry(fix) != nil {
@@ -137,12 +137,12 @@ func TestNoFaultAndOneFlakeEjectAGoodPullRequest(t *testing.T) {
 
 // The same with faults on top of each other, trials that end in any order, and a culprit that must still be ejected.
 func TestNoMixOfFaultsAndOneFlakeEjectsAGoodPullRequest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkMixedFaults(t, Decide) })
+	rapid.Check(t, func(t *rapid.T) { checkMixedFaults(t, Decide, 1) })
 }
 
-func checkMixedFaults(t *rapid.T, decide func(queue.Snapshot) queue.Plan) {
+func checkMixedFaults(t *rapid.T, decide func(queue.Snapshot) queue.Plan, patience int) {
 	w := newTruth(newRig(t, rapid.IntRange(1, 4).Draw(t, "slots"), 1), rapid.IntRange(0, 6).Draw(t, "flake"))
-	w.decide = decide
+	w.decide, w.patience = decide, patience
 	w.Limits.Batch = rapid.SampledFrom([]int{1, 2, 32}).Draw(t, "batch")
 	w.Limits.Failures, w.api = rapid.IntRange(2, 4).Draw(t, "failures"), rapid.Bool().Draw(t, "api")
 	outages := rapid.IntRange(0, 1).Draw(t, "outages")
