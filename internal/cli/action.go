@@ -25,7 +25,8 @@ var flagInputs = []string{"config", "base", "workflows", "checks", "after-merge"
 
 func newActionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "action", Short: "Run as the GitHub Action, taking options from its inputs", Hidden: true, Args: usageArgs(cobra.NoArgs),
+		Use: "action", Short: "Run as the GitHub Action, taking options from its inputs", Hidden: true,
+		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			name := strings.ToLower(cmp.Or(githubactions.GetInput("command"), "run"))
 			if !slices.Contains([]string{"run", "doctor", "report"}, name) {
@@ -47,7 +48,7 @@ func newActionCommand() *cobra.Command {
 	}
 }
 
-// ownWorkflow reads which workflow is running, from owner/name/.github/workflows/file@ref, and on which branch, if on any.
+// ownWorkflow reads the running workflow and its branch, if it has one, from owner/name/.github/workflows/file@ref.
 func ownWorkflow() (string, queue.Branch) {
 	file, ref, ok := strings.Cut(os.Getenv("GITHUB_WORKFLOW_REF"), "@refs/")
 	if !ok {
@@ -95,24 +96,24 @@ func toRunner(variable string, write func()) (err error) {
 
 // publish writes the step's outputs and the job summary.
 func publish(result engine.Result) error {
-	return errors.Join(
-		toRunner("GITHUB_OUTPUT", func() { setOutputs(result) }),
-		toRunner("GITHUB_STEP_SUMMARY", func() { githubactions.AddStepSummary(report.Summary(result.View, result.Log)) }))
+	summarize := func() { githubactions.AddStepSummary(report.Summary(result.View, result.Log)) }
+	outputs := func() { setOutputs(result) }
+	return errors.Join(toRunner("GITHUB_OUTPUT", outputs), toRunner("GITHUB_STEP_SUMMARY", summarize))
 }
 
 // setOutputs writes no user's text, so no output can end early and add another.
 func setOutputs(result engine.Result) {
 	pulls := map[queue.LogKind][]queue.Number{}
-	for _, d := range result.Log {
-		if !d.Planned {
-			pulls[d.Kind] = append(pulls[d.Kind], d.Pulls...)
+	for _, entry := range result.Log {
+		if !entry.Planned {
+			pulls[entry.Kind] = append(pulls[entry.Kind], entry.Pulls...)
 		}
 	}
 	var queued []queue.Number
 	var tip queue.SHA
-	for _, lane := range result.View.Bases {
-		tip = cmp.Or(tip, lane.Tip)
-		for _, v := range lane.Verdicts {
+	for _, base := range result.View.Bases {
+		tip = cmp.Or(tip, base.Tip)
+		for _, v := range base.Verdicts {
 			if v.State.InQueue() {
 				queued = append(queued, v.Pull.Number)
 			}

@@ -63,7 +63,8 @@ func newRunCommand() *cobra.Command {
 		once bool
 		o    engine.Options
 	)
-	cmd := &cobra.Command{Use: "run", Short: "Test the queued pull requests and land those that pass", Args: usageArgs(cobra.NoArgs)}
+	cmd := &cobra.Command{Use: "run", Short: "Test the queued pull requests and land those that pass",
+		Args: usageArgs(cobra.NoArgs)}
 	from.addTo(cmd)
 	cmd.Flags().BoolVar(&once, "once", false, "do all that can be done now, then exit; the same as --wait 0")
 	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "print the plan and write nothing")
@@ -87,8 +88,8 @@ func newRunCommand() *cobra.Command {
 		o.SelfWorkflow, o.SelfRef = ownWorkflow()
 		o.Hints = eventPull()
 		result, err := engine.Run(cmd.Context(), o)
-		for _, lane := range result.View.Bases {
-			for _, line := range wording.ClosingLines(lane) {
+		for _, base := range result.View.Bases {
+			for _, line := range wording.ClosingLines(base) {
 				fmt.Fprintln(out, line)
 			}
 		}
@@ -110,13 +111,13 @@ func (l logged) Error() string {
 }
 
 func logTo(out, errOut io.Writer, dryRun bool) func(queue.LogEntry) {
-	return func(d queue.LogEntry) {
-		switch line := wording.LogLine(d); {
-		case d.Kind == queue.DidFail:
-			complain(errOut, errors.New(d.Detail))
+	return func(entry queue.LogEntry) {
+		switch line := wording.LogLine(entry); {
+		case entry.Kind == queue.DidFail:
+			complain(errOut, errors.New(entry.Detail))
 		case dryRun:
 			fmt.Fprintln(out, "(dry run)", line)
-		case d.Kind == queue.DidWarn && inAction():
+		case entry.Kind == queue.DidWarn && inAction():
 			githubactions.New(githubactions.WithWriter(out)).Warningf("%s", line)
 		default:
 			fmt.Fprintln(out, line)

@@ -37,7 +37,7 @@ type Settings struct {
 	// The parts of the Kubernetes workflow, all off by default.
 	AnyLabels       []queue.Label // one of them is required
 	BlockMilestones []string      // titles; NoMilestone stands for none
-	MilestoneOrder  bool          // after the hotfix lane, order by the due date of milestones named like v1.10
+	MilestoneOrder  bool          // after hotfixes, order by the due date of milestones named like v1.10
 	KeepPlace       bool          // order by the first time the first of Labels was added
 	BlockWIP        bool          // a title that starts with WIP keeps it out
 	ChatCommands    bool          // /lgtm, /approve, /hold, /assign, /cc and the label commands

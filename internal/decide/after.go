@@ -197,7 +197,7 @@ func (f *Facts) relabel(e queue.AddLabel, event queue.EventKind, kind queue.LogK
 	}
 	pr.Events = append(slices.Clip(pr.Events), queue.Event{Kind: event, Actor: f.Repo.Self, Label: e.Label, At: at})
 	f.Repo.countChore(e.Chore)
-	f.log(queue.LogEntry{Kind: kind, Pulls: []queue.Number{e.Pull}, Detail: string(e.Label)})
+	f.log(did(kind, e.Pull, string(e.Label)))
 }
 
 func (f *Facts) addStatus(commit queue.SHA, status queue.Signal) {

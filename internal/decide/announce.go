@@ -68,7 +68,8 @@ func (s *State) tell(step *Step, view queue.BaseQueue, v queue.Verdict, news boo
 	if put != nil && (exists || news && v.State != queue.Ejected) {
 		step.once(put...)
 		if v.State == queue.SetAside {
-			step.once(queue.LogEntry{Kind: queue.DidSetAside, Pulls: []queue.Number{v.Pull.Number}, Obstacle: v.Obstacle})
+			step.once(queue.LogEntry{Kind: queue.DidSetAside, Pulls: []queue.Number{v.Pull.Number},
+				Obstacle: v.Obstacle})
 		}
 	}
 	staysEjected := v.State == queue.Closed && stored.MarkerOf(v.Pull).State == queue.Ejected

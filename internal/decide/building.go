@@ -33,8 +33,8 @@ func (f *Facts) Guards() guard.Rules {
 	rules := guard.Rules{Owners: f.Settings.Owners}
 	if f.IsDefault() {
 		fromCI := func(r queue.Requirement) bool { return !stored.OwnContext(r.Name) }
-		rules.Setup = &guard.Setup{Base: f.Base, Config: f.Repo.Config, Workflow: f.Run.SelfWorkflow, Parse: ParseConfig,
-			RuleChecks: slices.ContainsFunc(f.Rules.Checks, fromCI)}
+		rules.Setup = &guard.Setup{Base: f.Base, Config: f.Repo.Config, Workflow: f.Run.SelfWorkflow,
+			Parse: ParseConfig, RuleChecks: slices.ContainsFunc(f.Rules.Checks, fromCI)}
 	}
 	return rules
 }

@@ -63,6 +63,5 @@ func (s *State) answer(step *Step, n queue.Number, marker stored.CommentMarker, 
 	if slices.ContainsFunc(s.inputs[n].Gate.OwnComments(), given) || !step.claim([2]any{n, marker}) {
 		return nil
 	}
-	return []queue.Effect{queue.PostComment{Pull: n, Body: marker.On(words)},
-		queue.LogEntry{Kind: queue.DidAnswer, Pulls: []queue.Number{n}, Detail: marker.Command}}
+	return []queue.Effect{queue.PostComment{Pull: n, Body: marker.On(words)}, did(queue.DidAnswer, n, marker.Command)}
 }

@@ -54,7 +54,7 @@ func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
 func (s *State) dispatchOverdueCI(step *Step) {
 	for _, t := range s.Trials {
 		for _, r := range t.Results {
-			if !s.Repo.Dispatches() || t.State != queue.Running || !r.Workflow || r.Outcome != queue.OutcomeMissing {
+			if !s.Repo.Dispatches() || t.State != queue.Running || !workflowMissing(r) {
 				continue
 			}
 			d := s.dispatchCI(t.ID, r.Name)
@@ -88,3 +88,5 @@ func (f *Facts) afterDispatch(d queue.Dispatch, r queue.Applied) error {
 	}
 	return r.Err
 }
+
+func workflowMissing(r queue.Result) bool { return r.Workflow && r.Outcome == queue.OutcomeMissing }

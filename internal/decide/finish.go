@@ -36,15 +36,14 @@ func (s *State) closeAsLanded(step *Step, v queue.Verdict) {
 	if stale, exists := s.statusStale(v); stale && exists {
 		step.once(s.putStatus(step, v)...)
 	}
-	n := v.Pull.Number
-	step.once(queue.ClosePull{Pull: n}, queue.LogEntry{Kind: queue.DidClose, Pulls: []queue.Number{n}, Commit: v.LandedAs})
+	step.once(queue.ClosePull{Pull: v.Pull.Number},
+		queue.LogEntry{Kind: queue.DidClose, Pulls: []queue.Number{v.Pull.Number}, Commit: v.LandedAs})
 }
 
 // reopen takes back the closing of a pull request that was pushed to or retargeted after the queue last read it.
 func (s *State) reopen(n queue.Number) []queue.Effect {
 	put, _ := s.putComment(queue.Verdict{Pull: *s.Repo.Pulls[n]}, wording.Reopened)
-	log := queue.LogEntry{Kind: queue.DidReopen, Pulls: []queue.Number{n}}
-	return append([]queue.Effect{queue.ReopenPull{Pull: n}, log}, put...)
+	return append([]queue.Effect{queue.ReopenPull{Pull: n}, did(queue.DidReopen, n, "")}, put...)
 }
 
 func (f *Facts) afterClose(n queue.Number, err error) error {

@@ -107,8 +107,7 @@ func (s *State) grant(step *Step, n queue.Number, r chat.Request) (denial queue.
 	case s.kube.declined[assign]:
 		return queue.CannotAsk, false
 	case r.Kind != chat.Label:
-		log := queue.LogEntry{Kind: queue.DidAssign, Pulls: []queue.Number{n}, Detail: string(r.Command.Name) + " " + r.Name}
-		return "", step.chore(assign, log)
+		return "", step.chore(assign, did(queue.DidAssign, n, string(r.Command.Name)+" "+r.Name))
 	case r.Binding && r.Off:
 		step.once(queue.RemoveLabel(add))
 	case r.Binding:
@@ -146,7 +145,7 @@ func (s *State) existingLabels(step *Step, labels ...queue.Label) (existing []qu
 // backlog of labels would otherwise run into GitHub's limit and stop the queue.
 const labelsPerHour = 150
 
-// updateLabels keeps the labels that show approval, the release note and the folders touched. No verdict waits for them.
+// updateLabels keeps those that show approval, the release note and the folders touched. No verdict waits for them.
 func (s *State) updateLabels(step *Step) {
 	if !s.Served || !s.Settings.Owners && !s.Settings.ReleaseNotes {
 		return

@@ -141,7 +141,7 @@ func (f *Facts) afterPickStep(branch queue.Branch, r queue.Applied) error {
 		p.refusal = refusal.Message
 		return nil
 	}
-	entry := queue.LogEntry{Kind: queue.DidPick, Pulls: []queue.Number{p.of}, Detail: string(open.Base)}
+	entry := did(queue.DidPick, p.of, string(open.Base))
 	if p.Number != 0 {
 		entry.Pulls, f.stale = append(entry.Pulls, p.Number), true // the next cycle labels it
 	}

@@ -64,7 +64,8 @@ func (f *Facts) LookupCanWait(n queue.Number) bool {
 
 // InTrial reports whether any trial holds the pull request.
 func (f *Facts) InTrial(n queue.Number) bool {
-	return slices.ContainsFunc(f.Branches, func(b *Branch) bool { return slices.Contains(numbers(b.record.Members), n) })
+	holds := func(b *Branch) bool { return slices.Contains(numbers(b.record.Members), n) }
+	return slices.ContainsFunc(f.Branches, holds)
 }
 
 // SetPushes takes the pushes to a pull request's branch, newest first.

@@ -71,14 +71,16 @@ func unfinished(pr queue.PullRequest, now time.Time) bool {
 	case was == queue.Merged && pr.State == queue.PullOpen:
 		return true
 	}
-	return pr.State != queue.PullMerged && pr.Updated.After(CommandsSince(now)) && slices.ContainsFunc(pr.Comments, outgrown)
+	lately := pr.Updated.After(CommandsSince(now))
+	return lately && pr.State != queue.PullMerged && slices.ContainsFunc(pr.Comments, outgrown)
 }
 
 // Idle reports that the default branch has nothing to decide, so that it need not be read.
 func (f *Facts) Idle() bool {
 	busy := func(pr *queue.PullRequest) bool {
 		in := f.Input(pr)
-		return f.Settings.Owners || in.Gate.Labelled() || unfinished(*pr, f.Now) || in.NeedsPushTime() || in.Pending().Any()
+		return f.Settings.Owners || in.Gate.Labelled() || unfinished(*pr, f.Now) ||
+			in.NeedsPushTime() || in.Pending().Any()
 	}
 	return f.IsDefault() && len(f.Branches) == 0 && !f.Run.Looking && !slices.ContainsFunc(f.Open(), busy)
 }

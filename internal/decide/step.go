@@ -71,3 +71,8 @@ func Earliest(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// did is an entry in the log about one pull request.
+func did(kind queue.LogKind, n queue.Number, detail string) queue.LogEntry {
+	return queue.LogEntry{Kind: kind, Pulls: []queue.Number{n}, Detail: detail}
+}

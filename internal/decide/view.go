@@ -2,16 +2,12 @@ package decide
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/submitqueue/submit-queue/internal/decide/stall"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/report"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // actual is how things stand on GitHub, where a dry run's facts have moved on as if its plan had been carried out.
@@ -60,40 +56,6 @@ func (s *State) view() queue.BaseQueue {
 	return queue.BaseQueue{Base: s.Base, Default: s.IsDefault(), Tip: s.Tip().SHA, Limits: s.limits(),
 		Required: required.Required, AllowSkipped: required.AllowSkipped, Pause: s.Pause, Stall: s.stall(),
 		Verdicts: verdicts, Trials: s.Trials, LastLanded: s.lastLanded}
-}
-
-// stall says why the queue is not getting on, if it is not.
-func (s *State) stall() *queue.Stall {
-	facts := stall.Facts{Now: s.Now, Planned: s.Plan.Stall, RunFailed: s.Failed, Verdicts: s.Verdicts, Trials: s.Trials,
-		WorkDue: s.Run.Looking && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.Start) > 0)}
-	for _, b := range s.Branches {
-		if b.marker().State == stored.Unstarted {
-			facts.Unstarted = append(facts.Unstarted, b.id)
-		}
-	}
-	return stall.Find(facts)
-}
-
-// logStalls logs a refused landing, and a check that never reports. Once the check has had all its time, that is a
-// fault of the set-up.
-func (s *State) logStalls(step *Step) {
-	for _, b := range s.Branches {
-		if s.held[b.id] {
-			why := b.marker().Backoff.Note
-			step.once(queue.Fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", b.id, s.Base, why)))
-		}
-	}
-	stuck := s.stall()
-	if stuck == nil || stuck.Cause != queue.ChecksSilent && stuck.Cause != queue.CheckMissing ||
-		!slices.ContainsFunc(s.Verdicts, func(v queue.Verdict) bool { return v.State.InQueue() }) {
-		return
-	}
-	words := wording.Stall(queue.BaseQueue{Base: s.Base, Stall: stuck, Trials: s.Trials})
-	if s.trial(stuck.Trial).State == queue.Running {
-		step.once(queue.Warning(words))
-	} else {
-		step.once(queue.Fault(errors.New(words + " " + wording.Seen(othersChecks(s.Branch(stuck.Trial).Signals)))))
-	}
 }
 
 // KeepsDashboard is false for a run that serves another base alone, since it would erase the rest.

@@ -71,7 +71,8 @@ func serve(ctx context.Context, o Options, looking bool) (Result, error) {
 	defer clone.close()
 	reader := newReader(o, clone, log, decide.NewRun(decide.Run{Looking: looking, Waits: o.Wait > 0,
 		Signs: o.SigningKey != nil, Base: o.Base, Hints: o.Hints, SelfWorkflow: o.SelfWorkflow}))
-	r := runner{options: o, gh: o.GitHub, reader: reader, log: log, apply: applier{o.GitHub, o.Clock, clone, reader}.apply}
+	r := runner{options: o, gh: o.GitHub, reader: reader, log: log}
+	r.apply = applier{o.GitHub, o.Clock, clone, reader}.apply
 	if o.DryRun {
 		r.apply = dryRun(o.GitHub, r.apply)
 	}

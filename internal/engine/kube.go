@@ -36,7 +36,7 @@ func (r *reader) changedFiles(ctx context.Context, f *decide.Facts) error {
 	}
 	tip := f.Tip().SHA
 	key := func(pr *queue.PullRequest) changeKey { return changeKey{f.Base, tip, pr.Head, f.Settings.Owners} }
-	maps.DeleteFunc(r.changes, func(old changeKey, _ *owners.Change) bool { return old.base == f.Base && old.tip != tip })
+	maps.DeleteFunc(r.changes, func(k changeKey, _ *owners.Change) bool { return k.base == f.Base && k.tip != tip })
 	unread := slices.DeleteFunc(f.Open(), func(pr *queue.PullRequest) bool { return r.changes[key(pr)] != nil })
 	files, err := r.listFiles(ctx, f, unread)
 	var texts map[string][]byte

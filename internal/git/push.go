@@ -36,12 +36,7 @@ const (
 	elsewhere
 )
 
-// Create makes a branch that must not exist. It returns false if another run got there first.
-func (r *Repo) Create(ctx context.Context, branch queue.Branch, tip queue.SHA) (created bool, err error) {
-	return r.CreateRef(ctx, branch.Ref(), tip)
-}
-
-// CreateRef is Create for any ref.
+// CreateRef makes a ref that must not exist. It returns false if another run got there first.
 func (r *Repo) CreateRef(ctx context.Context, ref queue.Ref, tip queue.SHA) (created bool, err error) {
 	if err := r.require(ctx, tip); err != nil {
 		return false, err

@@ -74,9 +74,9 @@ func TestPushesAreCompareAndSwap(t *testing.T) {
 	t.Parallel()
 	f, ctx := newFixture(t), t.Context()
 	repo := f.open(git.Options{URL: f.URL()})
-	f.expect(repo.Create(ctx, "q/1", f.base))(true, nil, "q/1", f.base)
-	f.expect(repo.Create(ctx, "q/1", f.next))(false, nil, "q/1", f.base)
-	f.expect(repo.Create(ctx, "q/1", f.base))(false, nil, "q/1", f.base)
+	f.expect(repo.CreateRef(ctx, queue.Branch("q/1").Ref(), f.base))(true, nil, "q/1", f.base)
+	f.expect(repo.CreateRef(ctx, queue.Branch("q/1").Ref(), f.next))(false, nil, "q/1", f.base)
+	f.expect(repo.CreateRef(ctx, queue.Branch("q/1").Ref(), f.base))(false, nil, "q/1", f.base)
 
 	f.expect(repo.Advance(ctx, "main", f.base, f.next))(true, nil, "main", f.next)
 	f.expect(repo.Advance(ctx, "main", f.base, f.next))(false, nil, "main", f.next)
@@ -103,7 +103,7 @@ func TestARaceLostDuringThePushIsNoRefusal(t *testing.T) {
 	f.expect(repo.Advance(t.Context(), "main", f.base, f.next))(false, git.ErrMoved, "main", f.rival)
 	f.Set("main", f.base)
 	f.expect(repo.Advance(t.Context(), "main", f.base, f.next))(false, nil, "main", f.next)
-	f.expect(repo.Create(t.Context(), "q/1", f.next))(false, nil, "q/1", f.rival)
+	f.expect(repo.CreateRef(t.Context(), queue.Branch("q/1").Ref(), f.next))(false, nil, "q/1", f.rival)
 	f.expect(false, repo.Delete(t.Context(), map[queue.Ref]queue.SHA{"refs/heads/q/1": f.rival}))(false, nil, "q/1", f.base)
 }
 
@@ -118,7 +118,7 @@ func TestNetworkFaults(t *testing.T) {
 		http.Error(w, "Bad gateway", http.StatusBadGateway)
 	})
 	f.expect(repo.Advance(t.Context(), "main", f.base, f.next))(true, nil, "main", f.next)
-	_, err := repo.Create(t.Context(), "q/1", f.next)
+	_, err := repo.CreateRef(t.Context(), queue.Branch("q/1").Ref(), f.next)
 	if err == nil || errors.As(err, new(*queue.PushRejected)) || pushes.Load() != 5 {
 		t.Errorf("after %d pushes in all, got %v", pushes.Load(), err)
 	}
@@ -136,7 +136,7 @@ func TestARivalsLandingIsNotClaimedAfterAFault(t *testing.T) {
 		http.Error(w, "Bad credentials", http.StatusUnauthorized)
 	})})
 	f.expect(repo.Advance(t.Context(), "main", f.base, f.next))(false, nil, "main", f.next)
-	if _, err := repo.Create(t.Context(), "q/1", f.next); err == nil || !strings.Contains(err.Error(), "did not accept the token") {
+	if _, err := repo.CreateRef(t.Context(), queue.Branch("q/1").Ref(), f.next); err == nil || !strings.Contains(err.Error(), "did not accept the token") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -161,13 +161,13 @@ func TestRefusalsQuoteTheRemote(t *testing.T) {
 			}
 		})})
 	}
-	expect("Write access to repository not granted.")(answering(http.StatusForbidden, "Write access to repository not granted.").Create(t.Context(), "q", f.next))
-	if _, err := answering(http.StatusForbidden, "API rate limit exceeded").Create(t.Context(), "q", f.next); !errors.Is(err, git.ErrRateLimited) {
+	expect("Write access to repository not granted.")(answering(http.StatusForbidden, "Write access to repository not granted.").CreateRef(t.Context(), queue.Branch("q").Ref(), f.next))
+	if _, err := answering(http.StatusForbidden, "API rate limit exceeded").CreateRef(t.Context(), queue.Branch("q").Ref(), f.next); !errors.Is(err, git.ErrRateLimited) {
 		t.Errorf("a rate limit gave %v", err)
 	}
 
 	repo := f.open(git.Options{URL: f.URL()})
-	expect("'refs/heads/next' exists")(repo.Create(t.Context(), "next/1", f.next))
+	expect("'refs/heads/next' exists")(repo.CreateRef(t.Context(), queue.Branch("next/1").Ref(), f.next))
 	f.Write("hooks/pre-receive", "#!/bin/sh\necho 'error: GH013: Repository rule violations found'\necho\necho '- Required check \"rate limit tests\" is expected.'\nexit 1\n")
 	const words = "GH013: Repository rule violations found\n- Required check \"rate limit tests\" is expected.\npre-receive hook declined"
 	expect(words)(repo.Advance(t.Context(), "main", f.base, f.next))

@@ -25,14 +25,14 @@ func (c *Client) Pulls(ctx context.Context, s queue.Selection) (map[queue.Number
 	return pulls, err
 }
 
-func (c *Client) pulls(ctx context.Context, s queue.Selection, pageSize int) (map[queue.Number]*queue.PullRequest, error) {
+func (c *Client) pulls(ctx context.Context, s queue.Selection, size int) (map[queue.Number]*queue.PullRequest, error) {
 	type field struct { // the list, or one pull request
 		connection[*pullNode]
 		pullNode
 	}
 	nodes := map[queue.Number]*pullNode{}
 	numbers := slices.Compact(slices.Sorted(slices.Values(s.Numbers)))
-	vars := variables{"size": pageSize, "checkRuns": s.CheckRuns, "remarks": s.AllReviews, "botReviews": s.BotReviews}
+	vars := variables{"size": size, "checkRuns": s.CheckRuns, "remarks": s.AllReviews, "botReviews": s.BotReviews}
 	unlisted := s.Labels // one at a time: GitHub does not say whether several mean any or all
 	for page := 0; len(unlisted)+len(numbers) > 0; page++ {
 		listing := len(unlisted) > 0
@@ -40,8 +40,8 @@ func (c *Client) pulls(ctx context.Context, s queue.Selection, pageSize int) (ma
 			return nil, tooMany("queued pull requests")
 		}
 		// A few numbers share the list's query. Many wait until it is read, since it will hold most of them.
-		named := numbers[:min(len(numbers), pageSize)]
-		if listing && len(numbers) > pageSize/4 {
+		named := numbers[:min(len(numbers), size)]
+		if listing && len(numbers) > size/4 {
 			named = nil
 		}
 		vars["listing"], vars["labels"] = listing, unlisted[:min(len(unlisted), 1)]

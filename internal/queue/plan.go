@@ -76,6 +76,13 @@ const (
 	BaseBroken    StallCause = "base-broken"    // the control failed
 	ChecksSilent  StallCause = "checks-silent"  // a required check does not report, even on a control
 	CIInterrupted StallCause = "ci-interrupted" // CI keeps cancelling or skipping trials
+
+	// The planner does not see these.
+	CheckMissing   StallCause = "check-missing"   // a check that the base's rules require does not start on a trial
+	CIRefused      StallCause = "ci-refused"      // GitHub will not start a workflow on a trial
+	LandingBlocked StallCause = "landing-refused" // GitHub will not let a trial that passed land
+	RunFailed      StallCause = "run-failed"      // this run could not serve the base
+	NotRunning     StallCause = "not-running"     // there has long been work that no run has done
 )
 
 // Stall says that the queue holds back, which trial shows why, and when it will try again.

@@ -59,7 +59,7 @@ const (
 // MemberState is what has become of a member since its trial started.
 type MemberState string
 
-// The standings.
+// The states of a member.
 const (
 	Queued MemberState = "queued" // still in the queue with this head, and not admitted anew since
 	Landed MemberState = "landed"
@@ -89,6 +89,16 @@ func (t Trial) Pending() []Number {
 		}
 	}
 	return pending
+}
+
+// Late lists the checks that the base's rules require, and that look as if they will never report on the trial.
+func (t Trial) Late() (names []string) {
+	for _, r := range t.Results {
+		if r.Late {
+			names = append(names, r.Name)
+		}
+	}
+	return names
 }
 
 // Commit is as much of a git commit as the queue reads.

@@ -9,12 +9,12 @@ import (
 // State is where a pull request stands with the queue.
 type State string
 
-// The states. Their spelling is stored in marks and printed as JSON.
+// The states. Their spelling is stored in markers and printed as JSON.
 const (
 	NotQueued   State = "not-queued"  // nobody has asked for it to merge, or that was taken back
 	Blocked     State = "blocked"     // asked for, but a condition is not met
 	Unconsented State = "unconsented" // only consent to this head is missing
-	Verifying   State = "verifying"   // the queue has yet to learn when this head arrived
+	Verifying   State = "verifying"   // the queue has yet to learn when this head was pushed
 	Waiting     State = "queued"
 	Testing     State = "testing"
 	SetAside    State = "set-aside"
@@ -84,7 +84,7 @@ type Verdict struct {
 	Admitted   time.Time // only trials started since count against it
 	Asked      time.Time // when it was first both asked to merge and consented to
 	Agreed     time.Time // when its head was last consented to
-	PushedAt   time.Time // when its head did, if that is known
+	PushedAt   time.Time // when its head was pushed, if that is known
 	Priority   int
 	Hotfix     bool
 	Due        time.Time // of its release, where that orders the queue
@@ -130,7 +130,7 @@ const (
 	TakenAsCancel Denial = "taken-as-cancel" // the stop that Arg names is turned off, so it counted as /cancel
 )
 
-// Place is the kind of text that holds a command. Its spelling is stored in marks.
+// Place is the kind of text that holds a command. Its spelling is stored in markers.
 type Place string
 
 // The places. Reviews are numbered apart from comments.
