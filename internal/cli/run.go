@@ -86,7 +86,7 @@ func newRunCommand() *cobra.Command {
 			return usageError(err)
 		}
 		o.SelfWorkflow, o.SelfRef = ownWorkflow()
-		o.Hints = eventPull()
+		o.ExtraPulls = eventPull()
 		result, err := engine.Run(cmd.Context(), o)
 		for _, base := range result.View.Bases {
 			for _, line := range wording.ClosingLines(base) {
@@ -96,7 +96,7 @@ func newRunCommand() *cobra.Command {
 		if faults, ok := errors.AsType[engine.Faults](err); ok {
 			err = logged{faults}
 		} else if err != nil {
-			result.Log = append(result.Log, queue.LogEntry{Kind: queue.DidFail, Detail: err.Error()})
+			result.Log = append(result.Log, queue.LogEntry{Kind: queue.MetFault, Detail: err.Error()})
 		}
 		return errors.Join(err, publish(result))
 	}
@@ -113,11 +113,11 @@ func (l logged) Error() string {
 func logTo(out, errOut io.Writer, dryRun bool) func(queue.LogEntry) {
 	return func(entry queue.LogEntry) {
 		switch line := wording.LogLine(entry); {
-		case entry.Kind == queue.DidFail:
+		case entry.Kind == queue.MetFault:
 			complain(errOut, errors.New(entry.Detail))
 		case dryRun:
 			fmt.Fprintln(out, "(dry run)", line)
-		case entry.Kind == queue.DidWarn && inAction():
+		case entry.Kind == queue.Warned && inAction():
 			githubactions.New(githubactions.WithWriter(out)).Warningf("%s", line)
 		default:
 			fmt.Fprintln(out, line)

@@ -19,7 +19,7 @@ func (f *Facts) After(r queue.Applied) ([]queue.LogEntry, error) {
 	if r.Planned {
 		f.keepActual(r.Effect)
 	}
-	err := f.absorb(r)
+	err := f.afterEffect(r)
 	switch {
 	case err != nil && f.merging != nil:
 		f.endMerging(err)
@@ -30,8 +30,8 @@ func (f *Facts) After(r queue.Applied) ([]queue.LogEntry, error) {
 	return f.entries, err
 }
 
-// absorb handles the effects for which a failure is an answer too.
-func (f *Facts) absorb(r queue.Applied) error {
+// afterEffect handles the effects for which a failure is an answer too.
+func (f *Facts) afterEffect(r queue.Applied) error {
 	switch e := r.Effect.(type) {
 	case queue.PushTrial:
 		return f.afterPush(e, r.Err)
@@ -39,8 +39,8 @@ func (f *Facts) absorb(r queue.Applied) error {
 		return f.afterTestPush(e, r)
 	case queue.MoveBase:
 		return f.afterFastForward(e, r)
-	case queue.AwaitTurn:
-		return f.afterAwaitTurn(e, r.Err)
+	case queue.AwaitWriteSlot:
+		return f.afterWriteSlot(e, r.Err)
 	case queue.MergePull:
 		return f.afterMerge(e, r)
 	case queue.ConfirmBase:
@@ -50,14 +50,14 @@ func (f *Facts) absorb(r queue.Applied) error {
 	case queue.ClosePull:
 		return f.afterClose(e.Pull, r.Err)
 	case queue.DeleteTrials:
-		f.Branches = slices.DeleteFunc(f.Branches, func(b *Branch) bool { return slices.Contains(e.Trials, b.id) })
+		f.Branches = slices.DeleteFunc(f.Branches, func(b *TrialBranch) bool { return slices.Contains(e.Trials, b.id) })
 		return f.tolerateRejection(r.Err, "GitHub refused to delete finished trial branches")
 	case queue.CreateRef:
 		if branch, ok := strings.CutPrefix(string(e.Ref), "refs/heads/"); ok {
 			return f.afterPickStep(queue.Branch(branch), r)
 		}
 		if r.Err == nil {
-			f.Repo.OwedRefs[e.Ref] = e.Commit
+			f.Repo.AfterMergeRefs[e.Ref] = e.Commit
 		}
 		return f.tolerateRejection(r.Err,
 			fmt.Sprintf("could not push %s, so only the trial's branch says that after-merge is owed", e.Ref))
@@ -80,7 +80,7 @@ func (f *Facts) absorb(r queue.Applied) error {
 		f.afterWrite(r)
 		return nil
 	}
-	return f.afterAnswer(r)
+	return f.afterQuestion(r)
 }
 
 // optional reports whether the cycle can go on if GitHub refuses an effect, such as a comment in a locked conversation.
@@ -122,7 +122,7 @@ func (f *Facts) afterWrite(r queue.Applied) {
 	}
 }
 
-func (f *Facts) afterAnswer(r queue.Applied) error {
+func (f *Facts) afterQuestion(r queue.Applied) error {
 	switch e := r.Effect.(type) {
 	case queue.LogEntry:
 		f.log(e)
@@ -142,7 +142,7 @@ func (f *Facts) afterAnswer(r queue.Applied) error {
 	case queue.Verify:
 		b, found := f.Branch(e.Trial), r.Value.(queue.Verification)
 		b.verified, b.Flaw = &found, found.Forged
-	case queue.ReadSignature:
+	case queue.CheckUnsigned:
 		if r.Value.(bool) {
 			f.Branch(e.Trial).Flaw = errors.New("it was built without the signing key")
 		}
@@ -153,13 +153,13 @@ func (f *Facts) afterAnswer(r queue.Applied) error {
 			return fmt.Errorf("the rules of %s changed while the queue was at work", f.Base)
 		}
 	case queue.Reread:
-		f.Now, f.reread = r.At, e.Trial
+		f.reread, f.rereadAt = e.Trial, r.At
 		if f.merging != nil {
 			f.merging.expired = false
 		}
 	case queue.ReadRuns:
 		f.afterReadRuns(e.For, r.Value.([]queue.WorkflowRun))
-	case queue.ReadDeleted:
+	case queue.ReadDeletedTrials:
 		f.Run.deletedRead[f.Base] = true
 		for _, name := range r.Value.([]queue.Branch) {
 			if base, id, ok := stored.ParseBranchName(name); ok && base == f.Base {
@@ -216,11 +216,11 @@ func (f *Facts) addStatus(commit queue.SHA, status queue.Signal) {
 	}
 }
 
-// then has effects applied before anything else is decided.
-func (f *Facts) then(effects ...queue.Effect) { f.followUps = append(f.followUps, effects) }
+// addFollowUp has effects applied before anything else is decided.
+func (f *Facts) addFollowUp(effects ...queue.Effect) { f.followUps = append(f.followUps, effects) }
 
 func (f *Facts) log(entry queue.LogEntry) {
-	if entry.Kind != queue.DidFail && entry.Kind != queue.DidWarn { // whose own words say where
+	if entry.Kind != queue.MetFault && entry.Kind != queue.Warned { // whose own words say where
 		entry.Base = f.Base
 	}
 	f.entries = append(f.entries, entry)

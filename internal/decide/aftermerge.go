@@ -14,14 +14,14 @@ func (f *Facts) dispatchAfterMerge(id queue.TrialID, workflow string) queue.Disp
 
 // keepAfterMergeOwed makes sure, before a trial lands, that deleting its branch will not lose its after-merge
 // workflows. It reports whether that takes a write.
-func (s *State) keepAfterMergeOwed(step *Step, b *Branch) bool {
+func (s *State) keepAfterMergeOwed(step *Step, b *TrialBranch) bool {
 	ref := stored.OwedRef(b.base, b.id)
-	return len(s.Settings.AfterMerge) > 0 && s.Repo.OwedRefs[ref] != b.Tip &&
+	return len(s.Settings.AfterMerge) > 0 && s.Repo.AfterMergeRefs[ref] != b.Tip &&
 		step.once(queue.CreateRef{Ref: ref, Commit: b.Tip})
 }
 
 // owesAfterMerge reports whether a trial has landed, and its after-merge workflows may not have started.
-func (s *State) owesAfterMerge(b *Branch) bool {
+func (s *State) owesAfterMerge(b *TrialBranch) bool {
 	if b.marker().Landed.IsZero() || b.Flaw != nil {
 		return false
 	}
@@ -36,8 +36,8 @@ func (s *State) owesAfterMerge(b *Branch) bool {
 	})
 }
 
-// keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses the dispatch, the last
-// landing's trial does for all.
+// keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses the dispatch, only the
+// newest landed trial is kept.
 func (s *State) keptForAfterMerge(id queue.TrialID) bool {
 	b := s.Branch(id)
 	backoff := b.marker().Backoff
@@ -82,8 +82,8 @@ func (s *State) holdsLanding(run queue.WorkflowRun, id queue.TrialID) bool {
 			commits = append(commits, v.LandedAs)
 		}
 	}
-	newest := slices.IndexFunc(s.line, func(c queue.Commit) bool { return slices.Contains(commits, c.SHA) })
-	return s.line[newest].SHA == run.Commit
+	newest := slices.IndexFunc(s.history, func(c queue.Commit) bool { return slices.Contains(commits, c.SHA) })
+	return s.history[newest].SHA == run.Commit
 }
 
 // afterDispatchOnBase has a refused dispatch tried again, for as long as the config names the workflow.
@@ -93,7 +93,7 @@ func (f *Facts) afterDispatchOnBase(d queue.Dispatch, r queue.Applied) error {
 		marker := b.marker()
 		marker.Backoff = marker.Backoff.Again(stored.DispatchRefused, r.Err.Error(), r.At, 5*time.Minute, 2*time.Hour)
 		b.afterMergeDenied = true
-		f.then(f.setMarker(b, marker, false)...)
+		f.addFollowUp(f.setMarker(b, marker, false)...)
 	}
 	if r.Err != nil {
 		return f.tolerate(r.Err)

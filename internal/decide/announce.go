@@ -7,6 +7,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -17,28 +18,28 @@ func (s *State) announce(step *Step) {
 		switch {
 		case s.inputs[v.Pull.Number].Gate.ClosedTooSoon():
 			step.once(s.reopen(v.Pull.Number)...)
-		case !s.Served && !s.told(v):
+		case !s.Served && !s.hasPosted(v):
 		case v.State == queue.Merged:
-			s.finish(step, view, v)
+			s.finishMerged(step, view, v)
 		case v.State == queue.SetAside, v.State == queue.Ejected:
-			s.tell(step, view, v, true)
+			s.updateBoth(step, view, v, true)
 		case v.State == queue.Unconsented && v.Label.In(v.Pull.Labels):
-			s.askAgain(step, view, v)
+			s.dropStaleConsent(step, view, v)
 		case v.State == queue.Unconsented, v.State == queue.NotQueued, v.State == queue.Closed:
-			s.tell(step, view, v, false)
+			s.updateBoth(step, view, v, false)
 		}
 	}
 }
 
-// waiting lists the verdicts that are only told while the quota lasts, since nobody need act on them at once.
-func (s *State) waiting() []queue.Verdict {
+// nonUrgent lists the verdicts whose status and comment are written only while the quota lasts.
+func (s *State) nonUrgent() []queue.Verdict {
 	return slices.DeleteFunc(slices.Clone(s.Verdicts), func(v queue.Verdict) bool {
-		return !v.State.InQueue() && v.State != queue.Blocked || !s.Served && !s.told(v)
+		return !v.State.InQueue() && v.State != queue.Blocked || !s.Served && !s.hasPosted(v)
 	})
 }
 
 func (s *State) updateStatuses(step *Step) {
-	for _, v := range s.waiting() {
+	for _, v := range s.nonUrgent() {
 		if stale, exists := s.statusStale(v); stale {
 			step.ifAffordable(costOf(exists), s.putStatus(step, v)...)
 		}
@@ -47,25 +48,25 @@ func (s *State) updateStatuses(step *Step) {
 
 func (s *State) updateComments(step *Step) {
 	view := s.view()
-	for _, v := range s.waiting() {
+	for _, v := range s.nonUrgent() {
 		// Only a status lets a later run find the comment again, should the pull request leave the queue.
-		if put, exists := s.putComment(v, wording.Comment(s.Repo.URL, view, v)); s.told(v) {
+		if put, exists := s.putComment(v, wording.Comment(s.Repo.URL, view, v)); s.hasPosted(v) {
 			step.ifAffordable(costOf(exists), put...)
 		}
 	}
 }
 
-// told reports whether the queue has said anything of its own accord on a pull request.
-func (s *State) told(v queue.Verdict) bool {
+// hasPosted reports whether the queue has said anything of its own accord on a pull request.
+func (s *State) hasPosted(v queue.Verdict) bool {
 	_, commented := s.inputs[v.Pull.Number].Gate.OwnComment(stored.StatusComment)
 	return commented || stored.ReadHeadMarker(v.Pull.Signals).Pull != 0
 }
 
-// tell updates the status comment and the status. Unless it is news, it only updates those that are there.
-func (s *State) tell(step *Step, view queue.BaseQueue, v queue.Verdict, news bool) {
+// updateBoth updates the status comment and the status. Without create, it only updates those that are there.
+func (s *State) updateBoth(step *Step, view queue.BaseQueue, v queue.Verdict, create bool) {
 	// An ejection has a comment of its own.
 	put, exists := s.putComment(v, wording.Comment(s.Repo.URL, view, v))
-	if put != nil && (exists || news && v.State != queue.Ejected) {
+	if put != nil && (exists || create && v.State != queue.Ejected) {
 		step.once(put...)
 		if v.State == queue.SetAside {
 			step.once(queue.LogEntry{Kind: queue.DidSetAside, Pulls: []queue.Number{v.Pull.Number},
@@ -73,15 +74,15 @@ func (s *State) tell(step *Step, view queue.BaseQueue, v queue.Verdict, news boo
 		}
 	}
 	staysEjected := v.State == queue.Closed && stored.MarkerOf(v.Pull).State == queue.Ejected
-	if stale, exists := s.statusStale(v); stale && (exists || news) && !staysEjected {
+	if stale, exists := s.statusStale(v); stale && (exists || create) && !staysEjected {
 		step.once(s.putStatus(step, v)...)
 	}
 }
 
-// askAgain records the head, so that the next consent is plainly later, and then takes the label off.
-func (s *State) askAgain(step *Step, view queue.BaseQueue, v queue.Verdict) {
+// dropStaleConsent records the head, so that the next consent is plainly later, and then takes the label off.
+func (s *State) dropStaleConsent(step *Step, view queue.BaseQueue, v queue.Verdict) {
 	v.PushedAt = cmp.Or(v.PushedAt, s.Now)
-	s.tell(step, view, v, true)
+	s.updateBoth(step, view, v, true)
 	status := queue.SetStatus{Commit: v.Pull.Head, Status: s.headStatus(v), Optional: true}
 	if stale, _ := s.statusStale(v); !stale || !step.tried(status) {
 		step.once(queue.RemoveLabel{Pull: v.Pull.Number, Label: v.Label})
@@ -138,4 +139,29 @@ func (s *State) putComment(v queue.Verdict, words string) (put []queue.Effect, e
 		put = append(put, queue.EditComment{Pull: v.Pull.Number, ID: old.ID, Body: body})
 	}
 	return put, exists
+}
+
+// KeepsDashboard is false for a run that serves another base alone, since it would erase the rest.
+func (f *Facts) KeepsDashboard() bool { return f.IsDefault() && f.Settings.Dashboard }
+
+// Dashboard is Next for the dashboard issue, once every base has had its cycle. s is the default branch's state.
+func Dashboard(s *State, view queue.View) Step {
+	step := newStep(s.Facts, 0)
+	if s.issues == nil {
+		step.once(queue.ReadIssues{Label: stored.DashboardLabel})
+		return step
+	}
+	words, gist := report.Dashboard(view)
+	line := stored.DashboardLine(gist)
+	put := queue.PutIssue{Title: report.DashboardTitle, Body: line + "\n" + words, Label: stored.DashboardLabel}
+	due := !s.Run.openedDashboard // a list by label can lag, and must not make this run open a second
+	for _, issue := range slices.Backward(s.issues) {
+		if m, _ := stored.ReadCommentMarker(issue.Body); m.Kind == stored.DashboardIssue {
+			put.Number, due = issue.Number, !issue.Closed && !strings.HasPrefix(issue.Body, line)
+		}
+	}
+	if due {
+		step.ifAffordable(1, put)
+	}
+	return step
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-// Branch is a branch with a trial's name.
-type Branch struct {
+// TrialBranch is a branch with a trial's name.
+type TrialBranch struct {
 	Tip     queue.SHA
 	Signals []queue.Signal // on the tip, as TrialSignals leaves them
 	Flaw    error          // why it is no trial of the queue's
@@ -32,13 +32,13 @@ type Branch struct {
 var errTestPush = errors.New("a test push")
 
 // ReadBranches picks out the branches that have a trial's name, by ID.
-func ReadBranches(tips map[queue.Branch]queue.Commit, now time.Time) (all []*Branch) {
+func ReadBranches(tips map[queue.Branch]queue.Commit, now time.Time) (all []*TrialBranch) {
 	for name, tip := range tips {
 		base, id, ok := stored.ParseBranchName(name)
 		if !ok {
 			continue
 		}
-		b := &Branch{base: base, id: id, Tip: tip.SHA}
+		b := &TrialBranch{base: base, id: id, Tip: tip.SHA}
 		switch record, err := stored.ParseRecord(tip.Message); {
 		case err != nil:
 			b.Flaw = err
@@ -53,23 +53,23 @@ func ReadBranches(tips map[queue.Branch]queue.Commit, now time.Time) (all []*Bra
 		}
 		all = append(all, b)
 	}
-	slices.SortFunc(all, func(a, b *Branch) int { return cmp.Compare(a.id, b.id) })
+	slices.SortFunc(all, func(a, b *TrialBranch) int { return cmp.Compare(a.id, b.id) })
 	return all
 }
 
-func (b *Branch) name() queue.Branch { return stored.BranchName(b.base, b.id) }
+func (b *TrialBranch) name() queue.Branch { return stored.BranchName(b.base, b.id) }
 
-func (b *Branch) marker() stored.TrialMarker { return stored.ReadTrialMarker(b.Signals) }
+func (b *TrialBranch) marker() stored.TrialMarker { return stored.ReadTrialMarker(b.Signals) }
 
-// Branch is nil if the trial has none.
-func (f *Facts) Branch(id queue.TrialID) *Branch {
-	if i := slices.IndexFunc(f.Branches, func(b *Branch) bool { return b.id == id }); i >= 0 {
+// TrialBranch is nil if the trial has none.
+func (f *Facts) Branch(id queue.TrialID) *TrialBranch {
+	if i := slices.IndexFunc(f.Branches, func(b *TrialBranch) bool { return b.id == id }); i >= 0 {
 		return f.Branches[i]
 	}
 	return nil
 }
 
-func (f *Facts) addBranch(b *Branch) {
+func (f *Facts) addBranch(b *TrialBranch) {
 	f.Branches = append(f.Branches, b)
 	f.useID(b.id)
 }
@@ -97,7 +97,7 @@ func (f *Facts) nextID() queue.TrialID {
 }
 
 // setMarker records on a trial's tip what the queue has done to it. A run that died may have done so already.
-func (f *Facts) setMarker(b *Branch, m stored.TrialMarker, optional bool) []queue.Effect {
+func (f *Facts) setMarker(b *TrialBranch, m stored.TrialMarker, optional bool) []queue.Effect {
 	outcome, words := wording.TrialStatus(m.State)
 	status := queue.Signal{Source: queue.FromStatus, Name: stored.TrialContext, Outcome: outcome, Text: words,
 		URL: m.Link(f.Repo.URL + "/commit/" + string(b.Tip))}
@@ -112,7 +112,7 @@ func (f *Facts) deleteTrials(step *Step, ids []queue.TrialID) {
 	for _, id := range ids {
 		b, owed := f.Branch(id), stored.OwedRef(f.Base, id)
 		refs[b.name().Ref()] = b.Tip
-		if f.Repo.OwedRefs[owed] == b.Tip || !b.marker().Landed.IsZero() {
+		if f.Repo.AfterMergeRefs[owed] == b.Tip || !b.marker().Landed.IsZero() {
 			refs[owed] = b.Tip
 		}
 	}

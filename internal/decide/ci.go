@@ -11,7 +11,7 @@ import (
 
 // TrialSignals keeps, of a read of a trial's tip, what is the trial's own. It reports whether CI's verdict on the
 // trial is still open, so that it is worth asking who reported what.
-func (f *Facts) TrialSignals(b *Branch, read []queue.Signal) (signals []queue.Signal, open bool) {
+func (f *Facts) TrialSignals(b *TrialBranch, read []queue.Signal) (signals []queue.Signal, open bool) {
 	signals = checks.OnBranch(read, b.name())
 	// The read may not show this run's marker yet. A trial that has landed would then be deleted before its
 	// after-merge workflows had started.
@@ -24,25 +24,25 @@ func (f *Facts) TrialSignals(b *Branch, read []queue.Signal) (signals []queue.Si
 }
 
 // MayHideFailure reports whether a trial rests on a status that could stand in front of another account's failure.
-func (f *Facts) MayHideFailure(b *Branch, signals []queue.Signal) bool {
+func (f *Facts) MayHideFailure(b *TrialBranch, signals []queue.Signal) bool {
 	return f.judgeBy(b, signals).State != queue.Failed && f.Checks().OnTrial(signals).RestsOnStatus(signals)
 }
 
 // judgeCI says what CI has made of a trial.
-func (f *Facts) judgeCI(b *Branch) checks.Judgement {
+func (f *Facts) judgeCI(b *TrialBranch) checks.Judgement {
 	if f.onBase(b.Tip) {
 		return f.judgeLanded(b)
 	}
 	return f.judgeBy(b, b.Signals)
 }
 
-func (f *Facts) judgeBy(b *Branch, signals []queue.Signal) checks.Judgement {
+func (f *Facts) judgeBy(b *TrialBranch, signals []queue.Signal) checks.Judgement {
 	return checks.Judge(f.Checks().OnTrial(signals), signals, b.record.Started, f.Now, f.Settings.Timeout)
 }
 
 // judgeLanded judges a trial whose tip is in the base. A landing starts the base's own CI and deployments on that
 // same commit. They say nothing of the trial, hold no slot, and are not the queue's to cancel.
-func (f *Facts) judgeLanded(b *Branch) checks.Judgement {
+func (f *Facts) judgeLanded(b *TrialBranch) checks.Judgement {
 	var runs []int64
 	for _, s := range b.Signals {
 		runs = append(runs, s.Run)

@@ -12,8 +12,8 @@ import "github.com/submitqueue/submit-queue/internal/queue"
 // stages lists all that the queue does for a base, most urgent first. What moves the queue comes before what only
 // informs, and commands come before the trials that they bear on.
 var stages = []struct {
-	decide  func(*State, *Step)
-	looking bool // it bears on what the status command shows
+	decide    func(*State, *Step)
+	forStatus bool // it bears on what the status command shows
 }{
 	{(*State).followUp, true},
 	{(*State).mergeNext, false},
@@ -38,9 +38,9 @@ var stages = []struct {
 
 // Next gives the effects of the first stage that has any. If there are none, the base's cycle is over.
 func Next(s *State) Step {
-	step := newStep(s.Facts, s.OwedWrites())
+	step := newStep(s.Facts, s.ReservedWrites())
 	for _, stage := range stages {
-		if len(step.Effects) == 0 && (stage.looking || !s.Run.Looking) {
+		if len(step.Effects) == 0 && (stage.forStatus || !s.Run.StatusOnly) {
 			stage.decide(s, &step)
 		}
 	}

@@ -43,7 +43,7 @@ func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
 	case s.Run.dispatched[key], len(step.Effects) > 0: // one at a time, since one may do for the next
 	case s.Now.Before(due.Add(dispatchGrace)):
 		step.wakeAt(due.Add(dispatchGrace))
-	case s.unrun[key]:
+	case s.noRunFound[key]:
 		step.once(logged(d)...)
 	default:
 		step.add(queue.ReadRuns{For: d, Since: s.Branch(d.Trial).record.Started})
@@ -59,7 +59,7 @@ func (s *State) dispatchOverdueCI(step *Step) {
 			}
 			d := s.dispatchCI(t.ID, r.Name)
 			if !s.Branch(t.ID).pushed || !step.once(logged(d)...) {
-				s.dispatchIfOverdue(step, d, cmp.Or(s.Run.undispatched[s.dispatchKey(d)], t.Started))
+				s.dispatchIfOverdue(step, d, cmp.Or(s.Run.refusedAt[s.dispatchKey(d)], t.Started))
 			}
 		}
 	}
@@ -71,7 +71,7 @@ func (f *Facts) afterReadRuns(d queue.Dispatch, runs []queue.WorkflowRun) {
 		runs = slices.DeleteFunc(runs, func(run queue.WorkflowRun) bool { return !s.holdsLanding(run, d.Trial) })
 	}
 	key := f.dispatchKey(d)
-	f.Run.dispatched[key], f.unrun[key] = len(runs) > 0, len(runs) == 0
+	f.Run.dispatched[key], f.noRunFound[key] = len(runs) > 0, len(runs) == 0
 }
 
 func (f *Facts) afterDispatch(d queue.Dispatch, r queue.Applied) error {
@@ -81,8 +81,8 @@ func (f *Facts) afterDispatch(d queue.Dispatch, r queue.Applied) error {
 	case r.Err == nil:
 		f.Run.dispatched[f.dispatchKey(d)] = true
 	case queue.Refused(r.Err):
-		f.Run.undispatched[f.dispatchKey(d)] = r.At
-		f.then(f.setMarker(f.Branch(d.Trial), stored.TrialMarker{State: stored.Unstarted}, true)...)
+		f.Run.refusedAt[f.dispatchKey(d)] = r.At
+		f.addFollowUp(f.setMarker(f.Branch(d.Trial), stored.TrialMarker{State: stored.Unstarted}, true)...)
 		return f.tolerate(fmt.Errorf("%w. With GITHUB_TOKEN, each of `workflows` needs a `workflow_dispatch:` trigger "+
 			"on the default branch", r.Err))
 	}

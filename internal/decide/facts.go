@@ -17,16 +17,16 @@ import (
 // Run is what one process was asked to do, and what it remembers from cycle to cycle. That only saves requests, or
 // makes up for reads that lag behind its writes: a fresh run comes to the same answers.
 type Run struct {
-	Looking      bool           // it only finds out how things stand
+	StatusOnly   bool           // it only finds out how things stand, for a command such as status
 	Waits        bool           // it stays while trials run
 	Signs        bool           // it has a signing key
 	Base         queue.Branch   // the only base to serve, if one was named
-	Hints        []queue.Number // pull requests to read besides those that it finds
+	ExtraPulls   []queue.Number // pull requests to read besides those that it finds
 	SelfWorkflow string         // the file of the workflow that runs the queue
 
 	pushes          map[pushKey]gate.PushTime
 	dispatched      map[dispatchKey]bool           // by this run, or seen started
-	undispatched    map[dispatchKey]time.Time      // when GitHub last refused to start CI
+	refusedAt       map[dispatchKey]time.Time      // when GitHub last refused to start CI
 	markers         map[queue.SHA]queue.Signal     // the last that it wrote on each trial's tip
 	lastID          map[queue.Branch]queue.TrialID // the highest trial number known to be used
 	deletedRead     map[queue.Branch]bool          // lastID takes in the deleted trials
@@ -36,7 +36,7 @@ type Run struct {
 // NewRun gives a run an empty memory.
 func NewRun(r Run) *Run {
 	r.pushes, r.markers = map[pushKey]gate.PushTime{}, map[queue.SHA]queue.Signal{}
-	r.dispatched, r.undispatched = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
+	r.dispatched, r.refusedAt = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
 	r.lastID, r.deletedRead = map[queue.Branch]queue.TrialID{}, map[queue.Branch]bool{}
 	return &r
 }
@@ -49,12 +49,12 @@ type Repo struct {
 	Config          *config.File
 	Recent          []queue.PullRequest // those updated last, in outline
 	Pulls           map[queue.Number]*queue.PullRequest
-	OwedRefs        map[queue.Ref]queue.SHA // see stored.OwedRef
+	AfterMergeRefs  map[queue.Ref]queue.SHA // see stored.OwedRef
 	Writers, Admins map[queue.Login]bool    // by Login.Key
 
-	Quota      Quota
-	OwedWrites int // of the bases whose cycle is over
-	Lookups    int // requests spent on when heads were pushed
+	Quota          Quota
+	ReservedWrites int // of the bases whose cycle is over
+	Lookups        int // requests spent on when heads were pushed
 
 	labels        []queue.Label // nil until a command has needed them
 	chores, picks int           // so far
@@ -77,33 +77,34 @@ func (r *Repo) settings(base queue.Branch) config.Settings {
 type Facts struct {
 	Run  *Run
 	Repo *Repo
-	Now  time.Time // GitHub's time when the facts were last read
+	Now  time.Time // GitHub's time when the facts were read
 
-	Base       queue.Branch
-	Served     bool // the base has a queue
-	Settings   config.Settings
-	Pause      *queue.Issue
-	Rules      queue.Rules
-	RulesFresh bool                    // they were read in this cycle, and not by an earlier one
-	Branches   []*Branch               // by ID
-	Changes    map[Head]*owners.Change // nil for a head whose files were asked for, and could not be listed
-	PutOff     []queue.Number          // those whose push times are to be looked up while the run waits
-	Failed     bool                    // the cycle ended on a fault that the next will meet too
+	Base            queue.Branch
+	Served          bool // the base has a queue
+	Settings        config.Settings
+	Pause           *queue.Issue
+	Rules           queue.Rules
+	RulesFresh      bool                    // they were read in this cycle, and not by an earlier one
+	Branches        []*TrialBranch          // by ID
+	Changes         map[Head]*owners.Change // nil for a head whose files were asked for, and could not be listed
+	DeferredLookups []queue.Number          // those whose push times are to be looked up while the run waits
+	Failed          bool                    // the cycle ended on a fault that the next will meet too
 
-	// The base's recent history, from SetLine and from this cycle's landings.
-	line       []queue.Commit // first parents only, the tip first
+	// The base's recent history, from SetHistory and from this cycle's landings.
+	history    []queue.Commit // first parents only, the tip first
 	landed     map[Head]landedAs
 	lastLanded *queue.Record
 	tested     queue.SHA // the last commit that is just what a trial tested
 
 	// The answers to questions.
-	findings findings
-	built    *built
-	reread   queue.TrialID // whose members the last effect read again
-	unrun    map[dispatchKey]bool
-	logs     map[int64]string // by job; empty where it could not be read
-	issues   []queue.Issue    // with the dashboard's label; nil until read
-	kube     kubeFacts
+	findings   findings
+	built      *built
+	reread     queue.TrialID // whose members the last effect read again
+	rereadAt   time.Time
+	noRunFound map[dispatchKey]bool
+	logs       map[int64]string // by job; empty where it could not be read
+	issues     []queue.Issue    // with the dashboard's label; nil until read
+	kube       kubeFacts
 
 	// What this cycle has done, and has yet to finish.
 	tried     map[effectKey]bool
@@ -128,7 +129,7 @@ type Head struct {
 func HeadOf(pr *queue.PullRequest) Head { return Head{pr.Number, pr.Head} }
 
 // Bases starts the facts of the default branch, and then those of each base that a pull request or a trial names.
-func Bases(run *Run, repo *Repo, branches []*Branch, now time.Time) (all []*Facts) {
+func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []*Facts) {
 	first := cmp.Or(run.Base, repo.DefaultBranch)
 	others := map[queue.Branch]bool{}
 	for _, pr := range repo.Pulls {
@@ -144,7 +145,7 @@ func Bases(run *Run, repo *Repo, branches []*Branch, now time.Time) (all []*Fact
 	for _, base := range append([]queue.Branch{first}, slices.Sorted(maps.Keys(others))...) {
 		f := &Facts{Run: run, Repo: repo, Now: now, Base: base, Served: base == first || repo.Config.Serves(base),
 			Settings: repo.settings(base), landed: map[Head]landedAs{}, findings: newFindings(), kube: newKubeFacts(),
-			unrun: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]bool{},
+			noRunFound: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]bool{},
 			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{}}
 		for _, b := range branches {
 			if b.base == base && f.Served {

@@ -12,8 +12,8 @@ import (
 // markingGrace is how long GitHub has to mark a pull request merged. It takes seconds, or never happens.
 const markingGrace = 5 * time.Minute
 
-// finish has the last word on a pull request that has landed, and closes it if GitHub will not.
-func (s *State) finish(step *Step, view queue.BaseQueue, v queue.Verdict) {
+// finishMerged has the last word on a pull request that has landed, and closes it if GitHub will not.
+func (s *State) finishMerged(step *Step, view queue.BaseQueue, v queue.Verdict) {
 	pr, was := &v.Pull, stored.MarkerOf(v.Pull)
 	comment, _ := s.inputs[pr.Number].Gate.OwnComment(stored.StatusComment)
 	open := pr.State == queue.PullOpen
@@ -23,7 +23,7 @@ func (s *State) finish(step *Step, view queue.BaseQueue, v queue.Verdict) {
 	case was.State == queue.Merged:
 	case pr.State == queue.PullClosed && comment.Marker.Head == pr.Head && was.Pull == 0:
 	default:
-		s.tell(step, view, v, false)
+		s.updateBoth(step, view, v, false)
 		if open && !s.landed[HeadOf(pr)].fresh && stored.ReadHeadMarker(pr.Signals).State != queue.Merged {
 			step.once(s.putStatus(step, v)...) // the grace runs from here
 		}
@@ -48,7 +48,7 @@ func (s *State) reopen(n queue.Number) []queue.Effect {
 
 func (f *Facts) afterClose(n queue.Number, err error) error {
 	if errors.Is(err, queue.ErrChanged) {
-		f.then(Judge(f).reopen(n)...)
+		f.addFollowUp(Judge(f).reopen(n)...)
 	} else if err != nil {
 		return f.tolerate(err)
 	}

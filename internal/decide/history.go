@@ -15,10 +15,10 @@ type landedAs struct {
 	fresh  bool // it landed in this cycle
 }
 
-// SetLine takes the base's recent first-parent history, its tip first. The trailers there say what has landed, which
+// SetHistory takes the base's recent first-parent history, its tip first. The trailers there say what has landed, which
 // GitHub may not show.
-func (f *Facts) SetLine(line []queue.Commit) {
-	f.line = line
+func (f *Facts) SetHistory(line []queue.Commit) {
+	f.history = line
 	for _, commit := range slices.Backward(line) {
 		if n, sha, ok := stored.LandedPull(commit.Message); ok {
 			f.landed[Head{n, sha}] = landedAs{commit: commit.SHA}
@@ -46,14 +46,14 @@ func (f *Facts) noteLanding(record queue.Record, commit queue.Commit) {
 
 // Tip is the base's. It is zero for a base that was not read.
 func (f *Facts) Tip() queue.Commit {
-	if len(f.line) == 0 {
+	if len(f.history) == 0 {
 		return queue.Commit{}
 	}
-	return f.line[0]
+	return f.history[0]
 }
 
 func (f *Facts) onBase(sha queue.SHA) bool {
-	return slices.ContainsFunc(f.line, func(c queue.Commit) bool { return c.SHA == sha })
+	return slices.ContainsFunc(f.history, func(c queue.Commit) bool { return c.SHA == sha })
 }
 
 func (f *Facts) hasLanded(m queue.Member) bool {

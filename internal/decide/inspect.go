@@ -86,7 +86,7 @@ func (f *Facts) afterInspect(e queue.Inspect, inspection queue.Inspection) {
 		case found.LandedAs != "" && !found.Reverted:
 			f.landed[head] = landedAs{commit: found.LandedAs, proven: true}
 		case s.hadObstacle(v), found.Reverted && v.State.InQueue():
-			f.then(queue.TestMerge{Pull: n, Onto: f.Tip().SHA})
+			f.addFollowUp(queue.TestMerge{Pull: n, Onto: f.Tip().SHA})
 		}
 	}
 }

@@ -93,7 +93,7 @@ func (s *State) obeyChat(step *Step) {
 		if waits || len(step.Effects) > before {
 			continue
 		}
-		// An answer is no chore, or a full cycle would fail the same way each time and never say so.
+		// Answers are outside the limit on chores, so that a denial is reported even in a full cycle.
 		for _, c := range chat.Answers(denied) {
 			step.ifAffordable(1, s.answer(step, n, stored.AnswerTo(c), wording.Denial(c, v))...)
 		}

@@ -40,7 +40,7 @@ func (s *State) MayLand(id queue.TrialID) Objection {
 	case t.State != queue.Passed:
 		return NotPassed
 	case !t.Landable:
-		return s.fits(t)
+		return s.objectionBesideCI(t)
 	case s.Pause != nil && slices.ContainsFunc(t.Pending(), func(n queue.Number) bool { return !s.Verdict(n).Hotfix }):
 		return Paused
 	case b.verified == nil:
@@ -53,8 +53,8 @@ func (s *State) MayLand(id queue.TrialID) Objection {
 	return ""
 }
 
-// fits gives the objections that no verdict of CI could overcome.
-func (s *State) fits(t queue.Trial) Objection {
+// objectionBesideCI gives the objections that no verdict of CI could overcome.
+func (s *State) objectionBesideCI(t queue.Trial) Objection {
 	members, extends := s.unlanded(t.Record)
 	switch {
 	case t.Purpose != queue.Batch:
@@ -101,19 +101,19 @@ func (s *State) land(step *Step, id queue.TrialID) {
 	}
 }
 
-func (f *Facts) verify(b *Branch) queue.Verify {
+func (f *Facts) verify(b *TrialBranch) queue.Verify {
 	members, _ := f.unlanded(b.record)
 	return queue.Verify{Trial: b.id, Tip: b.Tip, Pulls: numbers(members)}
 }
 
 // checkSignature asks whether a refused trial is signed. One from before the queue had a key would be refused for ever.
-func (s *State) checkSignature(step *Step, b *Branch, first queue.Number) (asked bool) {
+func (s *State) checkSignature(step *Step, b *TrialBranch, first queue.Number) (asked bool) {
 	doubt := s.Settings.Landing != queue.API && s.Rules.Signatures && s.Run.Signs && b.marker().Backoff.Count > 0
-	return doubt && step.once(queue.ReadSignature{Trial: b.id, Commit: b.verified.Commits[first].SHA})
+	return doubt && step.once(queue.CheckUnsigned{Trial: b.id, Commit: b.verified.Commits[first].SHA})
 }
 
 // fastForward first posts the statuses that the base's rules will look for. None is for a check that did not pass.
-func (s *State) fastForward(step *Step, b *Branch) {
+func (s *State) fastForward(step *Step, b *TrialBranch) {
 	for _, c := range s.Checks().Copies(b.Signals) {
 		step.add(queue.SetStatus{Commit: b.Tip, Status: queue.Signal{Source: queue.FromStatus, Name: c.Name,
 			Outcome: queue.OutcomeSuccess, Text: wording.Copied(c.From), URL: c.URL}})
@@ -123,9 +123,9 @@ func (s *State) fastForward(step *Step, b *Branch) {
 }
 
 // markLanding notes when the landing began, if after-merge workflows will need that, and clears an old refusal.
-func (s *State) markLanding(step *Step, b *Branch) {
+func (s *State) markLanding(step *Step, b *TrialBranch) {
 	if len(s.Settings.AfterMerge) > 0 || b.marker().State == stored.Refused {
-		step.add(s.setMarker(b, stored.TrialMarker{State: stored.Landing, Landed: s.Now}, false)...)
+		step.add(s.setMarker(b, stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt}, false)...)
 	}
 }
 
@@ -134,7 +134,7 @@ func (f *Facts) afterFastForward(e queue.MoveBase, r queue.Applied) error {
 	if rejection, ok := errors.AsType[*queue.PushRejected](r.Err); ok {
 		earlier := stored.Backoff{Count: e.Refusals}
 		backoff := earlier.Again(queue.LandingRefused, rejection.Reason, r.At, 2*time.Minute, time.Hour)
-		f.then(f.setMarker(b, stored.TrialMarker{State: stored.Refused, Backoff: backoff}, false)...)
+		f.addFollowUp(f.setMarker(b, stored.TrialMarker{State: stored.Refused, Backoff: backoff}, false)...)
 		return nil
 	}
 	if r.Err == nil {
@@ -149,8 +149,8 @@ func (f *Facts) afterFastForward(e queue.MoveBase, r queue.Applied) error {
 }
 
 // baseMoved takes in a landing, and starts the after-merge workflows if its push did not.
-func (f *Facts) baseMoved(b *Branch, tip queue.Commit, pulls []queue.Number) {
-	f.line = slices.Insert(slices.Clone(f.line), 0, tip)
+func (f *Facts) baseMoved(b *TrialBranch, tip queue.Commit, pulls []queue.Number) {
+	f.history = slices.Insert(slices.Clone(f.history), 0, tip)
 	f.noteLanding(b.record, tip)
 	f.findings.forgetOldTip()
 	for _, other := range f.Branches {
@@ -159,7 +159,7 @@ func (f *Facts) baseMoved(b *Branch, tip queue.Commit, pulls []queue.Number) {
 	f.log(queue.LogEntry{Kind: queue.DidLand, Trial: b.id, Pulls: pulls, Commit: tip.SHA})
 	for _, workflow := range f.Settings.AfterMerge {
 		if f.Repo.Dispatches() {
-			f.then(logged(f.dispatchAfterMerge(b.id, workflow))...)
+			f.addFollowUp(logged(f.dispatchAfterMerge(b.id, workflow))...)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 // merging is a landing through the API that is under way. It merges a trial's members one by one, and stops when the
 // base's tree is not the trial's. After a crash, the next run goes on from the members that are merged.
 type merging struct {
-	branch  *Branch
+	branch  *TrialBranch
 	members []queue.Number
 	made    []queue.Commit // by GitHub, one for each member so far
 	expired bool           // the members must be read again
@@ -54,8 +54,8 @@ func (f *Facts) tipsDuring(m *merging) []queue.SHA {
 func (s *State) mergeMember(step *Step, m *merging) {
 	v, record := *s.Verdict(m.members[len(m.made)]), m.branch.record
 	pr := v.Pull
-	step.add(queue.AwaitTurn{Trial: record.ID, Deadline: s.Now.Add(consentLasts)})
-	message, err := wording.CommitMessage(s.CommitOptions(), pr, numbers(record.Members), "")
+	step.add(queue.AwaitWriteSlot{Trial: record.ID, Deadline: s.rereadAt.Add(consentLasts)})
+	message, err := wording.CommitMessage(CommitOptions(s.Settings), pr, numbers(record.Members), "")
 	if err != nil {
 		step.add(queue.GiveUp{Err: err})
 		return
@@ -76,7 +76,7 @@ func (s *State) mergeMember(step *Step, m *merging) {
 	step.add(queue.MergePull{Pull: pr.Number, Title: title, Body: body, Tips: s.tipsDuring(m)})
 }
 
-func (f *Facts) afterAwaitTurn(e queue.AwaitTurn, err error) error {
+func (f *Facts) afterWriteSlot(e queue.AwaitWriteSlot, err error) error {
 	if f.merging == nil {
 		b := f.Branch(e.Trial)
 		members, _ := f.unlanded(b.record)
@@ -119,7 +119,7 @@ func (f *Facts) afterMerge(e queue.MergePull, r queue.Applied) error {
 
 func (f *Facts) afterConfirmBase(err error) error {
 	switch {
-	case errors.Is(err, queue.ErrAstray):
+	case errors.Is(err, queue.ErrMergedElsewhere):
 		return err
 	case err != nil && !errors.Is(err, queue.ErrRaced): // a later push can wait for the next cycle
 		f.log(queue.Warning(fmt.Sprintf("could not confirm that %s holds the last merge: %v", f.Base, err)))
@@ -132,7 +132,7 @@ func (f *Facts) afterConfirmBase(err error) error {
 func (f *Facts) endMerging(failure error) {
 	m, n := f.merging, len(f.merging.made)
 	f.merging, f.failure = nil, failure
-	if errors.Is(failure, queue.ErrAstray) {
+	if errors.Is(failure, queue.ErrMergedElsewhere) {
 		n--
 		f.log(queue.Fault(fmt.Errorf("%s was merged, but not into %s: its base was changed at that moment",
 			m.members[n], f.Base)))

@@ -16,7 +16,7 @@ const (
 	lookAgainAfter  = 30 * time.Second
 )
 
-// pushKey names one stay of a head on a pull request. A force-push can begin another.
+// pushKey identifies a head since the last force-push, which can bring an old head back.
 type pushKey struct {
 	head   Head
 	forced time.Time
@@ -40,7 +40,7 @@ type PushLookups struct {
 	Pages    int
 }
 
-// PushLookups lists the pull requests on which something turns on when the head was pushed.
+// PushLookups lists the pull requests whose verdict or commands depend on when the head was pushed.
 func (f *Facts) PushLookups() PushLookups {
 	l, priority := PushLookups{Branches: map[queue.Number]queue.Branch{}}, map[queue.Number]int{}
 	for _, pr := range f.Open() {
@@ -59,12 +59,12 @@ func (f *Facts) PushLookups() PushLookups {
 // LookupCanWait reports whether a long queue has had its share of lookups, and nothing is waiting for this one.
 func (f *Facts) LookupCanWait(n queue.Number) bool {
 	spent := len(f.Repo.Pulls) > shortQueue && f.Repo.Lookups >= lookupsWhenLong
-	return spent && !f.InTrial(n) && !slices.Contains(f.Run.Hints, n)
+	return spent && !f.InTrial(n) && !slices.Contains(f.Run.ExtraPulls, n)
 }
 
 // InTrial reports whether any trial holds the pull request.
 func (f *Facts) InTrial(n queue.Number) bool {
-	holds := func(b *Branch) bool { return slices.Contains(numbers(b.record.Members), n) }
+	holds := func(b *TrialBranch) bool { return slices.Contains(numbers(b.record.Members), n) }
 	return slices.ContainsFunc(f.Branches, holds)
 }
 
@@ -72,19 +72,5 @@ func (f *Facts) InTrial(n queue.Number) bool {
 func (f *Facts) SetPushes(pr *queue.PullRequest, pushes []queue.Push) {
 	if pushed := f.Input(pr).Gate.PushTimeFrom(pushes); pushed.Known || pushed.Hidden {
 		f.Run.pushes[pushKeyOf(pr)] = pushed
-	}
-}
-
-// wakeToReadAgain asks for another cycle where the facts are known to be incomplete.
-func (s *State) wakeToReadAgain(step *Step) {
-	if s.stale {
-		step.wakeAt(s.Now)
-	}
-	for n, in := range s.inputs {
-		if slices.Contains(s.PutOff, n) {
-			step.wakeAt(s.Now.Add(RefreshEvery))
-		} else if in.NeedsPushTime() {
-			step.wakeAt(s.Now.Add(lookAgainAfter))
-		}
 	}
 }

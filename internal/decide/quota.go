@@ -31,14 +31,14 @@ func (s *Step) ifAffordable(cost int, effects ...queue.Effect) (waits bool) {
 	switch quota := s.facts.Repo.Quota; {
 	case len(effects) == 0 || s.tried(effects[0]):
 		return false
-	case quota.LastHour+s.writes+s.owed+cost > informingPerHour:
+	case quota.LastHour+s.writes+s.reserved+cost > informingPerHour:
 		return true
 	case s.facts.Run.Waits && s.writes+spareRoom >= quota.Room: // it waits for trials, and not also to write
 		s.wakeAt(quota.At.Add(time.Minute))
 		return true
 	}
 	if s.once(effects...) {
-		s.owed += cost - 1
+		s.reserved += cost - 1
 	}
 	return false
 }
@@ -66,8 +66,8 @@ func costOf(exists bool) int {
 	return 2
 }
 
-// OwedWrites counts the writes that the queued pull requests will take when they land.
-func (s *State) OwedWrites() (writes int) {
+// ReservedWrites counts the writes that the queued pull requests will take when they land.
+func (s *State) ReservedWrites() (writes int) {
 	for _, v := range s.Verdicts {
 		if !v.State.InQueue() && v.State != queue.Verifying {
 			continue

@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -11,14 +10,13 @@ import (
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // This file decides what a cycle reads, so that one with little to do costs little.
 
 // Select names the pull requests that matter: those labelled, commanded, in a trial, or last told something that may no
 // longer be true. comments are the repository's since CommandsSince.
-func (r *Repo) Select(branches []*Branch, comments map[queue.Number][]queue.Comment, now time.Time) queue.Selection {
+func (r *Repo) Select(branches []*TrialBranch, comments map[queue.Number][]queue.Comment, now time.Time) queue.Selection {
 	since := CommandsSince(now)
 	s := r.SelectOnly(r.kubePulls(comments, since))
 	for _, settings := range r.Config.All() {
@@ -82,18 +80,7 @@ func (f *Facts) Idle() bool {
 		return f.Settings.Owners || in.Gate.Labelled() || unfinished(*pr, f.Now) ||
 			in.NeedsPushTime() || in.Pending().Any()
 	}
-	return f.IsDefault() && len(f.Branches) == 0 && !f.Run.Looking && !slices.ContainsFunc(f.Open(), busy)
-}
-
-// RequiresNothing reports that no check would have to pass on a trial, which is an error for a run that writes.
-func (f *Facts) RequiresNothing() bool {
-	return len(f.Checks().OnTrials().Required) == 0 && !f.Run.Looking
-}
-
-// NoChecks is that error. It names the checks that have reported on some commits.
-func (f *Facts) NoChecks(signals map[queue.SHA][]queue.Signal) error {
-	seen := othersChecks(slices.Concat(slices.Collect(maps.Values(signals))...))
-	return ConfigError{errors.New(wording.NoChecks(f.Base, seen))}
+	return f.IsDefault() && len(f.Branches) == 0 && !f.Run.StatusOnly && !slices.ContainsFunc(f.Open(), busy)
 }
 
 // People lists those whose permission must be looked up.

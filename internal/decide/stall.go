@@ -27,7 +27,7 @@ type progress struct {
 
 // stall says why the queue is stuck. It is nil if it is not.
 func (f progress) stall() *queue.Stall {
-	unheard := f.unheard()
+	unheard := f.missingCheck()
 	explained := unheard != nil && unheard.Cause == queue.CheckMissing
 	switch {
 	case f.RunFailed:
@@ -48,9 +48,9 @@ func landingRefused(v queue.Verdict) bool {
 	return v.State == queue.SetAside && v.Obstacle.Kind == queue.LandingRefused
 }
 
-// unheard finds a trial that waits, or has waited, for a check that there is reason to think will never report.
+// missingCheck finds a trial that waits, or has waited, for a check that there is reason to think will never report.
 // Of several, it takes the one that has waited longest. A later trial that passed shows that the check does report.
-func (f progress) unheard() (found *queue.Stall) {
+func (f progress) missingCheck() (found *queue.Stall) {
 	for _, t := range slices.Backward(f.Trials) {
 		switch {
 		case t.State == queue.Passed:
@@ -82,7 +82,7 @@ func (f progress) neglected() bool {
 
 func (s *State) stall() *queue.Stall {
 	p := progress{Now: s.Now, Planned: s.Plan.Stall, RunFailed: s.Failed, Verdicts: s.Verdicts, Trials: s.Trials,
-		WorkDue: s.Run.Looking && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.Start) > 0)}
+		WorkDue: s.Run.StatusOnly && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.Start) > 0)}
 	for _, b := range s.Branches {
 		if b.marker().State == stored.Unstarted {
 			p.Unstarted = append(p.Unstarted, b.id)

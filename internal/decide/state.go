@@ -103,7 +103,7 @@ func (s *State) judgeTrials() {
 }
 
 // judgeTrial works out how a trial stands from its checks, its marker and its members.
-func (s *State) judgeTrial(b *Branch) queue.Trial {
+func (s *State) judgeTrial(b *TrialBranch) queue.Trial {
 	j := s.judgeCI(b)
 	t := queue.Trial{Record: b.record, Tip: b.Tip, State: j.State, Finished: j.Finished, Busy: j.Working,
 		Results: j.Results}
@@ -114,7 +114,7 @@ func (s *State) judgeTrial(b *Branch) queue.Trial {
 	for _, m := range t.Members {
 		t.MemberStates = append(t.MemberStates, s.memberState(m, t.Started, alive))
 	}
-	t.Landable = alive && s.fits(t) == ""
+	t.Landable = alive && s.objectionBesideCI(t) == ""
 	return t
 }
 

@@ -12,15 +12,15 @@ type Step struct {
 	Effects []queue.Effect
 	Wake    time.Time // of an empty step: when something that is not a trial needs another cycle; zero if nothing does
 
-	facts   *Facts
-	claimed map[any]bool
-	writes  int // among Effects
-	owed    int // writes that the queue is bound to make later
-	chores  int
+	facts    *Facts
+	claimed  map[any]bool
+	writes   int // among Effects
+	reserved int // writes that the queue is bound to make later
+	chores   int
 }
 
 func newStep(f *Facts, owed int) Step {
-	return Step{facts: f, claimed: map[any]bool{}, owed: owed + f.Repo.OwedWrites}
+	return Step{facts: f, claimed: map[any]bool{}, reserved: owed + f.Repo.ReservedWrites}
 }
 
 func (s *Step) add(effects ...queue.Effect) {

@@ -107,7 +107,7 @@ var cycles = map[string]struct {
 	"the API merges one by one": {byAPI, setUps{twoPassed}},
 	"a slow merge reads the rest again": {byAPI, setUps{twoPassed, func(w *world) {
 		w.answer["MergePull #1"] = func(*queue.Applied) {
-			w.fail("AwaitTurn", queue.ErrTooLate)
+			w.fail("AwaitWriteSlot", queue.ErrTooLate)
 			withdraws(w)
 		}
 	}}},
@@ -120,7 +120,7 @@ var cycles = map[string]struct {
 
 	"a spent hour leaves out what only informs": {plain, setUps{twoQueued, func(w *world) { w.Repo.Quota.LastHour = 418 }}},
 	"a waiting run does not wait to write":      {plain, setUps{twoQueued, func(w *world) { w.Run.Waits, w.Repo.Quota.Room = true, 5 }}},
-	"someone who looks starts nothing":          {plain, setUps{twoQueued, func(w *world) { w.Run.Looking = true }}},
+	"someone who looks starts nothing":          {plain, setUps{twoQueued, func(w *world) { w.Run.StatusOnly = true }}},
 }
 
 func play(t *testing.T, name string, more ...func(*world)) (*world, string) {
@@ -160,7 +160,7 @@ func checkLandings(t *testing.T, transcript string) {
 			if !verified || !reread {
 				t.Errorf("%s is unchecked:\n%s", effect, transcript)
 			}
-		case "", "SetStatus", "AwaitTurn":
+		case "", "SetStatus", "AwaitWriteSlot":
 		default:
 			verified, reread = verified || effect == "Verify", effect == "Reread"
 		}
@@ -190,5 +190,17 @@ func TestADryRunPlansTheSameAndShowsNoneOfIt(t *testing.T) {
 	view := Judge(w.Facts).View()
 	if view.Tip != root || len(view.Trials) != 1 || len(view.Verdicts) != 3 || len(view.Verdicts[2].Pull.Labels) > 0 {
 		t.Errorf("the view shows what was only planned: %+v", view)
+	}
+}
+
+func TestASlowLandingTimesNoOtherTrialOut(t *testing.T) {
+	w, _ := play(t, "a passed trial lands", func(w *world) {
+		w.Settings.Timeout = 21 * time.Minute
+		w.pull(3, ready)
+		w.trial(2, queue.OutcomePending, 1, 2, 3).record.Members[1].Commit = tipOf(1)
+		w.answer["Reread"] = func(r *queue.Applied) { r.At = r.At.Add(5 * time.Minute) }
+	})
+	if trial := Judge(w.Facts).trial(2); trial.State != queue.Running || !trial.Landable {
+		t.Errorf("trial 2 is %s", trial.State)
 	}
 }

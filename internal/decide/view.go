@@ -3,11 +3,8 @@ package decide
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/report"
 )
 
 // actual is how things stand on GitHub, where a dry run's facts have moved on as if its plan had been carried out.
@@ -50,35 +47,10 @@ func (s *State) view() queue.BaseQueue {
 	// A pull request that was only read in passing has nothing to do with the queue.
 	verdicts := slices.DeleteFunc(slices.Clone(s.Verdicts), func(v queue.Verdict) bool {
 		passing := v.State == queue.NotQueued || v.State == queue.Closed || v.State == queue.Merged
-		return passing && (!s.Run.Looking || !slices.Contains(s.Run.Hints, v.Pull.Number))
+		return passing && (!s.Run.StatusOnly || !slices.Contains(s.Run.ExtraPulls, v.Pull.Number))
 	})
 	required := s.Checks().OnTrials()
 	return queue.BaseQueue{Base: s.Base, Default: s.IsDefault(), Tip: s.Tip().SHA, Limits: s.limits(),
 		Required: required.Required, AllowSkipped: required.AllowSkipped, Pause: s.Pause, Stall: s.stall(),
 		Verdicts: verdicts, Trials: s.Trials, LastLanded: s.lastLanded}
-}
-
-// KeepsDashboard is false for a run that serves another base alone, since it would erase the rest.
-func (f *Facts) KeepsDashboard() bool { return f.IsDefault() && f.Settings.Dashboard }
-
-// Dashboard is Next for the dashboard issue, once every base has had its cycle. s is the default branch's state.
-func Dashboard(s *State, view queue.View) Step {
-	step := newStep(s.Facts, 0)
-	if s.issues == nil {
-		step.once(queue.ReadIssues{Label: stored.DashboardLabel})
-		return step
-	}
-	words, gist := report.Dashboard(view)
-	line := stored.DashboardLine(gist)
-	put := queue.PutIssue{Title: report.DashboardTitle, Body: line + "\n" + words, Label: stored.DashboardLabel}
-	due := !s.Run.openedDashboard // a list by label can lag, and must not make this run open a second
-	for _, issue := range slices.Backward(s.issues) {
-		if m, _ := stored.ReadCommentMarker(issue.Body); m.Kind == stored.DashboardIssue {
-			put.Number, due = issue.Number, !issue.Closed && !strings.HasPrefix(issue.Body, line)
-		}
-	}
-	if due {
-		step.ifAffordable(1, put)
-	}
-	return step
 }

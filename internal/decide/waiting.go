@@ -24,9 +24,9 @@ type Cycle struct {
 	Wake         time.Time // the earliest of its steps'
 }
 
-// Linger keeps a run for what no event will wake another for: the next control of a stalled queue, or a pull
+// StayIfWithin keeps a run for what no event will wake another for: the next control of a stalled queue, or a pull
 // request's own checks. It stays only for what falls within reach, so that runs do not hand over for ever.
-func (c *Cycle) Linger(reach time.Duration) {
+func (c *Cycle) StayIfWithin(reach time.Duration) {
 	stay := func(until time.Time) {
 		if until.After(c.Ended) && until.Sub(c.Ended) < reach {
 			c.Wake = Earliest(c.Wake, until)
@@ -76,8 +76,8 @@ func (c *Cycle) InFlight() bool {
 	return len(tips) > 0 || !c.Wake.IsZero()
 }
 
-// Over reports whether the next cycle is due, by the time, the last change to any pull request, and the bases' tips.
-func (c *Cycle) Over(now, activity time.Time, tips map[queue.Branch]queue.SHA) bool {
+// NextIsDue reports whether the next cycle is due, by the time, the last change to any pull request, and the bases' tips.
+func (c *Cycle) NextIsDue(now, activity time.Time, tips map[queue.Branch]queue.SHA) bool {
 	quiet := now.Sub(c.Ended)
 	stirred := !activity.Before(c.Began) && quiet >= time.Duration(c.Points)*perPoint
 	moved := func(s *State) bool {
@@ -94,4 +94,18 @@ func (s *State) Changed(t queue.Trial, signals []queue.Signal) bool {
 	polled.Signals = signals
 	now := s.judgeTrial(&polled)
 	return now.State != t.State || now.Busy != t.Busy || len(now.Late()) != len(t.Late())
+}
+
+// wakeToReadAgain asks for another cycle where the facts are known to be incomplete.
+func (s *State) wakeToReadAgain(step *Step) {
+	if s.stale {
+		step.wakeAt(s.Now)
+	}
+	for n, in := range s.inputs {
+		if slices.Contains(s.DeferredLookups, n) {
+			step.wakeAt(s.Now.Add(RefreshEvery))
+		} else if in.NeedsPushTime() {
+			step.wakeAt(s.Now.Add(lookAgainAfter))
+		}
+	}
 }

@@ -17,11 +17,11 @@ func TestWhenAFaultIsSatOut(t *testing.T) {
 		left     time.Duration
 		want     time.Duration // 0 to give up
 	}{
-		"a passing fault":                {queue.ErrPassing, 0, 0, time.Second},
+		"a passing fault":                {queue.ErrTransient, 0, 0, time.Second},
 		"a third one":                    {queue.ErrRaced, 2, 0, 4 * time.Second},
-		"a fourth, with no time":         {queue.ErrPassing, 3, 0, 0},
-		"an eighth, with time":           {queue.ErrPassing, 7, time.Hour, time.Minute},
-		"a ninth":                        {queue.ErrPassing, 8, time.Hour, 0},
+		"a fourth, with no time":         {queue.ErrTransient, 3, 0, 0},
+		"an eighth, with time":           {queue.ErrTransient, 7, time.Hour, time.Minute},
+		"a ninth":                        {queue.ErrTransient, 8, time.Hour, 0},
 		"a rate limit":                   {limit, 0, time.Hour, 10*time.Minute + time.Second},
 		"one that outlasts the wait":     {limit, 0, time.Minute, 0},
 		"a refusal":                      {forbidden, 0, time.Hour, 0},
@@ -54,7 +54,7 @@ func TestWhenAWaitingRunReadsEverythingAgain(t *testing.T) {
 		if c.wake != 0 {
 			cycle.Wake = began.Add(c.wake)
 		}
-		if got := cycle.Over(began.Add(c.after), began.Add(c.activity), map[queue.Branch]queue.SHA{"main": c.tip}); got != c.want {
+		if got := cycle.NextIsDue(began.Add(c.after), began.Add(c.activity), map[queue.Branch]queue.SHA{"main": c.tip}); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

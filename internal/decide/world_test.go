@@ -36,10 +36,10 @@ func newWorld(t *testing.T, yaml string) *world {
 	}
 	tale := gatetest.New()
 	repo := &Repo{URL: "https://example.com/o/r", Self: tale.Self, DefaultBranch: "main", Config: file, Writers: tale.Writers,
-		Pulls: map[queue.Number]*queue.PullRequest{}, OwedRefs: map[queue.Ref]queue.SHA{}}
+		Pulls: map[queue.Number]*queue.PullRequest{}, AfterMergeRefs: map[queue.Ref]queue.SHA{}}
 	f := Bases(NewRun(Run{}), repo, nil, gatetest.Minute(60))[0]
 	repo.Quota, f.RulesFresh = Quota{At: f.Now, Room: 60}, true
-	f.SetLine([]queue.Commit{{SHA: root}})
+	f.SetHistory([]queue.Commit{{SHA: root}})
 	return &world{Facts: f, t: t, answer: map[string]func(*queue.Applied){}}
 }
 
@@ -55,8 +55,8 @@ func (w *world) pull(n queue.Number, steps string) *queue.PullRequest {
 func tipOf(id queue.TrialID) queue.SHA { return sha(string(rune('c' + id))) }
 
 // trial adds one that started 20 minutes ago, on which the check ci stands so.
-func (w *world) trial(id queue.TrialID, ci queue.Outcome, pulls ...queue.Number) *Branch {
-	b := &Branch{base: w.Base, id: id, Tip: tipOf(id), record: queue.Record{ID: id, Base: w.Base, Root: root,
+func (w *world) trial(id queue.TrialID, ci queue.Outcome, pulls ...queue.Number) *TrialBranch {
+	b := &TrialBranch{base: w.Base, id: id, Tip: tipOf(id), record: queue.Record{ID: id, Base: w.Base, Root: root,
 		Purpose: queue.Batch, Method: w.Settings.Method, Started: w.Now.Add(time.Duration(id-21) * time.Minute)}}
 	for _, n := range pulls {
 		b.record.Members = append(b.record.Members, queue.Member{Pull: n, Head: sha(int(n))})
@@ -71,7 +71,7 @@ func (w *world) trial(id queue.TrialID, ci queue.Outcome, pulls ...queue.Number)
 	return b
 }
 
-func (w *world) mark(b *Branch, m stored.TrialMarker) {
+func (w *world) mark(b *TrialBranch, m stored.TrialMarker) {
 	b.Signals = append(b.Signals, w.setMarker(b, m, false)[0].(queue.SetStatus).Status)
 }
 
@@ -112,7 +112,7 @@ func (w *world) usual(effect queue.Effect) (any, error) {
 		return sha("b"), nil
 	case queue.ReadRules:
 		return w.Rules, nil
-	case queue.ReadDeleted:
+	case queue.ReadDeletedTrials:
 		return []queue.Branch{}, nil
 	case queue.ReadRuns:
 		return []queue.WorkflowRun{}, nil
@@ -174,7 +174,7 @@ func describe(effect queue.Effect) string {
 		about = []any{e.Commit.Short(), cmp.Or(state, e.Status.Name)}
 	case queue.PostComment:
 		marker, _ := stored.ReadCommentMarker(e.Body)
-		about = []any{e.Pull, marker.Kind}
+		about = []any{e.Pull, strings.Replace(string(marker.Kind), string(stored.StatusComment), "status", 1)}
 	case queue.PushTrial:
 		about = []any{e.Record.ID, numbers(e.Record.Members)}
 	case queue.Build:

@@ -20,7 +20,7 @@ type applyFunc func(context.Context, *decide.State, queue.Effect) queue.Applied
 func dryRun(gh *github.Client, apply applyFunc) applyFunc {
 	return func(ctx context.Context, s *decide.State, effect queue.Effect) queue.Applied {
 		switch effect.(type) {
-		case queue.Write, queue.Reread, queue.AwaitTurn, queue.ConfirmBase, queue.ReadJobLog:
+		case queue.Write, queue.Reread, queue.AwaitWriteSlot, queue.ConfirmBase, queue.ReadJobLog:
 			return queue.Applied{Effect: effect, At: gh.Now(), Planned: true}
 		}
 		return apply(ctx, s, effect)
@@ -140,20 +140,20 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 		return nil, e.Err
 	case queue.Reread:
 		return nil, a.reader.reread(ctx, s.Facts, e.Pulls)
-	case queue.AwaitTurn:
-		err := a.awaitTurn(ctx)
+	case queue.AwaitWriteSlot:
+		err := a.awaitWriteSlot(ctx)
 		return nil, unless(a.gh.Now().Before(e.Deadline), queue.ErrTooLate, err)
 	case queue.ConfirmBase:
 		return nil, a.confirmBase(ctx, s.Base, e.Tips)
 	case queue.ReadRules:
 		return a.reader.readRules(ctx, s.Facts, a.reader.rules[s.Base].classic)
-	case queue.ReadSignature:
+	case queue.CheckUnsigned:
 		return a.gh.Unsigned(ctx, e.Commit)
 	case queue.ReadRuns:
 		return a.gh.WorkflowRuns(ctx, e.For.Workflow, e.For.Branch, e.Since)
 	case queue.ReadJobLog:
 		return a.gh.LogEnd(ctx, e.Job)
-	case queue.ReadDeleted:
+	case queue.ReadDeletedTrials:
 		return a.gh.LastDeleted(ctx, stored.BranchPrefix+string(s.Base)+"/")
 	case queue.ReadLabels:
 		return a.gh.Labels(ctx)

@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"context"
+
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/decide/guard"
 	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -11,12 +14,11 @@ import (
 
 // AssembleOptions says how a base's trials are made. The caller adds MayChange and BaseAtConsent.
 func AssembleOptions(s config.Settings, rules guard.Rules) assemble.Options {
-	style := wording.CommitOptions{Method: s.Method, Suffix: s.MessageSuffix, Template: s.CommitMessage}
 	return assemble.Options{
 		Method:      s.Method,
 		RecordTrees: s.Landing == queue.API,
 		CommitMessage: func(pr queue.PullRequest, batch []queue.Number, first string) (string, error) {
-			return wording.CommitMessage(style, pr, batch, first)
+			return wording.CommitMessage(decide.CommitOptions(s), pr, batch, first)
 		},
 		ControlMessage: wording.ControlMessage,
 		TestPushNote:   wording.TestPushNote,
@@ -75,4 +77,18 @@ func guardFiles(files map[string]assemble.File) guard.Files {
 		all[path] = guard.File{Type: kind, Data: f.Data}
 	}
 	return all
+}
+
+func (a applier) assembleOptions(s *decide.State) assemble.Options {
+	o := AssembleOptions(s.Settings, s.Guards())
+	o.BaseAtConsent = func(ctx context.Context, n queue.Number) (queue.SHA, error) {
+		if at, ok := s.ConsentedAt(n); ok {
+			return a.gh.TipBefore(ctx, s.Base, at)
+		}
+		return s.Tip().SHA, nil
+	}
+	if s.Settings.Owners {
+		o.MayChange = s.MayChange
+	}
+	return o
 }

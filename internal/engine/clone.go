@@ -40,20 +40,6 @@ func (c *clone) close() {
 	}
 }
 
-func (a applier) assembleOptions(s *decide.State) assemble.Options {
-	o := AssembleOptions(s.Settings, s.Guards())
-	o.BaseAtConsent = func(ctx context.Context, n queue.Number) (queue.SHA, error) {
-		if at, ok := s.ConsentedAt(n); ok {
-			return a.gh.TipBefore(ctx, s.Base, at)
-		}
-		return s.Tip().SHA, nil
-	}
-	if s.Settings.Owners {
-		o.MayChange = s.MayChange
-	}
-	return o
-}
-
 func pullsOf(s *decide.State, numbers []queue.Number) (pulls []queue.PullRequest) {
 	for _, n := range numbers {
 		pulls = append(pulls, *s.Repo.Pulls[n])

@@ -33,10 +33,10 @@ func (r *runner) cycle(ctx context.Context) (*decide.Cycle, error) {
 	for _, facts := range bases {
 		state, err := r.settle(ctx, c, facts, decide.Next)
 		if err != nil {
-			facts.Failed, errs = decide.Lasting(err), errors.Join(errs, err)
+			facts.Failed, errs = decide.IsPermanent(err), errors.Join(errs, err)
 			state = decide.Judge(facts)
 		}
-		facts.Repo.OwedWrites += state.OwedWrites()
+		facts.Repo.ReservedWrites += state.ReservedWrites()
 		c.Bases, r.view.Bases = append(c.Bases, state), append(r.view.Bases, state.View())
 		if ctx.Err() != nil || errors.As(err, new(*queue.RateLimit)) {
 			break
@@ -44,7 +44,7 @@ func (r *runner) cycle(ctx context.Context) (*decide.Cycle, error) {
 	}
 	r.view.Now = r.gh.Now()
 	// The dashboard must not stay green over a fault that will come back in every run.
-	complete := len(c.Bases) == len(bases) && (errs == nil || decide.Lasting(errs))
+	complete := len(c.Bases) == len(bases) && (errs == nil || decide.IsPermanent(errs))
 	if complete && bases[0].KeepsDashboard() && !r.options.DryRun {
 		_, err = r.settle(ctx, c, bases[0], func(s *decide.State) decide.Step { return decide.Dashboard(s, r.view) })
 	}

@@ -32,7 +32,7 @@ type Options struct {
 	Poll       time.Duration
 	Clock      github.Clock // nil for the machine's
 	SigningKey []byte
-	Hints      []queue.Number // pull requests to read besides those that the run finds
+	ExtraPulls []queue.Number // pull requests to read besides those that the run finds
 	// SelfWorkflow, on SelfRef, is dispatched to carry on when Wait is over with work left.
 	SelfWorkflow string
 	SelfRef      queue.Branch
@@ -56,21 +56,21 @@ func Run(ctx context.Context, o Options) (Result, error) { return serve(ctx, o, 
 
 // Look reads how the queue stands, with a verdict for each of also too, and writes nothing.
 func Look(ctx context.Context, o Options, also ...queue.Number) (queue.View, error) {
-	o.DryRun, o.Wait, o.Hints = true, 0, also
+	o.DryRun, o.Wait, o.ExtraPulls = true, 0, also
 	result, err := serve(ctx, o, true)
 	return result.View, err
 }
 
-func serve(ctx context.Context, o Options, looking bool) (Result, error) {
+func serve(ctx context.Context, o Options, statusOnly bool) (Result, error) {
 	o.Clock, o.Poll = cmp.Or[github.Clock](o.Clock, github.SystemClock{}), cmp.Or(o.Poll, DefaultPoll)
 	if o.Config == nil {
 		o.Config = func(data []byte) (*config.File, error) { return decide.ParseConfig(config.Path, data) }
 	}
-	log := &logger{options: o, quiet: looking}
+	log := &logger{options: o, quiet: statusOnly}
 	clone := &clone{gh: o.GitHub, signingKey: o.SigningKey}
 	defer clone.close()
-	reader := newReader(o, clone, log, decide.NewRun(decide.Run{Looking: looking, Waits: o.Wait > 0,
-		Signs: o.SigningKey != nil, Base: o.Base, Hints: o.Hints, SelfWorkflow: o.SelfWorkflow}))
+	reader := newReader(o, clone, log, decide.NewRun(decide.Run{StatusOnly: statusOnly, Waits: o.Wait > 0,
+		Signs: o.SigningKey != nil, Base: o.Base, ExtraPulls: o.ExtraPulls, SelfWorkflow: o.SelfWorkflow}))
 	r := runner{options: o, gh: o.GitHub, reader: reader, log: log}
 	r.apply = applier{o.GitHub, o.Clock, clone, reader}.apply
 	if o.DryRun {
@@ -94,8 +94,8 @@ type logger struct {
 func (l *logger) add(entries ...queue.LogEntry) {
 	for _, entry := range entries {
 		same := func(old queue.LogEntry) bool { return old.Kind == entry.Kind && old.Detail == entry.Detail }
-		fault := entry.Kind == queue.DidFail
-		if fault && l.quiet || (fault || entry.Kind == queue.DidWarn) && slices.ContainsFunc(l.entries, same) {
+		fault := entry.Kind == queue.MetFault
+		if fault && l.quiet || (fault || entry.Kind == queue.Warned) && slices.ContainsFunc(l.entries, same) {
 			continue
 		}
 		if fault {

@@ -24,7 +24,7 @@ func (a applier) merge(ctx context.Context, s *decide.State, e queue.MergePull) 
 		switch made, err = a.gh.Merge(ctx, *s.Repo.Pulls[e.Pull], s.Settings.Method, e.Title, e.Body); {
 		case queue.Refused(err) && !queue.Refused(err, queue.StatusConflict, queue.StatusUnauthorized):
 			return made, cmp.Or(a.stillOpen(ctx, e.Pull), err)
-		case errors.Is(err, queue.ErrPassing) && !errors.Is(err, github.ErrBaseModified):
+		case errors.Is(err, queue.ErrTransient) && !errors.Is(err, github.ErrBaseModified):
 			return made, fmt.Errorf("%s may have merged, and nothing shows that %s is the tree that was tested: %w",
 				e.Pull, s.Base, err)
 		case !errors.Is(err, github.ErrBaseModified) || attempt == mergeAttempts:
@@ -36,7 +36,7 @@ func (a applier) merge(ctx context.Context, s *decide.State, e queue.MergePull) 
 	}
 }
 
-func (a applier) awaitTurn(ctx context.Context) error {
+func (a applier) awaitWriteSlot(ctx context.Context) error {
 	if delay := a.gh.Pace().Delay(0); delay > 0 {
 		return a.clock.Sleep(ctx, delay)
 	}
@@ -46,7 +46,7 @@ func (a applier) awaitTurn(ctx context.Context) error {
 // confirmBase fails unless the base is where the landing last left it. Nothing pins the base in a merge: someone may
 // have pushed to it, or retargeted the member before, which then went to another branch.
 func (a applier) confirmBase(ctx context.Context, base queue.Branch, tips []queue.SHA) error {
-	pause := a.gh.Pace().Delay(0) // a merge must not wait its turn after this look
+	pause := a.gh.Pace().Delay(0) // wait for the limit on writes first, so that a merge follows this check at once
 	for range mergeAttempts {
 		if err := a.clock.Sleep(ctx, pause); err != nil {
 			return err
@@ -60,7 +60,7 @@ func (a applier) confirmBase(ctx context.Context, base queue.Branch, tips []queu
 		}
 		pause = time.Second // an earlier tip may be a read that lags
 	}
-	return queue.ErrAstray
+	return queue.ErrMergedElsewhere
 }
 
 // stillOpen tells a refusal of a merge from GitHub's answer to one that another run has just made.

@@ -51,7 +51,7 @@ func (r *reader) observe(ctx context.Context) (readable []*decide.Facts, began t
 	if repo.Config, err = r.options.Config(overview.Config); err != nil {
 		return nil, began, decide.ConfigError{Err: err}
 	}
-	if err := r.owedRefs(ctx, repo, overview.Branches); err != nil {
+	if err := r.afterMergeRefs(ctx, repo, overview.Branches); err != nil {
 		return nil, began, err
 	}
 	branches := decide.ReadBranches(overview.Branches, began)
@@ -66,7 +66,7 @@ func (r *reader) observe(ctx context.Context) (readable []*decide.Facts, began t
 		switch err := r.base(ctx, f, overview.DefaultTip); {
 		case err == nil:
 			f.Now, readable = r.gh.Now(), append(readable, f)
-		case i > 0 && decide.Lasting(err): // anyone can open a pull request for another base
+		case i > 0 && decide.IsPermanent(err): // anyone can open a pull request for another base
 			r.log.add(queue.Fault(err))
 		default:
 			return nil, began, err
@@ -75,15 +75,15 @@ func (r *reader) observe(ctx context.Context) (readable []*decide.Facts, began t
 	return readable, began, nil
 }
 
-// owedRefs adds to the branches those trials that may owe a dispatch, and whose branch someone has deleted or moved.
-func (r *reader) owedRefs(ctx context.Context, repo *decide.Repo, tips map[queue.Branch]queue.Commit) (err error) {
-	if r.run.Looking || !repo.Any(func(s config.Settings) bool { return len(s.AfterMerge) > 0 }) {
+// afterMergeRefs adds to the branches those trials that may owe a dispatch, and whose branch someone has deleted or moved.
+func (r *reader) afterMergeRefs(ctx context.Context, repo *decide.Repo, tips map[queue.Branch]queue.Commit) (err error) {
+	if r.run.StatusOnly || !repo.Any(func(s config.Settings) bool { return len(s.AfterMerge) > 0 }) {
 		return nil
 	}
-	if repo.OwedRefs, err = r.gh.Refs(ctx, stored.OwedPrefix); err != nil {
+	if repo.AfterMergeRefs, err = r.gh.Refs(ctx, stored.OwedPrefix); err != nil {
 		return err
 	}
-	lost := maps.Clone(repo.OwedRefs)
+	lost := maps.Clone(repo.AfterMergeRefs)
 	maps.DeleteFunc(lost, func(ref queue.Ref, tip queue.SHA) bool { return tips[stored.OwedBranch(ref)].SHA == tip })
 	commits, err := r.gh.Commits(ctx, slices.Collect(maps.Values(lost)))
 	for ref, tip := range lost {
@@ -94,7 +94,7 @@ func (r *reader) owedRefs(ctx context.Context, repo *decide.Repo, tips map[queue
 	return err
 }
 
-func (r *reader) pulls(ctx context.Context, repo *decide.Repo, branches []*decide.Branch, now time.Time) error {
+func (r *reader) pulls(ctx context.Context, repo *decide.Repo, branches []*decide.TrialBranch, now time.Time) error {
 	comments, err := r.gh.RecentComments(ctx, decide.CommandsSince(now))
 	if err != nil {
 		return err
@@ -104,7 +104,7 @@ func (r *reader) pulls(ctx context.Context, repo *decide.Repo, branches []*decid
 		return err
 	}
 	selection := repo.Select(branches, comments, now)
-	selection.Numbers = slices.Concat(r.run.Hints, selection.Numbers, owingPicks)
+	selection.Numbers = slices.Concat(r.run.ExtraPulls, selection.Numbers, owingPicks)
 	if repo.Pulls, err = r.gh.Pulls(ctx, selection); err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (r *reader) base(ctx context.Context, f *decide.Facts, defaultTip queue.SHA
 		return nil
 	}
 	if f.Idle() {
-		f.SetLine([]queue.Commit{{SHA: defaultTip}})
+		f.SetHistory([]queue.Commit{{SHA: defaultTip}})
 		if !f.RequiresNothing() {
 			return nil
 		}
@@ -141,11 +141,11 @@ func (r *reader) base(ctx context.Context, f *decide.Facts, defaultTip queue.SHA
 		return nil
 	}
 	f.Pause = base.Pause
-	f.SetLine(base.Line)
+	f.SetHistory(base.Line)
 	if err := r.baseRules(ctx, f, base.Rules); err != nil {
 		return err
 	}
-	for _, read := range []func(context.Context, *decide.Facts) error{r.tips, r.changedFiles, r.allHeads, r.pushes} {
+	for _, read := range []func(context.Context, *decide.Facts) error{r.allTrialSignals, r.changedFiles, r.allHeadSignals, r.pushes} {
 		if err := read(ctx, f); err != nil {
 			return err
 		}
@@ -166,7 +166,7 @@ func (r *reader) reread(ctx context.Context, f *decide.Facts, members []queue.Nu
 	if err := r.changedFiles(ctx, f); err != nil {
 		return err
 	}
-	return r.heads(ctx, f, members)
+	return r.headSignals(ctx, f, members)
 }
 
 type cachedRules struct {

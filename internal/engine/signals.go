@@ -12,8 +12,8 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// tips reads what CI has said on each trial.
-func (r *reader) tips(ctx context.Context, f *decide.Facts) error {
+// allTrialSignals reads what CI has said on each trial.
+func (r *reader) allTrialSignals(ctx context.Context, f *decide.Facts) error {
 	var tips []queue.SHA
 	for _, b := range f.Branches {
 		if b.Flaw == nil {
@@ -31,26 +31,28 @@ func (r *reader) tips(ctx context.Context, f *decide.Facts) error {
 
 // trialSignals completes a read of a trial's tip with all that it takes to judge it. Most reads need nothing more.
 func (r *reader) trialSignals(
-	ctx context.Context, f *decide.Facts, b *decide.Branch, read []queue.Signal,
+	ctx context.Context, f *decide.Facts, b *decide.TrialBranch, read []queue.Signal,
 ) (signals []queue.Signal, err error) {
 	signals, open := f.TrialSignals(b, read)
 	if !open {
 		return signals, nil
 	}
-	if err = r.mayFail(ctx, b.Tip, signals); err == nil && f.MayHideFailure(b, signals) {
+	if err = r.markAllowedFailures(ctx, b.Tip, signals); err == nil && f.MayHideFailure(b, signals) {
 		signals, err = r.withReplaced(ctx, b.Tip, signals)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return signals, r.whichApps(ctx, f.Checks().OnTrial(signals), signals)
+	return signals, r.markApps(ctx, f.Checks().OnTrial(signals), signals)
 }
 
-func (r *reader) allHeads(ctx context.Context, f *decide.Facts) error { return r.heads(ctx, f, nil) }
+func (r *reader) allHeadSignals(ctx context.Context, f *decide.Facts) error {
+	return r.headSignals(ctx, f, nil)
+}
 
-// heads does the same for the heads: all of them, or those that are landing. What a status has replaced costs a request
+// headSignals does the same for the heads: all of them, or those that are landing. What a status has replaced costs a request
 // for each, and so is read only for those that are landing, or that it may have been holding back.
-func (r *reader) heads(ctx context.Context, f *decide.Facts, landing []queue.Number) (err error) {
+func (r *reader) headSignals(ctx context.Context, f *decide.Facts, landing []queue.Number) (err error) {
 	required := f.Checks().OnHeads()
 	for _, pr := range f.Open() {
 		if landing != nil && !slices.Contains(landing, pr.Number) {
@@ -62,7 +64,7 @@ func (r *reader) heads(ctx context.Context, f *decide.Facts, landing []queue.Num
 				return err
 			}
 		}
-		if err := r.whichApps(ctx, required, pr.Signals); err != nil {
+		if err := r.markApps(ctx, required, pr.Signals); err != nil {
 			return err
 		}
 	}
@@ -89,8 +91,8 @@ func (r *reader) withReplaced(ctx context.Context, commit queue.SHA, shown []que
 	return slices.Concat(shown, replaced), err
 }
 
-// whichApps fills in which App posted each status, where a rule pins that.
-func (r *reader) whichApps(ctx context.Context, required checks.Options, signals []queue.Signal) (err error) {
+// markApps fills in which App posted each status, where a rule pins that.
+func (r *reader) markApps(ctx context.Context, required checks.Options, signals []queue.Signal) (err error) {
 	for i, s := range signals {
 		if err == nil && required.NeedsApp(s) {
 			signals[i].App, err = cached(r.apps, s.Creator, func() (int64, error) { return r.gh.AppOf(ctx, s.Creator) })
@@ -99,8 +101,8 @@ func (r *reader) whichApps(ctx context.Context, required checks.Options, signals
 	return err
 }
 
-// mayFail fills in which failed jobs of a cancelled run were allowed to fail, by the trial's own workflows.
-func (r *reader) mayFail(ctx context.Context, tip queue.SHA, signals []queue.Signal) error {
+// markAllowedFailures fills in which failed jobs of a cancelled run were allowed to fail, by the trial's own workflows.
+func (r *reader) markAllowedFailures(ctx context.Context, tip queue.SHA, signals []queue.Signal) error {
 	for i, job := range signals {
 		if !checks.NeedsWorkflow(job) {
 			continue

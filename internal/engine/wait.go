@@ -18,7 +18,7 @@ func (r *runner) loop(ctx context.Context) error {
 		c, err := r.cycle(ctx)
 		if err == nil {
 			failures = 0
-			c.Linger(left() - o.Poll)
+			c.StayIfWithin(left() - o.Poll)
 			if o.DryRun || o.Wait == 0 || !c.InFlight() {
 				return nil
 			}
@@ -38,7 +38,7 @@ func (r *runner) loop(ctx context.Context) error {
 		if ctx.Err() != nil || !helps {
 			return cmp.Or(ctx.Err(), err)
 		}
-		r.log.add(queue.LogEntry{Kind: queue.DidWait, Detail: err.Error()})
+		r.log.add(queue.LogEntry{Kind: queue.WillRetry, Detail: err.Error()})
 		if err := o.Clock.Sleep(ctx, pause); err != nil {
 			return err
 		}
@@ -53,10 +53,10 @@ func (r *runner) poll(ctx context.Context, c *decide.Cycle) (over bool, err erro
 	if err != nil {
 		return false, err
 	}
-	if caughtUp, err := r.reader.lookUpPutOff(ctx, c.Bases); caughtUp || err != nil {
+	if caughtUp, err := r.reader.lookUpDeferred(ctx, c.Bases); caughtUp || err != nil {
 		return caughtUp, err
 	}
-	if c.Over(r.gh.Now(), pulse.Activity, pulse.Tips) {
+	if c.NextIsDue(r.gh.Now(), pulse.Activity, pulse.Tips) {
 		return true, nil
 	}
 	for _, s := range c.Bases {

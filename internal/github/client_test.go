@@ -48,7 +48,7 @@ func TestAReadIsRetriedAndAWriteIsNot(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := c.Comment(t.Context(), 1, "once"); !errors.Is(err, queue.ErrPassing) {
+	if _, err := c.Comment(t.Context(), 1, "once"); !errors.Is(err, queue.ErrTransient) {
 		t.Errorf("a 502 gave %v", err)
 	}
 	pulls, err := c.Pulls(t.Context(), queue.Selection{Numbers: []queue.Number{1, 99}})
@@ -143,7 +143,7 @@ func TestWhatGitHubHidesFromTheToken(t *testing.T) {
 	if err != nil || fmt.Sprint(writers) != "map[by-team:true direct:true outsider:false]" {
 		t.Errorf("got %v, %v", writers, err)
 	}
-	if err := c.Dispatch(t.Context(), "ci.yml", "new"); !errors.Is(err, queue.ErrPassing) {
+	if err := c.Dispatch(t.Context(), "ci.yml", "new"); !errors.Is(err, queue.ErrTransient) {
 		t.Errorf("a branch that does not show yet gave %v", err)
 	}
 }

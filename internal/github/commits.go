@@ -102,7 +102,7 @@ func (c *Client) Between(ctx context.Context, from, to queue.SHA) (all, line []q
 		case err != nil || len(all) >= total:
 			return 0, err
 		case len(page.Commits) == 0 || read+1 == maxPages:
-			return 0, fmt.Errorf("%w: it listed %d of the range's %d commits", queue.ErrPassing, len(all), total)
+			return 0, fmt.Errorf("%w: it listed %d of the range's %d commits", queue.ErrTransient, len(all), total)
 		}
 		return read + 1, nil
 	})

@@ -41,14 +41,14 @@ func classify(err error, doing, permission string) error {
 	case answer != nil:
 		return passing(doing, fmt.Sprint(answer.Response.StatusCode, " ", answer.Message))
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, new(*json.SyntaxError)):
-		return fmt.Errorf("could not %s: %w: %w", doing, queue.ErrPassing, err)
+		return fmt.Errorf("could not %s: %w: %w", doing, queue.ErrTransient, err)
 	}
 	return fmt.Errorf("could not %s: %w", doing, err)
 }
 
 // passing is a fault of GitHub's that may be gone in a moment.
 func passing(doing, why string) error {
-	return fmt.Errorf("could not %s: %w: %s", doing, queue.ErrPassing, why)
+	return fmt.Errorf("could not %s: %w: %s", doing, queue.ErrTransient, why)
 }
 
 // except drops a refusal with one of these statuses, for a call to which that is an answer.

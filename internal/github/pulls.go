@@ -18,7 +18,7 @@ import (
 // Pulls reads pull requests in bulk.
 func (c *Client) Pulls(ctx context.Context, s queue.Selection) (map[queue.Number]*queue.PullRequest, error) {
 	pulls, err := c.pulls(ctx, s, 100)
-	if errors.Is(err, queue.ErrPassing) {
+	if errors.Is(err, queue.ErrTransient) {
 		// GitHub cuts a query off after ten seconds, which a full page of long conversations can take.
 		return c.pulls(ctx, s, 20)
 	}
@@ -284,7 +284,7 @@ func (c *Client) Reopen(ctx context.Context, n queue.Number) error {
 }
 
 // ErrBaseModified is GitHub's transient complaint when merges follow each other closely.
-var ErrBaseModified = fmt.Errorf("%w: the base branch was modified", queue.ErrPassing)
+var ErrBaseModified = fmt.Errorf("%w: the base branch was modified", queue.ErrTransient)
 
 // Merge presses the merge button, if the head is still pr's, and returns the commit that GitHub made.
 func (c *Client) Merge(
@@ -301,7 +301,7 @@ func (c *Client) Merge(
 	if err != nil {
 		// Not a refusal of the merge, whatever its status: a new commit can be a 404 for a moment.
 		const format = "%w: could not read the commit that merged %s: %s"
-		return queue.Commit{}, fmt.Errorf(format, queue.ErrPassing, pr.Number, err.Error())
+		return queue.Commit{}, fmt.Errorf(format, queue.ErrTransient, pr.Number, err.Error())
 	}
 	sha, tree := queue.SHA(made.GetSHA()), queue.SHA(made.GetTree().GetSHA())
 	return queue.Commit{SHA: sha, Tree: tree, Message: made.GetMessage(), At: c.Now()}, nil

@@ -97,7 +97,7 @@ func (t *transport) send(next http.RoundTripper, req *http.Request) (*http.Respo
 	}
 	resp, err := next.RoundTrip(signed)
 	if err != nil {
-		return nil, errors.Join(queue.ErrPassing, err)
+		return nil, errors.Join(queue.ErrTransient, err)
 	}
 	t.clock.observe(resp.Header)
 	return resp, nil
@@ -111,7 +111,7 @@ func (t *transport) inspect(resp *http.Response) (*http.Response, error) {
 		body, err := io.ReadAll(resp.Body)
 		resp.Body.Close()
 		if err != nil {
-			return nil, errors.Join(queue.ErrPassing, err)
+			return nil, errors.Join(queue.ErrTransient, err)
 		}
 		resp.Body = io.NopCloser(bytes.NewReader(body))
 		limited = limited || saysRateLimit(resp.StatusCode, body)

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// ErrPassing marks a fault that is nobody's and may be gone in a moment: a 5xx, a lost connection, a partial answer.
-var ErrPassing = errors.New("GitHub did not answer properly")
+// ErrTransient marks a fault that is nobody's and may be gone in a moment: a 5xx, a lost connection, a partial answer.
+var ErrTransient = errors.New("GitHub did not answer properly")
 
 // ErrTooMany means that a list has more pages than the queue reads.
 var ErrTooMany = errors.New("more than the queue reads")
@@ -66,9 +66,9 @@ func Doubled(first time.Duration, times int, longest time.Duration) time.Duratio
 
 // The ways in which an effect fails though GitHub did as it was asked.
 var (
-	ErrRaced    = errors.New("a branch moved while the queue was at work")
-	ErrAstray   = fmt.Errorf("a pull request was merged into another branch: %w", ErrRaced)
-	ErrChanged  = errors.New("the pull request has changed")
-	ErrDeclined = errors.New("GitHub passed over that account")
-	ErrTooLate  = errors.New("the deadline has passed")
+	ErrRaced           = errors.New("a branch moved while the queue was at work")
+	ErrMergedElsewhere = fmt.Errorf("a pull request was merged into another branch: %w", ErrRaced)
+	ErrChanged         = errors.New("the pull request has changed")
+	ErrDeclined        = errors.New("GitHub passed over that account")
+	ErrTooLate         = errors.New("the deadline has passed")
 )

@@ -20,9 +20,9 @@ const (
 	DidPick      LogKind = "cherry-picked"    // Pulls is the original and the copy; Detail is the branch
 	DidDispatch  LogKind = "dispatched"       // Detail is the workflow
 	DidOpenIssue LogKind = "opened-dashboard" // Detail says which
-	DidWait      LogKind = "waiting"          // Detail is the fault that it sits out
-	DidFail      LogKind = "fault"            // the run goes on, and exits 1 in the end
-	DidWarn      LogKind = "warning"          //
+	WillRetry    LogKind = "waiting"          // Detail is the fault that it sits out
+	MetFault     LogKind = "fault"            // the run goes on, and exits 1 in the end
+	Warned       LogKind = "warning"          //
 )
 
 // LogEntry is one thing that a run did or, in a dry run, would do. The log, the job summary and the outputs are made
@@ -43,7 +43,7 @@ type LogEntry struct {
 func (LogEntry) effect() {}
 
 // Fault is the entry for something that is wrong, and does not stop the run.
-func Fault(err error) LogEntry { return LogEntry{Kind: DidFail, Detail: err.Error(), Err: err} }
+func Fault(err error) LogEntry { return LogEntry{Kind: MetFault, Detail: err.Error(), Err: err} }
 
 // Warning is the entry for something that the queue can do without.
-func Warning(text string) LogEntry { return LogEntry{Kind: DidWarn, Detail: text} }
+func Warning(text string) LogEntry { return LogEntry{Kind: Warned, Detail: text} }

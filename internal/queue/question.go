@@ -69,8 +69,8 @@ type Verification struct {
 // ReadRules reads the base's Rules again.
 type ReadRules struct{ question }
 
-// ReadSignature gives true if a commit is unsigned.
-type ReadSignature struct {
+// CheckUnsigned gives true if a commit is unsigned.
+type CheckUnsigned struct {
 	question
 	Trial  TrialID
 	Commit SHA
@@ -83,15 +83,15 @@ type Reread struct {
 	Pulls []Number
 }
 
-// AwaitTurn waits until a write would go out at once. It fails with ErrTooLate if the deadline has come by then.
-type AwaitTurn struct {
+// AwaitWriteSlot waits until a write would go out at once. It fails with ErrTooLate if the deadline has come by then.
+type AwaitWriteSlot struct {
 	question
 	Trial    TrialID
 	Deadline time.Time
 }
 
 // ConfirmBase checks that the base is at the last of the Tips that it has had during a landing. It fails with
-// ErrAstray if the base stays at an earlier one, and with ErrRaced if it is elsewhere.
+// ErrMergedElsewhere if the base stays at an earlier one, and with ErrRaced if it is elsewhere.
 type ConfirmBase struct {
 	question
 	Tips []SHA
@@ -117,8 +117,8 @@ type ReadJobLog struct {
 	Name string
 }
 
-// ReadDeleted gives a []Branch of the base's trials that were deleted last.
-type ReadDeleted struct{ question }
+// ReadDeletedTrials gives a []Branch of the base's trials that were deleted last.
+type ReadDeletedTrials struct{ question }
 
 // ReadLabels gives the repository's []Label.
 type ReadLabels struct{ question }
@@ -152,7 +152,7 @@ type Pick struct {
 	Obstacle      *Obstacle
 }
 
-// GiveUp ends the base's cycle with an error.
+// GiveUp asks nothing: it ends the base's cycle with an error.
 type GiveUp struct {
 	question
 	Err error

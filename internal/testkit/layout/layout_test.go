@@ -48,7 +48,7 @@ var mayImport = []struct {
 	{"sim", []string{"queue", "decide/plan"}},
 	{"sandbox/demo", append([]string{"sandbox/...", "engine", "github"}, pure...)},
 	{"sandbox/...", []string{"sandbox/..."}},
-	{"cli", append([]string{"github", "git", "engine", "setup/...", "sim", "sandbox/...", "view/page"}, pure...)},
+	{"cli", append([]string{"github", "git/...", "engine", "setup/...", "sim", "sandbox/...", "view/page"}, pure...)},
 }
 
 func fits(folder string, names ...string) bool {

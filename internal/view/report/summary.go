@@ -24,7 +24,7 @@ const DashboardTitle = "Merge queue"
 // Summary is a run's job summary. Its faults come first.
 func Summary(view queue.View, log []queue.LogEntry) string {
 	r := New(view)
-	isFault := func(d queue.LogEntry) bool { return d.Kind == queue.DidFail }
+	isFault := func(d queue.LogEntry) bool { return d.Kind == queue.MetFault }
 	faults := slices.DeleteFunc(slices.Clone(log), func(d queue.LogEntry) bool { return !isFault(d) })
 	log = slices.DeleteFunc(slices.Clone(log), isFault)
 	heading := "### What this run did"

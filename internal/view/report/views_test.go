@@ -101,7 +101,7 @@ func TestViewsKeepTextAsText(t *testing.T) {
 	view := reporttest.Troubled(6)
 	dashboard, _ := report.Dashboard(view)
 	for name, text := range map[string]string{
-		"summary":   report.Summary(view, []queue.LogEntry{{Kind: queue.DidWarn, Detail: reporttest.Hostile}}),
+		"summary":   report.Summary(view, []queue.LogEntry{{Kind: queue.Warned, Detail: reporttest.Hostile}}),
 		"dashboard": dashboard,
 		"ejection": convicted(func(t *queue.Trial) {
 			t.Results[0].Jobs[0] = queue.Signal{Name: "`|" + reporttest.Hostile, URL: "https://ci.example/)<img src=x>|"}
@@ -137,7 +137,7 @@ func TestViewsFitGitHubsLimits(t *testing.T) {
 		text, note string
 		limit      int
 	}{
-		"summary":   {report.Summary(view, slices.Repeat([]queue.LogEntry{{Kind: queue.DidWarn, Detail: long}}, 400)), "more did not fit here", 1 << 20},
+		"summary":   {report.Summary(view, slices.Repeat([]queue.LogEntry{{Kind: queue.Warned, Detail: long}}, 400)), "more did not fit here", 1 << 20},
 		"dashboard": {dashboard, "more did not fit here", 65_536},
 		"ejection": {convicted(func(t *queue.Trial) {
 			t.Results[0].Jobs = slices.Repeat([]queue.Signal{{Name: long, URL: "https://ci.example/" + long}}, 300)

@@ -67,7 +67,7 @@ func LogLine(entry queue.LogEntry) string {
 		if entry.Trial != 0 {
 			words += " on " + name
 		}
-	case queue.DidWait:
+	case queue.WillRetry:
 		words = "waiting to try again: " + entry.Detail
 	default:
 		words = entry.Detail

@@ -10,10 +10,12 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
+// This file reads what consent depends on, beside the pull requests themselves.
+
 // writers looks up the permissions that matter. They are not kept from cycle to cycle, since access can be taken away.
 func (r *reader) writers(ctx context.Context, bases ...*decide.Facts) error {
 	writers, err := r.gh.Writers(ctx, decide.People(bases...))
-	if r.run.Looking && queue.Refused(err, queue.StatusForbidden) {
+	if r.run.StatusOnly && queue.Refused(err, queue.StatusForbidden) {
 		writers, err = decide.GuessWriters(bases...), nil
 	}
 	maps.Copy(bases[0].Repo.Writers, writers)
@@ -39,7 +41,7 @@ func (r *reader) teams(ctx context.Context, f *decide.Facts) (err error) {
 	return err
 }
 
-// pushes learns when heads were pushed, where consent turns on that.
+// pushes learns when heads were pushed, where consent depends on that.
 func (r *reader) pushes(ctx context.Context, f *decide.Facts) error {
 	wanted := f.PushLookups()
 	log, pages, err := r.gh.RecentPushes(ctx, slices.Collect(maps.Values(wanted.Branches)), wanted.Pages)
@@ -52,7 +54,7 @@ func (r *reader) pushes(ctx context.Context, f *decide.Facts) error {
 		case pr.HeadRepo == "": // the fork is gone
 			f.SetPushes(pr, nil)
 		case f.LookupCanWait(pr.Number):
-			f.PutOff = append(f.PutOff, pr.Number)
+			f.DeferredLookups = append(f.DeferredLookups, pr.Number)
 		default:
 			err = r.pushesOf(ctx, f, pr)
 		}
@@ -66,7 +68,7 @@ func (r *reader) pushesOf(ctx context.Context, f *decide.Facts, pr *queue.PullRe
 	pushes, err := r.gh.Pushes(ctx, pr.HeadRepo, pr.HeadBranch)
 	if err == nil {
 		f.SetPushes(pr, pushes)
-	} else if errors.Is(err, queue.ErrPassing) {
+	} else if errors.Is(err, queue.ErrTransient) {
 		r.log.add(queue.Warning(err.Error()))
 		if !f.InTrial(pr.Number) {
 			return nil
@@ -75,15 +77,15 @@ func (r *reader) pushesOf(ctx context.Context, f *decide.Facts, pr *queue.PullRe
 	return err
 }
 
-// lookUpPutOff does some of the lookups that the cycle put off, and reports when it has done the last. A cycle for
+// lookUpDeferred does some of the lookups that the cycle put off, and reports when it has done the last. A cycle for
 // every few would read the whole queue each time, and use up the hour's points.
-func (r *reader) lookUpPutOff(ctx context.Context, bases []*decide.State) (caughtUp bool, err error) {
+func (r *reader) lookUpDeferred(ctx context.Context, bases []*decide.State) (caughtUp bool, err error) {
 	done, left := 0, 0
 	for _, s := range bases {
-		for ; len(s.PutOff) > 0 && done < decide.LookupsPerPoll && err == nil; s.PutOff = s.PutOff[1:] {
-			done, err = done+1, r.pushesOf(ctx, s.Facts, s.Repo.Pulls[s.PutOff[0]])
+		for ; len(s.DeferredLookups) > 0 && done < decide.LookupsPerPoll && err == nil; s.DeferredLookups = s.DeferredLookups[1:] {
+			done, err = done+1, r.pushesOf(ctx, s.Facts, s.Repo.Pulls[s.DeferredLookups[0]])
 		}
-		left += len(s.PutOff)
+		left += len(s.DeferredLookups)
 	}
 	return done > 0 && left == 0, err
 }

@@ -13,21 +13,6 @@ import (
 
 // This file holds the rules that git must follow as it builds and verifies a trial.
 
-// ParseConfig reads a config file and checks its templates.
-func ParseConfig(name string, data []byte) (*config.File, error) {
-	file, err := config.Parse(name, data)
-	if err != nil {
-		return nil, err
-	}
-	return file, file.CheckTemplates(wording.CheckCommitTemplate)
-}
-
-// CommitOptions shape the messages of a trial's commits.
-func (f *Facts) CommitOptions() wording.CommitOptions {
-	s := f.Settings
-	return wording.CommitOptions{Method: s.Method, Suffix: s.MessageSuffix, Template: s.CommitMessage}
-}
-
 // Guards name the files that no change may break, since the queue would stop once it had landed.
 func (f *Facts) Guards() guard.Rules {
 	rules := guard.Rules{Owners: f.Settings.Owners}
@@ -53,4 +38,9 @@ func (s *State) ConsentedAt(n queue.Number) (at time.Time, ok bool) {
 		return v.Agreed, true
 	}
 	return at, false
+}
+
+// CommitOptions shape the messages of a trial's commits.
+func CommitOptions(s config.Settings) wording.CommitOptions {
+	return wording.CommitOptions{Method: s.Method, Suffix: s.MessageSuffix, Template: s.CommitMessage}
 }
