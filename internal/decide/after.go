@@ -14,7 +14,10 @@ import (
 
 // After takes in what came of an effect, and gives the entries that it adds to the log. An error ends the base's cycle.
 func (f *Facts) After(r queue.Applied) ([]queue.LogEntry, error) {
-	f.tried[keyOf(r.Effect)] = true
+	f.tried[keyOf(r.Effect)] = r.Err
+	if isChore(r.Effect) {
+		f.Repo.chores++
+	}
 	f.entries, f.built, f.reread = nil, nil, 0
 	if r.Planned {
 		f.keepActual(r.Effect)
@@ -41,8 +44,6 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 		return f.afterFastForward(e, r)
 	case queue.AwaitWriteSlot:
 		return f.afterWriteSlot(e, r.Err)
-	case queue.MergePull:
-		return f.afterMerge(e, r)
 	case queue.ConfirmBase:
 		return f.afterConfirmBase(r.Err)
 	case queue.Dispatch:
@@ -64,7 +65,9 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 	case queue.OpenPull:
 		return f.afterPickStep(e.Head, r)
 	case queue.Assign:
-		return f.afterAssign(e, r.Err)
+		if errors.Is(r.Err, queue.ErrDeclined) { // which is answered
+			return nil
+		}
 	case queue.ReadJobLog: // a log can have expired, or not be stored yet, and the comment links to the job anyway
 		if f.logs[e.Job], _ = r.Value.(string); r.Err != nil {
 			f.log(queue.Warning(fmt.Sprintf("the comment goes without the log of %s: %v", e.Name, r.Err)))
@@ -72,6 +75,8 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 		return nil
 	}
 	switch _, isWrite := r.Effect.(queue.Write); {
+	case r.Err != nil && isWrite && f.merging != nil:
+		return f.afterMergeFailed(r)
 	case r.Err != nil && optional(r.Effect):
 		return f.tolerate(r.Err)
 	case r.Err != nil:
@@ -106,11 +111,12 @@ func (f *Facts) afterWrite(r queue.Applied) {
 	case queue.PostComment:
 		pr, posted := f.Repo.Pulls[e.Pull], valueOr(r, queue.Comment{Author: f.Repo.Self, Body: e.Body, At: r.At})
 		pr.Comments = append(slices.Clip(pr.Comments), posted)
-		f.Repo.countChore(e.Chore)
 	case queue.EditComment:
 		pr := f.Repo.Pulls[e.Pull]
 		pr.Comments = slices.Clone(pr.Comments)
 		pr.Comments[slices.IndexFunc(pr.Comments, func(c queue.Comment) bool { return c.ID == e.ID })].Body = e.Body
+	case queue.MergePull:
+		f.afterMerge(e, r)
 	case queue.ReopenPull:
 		f.reopened[e.Pull], f.stale = true, true
 	case queue.PutIssue:
@@ -196,7 +202,6 @@ func (f *Facts) relabel(e queue.AddLabel, event queue.EventKind, kind queue.LogK
 		pr.Labels = append(pr.Labels, e.Label)
 	}
 	pr.Events = append(slices.Clip(pr.Events), queue.Event{Kind: event, Actor: f.Repo.Self, Label: e.Label, At: at})
-	f.Repo.countChore(e.Chore)
 	f.log(did(kind, e.Pull, string(e.Label)))
 }
 

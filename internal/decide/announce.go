@@ -83,8 +83,7 @@ func (s *State) updateBoth(step *Step, view queue.BaseQueue, v queue.Verdict, cr
 func (s *State) dropStaleConsent(step *Step, view queue.BaseQueue, v queue.Verdict) {
 	v.PushedAt = cmp.Or(v.PushedAt, s.Now)
 	s.updateBoth(step, view, v, true)
-	status := queue.SetStatus{Commit: v.Pull.Head, Status: s.headStatus(v), Optional: true}
-	if stale, _ := s.statusStale(v); !stale || !step.tried(status) {
+	if stale, _ := s.statusStale(v); !stale {
 		step.once(queue.RemoveLabel{Pull: v.Pull.Number, Label: v.Label})
 	}
 }
@@ -141,8 +140,11 @@ func (s *State) putComment(v queue.Verdict, words string) (put []queue.Effect, e
 	return put, exists
 }
 
-// KeepsDashboard is false for a run that serves another base alone, since it would erase the rest.
-func (f *Facts) KeepsDashboard() bool { return f.IsDefault() && f.Settings.Dashboard }
+// KeepsDashboard reports whether a cycle with these errors writes the dashboard, which must not stay green over one
+// that will come back in every run. A run that serves another base alone would erase the rest.
+func (f *Facts) KeepsDashboard(err error) bool {
+	return f.IsDefault() && f.Settings.Dashboard && (err == nil || IsPermanent(err))
+}
 
 // Dashboard is Next for the dashboard issue, once every base has had its cycle. s is the default branch's state.
 func Dashboard(s *State, view queue.View) Step {

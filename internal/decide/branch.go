@@ -24,7 +24,6 @@ type TrialBranch struct {
 
 	// What this cycle has learned or done.
 	verified         *queue.Verification // against the base's present tip
-	pushed           bool
 	afterMergeDenied bool
 }
 

@@ -17,6 +17,7 @@ var stages = []struct {
 }{
 	{(*State).followUp, true},
 	{(*State).mergeNext, false},
+	{(*State).landReread, false},
 	{(*State).obeyCommands, true},
 	{(*State).obeyChat, true},
 	{(*State).followPlan, true},

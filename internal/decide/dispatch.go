@@ -58,9 +58,7 @@ func (s *State) dispatchOverdueCI(step *Step) {
 				continue
 			}
 			d := s.dispatchCI(t.ID, r.Name)
-			if !s.Branch(t.ID).pushed || !step.once(logged(d)...) {
-				s.dispatchIfOverdue(step, d, cmp.Or(s.Run.refusedAt[s.dispatchKey(d)], t.Started))
-			}
+			s.dispatchIfOverdue(step, d, cmp.Or(s.Run.refusedAt[s.dispatchKey(d)], t.Started))
 		}
 	}
 }

@@ -107,7 +107,7 @@ type Facts struct {
 	kube       kubeFacts
 
 	// What this cycle has done, and has yet to finish.
-	tried     map[effectKey]bool
+	tried     map[effectKey]error
 	entries   []queue.LogEntry // that the last effect adds to the log
 	followUps [][]queue.Effect
 	backoffs  map[queue.Number]stored.Backoff // not yet in a status
@@ -145,7 +145,7 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 	for _, base := range append([]queue.Branch{first}, slices.Sorted(maps.Keys(others))...) {
 		f := &Facts{Run: run, Repo: repo, Now: now, Base: base, Served: base == first || repo.Config.Serves(base),
 			Settings: repo.settings(base), landed: map[Head]landedAs{}, findings: newFindings(), kube: newKubeFacts(),
-			noRunFound: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]bool{},
+			noRunFound: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]error{},
 			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{}}
 		for _, b := range branches {
 			if b.base == base && f.Served {
@@ -179,7 +179,9 @@ func (f *Facts) Open() []*queue.PullRequest {
 // Input reads a pull request in the light of the facts.
 func (f *Facts) Input(pr *queue.PullRequest) Input {
 	change, asked := f.Changes[HeadOf(pr)]
-	return newInput(inputFacts{now: f.Now, self: f.Repo.Self, served: f.Served, settings: f.Settings, rules: f.Rules,
+	rules := f.Rules
+	rules.Binding = rules.Binding || f.Repo.Dispatches() // GITHUB_TOKEN can be given no bypass
+	return newInput(inputFacts{now: f.Now, self: f.Repo.Self, served: f.Served, settings: f.Settings, rules: rules,
 		headChecks: f.Checks().OnHeads(), writers: f.Repo.Writers, admins: f.Repo.Admins,
 		pushed: f.Run.pushes[pushKeyOf(pr)], change: change, changeAsked: asked}, *pr)
 }

@@ -16,13 +16,12 @@ import (
 
 // kubeFacts are what a cycle learns for the Kubernetes workflow alone.
 type kubeFacts struct {
-	declined map[queue.Assign]bool
-	tips     map[queue.Branch]queue.SHA // of the targets of cherry-picks; empty for one that does not exist
-	picks    map[queue.Branch]*pick     // by their own branches
+	tips  map[queue.Branch]queue.SHA // of the targets of cherry-picks; empty for one that does not exist
+	picks map[queue.Branch]*pick     // by their own branches
 }
 
 func newKubeFacts() kubeFacts {
-	return kubeFacts{map[queue.Assign]bool{}, map[queue.Branch]queue.SHA{}, map[queue.Branch]*pick{}}
+	return kubeFacts{map[queue.Branch]queue.SHA{}, map[queue.Branch]*pick{}}
 }
 
 // keepsLabels reports whether a part of the Kubernetes workflow is on that labels pull requests.
@@ -104,32 +103,22 @@ func (s *State) grant(step *Step, n queue.Number, r chat.Request) (denial queue.
 	add := queue.AddLabel{Pull: n, Label: queue.Label(r.Name), Chore: !r.Binding}
 	assign := queue.Assign{Pull: n, Who: queue.Login(r.Name), Review: r.Kind == chat.Reviewer, Remove: r.Off}
 	switch {
-	case s.kube.declined[assign]:
+	case errors.Is(s.tried[keyOf(assign)], queue.ErrDeclined):
 		return queue.CannotAsk, false
 	case r.Kind != chat.Label:
 		return "", step.chore(assign, did(queue.DidAssign, n, string(r.Command.Name)+" "+r.Name))
 	case r.Binding && r.Off:
-		step.once(queue.RemoveLabel(add))
+		return "", step.once(queue.RemoveLabel(add)) || step.failed(queue.RemoveLabel(add))
 	case r.Binding:
-		step.once(add)
+		return "", step.once(add) || step.failed(add)
 	case r.Off:
 		return "", step.chore(queue.RemoveLabel(add))
-	default:
-		existing, known := s.existingLabels(step, add.Label)
-		if len(existing) == 0 && known {
-			return queue.NoSuchLabel, false
-		}
-		return "", !known || step.chore(queue.AddLabel{Pull: n, Label: existing[0], Chore: true})
 	}
-	return "", false
-}
-
-func (f *Facts) afterAssign(e queue.Assign, err error) error {
-	f.Repo.countChore(true)
-	if f.kube.declined[e] = errors.Is(err, queue.ErrDeclined); f.kube.declined[e] {
-		return nil
+	existing, known := s.existingLabels(step, add.Label)
+	if len(existing) == 0 && known {
+		return queue.NoSuchLabel, false
 	}
-	return f.tolerate(err)
+	return "", !known || step.chore(queue.AddLabel{Pull: n, Label: existing[0], Chore: true})
 }
 
 // existingLabels keeps the labels that the repository has, as it spells them. Adding any other would create it.

@@ -76,6 +76,14 @@ func (s *State) objectionBesideCI(t queue.Trial) Objection {
 	return ""
 }
 
+// landReread lets no command come between the last reading of a trial's members and its landing, or their authors
+// could put it off for ever. The verdicts already take in a stop that has yet to be carried out.
+func (s *State) landReread(step *Step) {
+	if s.reread != 0 && s.reread == s.Plan.Land {
+		s.land(step, s.reread)
+	}
+}
+
 // land asks for what a landing still lacks, or else makes it. Each answer may raise another objection, and the
 // planner then chooses again.
 func (s *State) land(step *Step, id queue.TrialID) {

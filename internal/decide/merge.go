@@ -54,7 +54,7 @@ func (f *Facts) tipsDuring(m *merging) []queue.SHA {
 func (s *State) mergeMember(step *Step, m *merging) {
 	v, record := *s.Verdict(m.members[len(m.made)]), m.branch.record
 	pr := v.Pull
-	step.add(queue.AwaitWriteSlot{Trial: record.ID, Deadline: s.rereadAt.Add(consentLasts)})
+	step.add(queue.AwaitWriteSlot{Trial: record.ID, Members: m.members, Deadline: s.rereadAt.Add(consentLasts)})
 	message, err := wording.CommitMessage(CommitOptions(s.Settings), pr, numbers(record.Members), "")
 	if err != nil {
 		step.add(queue.GiveUp{Err: err})
@@ -78,9 +78,7 @@ func (s *State) mergeMember(step *Step, m *merging) {
 
 func (f *Facts) afterWriteSlot(e queue.AwaitWriteSlot, err error) error {
 	if f.merging == nil {
-		b := f.Branch(e.Trial)
-		members, _ := f.unlanded(b.record)
-		f.merging = &merging{branch: b, members: numbers(members)}
+		f.merging = &merging{branch: f.Branch(e.Trial), members: e.Members}
 	}
 	if f.merging.expired = errors.Is(err, queue.ErrTooLate); f.merging.expired {
 		return nil
@@ -88,19 +86,23 @@ func (f *Facts) afterWriteSlot(e queue.AwaitWriteSlot, err error) error {
 	return err
 }
 
-func (f *Facts) afterMerge(e queue.MergePull, r queue.Applied) error {
-	m := f.merging
-	switch refusal, refused := errors.AsType[*queue.APIError](r.Err); {
-	case refused && refusal.Status == queue.StatusConflict:
+// afterMergeFailed sets the member aside if GitHub has refused its merge, or the status that comes before that.
+func (f *Facts) afterMergeFailed(r queue.Applied) error {
+	switch refusal, _ := errors.AsType[*queue.APIError](r.Err); {
+	case queue.Refused(r.Err, queue.StatusConflict):
 		return queue.ErrRaced
-	case refused && refusal.Status != queue.StatusUnauthorized:
-		f.backOff(e.Pull, queue.LandingRefused, refusal.Message, r.At)
-		f.log(queue.Fault(r.Err))
-		f.endMerging(nil)
-		return nil
-	case r.Err != nil:
+	case refusal == nil || refusal.Status == queue.StatusUnauthorized:
 		return r.Err
+	default:
+		f.backOff(f.merging.members[len(f.merging.made)], queue.LandingRefused, refusal.Message, r.At)
 	}
+	f.log(queue.Fault(r.Err))
+	f.endMerging(nil)
+	return nil
+}
+
+func (f *Facts) afterMerge(e queue.MergePull, r queue.Applied) {
+	m := f.merging
 	want := m.branch.verified.Trees[len(m.made)]
 	made, _ := r.Value.(queue.Commit)
 	if r.Planned {
@@ -114,7 +116,6 @@ func (f *Facts) afterMerge(e queue.MergePull, r queue.Applied) error {
 			"not merged; something else moved the branch", e.Pull, f.Base, made.SHA, m.branch.id)))
 		f.endMerging(nil)
 	}
-	return nil
 }
 
 func (f *Facts) afterConfirmBase(err error) error {

@@ -46,7 +46,7 @@ func (s *Step) ifAffordable(cost int, effects ...queue.Effect) (waits bool) {
 // chore is ifAffordable for a write that does not bear on merging, of which a cycle makes only so many.
 func (s *Step) chore(effects ...queue.Effect) (waits bool) {
 	if len(effects) == 0 || s.tried(effects[0]) {
-		return false
+		return len(effects) > 0 && s.failed(effects[0])
 	}
 	if repo := s.facts.Repo; repo.chores+s.chores >= choresPerCycle {
 		s.wakeAt(repo.Quota.At.Add(RefreshEvery))
@@ -125,8 +125,15 @@ func (r *Repo) labelWrites(now time.Time) (times []time.Time) {
 	return times
 }
 
-func (r *Repo) countChore(chore bool) {
-	if chore {
-		r.chores++
+func isChore(effect queue.Effect) bool {
+	switch e := effect.(type) {
+	case queue.AddLabel:
+		return e.Chore
+	case queue.RemoveLabel:
+		return e.Chore
+	case queue.PostComment:
+		return e.Chore
 	}
+	_, assigns := effect.(queue.Assign)
+	return assigns
 }

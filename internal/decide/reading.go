@@ -16,7 +16,7 @@ import (
 
 // Select names the pull requests that matter: those labelled, commanded, in a trial, or last told something that may no
 // longer be true. comments are the repository's since CommandsSince.
-func (r *Repo) Select(branches []*TrialBranch, comments map[queue.Number][]queue.Comment, now time.Time) queue.Selection {
+func (r *Repo) Select(trials []*TrialBranch, comments map[queue.Number][]queue.Comment, now time.Time) queue.Selection {
 	since := CommandsSince(now)
 	s := r.SelectOnly(r.kubePulls(comments, since))
 	for _, settings := range r.Config.All() {
@@ -24,7 +24,7 @@ func (r *Repo) Select(branches []*TrialBranch, comments map[queue.Number][]queue
 			s.Labels = append(s.Labels, label)
 		}
 	}
-	for _, b := range branches {
+	for _, b := range trials {
 		s.Numbers = append(s.Numbers, numbers(b.record.Members)...)
 	}
 	comments = maps.Clone(comments)
@@ -129,8 +129,11 @@ func GuessWriters(bases ...*Facts) map[queue.Login]bool {
 	return writers
 }
 
-// RequiredTeams lists the teams whose approval some pull request needs.
+// RequiredTeams lists the teams whose approval some pull request needs. GITHUB_TOKEN can see none.
 func (f *Facts) RequiredTeams() (teams []queue.TeamID) {
+	if f.Repo.Dispatches() || len(f.Rules.Reviewers) == 0 {
+		return nil
+	}
 	for _, pr := range f.Open() {
 		for _, required := range f.Input(pr).Gate.RequiredReviewers() {
 			teams = append(teams, required.Team)

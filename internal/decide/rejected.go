@@ -15,7 +15,7 @@ func (f *Facts) afterPush(e queue.PushTrial, err error) error {
 	rejection, rejected := errors.AsType[*queue.PushRejected](err)
 	if !rejected {
 		if err == nil {
-			f.addBranch(&TrialBranch{base: f.Base, id: e.Record.ID, Tip: e.Tip, record: e.Record, pushed: true})
+			f.addBranch(&TrialBranch{base: f.Base, id: e.Record.ID, Tip: e.Tip, record: e.Record})
 		}
 		return err
 	}

@@ -58,7 +58,7 @@ func (s *State) push(step *Step) {
 			Commit: t.Tip, Detail: r.Reason})
 		for _, workflow := range s.Settings.Workflows {
 			if s.Repo.Dispatches() {
-				step.add(logged(s.dispatchCI(r.ID, workflow))...)
+				step.once(logged(s.dispatchCI(r.ID, workflow))...)
 			}
 		}
 	}

@@ -12,15 +12,17 @@ type Step struct {
 	Effects []queue.Effect
 	Wake    time.Time // of an empty step: when something that is not a trial needs another cycle; zero if nothing does
 
-	facts    *Facts
-	claimed  map[any]bool
-	writes   int // among Effects
-	reserved int // writes that the queue is bound to make later
-	chores   int
+	facts     *Facts
+	groupEnds map[int]int // for each effect that once added, the index after the last that it added with it
+	claimed   map[any]bool
+	writes    int // among Effects
+	reserved  int // writes that the queue is bound to make later
+	chores    int
 }
 
 func newStep(f *Facts, owed int) Step {
-	return Step{facts: f, claimed: map[any]bool{}, reserved: owed + f.Repo.ReservedWrites}
+	return Step{facts: f, groupEnds: map[int]int{}, claimed: map[any]bool{},
+		reserved: owed + f.Repo.ReservedWrites}
 }
 
 func (s *Step) add(effects ...queue.Effect) {
@@ -38,11 +40,28 @@ func (s *Step) once(effects ...queue.Effect) bool {
 	fresh := len(effects) > 0 && !s.tried(effects[0]) && s.claim(keyOf(effects[0]))
 	if fresh {
 		s.add(effects...)
+		for i := range effects {
+			s.groupEnds[len(s.Effects)-1-i] = len(s.Effects)
+		}
 	}
 	return fresh
 }
 
-func (s *Step) tried(e queue.Effect) bool { return s.facts.tried[keyOf(e)] }
+// Resume gives the index of the effect to apply after the i-th has failed with err. GitHub's refusal ends only what was
+// added with it by once. After any other failure, the rest of the step may rest on something that is no longer so.
+func (s *Step) Resume(i int, err error) int {
+	if end, ok := s.groupEnds[i]; ok && queue.Refused(err) {
+		return end
+	}
+	return len(s.Effects)
+}
+
+func (s *Step) tried(e queue.Effect) bool {
+	_, tried := s.facts.tried[keyOf(e)]
+	return tried
+}
+
+func (s *Step) failed(e queue.Effect) bool { return s.facts.tried[keyOf(e)] != nil }
 
 // effectKey tells effects apart.
 type effectKey string

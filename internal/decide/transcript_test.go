@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 var update = flag.Bool("update", false, "rewrite the transcripts")
@@ -54,6 +55,11 @@ var cycles = map[string]struct {
 }{
 	"a command is obeyed before the trial starts": {plain, setUps{func(w *world) { w.pull(1, "bob approves; bob says /merge") }}},
 	"a denied command is answered":                {plain, setUps{func(w *world) { w.pull(1, "mallory says /merge") }}},
+	"a refused label leaves its command unanswered": {plain + "\nchat-commands: true", setUps{func(w *world) {
+		w.Repo.labels = []queue.Label{"kind/bug"}
+		w.pull(1, "alice says /kind bug nothing")
+		w.fail("AddLabel", forbidden)
+	}}},
 	"a push takes the label off": {plain + "\napprovals: 0", setUps{func(w *world) {
 		w.pull(1, "bob labels ready-to-merge; alice pushes")
 	}}},
@@ -77,7 +83,9 @@ var cycles = map[string]struct {
 	"a trial that lost a member is marked before its runs stop": {plain, setUps{func(w *world) {
 		w.pull(1, ready+"; bob says /cancel")
 		b := w.trial(1, queue.OutcomePending, 1)
-		b.Signals = append(b.Signals, queue.Signal{Source: queue.FromWorkflow, Run: 7, Outcome: queue.OutcomePending})
+		b.Signals = append(b.Signals, queue.Signal{Source: queue.FromWorkflow, Run: 7, Outcome: queue.OutcomePending},
+			queue.Signal{Source: queue.FromWorkflow, Run: 8, Outcome: queue.OutcomePending})
+		w.fail("CancelRun 7", forbidden)
 	}}},
 	"an ejection survives a locked conversation": {plain + "\nmax-failures: 2", setUps{func(w *world) {
 		w.pull(1, ready)
@@ -92,6 +100,10 @@ var cycles = map[string]struct {
 		w.give("Verify", queue.Verification{Forged: errors.New("it holds more")})
 	}}},
 	"a change of mind stops a landing": {plain, setUps{twoPassed, withdraws}},
+	"no command comes between the last reading and the landing": {plain, setUps{twoPassed, func(w *world) {
+		w.Settings.ChatCommands, w.Repo.labels = true, []queue.Label{}
+		w.answer["Reread"] = func(*queue.Applied) { w.pull(2, ready+"; alice says /sig nowhere") }
+	}}},
 	"a new rule stops a landing": {plain, setUps{twoPassed, func(w *world) {
 		w.RulesFresh = false
 		w.give("ReadRules", queue.Rules{Approvals: 2})
@@ -110,6 +122,10 @@ var cycles = map[string]struct {
 			w.fail("AwaitWriteSlot", queue.ErrTooLate)
 			withdraws(w)
 		}
+	}}},
+	"a refused status sets its member aside": {byAPI, setUps{twoPassed, func(w *world) {
+		w.Rules.Checks = []queue.Requirement{{Name: stored.HeadContext}}
+		w.fail("SetStatus 1111111", forbidden)
 	}}},
 	"another tree stops the merges": {byAPI, setUps{twoPassed, func(w *world) {
 		w.give("MergePull #1", queue.Commit{SHA: sha("a"), Tree: "other"})
@@ -202,5 +218,11 @@ func TestASlowLandingTimesNoOtherTrialOut(t *testing.T) {
 	})
 	if trial := Judge(w.Facts).trial(2); trial.State != queue.Running || !trial.Landable {
 		t.Errorf("trial 2 is %s", trial.State)
+	}
+}
+
+func TestRefusedChoresCountToo(t *testing.T) {
+	if w, _ := play(t, "a refused label leaves its command unanswered"); w.Repo.chores != 1 {
+		t.Errorf("%d chores", w.Repo.chores)
 	}
 }

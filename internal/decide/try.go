@@ -66,9 +66,10 @@ func (s *State) answerTries(step *Step) {
 // deleteEndedTries spares one whose answer GitHub refused, or it would be run again.
 func (s *State) deleteEndedTries(step *Step) {
 	var ended []queue.TrialID
+	tries := s.tries()
 	for _, t := range s.Trials {
 		serves := func(unanswered try) bool { return unanswered.trial != nil && unanswered.trial.ID == t.ID }
-		if t.Purpose == queue.Try && !t.Busy && !slices.ContainsFunc(s.tries(), serves) {
+		if t.Purpose == queue.Try && !t.Busy && !slices.ContainsFunc(tries, serves) {
 			ended = append(ended, t.ID)
 		}
 	}

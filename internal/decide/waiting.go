@@ -28,12 +28,12 @@ type Cycle struct {
 // request's own checks. It stays only for what falls within reach, so that runs do not hand over for ever.
 func (c *Cycle) StayIfWithin(reach time.Duration) {
 	stay := func(until time.Time) {
-		if until.After(c.Ended) && until.Sub(c.Ended) < reach {
+		if until.Sub(c.Ended) < reach {
 			c.Wake = Earliest(c.Wake, until)
 		}
 	}
 	for _, s := range c.Bases {
-		if stall := s.Plan.Stall; stall != nil && stall.Cause != queue.ChecksSilent {
+		if stall := s.Plan.Stall; stall != nil && stall.Cause != queue.ChecksSilent && stall.Until.After(s.Now) {
 			stay(stall.Until)
 		}
 		if slices.ContainsFunc(s.Verdicts, s.awaitsOwnChecks) {
@@ -76,7 +76,7 @@ func (c *Cycle) InFlight() bool {
 	return len(tips) > 0 || !c.Wake.IsZero()
 }
 
-// NextIsDue reports whether the next cycle is due, by the time, the last change to any pull request, and the bases' tips.
+// NextIsDue goes by the time, the last change to any pull request, and the bases' tips.
 func (c *Cycle) NextIsDue(now, activity time.Time, tips map[queue.Branch]queue.SHA) bool {
 	quiet := now.Sub(c.Ended)
 	stirred := !activity.Before(c.Began) && quiet >= time.Duration(c.Points)*perPoint

@@ -59,3 +59,13 @@ func TestWhenAWaitingRunReadsEverythingAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestARunStaysForAControlThatFellDueDuringItsCycle(t *testing.T) {
+	w := newWorld(t, plain)
+	s, due := Judge(w.Facts), w.Now.Add(time.Minute)
+	s.Plan.Stall = &queue.Stall{Cause: queue.BaseBroken, Until: due}
+	c := Cycle{Bases: []*State{s}, Ended: due.Add(time.Minute)}
+	if c.StayIfWithin(time.Hour); !c.Wake.Equal(due) {
+		t.Errorf("it wakes at %v", c.Wake)
+	}
+}

@@ -131,7 +131,8 @@ func (w *world) transcript() string {
 			}
 			return strings.Join(lines, "\n")
 		}
-		for _, e := range step.Effects {
+		for i := 0; i < len(step.Effects); i++ {
+			e := step.Effects[i]
 			_, writes := e.(queue.Write)
 			r, line := queue.Applied{Effect: e, At: w.Now, Planned: w.dry && writes}, describe(e)
 			r.Value, r.Err = w.usual(e)
@@ -155,7 +156,7 @@ func (w *world) transcript() string {
 				return strings.Join(append(lines, "error: "+err.Error()), "\n")
 			}
 			if r.Err != nil {
-				break
+				i = step.Resume(i, r.Err) - 1
 			}
 		}
 	}

@@ -25,10 +25,6 @@ func (r *reader) writers(ctx context.Context, bases ...*decide.Facts) error {
 // teams reads those whose approval some pull request needs or, failing that, whether GitHub will ask for it.
 // Neither is kept as the rules are: a member can leave, or a bypass be granted, while a trial runs.
 func (r *reader) teams(ctx context.Context, f *decide.Facts) (err error) {
-	if len(f.Rules.Reviewers) > 0 && f.Repo.Dispatches() { // GITHUB_TOKEN sees no team, and can be given no bypass
-		f.Rules.Binding = true
-		return nil
-	}
 	ids := f.RequiredTeams()
 	if len(ids) == 0 {
 		return nil
@@ -82,8 +78,9 @@ func (r *reader) pushesOf(ctx context.Context, f *decide.Facts, pr *queue.PullRe
 func (r *reader) lookUpDeferred(ctx context.Context, bases []*decide.State) (caughtUp bool, err error) {
 	done, left := 0, 0
 	for _, s := range bases {
-		for ; len(s.DeferredLookups) > 0 && done < decide.LookupsPerPoll && err == nil; s.DeferredLookups = s.DeferredLookups[1:] {
-			done, err = done+1, r.pushesOf(ctx, s.Facts, s.Repo.Pulls[s.DeferredLookups[0]])
+		for len(s.DeferredLookups) > 0 && done < decide.LookupsPerPoll && err == nil {
+			err = r.pushesOf(ctx, s.Facts, s.Repo.Pulls[s.DeferredLookups[0]])
+			done, s.DeferredLookups = done+1, s.DeferredLookups[1:]
 		}
 		left += len(s.DeferredLookups)
 	}

@@ -30,7 +30,7 @@ func (r *runner) cycle(ctx context.Context) (*decide.Cycle, error) {
 	c := &decide.Cycle{Began: began}
 	r.view = queue.View{Repository: r.gh.Repository(), URL: r.gh.URL()}
 	var errs error
-	for _, facts := range bases {
+	for i, facts := range bases {
 		state, err := r.settle(ctx, c, facts, decide.Next)
 		if err != nil {
 			facts.Failed, errs = decide.IsPermanent(err), errors.Join(errs, err)
@@ -41,11 +41,12 @@ func (r *runner) cycle(ctx context.Context) (*decide.Cycle, error) {
 		if ctx.Err() != nil || errors.As(err, new(*queue.RateLimit)) {
 			break
 		}
+		if err != nil && i < len(bases)-1 { // the others may take minutes
+			r.log.add(queue.Warning(fmt.Sprintf("%s is left for now: %v", facts.Base, err)))
+		}
 	}
 	r.view.Now = r.gh.Now()
-	// The dashboard must not stay green over a fault that will come back in every run.
-	complete := len(c.Bases) == len(bases) && (errs == nil || decide.IsPermanent(errs))
-	if complete && bases[0].KeepsDashboard() && !r.options.DryRun {
+	if len(c.Bases) == len(bases) && bases[0].KeepsDashboard(errs) && !r.options.DryRun {
 		_, err = r.settle(ctx, c, bases[0], func(s *decide.State) decide.Step { return decide.Dashboard(s, r.view) })
 	}
 	c.Ended, c.Points = r.gh.Now(), r.gh.Points()-points
@@ -64,15 +65,15 @@ func (r *runner) settle(
 			c.Wake = decide.Earliest(c.Wake, step.Wake)
 			return state, nil
 		}
-		for _, effect := range step.Effects {
-			result := r.apply(ctx, state, effect)
+		for i := 0; i < len(step.Effects); i++ {
+			result := r.apply(ctx, state, step.Effects[i])
 			entries, err := facts.After(result)
 			r.log.add(entries...)
 			if err != nil {
 				return nil, err
 			}
-			if result.Err != nil { // the rest of the step counted on this effect
-				break
+			if result.Err != nil {
+				i = step.Resume(i, result.Err) - 1
 			}
 		}
 	}

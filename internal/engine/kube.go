@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxOwnersPaths is how many OWNERS files are asked of the API, at a point for each 250. Beyond that, git reads them.
+	// maxOwnersPaths is how many OWNERS files are asked of the API, at a point for each 250. Git reads more.
 	maxOwnersPaths = 1000
 	// maxChangedFiles is ten times what GitHub itself lists. A few small trees can name a million paths.
 	maxChangedFiles = 30_000

@@ -75,15 +75,16 @@ func (r *reader) observe(ctx context.Context) (readable []*decide.Facts, began t
 	return readable, began, nil
 }
 
-// afterMergeRefs adds to the branches those trials that may owe a dispatch, and whose branch someone has deleted or moved.
-func (r *reader) afterMergeRefs(ctx context.Context, repo *decide.Repo, tips map[queue.Branch]queue.Commit) (err error) {
+// afterMergeRefs adds to tips the trials that may owe a dispatch, and whose branch someone has deleted or moved.
+func (r *reader) afterMergeRefs(ctx context.Context, repo *decide.Repo, tips map[queue.Branch]queue.Commit) error {
 	if r.run.StatusOnly || !repo.Any(func(s config.Settings) bool { return len(s.AfterMerge) > 0 }) {
 		return nil
 	}
-	if repo.AfterMergeRefs, err = r.gh.Refs(ctx, stored.OwedPrefix); err != nil {
+	lost, err := r.gh.Refs(ctx, stored.OwedPrefix)
+	if err != nil {
 		return err
 	}
-	lost := maps.Clone(repo.AfterMergeRefs)
+	repo.AfterMergeRefs = maps.Clone(lost)
 	maps.DeleteFunc(lost, func(ref queue.Ref, tip queue.SHA) bool { return tips[stored.OwedBranch(ref)].SHA == tip })
 	commits, err := r.gh.Commits(ctx, slices.Collect(maps.Values(lost)))
 	for ref, tip := range lost {
@@ -145,7 +146,8 @@ func (r *reader) base(ctx context.Context, f *decide.Facts, defaultTip queue.SHA
 	if err := r.baseRules(ctx, f, base.Rules); err != nil {
 		return err
 	}
-	for _, read := range []func(context.Context, *decide.Facts) error{r.allTrialSignals, r.changedFiles, r.allHeadSignals, r.pushes} {
+	type read = func(context.Context, *decide.Facts) error
+	for _, read := range []read{r.allTrialSignals, r.changedFiles, r.allHeadSignals, r.pushes} {
 		if err := read(ctx, f); err != nil {
 			return err
 		}

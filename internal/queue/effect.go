@@ -3,7 +3,8 @@ package queue
 import "time"
 
 // Effect is one thing that the engine does for the pure code that decides: a Write, a question from question.go, or a
-// LogEntry. The list is closed. The effects of a step are applied in order, up to the first that fails.
+// LogEntry. The list is closed.
+// The effects of a step are applied in order, and none after one that it depends on has failed.
 //
 // A run can die between any two effects, so each sequence is ordered to leave something that the next run finishes:
 //

@@ -87,6 +87,7 @@ type Reread struct {
 type AwaitWriteSlot struct {
 	question
 	Trial    TrialID
+	Members  []Number // of the landing that it is part of
 	Deadline time.Time
 }
 

@@ -36,9 +36,3 @@ type Team struct {
 	Name    string // org/slug
 	Members []Login
 }
-
-// The conditions that required reviewers add.
-const (
-	TeamApproves ConditionKind = "required-reviewers" // Items holds the team, if the token can see it
-	TeamVisible  ConditionKind = "team-members"       // is listed only where it is not met
-)

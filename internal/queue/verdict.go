@@ -31,22 +31,24 @@ type ConditionKind string
 
 // The conditions, with what Items holds for each.
 const (
-	BaseServed       ConditionKind = "base"         // the base
-	NotDraft         ConditionKind = "draft"        //
-	HasLabels        ConditionKind = "labels"       // those missing or, when met, those required
-	NoBlockLabel     ConditionKind = "block-labels" // those present
-	EnoughApprovals  ConditionKind = "approvals"    // those whose approval is too old to count
-	NoChangeRequest  ConditionKind = "changes"      // who asked
-	ReviewRulesMet   ConditionKind = "review-rules" //
-	CodeOwnersAgree  ConditionKind = "code-owners"  //
-	ThreadsResolved  ConditionKind = "threads"      //
-	HeadChecksPassed ConditionKind = "pr-checks"    // those that have not passed
-	NotWIP           ConditionKind = "wip"          //
-	HasAnyLabel      ConditionKind = "any-labels"   // those accepted or, when met, those present
-	MilestoneOpen    ConditionKind = "milestone"    // its title, if it has one
-	OwnersApprove    ConditionKind = "owners"       // who has approved
-	HasReleaseNote   ConditionKind = "release-note" // the label that rules out having none
-	Consented        ConditionKind = "consent"      // who consented
+	BaseServed       ConditionKind = "base"               // the base
+	NotDraft         ConditionKind = "draft"              //
+	HasLabels        ConditionKind = "labels"             // those missing or, when met, those required
+	NoBlockLabel     ConditionKind = "block-labels"       // those present
+	EnoughApprovals  ConditionKind = "approvals"          // those whose approval is too old to count
+	NoChangeRequest  ConditionKind = "changes"            // who asked
+	ReviewRulesMet   ConditionKind = "review-rules"       //
+	CodeOwnersAgree  ConditionKind = "code-owners"        //
+	TeamApproves     ConditionKind = "required-reviewers" // the team, if the token can see it
+	TeamVisible      ConditionKind = "team-members"       // (it is listed only where it is not met)
+	ThreadsResolved  ConditionKind = "threads"            //
+	HeadChecksPassed ConditionKind = "pr-checks"          // those that have not passed
+	NotWIP           ConditionKind = "wip"                //
+	HasAnyLabel      ConditionKind = "any-labels"         // those accepted or, when met, those present
+	MilestoneOpen    ConditionKind = "milestone"          // its title, if it has one
+	OwnersApprove    ConditionKind = "owners"             // who has approved
+	HasReleaseNote   ConditionKind = "release-note"       // the label that rules out having none
+	Consented        ConditionKind = "consent"            // who consented
 )
 
 // Condition is one thing that must hold before a pull request enters the queue.

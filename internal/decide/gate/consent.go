@@ -97,9 +97,9 @@ func (in Input) merges() (merges []queue.Command) {
 }
 
 // labelCommand finds the /merge for which the queue added the label, if it did.
-// That may have been accepted then and be denied now, after an edit or a push.
+// That may have been accepted then, and be denied or even answered by now, after an edit, a push or a retarget.
 func (in Input) labelCommand() (queue.Command, bool) {
-	for _, c := range in.commands {
+	for _, c := range in.Commands {
 		between := c.At.After(in.removed.At) && !c.At.After(in.added.At)
 		entitled := in.Rights.May(c.By, command.Consent) || in.Rights.May(c.By, command.Review)
 		if c.Name == command.Merge && between && entitled && in.added.Actor.Is(in.Rights.Self) {

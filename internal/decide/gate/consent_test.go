@@ -41,6 +41,8 @@ func TestConsentIsToOneHead(t *testing.T) {
 			"bob says /merge; alice pushes; app[bot] labels go", nil, isUnconsented},
 		{"so it does where the queue's account can push", "bob says /merge; alice pushes; carol labels go",
 			asCarol, isUnconsented},
+		{"and where another run has answered the command",
+			"bob says /merge; alice retargets; carol labels go; carol answers merge", asCarol, isUnconsented},
 		{"that account's label is its own where nobody commanded it", "carol labels go", asCarol, isQueued},
 		{"another command is not echoed", "bob says /retry; carol labels go", asCarol, isQueued},
 		{"nor is an outsider's", "mallory says /merge; carol labels go", asCarol, isQueued},

@@ -175,6 +175,8 @@ func (s *Tale) do(who queue.Login, verb, what string) bool {
 		step, _ := strconv.Atoi(what)
 		head := stored.HeadMarker{Pull: pr.Number, State: queue.Waiting, Ready: Minute(step)}
 		s.report(queue.Signal{Name: stored.HeadContext, URL: head.Link("")})
+	case "answers": // a command in the first comment
+		s.say(who, stored.AnswerTo(queue.Command{Name: queue.CommandName(what), Comment: 1}).On("No."))
 	case "ejects":
 		s.say(who, stored.CommentMarker{Kind: stored.EjectionComment, Head: pr.Head}.On("It failed."))
 	case "cuts-timeline":
