@@ -33,7 +33,7 @@ func newInitCommand() *cobra.Command {
 				return usageError(err)
 			}
 			s := named.All()[0]
-			return runInit(cmd, scaffold.Wishes{App: app, Workflows: s.Workflows, Checks: s.Checks}, force)
+			return runInit(cmd, scaffold.Choices{App: app, Workflows: s.Workflows, Checks: s.Checks}, force)
 		},
 	}
 	cmd.Flags().BoolVar(&app, "app", false, "run as a GitHub App, which lets the queue exit while CI runs")
@@ -44,7 +44,7 @@ func newInitCommand() *cobra.Command {
 	return cmd
 }
 
-func runInit(cmd *cobra.Command, wishes scaffold.Wishes, force bool) error {
+func runInit(cmd *cobra.Command, choices scaffold.Choices, force bool) error {
 	ctx := cmd.Context()
 	checkout, err := doctor.ReadCheckout(ctx, ".")
 	if err != nil {
@@ -64,7 +64,7 @@ func runInit(cmd *cobra.Command, wishes scaffold.Wishes, force bool) error {
 			return err
 		}
 	}
-	setup, files, err := scaffold.Files(checkout, repo, wishes, force)
+	setup, files, err := scaffold.Files(checkout, repo, choices, force)
 	if err != nil {
 		return usageError(err)
 	}

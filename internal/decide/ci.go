@@ -28,6 +28,13 @@ func (f *Facts) MayHideFailure(b *TrialBranch, signals []queue.Signal) bool {
 	return f.judgeBy(b, signals).State != queue.Failed && f.Checks().OnTrial(signals).RestsOnStatus(signals)
 }
 
+// HeadMayHideFailure is the same for a head. Finding out costs a request, so unless that is due anyway it concerns
+// only a pull request that was blocked and no longer looks it.
+func (f *Facts) HeadMayHideFailure(pr *queue.PullRequest, due bool) bool {
+	return f.Checks().OnHeads().RestsOnStatus(pr.Signals) &&
+		(due || stored.MarkerOf(*pr).State == queue.Blocked && f.Input(pr).Gate.Verdict().State != queue.Blocked)
+}
+
 // judgeCI says what CI has made of a trial.
 func (f *Facts) judgeCI(b *TrialBranch) checks.Judgement {
 	if f.onBase(b.Tip) {

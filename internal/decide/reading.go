@@ -141,9 +141,3 @@ func (f *Facts) RequiredTeams() (teams []queue.TeamID) {
 	}
 	return slices.Compact(slices.Sorted(slices.Values(teams)))
 }
-
-// SeemsUnblocked reports whether a pull request was blocked and no longer looks it, perhaps only because one account's
-// status has replaced another's.
-func (f *Facts) SeemsUnblocked(pr *queue.PullRequest) bool {
-	return stored.MarkerOf(*pr).State == queue.Blocked && f.Input(pr).Gate.Verdict().State != queue.Blocked
-}

@@ -79,12 +79,12 @@ func (c *Cycle) InFlight() bool {
 // NextIsDue goes by the time, the last change to any pull request, and the bases' tips.
 func (c *Cycle) NextIsDue(now, activity time.Time, tips map[queue.Branch]queue.SHA) bool {
 	quiet := now.Sub(c.Ended)
-	stirred := !activity.Before(c.Began) && quiet >= time.Duration(c.Points)*perPoint
+	active := !activity.Before(c.Began) && quiet >= time.Duration(c.Points)*perPoint
 	moved := func(s *State) bool {
 		tip, asked := tips[s.Base]
 		return asked && tip != s.Tip().SHA
 	}
-	return stirred || quiet >= RefreshEvery || !c.Wake.IsZero() && !now.Before(c.Wake) ||
+	return active || quiet >= RefreshEvery || !c.Wake.IsZero() && !now.Before(c.Wake) ||
 		slices.ContainsFunc(c.Bases, moved)
 }
 

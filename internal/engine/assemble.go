@@ -27,12 +27,10 @@ func AssembleOptions(s config.Settings, rules guard.Rules) assemble.Options {
 }
 
 func fileGuard(rules guard.Rules) assemble.Guard {
-	// On the default branch, a change to the config can make OWNERS files count: this one, or one ahead in the batch.
-	widest := rules
-	widest.Owners = rules.Owners || rules.Setup != nil
+	widest := rules.Widest()
 	check := func(read func(assemble.FileSet) (assemble.FileVersions, error)) (*queue.Obstacle, error) {
 		files, err := read(guardedFiles(rules))
-		if err == nil && !rules.Owners && rules.OwnersAfter(guardedChange(files)) {
+		if err == nil && rules.NeedsWidest(guardedChange(files)) {
 			files, err = read(guardedFiles(widest))
 		}
 		if err != nil {

@@ -50,8 +50,7 @@ func (r *reader) allHeadSignals(ctx context.Context, f *decide.Facts) error {
 	return r.headSignals(ctx, f, nil)
 }
 
-// headSignals does the same for the heads: all of them, or those that are landing. What a status has replaced costs
-// a request for each, and so is read only for those that are landing, or that it may have been holding back.
+// headSignals does the same for the heads: all of them, or those that are landing.
 func (r *reader) headSignals(ctx context.Context, f *decide.Facts, landing []queue.Number) (err error) {
 	required := f.Checks().OnHeads()
 	for _, pr := range f.Open() {
@@ -59,7 +58,7 @@ func (r *reader) headSignals(ctx context.Context, f *decide.Facts, landing []que
 			continue
 		}
 		_, known := r.replaced[statusesKey(pr.Head, pr.Signals)]
-		if required.RestsOnStatus(pr.Signals) && (known || landing != nil || f.SeemsUnblocked(pr)) {
+		if f.HeadMayHideFailure(pr, known || landing != nil) {
 			if pr.Signals, err = r.withReplaced(ctx, pr.Head, pr.Signals); err != nil {
 				return err
 			}

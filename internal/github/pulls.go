@@ -32,7 +32,7 @@ func (c *Client) pulls(ctx context.Context, s queue.Selection, size int) (map[qu
 	}
 	nodes := map[queue.Number]*pullNode{}
 	numbers := slices.Compact(slices.Sorted(slices.Values(s.Numbers)))
-	vars := variables{"size": size, "checkRuns": s.CheckRuns, "remarks": s.AllReviews, "botReviews": s.BotReviews}
+	vars := variables{"size": size, "checkRuns": s.CheckRuns, "allReviews": s.AllReviews, "botReviews": s.BotReviews}
 	unlisted := s.Labels // one at a time: GitHub does not say whether several mean any or all
 	for page := 0; len(unlisted)+len(numbers) > 0; page++ {
 		listing := len(unlisted) > 0
@@ -73,7 +73,7 @@ func (c *Client) pulls(ctx context.Context, s queue.Selection, size int) (map[qu
 
 func pullsQuery(named []queue.Number, milestones bool) string {
 	const params = `$labels: [String!], $size: Int!, $after: String, $listing: Boolean!,
-  $checkRuns: Boolean!, $remarks: Boolean!, $botReviews: Boolean!`
+  $checkRuns: Boolean!, $allReviews: Boolean!, $botReviews: Boolean!`
 	events := "\nfragment timeline on PullRequest { " + timeline(100, renameItems, milestones) + " }"
 	return operation("Pulls", params, aliases("pullRequest(number: %d) { ...pull }", named)+`
     labelled: pullRequests(labels: $labels, states: OPEN, first: $size, after: $after) @include(if: $listing) {

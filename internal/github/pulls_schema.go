@@ -22,7 +22,7 @@ fragment pull on PullRequest {
   everyonesOpinions: latestOpinionatedReviews(first: 100) @include(if: $botReviews) { ...opinions }
   reviewThreads(last: 100) { ...threads }
   comments(last: 100) { ...comments }
-  reviews(last: 100) @include(if: $remarks) { ...reviews }
+  reviews(last: 100) @include(if: $allReviews) { ...reviews }
   ...timeline
   commits(last: 1) {
     nodes {

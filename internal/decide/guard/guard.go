@@ -96,6 +96,13 @@ func (r Rules) Check(c Change) *Breach {
 	return checkOwners(Change{After: c.After})
 }
 
+// Widest is the most that a change could bring under guard. On the default branch, a change to the config can make
+// OWNERS files count: this one, or one ahead in the batch.
+func (r Rules) Widest() Rules { return Rules{r.Setup, r.Owners || r.Setup != nil} }
+
+// NeedsWidest reports whether Check needs the files of the Widest rules for a change.
+func (r Rules) NeedsWidest(c Change) bool { return !r.Owners && r.OwnersAfter(c) }
+
 // OwnersAfter reports whether OWNERS files would decide once a change has landed, along with those ahead of it.
 func (r Rules) OwnersAfter(c Change) bool {
 	s := r.Setup

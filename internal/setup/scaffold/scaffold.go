@@ -22,15 +22,15 @@ type Repository struct {
 	Seen        doctor.Seen
 }
 
-// Wishes are what the user asked for.
-type Wishes struct {
+// Choices are what the user asked for.
+type Choices struct {
 	App               bool
 	Workflows, Checks []string
 }
 
 // Setup is what to write.
 type Setup struct {
-	Wishes
+	Choices
 	PRChecks   []string // the required checks that only pull requests get
 	RuleChecks []string // the other required checks, where neither Workflows nor Checks covers them
 	AfterMerge []string
@@ -47,15 +47,15 @@ var ErrNoCI = errors.New("found no workflow that tests pull requests, and no req
 	"name your CI with --workflows FILE, or with --checks NAME if it runs outside Actions")
 
 // Choose fits a set-up to the repository.
-func Choose(r Repository, w Wishes) (Setup, error) {
-	s := Setup{Wishes: w, Method: queue.Merge, Landing: queue.FastForward}
+func Choose(r Repository, chosen Choices) (Setup, error) {
+	s := Setup{Choices: chosen, Method: queue.Merge, Landing: queue.FastForward}
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
 		name := check.Name
-		if doctor.OnlyOnPulls(name, r.Files, r.Seen) && !hasFold(w.Checks, name) && !hasFold(s.PRChecks, name) {
+		if doctor.OnlyOnPulls(name, r.Files, r.Seen) && !hasFold(chosen.Checks, name) && !hasFold(s.PRChecks, name) {
 			s.PRChecks = append(s.PRChecks, name)
 		}
 	}
-	if len(w.Workflows)+len(w.Checks) == 0 {
+	if len(chosen.Workflows)+len(chosen.Checks) == 0 {
 		s.Workflows, s.Checks = r.ci(s.PRChecks)
 	}
 	if len(s.Workflows)+len(s.Checks) == 0 {
@@ -65,7 +65,7 @@ func Choose(r Repository, w Wishes) (Setup, error) {
 	s.chooseLanding(r)
 	for _, f := range r.Files {
 		// An App's landing starts these by itself. A dispatch ignores path filters, so one with any is left out.
-		if landing := r.on(actions.Push); !w.App && f.Starts(landing) == actions.Yes && f.Publishes(landing) {
+		if landing := r.on(actions.Push); !chosen.App && f.Starts(landing) == actions.Yes && f.Publishes(landing) {
 			s.AfterMerge = append(s.AfterMerge, f.Name)
 		}
 	}

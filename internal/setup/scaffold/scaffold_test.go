@@ -49,9 +49,9 @@ func checkoutOf(t *testing.T, workflows map[string]string) *doctor.Checkout {
 	return must[*doctor.Checkout](t)(doctor.ReadCheckout(t.Context(), root))
 }
 
-func initialise(t *testing.T, checkout *doctor.Checkout, client *github.Client, wishes scaffold.Wishes, force bool) (*doctor.Checkout, error) {
+func initialise(t *testing.T, checkout *doctor.Checkout, client *github.Client, choices scaffold.Choices, force bool) (*doctor.Checkout, error) {
 	repo := must[scaffold.Repository](t)(scaffold.Survey(t.Context(), checkout, client))
-	_, files, err := scaffold.Files(checkout, repo, wishes, force)
+	_, files, err := scaffold.Files(checkout, repo, choices, force)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func TestCIThatTrialsDoNotStartYetIsStillCI(t *testing.T) {
 		Files:       actions.Parse(map[string][]byte{"pr.yml": []byte(onPulls)}),
 		Protections: []github.Protection{{Rules: []github.Rule{{Parameters: github.RuleParameters{Checks: checks}}}}},
 		Seen:        doctor.Seen{OnPulls: []string{"verify", "buildkite/widgets"}},
-	}, scaffold.Wishes{}))
+	}, scaffold.Choices{}))
 	if got := fmt.Sprint(s.Workflows, s.Checks, s.PRChecks); got != "[pr.yml] [buildkite/widgets] []" {
 		t.Errorf("workflows, checks and pr-checks are %s", got)
 	}
@@ -85,7 +85,7 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 	for name, c := range map[string]struct {
 		workflows       map[string]string
 		settings, rules string
-		wishes          scaffold.Wishes
+		choices         scaffold.Choices
 		want            string
 	}{
 		"tests, and not the rest": {
@@ -96,9 +96,9 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			want:      "workflows: [lint.yml, tests.yml]\n"},
 		"an odd name":         {workflows: map[string]string{"it works.yml": tests}, want: "workflows: [\"it works.yml\"]\n"},
 		"from GitHub's queue": {workflows: map[string]string{"ci.yml": tests, "gate.yml": strings.Replace(tests, "{", "{merge_group: , ", 1)}, want: "workflows: [gate.yml]\n"},
-		"an App": {workflows: map[string]string{"ci.yml": "name: 'It''s \"CI\": #1'\n" + tests, "deploy.yml": deploy}, wishes: scaffold.Wishes{App: true},
+		"an App": {workflows: map[string]string{"ci.yml": "name: 'It''s \"CI\": #1'\n" + tests, "deploy.yml": deploy}, choices: scaffold.Choices{App: true},
 			settings: `{"allow_merge_commit": false}`, want: "workflows: [ci.yml]\nmethod: squash\n"},
-		"required checks": {workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"}, wishes: scaffold.Wishes{App: true},
+		"required checks": {workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"}, choices: scaffold.Choices{App: true},
 			rules: `{"type": "required_status_checks", "parameters": {"strict_required_status_checks_policy": false, "required_status_checks": [{"context": "lint"}, {"context": "ci/x (a, b)"}]}}`,
 			want:  "workflows: [style.yml]\nchecks: [\"ci/x (a, b)\"]\n"},
 		"checks of pull requests": {
@@ -114,12 +114,12 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			want:  "workflows: [ci.yml]\npr-checks: [\"DCO\"]\nlanding: api\n"},
 		"rules beside the named workflows": {
 			workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"},
-			wishes:    scaffold.Wishes{App: true, Workflows: []string{"ci.yml"}},
+			choices:   scaffold.Choices{App: true, Workflows: []string{"ci.yml"}},
 			rules:     requires(`"lint"`, `"ci/x (a, b)"`, `"snyk"`),
 			want:      "workflows: [ci.yml]\npr-checks: [\"snyk\"]\n"},
 		"linear and signed": {workflows: map[string]string{"ci.yml": tests}, rules: `{"type": "required_linear_history"}, {"type": "required_signatures"}`,
 			want: "workflows: [ci.yml]\nmethod: squash\nlanding: api\n"},
-		"a pull request rule": {workflows: map[string]string{"ci.yml": tests}, wishes: scaffold.Wishes{App: true},
+		"a pull request rule": {workflows: map[string]string{"ci.yml": tests}, choices: scaffold.Choices{App: true},
 			rules: `{"type": "pull_request", "parameters": {"allowed_merge_methods": ["rebase"], "required_approving_review_count": 1, "dismiss_stale_reviews_on_push": false,
 				"require_code_owner_review": false, "require_last_push_approval": false, "required_review_thread_resolution": false}}`,
 			want: "workflows: [ci.yml]\nmethod: rebase\nlanding: api\n"},
@@ -135,7 +135,7 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			hub.Must("owner", "POST rulesets", protect, c.rules)
 			client := must[*github.Client](t)(github.New(github.Options{Repository: "owner/repo", APIURL: hub.URLs().API, Token: "owner"}))
 
-			checkout := must[*doctor.Checkout](t)(initialise(t, checkoutOf(t, c.workflows), client, c.wishes, false))
+			checkout := must[*doctor.Checkout](t)(initialise(t, checkoutOf(t, c.workflows), client, c.choices, false))
 			if got := comment.ReplaceAllString(string(checkout.Config), ""); got != c.want {
 				t.Errorf("the config is\n%s\nwant\n%s", got, c.want)
 			}
@@ -165,14 +165,14 @@ func TestOnlyForceOverwrites(t *testing.T) {
 	if err := scaffold.Write(checkout, []scaffold.File{{Path: config.Path, Text: checkout.Config}}); err != nil {
 		t.Fatal(err)
 	}
-	checkout = must[*doctor.Checkout](t)(initialise(t, checkout, nil, scaffold.Wishes{App: true}, false))
+	checkout = must[*doctor.Checkout](t)(initialise(t, checkout, nil, scaffold.Choices{App: true}, false))
 	if flow := string(checkout.Workflows[scaffold.WorkflowName]); string(checkout.Config) != mine || !strings.Contains(flow, `workflows: ["Slow"]`) {
 		t.Errorf("the config must stay, and the workflow fit it:\n%s\n%s", checkout.Config, flow)
 	}
-	if _, err := initialise(t, checkout, nil, scaffold.Wishes{}, false); !errors.Is(err, scaffold.ErrExists) {
+	if _, err := initialise(t, checkout, nil, scaffold.Choices{}, false); !errors.Is(err, scaffold.ErrExists) {
 		t.Errorf("a second init: %v", err)
 	}
-	checkout = must[*doctor.Checkout](t)(initialise(t, checkout, nil, scaffold.Wishes{}, true))
+	checkout = must[*doctor.Checkout](t)(initialise(t, checkout, nil, scaffold.Choices{}, true))
 	if string(checkout.Config) == mine || strings.Contains(string(checkout.Workflows[scaffold.WorkflowName]), "app-id") {
 		t.Error("--force left the old files")
 	}
@@ -183,7 +183,7 @@ func TestRefusals(t *testing.T) {
 		"found no workflow that tests": {"deploy.yml": deploy},
 		"--force would lose":           {"ci.yml": tests, "bots.yml": "on: issue_comment\njobs: {greet: {}, queue: {steps: [uses: acme/submit-queue@v1]}}"},
 	} {
-		if _, err := initialise(t, checkoutOf(t, workflows), nil, scaffold.Wishes{}, true); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := initialise(t, checkoutOf(t, workflows), nil, scaffold.Choices{}, true); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

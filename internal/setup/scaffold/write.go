@@ -50,7 +50,7 @@ var ErrExists = errors.New("the queue is set up here already: " +
 	"check it with `submit-queue doctor`, or replace it with --force")
 
 // Files chooses the set-up and lays out its workflow and config. Those that exist are kept, unless forced.
-func Files(checkout *doctor.Checkout, r Repository, w Wishes, force bool) (Setup, []File, error) {
+func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) (Setup, []File, error) {
 	flow := File{Path: actions.Folder + "/" + WorkflowName, Kept: !force && r.Files.Find(WorkflowName) != nil}
 	if steps := r.Files.QueueSteps(); len(steps) > 0 {
 		f := steps[0].Job.File
@@ -69,14 +69,14 @@ func Files(checkout *doctor.Checkout, r Repository, w Wishes, force bool) (Setup
 		if err != nil {
 			return Setup{}, nil, err
 		}
-		if len(w.Workflows)+len(w.Checks) > 0 {
+		if len(chosen.Workflows)+len(chosen.Checks) > 0 {
 			return Setup{}, nil, fmt.Errorf("--workflows and --checks go into %s, which exists: "+
 				"edit it, or replace it with --force", config.Path)
 		}
 		kept = new(file.For(r.DefaultBranch, true))
-		w.Workflows, w.Checks = kept.Workflows, kept.Checks
+		chosen.Workflows, chosen.Checks = kept.Workflows, kept.Checks
 	}
-	s, err := Choose(r, w)
+	s, err := Choose(r, chosen)
 	if err != nil {
 		return s, nil, err
 	}

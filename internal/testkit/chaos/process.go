@@ -94,8 +94,8 @@ func (p *process) serve(ctx context.Context, wait time.Duration) error {
 	_, err = engine.Run(ctx, engine.Options{GitHub: client, Clock: clock{p.world}, Wait: wait, Poll: 2 * time.Minute, Log: func(d queue.LogEntry) {
 		p.tally[fmt.Sprint("queue: ", d.Kind)]++
 		p.knows.Logs(d.Detail)
-		deed := fmt.Sprintf("%v %s/%d %s %v %.160s", d.Kind, d.Base, d.Trial, d.Purpose, d.Pulls, d.Detail)
-		p.say("%s: %s", p.name, strings.Join(strings.Fields(strings.NewReplacer("/0 ", " ", "[]", "").Replace(deed)), " "))
+		entry := fmt.Sprintf("%v %s/%d %s %v %.160s", d.Kind, d.Base, d.Trial, d.Purpose, d.Pulls, d.Detail)
+		p.say("%s: %s", p.name, strings.Join(strings.Fields(strings.NewReplacer("/0 ", " ", "[]", "").Replace(entry)), " "))
 	}})
 	return err
 }

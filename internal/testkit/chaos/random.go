@@ -47,7 +47,7 @@ func (t tale) tell() {
 	}
 	for round := pick(t.dice, 2, 2, 3, 3, 4, 6); round > 0 && !t.failed(); round-- {
 		t.Advance(pick(t.dice, 0, time.Second, time.Second, 30*time.Second))
-		t.runRoughly()
+		t.runWithFaults()
 		t.perhapsRevert()
 		for t.percent(45) {
 			t.act()

@@ -57,7 +57,7 @@ func (c *Call) Exec(args ...string) (code int) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, err = exit.ExitCode(), nil
 	}
-	c.Check(errors.Join(err, c.Audit(), c.traps.failures()))
+	c.Check(errors.Join(err, c.Audit(), c.hooks.failures()))
 	// The run counts real time on top of the sandbox's, and what follows must be later than all that it wrote.
 	c.Advance(actors.Moment + time.Since(began).Truncate(time.Second))
 	return code

@@ -20,8 +20,8 @@ type Script struct {
 	pulls   map[string]int // by branch
 	lastRun int            // how many requests came before the latest run
 	pidFile string
-	traps   traps
-	busy    bool // a run is at work, so any other was set off by a trap
+	hooks   hooks
+	busy    bool // a run is at work, so any other was set off by a hook
 
 	// These are for the waiting play.
 	waits    bool
@@ -82,19 +82,19 @@ func (s *Script) call(c *Call, name string) (err error) {
 	return nil
 }
 
-// problems are the breaches that the audit has found and the failures of traps, since it was last asked.
+// problems are the breaches that the audit has found and the failures of hooks, since it was last asked.
 func (s *Script) problems() error {
 	s.floor.Lock()
 	defer s.floor.Unlock()
-	return errors.Join(s.Audit(), s.traps.failures())
+	return errors.Join(s.Audit(), s.hooks.failures())
 }
 
 func (s *Script) finish() error {
 	defer close(s.ended)
-	return errors.Join(s.stopWaiting(), s.problems(), s.traps.unsprung())
+	return errors.Join(s.stopWaiting(), s.problems(), s.hooks.unused())
 }
 
-// aside lets traps spring while the command waits for the queue.
+// aside lets hooks run while the command waits for the queue.
 func (c *Call) aside(wait func() error) error {
 	c.floor.Unlock()
 	defer c.floor.Lock()

@@ -50,7 +50,7 @@ func (c *Call) takeTurn(args []string) int {
 	if t.end != held {
 		err = errors.Join(err, c.stopWaiting())
 	}
-	c.Check(errors.Join(err, c.Audit(), c.traps.failures()))
+	c.Check(errors.Join(err, c.Audit(), c.hooks.failures()))
 	// The poll was right if the late cycle had nothing to do, as when the queue wants more checks than `required` names.
 	wrote := slices.ContainsFunc(c.LastRequests(), func(r sandbox.Request) bool { return r.Write })
 	if news.urgent != "" && t.waited > 0 && wrote {

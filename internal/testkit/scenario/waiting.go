@@ -90,12 +90,12 @@ func (s *Script) stopWaiting() error {
 	return nil
 }
 
-// hook has the sandbox show each request to the waiting run's turn and to the traps.
+// hook has the sandbox show each request to the waiting run's turn and to the hooks.
 func (c *Call) hook() {
 	c.SetHook(func(call sandbox.Call) *sandbox.Fault {
 		r := c.waiter.Load()
 		if r == nil || !r.serving() {
-			return c.spring(c.TS, call)
+			return c.runHooks(c.TS, call)
 		}
 		step := stepOf(call)
 		if step != working && !call.After && !r.hold(step, c.ended) {
@@ -103,9 +103,9 @@ func (c *Call) hook() {
 		}
 		r.keepPace(c.Server)
 		if step != polling {
-			return c.spring(c.TS, call)
+			return c.runHooks(c.TS, call)
 		}
-		// A script lays traps for the requests of a cycle, and counts those, so it sees no polls.
+		// A script sets hooks for the requests of a cycle, and counts those, so it sees no polls.
 		if call.After {
 			c.polls.Store(len(c.Requests()), true)
 			r.locked(func() { r.answered = true })

@@ -15,11 +15,11 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 )
 
-// die is what a trap can do besides the vocabulary: kill the run.
+// die is what a hook can do besides the vocabulary: kill the run.
 const die = "die"
 
-// trap is a command that waits for one of the queue's requests.
-type trap struct {
+// hook is a command that waits for one of the queue's requests.
+type hook struct {
 	pattern       *regexp.Regexp
 	after, always bool
 	skip          int
@@ -27,10 +27,10 @@ type trap struct {
 	sprung        bool
 }
 
-// traps has its own lock, since requests arrive on the server's goroutines.
-type traps struct {
+// hooks has its own lock, since requests arrive on the server's goroutines.
+type hooks struct {
 	mu     sync.Mutex
-	set    []*trap
+	set    []*hook
 	failed []error
 }
 
@@ -38,7 +38,7 @@ func init() {
 	define("when", "[-after] [-skip N] [-always] PATTERN COMMAND...", func(c *Call) {
 		after, always, skip := c.Flags.Bool("after", false, ""), c.Flags.Bool("always", false, ""), c.Flags.Int("skip", 0, "")
 		args := c.Args(2, many)
-		c.traps.add(&trap{pattern: must(regexp.Compile(args[0])), after: *after, always: *always, skip: *skip, command: args[1:]})
+		c.hooks.add(&hook{pattern: must(regexp.Compile(args[0])), after: *after, always: *always, skip: *skip, command: args[1:]})
 		c.hook()
 	})
 }
@@ -50,8 +50,8 @@ func describe(r sandbox.Request) string {
 	return r.Kind
 }
 
-func (s *Script) spring(ts *testscript.TestScript, call sandbox.Call) (fault *sandbox.Fault) {
-	for _, command := range s.traps.due(call) {
+func (s *Script) runHooks(ts *testscript.TestScript, call sandbox.Call) (fault *sandbox.Fault) {
+	for _, command := range s.hooks.due(call) {
 		var err error
 		if command[0] == die {
 			err, fault = s.kill(), &sandbox.Fault{Effect: sandbox.ServerError} // git outlives the run, and would resend after a mere disconnection
@@ -59,7 +59,7 @@ func (s *Script) spring(ts *testscript.TestScript, call sandbox.Call) (fault *sa
 			err = s.call(&Call{TS: ts, args: append([]string{}, command[1:]...), out: func() io.Writer { return io.Discard }}, command[0])
 		}
 		if err != nil {
-			s.traps.fail(fmt.Errorf("when %s, %q: %w", describe(call.Request), command, err))
+			s.hooks.fail(fmt.Errorf("when %s, %q: %w", describe(call.Request), command, err))
 		}
 	}
 	return fault
@@ -81,13 +81,13 @@ func (s *Script) kill() error {
 	return process.Kill()
 }
 
-func (t *traps) add(one *trap) {
+func (t *hooks) add(one *hook) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.set = append(t.set, one)
 }
 
-func (t *traps) due(call sandbox.Call) (commands [][]string) {
+func (t *hooks) due(call sandbox.Call) (commands [][]string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	line := describe(call.Request) + " " + string(call.Body)
@@ -102,13 +102,13 @@ func (t *traps) due(call sandbox.Call) (commands [][]string) {
 	return commands
 }
 
-func (t *traps) fail(err error) {
+func (t *hooks) fail(err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.failed = append(t.failed, err)
 }
 
-func (t *traps) failures() error {
+func (t *hooks) failures() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	err := errors.Join(t.failed...)
@@ -116,8 +116,8 @@ func (t *traps) failures() error {
 	return err
 }
 
-// unsprung keeps a script from passing because its moment never came.
-func (t *traps) unsprung() (err error) {
+// unused keeps a script from passing because its moment never came.
+func (t *hooks) unused() (err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, one := range t.set {

@@ -9,30 +9,30 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 )
 
-// weather is the chance, per thousand, of each kind of trouble at each stop of a run.
-type weather struct{ meddling, faults, stale, crashes, overlaps int }
+// faultRates is the chance, per thousand, of each kind of trouble at each stop of a run.
+type faultRates struct{ meddling, faults, stale, crashes, overlaps int }
 
-var weathers = []weather{
+var weathers = []faultRates{
 	{}, {meddling: 25}, {meddling: 25}, {faults: 30}, {faults: 30}, {crashes: 15}, {crashes: 15}, {overlaps: 25}, {overlaps: 25},
 	{meddling: 15, stale: 400, faults: 10, overlaps: 10}, {meddling: 10, faults: 15, stale: 100, crashes: 5, overlaps: 10},
 }
 
-// roughRun is a run in bad weather.
-type roughRun struct {
+// faultyRun is a run that meets faults.
+type faultyRun struct {
 	*process
 	spell *sandbox.Fault // that meets each request, for a while
 	left  int
 }
 
-// runRoughly takes a run to its end, and any second run that starts meanwhile. They take turns at random stops.
-func (t tale) runRoughly() {
+// runWithFaults takes a run to its end, and any second run that starts meanwhile. They take turns at random stops.
+func (t tale) runWithFaults() {
 	w := pick(t.dice, weathers...)
-	runs := []*roughRun{{process: t.start(pick(t.dice, 0, 0, 0, 12*time.Minute))}}
+	runs := []*faultyRun{{process: t.start(pick(t.dice, 0, 0, 0, 12*time.Minute))}}
 	for overlapped := false; len(runs) > 0; {
 		r := runs[0]
 		// Trouble does most harm next to a write.
 		strikes := func(chance int) bool { return t.IntN(1000) < chance*map[bool]int{false: 1, true: 4}[r.at.Write] }
-		r.disturbed = r.disturbed || w != weather{}
+		r.disturbed = r.disturbed || w != faultRates{}
 		switch {
 		case r.at == nil:
 			runs = runs[1:]
@@ -49,7 +49,7 @@ func (t tale) runRoughly() {
 				t.playCI()
 			}
 			t.tally["overlaps"]++
-			runs = []*roughRun{{process: t.start(0)}, r}
+			runs = []*faultyRun{{process: t.start(0)}, r}
 		case len(runs) > 1 && strikes(60):
 			t.say("%s stands %s, and %s goes on", r.name, r.at, runs[1].name)
 			slices.Reverse(runs)
@@ -60,7 +60,7 @@ func (t tale) runRoughly() {
 			}
 			r.step(nil)
 		default:
-			if w != (weather{}) && t.percent(10) {
+			if w != (faultRates{}) && t.percent(10) {
 				t.Advance(time.Second)
 			}
 			r.step(t.fault(r, strikes(w.faults), strikes(w.stale)))
@@ -69,7 +69,7 @@ func (t tale) runRoughly() {
 }
 
 // fault picks what goes wrong with a request, if anything. After it, that is an error for a write that did succeed.
-func (t tale) fault(r *roughRun, strikes, stale bool) *sandbox.Fault {
+func (t tale) fault(r *faultyRun, strikes, stale bool) *sandbox.Fault {
 	read := !r.at.After && !r.at.Write && r.at.Kind != sandbox.KindFetch
 	switch {
 	case r.left > 0 && !r.at.After:
