@@ -2,16 +2,11 @@ package actors
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 )
 
 // Object is a request's JSON body.
@@ -70,36 +65,8 @@ func (s *Stage) locate(path string) string {
 	}
 }
 
-// act is a call after which the clock moves on by a Moment.
-func (s *Stage) act(user, method, path string, body, into any) error {
+// Act is a call after which the clock moves on by a Moment.
+func (s *Stage) Act(user, method, path string, body, into any) error {
 	defer s.Advance(Moment)
 	return s.Call(user, method, path, body, into)
-}
-
-// list reads every page of a list.
-func list[T any](s *Stage, path string) (all []T, err error) {
-	const size = 100
-	for page := 1; err == nil && len(all) == (page-1)*size; page++ {
-		var items []T
-		err = s.Call(Owner, http.MethodGet, fmt.Sprintf("%s?per_page=%d&page=%d", path, size, page), nil, &items)
-		all = append(all, items...)
-	}
-	return all, err
-}
-
-// AppID is the id of the sandbox's App.
-const AppID = "1"
-
-// One key serves every stage, since making one is slow.
-var appKey = sync.OnceValues(func() (*rsa.PrivateKey, error) { return rsa.GenerateKey(rand.Reader, 2048) })
-
-// AppKey registers a key for the App, and returns it as GitHub's download has it.
-func (s *Stage) AppKey() (string, error) {
-	key, err := appKey()
-	if err != nil {
-		return "", err
-	}
-	public := pem.EncodeToMemory(&pem.Block{Type: "RSA PUBLIC KEY", Bytes: x509.MarshalPKCS1PublicKey(&key.PublicKey)})
-	private := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
-	return string(private), s.Call(Owner, http.MethodPost, "/_sandbox/app", Object{"public_key": string(public)}, nil)
 }

@@ -60,8 +60,8 @@ func (s *Stage) passed(sha string) bool {
 }
 
 func (s *Stage) onPassedTrial(tree string) bool {
-	return slices.ContainsFunc(s.record.trials, func(t Trial) bool {
-		for c := s.Git.Commit(t.Tip); s.passed(t.Tip) && len(c.Parents) > 0; c = s.Git.Commit(c.Parents[0]) {
+	return slices.ContainsFunc(s.record.trials, func(tip string) bool {
+		for c := s.Git.Commit(tip); s.passed(tip) && len(c.Parents) > 0; c = s.Git.Commit(c.Parents[0]) {
 			if c.Tree == tree {
 				return true
 			}
@@ -73,11 +73,9 @@ func (s *Stage) onPassedTrial(tree string) bool {
 // record is what the sandbox's events add up to, so far.
 type record struct {
 	seen     int
-	heads    map[int]string
-	pullsOf  map[string][]int // by every commit that has been a head
-	merged   map[string]bool  // by head
+	merged   map[string]bool // by head
 	outcomes map[signal]Outcome
-	trials   []Trial
+	trials   []string // their tips
 	breaches []error
 }
 
@@ -89,16 +87,11 @@ type signal struct {
 func (s *Stage) catchUp() *record {
 	r := &s.record
 	if r.seen == 0 {
-		r.heads, r.pullsOf = map[int]string{}, map[string][]int{}
 		r.merged, r.outcomes = map[string]bool{}, map[signal]Outcome{}
 	}
 	for _, e := range s.Events(r.seen) {
 		r.seen = e.Seq
 		switch e.Kind {
-		case "opened":
-			r.noteHead(e.Number, e.SHA)
-		case "head":
-			r.noteHead(e.Number, e.New)
 		case "merged":
 			r.merged[e.SHA] = true
 		case "status":
@@ -116,12 +109,6 @@ func (s *Stage) catchUp() *record {
 	return r
 }
 
-func (r *record) noteHead(number int, sha string) {
-	if sha != "" { // an issue has none
-		r.heads[number], r.pullsOf[sha] = sha, append(r.pullsOf[sha], number)
-	}
-}
-
 func (r *record) noteOutcome(e sandbox.Event, check string) {
 	outcome := Outcome(e.State)
 	switch outcome {
@@ -134,8 +121,7 @@ func (r *record) noteOutcome(e sandbox.Event, check string) {
 func (s *Stage) noteMove(e sandbox.Event) {
 	isTrial := e.Fork == "" && strings.HasPrefix(e.Ref, heads+trialPrefix)
 	if isTrial && e.New != gitstore.Zero {
-		trial := Trial{Branch: strings.TrimPrefix(e.Ref, heads), Tip: e.New, Pulls: s.named(e.New)}
-		s.record.trials = append(s.record.trials, trial)
+		s.record.trials = append(s.record.trials, e.New)
 	}
 	if IsQueue(e.Actor) {
 		s.judge(e, isTrial)

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 )
@@ -32,25 +31,6 @@ const (
 	Failure Outcome = "failure"
 )
 
-// Sound is the default test. A file named bad* fails it unless there is one named fix. So does clash-a with clash-b.
-func (s *Stage) Sound(sha string) bool {
-	paths := s.Paths(sha)
-	has := func(path string) bool { return slices.Contains(paths, path) }
-	bad := slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, "bad") })
-	return (!bad || has("fix")) && (!has("clash-a") || !has("clash-b"))
-}
-
-// Verdict runs the test on a commit. With a file named hangs, it never ends.
-func (s *Stage) Verdict(sha string) Outcome {
-	if _, hangs := s.Read(sha, "hangs"); hangs {
-		return Pending
-	}
-	if s.Test(sha) {
-		return Success
-	}
-	return Failure
-}
-
 // Report has CI report one check on a commit. A workflow must have a run there that has not finished.
 func (s *Stage) Report(sha string, c Check, outcome Outcome) error {
 	link := "https://ci.example.com/" + sha
@@ -62,10 +42,10 @@ func (s *Stage) Report(sha string, c Check, outcome Outcome) error {
 	switch {
 	case isCheckRun:
 		progress["name"], progress["head_sha"], progress["details_url"] = name, sha, link
-		return s.act("ci[bot]", http.MethodPost, "check-runs", progress, nil)
+		return s.Act("ci[bot]", http.MethodPost, "check-runs", progress, nil)
 	case !c.isWorkflow():
 		status := Object{"context": name, "state": outcome, "target_url": link}
-		return s.act(Owner, http.MethodPost, "statuses/"+sha, status, nil)
+		return s.Act(Owner, http.MethodPost, "statuses/"+sha, status, nil)
 	}
 	return s.ReportRuns(sha, c, progress)
 }
@@ -77,7 +57,7 @@ func (s *Stage) ReportRuns(sha string, workflow Check, report any) (err error) {
 		return fmt.Errorf("no run of %s is under way on %s", workflow, sha)
 	}
 	for _, run := range runs {
-		err = errors.Join(err, s.act(Owner, http.MethodPost, fmt.Sprintf("/_sandbox/runs/%d", run.ID), report, nil))
+		err = errors.Join(err, s.Act(Owner, http.MethodPost, fmt.Sprintf("/_sandbox/runs/%d", run.ID), report, nil))
 	}
 	return err
 }
@@ -100,42 +80,10 @@ func (s *Stage) Owed(sha string) []Check {
 	})
 }
 
-// Running lists the trials on which CI owes something.
-func (s *Stage) Running() []Trial {
-	return slices.DeleteFunc(s.Trials(), func(t Trial) bool { return len(s.Owed(t.Tip)) == 0 })
-}
-
-// Finish ends all that CI owes on a commit with an outcome, or with "" as the test decides.
+// Finish ends all that CI owes on a commit with an outcome.
 func (s *Stage) Finish(sha string, outcome Outcome) (err error) {
-	if outcome == "" {
-		outcome = s.Verdict(sha)
-	}
 	for _, c := range s.Owed(sha) {
 		err = errors.Join(err, s.Report(sha, c, outcome))
 	}
 	return err
-}
-
-// CITime is how long CI takes in Drain.
-const CITime = 5 * time.Minute
-
-// Drain runs the queue and CI in turn, until a run leaves nothing to test. The outcome is as for Finish.
-func (s *Stage) Drain(run func() error, outcome Outcome) error {
-	const rounds = 40
-	for range rounds {
-		if err := run(); err != nil {
-			return err
-		}
-		running := s.Running()
-		if len(running) == 0 {
-			return nil
-		}
-		s.Advance(CITime)
-		for _, t := range running {
-			if err := s.Finish(t.Tip, outcome); err != nil {
-				return err
-			}
-		}
-	}
-	return fmt.Errorf("the queue is still testing after %d rounds", rounds)
 }

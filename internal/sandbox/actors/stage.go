@@ -1,5 +1,6 @@
 // Package actors plays everyone but the queue: the people and the CI around a repository on a sandbox. It also audits
-// what the queue did there. It shares no code with the queue and starts almost no process.
+// what the queue did there. It shares no code with the queue and starts almost no process. What only tests
+// need is in testkit/fixture.
 package actors
 
 import (
@@ -34,9 +35,8 @@ type Stage struct {
 	Dir string          // the bare repository
 	Git *gitstore.Store // for reading it
 
-	Required []Check               // what CI reports on a trial; at first the status ci
-	Test     func(sha string) bool // CI's verdict on a commit; at first Sound
-	Landing  Landing               // what Audit allows
+	Required []Check // what CI reports on a trial; at first the status ci
+	Landing  Landing // what Audit allows
 
 	record record
 }
@@ -52,7 +52,6 @@ func New(dir string, files Files, options ...func(*sandbox.Options)) (*Stage, er
 		return nil, err
 	}
 	s := &Stage{Dir: dir, Required: []Check{"ci"}}
-	s.Test = s.Sound
 	if s.Git, err = gitstore.Open(dir); err != nil {
 		return nil, err
 	}
@@ -74,15 +73,6 @@ func New(dir string, files Files, options ...func(*sandbox.Options)) (*Stage, er
 func (s *Stage) Close() error {
 	s.Git.Close()
 	return s.Server.Close()
-}
-
-// Environment is what a runner tells a step that has this token.
-func (s *Stage) Environment(token string) map[string]string {
-	urls := s.URLs()
-	return map[string]string{
-		"GITHUB_TOKEN": token, "GITHUB_REPOSITORY": urls.Repository,
-		"GITHUB_API_URL": urls.API, "GITHUB_GRAPHQL_URL": urls.GraphQL, "GITHUB_SERVER_URL": urls.Server,
-	}
 }
 
 // IsQueue reports whether a token or a login is the queue's: the App, GITHUB_TOKEN, or the personal token "queue".

@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // flakeOnce goes on until a trial of p is under way, and then has that one go wrong.
 func (w *world) flakeOnce(p *proposal, hang bool) {
 	for range maxRounds {
 		w.runCalmly()
-		w.Advance(actors.CITime)
+		w.Advance(fixture.CITime)
 		flaked := false
 		for _, run := range w.underway() {
 			switch {
@@ -37,7 +38,7 @@ func TestRacesForBlame(t *testing.T) {
 		p := w.open("", actors.Proposal{})
 		w.push(p, "push", "", actors.Files{p.Branch: new("names its trials")})
 		w.Advance(actors.Moment)
-		w.label(actors.Reviewer, p, actors.Label)
+		w.label(actors.Reviewer, p, fixture.Label)
 		return p
 	}
 	for name, c := range map[string]struct {
@@ -52,12 +53,12 @@ func TestRacesForBlame(t *testing.T) {
 				w.pushBase(actors.Base, "break the base", "", w.change("bad"))
 				w.runCalmly()
 				w.mend(actors.Base)
-				w.Advance(actors.CITime)
+				w.Advance(fixture.CITime)
 				for _, run := range w.underway() {
 					w.conclude(run, "")
 				}
 				w.runCalmly()
-				w.Advance(actors.CITime)
+				w.Advance(fixture.CITime)
 				for _, run := range w.underway() {
 					if w.checker.Files(run.SHA)[second.Branch] == "" {
 						w.conclude(run, "")
@@ -68,7 +69,7 @@ func TestRacesForBlame(t *testing.T) {
 				w.flakeOnce(second, true)
 			}},
 		"a culprit gets all of max-failures": {5, "; #1 ready-to-merge ejection", func(w *world) {
-			w.label(actors.Reviewer, w.open("bad", actors.Proposal{}), actors.Label)
+			w.label(actors.Reviewer, w.open("bad", actors.Proposal{}), fixture.Label)
 		}},
 	} {
 		for _, mode := range []Mode{{"merge", "fast-forward", "app"}, {"squash", "api", "actions"}} {

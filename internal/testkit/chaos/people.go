@@ -12,6 +12,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // proposal is a pull request as its author knows it.
@@ -142,7 +143,7 @@ func (w *world) mend(base string) {
 }
 
 // forge has a writer replace a trial's tip with one that differs only by a file that nobody consented to.
-func (w *world) forge(t actors.Trial) {
+func (w *world) forge(t fixture.Trial) {
 	w.serial++
 	commit := *w.Git.Commit(t.Tip)
 	var edit, write error

@@ -9,6 +9,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // until takes a run to the first stop whose name starts so.
@@ -25,9 +26,9 @@ func (p *process) until(name string) *process {
 // passed queues a pull request, and has CI pass its trial.
 func (w *world) passed() *proposal {
 	p := w.open("", actors.Proposal{})
-	w.label(actors.Reviewer, p, actors.Label)
+	w.label(actors.Reviewer, p, fixture.Label)
 	w.runCalmly()
-	w.Advance(actors.CITime)
+	w.Advance(fixture.CITime)
 	for _, run := range w.underway() {
 		w.conclude(run, "")
 	}
@@ -44,7 +45,7 @@ func TestRaces(t *testing.T) {
 		tell func(*world)
 	}{
 		"a run that timed out is cancelled": {pushing, "; #1 ready-to-merge ejection", func(w *world) {
-			w.label(actors.Reviewer, w.open("hang", actors.Proposal{}), actors.Label)
+			w.label(actors.Reviewer, w.open("hang", actors.Proposal{}), fixture.Label)
 		}},
 		"the base moves during the clone": {merging, "work-1 work-2; #1 landed", func(w *world) {
 			w.passed()
@@ -96,7 +97,7 @@ func TestRaces(t *testing.T) {
 		}},
 		"a member is retargeted just before its merge": {merging, "work-2; #1 landed; #2 landed", func(w *world) {
 			w.ensure(release)
-			w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
+			w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
 			w.passed()
 			run := w.start(0).until("before PUT pulls/1/merge")
 			w.retarget(w.pulls[0], release)
@@ -132,15 +133,15 @@ func TestALostLandingDoesNotDoubleTheNextOnesDispatch(t *testing.T) {
 	for _, token := range []string{"actions", "app"} {
 		slow := setup{Mode: Mode{"merge", "fast-forward", token}, trials: 1, batch: 32, failures: 2, quirks: sandbox.Quirks{RunDelaySeconds: 10}}
 		report(t, play(slow, func(w *world) {
-			w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
-			w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
+			w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
+			w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
 			w.runCalmly()
-			w.Advance(actors.CITime)
+			w.Advance(fixture.CITime)
 			w.conclude(w.underway()[0], "")
 			run := w.start(0).until("before git push")
 			w.pushBase(actors.Base, "move the base", "", w.change(""))
 			run.finish()
-			w.Advance(actors.CITime)
+			w.Advance(fixture.CITime)
 			w.conclude(w.underway()[0], "failure") // a flake, for which the first trial is kept as evidence
 			w.drain(w.runCalmly)
 			w.expect("work-1 work-2 work-3; #1 landed; #2 landed")

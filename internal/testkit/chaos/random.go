@@ -6,6 +6,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // dice make a story's choices.
@@ -53,7 +54,7 @@ func (t tale) tell() {
 			t.act()
 		}
 		if t.percent(85) {
-			t.Advance(pick(t.dice, 10*time.Second, actors.CITime, actors.CITime, actors.CITime, 12*time.Minute))
+			t.Advance(pick(t.dice, 10*time.Second, fixture.CITime, fixture.CITime, fixture.CITime, 12*time.Minute))
 			t.playCI()
 		}
 		for t.percent(25) {
@@ -134,7 +135,7 @@ func (t tale) consent(p *proposal) {
 	if t.percent(35) {
 		t.command(actors.Reviewer, p, "/merge")
 	} else {
-		t.label(actors.Reviewer, p, actors.Label)
+		t.label(actors.Reviewer, p, fixture.Label)
 	}
 }
 
@@ -158,9 +159,9 @@ func (t tale) act() {
 			t.perhapsConsent(p)
 			t.push(p, "force-push", old, nil)
 		},
-		func() { t.label(anyone, p, pick(t.dice, actors.Label, actors.Label, hold, "queue/critical-fix")) },
-		func() { t.unlabel(p, pick(t.dice, actors.Label, actors.Label, hold)) },
-		func() { t.unlabel(p, actors.Label); t.label(anyone, p, actors.Label) },
+		func() { t.label(anyone, p, pick(t.dice, fixture.Label, fixture.Label, hold, "queue/critical-fix")) },
+		func() { t.unlabel(p, pick(t.dice, fixture.Label, fixture.Label, hold)) },
+		func() { t.unlabel(p, fixture.Label); t.label(anyone, p, fixture.Label) },
 		func() { t.approve(anyone, p) },
 		func() {
 			t.did(t.RequestChanges(anyone, p.number), "review", "%s wants changes to #%d", anyone, p.number)

@@ -8,6 +8,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 	"github.com/submitqueue/submit-queue/internal/testkit/chaos/checker"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // Mode is one way of landing.
@@ -77,7 +78,7 @@ func (s setup) files() actors.Files {
 func (s setup) rules() checker.Rules {
 	r := checker.Rules{
 		Queue: map[string]string{"app": "app[bot]", "actions": "github-actions[bot]", personal: personal}[s.Token], Bases: []string{actors.Base, release},
-		Writers: []string{actors.Owner, actors.Author, actors.Reviewer}, Label: actors.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
+		Writers: []string{actors.Owner, actors.Author, actors.Reviewer}, Label: fixture.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
 		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden,
 		RunDelay: time.Duration(s.quirks.RunDelaySeconds) * time.Second, CI: ciPath, Deploy: deploy, Sound: sound,
 		Unique: func(path string) bool { return strings.HasPrefix(path, "work-") || strings.HasPrefix(path, "bad-") },

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // Script is a story without chance, in which one run can be killed.
@@ -26,13 +27,13 @@ const kubernetesScript = "kubernetes"
 // GITHUB_TOKEN so is each trial.
 var Scripts = []Script{
 	{"landing", Mode{"squash", "api", "actions"}, "work-1 work-2; #1 landed; #2 landed", func(w *world, run func()) {
-		w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
-		w.label(actors.Reviewer, w.open("", actors.Proposal{Fork: stranger}), actors.Label)
+		w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
+		w.label(actors.Reviewer, w.open("", actors.Proposal{Fork: stranger}), fixture.Label)
 		w.drain(run)
 	}},
 	{"ejecting", Mode{"merge", "fast-forward", "actions"}, "work-1; #1 landed; #2 ready-to-merge ejection", func(w *world, run func()) {
-		w.label(actors.Reviewer, w.open("", actors.Proposal{}), actors.Label)
-		w.label(actors.Reviewer, w.open("bad", actors.Proposal{}), actors.Label)
+		w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
+		w.label(actors.Reviewer, w.open("bad", actors.Proposal{}), fixture.Label)
 		w.drain(run)
 	}},
 	{"commands", Mode{"rebase", "fast-forward", "app"}, "work-1; #1 landed answer; #2 answer; #3", func(w *world, run func()) {
@@ -40,7 +41,7 @@ var Scripts = []Script{
 		w.command(stranger, wanted, "/merge")
 		w.command(actors.Reviewer, wanted, "/merge")
 		w.command(actors.Reviewer, cancelled, "/merge")
-		w.label(actors.Reviewer, pushed, actors.Label)
+		w.label(actors.Reviewer, pushed, fixture.Label)
 		w.push(pushed, "push", "", w.change(""))
 		w.Advance(actors.Moment)
 		run()
@@ -52,7 +53,7 @@ var Scripts = []Script{
 	{kubernetesScript, Mode{"merge", "fast-forward", "app"},
 		"OWNERS work-1; #1 landed answer answer; #2 approved do-not-merge/hold lgtm release-note-none; pull requests: 3, issues: 1", func(w *world, run func()) {
 			if w.Required = []actors.Check{"ci.yml"}; w.Mode.Landing == "api" {
-				w.Landing = actors.Trees // for the audit
+				w.Stage.Landing = actors.Trees // for the audit
 			}
 			w.ensure(release)
 			picked := w.open("", actors.Proposal{Fork: stranger, Body: "```release-note\nIt works.\n```"})
@@ -64,7 +65,7 @@ var Scripts = []Script{
 			}
 			for range 4 {
 				run()
-				w.Advance(actors.CITime)
+				w.Advance(fixture.CITime)
 				for _, ci := range w.underway() {
 					w.conclude(ci, "")
 				}

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
-	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 	"github.com/submitqueue/submit-queue/internal/testkit/chaos/checker"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // world is one story's repository, people, CI and runs of the queue. Only one of them acts at a time.
 type world struct {
-	*actors.Stage
+	*fixture.Stage
 	setup
 	checker *checker.Checker
 	stops   chan *stop
@@ -49,7 +49,7 @@ func play(s setup, story func(*world)) Report {
 		return Report{Err: err}
 	}
 	defer os.RemoveAll(dir)
-	st, err := actors.New(dir, s.files(), func(o *sandbox.Options) { o.Quirks = s.quirks })
+	st, err := fixture.New(dir, s.files(), func(o *sandbox.Options) { o.Quirks = s.quirks })
 	if err != nil {
 		return Report{Err: err}
 	}
@@ -103,7 +103,7 @@ func (w *world) drain(run func()) {
 			w.Advance(idle)
 			idle = min(4*idle, timeout)
 		default:
-			w.Advance(actors.CITime)
+			w.Advance(fixture.CITime)
 			idle = 2 * time.Minute
 			for _, run := range underway {
 				w.conclude(run, "")

@@ -8,6 +8,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // An installation token lasts an hour. On Enterprise Server, either of the server's and the API's address gives the rest.
@@ -17,11 +18,11 @@ func TestAnAppOutlastsItsTokensOnEnterpriseServer(t *testing.T) {
 	w.check(err)
 	w.ciTime = 70 * time.Minute
 	for i, as := range []github.Options{{ServerURL: w.URLs().Server}, {APIURL: w.URLs().API}} {
-		w.as, w.as.App = as, &github.App{ID: actors.AppID, PrivateKey: key}
+		w.as, w.as.App = as, &github.App{ID: fixture.AppID, PrivateKey: key}
 		name := []string{"first", "second"}[i]
 		number, err := w.Open(actors.Proposal{Branch: name, Files: actors.Files{name: &name}})
 		w.check(err)
-		w.check(w.AddLabel(actors.Reviewer, number, actors.Label))
+		w.check(w.AddLabel(actors.Reviewer, number, fixture.Label))
 		before := len(w.Requests())
 		w.run(2 * time.Hour)
 		minted := 0

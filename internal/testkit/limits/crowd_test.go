@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // crowd says how pull requests come to be queued.
@@ -38,7 +39,7 @@ func (w *world) open(n int, c crowd) (sound []int) {
 		if c.approved {
 			w.check(w.Approve(reviewer, number))
 		}
-		if w.check(w.AddLabel(reviewer, number, actors.Label)); !strings.HasPrefix(file, "bad") {
+		if w.check(w.AddLabel(reviewer, number, fixture.Label)); !strings.HasPrefix(file, "bad") {
 			sound = append(sound, number)
 		}
 	}
@@ -86,7 +87,7 @@ func change(i int, from string) string {
 
 // propose opens a pull request from the i-th branch.
 func (w *world) propose(i int) int {
-	var pull actors.Pull
+	var pull fixture.Pull
 	w.check(w.Call(actors.Author, http.MethodPost, "pulls", actors.Object{"head": fmt.Sprint("change", i), "base": actors.Base, "title": "Change"}, &pull))
 	return pull.Number
 }

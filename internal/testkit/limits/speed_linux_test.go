@@ -8,6 +8,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 func unlimited(o *sandbox.Options) { o.Quirks.NoRateLimits = true }
@@ -53,7 +54,7 @@ func BenchmarkColdTrial(b *testing.B) {
 	for i := range members {
 		number := w.propose(i)
 		w.check(w.Approve(actors.Reviewer, number))
-		w.check(w.AddLabel(actors.Reviewer, number, actors.Label))
+		w.check(w.AddLabel(actors.Reviewer, number, fixture.Label))
 	}
 	for b.Loop() {
 		m.run(w, 1)

@@ -15,6 +15,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
@@ -22,7 +23,7 @@ const ciFile = "on: {workflow_dispatch: , push: {branches: ['submit-queue/**']}}
 
 // world is a stage whose time passes while the queue sleeps, and whose CI finishes each trial after ciTime.
 type world struct {
-	*actors.Stage
+	*fixture.Stage
 	tb     testing.TB
 	ciTime time.Duration
 	as     github.Options // the queue's credentials
@@ -36,7 +37,7 @@ type world struct {
 }
 
 func newWorld(tb testing.TB, settings string, options ...func(*sandbox.Options)) *world {
-	s, err := actors.New(tb.TempDir(), actors.Files{config.Path: new("workflows: ci.yml\n" + settings), ".github/workflows/ci.yml": new(ciFile)}, options...)
+	s, err := fixture.New(tb.TempDir(), actors.Files{config.Path: new("workflows: ci.yml\n" + settings), ".github/workflows/ci.yml": new(ciFile)}, options...)
 	if err != nil {
 		tb.Fatal(err)
 	}

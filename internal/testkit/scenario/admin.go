@@ -13,13 +13,14 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 func init() {
 	define("ruleset", "[-bypass] [-on PATTERN] RULE...", ruleset)
 	define("app-key", "", func(c *Call) {
 		c.Args(0, 0)
-		c.TS.Setenv("INPUT_APP-ID", actors.AppID)
+		c.TS.Setenv("INPUT_APP-ID", fixture.AppID)
 		c.TS.Setenv("INPUT_PRIVATE-KEY", must(c.AppKey()))
 		c.TS.Setenv("GITHUB_TOKEN", "")
 	})
@@ -39,7 +40,7 @@ func ruleset(c *Call) {
 		rules = append(rules, rule(c, word))
 	}
 	if *bypass {
-		bypassers = append(bypassers, actors.Object{"actor_id": must(strconv.Atoi(actors.AppID)), "actor_type": "Integration", "bypass_mode": "always"})
+		bypassers = append(bypassers, actors.Object{"actor_id": must(strconv.Atoi(fixture.AppID)), "actor_type": "Integration", "bypass_mode": "always"})
 	}
 	var made struct{ ID int64 }
 	c.Check(c.Call(actors.Owner, http.MethodPost, "rulesets", actors.Object{

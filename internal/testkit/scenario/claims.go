@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 func init() {
@@ -22,7 +23,7 @@ func init() {
 		c.Expect(slices.Contains(strings.Split(args[1], "|"), state), "the state of %s, %q, is %s", args[0], state, args[1])
 	})
 	define("labelled", "[!] PR [LABEL]", func(c *Call) {
-		args := append(c.Args(1, 2), actors.Label)
+		args := append(c.Args(1, 2), fixture.Label)
 		labels := must(c.Pull(c.Number(args[0]))).Labels
 		c.Expect(slices.Contains(labels, struct{ Name string }{args[1]}), "%s is among the labels %v", args[1], labels)
 	})
@@ -57,6 +58,6 @@ func defineClaim(name string, holds func(c *Call, number int) bool) {
 	})
 }
 
-func (c *Call) anyHolds(trials []actors.Trial, number int) bool {
-	return slices.ContainsFunc(trials, func(t actors.Trial) bool { return c.Holds(t, c.Head(number)) })
+func (c *Call) anyHolds(trials []fixture.Trial, number int) bool {
+	return slices.ContainsFunc(trials, func(t fixture.Trial) bool { return c.Holds(t, c.Head(number)) })
 }

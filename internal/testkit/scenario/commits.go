@@ -7,6 +7,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 const openUsage = "[-as USER] [-fork OWNER] [-base BRANCH] [-from REV] [-draft] [-title TEXT] [-body TEXT] NAME... [FILE...]"
@@ -21,7 +22,7 @@ func init() {
 	define("ready", openUsage, func(c *Call) {
 		for _, number := range open(c) {
 			c.Check(c.Approve(actors.Reviewer, number))
-			c.Check(c.AddLabel(actors.Reviewer, number, actors.Label))
+			c.Check(c.AddLabel(actors.Reviewer, number, fixture.Label))
 		}
 	})
 	define("sha", "VARIABLE REV", func(c *Call) {

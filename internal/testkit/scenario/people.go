@@ -8,17 +8,18 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 func init() {
-	defineAct("approve", (*actors.Stage).Approve)
-	defineAct("request-changes", (*actors.Stage).RequestChanges)
-	defineAct("draft", func(s *actors.Stage, user string, n int) error { return s.MakeDraft(user, n, true) })
-	defineAct("undraft", func(s *actors.Stage, user string, n int) error { return s.MakeDraft(user, n, false) })
-	defineAct("close", func(s *actors.Stage, user string, n int) error { return s.SetState(user, n, "closed") })
-	defineAct("reopen", func(s *actors.Stage, user string, n int) error { return s.SetState(user, n, "open") })
-	defineLabelling("label", (*actors.Stage).AddLabel)
-	defineLabelling("unlabel", (*actors.Stage).RemoveLabel)
+	defineAct("approve", (*fixture.Stage).Approve)
+	defineAct("request-changes", (*fixture.Stage).RequestChanges)
+	defineAct("draft", func(s *fixture.Stage, user string, n int) error { return s.MakeDraft(user, n, true) })
+	defineAct("undraft", func(s *fixture.Stage, user string, n int) error { return s.MakeDraft(user, n, false) })
+	defineAct("close", func(s *fixture.Stage, user string, n int) error { return s.SetState(user, n, "closed") })
+	defineAct("reopen", func(s *fixture.Stage, user string, n int) error { return s.SetState(user, n, "open") })
+	defineLabelling("label", (*fixture.Stage).AddLabel)
+	defineLabelling("unlabel", (*fixture.Stage).RemoveLabel)
 	define("comment", "[-as USER] PR TEXT", func(c *Call) {
 		user := c.As(actors.Reviewer)
 		args := c.Args(2, 2)
@@ -42,7 +43,7 @@ func init() {
 	define("api", "[!] USER METHOD PATH [JSON]", api)
 }
 
-func defineAct(name string, act func(s *actors.Stage, user string, number int) error) {
+func defineAct(name string, act func(s *fixture.Stage, user string, number int) error) {
 	define(name, "[-as USER] PR...", func(c *Call) {
 		user := c.As(actors.Reviewer)
 		for _, pull := range c.Args(1, many) {
@@ -51,10 +52,10 @@ func defineAct(name string, act func(s *actors.Stage, user string, number int) e
 	})
 }
 
-func defineLabelling(name string, act func(s *actors.Stage, user string, number int, label string) error) {
+func defineLabelling(name string, act func(s *fixture.Stage, user string, number int, label string) error) {
 	define(name, "[-as USER] PR [LABEL]", func(c *Call) {
 		user := c.As(actors.Reviewer)
-		args := append(c.Args(1, 2), actors.Label)
+		args := append(c.Args(1, 2), fixture.Label)
 		c.Check(act(c.Stage, *user, c.Number(args[0]), args[1]))
 	})
 }

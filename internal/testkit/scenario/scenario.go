@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 const (
@@ -86,7 +87,7 @@ func setUp(env *testscript.Env, waits bool) error {
 	if err != nil {
 		return err
 	}
-	st, err := actors.New(filepath.Join(env.WorkDir, "origin.git"), files)
+	st, err := fixture.New(filepath.Join(env.WorkDir, "origin.git"), files)
 	if err != nil {
 		return err
 	}

@@ -11,12 +11,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // Script is the state of one running script.
 type Script struct {
-	*actors.Stage
+	*fixture.Stage
 	pulls   map[string]int // by branch
 	lastRun int            // how many requests came before the latest run
 	pidFile string

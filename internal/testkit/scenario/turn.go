@@ -8,6 +8,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // turn is what a waiting run did in place of one run with --once.
@@ -129,7 +130,7 @@ func (c *Call) drainWaiting(run func() error, outcome actors.Outcome) error {
 		if len(c.Running()) == 0 {
 			return nil
 		}
-		c.Advance(actors.CITime)
+		c.Advance(fixture.CITime)
 		if c.waiter.Load() != nil {
 			if err := run(); err != nil {
 				return err

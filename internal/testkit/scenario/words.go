@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // Number reads a PR argument: the name of its branch, or a number.
@@ -54,8 +55,8 @@ func (c *Call) Rev(word string) string {
 }
 
 // trialsWith keeps the trials that name a pull request, or all for "".
-func (c *Call) trialsWith(trials []actors.Trial, pull string) []actors.Trial {
-	return slices.DeleteFunc(trials, func(t actors.Trial) bool { return pull != "" && !slices.Contains(t.Pulls, c.Number(pull)) })
+func (c *Call) trialsWith(trials []fixture.Trial, pull string) []fixture.Trial {
+	return slices.DeleteFunc(trials, func(t fixture.Trial) bool { return pull != "" && !slices.Contains(t.Pulls, c.Number(pull)) })
 }
 
 var escapes = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\\`, `\`)

@@ -15,6 +15,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 	"github.com/submitqueue/submit-queue/internal/sim"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 var (
@@ -88,7 +89,7 @@ type ciRun struct {
 
 // repository plays the authors and CI on a sandbox, from the same hidden truth as the simulator.
 type repository struct {
-	*actors.Stage
+	*fixture.Stage
 	t       *testing.T
 	fate    *sim.Fate
 	epoch   time.Time
@@ -101,7 +102,7 @@ type repository struct {
 }
 
 func newRepository(t *testing.T, w sim.Workload) *repository {
-	s, err := actors.New(t.TempDir(), actors.Files{
+	s, err := fixture.New(t.TempDir(), actors.Files{
 		".github/submit-queue.yml": new(fmt.Sprintf("workflows: [ci.yml]\nmax-trials: %d\n", w.Slots)),
 		".github/workflows/ci.yml": new("on:\n  push:\n    branches: ['submit-queue/**']\n  workflow_dispatch:\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps: [{run: make}]\n"),
 	})
@@ -166,7 +167,7 @@ func (r *repository) happen(now time.Duration) {
 	}
 	r.moveTo(now)
 	for ; r.arrived < len(r.fate.Arrivals) && r.fate.Arrivals[r.arrived] <= now; r.arrived++ {
-		r.check(r.Call(actors.Reviewer, "POST", fmt.Sprintf("issues/%d/labels", r.arrived+1), actors.Object{"labels": []string{actors.Label}}, nil))
+		r.check(r.Call(actors.Reviewer, "POST", fmt.Sprintf("issues/%d/labels", r.arrived+1), actors.Object{"labels": []string{fixture.Label}}, nil))
 		r.waiting = append(r.waiting, sim.Pull(r.arrived))
 	}
 }
