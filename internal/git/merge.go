@@ -106,7 +106,7 @@ func (r *Repo) checkOutAttributes(ctx context.Context, ours, theirs queue.SHA) (
 	if err != nil || len(files) == 0 {
 		return "", err
 	}
-	if err := r.FetchObjects(ctx, IDs(files)); err != nil {
+	if err := r.FetchObjects(ctx, IDs(maps.Values(files))); err != nil {
 		return "", err
 	}
 	// Named after its content, it serves every merge that has the same attributes.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"maps"
 	"strings"
 
@@ -32,8 +33,8 @@ func (e Entry) subtree() objectID {
 }
 
 // IDs lists the ids of the files and links among some entries.
-func IDs(entries map[string]Entry) (ids []queue.SHA) {
-	for _, entry := range entries {
+func IDs(entries iter.Seq[Entry]) (ids []queue.SHA) {
+	for entry := range entries {
 		if entry.IsBlob() {
 			ids = append(ids, entry.ID)
 		}

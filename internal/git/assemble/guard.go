@@ -129,7 +129,7 @@ func (b *Builder) find(ctx context.Context, set FileSet, tree, other queue.SHA) 
 func (b *Builder) readAll(ctx context.Context, groups ...entries) ([]map[string]File, error) {
 	var blobs []queue.SHA
 	for _, group := range groups {
-		blobs = append(blobs, git.IDs(group)...)
+		blobs = append(blobs, git.IDs(maps.Values(group))...)
 	}
 	err := b.repo.FetchObjects(ctx, blobs)
 	files := make([]map[string]File, len(groups))

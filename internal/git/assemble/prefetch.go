@@ -3,6 +3,7 @@ package assemble
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -78,7 +79,7 @@ func (b *Builder) prefetch(ctx context.Context, bases []queue.SHA, changes []cha
 		if err != nil && !errors.Is(err, git.ErrTooLarge) { // the merge will say so
 			return nil, err
 		}
-		wanted = append(wanted, git.IDs(attributes)...)
+		wanted = append(wanted, git.IDs(maps.Values(attributes))...)
 	}
 	return paths, b.repo.FetchObjects(ctx, append(wanted, files.contested()...))
 }
@@ -96,10 +97,8 @@ func (v versions) note(path string, entry git.Entry) {
 func (v versions) contested() []queue.SHA {
 	var blobs []queue.SHA
 	for _, entries := range v {
-		for _, entry := range entries {
-			if len(entries) > 2 && entry.IsBlob() {
-				blobs = append(blobs, entry.ID)
-			}
+		if len(entries) > 2 {
+			blobs = append(blobs, git.IDs(slices.Values(entries))...)
 		}
 	}
 	return blobs

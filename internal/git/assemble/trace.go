@@ -65,13 +65,7 @@ func (b *Builder) takenBack(ctx context.Context, t trace) (bool, error) {
 		// Deleting a file that was there before does not restore its old lines.
 		entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return e.ID == "" })
 	}
-	var blobs []queue.SHA
-	for _, entry := range entries {
-		if entry.IsBlob() {
-			blobs = append(blobs, entry.ID)
-		}
-	}
-	if err := b.repo.FetchObjects(ctx, blobs); err != nil {
+	if err := b.repo.FetchObjects(ctx, git.IDs(slices.Values(entries))); err != nil {
 		return false, err
 	}
 	var edits []edit

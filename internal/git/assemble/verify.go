@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -40,15 +41,15 @@ func (b *Builder) Verify(ctx context.Context, o Options, base, tip queue.SHA, me
 			return fmt.Errorf("%w: it lacks commits for %s", ErrForged, pr.Number)
 		}
 		for i, d := range drafts {
-			want := stored.Shape{Parents: append([]queue.SHA{last.SHA}, d.merges...), Tree: d.tree,
-				Author: string(d.author)}
+			onto := last.SHA
+			var member queue.Member // only its last commit names it
 			if i == len(drafts)-1 {
-				want.Pull, want.Head = pr.Number, pr.Head
+				member = queue.Member{Pull: pr.Number, Head: pr.Head}
 			}
 			if last, err = b.repo.ReadCommit(ctx, unchecked[i]); err != nil {
 				return err
 			}
-			if difference := stored.Compare(shape(last), want); difference != nil {
+			if difference := compare(last, d, onto, member); difference != nil {
 				return fmt.Errorf("%w: commit %s, for %s: %w", ErrForged, last.SHA.Short(), pr.Number, difference)
 			}
 		}
@@ -98,8 +99,27 @@ func obstructed(o *queue.Obstacle) error {
 	return fmt.Errorf("%w: %s does not build there (%s)", ErrForged, o.Pull, o.Kind)
 }
 
-func shape(c git.Commit) stored.Shape {
-	s := stored.Shape{Parents: c.Parents, Tree: c.Tree, Author: string(c.Author)}
-	s.Pull, s.Head, _ = stored.LandedPull(c.Message)
-	return s
+// compare names the first way in which a commit differs from its recomputation. The rest of the message
+// and the dates are left out, so that editing a title does not spoil a trial.
+func compare(got git.Commit, want draft, onto queue.SHA, member queue.Member) error {
+	parents := append([]queue.SHA{onto}, want.merges...)
+	pull, head, _ := stored.LandedPull(got.Message)
+	switch {
+	case !slices.Equal(got.Parents, parents):
+		return fmt.Errorf("its parents are %v, not %v", got.Parents, parents)
+	case got.Tree != want.tree:
+		return fmt.Errorf("its tree is %s, not %s", got.Tree, want.tree)
+	case pull != member.Pull || head != member.Head:
+		return fmt.Errorf("its trailer names %s, not %s", pullAt(pull, head), pullAt(member.Pull, member.Head))
+	case want.author != "" && got.Author != want.author:
+		return fmt.Errorf("its author is %q, not %q", got.Author, want.author)
+	}
+	return nil
+}
+
+func pullAt(pull queue.Number, head queue.SHA) string {
+	if pull == 0 {
+		return "no pull request"
+	}
+	return fmt.Sprintf("%s at %s", pull, head)
 }
