@@ -168,7 +168,7 @@ func TestGitVerifiesOurSignatures(t *testing.T) {
 		commit := must(repo.ReadCommit(t.Context(), f.base))
 		commit.Parents = []queue.SHA{f.base}
 		signed := must(repo.WriteCommit(commit))
-		f.expect(repo.CreateRef(t.Context(), queue.Branch(queue.Branch(signed)).Ref(), signed))(true, nil, queue.Branch(signed), signed)
+		f.expect(repo.CreateRef(t.Context(), queue.Branch(signed).Ref(), signed))(true, nil, queue.Branch(signed), signed)
 		f.Write("signers", "queue "+string(ssh.MarshalAuthorizedKey(must(ssh.NewSignerFromKey(key)).PublicKey())))
 		if got := f.Git("-c", "gpg.ssh.allowedSignersFile="+filepath.Join(f.Dir, "signers"), "log", "-1", "--format=%G?", string(signed)); got != "G" {
 			t.Errorf("a %T signature is %q, not good", key, got)

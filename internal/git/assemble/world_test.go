@@ -136,7 +136,7 @@ func (w *world) start(stem *assemble.Built, add ...queue.PullRequest) assemble.B
 
 func (w *world) publish(branch queue.Branch, tip queue.SHA) {
 	w.t.Helper()
-	created, err := w.repo.CreateRef(w.t.Context(), queue.Branch(branch).Ref(), tip)
+	created, err := w.repo.CreateRef(w.t.Context(), branch.Ref(), tip)
 	w.ok(err)
 	w.equal("created", created, true)
 }
