@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/rhysd/actionlint"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // scope looks up a lower-case name such as github.ref.
@@ -44,14 +46,10 @@ func (s scope) template(source string) value {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	var joined strings.Builder
-	for _, part := range parts {
-		if isUnknown(part) {
-			return anything
-		}
-		joined.WriteString(asText(part))
+	if slices.ContainsFunc(parts, isUnknown) {
+		return anything
 	}
-	return joined.String()
+	return strings.Join(queue.Map(parts, asText), "")
 }
 
 func (s scope) evaluate(node actionlint.ExprNode) value {
@@ -77,11 +75,7 @@ func (s scope) evaluate(node actionlint.ExprNode) value {
 	case *actionlint.LogicalOpNode:
 		return logical(n.Kind == actionlint.LogicalOpNodeKindAnd, s.evaluate(n.Left), s.evaluate(n.Right))
 	case *actionlint.FuncCallNode:
-		var args []value
-		for _, arg := range n.Args {
-			args = append(args, s.evaluate(arg))
-		}
-		if !slices.ContainsFunc(args, isUnknown) {
+		if args := queue.Map(n.Args, s.evaluate); !slices.ContainsFunc(args, isUnknown) {
 			return call(strings.ToLower(n.Callee), args)
 		}
 	default:

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/rhysd/actionlint"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Job is one job of a workflow.
@@ -94,10 +96,7 @@ func (j *Job) Suffix() (suffix string) {
 
 // Reports says whether the job has a check of this name. It is Maybe where the name is all expressions.
 func (j *Job) Reports(check string) Answer {
-	fixed := expression.Split(j.Title(), -1)
-	for i, part := range fixed {
-		fixed[i] = regexp.QuoteMeta(part)
-	}
+	fixed := queue.Map(expression.Split(j.Title(), -1), regexp.QuoteMeta)
 	suffix := strings.ReplaceAll(regexp.QuoteMeta(j.Suffix()), `\.\.\.`, ".+")
 	if ok, _ := regexp.MatchString("(?i)^"+strings.Join(fixed, ".*")+suffix+"$", check); !ok {
 		return No
@@ -114,11 +113,7 @@ func (f *File) Reports(check string) bool { return len(Set{f}.Producers(check, Y
 // Producers lists the jobs that report a check, as surely as asked or more so.
 func (s Set) Producers(check string, sure Answer) (jobs []*Job) {
 	for _, f := range s {
-		for _, j := range f.Jobs {
-			if j.Reports(check) >= sure {
-				jobs = append(jobs, j)
-			}
-		}
+		jobs = append(jobs, queue.Filter(f.Jobs, func(j *Job) bool { return j.Reports(check) >= sure })...)
 	}
 	return jobs
 }

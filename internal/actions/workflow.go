@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/rhysd/actionlint"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Folder is where GitHub looks for workflows.
@@ -60,20 +62,11 @@ func parse(name string, data []byte) *File {
 
 // Find returns the workflow with a file name, or nil.
 func (s Set) Find(name string) *File {
-	if i := slices.IndexFunc(s, func(f *File) bool { return f.Name == name }); i >= 0 {
-		return s[i]
-	}
-	return nil
+	return queue.First(s, func(f *File) bool { return f.Name == name })
 }
 
 // Names lists the file names.
-func (s Set) Names() []string {
-	names := make([]string, len(s))
-	for i, f := range s {
-		names[i] = f.Name
-	}
-	return names
-}
+func (s Set) Names() []string { return queue.Map(s, func(f *File) string { return f.Name }) }
 
 // Path is the file's place in the repository.
 func (f *File) Path() string { return Folder + "/" + f.Name }
@@ -87,20 +80,11 @@ func (f *File) At(line int) string {
 }
 
 func (f *File) job(id string) *Job {
-	if i := slices.IndexFunc(f.Jobs, func(j *Job) bool { return strings.EqualFold(j.ID, id) }); i >= 0 {
-		return f.Jobs[i]
-	}
-	return nil
+	return queue.First(f.Jobs, func(j *Job) bool { return strings.EqualFold(j.ID, id) })
 }
 
 func text(s *actionlint.String) string { return cmp.Or(s, &actionlint.String{}).Value }
 
-func texts(list []*actionlint.String) []string {
-	var all []string
-	for _, s := range list {
-		all = append(all, text(s))
-	}
-	return all
-}
+func texts(list []*actionlint.String) []string { return queue.Map(list, text) }
 
 func line(p *actionlint.Pos) int { return cmp.Or(p, &actionlint.Pos{}).Line }

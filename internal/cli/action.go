@@ -18,15 +18,12 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/report"
 )
 
-func init() { register(newActionCommand) }
-
 // flagInputs are the Action's inputs that are flags of the same name. A command ignores those that it lacks.
 var flagInputs = []string{"config", "base", "workflows", "checks", "after-merge", "wait", "poll", "dry-run", "out"}
 
 func newActionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "action", Short: "Run as the GitHub Action, taking options from its inputs", Hidden: true,
-		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			name := strings.ToLower(cmp.Or(githubactions.GetInput("command"), "run"))
 			if !slices.Contains([]string{"run", "doctor", "report"}, name) {

@@ -10,14 +10,11 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox/demo"
 )
 
-func init() { register(newDemoCommand) }
-
 func newDemoCommand() *cobra.Command {
 	var dir string
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch eight pull requests go through the queue, with no token or network",
-		Args:  usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o := demo.Options{Out: cmd.OutOrStdout()}
 			if dir == "" {

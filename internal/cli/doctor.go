@@ -7,15 +7,13 @@ import (
 	"github.com/sethvargo/go-githubactions"
 	"github.com/spf13/cobra"
 
+	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/setup/doctor"
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-func init() { register(newDoctorCommand) }
-
 func newDoctorCommand() *cobra.Command {
 	o := doctor.Options{CheckTemplate: wording.CheckCommitTemplate, Inputs: map[string]string{}}
-	inputs := []string{"workflows", "checks", "after-merge"}
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up without changing it",
@@ -24,9 +22,8 @@ func newDoctorCommand() *cobra.Command {
 			"It reads the files of this checkout, or without one those of the default branch, " +
 			"and takes the inputs from the step that runs the queue.\n" +
 			"It exits 1 if there is a problem; warnings do not count.",
-		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, name := range inputs {
+			for _, name := range config.InputKeys {
 				o.Inputs[name] = cmd.Flag(name).Value.String()
 			}
 			return runDoctor(cmd, o)
@@ -34,7 +31,7 @@ func newDoctorCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&o.Config, "config", "", "read this `file` in place of the repository's config")
 	cmd.Flags().StringVar((*string)(&o.Base), "base", "", "check only this `branch`")
-	for _, name := range inputs {
+	for _, name := range config.InputKeys {
 		cmd.Flags().String(name, "", "a `list` that replaces the config's "+name)
 	}
 	return cmd

@@ -12,8 +12,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
-func init() { register(newInitCommand) }
-
 func newInitCommand() *cobra.Command {
 	var (
 		app, force        bool
@@ -25,7 +23,6 @@ func newInitCommand() *cobra.Command {
 		Long: "Write the queue's workflow and " + config.Path + " into this checkout, and list what is left to do.\n" +
 			"With access to GitHub it also fits them to the default branch's rules " +
 			"and the repository's merge settings.",
-		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var named config.File
 			err := errors.Join(named.Override("workflows", workflows), named.Override("checks", checks))

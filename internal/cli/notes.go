@@ -17,8 +17,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-func init() { register(newNotesCommand) }
-
 func newNotesCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -27,7 +25,7 @@ func newNotesCommand() *cobra.Command {
 		Long: "Print the release notes of the pull requests that TO holds and FROM does not. " +
 			"Each is a branch, tag or commit on GitHub.",
 		Example: "  submit-queue notes v1.9.0..main",
-		Args:    usageArgs(cobra.ExactArgs(1)),
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			from, to, _ := strings.Cut(strings.Replace(args[0], "...", "..", 1), "..")
 			if from == "" || to == "" || strings.HasPrefix(to, ".") || strings.Contains(to, "..") {
@@ -45,7 +43,7 @@ func newNotesCommand() *cobra.Command {
 			}
 			notes := notes.Compile(pulls)
 			if asJSON {
-				return notes.WriteJSON(cmd.OutOrStdout())
+				return printJSON(cmd.OutOrStdout(), notes)
 			}
 			if len(notes.Groups) == 0 {
 				const none = "submit-queue: no release notes among the %d pull requests merged in that range\n"

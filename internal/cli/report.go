@@ -15,15 +15,12 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
-func init() { register(newReportCommand) }
-
 func newReportCommand() *cobra.Command {
 	var (
 		from configFlags
 		dir  string
 	)
-	cmd := &cobra.Command{Use: "report --out DIR", Short: "Write the dashboard page, the badge and queue.json",
-		Args: usageArgs(cobra.NoArgs)}
+	cmd := &cobra.Command{Use: "report --out DIR", Short: "Write the dashboard page, the badge and queue.json"}
 	from.addTo(cmd)
 	cmd.Flags().StringVar(&dir, "out", "", "the `folder` to write into")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

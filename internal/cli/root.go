@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -21,11 +22,6 @@ import (
 
 // version is set by the release build.
 var version string
-
-var commands []func() *cobra.Command
-
-// register adds a command, from the init of the file that defines it.
-func register(command func() *cobra.Command) { commands = append(commands, command) }
 
 // Main runs the program and returns its exit code.
 func Main() int {
@@ -71,16 +67,20 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError(err) })
 	root.CompletionOptions.HiddenDefaultCmd = true
-	for _, command := range commands {
-		root.AddCommand(command())
+	root.AddCommand(newActionCommand(), newDemoCommand(), newDoctorCommand(), newInitCommand(), newNotesCommand(),
+		newReportCommand(), newRunCommand(), newSandboxCommand(), newSimulateCommand(), newStatusCommand(),
+		newValidateCommand(), newVersionCommand())
+	for _, cmd := range root.Commands() {
+		if cmd.Args == nil {
+			cmd.Args = cobra.NoArgs
+		}
+		cmd.Args = usageArgs(cmd.Args)
 	}
 	return root
 }
 
-func init() { register(newVersionCommand) }
-
 func newVersionCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: usageArgs(cobra.NoArgs)}
+	cmd := &cobra.Command{Use: "version", Short: "Print the version"}
 	cmd.Run = func(cmd *cobra.Command, _ []string) {
 		if info, ok := debug.ReadBuildInfo(); version == "" && ok {
 			version = info.Main.Version
@@ -88,6 +88,12 @@ func newVersionCommand() *cobra.Command {
 		fmt.Fprintln(cmd.OutOrStdout(), "submit-queue", version)
 	}
 	return cmd
+}
+
+func printJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }
 
 func inAction() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }

@@ -19,8 +19,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-func init() { register(newRunCommand) }
-
 // configFlags choose the config, for every command that reads it as a run would.
 type configFlags struct {
 	file      string
@@ -33,7 +31,7 @@ func (f *configFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.file, "config", "", "read this local `file` instead of the default branch's "+config.Path)
 	flags.StringVar(&f.base, "base", "", "serve only this `branch`")
 	f.overrides = map[string]*string{}
-	for _, key := range []string{"workflows", "checks", "after-merge"} {
+	for _, key := range config.InputKeys {
 		f.overrides[key] = flags.String(key, "", "a comma-separated `list` that replaces the config's "+key)
 	}
 }
@@ -63,8 +61,7 @@ func newRunCommand() *cobra.Command {
 		once bool
 		o    engine.Options
 	)
-	cmd := &cobra.Command{Use: "run", Short: "Test the queued pull requests and land those that pass",
-		Args: usageArgs(cobra.NoArgs)}
+	cmd := &cobra.Command{Use: "run", Short: "Test the queued pull requests and land those that pass"}
 	from.addTo(cmd)
 	cmd.Flags().BoolVar(&once, "once", false, "do all that can be done now, then exit; the same as --wait 0")
 	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "print the plan and write nothing")

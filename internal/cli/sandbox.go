@@ -8,13 +8,10 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 )
 
-func init() { register(newSandboxCommand) }
-
 func newSandboxCommand() *cobra.Command {
 	var o sandbox.Options
 	cmd := &cobra.Command{
 		Use: "sandbox --git-dir BARE.git", Short: "Serve a stand-in for GitHub over a bare repository",
-		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if o.GitDir == "" {
 				return usagef("--git-dir must name a bare git repository")

@@ -13,8 +13,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sim"
 )
 
-func init() { register(newSimulateCommand) }
-
 func newSimulateCommand() *cobra.Command {
 	var o simulateOptions
 	cmd := &cobra.Command{
@@ -28,7 +26,6 @@ waiting and costs in CI minutes.`,
 		Example: `  submit-queue simulate --workload busy
   submit-queue simulate --rate 6 --ci-time 20m --bad 3% --flaky 5%
   submit-queue simulate --trace merges.csv --ci-time 45m --slots 2,4,8 --svg sizing.svg`,
-		Args: usageArgs(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			study, err := o.study(cmd.Flags().Changed)
 			if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/sim"
 )
 
@@ -147,11 +148,8 @@ func (o *simulateOptions) adjust(w sim.Workload, given func(string) bool) (sim.W
 	return w, nil
 }
 
-func simulatedNames[T fmt.Stringer](all []T) (names string) {
-	for _, one := range all {
-		names += one.String() + ", "
-	}
-	return names + "all"
+func simulatedNames[T fmt.Stringer](all []T) string {
+	return strings.Join(queue.Map(all, T.String), ", ") + ", all"
 }
 
 // simulatedChoice picks workloads or policies by name. No name means all of them.

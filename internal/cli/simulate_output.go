@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -15,9 +14,7 @@ const overloadedWait = 10
 
 func (s study) print(out io.Writer, results []sim.Result, asJSON bool) error {
 	if asJSON {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(results)
+		return printJSON(out, results)
 	}
 	var text strings.Builder
 	unit := "CI durations"

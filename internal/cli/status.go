@@ -21,15 +21,13 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
-func init() { register(newStatusCommand) }
-
 func newStatusCommand() *cobra.Command {
 	var (
 		from   configFlags
 		asJSON bool
 	)
 	cmd := &cobra.Command{Use: "status [NUMBER]", Short: "Show the queue, or why one pull request is not merging",
-		Args: usageArgs(cobra.MaximumNArgs(1))}
+		Args: cobra.MaximumNArgs(1)}
 	from.addTo(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -11,15 +11,13 @@ import (
 	"github.com/submitqueue/submit-queue/internal/decide"
 )
 
-func init() { register(newValidateCommand) }
-
 func newValidateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate [FILE]",
 		Short: "Check a config file",
 		Long: "Check a config file, " + config.Path + " by default, and list every fault with its line. " +
 			"Needs no token or network.",
-		Args: usageArgs(cobra.MaximumNArgs(1)),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := config.Path
 			if len(args) == 1 {

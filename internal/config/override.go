@@ -6,8 +6,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/yamlfile"
 )
+
+// InputKeys are the keys that are also inputs of the Action, and flags.
+var InputKeys = []string{"workflows", "checks", "after-merge"}
 
 // Override replaces a top-level key with the value of an Action input or a flag; keys under branches still win.
 // A list is separated by commas or line breaks, or written as [a, b]. A blank value is an unset input, and
@@ -51,21 +55,14 @@ func inputList(value string) *yaml.Node {
 			return root
 		}
 	}
-	list := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, item := range split(value, ",") {
-		list.Content = append(list.Content, textNode(item, Position{}))
-	}
-	return list
+	item := func(name string) *yaml.Node { return textNode(name, Position{}) }
+	return &yaml.Node{Kind: yaml.SequenceNode, Content: queue.Map(split(value, ","), item)}
 }
 
 // WithInputsOf gives the config as it would be under the inputs and flags that override another.
 func (f *File) WithInputsOf(other *File) *File {
 	changed := *f
-	changed.top = slices.Clone(f.top)
-	for _, a := range other.top {
-		if a.at == (Position{}) { // only an override has no line
-			changed.top = append(changed.top, a)
-		}
-	}
+	isOverride := func(a assignment) bool { return a.at == Position{} } // only an override has no line
+	changed.top = slices.Concat(f.top, queue.Filter(other.top, isOverride))
 	return &changed
 }

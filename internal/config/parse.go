@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/yamlfile"
 )
 
@@ -85,9 +86,7 @@ func readBranches(r *yamlfile.Reader, node *yaml.Node) []branchSection {
 		}
 	} else {
 		patterns, _ := readList(r, keyBranches, n, glob)
-		for _, pattern := range patterns {
-			sections = append(sections, branchSection{glob: pattern})
-		}
+		sections = queue.Map(patterns, func(pattern string) branchSection { return branchSection{glob: pattern} })
 	}
 	if len(sections) > maxItems {
 		r.Refuse(n, "%s: holds %d globs; the limit is %d", keyBranches, len(sections), maxItems)
@@ -119,14 +118,13 @@ func readList[T comparable](r *yamlfile.Reader, name string, node *yaml.Node, pa
 		r.Refuse(node, "%s: holds %d items; the limit is %d", name, len(items), maxItems)
 		return nil, false
 	}
-	seen := map[T]bool{}
 	for _, item := range items {
 		value, valid := readScalar(r, name, item, parse)
-		if ok = ok && valid; valid && !seen[value] {
-			seen[value], values = true, append(values, value)
+		if ok = ok && valid; valid {
+			values = append(values, value)
 		}
 	}
-	return values, ok
+	return queue.Unique(values), ok
 }
 
 func readItems(r *yamlfile.Reader, name string, node *yaml.Node) ([]*yaml.Node, bool) {

@@ -3,7 +3,6 @@ package kube
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
@@ -30,7 +29,7 @@ func (in Input) Conditions(then command.Conversation) (all []queue.Condition) {
 		if pr.Milestone != nil {
 			open.Items, title = []string{pr.Milestone.Title}, pr.Milestone.Title
 		}
-		open.Met = !slices.ContainsFunc(in.BlockMilestones, func(t string) bool { return strings.EqualFold(t, title) })
+		open.Met = !queue.HasFold(in.BlockMilestones, title)
 		all = append(all, open)
 	}
 	if in.Owners && in.Served && pr.State == queue.PullOpen {
@@ -46,9 +45,7 @@ func (in Input) Conditions(then command.Conversation) (all []queue.Condition) {
 
 func (in Input) hasAnyLabel(pr queue.PullRequest) queue.Condition {
 	_, removing := in.Changing()
-	present := slices.DeleteFunc(slices.Clone(in.AnyLabels), func(l queue.Label) bool {
-		return !l.In(pr.Labels) || l.In(removing)
-	})
+	present := queue.Filter(in.AnyLabels, func(l queue.Label) bool { return l.In(pr.Labels) && !l.In(removing) })
 	if len(present) == 0 {
 		return queue.Listing(queue.HasAnyLabel, false, in.AnyLabels)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Outcome is what happened in one simulation.
@@ -55,18 +57,15 @@ func Play(ctx context.Context, w Workload, p Policy, seed uint64) (Outcome, erro
 func Measure(ctx context.Context, w Workload, p Policy, seeds Seeds) (Result, error) {
 	var waits, ejections []float64
 	var ci, wrong float64
+	inRuns := func(d time.Duration) float64 { return float64(d) / float64(w.CITime) }
 	for i := range seeds.Count {
 		o, err := Play(ctx, w, p, seeds.First+uint64(i))
 		if err != nil {
 			return Result{}, err
 		}
-		for _, d := range o.Waits {
-			waits = append(waits, float64(d)/float64(w.CITime))
-		}
-		for _, d := range o.Ejections {
-			ejections = append(ejections, float64(d)/float64(w.CITime))
-		}
-		ci, wrong = ci+float64(o.CI)/float64(w.CITime), wrong+float64(o.WronglyEjected)
+		waits = append(waits, queue.Map(o.Waits, inRuns)...)
+		ejections = append(ejections, queue.Map(o.Ejections, inRuns)...)
+		ci, wrong = ci+inRuns(o.CI), wrong+float64(o.WronglyEjected)
 	}
 	slices.Sort(waits)
 	merged := float64(max(1, len(waits)))

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // The limits of a trace, and of any workload.
@@ -164,9 +166,5 @@ func arrivals(rows []row, column int) ([]time.Duration, error) {
 		return nil, fmt.Errorf("the times run from %s to %s, over the limit of 30 years",
 			times[0].Format(time.DateOnly), times[n-1].Format(time.DateOnly))
 	}
-	offsets := make([]time.Duration, len(times))
-	for i, t := range times {
-		offsets[i] = t.Sub(times[0])
-	}
-	return offsets, nil
+	return queue.Map(times, func(t time.Time) time.Duration { return t.Sub(times[0]) }), nil
 }

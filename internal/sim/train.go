@@ -57,7 +57,7 @@ func (q *train) act(w *world) {
 			changed = q.judge(w, g) || changed
 		}
 	}
-	running := slices.DeleteFunc(slices.Clone(q.cars), func(car *run) bool { return car.state != queue.Running })
+	running := queue.Filter(q.cars, func(car *run) bool { return car.state == queue.Running })
 	q.depart(w, max(0, q.Reserved-len(running)))
 	slices.SortStableFunc(q.lane, func(a, b *group) int { return q.Order.rank(a) - q.Order.rank(b) })
 	var stem *run

@@ -56,7 +56,7 @@ func (r Request) Answer() stored.CommentMarker {
 }
 
 // Requests lists what is owed, oldest first. An old request counts only while the pull request is open or Pending.
-func Requests(c command.Conversation) (requests []Request) {
+func Requests(c command.Conversation) []Request {
 	waiting := Pending.In(c.Pull.Labels) || c.Pull.State == queue.PullOpen
 	var owed []queue.Command
 	for _, cmd := range c.Commands {
@@ -78,8 +78,5 @@ func Requests(c command.Conversation) (requests []Request) {
 			owed = append(owed, cmd)
 		}
 	}
-	for _, cmd := range c.WorthAnswering(owed) {
-		requests = append(requests, request(cmd))
-	}
-	return requests
+	return queue.Map(c.WorthAnswering(owed), request)
 }

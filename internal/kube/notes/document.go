@@ -2,8 +2,6 @@ package notes
 
 import (
 	"cmp"
-	"encoding/json"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +9,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Document is the notes of one release.
+// Document is the notes of one release. In its JSON an empty list is [], never null.
 type Document struct {
 	Groups []Group `json:"groups"`
 }
@@ -68,13 +66,6 @@ func Compile(pulls []queue.PullRequest) Document {
 		doc.Groups = append(doc.Groups, Group{kind, kindTitle(kind), byKind[kind]})
 	}
 	return doc
-}
-
-// WriteJSON writes the document as indented JSON. An empty list is [], never null.
-func (d Document) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(d)
 }
 
 func kinds(labels []queue.Label) []string {

@@ -72,7 +72,9 @@ func TestJSON(t *testing.T) {
 			`"title":"*a*","author":"ann","note":"One.\nTwo.","kinds":[]}]}]}`: {pull(1, "*a*", block("One.\nTwo."))},
 	} {
 		var out, got bytes.Buffer
-		if err := Compile(pulls).WriteJSON(&out); err != nil {
+		encoder := json.NewEncoder(&out)
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(Compile(pulls)); err != nil {
 			t.Fatal(err)
 		}
 		if err := json.Compact(&got, out.Bytes()); err != nil || got.String() != want {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
@@ -27,17 +28,11 @@ func (d Document) Markdown() string {
 	if len(d.Groups) == 0 {
 		return "No release notes.\n"
 	}
-	var out strings.Builder
-	for i, group := range d.Groups {
-		if i > 0 {
-			out.WriteString("\n")
-		}
-		out.WriteString("## " + inline(group.Title, titleMarkup) + "\n\n")
-		for _, entry := range group.Entries {
-			out.WriteString(entry.markdown())
-		}
-	}
-	return out.String()
+	return strings.Join(queue.Map(d.Groups, Group.markdown), "\n")
+}
+
+func (g Group) markdown() string {
+	return "## " + inline(g.Title, titleMarkup) + "\n\n" + strings.Join(queue.Map(g.Entries, Entry.markdown), "")
 }
 
 func (e Entry) markdown() string {

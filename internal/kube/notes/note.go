@@ -61,12 +61,7 @@ func (n Note) Relabel(current []queue.Label) (add, remove []queue.Label) {
 	if !want.In(current) {
 		add = append(add, want)
 	}
-	for _, label := range current {
-		if label.In(labels[:]) && !label.Is(want) {
-			remove = append(remove, label)
-		}
-	}
-	return add, remove
+	return add, queue.Filter(current, func(l queue.Label) bool { return l.In(labels[:]) && !l.Is(want) })
 }
 
 // Block is a fenced block from which Extract reads the same note; put it after a blank line.

@@ -157,9 +157,5 @@ func (r *reader) members(node *yaml.Node) []queue.Login {
 	if yamlfile.Target(node).Kind != yaml.MappingNode {
 		return r.people(node)
 	}
-	var keys []*yaml.Node
-	for _, p := range r.pairs(node) {
-		keys = append(keys, p.Key)
-	}
-	return r.logins(keys)
+	return r.logins(queue.Map(r.pairs(node), func(p yamlfile.Pair) *yaml.Node { return p.Key }))
 }

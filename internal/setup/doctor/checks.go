@@ -38,7 +38,7 @@ func (b *baseExam) awaited() []string { return namesOf(b.policy().OnTrials().Req
 // namesOf names each check once, and leaves workflows out.
 func namesOf(required []queue.Requirement) (names []string) {
 	for _, r := range required {
-		if !r.Workflow && !hasFold(names, r.Name) {
+		if !r.Workflow && !queue.HasFold(names, r.Name) {
 			names = append(names, r.Name)
 		}
 	}
@@ -47,9 +47,9 @@ func namesOf(required []queue.Requirement) (names []string) {
 
 // askedBy names the place that asks for a check, and its list there.
 func (b *baseExam) askedBy(check string) (where, list string) {
-	requires := func(p github.Protection) bool { return hasFold(namesOf(RequiredChecks(p)), check) }
+	requires := func(p github.Protection) bool { return queue.HasFold(namesOf(RequiredChecks(p)), check) }
 	i := slices.IndexFunc(b.Protections, requires)
-	if i < 0 || hasFold(b.Checks, check) {
+	if i < 0 || queue.HasFold(b.Checks, check) {
 		return b.ConfigName, "`checks`"
 	}
 	return describe(b.Protections[i]), "the required checks"
@@ -58,9 +58,9 @@ func (b *baseExam) askedBy(check string) (where, list string) {
 // toHeads says how to have a check judged on heads alone.
 func (b *baseExam) toHeads(check string) string {
 	switch {
-	case hasFold(b.Checks, check):
+	case queue.HasFold(b.Checks, check):
 		return "move it from `checks` to `pr-checks`"
-	case hasFold(b.PRChecks, check):
+	case queue.HasFold(b.PRChecks, check):
 		return "set `workflows` or `checks` to your CI: without any, trials wait for `pr-checks` too"
 	}
 	return "add it to `pr-checks`"
@@ -73,7 +73,7 @@ func (b *baseExam) prChecks() {
 	}
 	for _, p := range b.Protections {
 		for _, check := range RequiredChecks(p) {
-			if !hasFold(b.awaited(), check.Name) && !b.runsOnTrials(check.Name) {
+			if !queue.HasFold(b.awaited(), check.Name) && !b.runsOnTrials(check.Name) {
 				b.untested(check.Name)
 				b.copied(p, check)
 			}
@@ -89,7 +89,7 @@ func (b *baseExam) runsOnTrials(check string) bool {
 }
 
 func (b *baseExam) untested(check string) {
-	if hasFold(b.AllowSkipped, check) {
+	if queue.HasFold(b.AllowSkipped, check) {
 		return
 	}
 	jobs := b.Files.Producers(check, actions.Yes)
@@ -112,7 +112,7 @@ func (b *baseExam) untested(check string) {
 // outsideCI reports whether a check from outside Actions tests the code: its name says so, or it builds branches.
 func outsideCI(check string, seenOnPush []string) bool {
 	purpose := actions.PurposeOf(check)
-	return purpose == actions.TestsCode || purpose == actions.Unclear && hasFold(seenOnPush, check)
+	return purpose == actions.TestsCode || purpose == actions.Unclear && queue.HasFold(seenOnPush, check)
 }
 
 // OnlyOnPulls reports whether a required check is one that only pull requests get, and so belongs in pr-checks.
@@ -121,7 +121,7 @@ func OnlyOnPulls(check string, files actions.Set, seen Seen) bool {
 	jobs := files.Producers(check, actions.Yes)
 	if len(jobs) == 0 {
 		judges := actions.PurposeOf(check) == actions.JudgesPull
-		return judges || hasFold(seen.OnPulls, check) && !outsideCI(check, seen.OnPush)
+		return judges || queue.HasFold(seen.OnPulls, check) && !outsideCI(check, seen.OnPush)
 	}
 	return !slices.ContainsFunc(jobs, func(j *actions.Job) bool {
 		purpose := j.Purpose()
@@ -151,11 +151,11 @@ func (b *baseExam) copied(p github.Protection, check queue.Requirement) {
 
 func (b *baseExam) reportsOnHeads(check string) {
 	where, why := b.ConfigName, "`pr-checks` wants it"
-	if !hasFold(b.PRChecks, check) {
+	if !queue.HasFold(b.PRChecks, check) {
 		where, _ = b.askedBy(check)
 		why = "the merge button wants it"
 	}
-	if b.Remote != nil && hasFold(b.Remote.SeenOnPulls, check) {
+	if b.Remote != nil && queue.HasFold(b.Remote.SeenOnPulls, check) {
 		return
 	}
 	// A push to a pull request's branch reports on its head too.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // find returns the workflow that a key names, or reports why it is of no use.
@@ -92,13 +93,12 @@ func (b *baseExam) checks() {
 }
 
 func (b *baseExam) reportsFromJobs(check string, jobs []*actions.Job) {
-	idle := func(j *actions.Job) bool { return b.started(j.File) == actions.No }
-	running := slices.DeleteFunc(slices.Clone(jobs), idle)
+	running := queue.Filter(jobs, func(j *actions.Job) bool { return b.started(j.File) > actions.No })
 	for _, job := range running {
 		if !b.named(job.File) && len(running) == 1 {
 			b.startsOnPush(job.File)
 		}
-		if job.File.Runs(b.trial(1))[job] == actions.No && !hasFold(b.AllowSkipped, check) {
+		if job.File.Runs(b.trial(1))[job] == actions.No && !queue.HasFold(b.AllowSkipped, check) {
 			b.skippedCheck(check, job)
 		}
 	}
@@ -117,7 +117,7 @@ func (b *baseExam) reportsFromJobs(check string, jobs []*actions.Job) {
 // skippedCheck reports a check that trials skip. If only a rule asks for it, a skip passes, as it does on GitHub.
 func (b *baseExam) skippedCheck(check string, job *actions.Job) {
 	effect := "and a skipped check does not pass"
-	if hasFold(b.policy().OnTrials().AllowSkipped, check) {
+	if queue.HasFold(b.policy().OnTrials().AllowSkipped, check) {
 		if job.Purpose() != actions.TestsCode {
 			return
 		}
@@ -128,7 +128,7 @@ func (b *baseExam) skippedCheck(check string, job *actions.Job) {
 }
 
 func (b *baseExam) reportsFromOutside(check string) {
-	if hasFold(b.SeenOnPush, check) {
+	if queue.HasFold(b.SeenOnPush, check) {
 		return
 	}
 	where, list := b.askedBy(check)
@@ -144,9 +144,9 @@ func (b *baseExam) reportsFromOutside(check string) {
 	}
 	switch {
 	case b.Remote == nil || len(b.Files.Producers(check, actions.Maybe)) > 0:
-	case hasFold(b.Remote.SeenOnPulls, check) || actions.PurposeOf(check) == actions.JudgesPull:
+	case queue.HasFold(b.Remote.SeenOnPulls, check) || actions.PurposeOf(check) == actions.JudgesPull:
 		// Whoever put it in `checks` may have just set that service up for trials.
-		b.add(!hasFold(b.Checks, check), where, "Every trial would wait for `%s`, which seems to report only on "+
+		b.add(!queue.HasFold(b.Checks, check), where, "Every trial would wait for `%s`, which seems to report only on "+
 			"pull requests: it is not on the newest commits of %s or on a trial.", check, b.Branch).
 			fix("If it only judges pull requests, %s. If it is CI, have it build the branches `submit-queue/**`, "+
 				"and name it in `checks`.", b.toHeads(check))

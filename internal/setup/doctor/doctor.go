@@ -44,14 +44,10 @@ type baseExam struct {
 }
 
 // Examine judges the facts. Problems come first, and a finding that bases share is listed once.
-func Examine(facts *Facts) (findings []Finding) {
+func Examine(facts *Facts) []Finding {
 	e := &exam{Facts: facts}
 	e.examine()
-	for _, f := range e.findings {
-		if !slices.Contains(findings, *f) {
-			findings = append(findings, *f)
-		}
-	}
+	findings := queue.Unique(queue.Map(e.findings, func(f *Finding) Finding { return *f }))
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return findings
 }
@@ -144,17 +140,10 @@ func (b *baseExam) started(f *actions.File) actions.Answer {
 }
 
 // deciding lists the workflows on whose results a trial depends.
-func (b *baseExam) deciding() (files []*actions.File) {
-	for _, f := range b.Files {
-		if b.named(f) || b.started(f) > actions.No && slices.ContainsFunc(b.awaited(), f.Reports) {
-			files = append(files, f)
-		}
-	}
-	return files
-}
-
-func hasFold(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+func (b *baseExam) deciding() []*actions.File {
+	return queue.Filter(b.Files, func(f *actions.File) bool {
+		return b.named(f) || b.started(f) > actions.No && slices.ContainsFunc(b.awaited(), f.Reports)
+	})
 }
 
 // listed shows a few names.
@@ -171,9 +160,5 @@ func listed[T ~string](names []T) string {
 
 // quoted shows them all.
 func quoted[T ~string](names []T) string {
-	var shown []string
-	for _, name := range names {
-		shown = append(shown, "`"+string(name)+"`")
-	}
-	return strings.Join(shown, ", ")
+	return strings.Join(queue.Map(names, func(name T) string { return "`" + string(name) + "`" }), ", ")
 }

@@ -79,17 +79,16 @@ func (f *Facts) gather(ctx context.Context, o Options) (err error) {
 
 // readFiles reads the workflows, and finds the queue among them.
 func (f *Facts) readFiles(ctx context.Context, o Options) (err error) {
-	var texts map[string][]byte
+	var files actions.Set
 	if o.Checkout != nil {
-		f.Source, texts = "this checkout", o.Checkout.Workflows
+		f.Source, files = "this checkout", actions.Parse(o.Checkout.Workflows)
 		f.DefaultBranch = cmp.Or(f.DefaultBranch, o.Checkout.DefaultBranch)
 	} else {
 		f.Source = fmt.Sprintf("the branch %s of %s", f.DefaultBranch, f.Repository)
-		if texts, err = readWorkflows(ctx, o.Client, f.DefaultBranch); err != nil {
+		if files, err = readWorkflows(ctx, o.Client, f.DefaultBranch); err != nil {
 			return err
 		}
 	}
-	files := actions.Parse(texts)
 	if steps := files.QueueSteps(); len(steps) > 0 {
 		f.Runner, f.Identity = &steps[0], identityOf(&steps[0])
 	}
@@ -123,7 +122,7 @@ func (f *Facts) readConfig(o Options, data []byte) (*config.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range []string{"workflows", "checks", "after-merge"} {
+	for _, key := range config.InputKeys {
 		if err := file.Override(key, cmp.Or(o.Inputs[key], f.input(key))); err != nil {
 			f.ConfigName = "the input " + key
 			return nil, err
@@ -132,10 +131,10 @@ func (f *Facts) readConfig(o Options, data []byte) (*config.File, error) {
 	return file, nil
 }
 
-func readWorkflows(ctx context.Context, c *github.Client, branch queue.Branch) (map[string][]byte, error) {
+func readWorkflows(ctx context.Context, c *github.Client, branch queue.Branch) (actions.Set, error) {
 	texts, err := c.Folder(ctx, branch, actions.Folder)
 	maps.DeleteFunc(texts, func(name string, _ []byte) bool { return !actions.IsFile(name) })
-	return texts, err
+	return actions.Parse(texts), err
 }
 
 func (f *Facts) readRemote(ctx context.Context, o Options, viewer queue.Login) (err error) {
@@ -186,11 +185,9 @@ func (b *Base) read(ctx context.Context, c *github.Client, view github.Overview)
 		return fmt.Errorf("%s has no branch %s", c.Repository(), b.Branch)
 	}
 	if b.Branch != view.DefaultBranch {
-		texts, err := readWorkflows(ctx, c, b.Branch)
-		if err != nil {
+		if b.Files, err = readWorkflows(ctx, c, b.Branch); err != nil {
 			return err
 		}
-		b.Files = actions.Parse(texts)
 	}
 	if b.Protections, err = c.Protections(ctx, b.Branch); err != nil {
 		return err
@@ -226,11 +223,8 @@ func seenOnPulls(ctx context.Context, c *github.Client) ([]string, error) {
 }
 
 func seenOnPush(ctx context.Context, c *github.Client, base github.Base, trials []queue.Commit) ([]string, error) {
-	var commits []queue.SHA
-	for _, commit := range slices.Concat(base.Line[:min(len(base.Line), 5)], trials) {
-		commits = append(commits, commit.SHA)
-	}
-	return seenOn(ctx, c, commits[:min(len(commits), 20)])
+	newest := slices.Concat(base.Line[:min(len(base.Line), 5)], trials)
+	return seenOn(ctx, c, queue.Map(newest[:min(len(newest), 20)], func(c queue.Commit) queue.SHA { return c.SHA }))
 }
 
 // seenOn names the statuses and check runs on some commits.

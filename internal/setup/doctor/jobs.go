@@ -19,7 +19,7 @@ func (b *baseExam) skippedJobs() {
 			for _, job := range f.Jobs {
 				b.skippedJob(job)
 			}
-		case !hasFold(b.AllowSkipped, f.Name):
+		case !queue.HasFold(b.AllowSkipped, f.Name):
 			b.problem(b.at(f, f.Jobs[0].Line()), "Every job of %s is skipped on a trial, so it never passes. %s",
 				f.Name, b.whySkipped(f.Jobs[0])).fix("%s", b.unskip(f.Jobs[0]))
 		}
@@ -36,7 +36,7 @@ func (b *baseExam) skippedJob(job *actions.Job) {
 	forBors := strings.Contains(job.Condition(), "trying") || b.startsOn(f, "trying") && !b.startsOn(f, "any-other")
 	isTest := testsOn(actions.PullRequest) || testsOn(actions.MergeGroup) ||
 		forBors && tests(b.on(actions.Push, "staging"))
-	if isTest && job.RuledOut(b.trial(1)) && !b.judgedAsCheck(job) && !hasFold(b.AllowSkipped, job.ID) {
+	if isTest && job.RuledOut(b.trial(1)) && !b.judgedAsCheck(job) && !queue.HasFold(b.AllowSkipped, job.ID) {
 		b.warn(b.at(f, job.Line()), "The job `%s` is skipped on a trial, so what lands has not passed it. %s",
 			job.ID, b.whySkipped(job)).
 			fix("%s If it has nothing to test there, list `%s` under `allow-skipped`.", b.unskip(job), job.ID)

@@ -5,17 +5,13 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // Count is how many findings have a severity.
-func Count(findings []Finding, s Severity) (n int) {
-	for _, f := range findings {
-		if f.Severity == s {
-			n++
-		}
-	}
-	return n
+func Count(findings []Finding, s Severity) int {
+	return len(queue.Filter(findings, func(f Finding) bool { return f.Severity == s }))
 }
 
 // List shows findings as plain text that is safe in a log.
@@ -33,10 +29,7 @@ func List(findings []Finding) string {
 
 // Report says what was examined, what was found, and what could not be looked at.
 func Report(facts *Facts, findings []Finding) string {
-	var bases []string
-	for _, base := range facts.Bases {
-		bases = append(bases, string(base.Branch))
-	}
+	bases := queue.Map(facts.Bases, func(base Base) string { return string(base.Branch) })
 	report := text.Line(fmt.Sprintf("Examined %s: the queue runs with %s, for %s.", facts.Source, facts.Identity,
 		cmp.Or(strings.Join(bases, ", "), string(facts.DefaultBranch)))) + "\n\n" + List(findings)
 	switch {

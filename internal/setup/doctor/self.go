@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // selfWorkflow checks the workflow that runs the queue.
@@ -137,10 +138,7 @@ var needed = []permission{
 
 // Permissions is the `permissions:` of a job that runs the queue with GITHUB_TOKEN.
 func Permissions() string {
-	var all []string
-	for _, p := range needed {
-		all = append(all, p.scope+": "+p.level)
-	}
+	all := queue.Map(needed, func(p permission) string { return p.scope + ": " + p.level })
 	return "{" + strings.Join(all, ", ") + "}"
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/github"
@@ -50,9 +49,9 @@ var ErrNoCI = errors.New("found no workflow that tests pull requests, and no req
 func Choose(r Repository, chosen Choices) (Setup, error) {
 	s := Setup{Choices: chosen, Method: queue.Merge, Landing: queue.FastForward}
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		name := check.Name
-		if doctor.OnlyOnPulls(name, r.Files, r.Seen) && !hasFold(chosen.Checks, name) && !hasFold(s.PRChecks, name) {
-			s.PRChecks = append(s.PRChecks, name)
+		listed := queue.HasFold(chosen.Checks, check.Name) || queue.HasFold(s.PRChecks, check.Name)
+		if !listed && doctor.OnlyOnPulls(check.Name, r.Files, r.Seen) {
+			s.PRChecks = append(s.PRChecks, check.Name)
 		}
 	}
 	if len(chosen.Workflows)+len(chosen.Checks) == 0 {
@@ -77,7 +76,7 @@ func Choose(r Repository, chosen Choices) (Setup, error) {
 func (s *Setup) follow(r Repository) {
 	s.RuleChecks, s.WakeUps, s.LeftOut = nil, nil, nil
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		if !hasFold(slices.Concat(s.Checks, s.PRChecks, s.RuleChecks), check.Name) && !s.covers(r, check.Name) {
+		if !queue.HasFold(slices.Concat(s.Checks, s.PRChecks, s.RuleChecks), check.Name) && !s.covers(r, check.Name) {
 			s.RuleChecks = append(s.RuleChecks, check.Name)
 		}
 	}
@@ -106,10 +105,6 @@ func testsCode(f *actions.File) bool {
 	return slices.ContainsFunc(f.Jobs, func(j *actions.Job) bool { return j.Purpose() == actions.TestsCode })
 }
 
-func hasFold(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-}
-
 func (r Repository) on(event actions.Event) actions.Occasion {
 	return actions.Occasion{Repository: r.Name, DefaultBranch: r.DefaultBranch, Event: event, Branch: r.DefaultBranch}
 }
@@ -129,7 +124,7 @@ func (r Repository) ci(prChecks []string) (workflows, checks []string) {
 	})
 	onPulls := func(f *actions.File) actions.Answer { return f.Starts(r.on(actions.PullRequest)) }
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		if hasFold(slices.Concat(prChecks, checks), check.Name) {
+		if queue.HasFold(slices.Concat(prChecks, checks), check.Name) {
 			continue
 		}
 		jobs := candidates.Producers(check.Name, actions.Yes)
@@ -169,8 +164,7 @@ func (r Repository) ci(prChecks []string) (workflows, checks []string) {
 func (s *Setup) chooseMethod(r Repository) {
 	allowed := []queue.Method{queue.Merge, queue.Squash, queue.Rebase}
 	only := func(methods []queue.Method, reason string) {
-		banned := func(m queue.Method) bool { return !slices.Contains(methods, m) }
-		left := slices.DeleteFunc(slices.Clone(allowed), banned)
+		left := queue.Filter(allowed, func(m queue.Method) bool { return slices.Contains(methods, m) })
 		if len(left) > 0 && left[0] != allowed[0] {
 			s.Method, s.MethodReason = left[0], reason
 		}
@@ -195,7 +189,7 @@ func (s *Setup) chooseLanding(r Repository) {
 		as = doctor.App
 	}
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		if hasFold(s.PRChecks, check.Name) && !s.covers(r, check.Name) && !doctor.MeetsPin(check, as, "") {
+		if queue.HasFold(s.PRChecks, check.Name) && !s.covers(r, check.Name) && !doctor.MeetsPin(check, as, "") {
 			s.Landing = queue.API
 			s.LandingReason = "The branch takes one of pr-checks only from its own App, so a copy would not do."
 		}

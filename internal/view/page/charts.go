@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report"
 	"github.com/submitqueue/submit-queue/internal/view/stats"
 )
@@ -22,14 +23,12 @@ type bar struct {
 }
 
 func charts(h stats.History) []chart {
+	dates := queue.Map(h.Days, func(day stats.Day) string {
+		date, _ := time.Parse(time.DateOnly, day.Date) // package stats wrote it
+		return date.Format("Jan 2")
+	})
 	daily := func(title string, value func(stats.Day) float64, show func(float64) string) chart {
-		var labels []string
-		var values []float64
-		for _, day := range h.Days {
-			date, _ := time.Parse(time.DateOnly, day.Date) // package stats wrote it
-			labels, values = append(labels, date.Format("Jan 2")), append(values, value(day))
-		}
-		return newChart(title, labels, values, show)
+		return newChart(title, dates, queue.Map(h.Days, value), show)
 	}
 	return []chart{
 		daily("Merges per day", func(d stats.Day) float64 { return float64(d.Merges) }, figure),

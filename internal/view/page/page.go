@@ -2,10 +2,6 @@
 package page
 
 import (
-	"slices"
-	"strings"
-	"time"
-
 	"bytes"
 	"crypto/sha256"
 	_ "embed"
@@ -15,6 +11,9 @@ import (
 	"html/template"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/report"

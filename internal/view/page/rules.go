@@ -55,10 +55,7 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 	add(&r.Order, s.KeepPlace, "Otherwise, the first to have had %s goes first.", codes(s.Labels[:1], ""))
 	add(&r.Order, !s.KeepPlace, "Otherwise, the first to be ready goes first.")
 
-	var names []string
-	for _, check := range required {
-		names = append(names, check.Name)
-	}
+	names := queue.Map(required, func(check queue.Requirement) string { return check.Name })
 	add(&r.Landing, len(names) > 0, "A trial must pass %s within %s.",
 		codes(names, " and "), report.Span(s.Timeout))
 	add(&r.Landing, true, "Trials at once: up to %d. Pull requests that each adds: up to %d.", s.MaxTrials, s.MaxBatch)
@@ -70,9 +67,5 @@ func Explain(s config.Settings, required []queue.Requirement) Rules {
 }
 
 func codes[T ~string](items []T, between string) string {
-	var shown []string
-	for _, item := range items {
-		shown = append(shown, text.Code(item))
-	}
-	return strings.Join(shown, between)
+	return strings.Join(queue.Map(items, text.Code), between)
 }

@@ -12,9 +12,7 @@ func New(v queue.View) Report {
 	r := Report{Version: Version, Repository: v.Repository, URL: v.URL, Time: v.Now.UTC(), Bases: []BaseQueue{}}
 	for _, from := range v.Bases {
 		if from.Tip == "" && len(r.Bases) > 0 { // a base without a queue has only verdicts that say so
-			for _, verdict := range from.Verdicts {
-				r.Bases[0].Outside = append(r.Bases[0].Outside, row(verdict))
-			}
+			r.Bases[0].Outside = append(r.Bases[0].Outside, queue.Map(from.Verdicts, row)...)
 			continue
 		}
 		run := RunTime(from)
@@ -49,6 +47,13 @@ func row(v queue.Verdict) Pull {
 		Hotfix: v.Hotfix, Ejection: v.Ejection, Conditions: wording.Conditions(v)}
 }
 
+func check(r queue.Result) Check {
+	if len(r.Jobs) == 1 {
+		r.URL = r.Jobs[0].URL
+	}
+	return Check{r.Name, r.Outcome, r.URL}
+}
+
 // tree lists the trials depth first. Only an older trial counts as a stem, so a forged record cannot make a loop.
 func tree(trials []queue.Trial, repository string) []Trial {
 	byTip := map[queue.SHA]queue.TrialID{}
@@ -59,7 +64,7 @@ func tree(trials []queue.Trial, repository string) []Trial {
 	for _, t := range trials {
 		node := Trial{ID: t.ID, URL: repository + "/commit/" + string(t.Tip), Tip: t.Tip, Purpose: t.Purpose,
 			State: t.State, Landable: t.Landable, Pulls: []queue.Number{}, Adds: []queue.Number{}, Reason: t.Reason,
-			Started: t.Started.UTC(), Finished: t.Finished.UTC(), Checks: []Check{}}
+			Started: t.Started.UTC(), Finished: t.Finished.UTC(), Checks: queue.Map(t.Results, check)}
 		for i, m := range t.Members {
 			node.Pulls, node.Adds = append(node.Pulls, m.Pull), append(node.Adds, m.Pull)
 			stem, listed := byTip[m.Commit]
@@ -69,13 +74,6 @@ func tree(trials []queue.Trial, repository string) []Trial {
 			case m.Commit != "" && t.MemberStates[i] == queue.Landed: // the stem is the base by now
 				node.Stem, node.Adds = 0, []queue.Number{}
 			}
-		}
-		for _, r := range t.Results {
-			check := Check{r.Name, r.Outcome, r.URL}
-			if len(r.Jobs) == 1 {
-				check.URL = r.Jobs[0].URL
-			}
-			node.Checks = append(node.Checks, check)
 		}
 		children[node.Stem] = append(children[node.Stem], node)
 	}

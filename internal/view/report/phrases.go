@@ -16,13 +16,8 @@ func (h Health) Words() string {
 
 // Load says how much a base has to do.
 func (base BaseQueue) Load() string {
-	running := 0
-	for _, t := range base.Trials {
-		if t.State == queue.Running {
-			running++
-		}
-	}
-	return fmt.Sprintf("%d queued, %s running", len(base.Queue), text.Count(running, "trial"))
+	running := queue.Filter(base.Trials, func(t Trial) bool { return t.State == queue.Running })
+	return fmt.Sprintf("%d queued, %s running", len(base.Queue), text.Count(len(running), "trial"))
 }
 
 // Span is a length of time, to the minute or, from a day on, to the hour.

@@ -25,7 +25,7 @@ const DashboardTitle = "Merge queue"
 func Summary(view queue.View, log []queue.LogEntry) string {
 	r := New(view)
 	isFault := func(d queue.LogEntry) bool { return d.Kind == queue.MetFault }
-	faults := slices.DeleteFunc(slices.Clone(log), func(d queue.LogEntry) bool { return !isFault(d) })
+	faults := queue.Filter(log, isFault)
 	log = slices.DeleteFunc(slices.Clone(log), isFault)
 	heading := "### What this run did"
 	if slices.ContainsFunc(log, func(d queue.LogEntry) bool { return d.Planned }) {
@@ -114,11 +114,8 @@ func table[T any](items []T, rows int, cells func(T) []string, headings ...strin
 }
 
 func logList(log []queue.LogEntry) string {
-	var lines []string
-	for _, entry := range log {
-		lines = append(lines, "- "+text.Text(text.Cut(wording.LogLine(entry), 1000)))
-	}
-	return strings.Join(lines, "\n")
+	line := func(entry queue.LogEntry) string { return "- " + text.Text(text.Cut(wording.LogLine(entry), 1000)) }
+	return strings.Join(queue.Map(log, line), "\n")
 }
 
 func (r Report) markdown(rows int) string {

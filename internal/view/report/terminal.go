@@ -121,10 +121,8 @@ func (t Terminal) trials(trials []Trial, now time.Time) string {
 	var rails []string // what continues down from each ancestor
 	for i, trial := range trials {
 		branch, rail := "└─ ", "   "
-		for _, later := range trials[i+1:] {
-			if later.Stem == trial.Stem {
-				branch, rail = "├─ ", "│  "
-			}
+		if slices.ContainsFunc(trials[i+1:], func(later Trial) bool { return later.Stem == trial.Stem }) {
+			branch, rail = "├─ ", "│  "
 		}
 		name := t.show(bold, fmt.Sprint("trial ", trial.ID))
 		timing := t.show(paints[string(trial.State)], trial.Timing(now))

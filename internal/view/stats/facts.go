@@ -103,11 +103,8 @@ func bySHA(commits []queue.Commit) map[queue.SHA]queue.Commit {
 }
 
 // Tips lists the commits that branches moved to.
-func Tips(moves []queue.Activity) (tips []queue.SHA) {
-	for _, move := range moves {
-		tips = append(tips, move.After)
-	}
-	return tips
+func Tips(moves []queue.Activity) []queue.SHA {
+	return queue.Map(moves, func(move queue.Activity) queue.SHA { return move.After })
 }
 
 // AddTrials finds the trials in the tips of Branches, and lists those whose checks JudgeTrials needs.
@@ -220,10 +217,7 @@ func AddRenamed(all []*Facts, old, name queue.Branch, moves, created []queue.Act
 }
 
 func named(all []*Facts, base queue.Branch) *Facts {
-	if i := slices.IndexFunc(all, func(f *Facts) bool { return f.Names[0] == base }); i >= 0 {
-		return all[i]
-	}
-	return nil
+	return queue.First(all, func(f *Facts) bool { return f.Names[0] == base })
 }
 
 // successor finds the new name of a branch that was renamed by hand: a branch made at its last commit, at about the

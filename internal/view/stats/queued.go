@@ -2,7 +2,6 @@ package stats
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -49,9 +48,9 @@ func (f Facts) meetsCondition(e queue.Event) bool {
 	case queue.Unlabeled:
 		return slices.ContainsFunc(f.BlockLabels, e.Label.Matches) || f.ChatCommands && e.Label.Is(queue.HoldLabel)
 	case queue.Milestoned:
-		return f.frozen(config.NoMilestone)
+		return queue.HasFold(f.BlockMilestones, config.NoMilestone)
 	case queue.Demilestoned:
-		return f.frozen(e.Title)
+		return queue.HasFold(f.BlockMilestones, e.Title)
 	case queue.ReadyForReview, queue.Reopened, queue.ForcePushed, queue.Retargeted:
 		return true
 	}
@@ -83,15 +82,10 @@ func (f Facts) approved(m queue.Member, started time.Time) time.Time {
 
 func (f Facts) counts(r queue.Review) bool { return r.Writer || r.Author.In(f.TrustedBots) }
 
-func (f Facts) frozen(milestone string) bool {
-	named := func(title string) bool { return strings.EqualFold(title, milestone) }
-	return slices.ContainsFunc(f.BlockMilestones, named)
-}
-
 // NeedsRules reports whether any time depends on what the base's rules ask for: a second approval came after the label.
 func (f Facts) NeedsRules() bool {
 	for _, pr := range f.Pulls {
-		approvals := slices.DeleteFunc(slices.Clone(pr.PastReviews), func(r queue.Review) bool { return !r.Approves })
+		approvals := queue.Filter(pr.PastReviews, func(r queue.Review) bool { return r.Approves })
 		label := slices.IndexFunc(pr.Events, f.queues)
 		if label >= 0 && len(approvals) > 1 && approvals[len(approvals)-1].At.After(pr.Events[label].At) {
 			return true

@@ -92,12 +92,9 @@ func Start(now time.Time) time.Time { return now.UTC().Truncate(24*time.Hour).Ad
 func Derive(f Facts) History {
 	h := History{Since: f.Since.UTC(), TrialsSince: f.TrialsSince.UTC(), Landings: f.landings(), Trials: []Trial{}}
 	for _, t := range f.Trials {
-		past := Trial{ID: t.ID, Tip: t.Tip, Purpose: t.Purpose, State: t.State, Started: t.Started, Reason: t.Reason,
-			Pulls: []queue.Number{}, Failed: failures(t)}
-		for _, m := range t.Members {
-			past.Pulls = append(past.Pulls, m.Pull)
-		}
-		h.Trials = append(h.Trials, past)
+		pulls := queue.Map(t.Members, func(m queue.Member) queue.Number { return m.Pull })
+		h.Trials = append(h.Trials, Trial{ID: t.ID, Tip: t.Tip, Purpose: t.Purpose, State: t.State, Started: t.Started,
+			Reason: t.Reason, Pulls: pulls, Failed: failures(t)})
 	}
 	h.Flaky = f.flakes(h.Landings)
 	for day := Start(f.Now); !day.After(f.Now); day = day.AddDate(0, 0, 1) {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
@@ -43,10 +44,7 @@ func CommitLine(text string) string {
 // CommitTrailers lists the trailers of a commit's message that a copy of it may carry, made safe.
 func CommitTrailers(message string) []string {
 	trailers := slices.DeleteFunc(stored.CarriedTrailers(visible(message)), liveTrailer.MatchString)
-	for i, trailer := range trailers {
-		trailers[i] = defuse(trailer)
-	}
-	return trailers
+	return queue.Map(trailers, defuse)
 }
 
 // copyLimit is how many bytes of a rebased commit's message are kept, besides its trailers.
@@ -56,14 +54,8 @@ const copyLimit = 256 << 10
 // can join them: what stood below them, or had to be quoted, moves above them.
 func CommitCopy(message string) string {
 	m := stored.SplitMessage(visible(message))
-	var live, block []string
-	for _, item := range m.Block {
-		if liveTrailer.MatchString(item) {
-			live = append(live, item)
-		} else {
-			block = append(block, item)
-		}
-	}
+	live := queue.Filter(m.Block, liveTrailer.MatchString)
+	block := slices.DeleteFunc(m.Block, liveTrailer.MatchString)
 	text := Paragraphs(m.Text, strings.Join(live, "\n"), m.Tail)
 	if len(text) > copyLimit {
 		text = Paragraphs(text[:wordStart(text, copyLimit)], "(The message was cut short.)")
@@ -112,13 +104,12 @@ func CommitBody(body string) string {
 // closingAfter lists, one to a line, the phrases that close an issue and end after a place. Code closes none.
 func closingAfter(d markdown, place int) string {
 	var phrases []string
-	seen := map[string]bool{}
 	for _, at := range closingPhrase.FindAllIndex(d.source, -1) {
-		if phrase := string(d.source[at[0]:at[1]]); at[1] > place && d.roles[at[0]] != asCode && !seen[phrase] {
-			seen[phrase], phrases = true, append(phrases, phrase)
+		if at[1] > place && d.roles[at[0]] != asCode {
+			phrases = append(phrases, string(d.source[at[0]:at[1]]))
 		}
 	}
-	return strings.Join(phrases, "\n")
+	return strings.Join(queue.Unique(phrases), "\n")
 }
 
 // wordStart moves a cut back to the start of the word that it falls in: half of #991 is another issue.

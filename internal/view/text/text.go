@@ -23,10 +23,7 @@ const MaxListed = 20
 
 // List joins items as a sentence would.
 func List[T any](items []T, show func(T) string) string {
-	var shown []string
-	for _, item := range items[:min(len(items), MaxListed)] {
-		shown = append(shown, show(item))
-	}
+	shown := queue.Map(items[:min(len(items), MaxListed)], show)
 	if more := len(items) - MaxListed; more > 0 {
 		shown = append(shown, fmt.Sprintf("%d more", more))
 	}

@@ -84,10 +84,7 @@ func CheckCommitTemplate(template string) error {
 }
 
 func commitValues(o CommitOptions, pr queue.PullRequest, batch []queue.Number) map[string]string {
-	numbers := make([]string, len(batch))
-	for i, n := range batch {
-		numbers[i] = strconv.Itoa(int(n))
-	}
+	numbers := queue.Map(batch, func(n queue.Number) string { return strconv.Itoa(int(n)) })
 	author := cmp.Or(string(pr.Author), "ghost") // GitHub's name for a deleted account
 	return map[string]string{
 		"title":  commitTitle(pr),

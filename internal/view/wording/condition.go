@@ -189,14 +189,8 @@ const (
 
 // byPresence sorts labels by whether the pull request really has them.
 func byPresence(v queue.Verdict, labels []string) (present, absent []string) {
-	for _, label := range labels {
-		if queue.Label(label).In(v.Pull.Labels) {
-			present = append(present, label)
-		} else {
-			absent = append(absent, label)
-		}
-	}
-	return present, absent
+	has := func(label string) bool { return queue.Label(label).In(v.Pull.Labels) }
+	return queue.Filter(labels, has), slices.DeleteFunc(slices.Clone(labels), has)
 }
 
 // about puts names into a sentence. It gives nothing if there are no names.
@@ -221,8 +215,5 @@ func askForLabels(v queue.Verdict, missing []string) string {
 			others = append(others, label)
 		}
 	}
-	if len(others) > 0 {
-		advice = append(advice, "Ask whoever sets "+text.Codes(others)+".")
-	}
-	return strings.Join(advice, " ")
+	return sentences(append(advice, about("Ask whoever sets %s.", others))...)
 }

@@ -19,9 +19,7 @@ func Ejection(repoURL string, q queue.BaseQueue, pr queue.PullRequest, e queue.E
 }
 
 func failures(t queue.Trial) []queue.Result {
-	return slices.DeleteFunc(slices.Clone(t.Results), func(r queue.Result) bool {
-		return r.Outcome != queue.OutcomeFailure
-	})
+	return queue.Filter(t.Results, func(r queue.Result) bool { return r.Outcome == queue.OutcomeFailure })
 }
 
 // maxFailures bounds the list of failed checks, whose names and links are anyone's to choose.
@@ -60,12 +58,8 @@ const maxEarlier = 10
 
 // evidence lists the failures and the pass, and ends with the failure that decided it.
 func evidence(repoURL string, q queue.BaseQueue, n queue.Number, e queue.Ejection) string {
-	var trials []queue.Trial
-	for _, t := range q.Trials {
-		if t.ID != e.Alone && slices.Contains(e.Failures, t.ID) {
-			trials = append(trials, t)
-		}
-	}
+	earlier := func(t queue.Trial) bool { return t.ID != e.Alone && slices.Contains(e.Failures, t.ID) }
+	trials := queue.Filter(q.Trials, earlier)
 	trials = trials[max(0, len(trials)-maxEarlier):]
 	for _, id := range []queue.TrialID{e.Pass, e.Alone} {
 		if t, ok := q.Trial(id); ok {
@@ -112,10 +106,7 @@ func evidence(repoURL string, q queue.BaseQueue, n queue.Number, e queue.Ejectio
 // reproduction gives the commands that repeat a trial's merge. They name commits only by id: anyone can choose a
 // branch's name, and the trial's branch is about to be deleted.
 func reproduction(repoURL string, t queue.Trial) string {
-	var heads []string
-	for _, m := range t.Members {
-		heads = append(heads, string(m.Head))
-	}
+	heads := queue.Map(t.Members, func(m queue.Member) string { return string(m.Head) })
 	if len(heads) == 0 || len(heads) > 100 {
 		return ""
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
@@ -25,13 +26,7 @@ var (
 	runnerError = "##[error]"
 )
 
-func excerpts(logs []JobLog) string {
-	var all []string
-	for _, log := range logs {
-		all = append(all, log.excerpt())
-	}
-	return text.Paragraphs(all...)
-}
+func excerpts(logs []JobLog) string { return text.Paragraphs(queue.Map(logs, JobLog.excerpt)...) }
 
 // excerpt ends at the runner's last error, since all that follows is clean-up.
 func (l JobLog) excerpt() string {

@@ -10,10 +10,7 @@ import (
 
 // LogLine is one line for a log.
 func LogLine(entry queue.LogEntry) string {
-	var all []string
-	for _, n := range entry.Pulls {
-		all = append(all, n.String())
-	}
+	all := queue.Map(entry.Pulls, queue.Number.String)
 	pulls, name := strings.Join(all, " "), fmt.Sprintf("trial %d", entry.Trial)
 	if entry.Purpose == queue.Control {
 		pulls = "the base alone"
@@ -80,7 +77,7 @@ func LogLine(entry queue.LogEntry) string {
 
 // ClosingLines is how a base's queue stands when a run ends, as lines for a log.
 func ClosingLines(base queue.BaseQueue) []string {
-	queued, running := 0, 0
+	queued := 0
 	var lines []string
 	for _, v := range base.Verdicts {
 		switch {
@@ -90,14 +87,10 @@ func ClosingLines(base queue.BaseQueue) []string {
 			lines = append(lines, text.Line(fmt.Sprintf("%s: %s is %s", base.Base, v.Pull.Number, Headline(v))))
 		}
 	}
-	for _, t := range base.Trials {
-		if t.State == queue.Running {
-			running++
-		}
-	}
+	running := queue.Filter(base.Trials, func(t queue.Trial) bool { return t.State == queue.Running })
 	if stall := Stall(base); stall != "" {
 		lines = append(lines, text.Line(stall))
 	}
-	load := fmt.Sprintf("%s: %d queued, %s running", base.Base, queued, text.Count(running, "trial"))
+	load := fmt.Sprintf("%s: %d queued, %s running", base.Base, queued, text.Count(len(running), "trial"))
 	return append(lines, text.Line(load))
 }

@@ -3,10 +3,8 @@ package wording
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
-
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/text"
@@ -44,16 +42,12 @@ func Headline(v queue.Verdict) string {
 const maxShortfalls = 3
 
 func shortfallsOf(v queue.Verdict) string {
-	var all []string
-	for _, c := range v.Unmet() {
-		words := cmp.Or(conditionPhrases[c.Kind].short, string(c.Kind))
+	all := queue.Unique(queue.Map(v.Unmet(), func(c queue.Condition) string {
 		if lacksConsent(v, c) {
-			words = "needs " + consentCommand(v)
+			return "needs " + consentCommand(v)
 		}
-		if !slices.Contains(all, words) {
-			all = append(all, words)
-		}
-	}
+		return cmp.Or(conditionPhrases[c.Kind].short, string(c.Kind))
+	}))
 	if len(all) > maxShortfalls {
 		all = append(all[:maxShortfalls-1], fmt.Sprint(len(all)-maxShortfalls+1, " more"))
 	}
