@@ -84,10 +84,10 @@ func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) 
 		s.Landing, s.PRChecks = kept.Landing, kept.PRChecks
 		s.follow(r)
 	}
-	if flow.Text, err = s.Workflow(); err != nil {
+	if flow.Text, err = s.fill("workflow.tmpl"); err != nil {
 		return s, nil, err
 	}
-	if settings.Text, err = s.Config(); err != nil {
+	if settings.Text, err = s.fill("config.tmpl"); err != nil {
 		return s, nil, err
 	}
 	_, err = config.Parse(config.Path, settings.Text) // the names in it come from the repository
@@ -132,12 +132,6 @@ func list(items []string) string {
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
-
-// Workflow is the text of the workflow that runs the queue.
-func (s Setup) Workflow() ([]byte, error) { return s.fill("workflow.tmpl") }
-
-// Config is the text of the config.
-func (s Setup) Config() ([]byte, error) { return s.fill("config.tmpl") }
 
 func (s Setup) fill(name string) ([]byte, error) {
 	var text strings.Builder

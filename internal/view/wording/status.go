@@ -12,30 +12,25 @@ import (
 
 // Headline says where a pull request stands in a few plain words, none of them a user's.
 func Headline(v queue.Verdict) string {
-	switch v.State {
-	case queue.Waiting:
-		return "queued"
-	case queue.Testing:
-		return "being tested"
-	case queue.Verifying:
-		return "being checked for consent"
-	case queue.Blocked:
+	switch {
+	case v.State == queue.Blocked:
 		return "blocked: " + shortfallsOf(v)
-	case queue.Unconsented:
-		if v.Reviewed {
-			return "waiting for a reviewer's /lgtm on its latest push"
-		}
-		return "waiting for a writer to agree to its latest push"
-	case queue.SetAside:
+	case v.State == queue.SetAside:
 		return "set aside: " + obstacleHeadlines[v.Obstacle.Kind]
-	case queue.Ejected:
-		return "ejected: it failed its checks"
-	case queue.Merged:
-		return "merged"
-	case queue.Closed:
-		return "closed"
+	case v.State == queue.Unconsented && v.Reviewed:
+		return "waiting for a reviewer's /lgtm on its latest push"
 	}
-	return "not in the queue"
+	return cmp.Or(stateHeadlines[v.State], "not in the queue")
+}
+
+var stateHeadlines = map[queue.State]string{
+	queue.Waiting:     "queued",
+	queue.Testing:     "being tested",
+	queue.Verifying:   "being checked for consent",
+	queue.Unconsented: "waiting for a writer to agree to its latest push",
+	queue.Ejected:     "ejected: it failed its checks",
+	queue.Merged:      "merged",
+	queue.Closed:      "closed",
 }
 
 // maxShortfalls keeps a headline to a table's column. The conditions have the rest.
