@@ -74,9 +74,6 @@ func (f *Facts) unlanded(r queue.Record) (members []queue.Member, extends bool) 
 	return r.Members, r.Root == tip.SHA
 }
 
-func numbers(members []queue.Member) (all []queue.Number) {
-	for _, m := range members {
-		all = append(all, m.Pull)
-	}
-	return all
+func numbers(members []queue.Member) []queue.Number {
+	return queue.Map(members, func(m queue.Member) queue.Number { return m.Pull })
 }

@@ -40,11 +40,8 @@ func (c *clone) close() {
 	}
 }
 
-func pullsOf(s *decide.State, numbers []queue.Number) (pulls []queue.PullRequest) {
-	for _, n := range numbers {
-		pulls = append(pulls, *s.Repo.Pulls[n])
-	}
-	return pulls
+func pullsOf(s *decide.State, numbers []queue.Number) []queue.PullRequest {
+	return queue.Map(numbers, func(n queue.Number) queue.PullRequest { return *s.Repo.Pulls[n] })
 }
 
 func (a applier) inspect(ctx context.Context, s *decide.State, e queue.Inspect) (found queue.Inspection, err error) {

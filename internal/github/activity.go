@@ -31,7 +31,7 @@ func (c *Client) activity(
 	}
 	path := "repos/" + repository + "/activity?per_page=100" + filter
 	return pages(ctx, c, "read the activity log of "+repository, "contents: read", path, limit,
-		func(page []entry) bool { return visit(collect(page, convert)) })
+		func(page []entry) bool { return visit(queue.Map(page, convert)) })
 }
 
 func onBranch(branch queue.Branch) string { return "&ref=" + url.QueryEscape(string(branch.Ref())) }

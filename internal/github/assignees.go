@@ -40,8 +40,8 @@ func (c *Client) Assignments(ctx context.Context, numbers []queue.Number) (map[q
 	}
 	all := map[queue.Number]*queue.Assignment{}
 	return all, each(ctx, c, "read assignees", numbers, assignmentField, func(n node) {
-		all[n.Number] = &queue.Assignment{Events: n.pull().Events, Assignees: collect(n.Assignees.Nodes, actor.login),
-			Reviewers: collect(n.ReviewRequests.Nodes, func(r request) queue.Login { return r.Whom.login() })}
+		all[n.Number] = &queue.Assignment{Events: n.pull().Events, Assignees: queue.Map(n.Assignees.Nodes, actor.login),
+			Reviewers: queue.Map(n.ReviewRequests.Nodes, func(r request) queue.Login { return r.Whom.login() })}
 	})
 }
 
@@ -55,7 +55,7 @@ func (c *Client) Assign(ctx context.Context, n queue.Number, who queue.Login, of
 	if err != nil {
 		return accepted(err, "change the assignees of "+n.String())
 	}
-	return who.In(collect(issue.Assignees, loginOf)) != off, nil
+	return who.In(queue.Map(issue.Assignees, loginOf)) != off, nil
 }
 
 // RequestReview asks for a review, or takes the request back. It returns false for someone who cannot be asked.
@@ -69,7 +69,7 @@ func (c *Client) RequestReview(ctx context.Context, n queue.Number, who queue.Lo
 	if err != nil {
 		return accepted(err, "request a review of "+n.String())
 	}
-	return who.In(collect(pr.RequestedReviewers, loginOf)), nil
+	return who.In(queue.Map(pr.RequestedReviewers, loginOf)), nil
 }
 
 // accepted reads a 422 as GitHub's "not this person", which is no fault.

@@ -44,7 +44,7 @@ func (c *Client) Base(ctx context.Context, branch queue.Branch, pause queue.Labe
 		return Base{}, err
 	}
 	tip, classic := repo.Ref.Target, repo.Ref.RefUpdateRule
-	base := Base{Line: firstParents(tip.OID, collect(tip.History.Nodes, commitNode.commit))}
+	base := Base{Line: firstParents(tip.OID, queue.Map(tip.History.Nodes, commitNode.commit))}
 	if len(repo.Issues.Nodes) > 0 {
 		base.Pause = &repo.Issues.Nodes[0]
 	}
@@ -57,7 +57,7 @@ func (c *Client) Base(ctx context.Context, branch queue.Branch, pause queue.Labe
 // Tips reads where branches stand, and leaves out those that do not exist.
 func (c *Client) Tips(ctx context.Context, branches []queue.Branch) (map[queue.Branch]queue.SHA, error) {
 	const field = `ref(qualifiedName: %s) { name target { oid } }`
-	refs := collect(branches, func(b queue.Branch) string { return literal(string(b.Ref())) })
+	refs := queue.Map(branches, func(b queue.Branch) string { return literal(string(b.Ref())) })
 	tips := map[queue.Branch]queue.SHA{}
 	return tips, each(ctx, c, "read branches", refs, field, func(ref refNode) { tips[ref.Name] = ref.Target.OID })
 }
@@ -88,7 +88,7 @@ func (c *Client) BranchName(ctx context.Context, branch queue.Branch) (queue.Bra
 // BranchNames lists the first thousand branches.
 func (c *Client) BranchNames(ctx context.Context) ([]queue.Branch, error) {
 	refs, _, err := list[refNode](ctx, c, "list the branches", "contents: read", c.path("branches?per_page=100"), 10)
-	return collect(refs, func(ref refNode) queue.Branch { return ref.Name }), err
+	return queue.Map(refs, func(ref refNode) queue.Branch { return ref.Name }), err
 }
 
 func (c *Client) branchPath(b queue.Branch) string {

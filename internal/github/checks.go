@@ -178,7 +178,7 @@ type suiteNode struct {
 }
 
 func (n signalsNode) signals() []queue.Signal {
-	all := collect(n.Status.Contexts, statusNode.signal)
+	all := queue.Map(n.Status.Contexts, statusNode.signal)
 	for _, run := range n.StatusCheckRollup.Contexts.Nodes {
 		if run.Name != "" { // the others are the statuses again
 			all = append(all, run.signal(run.CheckSuite))

@@ -68,7 +68,7 @@ func (c *Client) Teams(ctx context.Context, ids []queue.TeamID) (map[queue.TeamI
 		path := org + "/teams/" + url.PathEscape(t.Slug) + "/members?per_page=100"
 		members, _, err := list[actor](ctx, c, "list the members of "+t.Slug, "members: read", path, maxPages)
 		if err == nil {
-			teams[t.ID] = queue.Team{Name: c.owner + "/" + t.Slug, Members: collect(members, actor.login)}
+			teams[t.ID] = queue.Team{Name: c.owner + "/" + t.Slug, Members: queue.Map(members, actor.login)}
 		} else if !queue.Refused(err, hidden...) {
 			return nil, err
 		}

@@ -26,7 +26,7 @@ type commitNode struct {
 }
 
 func (n commitNode) commit() queue.Commit {
-	parents := collect(n.Parents.Nodes, func(parent object) queue.SHA { return parent.OID })
+	parents := queue.Map(n.Parents.Nodes, func(parent object) queue.SHA { return parent.OID })
 	return queue.Commit{SHA: n.OID, Tree: n.Tree.OID, Parents: parents, Message: n.Message, At: n.CommittedDate}
 }
 
@@ -69,7 +69,7 @@ func (c *Client) Ancestors(ctx context.Context, tip queue.SHA, since time.Time) 
 	more, err := paginate(reportPages, func(after *string) (*string, error) {
 		vars := variables{"tip": tip, "since": timestamp(since), "after": after}
 		repo, err := query[struct{ Object commitNode }](ctx, c, "read the history", ancestorsQuery, vars)
-		commits = append(commits, collect(repo.Object.History.Nodes, commitNode.commit)...)
+		commits = append(commits, queue.Map(repo.Object.History.Nodes, commitNode.commit)...)
 		return repo.Object.History.PageInfo.next(), err
 	})
 	return commits, more, err
@@ -95,7 +95,7 @@ func (c *Client) Between(ctx context.Context, from, to queue.SHA) (all, line []q
 		var page gh.CommitsComparison
 		path := c.path("compare/%s...%s?per_page=100&page=%d", from, to, read+1)
 		err := c.get(ctx, "compare two commits", "contents: read", path, &page)
-		all = append(all, collect(page.Commits, restCommit)...)
+		all = append(all, queue.Map(page.Commits, restCommit)...)
 		switch total := page.GetTotalCommits(); {
 		case total > 100*maxPages:
 			return 0, fmt.Errorf("the range has %d commits, and at most %d are read; split it", total, 100*maxPages)
@@ -110,7 +110,7 @@ func (c *Client) Between(ctx context.Context, from, to queue.SHA) (all, line []q
 }
 
 func restCommit(c *gh.RepositoryCommit) queue.Commit {
-	parents := collect(c.Parents, func(parent *gh.Commit) queue.SHA { return queue.SHA(parent.GetSHA()) })
+	parents := queue.Map(c.Parents, func(parent *gh.Commit) queue.SHA { return queue.SHA(parent.GetSHA()) })
 	return queue.Commit{SHA: queue.SHA(c.GetSHA()), Parents: parents, Message: c.GetCommit().GetMessage()}
 }
 

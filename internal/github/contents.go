@@ -29,7 +29,7 @@ func (c *Client) Texts(ctx context.Context, at queue.SHA, paths []string) (map[s
 	}
 	files := map[string][]byte{}
 	for some := range slices.Chunk(paths, 250) {
-		expressions := collect(some, func(path string) string { return literal(string(at) + ":" + path) })
+		expressions := queue.Map(some, func(path string) string { return literal(string(at) + ":" + path) })
 		fields := aliases("object(expression: %s) { "+blobFields+" }", expressions)
 		text := operation("Texts", "$at: GitObjectID!", "commit: object(oid: $at) { __typename }\n"+fields)
 		objects, err := query[map[string]*blobNode](ctx, c, "read files", text, variables{"at": at})

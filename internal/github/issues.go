@@ -85,7 +85,7 @@ func (c *Client) Labels(ctx context.Context) ([]queue.Label, error) {
 	labels := []queue.Label{}
 	more, err := paginate(maxPages, func(after *string) (*string, error) {
 		repo, err := query[fields](ctx, c, "list the labels", labelsQuery, variables{"after": after})
-		labels = append(labels, collect(repo.Labels.Nodes, labelNode.label)...)
+		labels = append(labels, queue.Map(repo.Labels.Nodes, labelNode.label)...)
 		return repo.Labels.PageInfo.next(), err
 	})
 	if err != nil || more {

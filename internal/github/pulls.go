@@ -189,7 +189,7 @@ func (c *Client) ChangedFiles(ctx context.Context, pulls []*queue.PullRequest) (
       number headRefOid baseRefName changedFiles files(first: 100) { nodes { path changeType } }
     }`
 	unclear := func(f file) bool { return f.ChangeType == "RENAMED" || strings.ContainsRune(f.Path, utf8.RuneError) }
-	numbers := collect(pulls, func(pr *queue.PullRequest) queue.Number { return pr.Number })
+	numbers := queue.Map(pulls, func(pr *queue.PullRequest) queue.Number { return pr.Number })
 	changed := map[queue.Number][]string{}
 	return changed, each(ctx, c, "read changed files", numbers, field, func(n node) {
 		unmoved := slices.ContainsFunc(pulls, func(pr *queue.PullRequest) bool {
@@ -197,7 +197,7 @@ func (c *Client) ChangedFiles(ctx context.Context, pulls []*queue.PullRequest) (
 		})
 		files := n.Files.Nodes
 		if unmoved && len(files) > 0 && len(files) == n.ChangedFiles && !slices.ContainsFunc(files, unclear) {
-			changed[n.Number] = collect(files, func(f file) string { return f.Path })
+			changed[n.Number] = queue.Map(files, func(f file) string { return f.Path })
 		}
 	})
 }
@@ -215,7 +215,7 @@ func (c *Client) ClosedWith(ctx context.Context, label queue.Label) ([]queue.Num
 func (c *Client) numbers(ctx context.Context, doing, filter string) ([]queue.Number, error) {
 	text := operation("Numbers", "", "pullRequests(first: 100, "+filter+") { nodes { number } }")
 	repo, err := query[struct{ PullRequests connection[pullNode] }](ctx, c, doing, text, nil)
-	return collect(repo.PullRequests.Nodes, func(n pullNode) queue.Number { return n.Number }), err
+	return queue.Map(repo.PullRequests.Nodes, func(n pullNode) queue.Number { return n.Number }), err
 }
 
 // MergedWith gives the merged pull requests that GitHub ties to each commit, with only their number and merge commit.
@@ -251,7 +251,7 @@ func (c *Client) newestPulls(ctx context.Context, filter string) (pulls []listed
 // RecentHeads lists the heads of the ten newest pull requests.
 func (c *Client) RecentHeads(ctx context.Context) ([]queue.SHA, error) {
 	pulls, err := c.newestPulls(ctx, "per_page=10")
-	return collect(pulls, func(pr listedPull) queue.SHA { return pr.Head.SHA }), err
+	return queue.Map(pulls, func(pr listedPull) queue.SHA { return pr.Head.SHA }), err
 }
 
 // PullFrom finds the pull request that was opened from one of the repository's own branches. It is 0 if none was.

@@ -132,7 +132,7 @@ func (n pullNode) pull() queue.PullRequest {
 		Base: n.BaseRefName, Head: n.HeadRefOID, HeadBranch: n.HeadRefName, HeadOwner: n.HeadRepositoryOwner.login(),
 		HeadRepo: n.HeadRepository.NameWithOwner, Fork: n.IsCrossRepository, MergeCommit: n.MergeCommit.OID,
 		ReviewDecision: n.ReviewDecision, Edited: n.LastEditedAt, EventsSince: n.eventsSince,
-		Labels: collect(n.Labels.Nodes, labelNode.label), Comments: collect(n.Comments.Nodes, commentNode.comment),
+		Labels: queue.Map(n.Labels.Nodes, labelNode.label), Comments: queue.Map(n.Comments.Nodes, commentNode.comment),
 	}
 	if n.Milestone != nil {
 		pr.Milestone = &queue.Milestone{Title: n.Milestone.Title, Due: n.Milestone.DueOn}

@@ -66,7 +66,7 @@ func (c *Client) Overview(ctx context.Context, configPath, prefix string) (Overv
 			return nil, cmp.Or(err, errors.New(c.Repository()+" has no commits yet"))
 		}
 		view.Viewer, view.DefaultBranch, view.DefaultTip = data.Viewer.Login, head.Name, head.Target.OID
-		view.Recent, config = append(view.Recent, collect(repo.Recent.Nodes, pullNode.pull)...), repo.Config
+		view.Recent, config = append(view.Recent, queue.Map(repo.Recent.Nodes, pullNode.pull)...), repo.Config
 		for _, ref := range repo.Refs.Nodes {
 			// GitHub names each ref from the end of the prefix that was asked for.
 			view.Branches[queue.Branch(prefix+strings.TrimPrefix(string(ref.Name), prefix))] = ref.Target.commit()

@@ -78,10 +78,3 @@ func list[T any](ctx context.Context, c *Client, doing, permission, path string,
 	}
 	return all, more, nil
 }
-
-func collect[From, To any](items []From, convert func(From) To) (all []To) {
-	for _, item := range items {
-		all = append(all, convert(item))
-	}
-	return all
-}

@@ -208,11 +208,11 @@ func (c *Client) classicChecks(ctx context.Context, branch queue.Branch) (rule R
 	}
 	err = c.get(ctx, "read the protection of "+string(branch), "contents: read", c.branchPath(branch), &answer)
 	required := answer.Protection.Required
-	checks := collect(required.Checks, func(c gh.RequiredStatusCheck) RequiredCheck {
+	checks := queue.Map(required.Checks, func(c gh.RequiredStatusCheck) RequiredCheck {
 		return RequiredCheck{c.Context, c.GetAppID()}
 	})
-	if checks == nil {
-		checks = collect(required.Contexts, func(name string) RequiredCheck { return RequiredCheck{Context: name} })
+	if len(checks) == 0 {
+		checks = queue.Map(required.Contexts, func(name string) RequiredCheck { return RequiredCheck{Context: name} })
 	}
 	if required.Enforcement != "off" {
 		rule = Rule{Type: "required_status_checks", Parameters: RuleParameters{Checks: checks, FreeCreation: true}}

@@ -32,7 +32,7 @@ func (c *Client) StatusHistory(ctx context.Context, sha queue.SHA) ([]queue.Sign
 	if more {
 		return nil, tooMany("statuses")
 	}
-	return collect(statuses, func(s gh.RepoStatus) queue.Signal {
+	return queue.Map(statuses, func(s gh.RepoStatus) queue.Signal {
 		return statusNode{s.GetContext(), s.GetState(), s.GetDescription(), s.GetTargetURL(), s.GetCreatedAt().Time,
 			actor{Login: s.GetCreator().GetLogin()}}.signal()
 	}), err

@@ -44,8 +44,8 @@ var (
 
 // timelineItems writes the field for the last items of some sets.
 func timelineItems(last int, sets ...itemSet) string {
-	types := strings.Join(collect(sets, func(s itemSet) string { return s.types }), ", ")
-	fields := strings.Join(collect(sets, func(s itemSet) string { return s.fields }), "")
+	types := strings.Join(queue.Map(sets, func(s itemSet) string { return s.types }), ", ")
+	fields := strings.Join(queue.Map(sets, func(s itemSet) string { return s.fields }), "")
 	const format = "timelineItems(last: %d, itemTypes: [%s]) { pageInfo { hasPreviousPage } nodes { __typename %s } }"
 	return fmt.Sprintf(format, last, types, fields)
 }

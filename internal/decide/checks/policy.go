@@ -81,7 +81,7 @@ func (p Policy) Copies(signals []queue.Signal) (copies []Copy) {
 		case copied, has(queue.FromStatus, ""):
 		case strings.EqualFold(r.Name, stored.HeadContext):
 			copies = append(copies, Copy{r.Name, r.URL, TheQueue})
-		case r.Outcome == queue.OutcomeMissing && listed(p.PRChecks, r.Name):
+		case r.Outcome == queue.OutcomeMissing && queue.HasFold(p.PRChecks, r.Name):
 			copies = append(copies, Copy{r.Name, r.URL, EveryHead})
 		case passed && has(queue.FromCheckRun, "workflow_dispatch"):
 			copies = append(copies, Copy{r.Name, r.URL, DispatchedJob})
@@ -94,7 +94,7 @@ func (p Policy) Copies(signals []queue.Signal) (copies []Copy) {
 func (p Policy) rules() (rules []queue.Requirement) {
 	for _, r := range p.Rules {
 		if !stored.OwnContext(r.Name) {
-			r.ByRule = !listed(p.Checks, r.Name)
+			r.ByRule = !queue.HasFold(p.Checks, r.Name)
 			rules = append(rules, r)
 		}
 	}
@@ -104,10 +104,10 @@ func (p Policy) rules() (rules []queue.Requirement) {
 // split returns the rules' checks that must pass on heads, and those that must pass on trials.
 func (p Policy) split() (ofHeads, others []queue.Requirement) {
 	for _, r := range p.rules() {
-		if listed(p.PRChecks, r.Name) {
+		if queue.HasFold(p.PRChecks, r.Name) {
 			ofHeads = append(ofHeads, r)
 		}
-		if !listed(p.PRChecks, r.Name) || listed(p.Checks, r.Name) {
+		if !queue.HasFold(p.PRChecks, r.Name) || queue.HasFold(p.Checks, r.Name) {
 			others = append(others, r)
 		}
 	}
@@ -136,8 +136,4 @@ func named(names []string) (all []queue.Requirement) {
 		all = append(all, queue.Requirement{Name: name})
 	}
 	return all
-}
-
-func listed(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }

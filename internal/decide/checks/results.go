@@ -29,7 +29,7 @@ func Results(o Options, signals []queue.Signal) []queue.Result {
 		result := queue.Result{Requirement: required, Outcome: queue.OutcomeMissing}
 		for _, s := range newest(required, signals) {
 			s, jobs := inContext(s, signals)
-			if s.Outcome == queue.OutcomeSkipped && listed(o.AllowSkipped, s.Name) {
+			if s.Outcome == queue.OutcomeSkipped && queue.HasFold(o.AllowSkipped, s.Name) {
 				s.Outcome = queue.OutcomeSuccess
 			}
 			if slices.Index(worstFirst, s.Outcome) < slices.Index(worstFirst, result.Outcome) {

@@ -181,7 +181,7 @@ func (s *Setup) checkRequired(next config.Settings, flows actions.Set) string {
 	}
 	known := slices.Concat(flows.Names(), s.Config.For(s.Base, true).Workflows)
 	for _, name := range next.Workflows {
-		if !slices.ContainsFunc(known, func(have string) bool { return strings.EqualFold(have, name) }) {
+		if !queue.HasFold(known, name) {
 			return fmt.Sprintf("it requires the workflow %q, which is not in %s, so no trial could pass", name,
 				actions.Folder)
 		}

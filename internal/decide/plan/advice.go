@@ -94,11 +94,11 @@ func (t *trial) showStack(adds int) {
 }
 
 func pullCopies(pulls []*pull) []*belief.Pull {
-	return mapped(pulls, func(p *pull) *belief.Pull { return &p.copy })
+	return queue.Map(pulls, func(p *pull) *belief.Pull { return &p.copy })
 }
 
 func trialCopies(trials []*trial) []*belief.Trial {
-	return mapped(trials, func(t *trial) *belief.Trial { return &t.copy })
+	return queue.Map(trials, func(t *trial) *belief.Trial { return &t.copy })
 }
 
 // best is the batch that the belief chooses, as far as the rules allow it.
@@ -107,12 +107,12 @@ func (pl *planner) best() *trial {
 	if !slices.ContainsFunc(pl.pulls, pl.mayJoin) {
 		return nil
 	}
-	on, chosen := pl.ask().Best(pullCopies(filter(pl.inView, pl.mayJoin)))
-	stem := first(slices.Concat(pl.trials, pl.drafts), func(t *trial) bool { return t.live && &t.copy == on })
-	add := filter(mapped(chosen, func(p *belief.Pull) *pull { return pl.pulls[p.Place] }), pl.mayJoin)
+	on, chosen := pl.ask().Best(pullCopies(queue.Filter(pl.inView, pl.mayJoin)))
+	stem := queue.First(slices.Concat(pl.trials, pl.drafts), func(t *trial) bool { return t.live && &t.copy == on })
+	add := queue.Filter(queue.Map(chosen, func(p *belief.Pull) *pull { return pl.pulls[p.Place] }), pl.mayJoin)
 	add = batchOf(stem, add, pl.Limits.Batch)
 	if len(add) == 0 && !pl.underway((*trial).running) {
-		stem, add = nil, batchOf(nil, filter(pl.pulls, pl.mayJoin), 1)
+		stem, add = nil, batchOf(nil, queue.Filter(pl.pulls, pl.mayJoin), 1)
 	}
 	if len(add) == 0 {
 		return nil
@@ -127,5 +127,6 @@ func (pl *planner) cancelAmong(trials []*trial, ask func(adviser, []queue.TrialI
 	if len(trials) == 0 {
 		return nil
 	}
-	return filter(ask(pl.ask(), ids(trials)), func(id queue.TrialID) bool { return slices.Contains(ids(trials), id) })
+	allowed := ids(trials)
+	return queue.Filter(ask(pl.ask(), ids(trials)), func(id queue.TrialID) bool { return slices.Contains(allowed, id) })
 }

@@ -41,7 +41,7 @@ func (a badAdviser) Best([]*belief.Pull) (stem *belief.Trial, add []*belief.Pull
 }
 
 func (a badAdviser) Worthless([]queue.TrialID) []queue.TrialID {
-	return ids(filter(a.pl.trials, func(*trial) bool { return a.cancels }))
+	return ids(queue.Filter(a.pl.trials, func(*trial) bool { return a.cancels }))
 }
 
 func (a badAdviser) Weakest([]queue.TrialID) []queue.TrialID                { return a.Worthless(nil) }

@@ -53,7 +53,7 @@ func (pl *planner) toEject() (ejections []queue.Ejection) {
 
 // passAfter is the first control or landed trial that passed, and started after a failure that counts against p.
 func (pl *planner) passAfter(p *pull) *trial {
-	return first(pl.trials, func(t *trial) bool {
+	return queue.First(pl.trials, func(t *trial) bool {
 		rewound := t.Purpose == queue.Batch && t.restsOn(pl.Tip)
 		return t.passed() && len(t.pending) == 0 && !t.gone && !rewound && pl.follows(t, p.counted...)
 	})
@@ -92,7 +92,7 @@ func (pl *planner) awaitsPass(p *pull) bool {
 
 // controlFor is a control, if one of the pull requests awaits a pass.
 func (pl *planner) controlFor(pulls []*pull) *trial {
-	if p := first(pulls, pl.awaitsPass); p != nil && !pl.underway(pl.controlsTip) {
+	if p := queue.First(pulls, pl.awaitsPass); p != nil && !pl.underway(pl.controlsTip) {
 		return draft(whyControl(p))
 	}
 	return nil

@@ -13,7 +13,7 @@ const settleTime = 45 * time.Second
 
 // toCancel lists the running trials to stop.
 func (pl *planner) toCancel() []queue.TrialID {
-	if pointless := filter(pl.trials, pl.pointless); len(pointless) > 0 {
+	if pointless := queue.Filter(pl.trials, pl.pointless); len(pointless) > 0 {
 		return ids(pointless)
 	}
 	if displaced := pl.inTheWay(); len(displaced) > 0 {
@@ -45,7 +45,7 @@ func (pl *planner) inTheWay() []queue.TrialID {
 	if hotfix == nil {
 		return nil
 	}
-	return pl.cancelAmong(filter(pl.trials, func(t *trial) bool {
+	return pl.cancelAmong(queue.Filter(pl.trials, func(t *trial) bool {
 		// A hotfix that has failed needs the control's verdict as much as its own.
 		needed := t.hotfix() && t.live || t.control() && hotfix.add[0].suspect()
 		return t.running() && !needed
@@ -66,7 +66,7 @@ func (pl *planner) outdated(news time.Time) []*trial {
 			news = t.Finished
 		}
 	}
-	return filter(pl.trials, func(t *trial) bool {
+	return queue.Filter(pl.trials, func(t *trial) bool {
 		ordinary := t.Purpose == queue.Batch && !t.hotfix() && !t.turn && t.retry == 0
 		return t.running() && ordinary && (!t.live || news.After(t.Started))
 	})
@@ -78,12 +78,12 @@ func (pl *planner) outbid() []queue.TrialID {
 		return nil
 	}
 	latest := slices.MaxFunc(pl.pulls, func(p, q *pull) int { return p.Ready.Compare(q.Ready) })
-	replaceable := filter(pl.outdated(latest.Ready), func(t *trial) bool {
+	replaceable := queue.Filter(pl.outdated(latest.Ready), func(t *trial) bool {
 		// The queue can stop a workflow run. A named check may come from outside CI, which would run on.
 		stoppable := !slices.ContainsFunc(t.Results, func(r queue.Result) bool { return !r.Workflow })
 		return stoppable && !slices.ContainsFunc(pl.drafts, func(d *trial) bool { return d.stem == t })
 	})
 	return pl.cancelAmong(replaceable, func(a adviser, among []queue.TrialID) []queue.TrialID {
-		return a.Outbid(among, pullCopies(filter(pl.inView, pl.mayJoin)))
+		return a.Outbid(among, pullCopies(queue.Filter(pl.inView, pl.mayJoin)))
 	})
 }

@@ -3,6 +3,8 @@ package plan
 import (
 	"cmp"
 	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // toForget lists the trials whose branches can go.
@@ -19,7 +21,7 @@ func (pl *planner) toForget() []*trial {
 	// while the queue is at work. The same goes for the need to run one trial at a time.
 	wait := len(pl.pulls) > 0 && len(pl.drafts) == 0
 	working := slices.ContainsFunc(pl.trials, (*trial).running)
-	return filter(pl.trials, func(t *trial) bool {
+	return queue.Filter(pl.trials, func(t *trial) bool {
 		waits := wait && (working && t.answered() && t.excuse == nil || pl.displaced(t))
 		return !t.keep && !t.Busy && !t.running() && !waits
 	})
@@ -36,11 +38,11 @@ func keep(trials ...*trial) {
 // keepEvidence keeps the trials that say something about the base or a queued pull request.
 func (pl *planner) keepEvidence() {
 	keep(pl.health.doubt, pl.basePass())
-	keep(filter(pl.trials, func(t *trial) bool { return t.live || t.passed() && len(t.pending) > 0 })...)
-	repairs := filter(pl.trials, func(t *trial) bool { return pl.repairs(t) && !t.running() })
+	keep(queue.Filter(pl.trials, func(t *trial) bool { return t.live || t.passed() && len(t.pending) > 0 })...)
+	repairs := queue.Filter(pl.trials, func(t *trial) bool { return pl.repairs(t) && !t.running() })
 	for _, p := range pl.pulls {
 		// One repair trial, alone if there is one, shows that it has had its chance.
-		if tried := filter(repairs, func(t *trial) bool { return t.holds(p) }); len(tried) > 0 {
+		if tried := queue.Filter(repairs, func(t *trial) bool { return t.holds(p) }); len(tried) > 0 {
 			keep(cmp.Or(last(tried, (*trial).solo), tried[len(tried)-1]))
 		}
 		keep(p.unanswered)
@@ -61,15 +63,15 @@ func (pl *planner) keepContext() {
 		// The passes that make a failure count are needed unless its memo says all that they would.
 		selfEvident := t.Memo[keySound] > 0 && len(t.stemMembers()) == 0
 		if (t.running() || t.failed()) && len(t.pending) > 0 && t.excuse == nil && !selfEvident {
-			keep(filter(pl.trials, func(pass *trial) bool { return vouches(pass, t) })...)
+			keep(queue.Filter(pl.trials, func(pass *trial) bool { return vouches(pass, t) })...)
 		}
 		if pl.unanswered(t) {
-			keep(first(pl.trials[i+1:], (*trial).answered))
+			keep(queue.First(pl.trials[i+1:], (*trial).answered))
 		}
 	}
 	for i, t := range pl.trials {
 		if t.control() && (t.keep || t.Busy) && !t.running() && !t.passed() {
-			keep(first(pl.trials[i+1:], t.disprovedBy), last(pl.trials[:i], t.disprovedBy))
+			keep(queue.First(pl.trials[i+1:], t.disprovedBy), last(pl.trials[:i], t.disprovedBy))
 		}
 	}
 }

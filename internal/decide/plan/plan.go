@@ -38,13 +38,6 @@ func (pl *planner) decide() queue.Plan {
 	return p
 }
 
-func first[T any](all []*T, like func(*T) bool) *T {
-	if i := slices.IndexFunc(all, like); i >= 0 {
-		return all[i]
-	}
-	return nil
-}
-
 func last[T any](all []*T, like func(*T) bool) *T {
 	for _, one := range slices.Backward(all) {
 		if like(one) {
@@ -54,23 +47,6 @@ func last[T any](all []*T, like func(*T) bool) *T {
 	return nil
 }
 
-func filter[T any](all []T, like func(T) bool) (some []T) {
-	for _, one := range all {
-		if like(one) {
-			some = append(some, one)
-		}
-	}
-	return some
-}
-
-func mapped[T, U any](all []T, convert func(T) U) []U {
-	converted := slices.Grow([]U(nil), len(all))
-	for _, one := range all {
-		converted = append(converted, convert(one))
-	}
-	return converted
-}
-
 func ids(trials []*trial) []queue.TrialID {
-	return mapped(trials, func(t *trial) queue.TrialID { return t.ID })
+	return queue.Map(trials, func(t *trial) queue.TrialID { return t.ID })
 }

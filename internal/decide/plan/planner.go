@@ -117,7 +117,7 @@ func read(s *queue.Snapshot) *planner {
 	pl.readConstraints(byNumber)
 	pl.diagnose()
 	pl.readVerdicts()
-	pl.rates = belief.Recall(pl.newest, pl.nextID, mapped(pl.trials, func(t *trial) *queue.Trial { return t.Trial }))
+	pl.rates = belief.Recall(pl.newest, pl.nextID, queue.Map(pl.trials, func(t *trial) *queue.Trial { return t.Trial }))
 	return pl
 }
 

@@ -49,7 +49,7 @@ func outcome(t *trial) string {
 
 // whyBatch explains a trial that was chosen for its worth.
 func whyBatch(stem *trial, add []*pull) string {
-	suspects := len(filter(add, (*pull).suspect))
+	suspects := len(queue.Filter(add, (*pull).suspect))
 	var why string
 	switch p := add[0]; {
 	case suspects == 0 && len(add) == 1:
@@ -76,7 +76,7 @@ func failed(p *pull) string {
 
 func list(pulls []*pull) string {
 	const named = 4
-	names := mapped(pulls[:min(named, len(pulls))], func(p *pull) string { return p.Pull.String() })
+	names := queue.Map(pulls[:min(named, len(pulls))], func(p *pull) string { return p.Pull.String() })
 	if len(pulls) > named {
 		names = append(names, strconv.Itoa(len(pulls)-named)+" more")
 	}

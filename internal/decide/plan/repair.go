@@ -19,14 +19,14 @@ func (pl *planner) nextRepair() *trial {
 	if pl.Paused {
 		return nil
 	}
-	repairs := filter(slices.Concat(pl.trials, pl.drafts), pl.repairs)
+	repairs := queue.Filter(slices.Concat(pl.trials, pl.drafts), pl.repairs)
 	// A new head brings the others along, so that they all land if it is the fix or the fault has passed.
 	if untried := pl.absentFrom(repairs); len(untried) > 0 {
-		others := filter(pl.pulls, func(p *pull) bool { return pl.mayJoin(p) && !p.suspect() })
+		others := queue.Filter(pl.pulls, func(p *pull) bool { return pl.mayJoin(p) && !p.suspect() })
 		return draft(whyRepair(untried[0], fault), batchOf(nil, append(untried, others...), pl.Limits.Batch)...)
 	}
 	// A bad batch-mate could hide the fix, so each is then tried alone. Silence is no reason to split.
-	untried := pl.absentFrom(filter(repairs, (*trial).solo))
+	untried := pl.absentFrom(queue.Filter(repairs, (*trial).solo))
 	if len(untried) == 0 || !fault.failed() || pl.underway(func(t *trial) bool { return t.live }) {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (pl *planner) repairs(t *trial) bool {
 // then the latest.
 func (pl *planner) absentFrom(trials []*trial) []*pull {
 	tried := membersOf(trials)
-	absent := filter(pl.pulls, func(p *pull) bool { return !tried[p] && p.standalone() && !p.hotfix })
+	absent := queue.Filter(pl.pulls, func(p *pull) bool { return !tried[p] && p.standalone() && !p.hotfix })
 	slices.SortStableFunc(absent, func(p, q *pull) int {
 		return cmp.Or(cmp.Compare(q.Priority, p.Priority), q.Ready.Compare(p.Ready))
 	})

@@ -49,7 +49,7 @@ func (pl *planner) next() *trial {
 	case pl.health.doubt != nil:
 		return draft(whyDoubt(pl.health.doubt))
 	}
-	if t := cmp.Or(pl.nextRetry(), pl.controlFor(filter(pl.pulls, hotfix))); t != nil || pl.Paused {
+	if t := cmp.Or(pl.nextRetry(), pl.controlFor(queue.Filter(pl.pulls, hotfix))); t != nil || pl.Paused {
 		return t
 	}
 	if pl.baseInDoubt() && !pl.underway(pl.controlsTip) {
@@ -127,11 +127,11 @@ func (pl *planner) starts(forgotten []*trial) (starts []queue.Start) {
 	for i, t := range pl.drafts {
 		t.ID = pl.nextID + queue.TrialID(i)
 		// Those that must follow others stay at the end.
-		add := filter(t.add, (*pull).standalone)
+		add := queue.Filter(t.add, (*pull).standalone)
 		slices.SortFunc(add, func(p, q *pull) int { return p.place - q.place })
 		add = append(add, slices.DeleteFunc(t.add, (*pull).standalone)...)
 		s := queue.Start{ID: t.ID, Purpose: t.Purpose, Reason: t.Reason, Memo: pl.ask().Memo(trialCopies(forgotten))}
-		s.Add = mapped(add, func(p *pull) queue.Number { return p.Pull })
+		s.Add = queue.Map(add, func(p *pull) queue.Number { return p.Pull })
 		if s.Reason == "" {
 			s.Reason = whyBatch(t.stem, add)
 		}

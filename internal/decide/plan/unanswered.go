@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // Pull requests whose trial got no verdict are not blamed, but one of them may be the cause, say by
@@ -21,7 +23,7 @@ func (pl *planner) resting(t *trial) bool {
 
 // nextRetry is the next such retry, if one is due.
 func (pl *planner) nextRetry() *trial {
-	due := filter(pl.pulls, func(p *pull) bool {
+	due := queue.Filter(pl.pulls, func(p *pull) bool {
 		return p.unanswered != nil && (p.hotfix || !pl.Paused) && !pl.resting(p.unanswered) &&
 			!pl.underway(func(t *trial) bool { return t.live && t.holds(p) })
 	})
@@ -31,7 +33,7 @@ func (pl *planner) nextRetry() *trial {
 		return nil
 	}
 	lead, previous := due[i], due[i].unanswered
-	mates := filter(due[i:], func(p *pull) bool {
+	mates := queue.Filter(due[i:], func(p *pull) bool {
 		return p == lead || p.unanswered == previous && !p.hotfix && !lead.hotfix
 	})
 	size := len(previous.pending)
