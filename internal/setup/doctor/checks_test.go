@@ -94,13 +94,13 @@ func TestRulesThatABypassLifts(t *testing.T) {
 	)
 	kept := pullRequestRule + `, {"type": "deletion"}, {"type": "non_fast_forward"}, ` + requires(`{"context": "test"}`, "")
 	others := `{"type": "required_deployments"}, {"type": "code_scanning"}, {"type": "workflows"}, {"type": "merge_queue"}, ` +
-		`{"type": "update"}, {"type": "brand_new"}, ` + pattern
+		`{"type": "update"}, {"type": "max_file_size"}, ` + pattern
 	cases{
 		"those that the queue keeps": {setup{with: asApp, config: squash, admin: bypassed(kept)}, nil},
 		"all the others": {setup{with: asApp, config: squash, admin: bypassed(kept + "," + others)},
 			finds("^warning.*bypass lifts.*: `required_deployments`, `code_scanning`, `workflows`, `merge_queue`, " +
 				"`update`, " +
-				"`brand_new`, `commit_message_pattern`\\.")},
+				"`max_file_size`, `commit_message_pattern`\\.")},
 		"by merge commits": {setup{with: asApp, admin: bypassed(kept + "," + history)},
 			finds("^warning.*: `allowed_merge_methods`, `required_linear_history`, `required_signatures`\\.")},
 		"by the button": {setup{with: asApp, config: api, admin: bypassed(history + "," + pattern)},

@@ -36,6 +36,16 @@ func startProcess(dir string, env, args []string) (p *process, err error) {
 	return p, nil
 }
 
+// exitCode is -1 while the process runs.
+func (p *process) exitCode() int {
+	select {
+	case <-p.exited:
+		return p.cmd.ProcessState.ExitCode()
+	default:
+		return -1
+	}
+}
+
 // stop ends the process, if it has not ended, as a runner ends a cancelled job.
 func (p *process) stop() error {
 	if p.cmd.Process.Signal(os.Interrupt) != nil {

@@ -57,7 +57,7 @@ func (c *Call) takeTurn(args []string) int {
 	if news.urgent != "" && t.waited > 0 && wrote {
 		c.Fail("the waiting run polled for %v, and did not notice that %s", t.waited, news.urgent)
 	}
-	return must(t.code(r.cmd.ProcessState.ExitCode()))
+	return must(t.code(r.exitCode()))
 }
 
 // serve passes the run's requests on. The clock stands still unless there is news that its polls do not show.

@@ -65,7 +65,7 @@ func (c *Call) waitingRunFor(args []string) *waitingRun {
 	c.Check(c.stopWaiting())
 	r := &waitingRun{launch: l, arrived: make(chan arrival), inTurn: true, paced: time.Now()}
 	c.waiter.Store(r) // before its first request can come
-	c.hook()
+	c.intercept()
 	var err error
 	if r.process, err = startProcess(l.dir, env, append(slices.Clone(args), "--poll", "1ms")); err != nil {
 		c.waiter.Store(nil)
@@ -90,8 +90,8 @@ func (s *Script) stopWaiting() error {
 	return nil
 }
 
-// hook has the sandbox show each request to the waiting run's turn and to the hooks.
-func (c *Call) hook() {
+// intercept has the sandbox show each request to the waiting run's turn and to the hooks.
+func (c *Call) intercept() {
 	c.SetHook(func(call sandbox.Call) *sandbox.Fault {
 		r := c.waiter.Load()
 		if r == nil || !r.serving() {

@@ -39,7 +39,7 @@ func init() {
 		after, always, skip := c.Flags.Bool("after", false, ""), c.Flags.Bool("always", false, ""), c.Flags.Int("skip", 0, "")
 		args := c.Args(2, many)
 		c.hooks.add(&hook{pattern: must(regexp.Compile(args[0])), after: *after, always: *always, skip: *skip, command: args[1:]})
-		c.hook()
+		c.intercept()
 	})
 }
 

@@ -12,7 +12,7 @@ func TestSharesNoCodeWithTheQueue(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path := range strings.FieldsSeq(string(out)) {
-		if _, ours, found := strings.Cut(path, "/submit-queue/internal/"); found && ours != "chaos/checker" && !strings.HasPrefix(ours, "sandbox") {
+		if _, ours, found := strings.Cut(path, "/submit-queue/internal/"); found && ours != "testkit/chaos/checker" && !strings.HasPrefix(ours, "sandbox") {
 			t.Errorf("the checker depends on %s", ours)
 		}
 	}
