@@ -20,7 +20,9 @@ type Settings struct {
 	Workflows     []string      // file names, without a folder
 	Checks        []string
 	PRChecks      []string
-	AllowSkipped  []string // checks for which skipped and neutral pass
+	AllowSkipped  []string            // checks for which skipped and neutral pass, and jobs that trials may skip
+	CheckPaths    map[string][]string // by check, in lower case: the path filter under which it is required
+	Trial         queue.Form
 	Priority      []queue.Label
 	MaxTrials     int
 	MaxBatch      int
@@ -68,6 +70,7 @@ func defaults(p preset) Settings {
 		Labels:      []queue.Label{"ready-to-merge"},
 		BlockLabels: []queue.Label{"do-not-merge", "do-not-merge/*", "needs-rebase"},
 		Priority:    []queue.Label{"queue/critical-fix", "queue/fix"},
+		Trial:       queue.AutoForm,
 		MaxTrials:   3,
 		MaxBatch:    32,
 		MaxFailures: 3,

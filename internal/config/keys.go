@@ -41,6 +41,8 @@ var keys = map[string]key{
 	"checks":           list(0, check, func(d *draft) *[]string { return &d.Checks }),
 	"pr-checks":        list(0, check, func(d *draft) *[]string { return &d.PRChecks }),
 	"allow-skipped":    list(0, check, func(d *draft) *[]string { return &d.AllowSkipped }),
+	"check-paths":      {read: readCheckPaths},
+	"trial":            scalar(form, func(d *draft) *queue.Form { return &d.Trial }),
 	"priority":         list(0, label, func(d *draft) *[]queue.Label { return &d.Priority }),
 	"max-trials":       scalar(number(1, 64), func(d *draft) *int { return &d.MaxTrials }),
 	"max-batch":        scalar(number(1, 256), func(d *draft) *int { return &d.MaxBatch }),
@@ -89,6 +91,38 @@ func list[T comparable](fewest int, parse parser[T], field func(*draft) *[]T) ke
 		}
 		return func(d *draft) { *field(d) = slices.Clone(values) }
 	}}
+}
+
+// readCheckPaths reads a mapping from checks to their path filters.
+func readCheckPaths(r *yamlfile.Reader, name string, node *yaml.Node) func(*draft) {
+	n := r.Visit(node)
+	if n == nil {
+		return nil
+	}
+	if n.Kind != yaml.MappingNode {
+		r.Refuse(n, "%s: expected checks with their paths, such as {build: [src/**]}, found %s", name,
+			yamlfile.Describe(n))
+		return nil
+	}
+	var filters map[string][]string
+	for _, pair := range r.Pairs(n) {
+		checkName, named := readScalar(r, name, pair.Key, check)
+		patterns, listed := readList(r, name, pair.Value, pathPattern)
+		includes := func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }
+		switch key := strings.ToLower(checkName); {
+		case !named || !listed:
+		case filters[key] != nil:
+			r.Refuse(pair.Key, "%s: %s is named twice", name, quote(checkName))
+		case !slices.ContainsFunc(patterns, includes):
+			r.Refuse(pair.Value, `%s: no path would require %s; for all but some, write ["**", "!docs/**"]`, name,
+				quote(checkName))
+		case filters == nil:
+			filters = map[string][]string{key: patterns}
+		default:
+			filters[key] = patterns
+		}
+	}
+	return func(d *draft) { d.CheckPaths = filters }
 }
 
 // unknownKey names the nearest valid key, or all of them when none is near.

@@ -45,6 +45,8 @@ workflows: [ci.yml, .github/workflows/e2e.yaml]
 checks: ["test (a, b)"]
 pr-checks: [cla]
 allow-skipped: [docs]
+check-paths: {Build: [./src/, "!**.md"]}
+trial: one-commit
 priority: [urgent]
 max-trials: 5
 max-batch: 8
@@ -76,7 +78,8 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 		Labels: []queue.Label{"ship-it", "reviewed"}, BlockLabels: []queue.Label{"wip", "hold/*"},
 		Approvals: 2, KeepApprovals: true, TrustedBots: []queue.Login{"dependabot[bot]", "renovate[bot]"},
 		Workflows: []string{"ci.yml", "e2e.yaml"}, Checks: []string{"test (a, b)"}, PRChecks: []string{"cla"},
-		AllowSkipped: []string{"docs"}, Priority: []queue.Label{"urgent"}, MaxTrials: 5, MaxBatch: 8, MaxFailures: 4,
+		AllowSkipped: []string{"docs"},
+		CheckPaths:   map[string][]string{"build": {"src/**", "!**.md"}}, Trial: queue.OneCommit, Priority: []queue.Label{"urgent"}, MaxTrials: 5, MaxBatch: 8, MaxFailures: 4,
 		Timeout: 90 * time.Minute, Method: queue.Squash, Landing: queue.API, PauseLabel: "freeze",
 		AfterMerge: []string{"deploy.yml"}, MessageSuffix: "See #7, café.", CommitMessage: "{title}\n\n{body}",
 		Dashboard: true, AnyLabels: []queue.Label{"cla: yes"}, BlockMilestones: []string{"v2.0", NoMilestone},
@@ -115,6 +118,7 @@ func TestSpellingsOfOneValue(t *testing.T) {
 		{"checks: []", "checks: ''"},
 		{"approvals: 10", `approvals: "10"`},
 		{"approvals: 10", "approvals: 010"},
+		{"check-paths: {ci: ['src/**']}", "check-paths:\n  CI: /src/"},
 		{"owners: true", `owners: "True"`},
 		{"owners: true", "owners: yes"},
 		{"method: squash", "method: SQUASH"},
@@ -151,6 +155,12 @@ func TestErrorsNameTheirPlaceAndCause(t *testing.T) {
 		`labels: ["a\nb"]`:                         `"a\nb" holds a line break`,
 		"labels: a, b":                             `"a, b" could be one name or several`,
 		"checks: 'a;b'":                            `could be one name or several`,
+		"check-paths: [src]":                       `expected checks with their paths`,
+		"check-paths: {ci: '!docs/**'}":            `no path would require "ci"`,
+		"check-paths: {ci: []}":                    `no path would require "ci"`,
+		"check-paths: {ci: a, CI: b}":              `"CI" is named twice`,
+		"check-paths: {ci: '*.{c,h}'}":             `no braces`,
+		`check-paths: {ci: 'src\*'}`:               `forward slashes`,
 		"checks: '[a]'":                            `is a list inside text`,
 		"checks: [lint, test (a, b)]":              `q.yml:1:16: checks: a comma ends the name "test (a"`,
 		"checks: Submit-Queue":                     `the queue's own status`,

@@ -57,6 +57,7 @@ func choice[T ~string](accepted ...T) parser[T] {
 var (
 	method      = choice(queue.Merge, queue.Squash, queue.Rebase)
 	landingMode = choice(queue.FastForward, queue.API)
+	form        = choice(queue.AutoForm, queue.Exact, queue.OneCommit)
 )
 
 func timeout(s string) (time.Duration, error) {
@@ -140,6 +141,24 @@ func workflow(s string) (string, error) {
 		return "", fmt.Errorf("%s is not the name of a file in .github/workflows, such as ci.yml", quote(s))
 	}
 	return match[1], checkName(s, longestName)
+}
+
+// pathPattern reads one pattern of a path filter. One that could match nothing would let changes land untested.
+func pathPattern(s string) (string, error) {
+	if err := checkName(s, longestName); err != nil {
+		return "", err
+	}
+	pattern := strings.TrimPrefix(s, "!")
+	sign := s[:len(s)-len(pattern)]
+	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+	if strings.HasSuffix(pattern, "/") {
+		pattern += "**"
+	}
+	if strings.ContainsAny(pattern, `{}\`) || !doublestar.ValidatePattern(pattern) || pattern == "" {
+		return "", fmt.Errorf("%s is not a pattern of a workflow's `paths`, such as src/** or **.go. "+
+			"Those have forward slashes, and no braces", quote(s))
+	}
+	return sign + pattern, nil
 }
 
 // maxAlternatives bounds matching, which tries every combination of a glob's {a,b} groups.
