@@ -1,6 +1,13 @@
 package sandbox_test
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,4 +78,84 @@ func TestWorkflowFilesNeedAPermissionUnlessABranchHasThem(t *testing.T) {
 	holds(t, h.Do("", "POST /_sandbox/push", "%s", trial).Body, "workflow `.github/workflows/ci.yml` without `workflows` permission")
 	h.Must("", "POST /_sandbox/push", `{"user": "app", "branch": "ci", `+change)
 	h.Must("", "POST /_sandbox/push", "%s", trial)
+}
+
+func TestStepsOfAJob(t *testing.T) {
+	h := sandboxtest.New(t, files{".github/workflows/ci.yml": ci})
+	sha := h.Commit("queue/1", files{"file": ""})
+	id := h.Must("", "GET /_sandbox/runs", "").Get("0.id")
+	report, jobs := "POST /_sandbox/runs/"+id, "GET actions/runs/"+id+"/jobs"
+	const steps = "jobs.0.steps.*.number jobs.0.steps.*.name jobs.0.steps.*.status jobs.0.steps.*.conclusion"
+	play(t, h, []step{
+		{"app", jobs, "", 200, "jobs.0.steps", "[]"},
+		{"", report, `{"jobs": [{"name": "Test", "steps": [{"name": "A", "conclusion": "fine"}]}]}`, 422, "", ""},
+		{"", report, `{"jobs": [{"name": "Test", "steps": [{"name": "A", "status": "waiting"}]}]}`, 422, "", ""},
+		{"", report, `{"jobs": [{"name": "Test", "steps": [{"conclusion": "success"}]}]}`, 422, "", ""},
+		{"", report, `{"jobs": [{"name": "Test", "steps": [{"name": "A", "conclusion": "success"}, {"name": "B"}, {"name": "C", "status": "queued"}]}]}`, 200, "", ""},
+		{"app", jobs, "", 200, steps, "1 2 3 A B C completed in_progress queued success <nil> <nil>"},
+		{"", report, `{"conclusion": "failure"}`, 200, "", ""},
+		{"app", jobs, "", 200, steps, "1 2 3 A B C completed completed completed success failure skipped"},
+	}...)
+
+	node := h.Must("app", "GET commits/"+sha+"/check-runs?check_name=Test", "").Get("check_runs.0.node_id")
+	equal(t, h.Must("app", jobs, "").Get("jobs.0.node_id"), node)
+	ask := func(ids ...string) sandboxtest.Response {
+		return h.Query("app", `query($ids: [ID!]!) {rateLimit {nodeCount} nodes(ids: $ids) {... on CheckRun {
+			id steps(first: 2) {totalCount nodes {number name status conclusion}}}}}`, map[string]any{"ids": ids})
+	}
+	r := ask("CR_none", node)
+	holds(t, r.Body, `"nodes":[null,{"id":"`+node+`","steps":{"totalCount":3,"nodes":[`+
+		`{"number":1,"name":"A","status":"COMPLETED","conclusion":"SUCCESS"},`+
+		`{"number":2,"name":"B","status":"COMPLETED","conclusion":"FAILURE"}]}}]`)
+	equal(t, r.Get("errors.*.type", "errors.*.path", "data.rateLimit.nodeCount"), "NOT_FOUND [nodes 0] 4")
+	equal(t, ask(slices.Repeat([]string{node}, 101)...).Get("errors.*.type"), "ARGUMENT_LIMIT")
+	h.Must("", "POST /_sandbox/tokens/app", `{"permissions": {"contents": "read"}}`)
+	equal(t, ask(node).Get("data.nodes", "errors.*.type"), "[<nil>] FORBIDDEN")
+}
+
+func TestTheRunnerSeesADispatchsInputs(t *testing.T) {
+	h := sandboxtest.New(t, files{".github/workflows/ci.yml": "on: {workflow_dispatch: {inputs: {pulls: {}}}}\njobs: {a: {}}"})
+	h.Must("actions", "POST actions/workflows/ci.yml/dispatches", `{"ref": "main", "inputs": {"pulls": "1,2"}}`)
+	equal(t, h.Must("", "GET /_sandbox/runs", "").Get("0.inputs.pulls"), "1,2")
+}
+
+func TestWhatAPathFilterSeesOfANewBranch(t *testing.T) {
+	h := sandboxtest.New(t, files{".github/workflows/ci.yml": "on: {push: {paths: [src/**]}}\njobs: {a: {}}"})
+	dir := clone(t, h)
+	commit := func(paths ...string) {
+		for _, path := range paths {
+			path = filepath.Join(dir, path)
+			equal(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)), nil)
+		}
+		h.MustGit(dir, "", "add", ".")
+		h.MustGit(dir, "", "commit", "-m", "Change")
+	}
+	starts := func(branch string, want bool) {
+		t.Helper()
+		h.MustGit(dir, "app", "push", "origin", "HEAD:refs/heads/"+branch)
+		if got := slices.ContainsFunc(h.Runs(), func(r sandbox.Run) bool { return r.Branch == branch }); got != want {
+			t.Errorf("the push of %s started a run: %v", branch, got)
+		}
+	}
+	commit("src/a")
+	commit("docs/a")
+	starts("deep", true)
+	starts("same", false)
+	commit("docs/b")
+	starts("stacked", false)
+	h.MustGit(dir, "", "rm", "-r", "src", "docs")
+	commit()
+	starts("undone", true)
+	many := []string{"src/last"}
+	for i := range 300 {
+		many = append(many, fmt.Sprint("docs/", i))
+	}
+	commit(many...)
+	starts("wide", false)
+
+	script := "reset refs/heads/long\nfrom refs/heads/wide\n" + strings.Repeat("commit refs/heads/long\ncommitter A <a@example.com> 1 +0000\ndata 0\n", 1001)
+	load := exec.Command("git", "-C", h.Dir, "fast-import", "--quiet")
+	load.Stdin = strings.NewReader(script)
+	equal(t, load.Run(), nil)
+	equal(t, h.Must("app", "GET actions/runs?branch=long", "").Get("total_count"), "1")
 }

@@ -125,3 +125,36 @@ func TestForks(t *testing.T) {
 	h.SetQuirks(sandbox.Quirks{ForkActivityHidden: true})
 	equal(t, h.Do("app", "GET /repos/carol/repo/activity", "").Status, 404)
 }
+
+func TestCustomRefs(t *testing.T) {
+	const ref, workflow = "refs/submit-queue/main/1", ".github/workflows/ci.yml"
+	h := sandboxtest.New(t, files{workflow: "on: push\njobs: {a: {}}"})
+	dir := clone(t, h)
+	h.MustGit(dir, "app", "commit", "--allow-empty", "-m", "Exact")
+	sha := h.MustGit(dir, "app", "rev-parse", "HEAD")
+	listed := func() string {
+		return h.Must("app", "GET git/matching-refs/submit-queue/", "").Get("*.ref", "*.object.sha")
+	}
+	out, _ := sandboxtest.Git(dir, "app", "push", "--atomic", "origin", "HEAD:"+ref, "HEAD:refs/heads/main/x")
+	holds(t, out, "atomic transaction failed")
+	equal(t, listed(), "")
+	h.MustGit(dir, "app", "push", "--atomic", "origin", "HEAD:"+ref, "HEAD^:refs/heads/trial")
+	equal(t, listed(), ref+" "+sha)
+	equal(t, h.Must("app", "GET actions/runs?head_sha="+sha, "").Get("total_count"), "0")
+
+	h.Must("actions", "POST statuses/"+sha, `{"state": "success", "context": "ci"}`)
+	equal(t, h.Must("actions", "GET commits/"+sha+"/status", "").Get("statuses.*.context"), "ci")
+	r := h.Query("actions", `query($ref: String!, $sha: GitObjectID) {r: repository(owner: "owner", name: "repo") {
+		ref(qualifiedName: $ref) {name} object(oid: $sha) {... on Commit {status {state}}}}}`, map[string]any{"ref": ref, "sha": sha})
+	equal(t, r.Get("data.r.ref", "data.r.object.status.state"), "<nil> SUCCESS")
+	h.MustGit(dir, "actions", "push", "--atomic", "origin", ":"+ref, ":refs/heads/trial")
+	equal(t, listed(), "")
+
+	fork := h.Must("", "POST /_sandbox/push", `{"fork": "carol", "branch": "ci", "files": {%q: "on: workflow_dispatch"}}`, workflow).Get("sha")
+	h.MustGit(dir, "app", "fetch", "origin", fork)
+	h.MustGit(dir, "app", "push", "origin", fork+":refs/submit-queue/main/2") // no branch, so it excuses nothing
+	out, _ = sandboxtest.Git(dir, "actions", "push", "origin", fork+":"+ref)
+	holds(t, out, "without `workflows` permission")
+	h.MustGit(dir, "app", "push", "origin", fork+":refs/heads/ci")
+	h.MustGit(dir, "actions", "push", "origin", fork+":"+ref)
+}

@@ -78,6 +78,7 @@ type CheckRun struct {
 	Suite                        *Suite
 	Name, DetailsURL, ExternalID string
 	Title, Summary, Log          string
+	Steps                        []Step
 	Created, Started, Completed  time.Time
 }
 

@@ -84,8 +84,11 @@ func (w *World) judge(t *Token, r *Repo, u Update) *PushRejected {
 			}
 		}
 	}
-	if r.Fork || !strings.HasPrefix(u.Ref, Heads) {
+	if r.Fork {
 		return nil
+	}
+	if !strings.HasPrefix(u.Ref, Heads) {
+		return w.judgeWorkflows(t, u)
 	}
 	return cmp.Or(w.judgeWorkflows(t, u), w.judgeRules(t, u))
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
@@ -27,8 +29,43 @@ type Run struct {
 // Job is what the runner says about one job.
 type Job struct {
 	Progress
-	Name string `json:"name"`
-	Log  string `json:"log,omitempty"`
+	Name  string `json:"name"`
+	Log   string `json:"log,omitempty"`
+	Steps []Step `json:"steps,omitempty"` // replace those of an earlier report
+}
+
+// Step is one step of a job.
+type Step struct {
+	Progress
+	Name   string `json:"name"`
+	Number int    `json:"-"` // from 1
+}
+
+// normal gives a job without progress that of its run, and a step without progress that of its job.
+func (j Job) normal(run Progress) (_ Job, err error) {
+	if j.Progress, err = cmp.Or(j.Progress, run).normal(); err != nil {
+		return j, err
+	}
+	j.Steps = slices.Clone(j.Steps)
+	for i := range j.Steps {
+		step := &j.Steps[i]
+		if step.Progress, err = cmp.Or(step.Progress, j.Progress).normal(); err != nil {
+			return j, err
+		}
+		if step.Name == "" || !slices.Contains([]string{"queued", "in_progress", "completed"}, step.Status) {
+			return j, Refuse(422, "Step %d of %q needs a name, and to be queued, in_progress or completed", i+1, j.Name)
+		}
+		step.Number = i + 1
+	}
+	return j, nil
+}
+
+// cutShort is how a step ends that was unfinished when its job ended.
+func (s Step) cutShort(job Progress) Progress {
+	if s.Status == "queued" && job.Conclusion != "success" {
+		return Progress{"completed", "skipped"}
+	}
+	return job
 }
 
 // Report is what the runner says about a run. Without jobs, the workflow's own jobs share the run's progress and log.
@@ -44,12 +81,7 @@ func (w *World) runOnPush(by *User, branch string, u Update) {
 	if u.New == gitstore.Zero || by.AppID == ActionsAppID || skipCI.MatchString(w.Git.Commit(u.New).Message) {
 		return
 	}
-	changed := func() []gitstore.Change {
-		if u.Old == gitstore.Zero {
-			return w.Git.Touched(w.Git.MergeBase(w.DefaultTip(), u.New), u.New, "")
-		}
-		return w.Git.Touched(u.Old, u.New, "")
-	}
+	changed := sync.OnceValues(func() ([]gitstore.Change, bool) { return w.pushedFiles(u) })
 	for _, flow := range w.Workflows(u.New) {
 		if t, ok := flow.on["push"]; flow.broken || ok && t.fires(branch, changed) {
 			w.startRun(&Run{Workflow: flow, Event: "push", Actor: by}, Heads+branch, branch, u.New)
@@ -57,12 +89,33 @@ func (w *World) runOnPush(by *User, branch string, u Update) {
 	}
 }
 
+// pushedFiles is what a path filter sees of a push, and false if GitHub gives up comparing. A new branch is compared
+// with the parent of the deepest commit that no other branch has. Among merges, first parents are taken to lead there.
+func (w *World) pushedFiles(u Update) (changes []gitstore.Change, compared bool) {
+	from, known := u.Old, []string{u.Old}
+	if u.Old == gitstore.Zero {
+		others := Filter(w.Refs(w.Main, Heads), func(r Ref) bool { return r.Name != u.Ref })
+		known = Map(others, func(r Ref) string { return r.SHA })
+	}
+	pushed := setOf(w.Git.Range(u.New, known...))
+	if len(pushed) > 1000 {
+		return nil, false
+	}
+	if u.Old == gitstore.Zero {
+		for from = u.New; pushed[from]; {
+			from = cmp.Or(w.Git.Commit(from).Parents...)
+		}
+	}
+	return w.Git.Touched(from, u.New, ""), true
+}
+
 func (w *World) runOnPull(by *User, p *Issue) {
 	if by.AppID == ActionsAppID || skipCI.MatchString(w.Git.Commit(p.HeadSHA).Message) {
 		return
 	}
+	changed := func() ([]gitstore.Change, bool) { return w.Files(p), true }
 	for _, flow := range w.Workflows(p.HeadSHA) {
-		if t, ok := flow.on["pull_request"]; ok && t.fires(p.Base, func() []gitstore.Change { return w.Files(p) }) {
+		if t, ok := flow.on["pull_request"]; ok && t.fires(p.Base, changed) {
 			run := &Run{Workflow: flow, Event: "pull_request", Actor: by, HeadRepo: p.HeadRepo}
 			w.startRun(run, fmt.Sprintf("refs/pull/%d/merge", p.Number), p.Head, p.HeadSHA)
 		}
@@ -176,7 +229,7 @@ func (w *World) ReportRun(run *Run, r Report) (err error) {
 		return err
 	}
 	for i, job := range r.Jobs {
-		if r.Jobs[i].Progress, err = cmp.Or(job.Progress, r.Progress).normal(); err != nil {
+		if r.Jobs[i], err = job.normal(r.Progress); err != nil {
 			return err
 		}
 	}
@@ -191,12 +244,12 @@ func (w *World) advanceRun(run *Run, r Report) {
 		run.Checks = nil
 	case jobs == nil:
 		for _, c := range Filter(run.Checks, func(c *CheckRun) bool { return !c.Done() }) {
-			jobs = append(jobs, Job{r.Progress, c.Name, r.Log})
+			jobs = append(jobs, Job{Progress: r.Progress, Name: c.Name, Log: r.Log})
 		}
 		// A job that needs others has no check run until they finish.
 		for _, j := range run.Workflow.jobs {
 			if run.job(j.name) == nil && (!j.needs || r.Done()) {
-				jobs = append(jobs, Job{r.Progress, j.name, r.Log})
+				jobs = append(jobs, Job{Progress: r.Progress, Name: j.name, Log: r.Log})
 			}
 		}
 	case r.Done():
@@ -211,6 +264,14 @@ func (w *World) advanceRun(run *Run, r Report) {
 			c.DetailsURL = w.URL("/actions/runs/%d/job/%d", run.ID, c.ID)
 		}
 		c.Log = cmp.Or(j.Log, c.Log)
+		if j.Steps != nil {
+			c.Steps = j.Steps
+		}
+		for i, step := range c.Steps {
+			if j.Done() && !step.Done() {
+				c.Steps[i].Progress = step.cutShort(j.Progress)
+			}
+		}
 		w.progress(c, j.Progress)
 	}
 	run.Progress, run.Updated = r.Progress, w.Now()

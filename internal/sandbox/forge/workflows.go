@@ -136,15 +136,22 @@ func pairs(n *yaml.Node) func(func([]*yaml.Node) bool) {
 	return slices.Chunk(n.Content, 2)
 }
 
+// filteredFiles is how many changed files a path filter looks at.
+const filteredFiles = 300
+
 // fires applies a trigger's branch and path filters.
-func (t trigger) fires(branch string, changed func() []gitstore.Change) bool {
+func (t trigger) fires(branch string, changed func() (changes []gitstore.Change, compared bool)) bool {
 	if len(t.Branches) > 0 && !filterMatches(t.Branches, branch) || filterMatches(t.BranchesIgnore, branch) {
 		return false
 	}
 	if len(t.Tags) > 0 && len(t.Branches)+len(t.BranchesIgnore) == 0 {
 		return false
 	}
-	return len(t.Paths)+len(t.PathsIgnore) == 0 || slices.ContainsFunc(changed(), func(c gitstore.Change) bool {
+	if len(t.Paths)+len(t.PathsIgnore) == 0 {
+		return true
+	}
+	changes, compared := changed()
+	return !compared || slices.ContainsFunc(First(changes, filteredFiles), func(c gitstore.Change) bool {
 		return (len(t.Paths) == 0 || filterMatches(t.Paths, c.Path)) && !filterMatches(t.PathsIgnore, c.Path)
 	})
 }

@@ -1,8 +1,10 @@
 package graph
 
 import (
+	"encoding/base64"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
@@ -90,7 +92,24 @@ func (r *run) checkRun(c *forge.CheckRun) *object {
 		"status": strings.ToUpper(c.Status), "conclusion": strings.ToUpper(c.Conclusion), "externalId": c.ExternalID,
 		"startedAt": c.Started, "completedAt": c.Completed, "checkSuite": lazy(r.suite, c.Suite),
 		"detailsUrl": c.DetailsURL, "url": r.CheckURL(c), "permalink": r.CheckURL(c),
+		"steps": connection("CheckStep", c.Steps, step),
 	}}
+}
+
+func step(s forge.Step) *object {
+	return &object{"CheckStep", fields{
+		"name": s.Name, "number": s.Number,
+		"status": strings.ToUpper(s.Status), "conclusion": strings.ToUpper(s.Conclusion),
+	}}
+}
+
+func (r *run) findCheckRun(id string) *forge.CheckRun {
+	key, _ := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(id, "CR_"))
+	number, _ := strconv.ParseInt(string(key), 10, 64)
+	if id != forge.NodeID("CR", number) {
+		return nil
+	}
+	return r.CheckRuns[number]
 }
 
 func (r *run) workflowRun(w *forge.Run) *object {

@@ -17,7 +17,7 @@ type object struct {
 	fields fields
 }
 
-// fields hold a scalar, an *object, a []*object, a *Problem or nil, or else a resolver that returns one of those. The
+// fields hold a scalar, an *object, a *Problem, nil or a list of these, or else a resolver that returns one. The
 // empty string and the zero time are null where the schema allows null.
 type fields = map[string]any
 
@@ -161,17 +161,9 @@ func (r *run) writeValue(value any, f *ast.Field, t *ast.Type) bool {
 	case *object:
 		return v != nil && r.writeObject(v, f)
 	case []*object:
-		r.out = append(r.out, '[')
-		for i, item := range v {
-			if i > 0 {
-				r.out = append(r.out, ',')
-			}
-			if !r.write(i, item, f, t.Elem) {
-				return false
-			}
-		}
-		r.out = append(r.out, ']')
-		return true
+		return writeList(r, v, f, t)
+	case []any:
+		return writeList(r, v, f, t)
 	case time.Time:
 		r.out = append(v.AppendFormat(append(r.out, '"'), time.RFC3339), '"')
 		return !v.IsZero()
@@ -187,4 +179,18 @@ func (r *run) writeValue(value any, f *ast.Field, t *ast.Type) bool {
 	text, err := json.Marshal(value)
 	r.out = append(r.out, text...)
 	return err == nil
+}
+
+func writeList[T any](r *run, items []T, f *ast.Field, t *ast.Type) bool {
+	r.out = append(r.out, '[')
+	for i, item := range items {
+		if i > 0 {
+			r.out = append(r.out, ',')
+		}
+		if !r.write(i, item, f, t.Elem) {
+			return false
+		}
+	}
+	r.out = append(r.out, ']')
+	return true
 }

@@ -126,6 +126,13 @@ func (o *Operation) price(set ast.SelectionSet, parents int) *Problem {
 			each *= max(1, a.int("first"), a.int("last"))
 			o.Cost, o.Nodes = o.Cost+parents, o.Nodes+each
 		}
+		if a["ids"] != nil {
+			n := len(a.strings("ids"))
+			if n > 100 {
+				return problem("ARGUMENT_LIMIT", "You may not provide more than 100 node ids; you provided %d.", n)
+			}
+			each *= n
+		}
 		if o.Nodes > 500_000 {
 			return problem("MAX_NODE_LIMIT_EXCEEDED",
 				"This query requests up to %d possible nodes which exceeds the maximum limit of 500,000.", o.Nodes)

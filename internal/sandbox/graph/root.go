@@ -10,6 +10,7 @@ func (r *run) query() *object {
 	return &object{"Query", fields{
 		"viewer": lazy(r.user, r.token.User), // always a User, so a bot keeps its suffix here
 		"node":   func(a args) any { return r.node(a.string("id")) },
+		"nodes":  func(a args) any { return forge.Map(a.strings("ids"), r.node) },
 		"rateLimit": &object{"RateLimit", fields{
 			"cost": r.op.Cost, "nodeCount": r.op.Nodes, "limit": r.budget.Limit, "used": r.budget.Used,
 			"remaining": max(0, r.budget.Limit-r.budget.Used), "resetAt": r.budget.Reset,
@@ -44,6 +45,12 @@ func noNode(id string) *Problem {
 }
 
 func (r *run) node(id string) any {
+	if c := r.findCheckRun(id); c != nil {
+		if err := r.Allow(r.token, forge.Read, "checks"); err != nil {
+			return problem("FORBIDDEN", "%v", err)
+		}
+		return r.checkRun(c)
+	}
 	switch i, t := r.find(id); {
 	case i == nil || r.Allow(r.token, forge.Read, "issues", "pull_requests") != nil:
 		return noNode(id)

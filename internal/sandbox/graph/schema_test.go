@@ -40,6 +40,9 @@ func busyWorld(t *testing.T) *forge.World {
 	head = push("one", head, base, "again")
 	check(w.Retarget(bot, p, "main"))
 	check(w.AddStatus(bot, &forge.Status{SHA: head, State: "success", Context: "x"}))
+	for _, run := range w.Runs {
+		check(w.ReportRun(run, forge.Report{Jobs: []forge.Job{{Name: "a", Steps: []forge.Step{{Name: "Test"}}}}}))
+	}
 	issue, err := w.OpenIssue(bot, "Two", "", nil)
 	check(err)
 	for _, i := range []*forge.Issue{p, issue} {

@@ -127,7 +127,11 @@ func (c *call) job(j *forge.CheckRun) object {
 	return merged(c.checkBase(j), object{
 		"run_id": r.ID, "run_attempt": r.Attempt, "workflow_name": r.Workflow.Name, "head_branch": r.Branch,
 		"created_at": j.Created, "url": c.api("/actions/jobs/%d", j.ID), "run_url": c.api("/actions/runs/%d", r.ID),
-		"check_run_url": c.api("/check-runs/%d", j.ID), "labels": []string{}, "steps": []object{}, "runner_id": nil,
-		"runner_name": nil, "runner_group_id": nil, "runner_group_name": nil,
+		"check_run_url": c.api("/check-runs/%d", j.ID), "labels": []string{}, "steps": forge.Map(j.Steps, step),
+		"runner_id": nil, "runner_name": nil, "runner_group_id": nil, "runner_group_name": nil,
 	})
+}
+
+func step(s forge.Step) object {
+	return object{"name": s.Name, "number": s.Number, "status": s.Status, "conclusion": orNull(s.Conclusion)}
 }
