@@ -14,42 +14,76 @@ import (
 // scope looks up a lower-case name such as github.ref.
 type scope func(name string) value
 
-// condition evaluates an `if:`, where the braces are optional.
-func (s scope) condition(source string) Answer {
-	if source = strings.TrimSpace(source); source == "" {
-		return Yes
+// braced gives an `if:` the braces that are optional there.
+func braced(condition string) string {
+	if condition = strings.TrimSpace(condition); condition == "" || strings.Contains(condition, "${{") {
+		return condition
 	}
-	if !strings.Contains(source, "${{") {
-		source = "${{" + source + "}}"
+	return "${{" + condition + "}}"
+}
+
+// condition evaluates an `if:`.
+func (s scope) condition(source string) Answer {
+	if source = braced(source); source == "" {
+		return Yes
 	}
 	return truth(s.template(source))
 }
 
-// template evaluates text with ${{ }} in it. A lone expression keeps its type.
-func (s scope) template(source string) value {
-	var parts []value
+// piece is plain text, an expression, or the rest of a text that cannot be read.
+type piece struct {
+	text string
+	node actionlint.ExprNode
+	bad  bool
+}
+
+// split parses text with ${{ }} in it.
+func split(source string) (pieces []piece) {
 	for {
 		before, rest, found := strings.Cut(source, "${{")
 		if before != "" {
-			parts = append(parts, before)
+			pieces = append(pieces, piece{text: before})
 		}
 		if !found {
-			break
+			return pieces
 		}
-		lexer := actionlint.NewExprLexer(rest)
+		lexer := actionlint.NewExprLexer(rest[:min(len(rest), maxTextBytes)])
 		node, fault := actionlint.NewExprParser().Parse(lexer)
 		if fault != nil {
-			return anything
+			return append(pieces, piece{bad: true})
 		}
-		parts, source = append(parts, s.evaluate(node)), rest[lexer.Offset():]
+		pieces, source = append(pieces, piece{node: node}), rest[lexer.Offset():]
 	}
+}
+
+// template evaluates text with ${{ }} in it. A lone expression keeps its type.
+func (s scope) template(source string) value {
+	parts := queue.Map(split(source), func(p piece) value {
+		switch {
+		case p.bad:
+			return anything
+		case p.node != nil:
+			return s.evaluate(p.node)
+		}
+		return p.text
+	})
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	if slices.ContainsFunc(parts, isUnknown) {
-		return anything
+	return join(parts, "")
+}
+
+func join(parts []value, separator string) value {
+	var joined strings.Builder
+	for i, part := range parts {
+		if i > 0 {
+			joined.WriteString(separator)
+		}
+		if joined.WriteString(asText(part)); isUnknown(part) || joined.Len() > maxTextBytes {
+			return anything
+		}
 	}
-	return strings.Join(queue.Map(parts, asText), "")
+	return joined.String()
 }
 
 func (s scope) evaluate(node actionlint.ExprNode) value {
@@ -69,9 +103,7 @@ func (s scope) evaluate(node actionlint.ExprNode) value {
 			return t == No
 		}
 	case *actionlint.CompareOpNode:
-		if a, b := s.evaluate(n.Left), s.evaluate(n.Right); n.Kind.IsEqualityOp() && !isUnknown(a) && !isUnknown(b) {
-			return equal(a, b) == (n.Kind == actionlint.CompareOpNodeKindEq)
-		}
+		return compare(n.Kind, s.evaluate(n.Left), s.evaluate(n.Right))
 	case *actionlint.LogicalOpNode:
 		return logical(n.Kind == actionlint.LogicalOpNodeKindAnd, s.evaluate(n.Left), s.evaluate(n.Right))
 	case *actionlint.FuncCallNode:
@@ -82,6 +114,28 @@ func (s scope) evaluate(node actionlint.ExprNode) value {
 		return s(strings.ToLower(dotted(node)))
 	}
 	return anything
+}
+
+func compare(op actionlint.CompareOpNodeKind, a, b value) value {
+	if isUnknown(a) || isUnknown(b) {
+		// What is sure not to be empty differs from what is sure to be.
+		if op.IsEqualityOp() && (a == something && truth(b) == No || b == something && truth(a) == No) {
+			return op == actionlint.CompareOpNodeKindNotEq
+		}
+		return anything
+	}
+	if op.IsEqualityOp() {
+		return equal(a, b) == (op == actionlint.CompareOpNodeKindEq)
+	}
+	_, firstIsText := a.(string)
+	if _, secondIsText := b.(string); firstIsText && secondIsText {
+		return anything
+	}
+	x, y := asNumber(a), asNumber(b)
+	return map[actionlint.CompareOpNodeKind]bool{
+		actionlint.CompareOpNodeKindLess: x < y, actionlint.CompareOpNodeKindLessEq: x <= y,
+		actionlint.CompareOpNodeKindGreater: x > y, actionlint.CompareOpNodeKindGreaterEq: x >= y,
+	}[op]
 }
 
 // logical gives one of its operands, as && and || do.
@@ -128,10 +182,23 @@ func call(name string, args []value) value {
 		}
 	case name == "format" && len(args) > 0:
 		var pairs []string
+		longest := 0
 		for i, arg := range args[1:] {
 			pairs = append(pairs, fmt.Sprintf("{%d}", i), asText(arg))
+			longest = max(longest, len(asText(arg)))
 		}
-		return strings.NewReplacer(pairs...).Replace(asText(args[0]))
+		if layout := asText(args[0]); len(layout)+strings.Count(layout, "{")*longest <= maxTextBytes {
+			return strings.NewReplacer(pairs...).Replace(layout)
+		}
+	case name == "tojson" && len(args) == 1:
+		if encoded, err := json.Marshal(args[0]); err == nil && len(encoded) <= maxTextBytes {
+			return string(encoded)
+		}
+	case name == "join" && len(args) > 0:
+		if list, isList := args[0].([]any); isList {
+			return join(queue.Map(list, func(item any) value { return item }), asText(append(args, ",")[1]))
+		}
+		return asText(args[0])
 	case len(args) == 2:
 		if list, isList := args[0].([]any); isList && name == "contains" {
 			return slices.ContainsFunc(list, func(item any) bool { return equal(item, args[1]) })

@@ -16,7 +16,9 @@ type Job struct {
 	ID   string
 	File *File
 
-	tree *actionlint.Job
+	tree   *actionlint.Job
+	script []step
+	needs  []*Job // nil for one that does not exist
 }
 
 // Line is where the job starts.
@@ -62,8 +64,8 @@ func (f *File) Runs(o Occasion) map[*Job]Answer {
 		runs[j] = Maybe // so that a cycle ends
 		result := inner.condition(text(j.tree.If))
 		if !statusFunction.MatchString(text(j.tree.If)) {
-			for _, id := range texts(j.tree.Needs) {
-				result = min(result, visit(f.job(id)))
+			for _, needed := range j.needs {
+				result = min(result, visit(needed))
 			}
 		}
 		runs[j] = result
@@ -85,7 +87,7 @@ func (j *Job) Title() string { return cmp.Or(text(j.tree.Name), j.ID) }
 
 // Suffix shows what GitHub adds to the title to name the job's checks: a matrix's values, or a called workflow's jobs.
 func (j *Job) Suffix() (suffix string) {
-	if j.tree.Strategy != nil && j.tree.Strategy.Matrix != nil && !expression.MatchString(j.Title()) {
+	if j.hasMatrix() && !expression.MatchString(j.Title()) {
 		suffix = " (...)"
 	}
 	if j.tree.WorkflowCall != nil {

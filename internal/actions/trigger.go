@@ -2,7 +2,6 @@ package actions
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -35,7 +34,8 @@ type Occasion struct {
 	After *File
 	Cause Event
 
-	inputs map[string]value // of a called workflow
+	inputs   map[string]value // of a called workflow
+	ordinary bool             // it is for a pull request like most: see ordinaryPull
 }
 
 func trigger[T actionlint.Event](f *File, event Event) (found T, ok bool) {
@@ -64,13 +64,39 @@ func (f *File) TriggerLine(event Event) int {
 	return 0
 }
 
-// NeededInputs lists the inputs without which GitHub refuses a dispatch.
+// The inputs that the queue fills when it dispatches a workflow that declares them.
+const (
+	InputBaseSHA = "base-sha" // the commit to compare with
+	InputBaseRef = "base-ref" // the base branch
+	InputPulls   = "pulls"    // the numbers of the pull requests
+	InputFull    = "full"     // whether to test everything
+)
+
+var filledInputs = []string{InputBaseSHA, InputBaseRef, InputPulls, InputFull}
+
+func (f *File) dispatchInputs() []*actionlint.DispatchInput {
+	dispatch, ok := trigger[*actionlint.WorkflowDispatchEvent](f, Dispatch)
+	if !ok {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(dispatch.Inputs), func(a, b *actionlint.DispatchInput) int {
+		return strings.Compare(strings.ToLower(text(a.Name)), strings.ToLower(text(b.Name)))
+	})
+}
+
+// DispatchInputs lists the inputs that workflow_dispatch declares, spelled as they are there.
+func (f *File) DispatchInputs() (names []string) {
+	for _, in := range f.dispatchInputs() {
+		names = append(names, text(in.Name))
+	}
+	return names
+}
+
+// NeededInputs lists the inputs without which GitHub refuses a dispatch, apart from those that the queue fills.
 func (f *File) NeededInputs() (needed []string) {
-	if dispatch, ok := trigger[*actionlint.WorkflowDispatchEvent](f, Dispatch); ok {
-		for _, name := range slices.Sorted(maps.Keys(dispatch.Inputs)) {
-			if in := dispatch.Inputs[name]; in.Required != nil && in.Required.Value && in.Default == nil {
-				needed = append(needed, text(in.Name))
-			}
+	for _, in := range f.dispatchInputs() {
+		if in.Required != nil && in.Required.Value && in.Default == nil && !queue.HasFold(filledInputs, text(in.Name)) {
+			needed = append(needed, text(in.Name))
 		}
 	}
 	return needed
@@ -87,16 +113,15 @@ func (f *File) Starts(o Occasion) Answer {
 	if !filtered {
 		return answer(f.On(o.Event))
 	}
-	filtersTags := !hook.Tags.IsEmpty() || !hook.TagsIgnore.IsEmpty()
 	activity, follows := activities[o.Event], texts(hook.Workflows)
 	switch {
-	case filtersTags && hook.Branches.IsEmpty() && hook.BranchesIgnore.IsEmpty(),
+	case onlyTags(hook),
 		!hook.Branches.IsEmpty() && !matches(texts(hook.Branches.Values), string(o.Branch)),
 		!hook.BranchesIgnore.IsEmpty() && matches(texts(hook.BranchesIgnore.Values), string(o.Branch)),
 		activity != "" && len(hook.Types) > 0 && !slices.Contains(texts(hook.Types), activity),
 		o.After != nil && !slices.Contains(follows, o.After.Title) && !matches(follows, o.After.Title):
 		return No
-	case !hook.Paths.IsEmpty() || !hook.PathsIgnore.IsEmpty():
+	case filtersPaths(hook):
 		return Maybe
 	}
 	return Yes
@@ -108,28 +133,9 @@ func (f *File) IgnoresBranches(event Event) bool {
 	return ok && !hook.BranchesIgnore.IsEmpty()
 }
 
-var filterToken = regexp.MustCompile(`\\.|\*\*/?|\[[^]]+]|.`)
-
-// matches applies a filter. The last pattern that matches decides, and ? and + repeat the character before them.
-func matches(patterns []string, name string) (matched bool) {
-	for _, pattern := range patterns {
-		pattern, excludes := strings.CutPrefix(pattern, "!")
-		source := filterToken.ReplaceAllStringFunc(pattern, func(token string) string {
-			switch {
-			case token == "**/":
-				return "(?:.*/)?"
-			case token == "**":
-				return ".*"
-			case token == "*":
-				return "[^/]*"
-			case token == "?", token == "+", len(token) > 1 && token[0] == '[':
-				return token
-			}
-			return regexp.QuoteMeta(strings.TrimPrefix(token, `\`))
-		})
-		if ok, _ := regexp.MatchString("^"+source+"$", name); ok {
-			matched = !excludes
-		}
-	}
-	return matched
+func onlyTags(hook *actionlint.WebhookEvent) bool {
+	return (!hook.Tags.IsEmpty() || !hook.TagsIgnore.IsEmpty()) && hook.Branches.IsEmpty() && hook.BranchesIgnore.IsEmpty()
 }
+
+// matches reports whether a filter is sure to take a name.
+func matches(patterns []string, name string) bool { return compile(patterns).takes(name) == Yes }

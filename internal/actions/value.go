@@ -30,7 +30,10 @@ type value any
 // unknown is a value that only the run itself will know, though it may be certain to be true or false.
 type unknown struct{ truth Answer }
 
-var anything = unknown{Maybe}
+var (
+	anything  = unknown{Maybe}
+	something = unknown{Yes} // not empty, zero or false
+)
 
 func isUnknown(v value) bool {
 	_, is := v.(unknown)

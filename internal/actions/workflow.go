@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rhysd/actionlint"
 
@@ -26,8 +28,16 @@ type File struct {
 	Broken string
 	Jobs   []*Job // in file order
 
-	tree *actionlint.Workflow
-	set  Set
+	tree    *actionlint.Workflow
+	set     Set
+	misread int                   // the first line at which the parser left out something that may run
+	byID    map[string]*Job       // in lower case
+	actions map[string]*composite // by folder
+
+	// These are worked out when first needed.
+	kind      func() (queue.CIKind, string)
+	places    func() []*place
+	followers func() map[*place]bool
 }
 
 // Set is the workflows of a repository, by name.
@@ -36,28 +46,55 @@ type Set []*File
 // IsFile reports whether GitHub takes a file of this name in Folder for a workflow.
 func IsFile(name string) bool { return path.Ext(name) == ".yml" || path.Ext(name) == ".yaml" }
 
-// Parse reads the files of Folder, given by name.
+// Parse reads the files of Folder, given by name. It takes local actions for unreadable: see Read.
 func Parse(texts map[string][]byte) Set {
 	set := make(Set, len(texts))
 	for i, name := range slices.Sorted(maps.Keys(texts)) {
 		set[i] = parse(name, texts[name])
 		set[i].set = set
 	}
+	set.cutCalls()
 	return set
 }
 
 func parse(name string, data []byte) *File {
-	tree, faults := actionlint.Parse(data)
-	f := &File{Name: name, tree: cmp.Or(tree, &actionlint.Workflow{})}
+	f := &File{Name: name, tree: &actionlint.Workflow{}, byID: map[string]*Job{}}
+	f.kind, f.followers = sync.OnceValues(f.findKind), sync.OnceValue(f.findFollowers)
+	f.places = sync.OnceValue(func() []*place { return f.placesUnder(nil) })
+	f.read(data)
 	f.Title = cmp.Or(text(f.tree.Name), f.Path())
-	if len(faults) > 0 && (len(f.tree.On) == 0 || len(f.tree.Jobs) == 0) {
-		f.Broken = fmt.Sprintf("line %d: %s", faults[0].Line, faults[0].Message)
+	for id, job := range f.tree.Jobs {
+		f.byID[id] = &Job{ID: text(job.ID), File: f, tree: job, script: queue.Map(job.Steps, stepOf)}
+		f.Jobs = append(f.Jobs, f.byID[id])
 	}
-	for _, job := range f.tree.Jobs {
-		f.Jobs = append(f.Jobs, &Job{ID: text(job.ID), File: f, tree: job})
+	for _, j := range f.Jobs {
+		j.needs = queue.Map(texts(j.tree.Needs), f.job)
 	}
 	slices.SortFunc(f.Jobs, func(a, b *Job) int { return cmp.Or(a.Line()-b.Line(), cmp.Compare(a.ID, b.ID)) })
 	return f
+}
+
+// leftOut matches the parser's faults that mean that a job or a step is missing from its tree.
+var leftOut = regexp.MustCompile(`^step must run|is duplicated|merge key|"steps" section must be`)
+
+func (f *File) read(data []byte) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			f.Broken = fmt.Sprint("it cannot be parsed: ", cause)
+		}
+	}()
+	if _, err := document(data); err != nil {
+		f.Broken = err.Error()
+		return
+	}
+	tree, faults := actionlint.Parse(data)
+	f.tree = cmp.Or(tree, f.tree)
+	if len(faults) > 0 && (len(f.tree.On) == 0 || len(f.tree.Jobs) == 0) {
+		f.Broken = fmt.Sprintf("line %d: %s", faults[0].Line, faults[0].Message)
+	}
+	if fault := queue.First(faults, func(e *actionlint.Error) bool { return leftOut.MatchString(e.Message) }); fault != nil {
+		f.misread = fault.Line
+	}
 }
 
 // Find returns the workflow with a file name, or nil.
@@ -79,9 +116,7 @@ func (f *File) At(line int) string {
 	return fmt.Sprintf("%s:%d", f.Path(), line)
 }
 
-func (f *File) job(id string) *Job {
-	return queue.First(f.Jobs, func(j *Job) bool { return strings.EqualFold(j.ID, id) })
-}
+func (f *File) job(id string) *Job { return f.byID[strings.ToLower(id)] }
 
 func text(s *actionlint.String) string { return cmp.Or(s, &actionlint.String{}).Value }
 

@@ -1,0 +1,165 @@
+package actions
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rhysd/actionlint"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// step is a step of a job or of a composite action.
+type step struct {
+	line                          int
+	name, condition, uses, script string
+	with, env                     map[string]string // by lower-case name
+}
+
+func stepOf(tree *actionlint.Step) step {
+	s := step{line: line(tree.Pos), condition: text(tree.If), env: variables(tree.Env), with: map[string]string{}}
+	switch exec := tree.Exec.(type) {
+	case *actionlint.ExecRun:
+		s.script = text(exec.Run)
+	case *actionlint.ExecAction:
+		s.uses = text(exec.Uses)
+		for name, in := range exec.Inputs {
+			s.with[name] = text(in.Value)
+		}
+		if exec.Args != nil {
+			s.with["args"] = text(exec.Args)
+		}
+	}
+	s.name = text(tree.Name)
+	return s
+}
+
+func variables(env *actionlint.Env) map[string]string {
+	values := map[string]string{}
+	for name, variable := range cmp.Or(env, &actionlint.Env{}).Vars {
+		values[name] = text(variable.Value)
+	}
+	return values
+}
+
+// title is what GitHub shows for the step.
+func (s step) title() string {
+	command, _, _ := strings.Cut(strings.TrimSpace(s.script), "\n")
+	return cmp.Or(strings.TrimSpace(s.name), strings.TrimSpace("Run "+cmp.Or(s.uses, command)))
+}
+
+// local is the folder of the step's action, if that is in this repository.
+func (s step) local() (folder string, ok bool) {
+	return path.Clean(s.uses), strings.HasPrefix(s.uses, "./") || s.uses == "."
+}
+
+// composite is a local action that is made of steps. Any other is a program, which cannot be read.
+type composite struct {
+	path     string
+	steps    []step
+	defaults map[string]string // of its inputs
+}
+
+// Read is Parse, and also reads the actions of the repository that the workflows use. It calls read once for each
+// level of nesting, so not at all if they use none. read leaves out the paths that do not exist.
+func Read(workflows map[string][]byte, read func(paths []string) (map[string][]byte, error)) (Set, error) {
+	set, found := Parse(workflows), map[string]*composite{}
+	var steps []step
+	for _, f := range set {
+		f.actions = found
+		for _, j := range f.Jobs {
+			steps = append(steps, j.script...)
+		}
+	}
+	for range maxActionDepth {
+		var folders, paths []string
+		for _, s := range steps {
+			folder, ok := s.local()
+			if _, seen := found[folder]; ok && !seen && len(found) < maxActions && inRepository(folder) {
+				found[folder] = nil
+				folders, paths = append(folders, folder), append(paths, manifests(folder)...)
+			}
+		}
+		if len(paths) == 0 {
+			break
+		}
+		files, err := read(paths)
+		if err != nil {
+			return nil, err
+		}
+		steps = nil
+		for _, folder := range folders {
+			names := queue.Filter(manifests(folder), func(name string) bool { return files[name] != nil })
+			if len(names) > 0 {
+				found[folder] = parseAction(names[0], files[names[0]])
+			}
+			steps = append(steps, cmp.Or(found[folder], &composite{}).steps...)
+		}
+	}
+	return set, nil
+}
+
+func inRepository(folder string) bool {
+	return !strings.HasPrefix(folder+"/", "../") && !strings.ContainsFunc(folder, func(r rune) bool { return r < ' ' })
+}
+
+func manifests(folder string) []string {
+	return []string{path.Join(folder, "action.yml"), path.Join(folder, "action.yaml")}
+}
+
+// parseAction gives nil for all but a composite action that can be read.
+func parseAction(name string, data []byte) *composite {
+	root, err := document(data)
+	if err != nil || len(root.Content) == 0 {
+		return nil
+	}
+	top := fields(root.Content[0])
+	runs := fields(top["runs"])
+	if !strings.EqualFold(scalars(top["runs"])["using"], "composite") || runs["steps"] == nil {
+		return nil
+	}
+	action := &composite{path: name, defaults: map[string]string{}}
+	for input, n := range fields(top["inputs"]) {
+		action.defaults[input] = scalars(n)["default"]
+	}
+	for _, n := range runs["steps"].Content {
+		parts, values := fields(n), scalars(n)
+		if values["uses"] == "" && values["run"] == "" {
+			return nil
+		}
+		action.steps = append(action.steps, step{
+			line: n.Line, name: values["name"], condition: values["if"], uses: values["uses"], script: values["run"],
+			with: scalars(parts["with"]), env: scalars(parts["env"]),
+		})
+	}
+	return action
+}
+
+// fields lists a mapping by lower-case key. Decoding it would take quadratic time, in the search for repeated keys.
+func fields(n *yaml.Node) map[string]*yaml.Node {
+	found := map[string]*yaml.Node{}
+	if n != nil {
+		for pair := range slices.Chunk(cmp.Or(n.Alias, n).Content, 2) {
+			last := pair[len(pair)-1]
+			found[strings.ToLower(pair[0].Value)] = cmp.Or(last.Alias, last)
+		}
+	}
+	return found
+}
+
+func scalars(n *yaml.Node) map[string]string {
+	values := map[string]string{}
+	for key, field := range fields(n) {
+		values[key] = field.Value
+	}
+	return values
+}
+
+// inOrder lists a map's values by key, so that the first sign found in them is always the same.
+func inOrder(values map[string]string) []string {
+	return queue.Map(slices.Sorted(maps.Keys(values)), func(key string) string { return values[key] })
+}
