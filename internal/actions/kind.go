@@ -90,7 +90,7 @@ func (s *survey) steps(file string, steps []step) {
 			return
 		}
 		where, name := at(file, one.line), unpinned(one.uses)
-		folder, local := one.local()
+		folder, local := localPath(one.uses)
 		action := s.actions[folder]
 		if (!local || action == nil) && detectsChanges.MatchString(name) {
 			s.note(queue.Selective, where, "uses "+name)

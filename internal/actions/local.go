@@ -52,9 +52,10 @@ func (s step) title() string {
 	return cmp.Or(strings.TrimSpace(s.name), strings.TrimSpace("Run "+cmp.Or(s.uses, command)))
 }
 
-// local is the folder of the step's action, if that is in this repository.
-func (s step) local() (folder string, ok bool) {
-	return path.Clean(s.uses), strings.HasPrefix(s.uses, "./") || s.uses == "."
+// localPath is the path that a `uses:` names, if that is in this repository.
+func localPath(uses string) (string, bool) {
+	root, rest, _ := strings.Cut(uses, "/")
+	return path.Join(".", rest), root == "." || root == "$"
 }
 
 // composite is a local action that is made of steps. Any other is a program, which cannot be read.
@@ -78,7 +79,7 @@ func Read(workflows map[string][]byte, read func(paths []string) (map[string][]b
 	for range maxActionDepth {
 		var folders, paths []string
 		for _, s := range steps {
-			folder, ok := s.local()
+			folder, ok := localPath(s.uses)
 			if _, seen := found[folder]; ok && !seen && len(found) < maxActions && inRepository(folder) {
 				found[folder] = nil
 				folders, paths = append(folders, folder), append(paths, manifests(folder)...)

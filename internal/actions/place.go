@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,7 +23,11 @@ func (j *Job) callee() *File {
 	if j.tree.WorkflowCall == nil {
 		return nil
 	}
-	return j.File.set.Find(strings.TrimPrefix(text(j.tree.WorkflowCall.Uses), "./"+Folder+"/"))
+	file, ok := localPath(text(j.tree.WorkflowCall.Uses))
+	if !ok || path.Dir(file) != Folder {
+		return nil
+	}
+	return j.File.set.Find(path.Base(file))
 }
 
 func (f *File) placesUnder(caller *place) (all []*place) {

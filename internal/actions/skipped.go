@@ -50,13 +50,14 @@ func (f *File) skipped(trial, before Occasion, heard bool) (found []queue.Skippe
 			continue
 		}
 		counts := heard || j.waitsFor(before.Event, map[*Job]bool{})
-		called, innerTrial := j.called(trial)
+		called := j.callee()
 		switch {
 		case onTrial[j] == No:
 			if counts && (j.RuledOut(trial) || j.testsCode()) {
 				found = append(found, j.skipped())
 			}
 		case called != nil:
+			_, innerTrial := j.called(trial)
 			_, innerBefore := j.called(before)
 			counts = counts || slices.ContainsFunc(inOrder(j.given()), mentions[before.Event].MatchString)
 			found = append(found, called.skipped(innerTrial, innerBefore, counts)...)
