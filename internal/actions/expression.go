@@ -119,7 +119,8 @@ func (s scope) evaluate(node actionlint.ExprNode) value {
 func compare(op actionlint.CompareOpNodeKind, a, b value) value {
 	if isUnknown(a) || isUnknown(b) {
 		// What is sure not to be empty differs from what is sure to be.
-		if op.IsEqualityOp() && (a == something && truth(b) == No || b == something && truth(a) == No) {
+		differ := a == something && truth(b) == No || b == something && truth(a) == No
+		if differ && op.IsEqualityOp() {
 			return op == actionlint.CompareOpNodeKindNotEq
 		}
 		return anything
@@ -151,21 +152,41 @@ func logical(and bool, left, right value) value {
 	return left
 }
 
+// dotted spells a name such as github.ref. It starts with ? if it is taken from something else than a context.
 func dotted(node actionlint.ExprNode) string {
-	switch n := node.(type) {
-	case *actionlint.VariableNode:
-		return n.Name
-	case *actionlint.ObjectDerefNode:
-		return dotted(n.Receiver) + "." + n.Property
-	case *actionlint.ArrayDerefNode:
-		return dotted(n.Receiver) + ".*"
-	case *actionlint.IndexAccessNode:
-		if key, ok := n.Index.(*actionlint.StringNode); ok {
-			return dotted(n.Operand) + "." + key.Value
+	var parts []string
+	for ; node != nil; node = receiver(node) {
+		part := "?"
+		switch n := node.(type) {
+		case *actionlint.VariableNode:
+			part = n.Name
+		case *actionlint.ObjectDerefNode:
+			part = n.Property
+		case *actionlint.ArrayDerefNode:
+			part = "*"
+		case *actionlint.IndexAccessNode:
+			part = "*"
+			if key, ok := n.Index.(*actionlint.StringNode); ok {
+				part = key.Value
+			}
 		}
-		return dotted(n.Operand) + ".*"
+		parts = append(parts, part)
 	}
-	return "?"
+	slices.Reverse(parts)
+	return strings.Join(parts, ".")
+}
+
+// receiver is what a property or an index is taken from.
+func receiver(node actionlint.ExprNode) actionlint.ExprNode {
+	switch n := node.(type) {
+	case *actionlint.ObjectDerefNode:
+		return n.Receiver
+	case *actionlint.ArrayDerefNode:
+		return n.Receiver
+	case *actionlint.IndexAccessNode:
+		return n.Operand
+	}
+	return nil
 }
 
 // call evaluates a function for a run in which nothing fails.

@@ -27,7 +27,12 @@ var (
 	foreignGlob = regexp.MustCompile(`^\.?/|\{.*,.*}|^$`)
 )
 
-func compile(patterns []string) filter { return queue.Map(patterns, compilePattern) }
+func compile(patterns []string) filter {
+	if len(patterns) > maxEntries {
+		return filter{{}}
+	}
+	return queue.Map(patterns, compilePattern)
+}
 
 // compilePattern follows GitHub, where ? and + repeat the character before them.
 func compilePattern(source string) (p pattern) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rhysd/actionlint"
 
@@ -18,7 +19,22 @@ type Job struct {
 
 	tree   *actionlint.Job
 	script []step
-	needs  []*Job // nil for one that does not exist
+	needs  []*Job                // nil for one that does not exist
+	fixed  []string              // the parts of its title that lie between expressions
+	checks func() *regexp.Regexp // the names of its checks when it runs
+}
+
+func newJob(f *File, tree *actionlint.Job) *Job {
+	j := &Job{ID: text(tree.ID), File: f, tree: tree, script: queue.Map(tree.Steps, stepOf)}
+	j.fixed = expression.Split(strings.TrimSpace(strings.ToValidUTF8(j.Title(), "")), -1)
+	if len(strings.Join(j.fixed, ".*")) > maxTitleBytes {
+		j.fixed = []string{"", ""}
+	}
+	j.checks = sync.OnceValue(func() *regexp.Regexp {
+		suffix := strings.ReplaceAll(regexp.QuoteMeta(j.Suffix()), `\.\.\.`, ".+")
+		return regexp.MustCompile("(?i)^" + strings.Join(queue.Map(j.fixed, regexp.QuoteMeta), ".*") + suffix + "$")
+	})
+	return j
 }
 
 // Line is where the job starts.
@@ -80,7 +96,7 @@ func (f *File) Runs(o Occasion) map[*Job]Answer {
 // RuledOut reports whether the job's own condition skips it, whatever the jobs that it needs do.
 func (j *Job) RuledOut(o Occasion) bool { return j.File.scope(o).condition(text(j.tree.If)) == No }
 
-var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
+var expression = regexp.MustCompile(`(?s)\$\{\{.*?\}\}`)
 
 // Title is the job's name before GitHub adds to it.
 func (j *Job) Title() string { return cmp.Or(text(j.tree.Name), j.ID) }
@@ -98,16 +114,14 @@ func (j *Job) Suffix() (suffix string) {
 
 // Reports says whether the job has a check of this name. It is Maybe where the name is all expressions.
 func (j *Job) Reports(check string) Answer {
-	fixed := queue.Map(expression.Split(j.Title(), -1), regexp.QuoteMeta)
-	suffix := strings.ReplaceAll(regexp.QuoteMeta(j.Suffix()), `\.\.\.`, ".+")
-	if ok, _ := regexp.MatchString("(?i)^"+strings.Join(fixed, ".*")+suffix+"$", check); !ok {
+	if !j.checks().MatchString(check) {
 		return No
 	}
-	if strings.Trim(strings.Join(fixed, ""), " -/") == "" {
-		return Maybe
-	}
-	return Yes
+	return max(answer(j.hasWords()), Maybe)
 }
+
+// hasWords reports whether the title is more than expressions.
+func (j *Job) hasWords() bool { return strings.Trim(strings.Join(j.fixed, ""), " -/") != "" }
 
 // Reports says whether one of the workflow's jobs is sure to have a check of this name.
 func (f *File) Reports(check string) bool { return len(Set{f}.Producers(check, Yes)) > 0 }

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -16,20 +17,25 @@ func (f *File) Kind() (kind queue.CIKind, sign string) { return f.kind() }
 
 // survey keeps the first of the strongest signs that CI is not WholeTree.
 type survey struct {
-	kind    queue.CIKind
-	sign    string
-	actions map[string]*composite
-	seen    map[any]bool // workflows and actions
+	kind queue.CIKind
+	sign string
+	root *File
+	seen map[any]bool // workflows and actions
 }
 
 func (f *File) findKind() (queue.CIKind, string) {
-	s := &survey{actions: f.actions, seen: map[any]bool{}}
+	s := &survey{root: f, seen: map[any]bool{}}
 	for _, event := range []Event{PullRequest, Push} {
 		if hook, ok := trigger[*actionlint.WebhookEvent](f, event); ok && filtersPaths(hook) {
 			s.note(queue.Selective, at(f.Name, line(hook.Pos)), "has a path filter")
 		}
 	}
 	s.workflow(f)
+	for _, p := range f.places() {
+		if s.kind != queue.Selective && f.Broken == "" && f.followers()[p] {
+			s.note(queue.Selective, at(p.File.Name, p.Line()), "has a job that outputs may skip")
+		}
+	}
 	return s.kind, s.sign
 }
 
@@ -77,6 +83,17 @@ func (s *survey) job(j *Job) {
 	s.texts(where, inOrder(variables(j.tree.Env))...)
 	s.inputs(where, j.given())
 	s.steps(j.File.Name, j.script)
+	for _, one := range j.script {
+		for _, name := range references(braced(one.condition)) {
+			variable, isEnv := strings.CutPrefix(name, "env.")
+			switch source := cmp.Or(one.env[variable], text(j.variable(variable))); {
+			case isEnv && source == "":
+				s.note(queue.Unknown, at(j.File.Name, one.line), "has a condition on a variable that a step sets")
+			case isEnv && strings.Contains(source, "outputs"):
+				s.note(queue.Selective, at(j.File.Name, one.line), "has a condition that uses outputs")
+			}
+		}
+	}
 	if called := j.callee(); called != nil {
 		s.workflow(called)
 	} else if call := j.tree.WorkflowCall; call != nil {
@@ -90,9 +107,9 @@ func (s *survey) steps(file string, steps []step) {
 			return
 		}
 		where, name := at(file, one.line), unpinned(one.uses)
-		folder, local := localPath(one.uses)
-		action := s.actions[folder]
-		if (!local || action == nil) && detectsChanges.MatchString(name) {
+		_, local := localPath(one.uses)
+		action := s.root.action(one)
+		if action == nil && detectsChanges.MatchString(name) {
 			s.note(queue.Selective, where, "uses "+name)
 		}
 		s.condition(where, one.condition)
@@ -102,11 +119,23 @@ func (s *survey) steps(file string, steps []step) {
 		switch {
 		case local && action == nil:
 			s.note(queue.Unknown, where, "uses "+name+", which cannot be read")
+		case local && action.skipsBy(one.with):
+			s.note(queue.Selective, where, "gives outputs to a condition of "+name)
 		case local && s.wants(action):
 			s.texts(action.path, inOrder(action.defaults)...)
 			s.steps(action.path, action.steps)
 		}
 	}
+}
+
+// skipsBy reports whether one of the action's conditions reads an input that holds an output.
+func (a *composite) skipsBy(with map[string]string) bool {
+	for name, source := range with {
+		if a.deciding["inputs."+name] && usesOutputs(source) {
+			return true
+		}
+	}
+	return false
 }
 
 func unpinned(uses string) string {

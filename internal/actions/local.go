@@ -21,7 +21,8 @@ type step struct {
 }
 
 func stepOf(tree *actionlint.Step) step {
-	s := step{line: line(tree.Pos), condition: text(tree.If), env: variables(tree.Env), with: map[string]string{}}
+	s := step{line: line(tree.Pos), name: text(tree.Name), condition: text(tree.If), env: variables(tree.Env)}
+	s.with = map[string]string{}
 	switch exec := tree.Exec.(type) {
 	case *actionlint.ExecRun:
 		s.script = text(exec.Run)
@@ -34,7 +35,6 @@ func stepOf(tree *actionlint.Step) step {
 			s.with["args"] = text(exec.Args)
 		}
 	}
-	s.name = text(tree.Name)
 	return s
 }
 
@@ -63,6 +63,15 @@ type composite struct {
 	path     string
 	steps    []step
 	defaults map[string]string // of its inputs
+	deciding map[string]bool   // the names that its conditions read
+}
+
+// action is the local action that a step uses, if it can be read.
+func (f *File) action(s step) *composite {
+	if folder, ok := localPath(s.uses); ok {
+		return f.actions[folder]
+	}
+	return nil
 }
 
 // Read is Parse, and also reads the actions of the repository that the workflows use. It calls read once for each
@@ -70,6 +79,7 @@ type composite struct {
 func Read(workflows map[string][]byte, read func(paths []string) (map[string][]byte, error)) (Set, error) {
 	set, found := Parse(workflows), map[string]*composite{}
 	var steps []step
+	room := maxExpanded
 	for _, f := range set {
 		f.actions = found
 		for _, j := range f.Jobs {
@@ -95,8 +105,12 @@ func Read(workflows map[string][]byte, read func(paths []string) (map[string][]b
 		steps = nil
 		for _, folder := range folders {
 			names := queue.Filter(manifests(folder), func(name string) bool { return files[name] != nil })
-			if len(names) > 0 {
-				found[folder] = parseAction(names[0], files[names[0]])
+			if len(names) == 0 || room < 0 {
+				continue
+			}
+			root, size, err := document(files[names[0]])
+			if room -= max(size, len(files[names[0]])); err == nil && room >= 0 {
+				found[folder] = parseAction(names[0], root)
 			}
 			steps = append(steps, cmp.Or(found[folder], &composite{}).steps...)
 		}
@@ -113,17 +127,16 @@ func manifests(folder string) []string {
 }
 
 // parseAction gives nil for all but a composite action that can be read.
-func parseAction(name string, data []byte) *composite {
-	root, err := document(data)
-	if err != nil || len(root.Content) == 0 {
+func parseAction(name string, root *yaml.Node) *composite {
+	if len(root.Content) == 0 {
 		return nil
 	}
 	top := fields(root.Content[0])
 	runs := fields(top["runs"])
-	if !strings.EqualFold(scalars(top["runs"])["using"], "composite") || runs["steps"] == nil {
+	if !strings.EqualFold(scalars(top["runs"])["using"], "composite") || !isList(runs["steps"]) {
 		return nil
 	}
-	action := &composite{path: name, defaults: map[string]string{}}
+	action := &composite{path: name, defaults: map[string]string{}, deciding: map[string]bool{}}
 	for input, n := range fields(top["inputs"]) {
 		action.defaults[input] = scalars(n)["default"]
 	}
@@ -132,6 +145,9 @@ func parseAction(name string, data []byte) *composite {
 		if values["uses"] == "" && values["run"] == "" {
 			return nil
 		}
+		for _, name := range references(braced(values["if"])) {
+			action.deciding[name] = true
+		}
 		action.steps = append(action.steps, step{
 			line: n.Line, name: values["name"], condition: values["if"], uses: values["uses"], script: values["run"],
 			with: scalars(parts["with"]), env: scalars(parts["env"]),
@@ -139,6 +155,8 @@ func parseAction(name string, data []byte) *composite {
 	}
 	return action
 }
+
+func isList(n *yaml.Node) bool { return n != nil && n.Kind == yaml.SequenceNode }
 
 // fields lists a mapping by lower-case key. Decoding it would take quadratic time, in the search for repeated keys.
 func fields(n *yaml.Node) map[string]*yaml.Node {

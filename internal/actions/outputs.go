@@ -19,8 +19,11 @@ func references(source string) (names []string) {
 		}
 		inner := map[actionlint.ExprNode]bool{}
 		actionlint.VisitExprNode(part.node, func(node, _ actionlint.ExprNode, entering bool) {
-			if name := strings.ToLower(dotted(node)); entering && !inner[node] && name[0] != '?' {
-				names = append(names, name)
+			if !entering {
+				return
+			}
+			if _, lone := node.(*actionlint.VariableNode); !inner[node] && (lone || receiver(node) != nil) {
+				names = append(names, strings.ToLower(dotted(node)))
 			}
 			inner[receiver(node)] = true
 		})
@@ -28,20 +31,8 @@ func references(source string) (names []string) {
 	return names
 }
 
-// receiver is what a property or an index is taken from.
-func receiver(node actionlint.ExprNode) actionlint.ExprNode {
-	switch n := node.(type) {
-	case *actionlint.ObjectDerefNode:
-		return n.Receiver
-	case *actionlint.ArrayDerefNode:
-		return n.Receiver
-	case *actionlint.IndexAccessNode:
-		return n.Operand
-	}
-	return nil
-}
-
-var jobOutput = regexp.MustCompile(`^needs\.[^.]+\.outputs(\.|$)`)
+// jobOutput also matches what holds outputs, as in toJSON(needs).
+var jobOutput = regexp.MustCompile(`^needs($|\.[^.]+($|\.outputs($|\.)))`)
 
 // matrix lists the texts of the job's matrix.
 func (j *Job) matrix() (found []string) {
@@ -97,19 +88,24 @@ func (j *Job) given() map[string]string {
 // outputFlow follows the outputs of jobs through one run's conditions, matrices and calls.
 type outputFlow struct {
 	inputs map[*place]map[string]bool // of each call, those that hold an output
-	jobs   map[[2]any]bool            // by caller and job, whether outputs decide that it runs
+	jobs   map[calledJob]bool         // whether outputs decide that it runs
+}
+
+type calledJob struct {
+	caller *place
+	job    *Job
 }
 
 // carries reports whether a text in a workflow that caller calls reads an output, be it through an input.
 func (flow outputFlow) carries(caller *place, source string) bool {
 	return slices.ContainsFunc(references(source), func(name string) bool {
-		parts := strings.Split(name, ".")
-		return jobOutput.MatchString(name) || len(parts) > 1 && parts[0] == "inputs" && flow.inputs[caller][parts[1]]
+		input, isInput := strings.CutPrefix(name, "inputs.")
+		return jobOutput.MatchString(name) || isInput && flow.inputs[caller][input]
 	})
 }
 
 func (flow outputFlow) decides(caller *place, j *Job) bool {
-	key := [2]any{caller, j}
+	key := calledJob{caller, j}
 	if known, seen := flow.jobs[key]; seen || j == nil {
 		return known
 	}
@@ -124,7 +120,7 @@ func (flow outputFlow) decides(caller *place, j *Job) bool {
 
 // findFollowers finds the jobs of which outputs decide whether they run.
 func (f *File) findFollowers() map[*place]bool {
-	flow := outputFlow{map[*place]map[string]bool{}, map[[2]any]bool{}}
+	flow := outputFlow{map[*place]map[string]bool{}, map[calledJob]bool{}}
 	found := map[*place]bool{}
 	for _, p := range f.places() { // callers come first
 		flow.inputs[p] = map[string]bool{}

@@ -44,18 +44,10 @@ func (f *File) placesUnder(caller *place) (all []*place) {
 
 func (j *Job) hasMatrix() bool { return j.tree.Strategy != nil && j.tree.Strategy.Matrix != nil }
 
-// fixed lists the parts of the job's title that lie between expressions.
-func (j *Job) fixed() []string {
-	if len(j.Title()) > maxPatternBytes {
-		return []string{"", ""}
-	}
-	return expression.Split(strings.Join(strings.Fields(strings.ToValidUTF8(j.Title(), "")), " "), -1)
-}
-
 // ownNames is a pattern for the job's part of a check's name, whether it ran or was skipped.
 func (j *Job) ownNames() string {
 	// GitHub trims a name, so a space beside an expression that gave nothing may be gone.
-	source := strings.Join(queue.Map(j.fixed(), func(part string) string {
+	source := strings.Join(queue.Map(j.fixed, func(part string) string {
 		return regexp.QuoteMeta(strings.TrimSpace(part))
 	}), ".*")
 	if j.hasMatrix() {
@@ -82,7 +74,7 @@ func (p *place) fit(check string) int {
 	}
 	fit, titles := 0, ""
 	for c := p; c != nil; c = c.caller {
-		fit, titles = fit+1+len(strings.Join(c.fixed(), "")), " / "+c.Title()+titles
+		fit, titles = fit+1+len(strings.Join(c.fixed, "")), " / "+c.Title()+titles
 	}
 	if strings.EqualFold(titles, " / "+check) {
 		return len(check) + maxCalls + 1
@@ -118,7 +110,7 @@ func (f *File) SameJob(skipped, other string) bool {
 		parts := p.names().FindStringSubmatch(skipped)
 		callers, own := parts[1], parts[2]
 		// A name that has a matrix's values, or a called job's title, stands for that check alone.
-		whole := callers+own == skipped && (len(p.fixed()) > 1 || strings.EqualFold(own, p.Title()))
+		whole := callers+own == skipped && (len(p.fixed) > 1 || strings.EqualFold(own, p.Title()))
 		return whole && strings.HasPrefix(strings.ToLower(other), strings.ToLower(callers)) &&
 			slices.ContainsFunc(others, func(o *place) bool { return o.within(p) })
 	})
@@ -135,7 +127,14 @@ func (f *File) Named(jobID string, names []string) bool {
 	if some := queue.Filter(jobs, (*place).conditional); len(some) > 0 {
 		jobs = some
 	}
-	return len(jobs) > 0 && !slices.ContainsFunc(jobs, func(p *place) bool { return !f.names(p, names) })
+	var behind []*place
+	for _, name := range names {
+		// A title that is all expressions would fit any name.
+		behind = append(behind, queue.Filter(f.behind(name), (*place).spelledOut)...)
+	}
+	return len(jobs) > 0 && !slices.ContainsFunc(jobs, func(p *place) bool {
+		return !p.titledIn(names) && !slices.ContainsFunc(behind, func(other *place) bool { return other.within(p) })
+	})
 }
 
 func (p *place) conditional() bool {
@@ -143,18 +142,10 @@ func (p *place) conditional() bool {
 		slices.ContainsFunc(p.script, func(s step) bool { return s.condition != "" })
 }
 
-func (f *File) names(p *place, names []string) bool {
-	for c := p; c != nil; c = c.caller {
-		if queue.HasFold(names, c.ID) || queue.HasFold(names, c.Title()) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(names, func(name string) bool {
-		// A title that is all expressions would fit any name.
-		return slices.ContainsFunc(f.behind(name), func(o *place) bool { return o.within(p) && o.spelledOut() })
-	})
+func (p *place) titledIn(names []string) bool {
+	return p != nil && (queue.HasFold(names, p.ID) || queue.HasFold(names, p.Title()) || p.caller.titledIn(names))
 }
 
 func (p *place) spelledOut() bool {
-	return p != nil && (strings.Trim(strings.Join(p.fixed(), ""), " -/") != "" || p.caller.spelledOut())
+	return p != nil && (p.hasWords() || p.caller.spelledOut())
 }

@@ -9,7 +9,6 @@ import (
 )
 
 var (
-	anyCheckout = regexp.MustCompile(`(?i)checkout`)
 	// detectsChanges goes by an action's name, since there are many of them and many forks of each.
 	detectsChanges = regexp.MustCompile(`(?i)/(.*[^a-z])?(changed|changes|affected|paths?-filter|diffs?|diffset|` +
 		`modified|change-detect\w*|skip-duplicate\w*|nx-set-shas|last-successful-commit|target-determinator|` +
@@ -48,7 +47,7 @@ var signs = []sign{
 	selective("affected", `--affected\b|\b(nx|dotnet|turbo|moon|rush|cargo)\b.*\baffected\b|\baffected:\w`, affected),
 	selective("turbo_scm", `turbo_scm_base`, affected),
 	selective("turbo-ignore", `turbo-ignore`, affected),
-	selective("[", `(--filter|\s-f)[= ]+["']?[^\s"'\[]*\[[^]]+]`, affected),
+	selective("[", `(--filter|\b(pnpm|turbo)\b.* -f)[= ]+["']?[^\s"'\[]*\[[^]]+]`, affected),
 	selective("--since", `\b(lerna|yarn|npm|pnpm|bun|npx|changeset|turbo|melos|nx|stryker)\b.*--since\b`, affected),
 	selective("changed", `--(only-?)?changed|\b(lerna|list-|ct +list-) ?changed\b`, affected),
 	selective("related", `--findrelatedtests|\bvitest +related\b`, affected),
@@ -67,10 +66,13 @@ var signs = []sign{
 		"asks GitHub what has changed"),
 	selective("diff", `\bgh +pr +diff\b`, "asks GitHub what has changed"),
 	selective("before", `\b(event|payload)\.before\b`, "reads github.event.before"),
-	selective("commit", `\b(event|payload)\.(commits\b|head_commit\.(added|modified|removed))`, "reads the pushed commits"),
+	selective("commit", `\b(event|payload)\.(commits\b|head_commit\.(added|modified|removed))`,
+		"reads the pushed commits"),
 	selective("base", `\binputs(\.|\[')base-sha\b`, "reads the input "+InputBaseSHA),
 	selective("base", `\b(pull_request\.base\.sha|merge_group\.base_sha)\b`, "reads the commit to compare with"),
 	doubtful("head_commit", `\bhead_commit\.message\b`, "reads the last commit's message"),
+	doubtful("%", gitCommand+`(log|show)\b.*%[sb]`, "reads the last commit's message"),
+	doubtful("pulls", `\binputs\.pulls\b`, "reads the input "+InputPulls),
 	doubtful("git", gitCommand+`(fetch|pull)($|\s)`, "fetches more commits"),
 	doubtful("git", gitCommand+`clone\b.*(github\.repository|github_repository)\b`, "clones the repository"),
 	doubtful("github_event_path", `github_event_path`, "reads its event"),
@@ -98,8 +100,9 @@ func textSign(source string) (kind queue.CIKind, what string) {
 
 var (
 	gitDiff = regexp.MustCompile(gitCommand + "diff(?:-index)?(?: ([^|;&)>`#]*)|$)")
-	// A branch may look just like a file, so only a name that no branch is likely to have counts as a file.
-	plainFile = regexp.MustCompile(`^(\.|\./.*|:.*|.*/|.*\*.*|[\w./-]*\.[a-z]+|head|\d|])$`)
+	// Any other word is taken for a file. Were it a branch, fetching that would be a sign of its own.
+	revision = regexp.MustCompile(`\$|@|\.\.($|[^/])|^(origin|upstream|refs|remotes)/|` +
+		`^(main|master|trunk|develop|(fetch|orig)_head|[0-9a-f]{7,40})$`)
 )
 
 // diffsCommits tells a diff against another commit from one of the work tree, as after generating code.
@@ -112,8 +115,7 @@ func diffsCommits(command string) bool {
 			switch argument = strings.Trim(argument, `"'`); {
 			case argument == "--", argument == "--no-index":
 				return false
-			case argument == "", argument[0] == '-':
-			case strings.Contains(argument, ".."), !plainFile.MatchString(argument):
+			case !strings.HasPrefix(argument, "-") && revision.MatchString(argument):
 				return true
 			}
 		}

@@ -36,6 +36,7 @@ type Occasion struct {
 
 	inputs   map[string]value // of a called workflow
 	ordinary bool             // it is for a pull request like most: see ordinaryPull
+	fork     bool             // but for coming from a fork
 }
 
 func trigger[T actionlint.Event](f *File, event Event) (found T, ok bool) {

@@ -4,6 +4,7 @@ package actions
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -61,10 +62,12 @@ func parse(name string, data []byte) *File {
 	f := &File{Name: name, tree: &actionlint.Workflow{}, byID: map[string]*Job{}}
 	f.kind, f.followers = sync.OnceValues(f.findKind), sync.OnceValue(f.findFollowers)
 	f.places = sync.OnceValue(func() []*place { return f.placesUnder(nil) })
-	f.read(data)
+	if err := guarded(func() error { return f.read(data) }); err != nil {
+		f.Broken = err.Error()
+	}
 	f.Title = cmp.Or(text(f.tree.Name), f.Path())
 	for id, job := range f.tree.Jobs {
-		f.byID[id] = &Job{ID: text(job.ID), File: f, tree: job, script: queue.Map(job.Steps, stepOf)}
+		f.byID[id] = newJob(f, job)
 		f.Jobs = append(f.Jobs, f.byID[id])
 	}
 	for _, j := range f.Jobs {
@@ -77,24 +80,22 @@ func parse(name string, data []byte) *File {
 // leftOut matches the parser's faults that mean that a job or a step is missing from its tree.
 var leftOut = regexp.MustCompile(`^step must run|is duplicated|merge key|"steps" section must be`)
 
-func (f *File) read(data []byte) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			f.Broken = fmt.Sprint("it cannot be parsed: ", cause)
-		}
-	}()
-	if _, err := document(data); err != nil {
-		f.Broken = err.Error()
-		return
+func (f *File) read(data []byte) error {
+	if _, _, err := document(data); err != nil {
+		return err
 	}
 	tree, faults := actionlint.Parse(data)
-	f.tree = cmp.Or(tree, f.tree)
-	if len(faults) > 0 && (len(f.tree.On) == 0 || len(f.tree.Jobs) == 0) {
-		f.Broken = fmt.Sprintf("line %d: %s", faults[0].Line, faults[0].Message)
+	if tree = cmp.Or(tree, f.tree); tooManyEntries(tree) {
+		return errors.New("it has too many jobs, triggers or inputs")
 	}
-	if fault := queue.First(faults, func(e *actionlint.Error) bool { return leftOut.MatchString(e.Message) }); fault != nil {
-		f.misread = fault.Line
+	f.tree = tree
+	if len(faults) > 0 && (len(tree.On) == 0 || len(tree.Jobs) == 0) {
+		return fmt.Errorf("line %d: %s", faults[0].Line, faults[0].Message)
 	}
+	if i := slices.IndexFunc(faults, func(e *actionlint.Error) bool { return leftOut.MatchString(e.Message) }); i >= 0 {
+		f.misread = faults[i].Line
+	}
+	return nil
 }
 
 // Find returns the workflow with a file name, or nil.
