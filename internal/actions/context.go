@@ -77,7 +77,8 @@ func (f *File) scope(o Occasion) scope {
 	switch branch := string(o.Branch); o.Event {
 	case PullRequest, PullRequestTarget:
 		github["base_ref"], github["event.pull_request.base.ref"], github["ref"] = branch, branch, "refs/pull/1/merge"
-		github["ref_name"], github["event.pull_request"], github["event.pull_request.number"] = "1/merge", something, something
+		github["ref_name"] = "1/merge"
+		github["event.pull_request"], github["event.pull_request.number"] = something, something
 	case MergeGroup:
 		branch = "gh-readonly-queue/" + branch + "/pr-1"
 		github["ref"], github["ref_name"], github["event.merge_group"] = "refs/heads/"+branch, branch, something

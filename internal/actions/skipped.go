@@ -21,9 +21,9 @@ func (f *File) Skipped(trial Occasion, base queue.Branch) []queue.SkippedJob {
 		return nil
 	}
 	on := func(event Event, branch queue.Branch) Occasion {
-		return Occasion{
-			Repository: trial.Repository, DefaultBranch: trial.DefaultBranch, Event: event, Branch: branch, ordinary: true,
-		}
+		o := trial
+		o.Event, o.Branch, o.ordinary = event, branch, true
+		return o
 	}
 	var found []queue.SkippedJob
 	compare := func(heard bool, before ...Occasion) {

@@ -135,7 +135,8 @@ func (f *File) IgnoresBranches(event Event) bool {
 }
 
 func onlyTags(hook *actionlint.WebhookEvent) bool {
-	return (!hook.Tags.IsEmpty() || !hook.TagsIgnore.IsEmpty()) && hook.Branches.IsEmpty() && hook.BranchesIgnore.IsEmpty()
+	filtersTags := !hook.Tags.IsEmpty() || !hook.TagsIgnore.IsEmpty()
+	return filtersTags && hook.Branches.IsEmpty() && hook.BranchesIgnore.IsEmpty()
 }
 
 // matches reports whether a filter is sure to take a name.
