@@ -3,6 +3,7 @@ package decide
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,7 +19,10 @@ func (f *Facts) After(r queue.Applied) ([]queue.LogEntry, error) {
 	if isChore(r.Effect) {
 		f.Repo.chores++
 	}
-	f.entries, f.built, f.reread = nil, nil, 0
+	f.entries, f.reread = nil, 0
+	if _, aboutBuilt := r.Effect.(queue.ReadChange); !aboutBuilt {
+		f.built = nil
+	}
 	if r.Planned {
 		f.keepActual(r.Effect)
 	}
@@ -48,10 +52,13 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 		return f.afterConfirmBase(r.Err)
 	case queue.Dispatch:
 		return f.afterDispatch(e, r)
+	case queue.ReadChange:
+		return f.afterReadChange(e, r)
 	case queue.ClosePull:
 		return f.afterClose(e.Pull, r.Err)
 	case queue.DeleteTrials:
 		f.Branches = slices.DeleteFunc(f.Branches, func(b *TrialBranch) bool { return slices.Contains(e.Trials, b.id) })
+		maps.DeleteFunc(f.findings.refs, func(ref queue.Ref, at queue.SHA) bool { return e.Refs[ref] == at })
 		return f.tolerateRejection(r.Err, "GitHub refused to delete finished trial branches")
 	case queue.CreateRef:
 		if branch, ok := strings.CutPrefix(string(e.Ref), "refs/heads/"); ok {
@@ -148,6 +155,12 @@ func (f *Facts) afterQuestion(r queue.Applied) error {
 	case queue.Verify:
 		b, found := f.Branch(e.Trial), r.Value.(queue.Verification)
 		b.verified, b.Flaw = &found, found.Forged
+	case queue.ReadBypass:
+		f.afterReadBypass(e.Ruleset, r.Value.(bool))
+	case queue.ReadSignals:
+		for _, commit := range e.Commits {
+			f.headRuns[commit] = r.Value.(map[queue.SHA][]queue.Signal)[commit]
+		}
 	case queue.CheckUnsigned:
 		if r.Value.(bool) {
 			f.Branch(e.Trial).Flaw = errors.New("it was built without the signing key")
@@ -214,6 +227,9 @@ func (f *Facts) addStatus(commit queue.SHA, status queue.Signal) {
 	for _, b := range f.Branches {
 		if b.Tip == commit {
 			b.Signals = withStatus(b.Signals, status)
+		}
+		if b.record.Exact == commit {
+			b.OnExact = withStatus(b.OnExact, status)
 		}
 	}
 	if status.Name == stored.TrialContext {

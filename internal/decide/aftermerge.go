@@ -1,9 +1,11 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -12,11 +14,70 @@ func (f *Facts) dispatchAfterMerge(id queue.TrialID, workflow string) queue.Disp
 	return queue.Dispatch{Workflow: workflow, Branch: f.Base, Trial: id, AfterMerge: true}
 }
 
+// landing is one that this cycle has made.
+type landing struct {
+	branch *TrialBranch
+	span   // from where the base stood to a commit with the tree that it has now
+}
+
+// landingFrom is where the base stood when a trial began to land. One through the API can take several runs.
+func (f *Facts) landingFrom(b *TrialBranch) queue.SHA {
+	if from := b.marker().From; f.Settings.Landing == queue.API && f.onBase(from) {
+		return from
+	}
+	return f.Tip().SHA
+}
+
+// unneeded lists the after-merge workflows that a real push of a trial would not start.
+func (f *Facts) unneeded(b *TrialBranch) []string {
+	return f.Coverage().Unneeded(f.spans[span{f.landingFrom(b), b.Tip}])
+}
+
+// needed lists the others, for a trial that has begun to land.
+func (f *Facts) needed(b *TrialBranch) []string {
+	unneeded := b.marker().Unneeded
+	return queue.Filter(f.Settings.AfterMerge, func(workflow string) bool { return !slices.Contains(unneeded, workflow) })
+}
+
+func (s *State) afterMergeInputs(b *TrialBranch) coverage.Inputs {
+	in := coverage.Inputs{BaseSHA: cmp.Or(b.marker().From, b.record.Root), BaseRef: s.Base}
+	for _, m := range b.record.Members {
+		if m.Commit == in.BaseSHA { // the trial below had landed by itself
+			in.Pulls = nil
+		} else if s.hasLanded(m) {
+			in.Pulls = append(in.Pulls, m.Pull)
+		}
+	}
+	return in
+}
+
+// dispatchAfterLandings starts the after-merge workflows of this cycle's landings, if their push did not.
+func (s *State) dispatchAfterLandings(step *Step) {
+	for _, l := range s.landings {
+		change, known := s.change(step, l.span, 0)
+		if !known {
+			return
+		}
+		// A landing through the API may have ended early, and then needs less.
+		if m, unneeded := l.branch.marker(), s.Coverage().Unneeded(change); !slices.Equal(m.Unneeded, unneeded) {
+			if m.Unneeded = unneeded; step.once(s.setMarker(l.branch, m, false)...) {
+				return
+			}
+		}
+		for _, workflow := range s.needed(l.branch) {
+			d := s.dispatchAfterMerge(l.branch.id, workflow)
+			if d.Inputs = s.afterMergeInputs(l.branch).For(change.After.Find(workflow)); s.Repo.Dispatches() {
+				step.once(logged(d)...)
+			}
+		}
+	}
+}
+
 // keepAfterMergeOwed makes sure, before a trial lands, that deleting its branch will not lose its after-merge
 // workflows. It reports whether that takes a write.
 func (s *State) keepAfterMergeOwed(step *Step, b *TrialBranch) bool {
 	ref := stored.OwedRef(b.base, b.id)
-	return len(s.Settings.AfterMerge) > 0 && s.Repo.AfterMergeRefs[ref] != b.Tip &&
+	return len(s.Settings.AfterMerge) > len(s.unneeded(b)) && s.Repo.AfterMergeRefs[ref] != b.Tip &&
 		step.once(queue.CreateRef{Ref: ref, Commit: b.Tip})
 }
 
@@ -26,30 +87,32 @@ func (s *State) owesAfterMerge(b *TrialBranch) bool {
 		return false
 	}
 	t := s.trial(b.id)
-	landed := s.onBase(b.Tip)
+	landed := s.onBase(b.Lands())
 	if s.Settings.Landing == queue.API {
 		landed = !t.Landable && slices.Contains(t.MemberStates, queue.Landed)
 	}
 	landed = landed || !slices.ContainsFunc(t.MemberStates, func(m queue.MemberState) bool { return m != queue.Landed })
-	return landed && slices.ContainsFunc(s.Settings.AfterMerge, func(workflow string) bool {
+	return landed && slices.ContainsFunc(s.needed(b), func(workflow string) bool {
 		return !s.Run.dispatched[dispatchKey{b.Tip, workflow, true}]
 	})
 }
 
-// keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses the dispatch, only the
-// newest landed trial is kept.
+// keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses the dispatch, a
+// newer landing that needs the same workflows takes its place.
 func (s *State) keptForAfterMerge(id queue.TrialID) bool {
 	b := s.Branch(id)
 	backoff := b.marker().Backoff
-	return s.owesAfterMerge(b) && (backoff.Count == 0 || !s.lastOwedLanding().After(backoff.At))
+	return s.owesAfterMerge(b) && (backoff.Count == 0 || !s.lastOwedLanding(s.needed(b)...).After(backoff.At))
 }
 
-// lastOwedLanding is when the newest landing began that is owed its workflows. A trial that lost its landing keeps an
-// old marker, and its members may have landed just now in another.
-func (s *State) lastOwedLanding() (at time.Time) {
+// lastOwedLanding is when the newest landing began that needs all of some workflows, and is owed any. A trial that lost
+// its landing keeps an old marker, and its members may have landed just now in another.
+func (s *State) lastOwedLanding(workflows ...string) (at time.Time) {
 	for _, b := range s.Branches {
-		if landed := b.marker().Landed; landed.After(at) && s.owesAfterMerge(b) {
-			at = landed
+		m := b.marker()
+		spares := slices.ContainsFunc(workflows, func(name string) bool { return slices.Contains(m.Unneeded, name) })
+		if m.Landed.After(at) && !spares && s.owesAfterMerge(b) {
+			at = m.Landed
 		}
 	}
 	return at
@@ -60,9 +123,9 @@ func (s *State) dispatchOverdueAfterMerge(step *Step) {
 	for _, b := range s.Branches {
 		// A refusal of one workflow just now must not hold back the others.
 		if s.owesAfterMerge(b) && (b.afterMergeDenied || !b.marker().Backoff.Holds(s.Now, time.Time{})) {
-			for _, workflow := range s.Settings.AfterMerge {
+			for _, workflow := range s.needed(b) {
 				if d := s.dispatchAfterMerge(b.id, workflow); !step.tried(d) {
-					s.dispatchIfOverdue(step, d, s.lastOwedLanding())
+					s.dispatchIfOverdue(step, d, s.lastOwedLanding(workflow))
 				}
 			}
 		}
@@ -71,12 +134,12 @@ func (s *State) dispatchOverdueAfterMerge(step *Step) {
 
 // holdsLanding reports whether a run on the base holds what a trial landed. Its commit decides where it can: a second
 // run of the queue may note the landing late, and a run for the landing before may start late.
-func (s *State) holdsLanding(run queue.WorkflowRun, id queue.TrialID) bool {
+func (s *State) holdsLanding(run queue.WorkflowRun, d queue.Dispatch) bool {
 	if !s.onBase(run.Commit) {
-		return !run.At.Before(s.lastOwedLanding())
+		return !run.At.Before(s.lastOwedLanding(d.Workflow))
 	}
-	b := s.Branch(id)
-	commits := []queue.SHA{run.Commit, b.Tip}
+	b := s.Branch(d.Trial)
+	commits := []queue.SHA{run.Commit, b.Lands()}
 	for _, m := range b.record.Members {
 		if v := s.Verdict(m.Pull); v != nil {
 			commits = append(commits, v.LandedAs)

@@ -88,8 +88,10 @@ func (s *State) dropStaleConsent(step *Step, view queue.BaseQueue, v queue.Verdi
 	}
 }
 
-func (s *State) headStatus(v queue.Verdict) queue.Signal {
-	m := stored.HeadMarker{Pull: v.Pull.Number, State: v.State, PushedAt: v.PushedAt, Backoff: s.backoff(v.Pull)}
+func (s *State) headStatus(v queue.Verdict) queue.Signal { return statusWith(v, s.backoff(v.Pull)) }
+
+func statusWith(v queue.Verdict, backoff stored.Backoff) queue.Signal {
+	m := stored.HeadMarker{Pull: v.Pull.Number, State: v.State, PushedAt: v.PushedAt, Backoff: backoff}
 	if v.State.InQueue() {
 		m.State = queue.Waiting
 	}

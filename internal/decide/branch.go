@@ -14,8 +14,9 @@ import (
 
 // TrialBranch is a branch with a trial's name.
 type TrialBranch struct {
-	Tip     queue.SHA
+	Tip     queue.SHA      // what CI tests
 	Signals []queue.Signal // on the tip, as TrialSignals leaves them
+	OnExact []queue.Signal // the statuses on what a one-commit trial lands
 	Flaw    error          // why it is no trial of the queue's
 
 	base   queue.Branch
@@ -58,6 +59,9 @@ func ReadBranches(tips map[queue.Branch]queue.Commit, now time.Time) (all []*Tri
 
 func (b *TrialBranch) name() queue.Branch { return stored.BranchName(b.base, b.id) }
 
+// Lands is the commit that the base moves to.
+func (b *TrialBranch) Lands() queue.SHA { return cmp.Or(b.record.Exact, b.Tip) }
+
 func (b *TrialBranch) marker() stored.TrialMarker { return stored.ReadTrialMarker(b.Signals) }
 
 // TrialBranch is nil if the trial has none.
@@ -95,11 +99,13 @@ func (f *Facts) nextID() queue.TrialID {
 	return last + 1
 }
 
+func (f *Facts) commitURL(sha queue.SHA) string { return f.Repo.URL + "/commit/" + string(sha) }
+
 // setMarker records on a trial's tip what the queue has done to it. A run that died may have done so already.
 func (f *Facts) setMarker(b *TrialBranch, m stored.TrialMarker, optional bool) []queue.Effect {
 	outcome, words := wording.TrialStatus(m.State)
 	status := queue.Signal{Source: queue.FromStatus, Name: stored.TrialContext, Outcome: outcome, Text: words,
-		URL: m.Link(f.Repo.URL + "/commit/" + string(b.Tip))}
+		URL: m.Link(f.commitURL(b.Tip))}
 	if hasStatus(b.Signals, status) {
 		return nil
 	}
@@ -111,6 +117,9 @@ func (f *Facts) deleteTrials(step *Step, ids []queue.TrialID) {
 	for _, id := range ids {
 		b, owed := f.Branch(id), stored.OwedRef(f.Base, id)
 		refs[b.name().Ref()] = b.Tip
+		if b.record.Exact != "" {
+			refs[stored.ExactRef(f.Base, id)] = b.record.Exact
+		}
 		if f.Repo.AfterMergeRefs[owed] == b.Tip || !b.marker().Landed.IsZero() {
 			refs[owed] = b.Tip
 		}
@@ -132,8 +141,36 @@ func (s *State) discardFlawed(step *Step) {
 			ids = append(ids, b.id)
 		default:
 			ids = append(ids, b.id)
-			step.add(queue.LogEntry{Kind: queue.DidDiscard, Trial: b.id, Commit: b.Tip, Detail: b.Flaw.Error()})
+			step.add(b.discarded(b.Flaw.Error()))
 		}
 	}
 	s.deleteTrials(step, ids)
+}
+
+func (b *TrialBranch) discarded(why string) queue.LogEntry {
+	return queue.LogEntry{Kind: queue.DidDiscard, Trial: b.id, Commit: b.Tip, Detail: why}
+}
+
+// checkExactRefs finds the one-commit trials that could not land, since no ref holds their commits any more.
+func (s *State) checkExactRefs(refs map[queue.Ref]queue.SHA) {
+	for _, t := range s.Trials {
+		b, ref := s.Branch(t.ID), stored.ExactRef(s.Base, t.ID)
+		if t.Landable && t.Exact != "" && refs[b.name().Ref()] == b.Tip && refs[ref] != t.Exact {
+			b.Flaw = fmt.Errorf("%s is not at the commit that it names", ref)
+		}
+	}
+}
+
+// deleteLeftovers deletes the exact refs whose branch has gone without them.
+func (s *State) deleteLeftovers(step *Step) {
+	refs := map[queue.Ref]queue.SHA{}
+	for ref, commit := range s.findings.refs {
+		base, id, ok := stored.ParseExactRef(ref)
+		if ok && base == s.Base && s.Branch(id) == nil && s.findings.refs[stored.BranchName(base, id).Ref()] == "" {
+			refs[ref] = commit
+		}
+	}
+	if len(refs) > 0 {
+		step.once(queue.DeleteTrials{Refs: refs})
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // TrialSignals keeps, of a read of a trial's tip, what is the trial's own. It reports whether CI's verdict on the
@@ -20,12 +21,12 @@ func (f *Facts) TrialSignals(b *TrialBranch, read []queue.Signal) (signals []que
 	if wrote && !slices.ContainsFunc(signals, newer) {
 		signals = withStatus(signals, own)
 	}
-	return signals, !f.onBase(b.Tip) && stored.ReadTrialMarker(signals).State != stored.Cancelled
+	return signals, !f.onBase(b.Lands()) && stored.ReadTrialMarker(signals).State != stored.Cancelled
 }
 
 // MayHideFailure reports whether a trial rests on a status that could stand in front of another account's failure.
 func (f *Facts) MayHideFailure(b *TrialBranch, signals []queue.Signal) bool {
-	return f.judgeBy(b, signals).State != queue.Failed && f.Checks().OnTrial(signals).RestsOnStatus(signals)
+	return f.judgeBy(b, signals).State != queue.Failed && f.ChecksOn(b).OnTrial(signals).RestsOnStatus(signals)
 }
 
 // HeadMayHideFailure is the same for a head. Finding out costs a request, so unless that is due anyway it concerns
@@ -37,18 +38,33 @@ func (f *Facts) HeadMayHideFailure(pr *queue.PullRequest, due bool) bool {
 
 // judgeCI says what CI has made of a trial.
 func (f *Facts) judgeCI(b *TrialBranch) checks.Judgement {
-	if f.onBase(b.Tip) {
+	if f.onBase(b.Lands()) {
 		return f.judgeLanded(b)
 	}
 	return f.judgeBy(b, b.Signals)
 }
 
 func (f *Facts) judgeBy(b *TrialBranch, signals []queue.Signal) checks.Judgement {
-	return checks.Judge(f.Checks().OnTrial(signals), signals, b.record.Started, f.Now, f.Settings.Timeout)
+	signals = f.fromCI(signals)
+	switch required, r := f.ChecksOn(b).OnTrial(signals), b.record; {
+	case len(required.Required) == 0 && len(r.LeftOut) > 0:
+		return checks.Judgement{State: queue.Passed, Finished: r.Started}
+	case r.Undone.Tip != "":
+		return checks.JudgeUndo(required, signals, r.Undone.Failed, r.Started, f.Now, f.Settings.Timeout)
+	default:
+		return checks.Judge(required, signals, r.Started, f.Now, f.Settings.Timeout)
+	}
 }
 
-// judgeLanded judges a trial whose tip is in the base. A landing starts the base's own CI and deployments on that
-// same commit. They say nothing of the trial, hold no slot, and are not the queue's to cancel.
+// fromCI leaves out the statuses in which the queue says that a check does not apply.
+func (f *Facts) fromCI(signals []queue.Signal) []queue.Signal {
+	return queue.Filter(signals, func(s queue.Signal) bool {
+		return !s.Creator.Is(f.Repo.Self) || s.Text != wording.Copied(checks.Nowhere)
+	})
+}
+
+// judgeLanded judges a trial that is in the base. The landing of an exact one starts the base's own CI and deployments
+// on its tip. They say nothing of the trial, hold no slot, and are not the queue's to cancel.
 func (f *Facts) judgeLanded(b *TrialBranch) checks.Judgement {
 	var runs []int64
 	for _, s := range b.Signals {
@@ -65,7 +81,7 @@ func (f *Facts) judgeLanded(b *TrialBranch) checks.Judgement {
 	replaceable := slices.ContainsFunc(b.Signals, func(s queue.Signal) bool {
 		return s.Run == 0 && s.Outcome != queue.OutcomeSuccess && !stored.OwnContext(s.Name)
 	})
-	j, isTip := f.judgeBy(b, b.Signals), b.Tip == f.Tip().SHA
+	j, isTip := f.judgeBy(b, b.Signals), b.Lands() == f.Tip().SHA
 	underWay := slices.ContainsFunc(j.Results, func(r queue.Result) bool { return r.Outcome == queue.OutcomePending })
 	switch {
 	case underWay && !replaceable && !isTip: // it landed under a longer trial, and these runs are its own

@@ -15,17 +15,20 @@ var stages = []struct {
 	decide    func(*State, *Step)
 	forStatus bool // it bears on what the status command shows
 }{
+	{(*State).dispatchAfterLandings, false},
 	{(*State).followUp, true},
 	{(*State).mergeNext, false},
 	{(*State).landReread, false},
 	{(*State).obeyCommands, true},
 	{(*State).obeyChat, true},
+	{(*State).endImpasses, false},
 	{(*State).followPlan, true},
 	{(*State).dispatchOverdueCI, false},
 	{(*State).dispatchOverdueAfterMerge, false},
 	{(*State).answerTries, false},
 	{(*State).deleteEndedTries, false},
 	{(*State).discardFlawed, false},
+	{(*State).deleteLeftovers, false},
 	{(*State).stopFailed, false},
 	{(*State).logStalls, false},
 	{(*State).denyCommands, false},

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -28,6 +30,11 @@ func (f *Facts) dispatchCI(id queue.TrialID, workflow string) queue.Dispatch {
 	return queue.Dispatch{Workflow: workflow, Branch: stored.BranchName(f.Base, id), Trial: id}
 }
 
+func trialInputs(r queue.Record) coverage.Inputs {
+	return coverage.Inputs{BaseSHA: shownOf(r, "").from, BaseRef: r.Base, Pulls: numbers(r.Members),
+		Full: new(r.Purpose == queue.Control)}
+}
+
 // logged is a dispatch and its entry in the log.
 func logged(d queue.Dispatch) []queue.Effect {
 	entry := queue.LogEntry{Kind: queue.DidDispatch, Detail: d.Workflow}
@@ -44,29 +51,59 @@ func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
 	case s.Now.Before(due.Add(dispatchGrace)):
 		step.wakeAt(due.Add(dispatchGrace))
 	case s.noRunFound[key]:
-		step.once(logged(d)...)
+		s.dispatchLate(step, d)
 	default:
 		step.add(queue.ReadRuns{For: d, Since: s.Branch(d.Trial).record.Started})
 	}
 }
 
-// dispatchOverdueCI starts the CI that a run did not get to, having died or been refused after the push.
+// dispatchLate reads the workflow first, for its inputs. With an App's token, one that takes no dispatch is left to
+// the push.
+func (s *State) dispatchLate(step *Step, d queue.Dispatch) {
+	b := s.Branch(d.Trial)
+	at, source, inputs := span{b.Tip, b.Tip}, b.id, trialInputs(b.record)
+	if d.AfterMerge {
+		at, source, inputs = s.baseSpan(), 0, s.afterMergeInputs(b)
+	}
+	change, known := s.change(step, at, source)
+	file := change.After.Find(d.Workflow)
+	if known && (d.AfterMerge || s.Repo.Dispatches() || file != nil && file.On(actions.Dispatch)) {
+		d.Inputs = inputs.For(file)
+		step.once(logged(d)...)
+	}
+}
+
+// dispatchOverdueCI starts the CI that a run did not get to, having died or been refused after the push, and the CI
+// that a push should have started and did not.
 func (s *State) dispatchOverdueCI(step *Step) {
 	for _, t := range s.Trials {
 		for _, r := range t.Results {
-			if !s.Repo.Dispatches() || t.State != queue.Running || !workflowMissing(r) {
+			if t.State != queue.Running || !workflowMissing(r) {
 				continue
 			}
 			d := s.dispatchCI(t.ID, r.Name)
-			s.dispatchIfOverdue(step, d, cmp.Or(s.Run.refusedAt[s.dispatchKey(d)], t.Started))
+			refused := s.Run.refusedAt[s.dispatchKey(d)]
+			// A push nearly always does, so a waiting run leaves it to its polls to notice.
+			if s.Repo.Dispatches() || !refused.IsZero() || !s.Now.Before(t.Started.Add(dispatchGrace)) {
+				s.dispatchIfOverdue(step, d, cmp.Or(refused, t.Started))
+			}
 		}
 	}
+}
+
+// overdueUnseen reports whether a workflow is late to start on a trial, and this run has yet to look into that.
+func (s *State) overdueUnseen(t queue.Trial) bool {
+	return !s.Now.Before(t.Started.Add(dispatchGrace)) && slices.ContainsFunc(t.Results, func(r queue.Result) bool {
+		key := dispatchKey{t.Tip, r.Name, false}
+		_, looked := s.Run.dispatched[key]
+		return t.State == queue.Running && workflowMissing(r) && !looked && s.Run.refusedAt[key].IsZero()
+	})
 }
 
 func (f *Facts) afterReadRuns(d queue.Dispatch, runs []queue.WorkflowRun) {
 	if d.AfterMerge {
 		s := Judge(f)
-		runs = slices.DeleteFunc(runs, func(run queue.WorkflowRun) bool { return !s.holdsLanding(run, d.Trial) })
+		runs = slices.DeleteFunc(runs, func(run queue.WorkflowRun) bool { return !s.holdsLanding(run, d) })
 	}
 	key := f.dispatchKey(d)
 	f.Run.dispatched[key], f.noRunFound[key] = len(runs) > 0, len(runs) == 0
@@ -81,8 +118,8 @@ func (f *Facts) afterDispatch(d queue.Dispatch, r queue.Applied) error {
 	case queue.Refused(r.Err):
 		f.Run.refusedAt[f.dispatchKey(d)] = r.At
 		f.addFollowUp(f.setMarker(f.Branch(d.Trial), stored.TrialMarker{State: stored.Unstarted}, true)...)
-		return f.tolerate(fmt.Errorf("%w. With GITHUB_TOKEN, each of `workflows` needs a `workflow_dispatch:` trigger "+
-			"on the default branch", r.Err))
+		return f.tolerate(fmt.Errorf("%w. Each of `workflows` that the queue's push does not start needs a "+
+			"`workflow_dispatch:` trigger on the default branch", r.Err))
 	}
 	return r.Err
 }

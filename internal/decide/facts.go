@@ -8,6 +8,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -43,7 +44,7 @@ func NewRun(r Run) *Run {
 
 // Repo holds the facts of one cycle that all bases share.
 type Repo struct {
-	URL             string
+	Name, URL       string
 	Self            queue.Login // the account that the queue acts as
 	DefaultBranch   queue.Branch
 	Config          *config.File
@@ -98,6 +99,10 @@ type Facts struct {
 
 	// The answers to questions.
 	findings   findings
+	spans      map[span]coverage.Change
+	bypasses   map[queue.RulesetID]bool
+	Form       queue.FormChoice // follows from those two
+	headRuns   map[queue.SHA][]queue.Signal
 	built      *built
 	reread     queue.TrialID // whose members the last effect read again
 	rereadAt   time.Time
@@ -113,6 +118,7 @@ type Facts struct {
 	backoffs  map[queue.Number]stored.Backoff // not yet in a status
 	rejected  *rejectedTrial
 	merging   *merging
+	landings  []landing
 	failure   error                 // ends the cycle, once the follow-ups are done
 	reopened  map[queue.Number]bool // these have changed in ways that only the next cycle can read
 	stale     bool                  // the next cycle is due at once
@@ -146,7 +152,9 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 		f := &Facts{Run: run, Repo: repo, Now: now, Base: base, Served: base == first || repo.Config.Serves(base),
 			Settings: repo.settings(base), landed: map[Head]landedAs{}, findings: newFindings(), kube: newKubeFacts(),
 			noRunFound: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]error{},
-			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{}}
+			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{},
+			spans: map[span]coverage.Change{}, bypasses: map[queue.RulesetID]bool{},
+			headRuns: map[queue.SHA][]queue.Signal{}}
 		for _, b := range branches {
 			if b.base == base && f.Served {
 				f.addBranch(b)
@@ -191,4 +199,11 @@ func (f *Facts) Checks() checks.Policy {
 	s := f.Settings
 	return checks.Policy{Checks: s.Checks, Workflows: s.Workflows, PRChecks: s.PRChecks, AllowSkipped: s.AllowSkipped,
 		Rules: f.Rules.Checks, Landing: s.Landing}
+}
+
+// ChecksOn is that, for one trial.
+func (f *Facts) ChecksOn(b *TrialBranch) checks.Policy {
+	policy := f.Checks()
+	policy.LeftOut = b.record.LeftOut
+	return policy
 }

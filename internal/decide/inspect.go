@@ -16,6 +16,7 @@ type findings struct {
 	conflicts []queue.Conflict
 	contains  map[Head][]queue.Number // the other open pull requests for this base whose heads it holds
 	earlier   map[Head]queue.Obstacle // the obstacles on the tip before
+	refs      map[queue.Ref]queue.SHA // of all trials
 }
 
 func newFindings() findings {
@@ -23,9 +24,9 @@ func newFindings() findings {
 }
 
 func (f *findings) forgetOldTip() {
-	earlier := f.obstacles
+	old := *f
 	*f = newFindings()
-	f.earlier = earlier
+	f.earlier, f.refs = old.obstacles, old.refs
 }
 
 func (f *Facts) addObstacle(o queue.Obstacle) {
@@ -69,7 +70,8 @@ func (s *State) inspect() (e queue.Inspect) {
 
 func (f *Facts) afterInspect(e queue.Inspect, inspection queue.Inspection) {
 	s := Judge(f)
-	f.findings.inspected = true
+	f.findings.inspected, f.findings.refs = true, inspection.Refs
+	s.checkExactRefs(inspection.Refs)
 	for _, n := range e.Pulls {
 		v, found := *s.Verdict(n), inspection.Findings[n]
 		head := HeadOf(&v.Pull)

@@ -26,6 +26,10 @@ const (
 	OutOfOrder   Objection = "a member would land before one that it contains"
 	Paused       Objection = "the queue is paused"
 	Unverified   Objection = "it has yet to be recomputed"
+	ChangeUnread Objection = "git has yet to say what it changes"
+	NotShown     Objection = "CI was not shown its whole change, or did not run all that applies"
+	RunsUnread   Objection = "it skipped a job, and its members' own runs have yet to be read"
+	JobMissed    Objection = "it skipped a job that a member's own run had passed"
 	RulesStale   Objection = "the rules were read by an earlier cycle"
 	MembersStale Objection = "its members have not just been read"
 )
@@ -45,10 +49,30 @@ func (s *State) MayLand(id queue.TrialID) Objection {
 		return Paused
 	case b.verified == nil:
 		return Unverified
+	}
+	switch objection := s.objectionToCoverage(b); {
+	case objection != "":
+		return objection
 	case !s.RulesFresh: // a bypass would carry the landing past a new rule
 		return RulesStale
 	case s.reread != id: // a clone can take long enough for someone to change their mind
 		return MembersStale
+	}
+	return ""
+}
+
+// objectionToCoverage gives the objections to what a genuine trial's pass is worth.
+func (s *State) objectionToCoverage(b *TrialBranch) Objection {
+	if _, unread := s.unreadSpan(b); unread {
+		return ChangeUnread
+	}
+	switch missed, unread := s.missedJobs(b); {
+	case s.gap(b) != "":
+		return NotShown
+	case len(unread) > 0:
+		return RunsUnread
+	case len(missed) > 0:
+		return JobMissed
 	}
 	return ""
 }
@@ -91,6 +115,18 @@ func (s *State) land(step *Step, id queue.TrialID) {
 	switch objection := s.MayLand(id); objection {
 	case Unverified:
 		step.add(s.verify(b))
+	case ChangeUnread:
+		unread, _ := s.unreadSpan(b)
+		s.change(step, unread, id)
+	case NotShown:
+		step.add(b.discarded(s.gap(b)))
+		s.deleteTrials(step, []queue.TrialID{id})
+	case RunsUnread:
+		_, heads := s.missedJobs(b)
+		step.add(queue.ReadSignals{Commits: heads})
+	case JobMissed:
+		missed, _ := s.missedJobs(b)
+		s.withhold(step, b, missed)
 	case RulesStale:
 		step.add(queue.ReadRules{})
 	case MembersStale:
@@ -111,7 +147,7 @@ func (s *State) land(step *Step, id queue.TrialID) {
 
 func (f *Facts) verify(b *TrialBranch) queue.Verify {
 	members, _ := f.unlanded(b.record)
-	return queue.Verify{Trial: b.id, Tip: b.Tip, Pulls: numbers(members)}
+	return queue.Verify{Trial: b.id, Root: b.record.Root, Tip: b.Tip, Lands: b.Lands(), Pulls: numbers(members)}
 }
 
 // checkSignature asks whether a refused trial is signed. One from before the queue had a key would be refused for ever.
@@ -120,20 +156,36 @@ func (s *State) checkSignature(step *Step, b *TrialBranch, first queue.Number) (
 	return doubt && step.once(queue.CheckUnsigned{Trial: b.id, Commit: b.verified.Commits[first].SHA})
 }
 
-// fastForward first posts the statuses that the base's rules will look for. None is for a check that did not pass.
+// fastForward first posts the statuses that the base's rules will look for. None is for a check that applies and did
+// not pass.
 func (s *State) fastForward(step *Step, b *TrialBranch) {
-	for _, c := range s.Checks().Copies(b.Signals) {
-		step.add(queue.SetStatus{Commit: b.Tip, Status: queue.Signal{Source: queue.FromStatus, Name: c.Name,
-			Outcome: queue.OutcomeSuccess, Text: wording.Copied(c.From), URL: c.URL}})
+	form, t := queue.Exact, s.trial(b.id)
+	status := func(name, words, url string) (e queue.SetStatus, lacking bool) {
+		signal := queue.Signal{Source: queue.FromStatus, Name: name, Outcome: queue.OutcomeSuccess, Text: words, URL: url}
+		return queue.SetStatus{Commit: b.Lands(), Status: signal}, !hasStatus(b.OnExact, signal)
+	}
+	if t.Exact != "" {
+		form = queue.OneCommit
+		run := append(queue.Map(t.Results, func(r queue.Result) string { return r.URL }), s.commitURL(b.Tip))
+		if link, lacking := status(stored.TrialContext, wording.Tested(t), cmp.Or(run...)); lacking {
+			link.Optional = true
+			step.once(link)
+		}
+	}
+	for _, c := range s.ChecksOn(b).Copies(b.Signals, form) {
+		if copied, lacking := status(c.Name, wording.Copied(c.From), c.URL); lacking {
+			step.add(copied)
+		}
 	}
 	s.markLanding(step, b)
-	step.add(queue.MoveBase{Trial: b.id, From: s.Tip().SHA, To: b.Tip, Refusals: b.marker().Backoff.Count})
+	step.add(queue.MoveBase{Trial: b.id, From: s.Tip().SHA, To: b.Lands(), Refusals: b.marker().Backoff.Count})
 }
 
-// markLanding notes when the landing began, if after-merge workflows will need that, and clears an old refusal.
+// markLanding notes what after-merge workflows will need to know of the landing, and clears an old refusal.
 func (s *State) markLanding(step *Step, b *TrialBranch) {
-	if len(s.Settings.AfterMerge) > 0 || b.marker().State == stored.Refused {
-		step.add(s.setMarker(b, stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt}, false)...)
+	if len(s.Settings.AfterMerge) > 0 || b.marker().HoldsLanding() {
+		m := stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt, From: s.landingFrom(b), Unneeded: s.unneeded(b)}
+		step.add(s.setMarker(b, m, false)...)
 	}
 }
 
@@ -148,28 +200,31 @@ func (f *Facts) afterFastForward(e queue.MoveBase, r queue.Applied) error {
 	if r.Err == nil {
 		members, _ := f.unlanded(b.record)
 		for _, m := range members {
-			commit := cmp.Or(b.verified.Commits[m.Pull].SHA, b.Tip)
+			commit := cmp.Or(b.verified.Commits[m.Pull].SHA, b.Lands())
 			f.landed[Head{m.Pull, m.Head}] = landedAs{commit: commit, proven: true, fresh: true}
 		}
-		f.baseMoved(b, queue.Commit{SHA: b.Tip}, numbers(members))
+		f.baseMoved(b, queue.Commit{SHA: b.Lands()}, numbers(members))
 	}
 	return r.Err
 }
 
-// baseMoved takes in a landing, and starts the after-merge workflows if its push did not.
+// baseMoved takes in a landing.
 func (f *Facts) baseMoved(b *TrialBranch, tip queue.Commit, pulls []queue.Number) {
+	if len(f.Settings.AfterMerge) > 0 {
+		l := landing{b, span{f.landingFrom(b), b.Tip}}
+		if last := pulls[len(pulls)-1]; last != b.record.Members[len(b.record.Members)-1].Pull {
+			l.to = cmp.Or(b.verified.Commits[last].SHA, b.Tip)
+		}
+		f.landings = append(f.landings, l)
+	}
 	f.history = slices.Insert(slices.Clone(f.history), 0, tip)
 	f.noteLanding(b.record, tip)
 	f.findings.forgetOldTip()
+	f.chooseForm()
 	for _, other := range f.Branches {
 		other.verified = nil
 	}
 	f.log(queue.LogEntry{Kind: queue.DidLand, Trial: b.id, Pulls: pulls, Commit: tip.SHA})
-	for _, workflow := range f.Settings.AfterMerge {
-		if f.Repo.Dispatches() {
-			f.addFollowUp(logged(f.dispatchAfterMerge(b.id, workflow))...)
-		}
-	}
 }
 
 // landsCopies reports whether the base gets copies of a pull request's commits, so that GitHub never marks it merged.

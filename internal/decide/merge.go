@@ -106,7 +106,7 @@ func (f *Facts) afterMerge(e queue.MergePull, r queue.Applied) {
 	want := m.branch.verified.Trees[len(m.made)]
 	made, _ := r.Value.(queue.Commit)
 	if r.Planned {
-		made = queue.Commit{SHA: m.branch.Tip, Tree: want}
+		made = queue.Commit{SHA: m.branch.Lands(), Tree: want}
 	}
 	pr := f.Repo.Pulls[e.Pull]
 	m.made, pr.State = append(m.made, made), queue.PullMerged

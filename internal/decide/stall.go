@@ -36,6 +36,8 @@ func (f progress) stall() *queue.Stall {
 		return f.Planned
 	case unheard != nil:
 		return unheard
+	case slices.ContainsFunc(f.Verdicts, heldBySetup):
+		return &queue.Stall{Cause: queue.SetupFault}
 	case slices.ContainsFunc(f.Verdicts, landingRefused):
 		return &queue.Stall{Cause: queue.LandingBlocked}
 	case f.WorkDue && f.neglected():
@@ -43,6 +45,8 @@ func (f progress) stall() *queue.Stall {
 	}
 	return nil
 }
+
+func heldBySetup(v queue.Verdict) bool { return v.State == queue.SetAside && v.Obstacle.Kind.OfSetup() }
 
 func landingRefused(v queue.Verdict) bool {
 	return v.State == queue.SetAside && v.Obstacle.Kind == queue.LandingRefused
@@ -82,7 +86,7 @@ func (f progress) neglected() bool {
 
 func (s *State) stall() *queue.Stall {
 	p := progress{Now: s.Now, Planned: s.Plan.Stall, RunFailed: s.Failed, Verdicts: s.Verdicts, Trials: s.Trials,
-		WorkDue: s.Run.StatusOnly && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.Start) > 0)}
+		WorkDue: s.Run.StatusOnly && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.SetAside)+len(s.Plan.Start) > 0)}
 	for _, b := range s.Branches {
 		if b.marker().State == stored.Unstarted {
 			p.Unstarted = append(p.Unstarted, b.id)
@@ -91,14 +95,17 @@ func (s *State) stall() *queue.Stall {
 	return p.stall()
 }
 
-// logStalls logs a refused landing, and a check that never reports. Once the check has had all its time, that is a
-// fault of the set-up.
+// logStalls logs a refused landing, a job that trials skip, and a check that never reports. Once the check has had all
+// its time, that too is a fault of the set-up.
 func (s *State) logStalls(step *Step) {
 	for _, b := range s.Branches {
-		if s.held[b.id] {
+		if s.held[b.id] && b.marker().State == stored.Refused {
 			why := b.marker().Backoff.Note
 			step.once(queue.Fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", b.id, s.Base, why)))
 		}
+	}
+	for _, v := range queue.Filter(s.Verdicts, heldBySetup) {
+		step.once(queue.Fault(errors.New(wording.SetupFault(s.Base, *v.Obstacle))))
 	}
 	stuck := s.stall()
 	if stuck == nil || stuck.Cause != queue.ChecksSilent && stuck.Cause != queue.CheckMissing ||

@@ -29,7 +29,12 @@ func (s *State) build(step *Step) (ready bool) {
 		planned[start.ID] = s.nextID() + queue.TrialID(i)
 		spec := queue.TrialSpec{Onto: tip, Add: start.Add, Record: queue.Record{ID: planned[start.ID], Base: s.Base,
 			Root: tip, Purpose: start.Purpose, Method: s.Settings.Method, Reason: start.Reason, Memo: start.Memo}}
+		spec.Record.Selective = s.Form.CI != queue.WholeTree
 		switch stem := s.Branch(start.Stem); {
+		case start.Undone.Tip != "":
+			if !s.specifyUndo(step, &spec, start) {
+				return false
+			}
 		case start.Stem == 0:
 		case planned[start.Stem] != 0:
 			spec.Onto, spec.Stem = "", planned[start.Stem]
@@ -38,8 +43,8 @@ func (s *State) build(step *Step) (ready bool) {
 			return false
 		default:
 			members, _ := s.unlanded(stem.record)
-			spec.Onto, spec.Record.Members = stem.Tip, slices.Clone(members)
-			spec.Record.Members[len(members)-1].Commit = stem.Tip
+			spec.Onto, spec.Record.Members = stem.Lands(), slices.Clone(members)
+			spec.Record.Members[len(members)-1].Commit = stem.Lands()
 		}
 		specs = append(specs, spec)
 	}
@@ -47,7 +52,29 @@ func (s *State) build(step *Step) (ready bool) {
 		step.add(queue.Build{Trials: specs})
 		return false
 	}
+	for _, t := range s.built.trials {
+		if _, known := s.change(step, shownOf(t.Record, t.Tip), 0); !known {
+			return false
+		}
+	}
 	return true
+}
+
+// maxFailedParts bounds a control's record, where a whole matrix has failed.
+const maxFailedParts = 20
+
+// specifyUndo makes a control take back a trial. It reports false if it has to ask for something first.
+func (s *State) specifyUndo(step *Step, spec *queue.TrialSpec, start queue.Start) (ready bool) {
+	undone := start.Undone
+	source := queue.First(s.Branches, func(b *TrialBranch) bool {
+		return b.Flaw == nil && (b.Tip == undone.Tip || b.record.Undone.Tip == undone.Tip)
+	})
+	change, known := s.change(step, span{start.Root, undone.Tip}, source.id)
+	undone.Failed = s.Coverage().Decisive(undone.Failed, change)
+	undone.Failed = undone.Failed[:min(len(undone.Failed), maxFailedParts)]
+	r := &spec.Record
+	spec.Onto, r.Root, r.Undone, r.LeftOut, r.Selective = start.Root, start.Root, undone, start.LeftOut, true
+	return known
 }
 
 // push starts the built trials, and their CI if the push does not.
@@ -56,10 +83,11 @@ func (s *State) push(step *Step) {
 		r := t.Record
 		step.add(t, queue.LogEntry{Kind: queue.DidStart, Trial: r.ID, Purpose: r.Purpose, Pulls: numbers(r.Members),
 			Commit: t.Tip, Detail: r.Reason})
-		for _, workflow := range s.Settings.Workflows {
-			if s.Repo.Dispatches() {
-				step.once(logged(s.dispatchCI(r.ID, workflow))...)
-			}
+		change := s.spans[shownOf(r, t.Tip)]
+		for _, workflow := range s.Coverage().ToDispatch(r, change) {
+			d := s.dispatchCI(r.ID, workflow)
+			d.Inputs = trialInputs(r).For(change.After.Find(workflow))
+			step.once(logged(d)...)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/decide/plan"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -110,6 +111,15 @@ func (s *State) judgeTrial(b *TrialBranch) queue.Trial {
 	if b.marker().State == stored.Cancelled {
 		t.State, t.Finished = queue.Cancelled, cmp.Or(t.Finished, s.Now)
 	}
+	// A record of format 1 does not say how CI chooses its tests.
+	t.Selective = t.Selective || s.Form.CI != queue.WholeTree
+	t.Untested = t.State == queue.Passed && len(t.Results) == 0
+	if t.State == queue.Failed {
+		t.Failures = checks.Failures(j.Results, b.Signals)
+	}
+	if t.State == queue.Passed || t.Purpose == queue.Control {
+		t.Successes = checks.Successes(s.fromCI(b.Signals))
+	}
 	alive := t.State == queue.Running || t.State == queue.Passed
 	for _, m := range t.Members {
 		t.MemberStates = append(t.MemberStates, s.memberState(m, t.Started, alive))
@@ -118,26 +128,27 @@ func (s *State) judgeTrial(b *TrialBranch) queue.Trial {
 	return t
 }
 
-// memberState ignores a trial that started before the pull request was last queued, unless it may yet pass.
+// memberState ignores a trial that started before the pull request was last queued or set aside for its
+// failures, unless it may yet pass.
 func (s *State) memberState(m queue.Member, started time.Time, alive bool) queue.MemberState {
 	v := s.Verdict(m.Pull)
 	same := v != nil && v.Pull.Head == m.Head
 	switch {
 	case s.hasLanded(m), same && v.State == queue.Merged:
 		return queue.Landed
-	case same && v.State.InQueue() && (alive || !v.Admitted.After(started)):
+	case same && v.State.InQueue() && (alive || !v.Admitted.After(started) && !s.impasse(v.Pull).At.After(started)):
 		return queue.Queued
 	}
 	return queue.Gone
 }
 
-// holdRefusedLandings sets aside the members of a passed trial that a rule would not let land. The trial is kept,
+// holdRefusedLandings sets aside the members of a passed trial that may not land for now. The trial is kept,
 // so that CI need not run again, and the rest of the queue goes on.
 func (s *State) holdRefusedLandings() {
 	backoffs := map[queue.Number]stored.Backoff{}
 	for _, b := range s.Branches {
 		marker := b.marker()
-		if b.Flaw != nil || marker.State != stored.Refused {
+		if b.Flaw != nil || !marker.HoldsLanding() {
 			continue
 		}
 		t := s.judgeTrial(b)
@@ -159,10 +170,13 @@ func (s *State) snapshot() queue.Snapshot {
 	tip := s.Tip().SHA
 	snapshot := queue.Snapshot{Now: s.Now, Tip: tip, TipLanded: s.tested == tip, Limits: s.limits(),
 		Paused: s.Pause != nil, Conflicts: s.findings.conflicts, Tries: s.waitingTries(), LastLanded: s.lastLanded}
+	if s.Form.Alone { // with one slot, nothing is stacked
+		snapshot.Limits.Trials, snapshot.Limits.Batch = 1, 1
+	}
 	for _, v := range s.Verdicts {
 		if v.State.InQueue() {
 			snapshot.Entries = append(snapshot.Entries, queue.Entry{Pull: v.Pull.Number, Ready: v.Ready,
-				Priority: v.Priority, Hotfix: v.Hotfix, After: s.ahead(v)})
+				Priority: v.Priority, Hotfix: v.Hotfix, After: s.ahead(v), Unvouched: s.impasse(v.Pull).Count > 0})
 		}
 	}
 	for _, t := range s.Trials {

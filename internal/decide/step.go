@@ -67,9 +67,13 @@ func (s *Step) failed(e queue.Effect) bool { return s.facts.tried[keyOf(e)] != n
 type effectKey string
 
 func keyOf(e queue.Effect) effectKey {
-	if entry, ok := e.(queue.LogEntry); ok {
-		entry.Obstacle = nil // which would print as an address
-		e = entry
+	switch same := e.(type) {
+	case queue.LogEntry:
+		same.Obstacle = nil // which would print as an address
+		e = same
+	case queue.Dispatch:
+		same.Inputs = nil // which are looked up only once it is due
+		e = same
 	}
 	return effectKey(fmt.Sprintf("%T%v", e, e))
 }

@@ -12,12 +12,15 @@ func (s *State) followPlan(step *Step) {
 		step.add(queue.TestPush{As: s.nextID(), Pull: s.rejected.untested[0]})
 	case s.needsInspection():
 		step.add(s.inspect())
+	case s.learnForm(step):
 	case s.Run.StatusOnly:
 		s.build(step) // for the conflicts that it finds
 	case p.Land != 0:
 		s.land(step, p.Land)
 	case len(p.Eject) > 0:
 		s.eject(step)
+	case len(p.SetAside) > 0:
+		s.setAsideUnvouched(step)
 	case s.build(step): // only git can find a conflict, so nothing is written until the whole plan is built
 		for _, id := range p.Cancel {
 			s.stop(step, id, stored.Cancelled, queue.LogEntry{Kind: queue.DidCancel, Trial: id})

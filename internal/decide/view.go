@@ -50,7 +50,11 @@ func (s *State) view() queue.BaseQueue {
 		return passing && (!s.Run.StatusOnly || !slices.Contains(s.Run.ExtraPulls, v.Pull.Number))
 	})
 	required := s.Checks().OnTrials()
-	return queue.BaseQueue{Base: s.Base, Default: s.IsDefault(), Tip: s.Tip().SHA, Limits: s.limits(),
+	view := queue.BaseQueue{Base: s.Base, Default: s.IsDefault(), Tip: s.Tip().SHA, Limits: s.limits(),
 		Required: required.Required, AllowSkipped: required.AllowSkipped, Pause: s.Pause, Stall: s.stall(),
 		Verdicts: verdicts, Trials: s.Trials, LastLanded: s.lastLanded}
+	if s.Run.StatusOnly { // a run knows it only in some cycles, and its dashboard must not come and go with that
+		view.Form = s.Form
+	}
+	return view
 }

@@ -93,7 +93,7 @@ func (s *State) Changed(t queue.Trial, signals []queue.Signal) bool {
 	polled := *s.Branch(t.ID)
 	polled.Signals = signals
 	now := s.judgeTrial(&polled)
-	return now.State != t.State || now.Busy != t.Busy || len(now.Late()) != len(t.Late())
+	return now.State != t.State || now.Busy != t.Busy || len(now.Late()) != len(t.Late()) || s.overdueUnseen(now)
 }
 
 // wakeToReadAgain asks for another cycle where the facts are known to be incomplete.

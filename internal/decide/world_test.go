@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/decide/gate/gatetest"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -24,9 +26,11 @@ func sha(digit any) queue.SHA { return queue.SHA(strings.Repeat(fmt.Sprint(digit
 // and trials 1, 2 and 3 have the tips dddd…, eeee… and ffff….
 type world struct {
 	*Facts
-	t      *testing.T
-	dry    bool
-	answer map[string]func(*queue.Applied) // changes the result of the first effect whose line starts so
+	t         *testing.T
+	dry       bool
+	workflows actions.Set                     // of every commit
+	paths     []string                        // at which any two commits differ
+	answer    map[string]func(*queue.Applied) // changes the result of the first effect whose line starts so
 }
 
 func newWorld(t *testing.T, yaml string) *world {
@@ -110,6 +114,11 @@ func (w *world) usual(effect queue.Effect) (any, error) {
 		return trials, nil
 	case queue.TestPush:
 		return sha("b"), nil
+	case queue.ReadChange:
+		if e.From == e.To {
+			return coverage.Change{Before: w.workflows, After: w.workflows}, nil
+		}
+		return coverage.Change{Before: w.workflows, After: w.workflows, Paths: w.paths}, nil
 	case queue.ReadRules:
 		return w.Rules, nil
 	case queue.ReadDeletedTrials:
@@ -182,6 +191,8 @@ func describe(effect queue.Effect) string {
 		for _, t := range e.Trials {
 			about = append(about, t.Add)
 		}
+	case queue.ReadChange:
+		about = []any{e.From.Short(), e.To.Short()}
 	default:
 		for _, name := range []string{"Pull", "Pulls", "Label", "Workflow", "Branch", "Ref", "Trials", "Run"} {
 			if field := reflect.ValueOf(e).FieldByName(name); field.IsValid() {

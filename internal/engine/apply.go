@@ -83,7 +83,7 @@ func (a applier) write(ctx context.Context, s *decide.State, effect queue.Write)
 		}
 		return nil, a.gh.EditIssue(ctx, e.Number, e.Body)
 	case queue.Dispatch:
-		return nil, a.gh.Dispatch(ctx, e.Workflow, e.Branch)
+		return nil, a.gh.Dispatch(ctx, e.Workflow, e.Branch, e.Inputs)
 	case queue.CancelRun:
 		return nil, a.gh.CancelRun(ctx, e.Run)
 	case queue.MergePull:
@@ -97,19 +97,23 @@ func (a applier) write(ctx context.Context, s *decide.State, effect queue.Write)
 
 func (a applier) push(ctx context.Context, s *decide.State, effect queue.Write) (any, error) {
 	repo := a.clone.repo
-	create := func(id queue.TrialID, tip queue.SHA) error {
-		created, err := repo.CreateRef(ctx, stored.BranchName(s.Base, id).Ref(), tip)
+	create := func(id queue.TrialID, tip, exact queue.SHA) error {
+		var with []git.Target
+		if exact != "" {
+			with = append(with, git.Target{Ref: stored.ExactRef(s.Base, id), Commit: exact})
+		}
+		created, err := repo.CreateRef(ctx, stored.BranchName(s.Base, id).Ref(), tip, with...)
 		return unless(created, queue.ErrRaced, err)
 	}
 	switch e := effect.(type) {
 	case queue.PushTrial:
-		return nil, create(e.Record.ID, e.Tip)
+		return nil, create(e.Record.ID, e.Tip, e.Record.Exact)
 	case queue.TestPush:
 		tip, obstacle, err := a.clone.builder.TestMerge(ctx, a.assembleOptions(s), s.Tip().SHA, s.Repo.Pulls[e.Pull])
 		if err != nil || obstacle != nil {
 			return nil, err
 		}
-		return tip, create(e.As, tip)
+		return tip, create(e.As, tip, "")
 	case queue.CreateRef:
 		return repo.CreateRef(ctx, e.Ref, e.Commit)
 	case queue.DeleteTrials:
@@ -147,6 +151,12 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 		return nil, a.confirmBase(ctx, s.Base, e.Tips)
 	case queue.ReadRules:
 		return a.reader.readRules(ctx, s.Facts, a.reader.rules[s.Base].classic)
+	case queue.ReadChange:
+		return a.readChange(ctx, s, e)
+	case queue.ReadBypass:
+		return a.gh.Bypasses(ctx, e.Ruleset)
+	case queue.ReadSignals:
+		return a.gh.Signals(ctx, e.Commits)
 	case queue.CheckUnsigned:
 		return a.gh.Unsigned(ctx, e.Commit)
 	case queue.ReadRuns:

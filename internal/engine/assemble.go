@@ -12,7 +12,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-// AssembleOptions says how a base's trials are made. The caller adds MayChange and BaseAtConsent.
+// AssembleOptions says how a base's trials are made. The caller adds the options that need a cycle's facts.
 func AssembleOptions(s config.Settings, rules guard.Rules) assemble.Options {
 	return assemble.Options{
 		Method:      s.Method,
@@ -20,9 +20,10 @@ func AssembleOptions(s config.Settings, rules guard.Rules) assemble.Options {
 		CommitMessage: func(pr queue.PullRequest, batch []queue.Number, first string) (string, error) {
 			return wording.CommitMessage(decide.CommitOptions(s), pr, batch, first)
 		},
-		ControlMessage: wording.ControlMessage,
-		TestPushNote:   wording.TestPushNote,
-		Guard:          fileGuard(rules),
+		ControlMessage:   wording.ControlMessage,
+		OneCommitMessage: wording.OneCommitMessage,
+		TestPushNote:     wording.TestPushNote,
+		Guard:            fileGuard(rules),
 	}
 }
 
@@ -84,6 +85,18 @@ func (a applier) assembleOptions(s *decide.State) assemble.Options {
 			return a.gh.TipBefore(ctx, s.Base, at)
 		}
 		return s.Tip().SHA, nil
+	}
+	setup := s.Coverage()
+	o.CheckCI = func(ctx context.Context, before, after queue.SHA) (*queue.Obstacle, error) {
+		change, err := a.clone.change(ctx, before, after)
+		if err != nil {
+			return nil, err
+		}
+		return setup.Obstacle(change), nil
+	}
+	o.Shape = func(ctx context.Context, r queue.Record, before, after queue.SHA) (queue.Shape, error) {
+		change, err := a.clone.change(ctx, before, after)
+		return setup.Shape(r, change), err
 	}
 	if s.Settings.Owners {
 		o.MayChange = s.MayChange

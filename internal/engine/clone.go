@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -20,6 +21,7 @@ type clone struct {
 	signingKey []byte
 	repo       *git.Repo
 	builder    *assemble.Builder
+	parsed     []parsedWorkflows
 }
 
 func (c *clone) open(ctx context.Context, self queue.Login) error {
@@ -48,6 +50,9 @@ func (a applier) inspect(ctx context.Context, s *decide.State, e queue.Inspect) 
 	if found.Findings, err = a.clone.builder.Inspect(ctx, s.Tip().SHA, pullsOf(s, e.Pulls)); err != nil {
 		return found, err
 	}
+	if found.Refs, err = a.clone.builder.TrialRefs(ctx); err != nil {
+		return found, err
+	}
 	var unread []queue.Number
 	for _, finding := range found.Findings {
 		unread = slices.AppendSeq(unread, maps.Keys(finding.Contains))
@@ -64,7 +69,7 @@ func (a applier) build(ctx context.Context, s *decide.State, e queue.Build) (any
 		spec.Record.Started = a.gh.Now()
 		for _, stem := range trials {
 			if stem.Record.ID == t.Stem {
-				spec.Onto, spec.Record.Members = stem.Tip, stem.Record.Members
+				spec.Onto, spec.Record.Members = cmp.Or(stem.Record.Exact, stem.Tip), stem.Record.Members
 			}
 		}
 		made, err := a.clone.builder.Build(ctx, a.assembleOptions(s), spec)
@@ -79,15 +84,18 @@ func (a applier) build(ctx context.Context, s *decide.State, e queue.Build) (any
 func (a applier) verify(ctx context.Context, s *decide.State, e queue.Verify) (v queue.Verification, err error) {
 	builder, base, members := a.clone.builder, s.Tip().SHA, pullsOf(s, e.Pulls)
 	if o := a.assembleOptions(s); o.RecordTrees {
-		v.Trees, err = builder.VerifyTrees(ctx, o, base, e.Tip, members)
+		v.Trees, err = builder.VerifyTrees(ctx, o, base, e.Lands, members)
 	} else {
-		err = builder.Verify(ctx, o, base, e.Tip, members)
+		err = builder.Verify(ctx, o, base, e.Lands, members)
+	}
+	if err == nil {
+		err = builder.VerifyShown(ctx, base, e.Root, e.Tip, e.Lands)
 	}
 	if errors.Is(err, assemble.ErrForged) {
 		return queue.Verification{Forged: err}, nil
 	}
 	v.Commits = map[queue.Number]queue.Commit{}
-	for next := []queue.SHA{e.Tip}; err == nil && len(next) > 0 && next[0] != base && len(v.Commits) < len(members); {
+	for next := []queue.SHA{e.Lands}; err == nil && len(next) > 0 && next[0] != base && len(v.Commits) < len(members); {
 		var commit git.Commit
 		commit, err = a.clone.repo.ReadCommit(ctx, next[0])
 		if n, _, ok := stored.LandedPull(commit.Message); ok && slices.Contains(e.Pulls, n) && v.Commits[n].SHA == "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/decide"
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/kube/cherrypick"
 	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -104,7 +105,11 @@ func (r *reader) readFiles(ctx context.Context, f *decide.Facts, paths []string)
 	if err := r.clone.open(ctx, f.Repo.Self); err != nil {
 		return nil, err
 	}
-	return r.clone.builder.ReadFiles(ctx, f.Tip().SHA, paths)
+	trees, err := r.clone.builder.Trees(ctx, f.Tip().SHA)
+	if err != nil {
+		return nil, err
+	}
+	return r.clone.builder.ReadFiles(ctx, trees[0], assemble.FileSet{Paths: paths})
 }
 
 // owingPicks lists the closed pull requests that still owe a cherry-pick.

@@ -31,12 +31,13 @@ type reader struct {
 	apps      map[queue.Login]int64
 	workflows map[queue.SHA]actions.Set
 	replaced  map[string][]queue.Signal // by statusesKey
+	steps     map[jobKey][]queue.Step
 }
 
 func newReader(o Options, clone *clone, log *logger, run *decide.Run) *reader {
 	return &reader{options: o, gh: o.GitHub, clone: clone, log: log, run: run, rules: map[queue.Branch]cachedRules{},
 		changes: changeCache{}, apps: map[queue.Login]int64{}, workflows: map[queue.SHA]actions.Set{},
-		replaced: map[string][]queue.Signal{}}
+		replaced: map[string][]queue.Signal{}, steps: map[jobKey][]queue.Step{}}
 }
 
 // observe reads everything, for every base, before anything is written. It also says when it began.
@@ -46,8 +47,9 @@ func (r *reader) observe(ctx context.Context) (readable []*decide.Facts, began t
 		return nil, began, err
 	}
 	began = r.gh.Now()
-	repo := &decide.Repo{URL: r.gh.URL(), Self: overview.Viewer, DefaultBranch: overview.DefaultBranch,
-		Recent: overview.Recent, Writers: map[queue.Login]bool{}, Admins: map[queue.Login]bool{}}
+	repo := &decide.Repo{Name: r.gh.Repository(), URL: r.gh.URL(), Self: overview.Viewer,
+		DefaultBranch: overview.DefaultBranch, Recent: overview.Recent,
+		Writers: map[queue.Login]bool{}, Admins: map[queue.Login]bool{}}
 	if repo.Config, err = r.options.Config(overview.Config); err != nil {
 		return nil, began, decide.ConfigError{Err: err}
 	}
@@ -147,7 +149,7 @@ func (r *reader) base(ctx context.Context, f *decide.Facts, defaultTip queue.SHA
 		return err
 	}
 	type read = func(context.Context, *decide.Facts) error
-	for _, read := range []read{r.allTrialSignals, r.changedFiles, r.allHeadSignals, r.pushes} {
+	for _, read := range []read{r.allTrialSignals, r.jobSteps, r.changedFiles, r.allHeadSignals, r.pushes} {
 		if err := read(ctx, f); err != nil {
 			return err
 		}

@@ -14,17 +14,45 @@ import (
 
 // allTrialSignals reads what CI has said on each trial.
 func (r *reader) allTrialSignals(ctx context.Context, f *decide.Facts) error {
-	var tips []queue.SHA
+	var tips, exact []queue.SHA
 	for _, b := range f.Branches {
 		if b.Flaw == nil {
 			tips = append(tips, b.Tip)
 		}
+		if b.Lands() != b.Tip {
+			exact = append(exact, b.Lands())
+		}
 	}
-	signals, err := r.gh.Signals(ctx, tips)
+	// A forged record may name another trial's tip, whose checks must be read in full.
+	exact = slices.DeleteFunc(exact, func(sha queue.SHA) bool { return slices.Contains(tips, sha) })
+	signals, err := r.gh.Signals(ctx, tips, exact...)
 	for _, b := range f.Branches {
+		if b.Lands() != b.Tip {
+			b.OnExact = signals[b.Lands()]
+		}
 		if err == nil {
 			b.Signals, err = r.trialSignals(ctx, f, b, signals[b.Tip])
 		}
+	}
+	return err
+}
+
+// jobKey names a job as it stands.
+type jobKey struct {
+	node    string
+	outcome queue.Outcome
+}
+
+// jobSteps reads, in one request, the steps of the jobs on which blame depends.
+func (r *reader) jobSteps(ctx context.Context, f *decide.Facts) error {
+	jobs := f.JobsForSteps()
+	unread := queue.Filter(jobs, func(job *queue.Signal) bool { return r.steps[jobKey{job.Node, job.Outcome}] == nil })
+	read, err := r.gh.Steps(ctx, queue.Map(unread, func(job *queue.Signal) string { return job.Node }))
+	for _, job := range unread {
+		r.steps[jobKey{job.Node, job.Outcome}] = read[job.Node]
+	}
+	for _, job := range jobs {
+		job.Steps = r.steps[jobKey{job.Node, job.Outcome}]
 	}
 	return err
 }
@@ -43,7 +71,7 @@ func (r *reader) trialSignals(
 	if err != nil {
 		return nil, err
 	}
-	return signals, r.markApps(ctx, f.Checks().OnTrial(signals), signals)
+	return signals, r.markApps(ctx, f.ChecksOn(b).OnTrial(signals), signals)
 }
 
 func (r *reader) allHeadSignals(ctx context.Context, f *decide.Facts) error {

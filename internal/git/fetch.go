@@ -104,19 +104,28 @@ func (r *Repo) remoteRefs(ctx context.Context, flags ...string) (map[string]obje
 	return refs, nil
 }
 
-// PullHeads gives the head of every pull request, open or not. It costs no API request.
-func (r *Repo) PullHeads(ctx context.Context) (map[queue.Number]queue.SHA, error) {
+// Listing is the remote's refs at one time.
+type Listing struct {
+	Pulls  map[queue.Number]queue.SHA // the head of every pull request, open or not
+	Others map[queue.Ref]queue.SHA    // those with a prefix that was asked for
+}
+
+// ListRefs costs no API request.
+func (r *Repo) ListRefs(ctx context.Context, prefixes ...string) (*Listing, error) {
 	refs, err := r.remoteRefs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	heads := map[queue.Number]queue.SHA{}
+	l := &Listing{map[queue.Number]queue.SHA{}, map[queue.Ref]queue.SHA{}}
 	for name, head := range refs {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			l.Others[queue.Ref(name)] = head
+		}
 		rest, isPull := strings.CutPrefix(name, "refs/pull/")
 		digits, isHead := strings.CutSuffix(rest, "/head")
 		if n, err := strconv.Atoi(digits); isPull && isHead && err == nil {
-			heads[queue.Number(n)] = head
+			l.Pulls[queue.Number(n)] = head
 		}
 	}
-	return heads, nil
+	return l, nil
 }

@@ -36,13 +36,21 @@ const (
 	elsewhere
 )
 
+// Target is a ref, and the commit that it is to be at.
+type Target struct {
+	Ref    queue.Ref
+	Commit queue.SHA
+}
+
 // CreateRef makes a ref that must not exist. It returns false if another run got there first.
-func (r *Repo) CreateRef(ctx context.Context, ref queue.Ref, tip queue.SHA) (created bool, err error) {
+// Those in with are set too, whatever they were, but only if this one is made. The clone must hold their commits.
+func (r *Repo) CreateRef(ctx context.Context, ref queue.Ref, tip queue.SHA, with ...Target) (created bool, err error) {
 	if err := r.require(ctx, tip); err != nil {
 		return false, err
 	}
 	u := update{ref, "", tip}
-	outcomes, err := r.push(ctx, []update{u})
+	riders := queue.Map(with, func(t Target) update { return update{name: t.Ref, to: t.Commit} })
+	outcomes, err := r.push(ctx, []update{u}, riders...)
 	return outcomes[u] == pushed, err
 }
 
@@ -95,7 +103,8 @@ func (r *Repo) require(ctx context.Context, commits ...queue.SHA) error {
 }
 
 // push makes leased updates, and keeps at it until each has an outcome or the attempts are spent.
-func (r *Repo) push(ctx context.Context, updates []update) (map[update]outcome, error) {
+// The riders are forced, in one transaction with the updates, and share their outcome.
+func (r *Repo) push(ctx context.Context, updates []update, riders ...update) (map[update]outcome, error) {
 	outcomes := map[update]outcome{}
 	open := func() bool {
 		updates = slices.DeleteFunc(updates, func(u update) bool { return outcomes[u] != undecided })
@@ -106,7 +115,7 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]outcome, 
 	reach := online
 	everUnanswered := false
 	err := retry(ctx, func() (bool, error) {
-		out, err := r.run(ctx, command{access: reach, args: pushArgs(updates)})
+		out, err := r.run(ctx, command{access: reach, args: pushArgs(updates, riders)})
 		if err != nil && !errors.As(err, new(*failure)) {
 			return false, err
 		}
@@ -152,7 +161,7 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]outcome, 
 		if !open() {
 			return false, nil
 		}
-		if rejection := report.rejection(updates); rejection != nil {
+		if rejection := report.rejection(slices.Concat(updates, riders)); rejection != nil {
 			return false, rejection
 		}
 		if u := updates[0]; report.lackedObjects() && u.from != "" && u.to != "" {
@@ -172,12 +181,15 @@ func (r *Repo) push(ctx context.Context, updates []update) (map[update]outcome, 
 	return outcomes, err
 }
 
-func pushArgs(updates []update) []string {
+func pushArgs(updates, riders []update) []string {
 	args := []string{"push", "--porcelain", "--no-verify", "--no-thin"}
 	var refspecs []string
 	for _, u := range updates {
 		args = append(args, "--force-with-lease="+u.ref()+":"+string(u.from))
 		refspecs = append(refspecs, string(u.to)+":"+u.ref())
+	}
+	for _, u := range riders {
+		args, refspecs = append(args, "--atomic"), append(refspecs, "+"+string(u.to)+":"+u.ref())
 	}
 	return slices.Concat(args, []string{"origin"}, refspecs)
 }

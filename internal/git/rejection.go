@@ -55,6 +55,9 @@ var remoteFault = regexp.MustCompile(`(?i)^(fail|cannot lock ref|incorrect old v
 func (r pushReport) rejection(updates []update) *queue.PushRejected {
 	for _, u := range updates {
 		reason, rejected := r.rejected[u.ref()]
+		if strings.HasPrefix(reason, "atomic ") { // another ref of the transaction has the reason
+			continue
+		}
 		fault := remoteFault.MatchString(reason)
 		// A branch named submit-queue blocks every name below it, and git reports that as a failure to lock.
 		if rejected && (!fault || containsAny(r.stderr+reason, "exists; cannot create", "directory file conflict")) {

@@ -58,7 +58,7 @@ func TestTheTokenIsFreshAndLeavesNoTrace(t *testing.T) {
 	})
 	f.expect(repo.Advance(t.Context(), "main", f.base, f.next))(true, nil, "main", f.next)
 	echo.Store(true)
-	if _, err := repo.PullHeads(t.Context()); err == nil || !strings.Contains(err.Error(), "remote: *** Basic ***") {
+	if _, err := repo.ListRefs(t.Context()); err == nil || !strings.Contains(err.Error(), "remote: *** Basic ***") {
 		t.Errorf("an echoed token gave %v", err)
 	}
 	read := 0
@@ -83,7 +83,7 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 	repo := f.open(git.Options{URL: f.serve(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		http.Redirect(w, r, elsewhere+"/info/refs?"+r.URL.RawQuery, http.StatusFound)
 	})})
-	if _, err := repo.PullHeads(t.Context()); err == nil || !strings.Contains(err.Error(), "302") {
+	if _, err := repo.ListRefs(t.Context()); err == nil || !strings.Contains(err.Error(), "302") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -98,8 +98,8 @@ func TestTheProxyVariableIsObeyed(t *testing.T) {
 	t.Setenv("no_proxy", "")
 	t.Setenv("NO_PROXY", "")
 	direct := f.serve(func(http.ResponseWriter, *http.Request, http.Handler) { t.Error("git went round the proxy") })
-	heads, err := f.open(git.Options{URL: direct}).PullHeads(t.Context())
-	if want := (map[queue.Number]queue.SHA{7: f.next, 10: f.next}); err != nil || !reflect.DeepEqual(heads, want) {
+	heads, err := f.open(git.Options{URL: direct}).ListRefs(t.Context())
+	if want := (map[queue.Number]queue.SHA{7: f.next, 10: f.next}); err != nil || !reflect.DeepEqual(heads.Pulls, want) {
 		t.Errorf("got %v, %v", heads, err)
 	}
 }
@@ -133,7 +133,7 @@ func TestCancellingHangsUp(t *testing.T) {
 		<-r.Context().Done()
 		close(hungUp)
 	})})
-	if _, err := repo.PullHeads(ctx); !errors.Is(err, context.Canceled) {
+	if _, err := repo.ListRefs(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	<-hungUp

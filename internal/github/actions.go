@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -15,9 +16,12 @@ import (
 )
 
 // Dispatch starts a workflow on a branch's tip.
-func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Branch) error {
-	_, err := c.rest.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(workflow),
-		gh.CreateWorkflowDispatchEventRequest{Ref: string(branch)})
+func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Branch, inputs map[string]string) error {
+	event := gh.CreateWorkflowDispatchEventRequest{Ref: string(branch), Inputs: map[string]any{}}
+	for name, value := range inputs {
+		event.Inputs[name] = value
+	}
+	_, err := c.rest.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(workflow), event)
 	if mentions(err, "no ref found") { // a branch that was just pushed can take a moment to show
 		return passing("start "+workflow, "it does not see "+string(branch))
 	}
@@ -44,6 +48,35 @@ func (c *Client) WorkflowRuns(
 func (c *Client) CancelRun(ctx context.Context, run int64) error {
 	_, err := c.rest.Actions.CancelWorkflowRunByID(ctx, c.owner, c.name, run)
 	return except(classify(err, "cancel a workflow run", "actions: write"), http.StatusConflict, http.StatusNotFound)
+}
+
+const stepsQuery = `query Steps($owner: String!, $name: String!, $jobs: [ID!]!) {
+  rateLimit { cost }
+  repository(owner: $owner, name: $name) { __typename }
+  nodes(ids: $jobs) { ... on CheckRun { id steps(first: 100) { nodes { name status conclusion } } } }
+}`
+
+// Steps reads the first hundred steps of some Actions jobs, by their Signal.Node.
+func (c *Client) Steps(ctx context.Context, jobs []string) (map[string][]queue.Step, error) {
+	type step struct{ Name, Status, Conclusion string }
+	steps := map[string][]queue.Step{}
+	for some := range slices.Chunk(jobs, 100) {
+		var data struct {
+			Nodes []struct {
+				ID    string
+				Steps connection[step]
+			}
+		}
+		if err := c.graphql(ctx, "read the steps of jobs", stepsQuery, variables{"jobs": some}, &data); err != nil {
+			return nil, err
+		}
+		for _, job := range data.Nodes {
+			steps[job.ID] = queue.Map(job.Steps.Nodes, func(s step) queue.Step {
+				return queue.Step{Name: s.Name, Outcome: outcome(s.Status, s.Conclusion)}
+			})
+		}
+	}
+	return steps, nil
 }
 
 // WorkflowStates gives the state of each workflow that GitHub knows, such as active or disabled_manually, by path.

@@ -20,11 +20,16 @@ type Pulse struct {
 	Signals  map[queue.SHA][]queue.Signal
 	Tips     map[queue.Branch]queue.SHA
 	Activity time.Time // when any pull request last changed
+
+	statusesOnly []queue.SHA // yet to be read
 }
 
-// Signals reads every status, check run and workflow run on each commit.
-func (c *Client) Signals(ctx context.Context, commits []queue.SHA) (map[queue.SHA][]queue.Signal, error) {
-	pulse := Pulse{Signals: map[queue.SHA][]queue.Signal{}}
+// Signals reads every status, check run and workflow run on each commit. Of those in statusesOnly it reads the
+// statuses, which cost no points.
+func (c *Client) Signals(
+	ctx context.Context, commits []queue.SHA, statusesOnly ...queue.SHA,
+) (map[queue.SHA][]queue.Signal, error) {
+	pulse := Pulse{Signals: map[queue.SHA][]queue.Signal{}, statusesOnly: statusesOnly}
 	for some := range slices.Chunk(commits, 50) {
 		if err := c.pulse(ctx, &pulse, some, nil, nil); err != nil {
 			return nil, err
@@ -46,9 +51,11 @@ func (c *Client) pulse(ctx context.Context, into *Pulse, shas []queue.SHA, refs 
 		refNode
 		connection[pullNode]
 	}
-	text, vars := pulseQuery(shas, refs, after)
+	light := into.statusesOnly
+	into.statusesOnly = nil
+	text, vars := pulseQuery(shas, light, refs, after)
 	fields, err := query[map[string]field](ctx, c, "read checks", text, vars)
-	if err != nil || len(fields) < 1+len(shas)+len(refs) {
+	if err != nil || len(fields) < 1+len(shas)+len(light)+len(refs) {
 		return cmp.Or(err, passing("read checks", "a field is missing"))
 	}
 	for _, pr := range fields["recent"].Nodes {
@@ -56,6 +63,9 @@ func (c *Client) pulse(ctx context.Context, into *Pulse, shas []queue.SHA, refs 
 	}
 	for i, branch := range refs {
 		into.Tips[branch] = fields[fmt.Sprint("b", i)].Target.OID
+	}
+	for i, sha := range light {
+		into.Signals[sha] = fields[fmt.Sprint("s", i)].signals()
 	}
 	for i, sha := range shas {
 		node := fields[fmt.Sprint("c", i)]
@@ -78,7 +88,7 @@ func (c *Client) pulse(ctx context.Context, into *Pulse, shas []queue.SHA, refs 
 	return nil
 }
 
-func pulseQuery(commits []queue.SHA, branches []queue.Branch, after *string) (string, variables) {
+func pulseQuery(commits, statusesOnly []queue.SHA, branches []queue.Branch, after *string) (string, variables) {
 	fields := "recent: pullRequests(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) { nodes { updatedAt } }"
 	params, fragments, vars := "", "", variables{}
 	if len(commits) > 0 {
@@ -88,6 +98,11 @@ func pulseQuery(commits []queue.SHA, branches []queue.Branch, after *string) (st
 		params += fmt.Sprintf(" $c%d: GitObjectID!", i)
 		fields += fmt.Sprintf("\n    c%d: object(oid: $c%[1]d) { ...signals }", i)
 		vars[fmt.Sprint("c", i)] = sha
+	}
+	for i, sha := range statusesOnly {
+		params += fmt.Sprintf(" $s%d: GitObjectID!", i)
+		fields += fmt.Sprintf("\n    s%d: object(oid: $s%[1]d) { ...statuses }", i)
+		vars[fmt.Sprint("s", i)] = sha
 	}
 	for i, branch := range branches {
 		params += fmt.Sprintf(" $b%d: String!", i)
@@ -106,7 +121,7 @@ func (c *Client) allCheckRuns(ctx context.Context, sha queue.SHA, suites []suite
 	add := func(page gh.ListCheckRunsResults) bool {
 		for _, r := range page.CheckRuns {
 			id := r.GetCheckSuite().GetID()
-			bySuite[id] = append(bySuite[id], checkRunNode{DatabaseID: r.GetID(), Name: r.GetName(),
+			bySuite[id] = append(bySuite[id], checkRunNode{DatabaseID: r.GetID(), ID: r.GetNodeID(), Name: r.GetName(),
 				Status: r.GetStatus(), Conclusion: r.GetConclusion(), DetailsURL: r.GetDetailsURL(),
 				URL: r.GetHTMLURL(), StartedAt: r.GetStartedAt().Time, CompletedAt: r.GetCompletedAt().Time})
 		}
@@ -139,7 +154,7 @@ fragment signals on Commit {
 }` + statusesFragment + checksFragments
 
 const checksFragments = `
-fragment checkRun on CheckRun { databaseId name status conclusion startedAt completedAt detailsUrl url }
+fragment checkRun on CheckRun { id databaseId name status conclusion startedAt completedAt detailsUrl url }
 fragment suite on CheckSuite {
   databaseId status conclusion updatedAt
   app { databaseId }
@@ -155,10 +170,10 @@ type signalsNode struct {
 }
 
 type checkRunNode struct {
-	DatabaseID                                int64
-	Name, Status, Conclusion, DetailsURL, URL string
-	StartedAt, CompletedAt                    time.Time
-	CheckSuite                                suiteNode
+	DatabaseID                                    int64
+	ID, Name, Status, Conclusion, DetailsURL, URL string
+	StartedAt, CompletedAt                        time.Time
+	CheckSuite                                    suiteNode
 }
 
 type suiteNode struct {
@@ -209,7 +224,7 @@ func (s suiteNode) producer() string {
 
 func (r checkRunNode) signal(suite suiteNode) queue.Signal {
 	s := queue.Signal{Source: queue.FromCheckRun, Name: r.Name, Producer: suite.producer(), App: suite.App.DatabaseID,
-		ID: r.DatabaseID, Outcome: outcome(r.Status, r.Conclusion), URL: cmp.Or(r.DetailsURL, r.URL),
+		ID: r.DatabaseID, Node: r.ID, Outcome: outcome(r.Status, r.Conclusion), URL: cmp.Or(r.DetailsURL, r.URL),
 		Started: r.StartedAt, At: cmp.Or(r.CompletedAt, r.StartedAt)}
 	if run := suite.WorkflowRun; run != nil {
 		s.Run, s.Event, s.Branch = run.DatabaseID, run.Event, suite.Branch.Name

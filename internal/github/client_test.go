@@ -143,7 +143,7 @@ func TestWhatGitHubHidesFromTheToken(t *testing.T) {
 	if err != nil || fmt.Sprint(writers) != "map[by-team:true direct:true outsider:false]" {
 		t.Errorf("got %v, %v", writers, err)
 	}
-	if err := c.Dispatch(t.Context(), "ci.yml", "new"); !errors.Is(err, queue.ErrTransient) {
+	if err := c.Dispatch(t.Context(), "ci.yml", "new", nil); !errors.Is(err, queue.ErrTransient) {
 		t.Errorf("a branch that does not show yet gave %v", err)
 	}
 }

@@ -104,6 +104,9 @@ func (r Rule) addTo(rules *queue.Rules) {
 		if !slices.Contains(rules.Checks, check.Requirement()) {
 			rules.Checks = append(rules.Checks, check.Requirement())
 		}
+		if check.App > 0 {
+			rules.Pins = append(rules.Pins, queue.Pin{Check: check.Requirement(), Ruleset: r.Ruleset})
+		}
 	}
 	switch p := r.Parameters; r.Type {
 	case "pull_request":
@@ -157,6 +160,12 @@ func (c *Client) BoundBy(ctx context.Context, rulesets []queue.RulesetID) (bool,
 		}
 	}
 	return true, nil
+}
+
+// Bypasses reports whether GitHub says that the token can push past a ruleset.
+func (c *Client) Bypasses(ctx context.Context, id queue.RulesetID) (bool, error) {
+	ruleset, err := c.ruleset(ctx, id)
+	return ruleset.Bypass == "always" || ruleset.Bypass == "exempt", err
 }
 
 // Rulesets reads the active rulesets that cover a branch, which need not exist.

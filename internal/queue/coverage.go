@@ -51,3 +51,10 @@ type SkippedJob struct {
 	Step     string // empty for the whole job
 	Line     int
 }
+
+// Shape is what CI is shown of one trial.
+type Shape struct {
+	Record   Record // with Selective and LeftOut filled in
+	Form     Form
+	Obstacle *Obstacle // if its members cannot be tested together
+}

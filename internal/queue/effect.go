@@ -11,6 +11,7 @@ import "time"
 //	start    PushTrial, Dispatch                    A trial whose CI has not begun after a minute is dispatched.
 //	cancel   SetStatus, CancelRun                   The marker comes first, so that CI is not blamed for stopping.
 //	eject    PostComment, SetStatus, DeleteTrials   Either of the first two holds the ejection. The evidence goes last.
+//	impasse  SetStatus, EditComment, DeleteTrials   The status holds the wait, and the comment is made from it.
 //	land     CreateRef, SetStatus, MoveBase or each MergePull, Dispatch, DeleteTrials
 //	                                                The ref and the marker say that after-merge workflows are owed.
 //	tell     PostComment or EditComment, SetStatus  The status's marker says that both are done.
@@ -115,6 +116,7 @@ type Dispatch struct {
 	Branch     Branch
 	Trial      TrialID
 	AfterMerge bool
+	Inputs     map[string]string
 }
 
 // CancelRun asks a workflow run to stop.
@@ -123,7 +125,8 @@ type CancelRun struct {
 	Run int64
 }
 
-// PushTrial creates a trial's branch. It fails with ErrRaced if another run got there first.
+// PushTrial creates a trial's branch and, in the same transaction, the ref for Record.Exact if there is one.
+// It fails with ErrRaced if another run got there first.
 type PushTrial struct {
 	write
 	Record Record
@@ -152,7 +155,7 @@ type DeleteTrials struct {
 	Refs   map[Ref]SHA
 }
 
-// MoveBase moves the base to a trial's tip. It fails with ErrRaced if the base is no longer at From.
+// MoveBase moves the base to what a trial lands. It fails with ErrRaced if the base is no longer at From.
 type MoveBase struct {
 	write
 	Trial    TrialID

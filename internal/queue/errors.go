@@ -70,5 +70,6 @@ var (
 	ErrMergedElsewhere = fmt.Errorf("a pull request was merged into another branch: %w", ErrRaced)
 	ErrChanged         = errors.New("the pull request has changed")
 	ErrDeclined        = errors.New("GitHub passed over that account")
+	ErrNoCommit        = errors.New("cannot be fetched")
 	ErrTooLate         = errors.New("the deadline has passed")
 )

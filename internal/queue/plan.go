@@ -4,11 +4,12 @@ import "time"
 
 // Entry is an eligible pull request, waiting to land.
 type Entry struct {
-	Pull     Number
-	Ready    time.Time // when it became eligible
-	Priority int       // 0 is ordinary; higher is more urgent
-	Hotfix   bool      // ignores a pause, takes a slot at once and runs alone
-	After    []Number  // queued pull requests whose heads it contains; they must be ahead of it in a trial
+	Pull      Number
+	Ready     time.Time // when it became eligible
+	Priority  int       // 0 is ordinary; higher is more urgent
+	Hotfix    bool      // ignores a pause, takes a slot at once and runs alone
+	After     []Number  // queued pull requests whose heads it contains; they must be ahead of it in a trial
+	Unvouched bool      // this head has been set aside before, for failures that nothing could put down to it
 }
 
 // Conflict says that Pull does not merge in a trial that also holds all of With.
@@ -39,15 +40,16 @@ type Snapshot struct {
 	LastLanded *Record
 }
 
-// Plan is the planner's next step. After one that lands or ejects, the caller does that, brings
-// the snapshot up to date and asks again; such a plan holds nothing else.
+// Plan is the planner's next step. After one that lands, ejects or sets aside, the caller does that,
+// brings the snapshot up to date and asks again; such a plan holds nothing else.
 type Plan struct {
-	Land   TrialID // 0 for none
-	Eject  []Ejection
-	Cancel []TrialID // running trials to stop
-	Forget []TrialID // trials that are not Busy and no longer say anything: their branches can go
-	Start  []Start
-	Stall  *Stall
+	Land     TrialID // 0 for none
+	Eject    []Ejection
+	SetAside []Impasse
+	Cancel   []TrialID // running trials to stop
+	Forget   []TrialID // trials that are not Busy and no longer say anything: their branches can go
+	Start    []Start
+	Stall    *Stall
 }
 
 // Ejection is a conviction with its evidence.
@@ -58,6 +60,13 @@ type Ejection struct {
 	Alone    TrialID   // the later failure, in which it was the only member not landed
 }
 
+// Impasse is a pull request that keeps failing alone, where nothing can show that the base is sound.
+type Impasse struct {
+	Pull  Number
+	Alone TrialID // its last failure
+	Part  Part    // that failed there, and that no control has passed
+}
+
 // Start is a trial to build and push.
 type Start struct {
 	ID      TrialID // above every ID in the snapshot
@@ -66,6 +75,10 @@ type Start struct {
 	Add     []Number // empty for a control
 	Reason  string
 	Memo    Memo
+	// A control that undoes a trial has that trial's checks, and the tree of Root.
+	Undone  Undone
+	LeftOut []Requirement
+	Root    SHA
 }
 
 // StallCause names why the queue is holding back.
@@ -81,6 +94,7 @@ const (
 	CheckMissing   StallCause = "check-missing"   // a check that the base's rules require does not start on a trial
 	CIRefused      StallCause = "ci-refused"      // GitHub will not start a workflow on a trial
 	LandingBlocked StallCause = "landing-refused" // GitHub will not let a trial that passed land
+	SetupFault     StallCause = "setup-fault"     // trials would not test all that CI tests on a pull request
 	RunFailed      StallCause = "run-failed"      // this run could not serve the base
 	NotRunning     StallCause = "not-running"     // there has long been work that no run has done
 )

@@ -19,6 +19,7 @@ type Inspect struct {
 type Inspection struct {
 	Findings map[Number]Finding
 	Others   map[Number]*PullRequest // those that they contain, and that the cycle had not read
+	Refs     map[Ref]SHA             // of all trials, as one listing showed them
 }
 
 // Finding is what history says about a pull request's head.
@@ -46,7 +47,7 @@ type Build struct {
 // TrialSpec is a trial to build.
 type TrialSpec struct {
 	Record Record  // Members holds the stem's unlanded members
-	Onto   SHA     // the base's tip or the stem's; empty if the stem is yet to be built
+	Onto   SHA     // the base's tip, or what the stem lands; empty if the stem is yet to be built
 	Stem   TrialID // in that case, an earlier trial of the same Build
 	Add    []Number
 }
@@ -55,7 +56,9 @@ type TrialSpec struct {
 type Verify struct {
 	question
 	Trial TrialID
-	Tip   SHA
+	Root  SHA
+	Tip   SHA // what CI tests
+	Lands SHA
 	Pulls []Number
 }
 
@@ -64,6 +67,26 @@ type Verification struct {
 	Forged  error             // how it differs, if it does
 	Commits map[Number]Commit // the last that the trial made for each member
 	Trees   []SHA             // that the base must have after each member, when landing through the API
+}
+
+// ReadChange gives a coverage.Change: the workflows of two commits, and the paths at which the two differ.
+// It can fail with ErrNoCommit.
+type ReadChange struct {
+	question
+	From, To SHA
+	Trial    TrialID // whose record names them, if any does
+}
+
+// ReadBypass gives true if GitHub says that the token can push past a ruleset.
+type ReadBypass struct {
+	question
+	Ruleset RulesetID
+}
+
+// ReadSignals gives a map[SHA][]Signal with all that CI has said of some commits.
+type ReadSignals struct {
+	question
+	Commits []SHA
 }
 
 // ReadRules reads the base's Rules again.

@@ -3,6 +3,7 @@ package queue
 // Rules is what a base's rulesets and classic protection ask for, together.
 type Rules struct {
 	Checks           []Requirement
+	Pins             []Pin
 	Approvals        int
 	CodeOwners       bool
 	LastPushApproval bool
@@ -16,6 +17,12 @@ type Rules struct {
 	// These are read only while one of Reviewers applies to a pull request.
 	Teams   map[TeamID]Team // those that the token can see
 	Binding bool            // the token is known to bypass no ruleset, so GitHub itself refuses what breaks one
+}
+
+// Pin is a rule's demand that a check come from one App.
+type Pin struct {
+	Check   Requirement
+	Ruleset RulesetID // 0 for classic protection
 }
 
 // RulesetID identifies a ruleset.

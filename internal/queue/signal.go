@@ -1,6 +1,9 @@
 package queue
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Source says which of GitHub's three mechanisms reported a signal.
 type Source string
@@ -32,6 +35,7 @@ type Signal struct {
 	Producer   string // tells namesakes apart: the app, and for Actions the workflow file
 	App        int64  // the App behind a check run or a status, if that is known
 	ID         int64  // of the check run (for Actions, the job) or the workflow run
+	Node       string // a check run's id in GraphQL
 	Run        int64  // the workflow run that a job belongs to
 	Event      string // what started that run
 	Branch     Branch // that it ran on, if GitHub says
@@ -43,6 +47,13 @@ type Signal struct {
 	URL        string
 	Started    time.Time
 	At         time.Time // when it last changed
+	Steps      []Step    // of a job; read only where blame depends on them
+}
+
+// Step is one step of an Actions job.
+type Step struct {
+	Name    string
+	Outcome Outcome
 }
 
 // Requirement is one thing that must pass on a commit.
@@ -51,6 +62,11 @@ type Requirement struct {
 	Workflow bool  // Name is a workflow file, whose whole run must succeed
 	App      int64 // if set, only what this App reports counts
 	ByRule   bool  // the base's rules ask for it, and the config does not
+}
+
+// Is reports whether two requirements name the same workflow or check.
+func (r Requirement) Is(other Requirement) bool {
+	return r.Workflow == other.Workflow && strings.EqualFold(r.Name, other.Name)
 }
 
 // Result is how one requirement stands on a commit.

@@ -1,6 +1,9 @@
 package queue
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // TrialID is the n of a branch submit-queue/<base>/<n>.
 type TrialID int
@@ -11,7 +14,7 @@ type Purpose string
 // The purposes. Only a batch ever lands.
 const (
 	Batch   Purpose = "batch"
-	Control Purpose = "control" // one empty commit, to test the base itself
+	Control Purpose = "control" // the base's own tree: an empty commit, or a failed trial undone
 	Try     Purpose = "try"     // one pull request, because a writer asked
 )
 
@@ -19,7 +22,7 @@ const (
 type Member struct {
 	Pull Number
 	Head SHA
-	// Commit is set on the last member of each trial that this one is stacked on, to that trial's tip.
+	// Commit is set on the last member of each trial that this one is stacked on, to what that trial lands.
 	// Once the base is there, the members up to this one have landed and the rest can follow.
 	Commit SHA
 	// Tree is the tree once this member is merged. It is recorded only for Landing API,
@@ -41,6 +44,11 @@ type Record struct {
 	Members []Member // everything above Root, the stem's members first
 	Reason  string   // why it was started, in one line
 	Memo    Memo
+
+	Exact     SHA           // of a OneCommit trial: the last of the commits that will land
+	Selective bool          // CI may choose what to test, so a pass says nothing of the base
+	LeftOut   []Requirement // those whose path filter the trial does not match; only Name and Workflow are set
+	Undone    Undone        // of a control under such CI; Root is then the commit whose tree it has
 }
 
 // TrialState is what CI has made of a trial.
@@ -54,6 +62,8 @@ const (
 	Cancelled   TrialState = "cancelled"   // by the queue
 	Interrupted TrialState = "interrupted" // CI cancelled it, or skipped what had to run
 	Silent      TrialState = "silent"      // a required check never reported in time
+	// Inconclusive is a control in which what had failed neither passed nor failed again.
+	Inconclusive TrialState = "inconclusive"
 )
 
 // MemberState is what has become of a member since its trial started.
@@ -69,16 +79,22 @@ const (
 // Trial is a trial branch as the planner sees it.
 type Trial struct {
 	Record
-	Tip          SHA
+	Tip          SHA // what CI tests
 	State        TrialState
 	Finished     time.Time     // zero while it runs
 	Busy         bool          // it holds a slot: it runs, or its CI has not stopped yet
 	MemberStates []MemberState // one for each of Members
-	// Landable means that the base could fast-forward to Tip if it passed: it is a batch that runs or
+	// Landable means that the base could fast-forward to it if it passed: it is a batch that runs or
 	// has passed, it extends the base's tip, it adds something, and all that it adds is Queued.
 	Landable bool
 	Results  []Result // for people; the planner reads only whether they are workflows, which can be cancelled
+	Untested bool     // it has passed because nothing applies to it, which shows nothing
+	// Failures and Successes are the parts of CI that ran and ended so. Once it has ended, a failure always has some.
+	Failures, Successes []Part
 }
+
+// Lands is the commit that the base moves to, and that other trials are stacked on.
+func (t Trial) Lands() SHA { return cmp.Or(t.Exact, t.Tip) }
 
 // Pending lists the members that are still queued, in order.
 func (t Trial) Pending() []Number {

@@ -17,7 +17,8 @@ type BaseQueue struct {
 	Tip          SHA
 	Limits       Limits
 	Required     []Requirement
-	AllowSkipped []string // those of Required that pass when skipped
+	AllowSkipped []string   // those of Required that pass when skipped
+	Form         FormChoice // zero unless the workflows have been read
 	Pause        *Issue
 	Stall        *Stall
 	Verdicts     []Verdict // those in the queue first, in its order

@@ -29,6 +29,19 @@ func ParseBranchName(branch queue.Branch) (base queue.Branch, id queue.TrialID, 
 	return queue.Branch(rest[:slash]), queue.TrialID(n), true
 }
 
+// ExactPrefix opens the names of the refs that hold what one-commit trials will land. They start no CI.
+const ExactPrefix = "refs/" + BranchPrefix
+
+// ExactRef is that ref of one trial.
+func ExactRef(base queue.Branch, id queue.TrialID) queue.Ref {
+	return queue.Ref("refs/" + BranchName(base, id))
+}
+
+// ParseExactRef is the inverse of ExactRef.
+func ParseExactRef(ref queue.Ref) (base queue.Branch, id queue.TrialID, ok bool) {
+	return ParseBranchName(queue.Branch(strings.TrimPrefix(string(ref), "refs/")))
+}
+
 // OwedPrefix opens the names of the refs that keep a landed trial until its after-merge workflows have started.
 // They are no branches, so whoever tidies branches up leaves them alone.
 const OwedPrefix = "refs/submit-queue-owed/"

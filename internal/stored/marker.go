@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 const (
@@ -37,6 +39,10 @@ func (f fields) time(key string, t time.Time) fields {
 	return f.number(key, t.Unix())
 }
 
+func (f fields) part(p queue.Part) fields {
+	return f.text("workflow", p.Workflow).text("check", p.Check).text("step", p.Step)
+}
+
 func (f fields) String() string {
 	return versionKey + "=" + markerVersion + "&" + url.Values(f).Encode()
 }
@@ -56,6 +62,17 @@ func (f fields) getTime(key string) time.Time {
 		return time.Unix(n, 0).UTC()
 	}
 	return time.Time{}
+}
+
+func (f fields) getSHA(key string) queue.SHA {
+	if sha := queue.SHA(f.get(key)); sha.Valid() {
+		return sha
+	}
+	return ""
+}
+
+func (f fields) getPart() queue.Part {
+	return queue.Part{Workflow: f.get("workflow"), Check: f.get("check"), Step: f.get("step")}
 }
 
 func parseMarker(text string) (fields, bool) {

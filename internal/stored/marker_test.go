@@ -1,6 +1,7 @@
 package stored_test
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -26,7 +27,7 @@ func TestVersionOne(t *testing.T) {
 	}
 	tip := stored.TrialMarker{State: stored.Landing, Landed: at, Backoff: refusal}
 	link = "page#submit-queue=1&at=1772366400&landed=1772366400&" + strings.Replace(refused, "%s", "landing", 1)
-	if tip.Link("page") != link || stored.ReadTrialMarker(status("submit-queue/trial", link)) != tip {
+	if tip.Link("page") != link || !reflect.DeepEqual(stored.ReadTrialMarker(status("submit-queue/trial", link)), tip) {
 		t.Errorf("wrote %s and read %+v", tip.Link("page"), stored.ReadTrialMarker(status("submit-queue/trial", link)))
 	}
 	answer := stored.CommentMarker{Kind: stored.AnswerComment, To: 5000000001, Command: "merge"}

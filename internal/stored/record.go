@@ -1,9 +1,11 @@
 package stored
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +16,8 @@ import (
 )
 
 // recordVersion rises only when an older reader would misread a record. New keys do not need that.
-const recordVersion = 1
+// Version 1 is version 2 without folded lines, and with none of the keys about what CI is shown.
+const recordVersion = 2
 
 var (
 	// ErrNotATrial means that a message holds no well-formed record.
@@ -26,29 +29,50 @@ var (
 // RecordTrailers writes a record as lines for the end of the tip's message.
 func RecordTrailers(r queue.Record) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s: v%d id=%d base=%s purpose=%s method=%s started=%s root=%s\n",
-		keyTrial, recordVersion, r.ID, r.Base, r.Purpose, r.Method, r.Started.UTC().Format(time.RFC3339Nano), r.Root)
+	add := func(key string, words ...string) {
+		if value := strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " "); value != "" {
+			out.WriteString(folded(key, value))
+		}
+	}
+	heading := fmt.Sprintf("v%d id=%d base=%s purpose=%s method=%s started=%s root=%s",
+		recordVersion, r.ID, r.Base, r.Purpose, r.Method, r.Started.UTC().Format(time.RFC3339Nano), r.Root)
+	if r.Selective {
+		heading += " selective=true"
+	}
+	add(keyTrial, heading)
 	for _, m := range r.Members {
-		fmt.Fprintf(&out, "%s: %d %s", keyMember, m.Pull, m.Head)
-		if m.Commit != "" {
-			fmt.Fprintf(&out, " commit=%s", m.Commit)
-		}
-		if m.Tree != "" {
-			fmt.Fprintf(&out, " tree=%s", m.Tree)
-		}
-		out.WriteByte('\n')
+		add(keyMember, fmt.Sprintf("%d %s", m.Pull, m.Head), word("commit", m.Commit), word("tree", m.Tree))
 	}
-	if reason := oneLine(r.Reason); reason != "" {
-		fmt.Fprintf(&out, "%s: %s\n", keyReason, reason)
+	add(keyExact, string(r.Exact))
+	for _, required := range r.LeftOut {
+		add(keyLeftOut, word(map[bool]string{true: "workflow", false: "check"}[required.Workflow], required.Name))
 	}
-	if len(r.Memo) > 0 {
-		out.WriteString(keyMemo + ":")
-		for _, key := range slices.Sorted(maps.Keys(r.Memo)) {
-			fmt.Fprintf(&out, " %s=%d", key, r.Memo[key])
-		}
-		out.WriteByte('\n')
+	add(keyUndoes, string(r.Undone.Tip))
+	for _, m := range r.Undone.Members {
+		add(keyUndone, fmt.Sprintf("%d %s", m.Pull, m.Head))
 	}
+	for _, p := range r.Undone.Failed {
+		add(keyFailed, word("workflow", p.Workflow), word("check", p.Check), word("step", p.Step))
+	}
+	add(keyReason, oneLine(r.Reason))
+	add(keyMemo, queue.Map(slices.Sorted(maps.Keys(r.Memo)), func(key string) string {
+		return word(key, strconv.Itoa(r.Memo[key]))
+	})...)
 	return out.String()
+}
+
+// word writes key=value, or nothing for an empty value. It is escaped, since anyone can name a check.
+func word[T ~string](key string, value T) string {
+	if value == "" {
+		return ""
+	}
+	return key + "=" + url.QueryEscape(string(value))
+}
+
+// readPart reads the words that name a workflow, a check and a step.
+func readPart(value string) queue.Part {
+	words, _ := url.ParseQuery(strings.ReplaceAll(value, " ", "&")) // a word that is malformed names nothing
+	return fields(words).getPart()
 }
 
 // ParseRecord reads the record from a tip's message. It proves nothing: any writer can push one.
@@ -73,7 +97,7 @@ func ParseRecord(message string) (queue.Record, error) {
 }
 
 func parseRecord(trailers block) (queue.Record, error) {
-	for _, key := range []string{keyTrial, keyReason, keyMemo} {
+	for _, key := range []string{keyTrial, keyReason, keyMemo, keyExact, keyUndoes} {
 		if len(trailers[key]) > 1 {
 			return queue.Record{}, fmt.Errorf("%s is repeated", key)
 		}
@@ -82,17 +106,11 @@ func parseRecord(trailers block) (queue.Record, error) {
 	if err != nil {
 		return r, err
 	}
-	seen := map[queue.Number]bool{}
-	for _, value := range trailers[keyMember] {
-		member, err := parseMember(value)
-		if err != nil {
-			return r, err
-		}
-		if seen[member.Pull] {
-			return r, fmt.Errorf("%s is a member twice", member.Pull)
-		}
-		seen[member.Pull] = true
-		r.Members = append(r.Members, member)
+	if r.Members, err = parseMembers(trailers[keyMember]); err != nil {
+		return r, err
+	}
+	if err := parseCoverage(&r, trailers); err != nil {
+		return r, err
 	}
 	if r.Purpose != queue.Control && len(r.Members) == 0 {
 		return r, errors.New("it has no members")
@@ -109,12 +127,52 @@ func parseRecord(trailers block) (queue.Record, error) {
 	return r, nil
 }
 
+// parseCoverage reads what CI was shown.
+func parseCoverage(r *queue.Record, trailers block) (err error) {
+	r.Exact = queue.SHA(strings.Join(trailers[keyExact], ""))
+	r.Undone.Tip = queue.SHA(strings.Join(trailers[keyUndoes], ""))
+	for _, sha := range []queue.SHA{r.Exact, r.Undone.Tip} {
+		if sha != "" && !sha.Valid() {
+			return fmt.Errorf("bad commit %q", sha)
+		}
+	}
+	if r.Undone.Tip != "" && r.Purpose != queue.Control {
+		return errors.New("only a control undoes a trial")
+	}
+	for _, value := range trailers[keyLeftOut] {
+		p := readPart(value)
+		r.LeftOut = append(r.LeftOut, queue.Requirement{Name: cmp.Or(p.Check, p.Workflow), Workflow: p.Check == ""})
+	}
+	for _, value := range trailers[keyFailed] {
+		r.Undone.Failed = append(r.Undone.Failed, readPart(value))
+	}
+	r.Undone.Members, err = parseMembers(trailers[keyUndone])
+	return err
+}
+
+func parseMembers(values []string) (members []queue.Member, err error) {
+	seen := map[queue.Number]bool{}
+	for _, value := range values {
+		member, err := parseMember(value)
+		if err != nil {
+			return nil, err
+		}
+		if seen[member.Pull] {
+			return nil, fmt.Errorf("%s is a member twice", member.Pull)
+		}
+		seen[member.Pull] = true
+		members = append(members, member)
+	}
+	return members, nil
+}
+
 func parseHeading(fields map[string]string) (queue.Record, error) {
 	id, idOK := positive(fields["id"])
 	started, timeErr := time.Parse(time.RFC3339Nano, fields["started"])
 	r := queue.Record{
 		ID: queue.TrialID(id), Base: queue.Branch(fields["base"]), Root: queue.SHA(fields["root"]),
 		Purpose: queue.Purpose(fields["purpose"]), Method: queue.Method(fields["method"]), Started: started.UTC(),
+		Selective: fields["selective"] == "true",
 	}
 	var bad string
 	switch {

@@ -73,6 +73,7 @@ const (
 	Stopped   TrialAction = "stopped"   // it has ended, and the rest of its CI was asked to stop
 	Unstarted TrialAction = "unstarted" // GitHub refused to start its CI
 	Refused   TrialAction = "refused"   // it passed, and a rule refused the landing
+	Withheld  TrialAction = "withheld"  // it passed, but CI skipped a job that it should have run
 	Landing   TrialAction = "landing"   // the base is about to move to it, or has
 )
 
@@ -81,10 +82,16 @@ const DispatchRefused queue.ObstacleKind = "dispatch"
 
 // TrialMarker is the marker on a trial's tip.
 type TrialMarker struct {
-	State   TrialAction
-	Landed  time.Time // when the landing began: after-merge workflows must have run since
-	Backoff Backoff
+	State  TrialAction
+	Landed time.Time // when the landing began: after-merge workflows must have run since
+	From   queue.SHA // where the base stood then
+	// Unneeded are the after-merge workflows whose push filter the landing does not match.
+	Unneeded []string
+	Backoff  Backoff
 }
+
+// HoldsLanding reports whether the trial has passed, and must wait out its Backoff before it may land.
+func (t TrialMarker) HoldsLanding() bool { return t.State == Refused || t.State == Withheld }
 
 // ReadTrialMarker finds the marker among a tip's signals. It is zero if there is none.
 func ReadTrialMarker(signals []queue.Signal) TrialMarker {
@@ -92,24 +99,29 @@ func ReadTrialMarker(signals []queue.Signal) TrialMarker {
 	if !ok {
 		return TrialMarker{}
 	}
-	return TrialMarker{State: TrialAction(f.get("state")), Landed: f.getTime("landed"), Backoff: f.getBackoff()}
+	return TrialMarker{State: TrialAction(f.get("state")), Landed: f.getTime("landed"),
+		From: f.getSHA("from"), Unneeded: f["unneeded"], Backoff: f.getBackoff()}
 }
 
 // Link is page with the marker as its fragment.
 func (t TrialMarker) Link(page string) string {
-	return page + "#" + fields{}.text("state", string(t.State)).time("landed", t.Landed).backoff(t.Backoff).String()
+	return page + "#" + fields{"unneeded": t.Unneeded}.text("state", string(t.State)).time("landed", t.Landed).
+		text("from", string(t.From)).backoff(t.Backoff).String()
 }
 
 // maxNote is how many characters of GitHub's reason a Backoff keeps.
 const maxNote = 400
 
-// Backoff remembers that GitHub said no, so that it is not asked again at once.
+// Backoff remembers that GitHub said no, or that CI left a question open, so that it is not asked again at once.
 type Backoff struct {
 	Kind  queue.ObstacleKind
 	Count int
 	At    time.Time
 	Until time.Time
 	Note  string
+	// Part is what CI failed or skipped, on the commit Tested.
+	Part   queue.Part
+	Tested queue.SHA
 }
 
 // Again is the backoff after one more refusal in a row. The wait doubles from first up to longest.
@@ -128,15 +140,16 @@ func (r Backoff) Holds(now, admitted time.Time) bool {
 
 // Obstacle is the backoff as it concerns one pull request.
 func (r Backoff) Obstacle(n queue.Number) queue.Obstacle {
-	return queue.Obstacle{Kind: r.Kind, Pull: n, Detail: r.Note}
+	return queue.Obstacle{Kind: r.Kind, Pull: n, Detail: r.Note, Part: r.Part, Tested: r.Tested}
 }
 
 func (f fields) backoff(r Backoff) fields {
 	return f.text("refused", string(r.Kind)).number("times", int64(r.Count)).time("at", r.At).
-		time("until", r.Until).text("why", r.Note)
+		time("until", r.Until).text("why", r.Note).part(r.Part).text("tested", string(r.Tested))
 }
 
 func (f fields) getBackoff() Backoff {
 	return Backoff{Kind: queue.ObstacleKind(f.get("refused")), Count: int(min(f.getNumber("times"), 1<<20)),
-		At: f.getTime("at"), Until: f.getTime("until"), Note: f.get("why")}
+		At: f.getTime("at"), Until: f.getTime("until"), Note: f.get("why"), Part: f.getPart(),
+		Tested: f.getSHA("tested")}
 }

@@ -16,6 +16,13 @@ const (
 	keyReason = "Submit-Queue-Reason"
 	keyMemo   = "Submit-Queue-Memo"
 	keyNonce  = "Submit-Queue-Nonce"
+
+	keyExact   = "Submit-Queue-Exact"
+	keyLeftOut = "Submit-Queue-Left-Out"
+	keyUndoes  = "Submit-Queue-Undoes"
+	keyUndone  = "Submit-Queue-Undone"
+	keyFailed  = "Submit-Queue-Failed"
+	keyMore    = "Submit-Queue-More"
 )
 
 var trailerLine = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*: `)
@@ -42,11 +49,31 @@ func readBlock(message string) block {
 		start--
 	}
 	found := block{}
-	for _, line := range items[start:] {
+	for line := range strings.SplitSeq(strings.ReplaceAll(strings.Join(items[start:], "\n"), fold, ""), "\n") {
 		key, value, _ := strings.Cut(line, ": ")
 		found[key] = append(found[key], value)
 	}
 	return found
+}
+
+// Columns is the longest line that the queue adds to a commit, since commit linters refuse longer ones.
+const Columns = 100
+
+// fold is put into a trailer that is too long. Git's own way, an indented line, is lost where messages are reflowed.
+const fold = "\\\n" + keyMore + ": "
+
+// folded cuts a trailer into lines that fit, after a space where there is one. No line's value starts with a space.
+func folded(key, value string) string {
+	value = strings.ToValidUTF8(value, "\uFFFD")
+	line, room := key+": ", Columns-len(key+": ")
+	for len(value) > room {
+		cut := strings.LastIndexByte(value[:room-1], ' ') + 1
+		if cut == 0 {
+			cut = len(strings.ToValidUTF8(value[:room-2], "")) // which is between two characters
+		}
+		line, value, room = line+value[:cut]+fold, value[cut:], Columns-len(keyMore+": ")
+	}
+	return line + value + "\n"
 }
 
 // AppendTrailers ends a message with trailers. They join those that it already ends with, since git and

@@ -14,9 +14,10 @@ type Policy struct {
 	Checks, Workflows, PRChecks, AllowSkipped []string
 	Rules                                     []queue.Requirement
 	Landing                                   queue.LandingMode
+	LeftOut                                   []queue.Requirement // of one trial, by their path filters
 }
 
-// OnTrials is what every trial waits for.
+// OnTrials is what a trial waits for, if no filter leaves anything out.
 func (p Policy) OnTrials() Options {
 	o := Options{Required: named(p.Checks), AllowSkipped: p.AllowSkipped}
 	for _, file := range p.Workflows {
@@ -34,13 +35,17 @@ func (p Policy) OnTrials() Options {
 	return o
 }
 
-// OnTrial adds the checks of heads that have reported on this trial all the same, as GitHub would count them there.
+// OnTrial is what one trial waits for. What it was not to get counts if it reports all the same: a check that was
+// left out, and one of the heads, as GitHub would count it there.
 func (p Policy) OnTrial(signals []queue.Signal) Options {
+	absent := func(r queue.Requirement) bool { return len(newest(r, signals)) == 0 }
 	ofHeads, _ := p.split()
-	return p.OnTrials().withRules(slices.DeleteFunc(ofHeads, func(r queue.Requirement) bool {
-		return len(newest(r, signals)) == 0
-	}))
+	o := p.OnTrials().withRules(slices.DeleteFunc(ofHeads, absent))
+	o.Required = slices.DeleteFunc(o.Required, func(r queue.Requirement) bool { return p.leavesOut(r) && absent(r) })
+	return o
 }
+
+func (p Policy) leavesOut(r queue.Requirement) bool { return slices.ContainsFunc(p.LeftOut, r.Is) }
 
 // OnHeads is what must pass on a pull request's own head.
 func (p Policy) OnHeads() Options {
@@ -59,6 +64,8 @@ const (
 	DispatchedJob Origin = iota // on the trial, in a run whose jobs branch rules ignore
 	EveryHead
 	TheQueue // the rules ask for its own status
+	SameTree // on the one commit that stood for this one
+	Nowhere  // its path filter does not match
 )
 
 // Copy is a status that the rules will look for on a landing commit.
@@ -67,8 +74,9 @@ type Copy struct {
 	From      Origin
 }
 
-// Copies lists the statuses that a passed trial's tip lacks, for members whose own checks have passed.
-func (p Policy) Copies(signals []queue.Signal) (copies []Copy) {
+// Copies lists the statuses that a passed trial lacks on the commit that lands, for members whose own checks have
+// passed. The signals are those on its tip, which is that commit unless the form is OneCommit.
+func (p Policy) Copies(signals []queue.Signal, form queue.Form) (copies []Copy) {
 	for _, r := range Results(Options{Required: p.Rules}, signals) {
 		has := func(source queue.Source, event string) bool {
 			return slices.ContainsFunc(signals, func(s queue.Signal) bool {
@@ -78,11 +86,16 @@ func (p Policy) Copies(signals []queue.Signal) (copies []Copy) {
 		passed := r.Outcome == queue.OutcomeSuccess || r.Outcome == queue.OutcomeSkipped
 		copied := slices.ContainsFunc(copies, func(c Copy) bool { return strings.EqualFold(c.Name, r.Name) })
 		switch {
-		case copied, has(queue.FromStatus, ""):
+		case copied, form == queue.Exact && has(queue.FromStatus, ""):
 		case strings.EqualFold(r.Name, stored.HeadContext):
 			copies = append(copies, Copy{r.Name, r.URL, TheQueue})
+		case stored.OwnContext(r.Name):
 		case r.Outcome == queue.OutcomeMissing && queue.HasFold(p.PRChecks, r.Name):
 			copies = append(copies, Copy{r.Name, r.URL, EveryHead})
+		case r.Outcome == queue.OutcomeMissing && p.leavesOut(r.Requirement):
+			copies = append(copies, Copy{r.Name, r.URL, Nowhere})
+		case passed && form == queue.OneCommit:
+			copies = append(copies, Copy{r.Name, r.URL, SameTree})
 		case passed && has(queue.FromCheckRun, "workflow_dispatch"):
 			copies = append(copies, Copy{r.Name, r.URL, DispatchedJob})
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/queue"
 	q "github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -57,7 +58,7 @@ func TestOnlyAPassIsCopied(t *testing.T) {
 		"a job that the rules see": {[]q.Signal{job("ci.yml", 1, "build", q.OutcomeSuccess)}, []checks.Copy{cla}},
 		"never over a status":      {[]q.Signal{status("cla", q.OutcomeFailure)}, nil},
 	} {
-		if got := p.Copies(c.signals); !slices.Equal(got, c.want) {
+		if got := p.Copies(c.signals, queue.Exact); !slices.Equal(got, c.want) {
 			t.Errorf("%s: %v, want %v", name, got, c.want)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 // A failure counts only if the base under it is known to be sound. An ejection takes Limits.Failures of those.
 // Two must be the pull request's own, so that no single flake decides, and one of these must follow a pass that
 // followed its first failure, so that no outage does.
+// Where CI picks its tests, only a control of its own shows that, at the price of a run (see undo.go). There it is
+// asked of the two, and the rest need only not be known as the base's.
 
 const (
 	minOwnFailures = 2
@@ -23,15 +25,17 @@ func (pl *planner) blame(p *pull, t *trial) {
 		p.alone++
 	}
 	vouched := slices.ContainsFunc(pl.trials, func(pass *trial) bool { return vouches(pass, t) && !pass.holds(p) })
-	if !vouched && t.Memo[keySound] == 0 {
-		return
+	if vouched || t.soundRoot() || t.Selective && t.unmended == nil {
+		p.counted = append(p.counted, t)
 	}
-	p.counted = append(p.counted, t)
 	// A stem that never passed may have been bad, though its members have landed on a later base.
-	if t.solo() && (vouched || len(t.stemMembers()) == 0) {
+	if t.solo() && (vouched || t.soundRoot() && len(t.stemMembers()) == 0) {
 		p.own = append(p.own, t)
 	}
 }
+
+// soundRoot reports whether t's root had passed by the time that t started.
+func (t *trial) soundRoot() bool { return t.Memo[keySound] > 0 && !t.Selective }
 
 // toEject lists the pull requests to eject. One that has passed since its last failure is tested again first.
 func (pl *planner) toEject() (ejections []queue.Ejection) {
@@ -52,10 +56,14 @@ func (pl *planner) toEject() (ejections []queue.Ejection) {
 }
 
 // passAfter is the first control or landed trial that passed, and started after a failure that counts against p.
+// Under selective CI it must be that failure's own control.
 func (pl *planner) passAfter(p *pull) *trial {
 	return queue.First(pl.trials, func(t *trial) bool {
 		rewound := t.Purpose == queue.Batch && t.restsOn(pl.Tip)
-		return t.passed() && len(t.pending) == 0 && !t.gone && !rewound && pl.follows(t, p.counted...)
+		follows := func(failure *trial) bool {
+			return pl.follows(t, failure) && (!t.Selective && !failure.Selective || vouches(t, failure))
+		}
+		return t.passed() && len(t.pending) == 0 && !t.gone && !rewound && slices.ContainsFunc(p.counted, follows)
 	})
 }
 
@@ -76,6 +84,9 @@ func (pl *planner) buildsOn(t, pass *trial) bool {
 // awaitsPass reports whether p is one failure from ejection, but that failure would not count for
 // want of a pass before it, and nothing underway is likely to supply one. It sits out until then.
 func (pl *planner) awaitsPass(p *pull) bool {
+	if t := last(p.failures, (*trial).solo); t != nil && t.Selective {
+		return pl.awaitsUndo(p, t)
+	}
 	allButOne := max(pl.Limits.Failures, minOwnFailures) - 1
 	if p.alone == 0 || len(p.failures) < allButOne {
 		return false
@@ -92,22 +103,24 @@ func (pl *planner) awaitsPass(p *pull) bool {
 
 // controlFor is a control, if one of the pull requests awaits a pass.
 func (pl *planner) controlFor(pulls []*pull) *trial {
-	if p := queue.First(pulls, pl.awaitsPass); p != nil && !pl.underway(pl.controlsTip) {
-		return draft(whyControl(p))
+	p := queue.First(pulls, func(p *pull) bool { return p.selectiveFailure() == nil && pl.awaitsPass(p) })
+	if p != nil && !pl.underway(pl.controlsTip) {
+		return pl.draftControl(whyControl(p), last(p.failures, (*trial).solo))
 	}
-	return nil
+	return pl.undoFor(pulls)
 }
 
 // vouches reports whether pass shows the base under t to be sound. It must have held all of the trial that t is
 // stacked on, which may be bad, and nothing that t lacks, which may be a fix.
 func vouches(pass, t *trial) bool {
-	if !pass.passed() {
-		return false
-	}
 	switch stem := t.stemMembers(); {
-	case len(stem) > 0 && stem[len(stem)-1].Commit == pass.Tip:
+	case pass.undo():
+		return t.unmended == nil && vouchesByUndo(pass, t)
+	case !pass.passed() || pass.Selective || t.Selective:
+		return false
+	case len(stem) > 0 && stem[len(stem)-1].Commit == pass.Lands():
 		return true
-	case pass.Tip == t.Root:
+	case pass.Lands() == t.Root:
 		return len(stem) == 0
 	default:
 		return pass.Root == t.Root && within(stem, pass.Members) && within(pass.Members, t.Members)
@@ -136,7 +149,11 @@ func (pl *planner) controlsTip(t *trial) bool { return t.control() && t.Root == 
 
 // basePass is the last passed trial of the base as it is now.
 func (pl *planner) basePass() *trial {
-	return last(pl.trials, func(t *trial) bool { return t.passed() && (t.Tip == pl.Tip || pl.controlsTip(t)) })
+	return last(pl.trials, func(t *trial) bool {
+		return t.passed() && !t.Selective && (t.Lands() == pl.Tip || pl.controlsTip(t))
+	})
 }
 
-func (pl *planner) baseSound() bool { return pl.TipLanded || pl.basePass() != nil }
+func (pl *planner) baseSound() bool {
+	return pl.TipLanded && (pl.LastLanded == nil || !pl.LastLanded.Selective) || pl.basePass() != nil
+}

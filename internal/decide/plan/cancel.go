@@ -67,7 +67,8 @@ func (pl *planner) outdated(news time.Time) []*trial {
 		}
 	}
 	return queue.Filter(pl.trials, func(t *trial) bool {
-		ordinary := t.Purpose == queue.Batch && !t.hotfix() && !t.turn && t.retry == 0
+		ordinary := t.Purpose == queue.Batch && !t.hotfix() && !t.turn && t.retry == 0 &&
+			!slices.ContainsFunc(t.pending, (*pull).onProbation)
 		return t.running() && ordinary && (!t.live || news.After(t.Started))
 	})
 }

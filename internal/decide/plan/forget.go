@@ -15,7 +15,7 @@ func (pl *planner) toForget() []*trial {
 		pl.keepEvidence()
 		pl.keepContext()
 		// The last pass ends the run of failures that would otherwise cast doubt on the base.
-		keep(last(pl.trials, (*trial).passed))
+		keep(last(pl.trials, (*trial).passed), pl.settled())
 	}
 	// A verdict reaches the rates only through the memo of a new trial, so it waits for one
 	// while the queue is at work. The same goes for the need to run one trial at a time.
@@ -59,9 +59,12 @@ func (pl *planner) keepContext() {
 		if !t.keep && !t.Busy {
 			continue
 		}
-		keep(t.excuse)
+		keep(t.excuse, t.unmended)
+		if t.failed() && t.Selective && t.blamable() {
+			keep(pl.controlOf(t))
+		}
 		// The passes that make a failure count are needed unless its memo says all that they would.
-		selfEvident := t.Memo[keySound] > 0 && len(t.stemMembers()) == 0
+		selfEvident := t.soundRoot() && len(t.stemMembers()) == 0
 		if (t.running() || t.failed()) && len(t.pending) > 0 && t.excuse == nil && !selfEvident {
 			keep(queue.Filter(pl.trials, func(pass *trial) bool { return vouches(pass, t) })...)
 		}

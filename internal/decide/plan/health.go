@@ -54,7 +54,7 @@ func (pl *planner) diagnose() {
 			if t.Root == pl.Tip {
 				h.fault, h.doubt = t, nil
 			}
-		case t.answered():
+		case t.answered(), t.State == queue.Inconclusive:
 			h.doubt = nil
 			if h.fault != nil && h.fault.disprovedBy(t) {
 				h.fault = nil
@@ -73,6 +73,12 @@ func (pl *planner) diagnose() {
 
 // disprovedBy reports whether other shows that the fault which the control t found is over.
 func (t *trial) disprovedBy(other *trial) bool {
+	switch {
+	case other.State == queue.Inconclusive: // CI answers, and a repeat that shows nothing must not go on for ever
+		return other.ID > t.ID && (!t.failed() || other.Undone.Tip == t.Undone.Tip)
+	case t.undo() && t.failed():
+		return other.passed() && (other.Undone.Tip == t.Undone.Tip || subset(t.Undone.Failed, other.Successes))
+	}
 	return other.passed() || other.failed() && !t.failed()
 }
 
@@ -80,12 +86,17 @@ func (t *trial) disprovedBy(other *trial) bool {
 // index i: those on its root, on either side of it, up to the nearest trial that did better.
 func (pl *planner) excuseAround(i int) {
 	control := pl.trials[i]
+	unmended := pl.unmended(control)
 	for _, step := range [...]int{-1, 1} {
 		for j := i + step; j >= 0 && j < len(pl.trials) && !control.disprovedBy(pl.trials[j]); j += step {
 			t := pl.trials[j]
 			alike := t.running() || t.answered() == control.answered()
-			if alike && t.Purpose == queue.Batch && t.restsOn(control.Root) {
+			switch {
+			case !alike || t.Purpose != queue.Batch || !t.restsOn(control.Root):
+			case !unmended:
 				t.excuse = control
+			case t.failedAsIn(control):
+				t.unmended = control
 			}
 		}
 	}
@@ -123,9 +134,14 @@ func (pl *planner) interruptedStall() *queue.Stall {
 	return soonest
 }
 
-// baseInDoubt reports whether the failures since the last pass are too many to put down to pull requests.
+// settled is the last trial after which failures are counted afresh.
+func (pl *planner) settled() *trial {
+	return last(pl.trials, func(t *trial) bool { return t.passed() || t.State == queue.Inconclusive })
+}
+
+// baseInDoubt reports whether the failures since then are too many to put down to pull requests.
 func (pl *planner) baseInDoubt() bool {
-	since := pl.trials[slices.Index(pl.trials, last(pl.trials, (*trial).passed))+1:]
+	since := pl.trials[slices.Index(pl.trials, pl.settled())+1:]
 	failures, chance, explained := 0, 1.0, set{}
 	failedBefore := func(p *pull) bool { return explained[p] || p.failures[0].ID < since[0].ID }
 	for _, t := range since {

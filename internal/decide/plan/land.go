@@ -9,7 +9,7 @@ const maxHold = 0.5
 func (pl *planner) toLand() *trial {
 	var best *trial
 	for _, t := range pl.trials {
-		if !t.live || !t.passed() {
+		if !t.live || !t.green() {
 			continue
 		}
 		if t.hotfix() {
@@ -33,7 +33,7 @@ func (t *trial) yieldsTo(other *trial) bool {
 	if !other.live || !other.solo() || t.holds(other.pending[0]) {
 		return false
 	}
-	if other.passed() {
+	if other.green() {
 		return other.turn && !t.turn
 	}
 	// An overdue pull request is waited for only if it has passed before, so that a bad one does not hold the queue up.

@@ -12,7 +12,7 @@ import (
 )
 
 // Decide returns the next step. The caller applies it to the snapshot and asks again until the plan
-// holds nothing but a Stall. The steps come in order: landings, ejections, cancellations, starts.
+// holds nothing but a Stall. The steps come in order: landings, ejections, impasses, cancellations, starts.
 func Decide(s queue.Snapshot) queue.Plan { return read(&s).decide() }
 
 func (pl *planner) decide() queue.Plan {
@@ -21,6 +21,9 @@ func (pl *planner) decide() queue.Plan {
 	}
 	if ejections := pl.toEject(); len(ejections) > 0 {
 		return queue.Plan{Eject: ejections}
+	}
+	if impasses := pl.toSetAside(); len(impasses) > 0 {
+		return queue.Plan{SetAside: impasses}
 	}
 	p := queue.Plan{Stall: pl.stall(), Cancel: pl.toCancel()}
 	if len(p.Cancel) == 0 {

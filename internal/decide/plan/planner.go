@@ -33,8 +33,8 @@ type pull struct {
 	conflicts  []*pull  // cannot share a trial with it
 	failures   []*trial // that it may have caused, oldest first
 	alone      int      // how many of those held nothing else
-	counted    []*trial // those of the failures that were on a sound base
-	own        []*trial // those of counted whose other members have all landed
+	counted    []*trial // those of the failures that were on a sound base, or under selective CI
+	own        []*trial // those on a sound base whose other members have all landed
 	passed     bool     // a passed trial held it
 	cleared    bool     // and that came after its last failure
 	unanswered *trial   // the newest trial of it that CI gave no verdict on, unless one has since
@@ -57,12 +57,16 @@ type trial struct {
 	retry   int     // how many trials in a row went without a verdict, or controls without a pass, before it
 	turn    bool    // it is an overdue pull request's turn
 	excuse  *trial  // a control that fared the same, so that the members are not the cause
-	keep    bool    // its branch is still evidence
-	copy    belief.Trial
+	// unmended is such a control, of a base that has since moved with no sign of a fix. It excuses nothing, and keeps
+	// any other from vouching.
+	unmended *trial
+	keep     bool // its branch is still evidence
+	copy     belief.Trial
 }
 
 func (t *trial) running() bool      { return t.State == queue.Running }
-func (t *trial) passed() bool       { return t.State == queue.Passed }
+func (t *trial) green() bool        { return t.State == queue.Passed }
+func (t *trial) passed() bool       { return t.green() && !t.Untested }
 func (t *trial) failed() bool       { return t.State == queue.Failed }
 func (t *trial) answered() bool     { return t.passed() || t.failed() }
 func (t *trial) control() bool      { return t.Purpose == queue.Control }
@@ -141,11 +145,11 @@ func (pl *planner) readTrial(t *trial, byNumber map[queue.Number]*pull) {
 			t.gone = true
 		}
 	}
-	t.live = t.Landable && !t.gone && len(t.pending) > 0 && (t.running() || t.passed())
+	t.live = t.Landable && !t.gone && len(t.pending) > 0 && (t.running() || t.green())
 	t.retry, t.turn = counter(t.Memo, keyRetry, maxRetry), t.solo() && t.Memo[keyTurn] == overdueTurn
 	t.stem = last(pl.trials, func(stem *trial) bool {
 		above := len(t.pending) - len(stem.pending)
-		return t.live && stem.live && above > 0 && t.Members[len(t.Members)-above-1].Commit == stem.Tip
+		return t.live && stem.live && above > 0 && t.Members[len(t.Members)-above-1].Commit == stem.Lands()
 	})
 	pl.trials = append(pl.trials, t)
 	if t.ID >= pl.newest.ID {

@@ -26,6 +26,14 @@ func whyControl(p *pull) string {
 	return failed(p) + " and nothing vouches for the base; testing the base by itself"
 }
 
+func whyUndo(p *pull, t *trial) string {
+	return fmt.Sprintf("%s; undoing trial %d, to run the same tests on the base", failed(p), t.ID)
+}
+
+func whyProbation(add []*pull) string {
+	return "testing " + list(add) + " again, after being set aside"
+}
+
 func whyDoubt(t *trial) string { return outcome(t) + "; testing the base by itself" }
 
 func whyControlAgain(control *trial) string { return outcome(control) + "; testing the base again" }

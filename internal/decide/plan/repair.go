@@ -12,7 +12,7 @@ import (
 func (pl *planner) nextRepair() *trial {
 	fault := pl.health.fault
 	if !pl.Now.Before(fault.backoff(fault.retry)) && !pl.underway(pl.controlsTip) {
-		t := draft(whyControlAgain(fault))
+		t := pl.draftControl(whyControlAgain(fault), fault)
 		t.retry = fault.retry + 1
 		return t
 	}

@@ -47,15 +47,15 @@ func (pl *planner) next() *trial {
 	case pl.health.doubt != nil && pl.underway(pl.controlsTip):
 		return nil
 	case pl.health.doubt != nil:
-		return draft(whyDoubt(pl.health.doubt))
+		return pl.draftControl(whyDoubt(pl.health.doubt), pl.health.doubt)
 	}
 	if t := cmp.Or(pl.nextRetry(), pl.controlFor(queue.Filter(pl.pulls, hotfix))); t != nil || pl.Paused {
 		return t
 	}
 	if pl.baseInDoubt() && !pl.underway(pl.controlsTip) {
-		return draft(whyBaseInDoubt)
+		return pl.draftControl(whyBaseInDoubt, last(pl.trials, func(t *trial) bool { return t.failed() && t.blamable() }))
 	}
-	if t := pl.nextOverdue(); t != nil {
+	if t := cmp.Or(pl.nextUndo(), pl.nextOverdue(), pl.nextProbation()); t != nil {
 		return t
 	}
 	return cmp.Or(pl.best(), pl.controlFor(pl.pulls))
@@ -72,7 +72,7 @@ func draft(reason string, add ...*pull) *trial {
 
 // mayJoin reports whether p may be in an ordinary batch.
 func (pl *planner) mayJoin(p *pull) bool {
-	return !p.blocked && !p.hotfix && p.unanswered == nil && !pl.awaitsPass(p)
+	return !p.blocked && !p.hotfix && p.unanswered == nil && !p.onProbation() && !pl.awaitsPass(p)
 }
 
 // batchOf takes up to size of the pull requests, as far as they can share a trial on stem, which is nil for the base.
@@ -93,7 +93,7 @@ func batchOf(stem *trial, pulls []*pull, size int) (add []*pull) {
 // start gives the draft a slot. From here on it counts as a running trial.
 func (pl *planner) start(t *trial) {
 	adviser := pl.ask()
-	t.Root, t.Started, t.pending = pl.Tip, pl.Now, t.add
+	t.Root, t.Started, t.pending = cmp.Or(t.Root, pl.Tip), pl.Now, t.add
 	t.ID, t.copy = pl.nextID+queue.TrialID(len(pl.drafts)), belief.Trial{Trial: t.Trial, Live: t.live}
 	pl.busy++
 	pl.drafts = slices.Insert(pl.drafts, pl.restack(t), t)
@@ -132,6 +132,9 @@ func (pl *planner) starts(forgotten []*trial) (starts []queue.Start) {
 		add = append(add, slices.DeleteFunc(t.add, (*pull).standalone)...)
 		s := queue.Start{ID: t.ID, Purpose: t.Purpose, Reason: t.Reason, Memo: pl.ask().Memo(trialCopies(forgotten))}
 		s.Add = queue.Map(add, func(p *pull) queue.Number { return p.Pull })
+		if t.undo() {
+			s.Undone, s.LeftOut, s.Root = t.Undone, t.LeftOut, t.Root
+		}
 		if s.Reason == "" {
 			s.Reason = whyBatch(t.stem, add)
 		}

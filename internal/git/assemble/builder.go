@@ -74,12 +74,18 @@ type Options struct {
 	Method queue.Method
 	// CommitMessage words a pull request's commit. first is the message of the first commit that it stands for.
 	CommitMessage func(pr queue.PullRequest, batch []queue.Number, first string) (string, error)
-	// ControlMessage words an empty commit on a base, whose name may be unknown.
+	// ControlMessage words a commit that has only the tree of a base, whose name may be unknown.
 	ControlMessage func(queue.Branch) string
-	TestPushNote   string // ends the message of a test merge
+	// OneCommitMessage words the commit that stands for all of a trial's members.
+	OneCommitMessage func(queue.Record) string
+	TestPushNote     string // ends the message of a test merge
 	// RecordTrees is for landing through the API. It also sets aside what GitHub would merge differently.
 	RecordTrees bool
 	Guard       Guard
+	// CheckCI finds what would keep CI from testing one member's change, given as two trees. It may be nil.
+	CheckCI func(ctx context.Context, before, after queue.SHA) (*queue.Obstacle, error)
+	// Shape says what CI is shown of a trial, given the trees of its root and its tip. If it is nil, that is Exact.
+	Shape func(ctx context.Context, r queue.Record, before, after queue.SHA) (queue.Shape, error)
 	// MayChange says whether a pull request's merge may change a path. If it is nil, any may.
 	MayChange func(pr queue.PullRequest, path string) bool
 	// BaseAtConsent gives the base's tip when a pull request was last consented to, or nothing if that is unknown.
@@ -90,13 +96,13 @@ type Options struct {
 // Spec is a trial to build.
 type Spec struct {
 	Record queue.Record // Members holds the stem's unlanded members, if there is a stem
-	Onto   queue.SHA    // Record.Root, or the stem's tip
+	Onto   queue.SHA    // Record.Root, or what the stem lands
 	Add    []queue.PullRequest
 }
 
 // Built is a trial ready to push, or every obstacle to it.
 type Built struct {
-	Tip       queue.SHA // empty if there are obstacles
+	Tip       queue.SHA // for CI to test; empty if there are obstacles
 	Record    queue.Record
 	Obstacles []queue.Obstacle
 }
@@ -147,16 +153,10 @@ func (b *Builder) Build(ctx context.Context, o Options, spec Spec) (Built, error
 	if len(obstacles) > 0 {
 		return Built{Obstacles: obstacles}, nil
 	}
-
 	if len(spec.Add) == 0 {
-		tip = emptyCommit(tip, o.ControlMessage(record.Base), record.Started)
+		return b.control(ctx, o, record, tip)
 	}
-	tip.Message = stored.AppendTrailers(tip.Message, stored.RecordTrailers(record), nonce())
-	if _, err := stored.ParseRecord(tip.Message); err != nil {
-		return Built{}, fmt.Errorf("the trial's record would not read back: %w", err)
-	}
-	tip, err = b.write(tip)
-	return Built{Tip: tip.SHA, Record: record}, err
+	return b.finish(ctx, o, record, tip)
 }
 
 // TestMerge puts one pull request, or with nil an empty commit, on the base. Its tip starts no CI and is no trial.
@@ -175,7 +175,7 @@ func (b *Builder) TestMerge(
 		return "", nil, err
 	}
 	if pr == nil {
-		last = emptyCommit(last, o.ControlMessage(""), time.Now())
+		last = plainCommit(last.Tree, last.SHA, o.ControlMessage(""), time.Now())
 	} else if last, err = b.add(ctx, o, last, *pr, []queue.Number{pr.Number}, time.Now()); err != nil {
 		obstacle, err = obstacleIn(err, pr.Number)
 		return "", obstacle, err
@@ -186,9 +186,8 @@ func (b *Builder) TestMerge(
 	return last.SHA, nil, err
 }
 
-func emptyCommit(parent git.Commit, message string, at time.Time) git.Commit {
-	c := queue.Commit{Tree: parent.Tree, Parents: []queue.SHA{parent.SHA}, Message: message + "\n", At: at}
-	return git.Commit{Commit: c}
+func plainCommit(tree, parent queue.SHA, message string, at time.Time) git.Commit {
+	return git.Commit{Commit: queue.Commit{Tree: tree, Parents: []queue.SHA{parent}, Message: message + "\n", At: at}}
 }
 
 func (b *Builder) write(c git.Commit) (git.Commit, error) {

@@ -23,6 +23,9 @@ func (b *Builder) add(
 	if err == nil {
 		err = b.checkGuard(ctx, o.Guard, onto.Tree, drafts[len(drafts)-1].tree, pr.Head)
 	}
+	if err == nil {
+		err = checkCI(ctx, o, onto.Tree, drafts[len(drafts)-1].tree)
+	}
 	if err != nil {
 		return git.Commit{}, err
 	}

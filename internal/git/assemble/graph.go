@@ -29,11 +29,11 @@ type node struct {
 type graph struct {
 	repo    *git.Repo
 	nodes   map[queue.SHA]*node
-	tips    []queue.SHA                // whose ancestry has been read
-	gone    map[queue.SHA]bool         // landed heads that the remote no longer has
-	pulls   map[queue.Number]queue.SHA // nil unless listed since the last fetch
-	line    []*node                    // oldest first
-	brought []*node                    // every node with an entry, in order of entry
+	tips    []queue.SHA        // whose ancestry has been read
+	gone    map[queue.SHA]bool // landed heads that the remote no longer has
+	refs    *git.Listing       // nil unless listed since the last fetch
+	line    []*node            // oldest first
+	brought []*node            // every node with an entry, in order of entry
 }
 
 // load adds commits with their ancestry, in one fetch. Those that the remote lacks get no node.
@@ -52,7 +52,7 @@ func (g *graph) load(ctx context.Context, commits []queue.SHA) error {
 		g.link(row[0], row[1], row[2:])
 	}
 	g.tips = append(g.tips, commits...)
-	g.pulls = nil
+	g.refs = nil
 	return nil
 }
 
@@ -63,7 +63,7 @@ func (g *graph) require(ctx context.Context, needed, wanted []queue.SHA) error {
 	}
 	for _, sha := range needed {
 		if g.nodes[sha] == nil {
-			return fmt.Errorf("commit %q cannot be fetched", sha)
+			return fmt.Errorf("commit %q %w", sha, queue.ErrNoCommit)
 		}
 	}
 	return nil

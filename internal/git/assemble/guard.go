@@ -53,6 +53,17 @@ func (b *Builder) checkGuard(ctx context.Context, g Guard, before, after, head q
 	return blockIfTooLarge(err)
 }
 
+func checkCI(ctx context.Context, o Options, before, after queue.SHA) error {
+	if o.CheckCI == nil {
+		return nil
+	}
+	obstacle, err := o.CheckCI(ctx, before, after)
+	if obstacle != nil {
+		return blocked(*obstacle)
+	}
+	return err
+}
+
 // checkPaths keeps out a merge that reaches further than the pull request's diff shows. Git carries an
 // edit after a file that has moved, and undoes another's commit that the head both holds and reverts.
 func (b *Builder) checkPaths(ctx context.Context, o Options, before, after queue.SHA, pr queue.PullRequest) error {

@@ -16,11 +16,11 @@ import (
 func (b *Builder) Inspect(
 	ctx context.Context, base queue.SHA, pulls []queue.PullRequest,
 ) (map[queue.Number]queue.Finding, error) {
+	b.graph.refs = nil // a pull request can be opened without the base moving
 	findings := map[queue.Number]queue.Finding{}
 	if len(pulls) == 0 {
 		return findings, nil
 	}
-	b.graph.pulls = nil // a pull request can be opened without the base moving
 	landings, err := b.graph.open(ctx, []queue.SHA{base}, heads(pulls))
 	// Download at once what it takes to compare the base with the heads that are said to have landed.
 	said := slices.DeleteFunc(heads(pulls), func(head queue.SHA) bool {
@@ -78,15 +78,27 @@ func (b *Builder) locate(ctx context.Context, head queue.SHA) (queue.Finding, []
 
 // pullHeads lists the pull requests by their head. The API's heads count as well as the refs: either can lag.
 func (b *Builder) pullHeads(ctx context.Context, pulls []queue.PullRequest) (map[queue.SHA][]queue.Number, error) {
-	listed, err := b.graph.pullHeads(ctx)
+	listed, err := b.graph.listRefs(ctx)
+	if err != nil {
+		return nil, err
+	}
 	byHead := map[queue.SHA][]queue.Number{}
-	for n, head := range listed {
+	for n, head := range listed.Pulls {
 		byHead[head] = append(byHead[head], n)
 	}
 	for _, pr := range pulls {
 		byHead[pr.Head] = append(byHead[pr.Head], pr.Number)
 	}
-	return byHead, err
+	return byHead, nil
+}
+
+// TrialRefs gives the trials' branches and exact refs. After Inspect, that usually takes no second listing.
+func (b *Builder) TrialRefs(ctx context.Context) (map[queue.Ref]queue.SHA, error) {
+	listed, err := b.graph.listRefs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return listed.Others, nil
 }
 
 // ChangedFiles lists the paths that each head would change in base, with both names of a rename.
@@ -127,23 +139,4 @@ func (b *Builder) ChangedFiles(ctx context.Context, base queue.SHA, heads []queu
 		}
 	}
 	return changed, nil
-}
-
-// ReadFiles reads those of some paths that a commit has, up to git.MaxText bytes of each.
-func (b *Builder) ReadFiles(ctx context.Context, at queue.SHA, paths []string) (map[string][]byte, error) {
-	if err := b.graph.require(ctx, []queue.SHA{at}, nil); err != nil {
-		return nil, err
-	}
-	found, err := b.find(ctx, FileSet{Paths: paths}, b.graph.tree(at), "")
-	if err != nil {
-		return nil, err
-	}
-	files, err := b.readAll(ctx, found)
-	texts := map[string][]byte{}
-	for path, f := range files[0] {
-		if f.IsBlob() {
-			texts[path] = f.Data
-		}
-	}
-	return texts, err
 }

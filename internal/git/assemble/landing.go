@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/submitqueue/submit-queue/internal/git"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -47,12 +48,12 @@ func (g *graph) read(ctx context.Context, n *node) error {
 	return nil
 }
 
-// pullHeads gives the heads of all pull requests, as the remote last listed them.
-func (g *graph) pullHeads(ctx context.Context) (_ map[queue.Number]queue.SHA, err error) {
-	if g.pulls == nil {
-		g.pulls, err = g.repo.PullHeads(ctx)
+// listRefs gives the refs of all pull requests and trials, as the remote last listed them.
+func (g *graph) listRefs(ctx context.Context) (_ *git.Listing, err error) {
+	if g.refs == nil {
+		g.refs, err = g.repo.ListRefs(ctx, string(queue.Branch(stored.BranchPrefix).Ref()), stored.ExactPrefix)
 	}
-	return g.pulls, err
+	return g.refs, err
 }
 
 // rebased lists, newest first, the commits after a place on the line that look like GitHub's copies of some others.
@@ -94,11 +95,11 @@ func (g *graph) landings(ctx context.Context, after int) ([]landing, error) {
 			return nil, err
 		}
 		if n.squashOf != 0 {
-			heads, err := g.pullHeads(ctx)
+			refs, err := g.listRefs(ctx)
 			if err != nil {
 				return nil, err
 			}
-			n.landed, n.squashOf = heads[n.squashOf], 0
+			n.landed, n.squashOf = refs.Pulls[n.squashOf], 0
 		}
 		if n.landed != "" {
 			found = append(found, landing{n, n.landed})
@@ -127,11 +128,11 @@ func (g *graph) loadLandings(ctx context.Context, heads []queue.SHA) ([]landing,
 			wanted = append(wanted, l.head)
 		}
 	}
-	listed := g.pulls
+	listed := g.refs
 	if err := g.load(ctx, wanted); err != nil {
 		return nil, err
 	}
-	g.pulls = listed // the line has not grown
+	g.refs = listed // the line has not grown
 	for _, head := range wanted {
 		g.gone[head] = g.nodes[head] == nil
 	}

@@ -32,6 +32,9 @@ func (b *Builder) Verify(ctx context.Context, o Options, base, tip queue.SHA, me
 	// Each step starts from a commit of the trial's own, which the step before has checked.
 	for _, pr := range members {
 		drafts, err := b.step(ctx, o, last, pr)
+		if err == nil {
+			err = checkCI(ctx, o, last.Tree, drafts[len(drafts)-1].tree)
+		}
 		switch obstacle, err := obstacleIn(err, pr.Number); {
 		case err != nil:
 			return err
@@ -81,6 +84,26 @@ func (b *Builder) VerifyTrees(
 		return nil, fmt.Errorf("%w: its tree is %s, not %s", ErrForged, tested, want)
 	}
 	return trees, nil
+}
+
+// VerifyShown checks what CI was given of a trial that lands a commit: the root is one that the base has stood on,
+// and a tip that is not that commit has its tree, right on top of the root.
+func (b *Builder) VerifyShown(ctx context.Context, base, root, tip, lands queue.SHA) error {
+	g := b.graph
+	if err := g.require(ctx, []queue.SHA{base, tip, lands}, nil); err != nil {
+		return err
+	}
+	g.lookFrom(base)
+	switch parents := shas(g.nodes[tip].parents); {
+	case g.nodes[root] == nil || !g.onLine(g.nodes[root]):
+		return fmt.Errorf("%w: its root %s is not a commit of the base", ErrForged, root.Short())
+	case tip == lands:
+	case !slices.Equal(parents, []queue.SHA{root}):
+		return fmt.Errorf("%w: the commit that CI tested has the parents %v, not %s", ErrForged, parents, root)
+	case g.tree(tip) != g.tree(lands):
+		return fmt.Errorf("%w: CI tested the tree %s, not %s", ErrForged, g.tree(tip), g.tree(lands))
+	}
+	return nil
 }
 
 func (b *Builder) prepareToVerify(ctx context.Context, base, tip queue.SHA, members []queue.PullRequest) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
@@ -34,8 +35,8 @@ func (p Pick) subject() string { return "[" + string(p.Target) + "] " + text.Com
 
 // Message is the new commit's.
 func (p Pick) Message() string {
-	return fmt.Sprintf("%s\n\nCherry-pick of %s, which landed on %s as %s.", p.subject(), p.Pull.Number, p.Pull.Base,
-		p.LandedAs)
+	origin := fmt.Sprintf("Cherry-pick of %s, which landed on %s as %s.", p.Pull.Number, p.Pull.Base, p.LandedAs)
+	return p.subject() + "\n\n" + text.Wrap(origin, stored.Columns)
 }
 
 var plainKind = regexp.MustCompile(`^(?i:kind)/([\w.-]+)$`)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -16,6 +17,23 @@ func Cut(text string, limit int) string {
 		return string(runes[:limit-1]) + "…"
 	}
 	return text
+}
+
+// Wrap breaks the lines of a text that have more than so many characters, between words.
+func Wrap(text string, columns int) string {
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		words := strings.Split(line, " ")
+		lines = append(lines, words[0])
+		for _, word := range words[1:] {
+			if longer := lines[len(lines)-1] + " " + word; word == "" || utf8.RuneCountInString(longer) <= columns {
+				lines[len(lines)-1] = longer
+			} else {
+				lines = append(lines, word)
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // MaxListed keeps a comment readable, and far inside GitHub's limit.

@@ -75,6 +75,9 @@ func TryResult(repoURL string, o queue.Command, t queue.Trial, logs ...JobLog) s
 	tried := text.Code(t.Members[0].Head.Short()) + " on " + text.Code(t.Base) + " (" + trialLink(repoURL, t) + ")"
 	switch t.State {
 	case queue.Passed:
+		if t.Untested {
+			return text.Mention(o.By) + "**The try ran nothing:** no required check applies to " + tried + "."
+		}
 		return text.Mention(o.By) + "**The try passed:** " + tried + ". Nothing was merged."
 	case queue.Failed:
 		return text.Paragraphs(text.Mention(o.By)+"**The try failed:** "+tried+".",

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
@@ -21,8 +22,7 @@ type CommitOptions struct {
 }
 
 const (
-	commitMergeTemplate = "Merge pull request #{number} from {owner}/{branch}\n\n" +
-		"Automatic merge from submit-queue%s. {suffix}\n\n{title}\n\n{body}"
+	commitMergeTemplate  = "Merge pull request #{number} from {owner}/{branch}\n\n{suffix}\n\n{title}\n\n{body}"
 	commitSquashTemplate = "{title} (#{number})\n\n{body}\n\n{suffix}"
 )
 
@@ -45,11 +45,16 @@ func CommitMessage(o CommitOptions, pr queue.PullRequest, batch []queue.Number, 
 	switch {
 	case template != "":
 	case o.Method == queue.Squash:
-		template = commitSquashTemplate
-	case len(batch) > 1:
-		template = fmt.Sprintf(commitMergeTemplate, " (batch tested with PRs {batch})")
+		template, values["suffix"] = commitSquashTemplate, text.Wrap(values["suffix"], stored.Columns)
 	default:
-		template = fmt.Sprintf(commitMergeTemplate, "")
+		with := ""
+		if len(batch) > 1 {
+			with = " (batch tested with PRs " + values["batch"] + ")"
+		}
+		template = commitMergeTemplate
+		values["suffix"] = text.Wrap("Automatic merge from submit-queue"+with+". "+values["suffix"], stored.Columns)
+		room := stored.Columns - len(fmt.Sprintf("Merge pull request %s from %s/", pr.Number, values["owner"]))
+		values["branch"] = text.Cut(values["branch"], max(room, 1))
 	}
 	// A squash drops the first commit, so there the body repeats nothing.
 	if o.Method != queue.Squash && holdsWords(first, values["body"]) {
@@ -124,7 +129,19 @@ func commitExpand(template string, values map[string]string) (string, error) {
 // TestPushNote ends the message of a commit that is pushed only to learn whether GitHub accepts it.
 const TestPushNote = "submit-queue pushed this commit to see whether it may. It will not land. [skip ci]"
 
-// ControlMessage words the empty commit that tests a base by itself.
+// ControlMessage words the commit that tests a base by itself.
 func ControlMessage(base queue.Branch) string {
-	return text.CommitText(fmt.Sprintf("Test %s with no pull request", cmp.Or(base, "the base")))
+	return ownSubject(fmt.Sprintf("Test %s with no pull request", cmp.Or(base, "the base")))
 }
+
+// OneCommitMessage words the commit that stands for all of a trial's members. Commit linters pass over such a subject.
+func OneCommitMessage(r queue.Record) string {
+	const mostNamed = 5
+	pulls := strings.Join(queue.Map(r.Members, func(m queue.Member) string { return m.Pull.String() }), ", ")
+	if len(r.Members) > mostNamed {
+		pulls = text.Count(len(r.Members), "pull request")
+	}
+	return ownSubject(fmt.Sprintf("Merge %s into %s", pulls, r.Base))
+}
+
+func ownSubject(words string) string { return text.Cut(text.CommitText(words), stored.Columns) }

@@ -36,6 +36,9 @@ func Stall(q queue.BaseQueue) string {
 			"It needs a `workflow_dispatch:` trigger, and the queue needs `actions: write`. " + askDoctor
 	case queue.LandingBlocked:
 		return "GitHub refused to land a pull request that had passed on " + base + ". " + askDoctor
+	case queue.SetupFault:
+		return "Pull requests for " + base + " are set aside, since CI would not test them fully on a trial. " +
+			"The queue's comment on each says what a maintainer can do."
 	case queue.RunFailed:
 		return "The queue's last run could not serve " + base + ". Its log says why."
 	case queue.NotRunning:
@@ -62,9 +65,10 @@ func hindrance(q queue.BaseQueue, v queue.Verdict) string {
 		return lateChecks(own)
 	}
 	if q.Stall != nil {
-		// Another's refused landing does not hold this one up, and a check that another trial lacks may only be slow.
+		// What has set others aside does not hold this one up, and a check that another trial lacks may only be slow.
 		t, _ := q.Trial(q.Stall.Trial)
-		if q.Stall.Cause == queue.LandingBlocked || q.Stall.Cause == queue.CheckMissing && t.State == queue.Running {
+		others := q.Stall.Cause == queue.LandingBlocked || q.Stall.Cause == queue.SetupFault
+		if others || q.Stall.Cause == queue.CheckMissing && t.State == queue.Running {
 			q.Stall = nil
 		}
 	}

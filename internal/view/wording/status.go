@@ -58,6 +58,11 @@ var obstacleHeadlines = map[queue.ObstacleKind]string{
 	queue.Reverted:          "it would undo a revert",
 	queue.PushRefused:       "GitHub refused its trial",
 	queue.LandingRefused:    "GitHub refused its landing",
+	queue.Unvouched:         "it fails, and its base may be at fault",
+	queue.AddsSkippedJob:    "it adds a job that trials would skip",
+	queue.SkipsJob:          "CI would skip a job on its trial",
+	queue.MissesJob:         "CI skipped a job on its trial",
+	queue.NoForm:            "CI would not see all of its change",
 }
 
 // GitHub's limit on a status's description.
@@ -86,6 +91,8 @@ func TrialStatus(state stored.TrialAction) (queue.Outcome, string) {
 		return queue.OutcomeFailure, "Stopped: this trial cannot pass any more"
 	case stored.Refused:
 		return queue.OutcomePending, "Passed, but GitHub refused the landing"
+	case stored.Withheld:
+		return queue.OutcomePending, "Passed, but without a job that it needs"
 	}
 	return queue.OutcomeSuccess, "Passed"
 }
@@ -95,6 +102,10 @@ func Copied(from checks.Origin) string {
 	switch from {
 	case checks.DispatchedJob:
 		return "Passed on this commit; copied by submit-queue"
+	case checks.SameTree:
+		return "Passed on a commit with this tree; copied by submit-queue"
+	case checks.Nowhere:
+		return "Not run: this change does not match its path filter"
 	case checks.EveryHead:
 		return "Passed on each pull request's head; copied by submit-queue"
 	}

@@ -60,7 +60,7 @@ func Recall(newest queue.Record, next queue.TrialID, trials []*queue.Trial) Rate
 		}
 	}
 	for _, t := range slices.Backward(trials) {
-		if r.PassSeconds == 0 && t.State == queue.Passed {
+		if r.PassSeconds == 0 && t.State == queue.Passed && !t.Untested {
 			r.PassSeconds = took(t)
 		}
 	}
@@ -87,7 +87,7 @@ func (b *Belief) Memo(deleted []*Trial) queue.Memo {
 func (r Rates) learn(trials []*Trial) Rates {
 	var culprits []queue.Number
 	for _, t := range trials {
-		if t.Excused || t.Purpose != queue.Batch {
+		if t.Excused || t.Untested || t.Purpose != queue.Batch {
 			continue
 		}
 		landed := len(t.Pending) == 0 && !t.Gone

@@ -1,0 +1,189 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// CI that picks its tests passes an empty commit untested, and its pass of one package says nothing of another. So
+// under it a control takes a failed trial back, and vouches only for what it ran. Where it does not run what failed,
+// nobody can be blamed, and the pull request is set aside.
+
+// undo reports whether t is such a control.
+func (t *trial) undo() bool { return t.Undone.Tip != "" }
+
+// landedStem lists the members of the longest trial below t of which all has landed.
+func (t *trial) landedStem() (stem []queue.Member) {
+	for i, state := range t.MemberStates {
+		if state != queue.Landed {
+			break
+		}
+		if t.Members[i].Commit != "" {
+			stem = t.Members[:i+1]
+		}
+	}
+	return stem
+}
+
+// footing is the commit that stands for the base under t: what that trial landed, or else the root.
+func (t *trial) footing() queue.SHA {
+	if stem := t.landedStem(); len(stem) > 0 {
+		return stem[len(stem)-1].Commit
+	}
+	return t.Root
+}
+
+// added lists the members above that.
+func (t *trial) added() []queue.Member { return t.Members[len(t.landedStem()):] }
+
+// undoes reports whether the control t takes out all that other added, and leaves what other stood on.
+func (t *trial) undoes(other *trial) bool {
+	return t.undo() && t.Root == other.footing() && within(other.added(), t.Undone.Members)
+}
+
+// failedAsIn reports whether t failed in all that the control was started for.
+func (t *trial) failedAsIn(control *trial) bool {
+	return len(control.Undone.Failed) > 0 && subset(control.Undone.Failed, t.Failures)
+}
+
+// vouchesByUndo reports whether what failed in t, or enough of it, ran and passed without t's members.
+func vouchesByUndo(control, t *trial) bool {
+	return control.passed() && control.undoes(t) && (t.failedAsIn(control) || subset(t.Failures, control.Successes))
+}
+
+func subset(some, all []queue.Part) bool {
+	return !slices.ContainsFunc(some, func(p queue.Part) bool { return !slices.Contains(all, p) })
+}
+
+// draftControl is a control of the base as it is now, which t has put in doubt. t may be a control itself.
+func (pl *planner) draftControl(reason string, t *trial) *trial {
+	control := draft(reason)
+	switch control.Root = pl.Tip; {
+	case t.undo():
+		control.Undone, control.LeftOut = t.Undone, t.LeftOut
+	case t.Selective && !t.control():
+		control.Undone, control.LeftOut = queue.Undone{Tip: t.Tip, Members: t.added(), Failed: t.Failures}, t.LeftOut
+	}
+	return control
+}
+
+// selectiveFailure is p's last failure alone, if that was under CI which picks its tests and p has not passed since.
+func (p *pull) selectiveFailure() *trial {
+	if t := last(p.failures, (*trial).solo); t != nil && t.Selective && !p.cleared {
+		return t
+	}
+	return nil
+}
+
+// controlOf is the control that has said, or will say, all that one can about the failed trial t.
+func (pl *planner) controlOf(t *trial) *trial {
+	return cmp.Or(t.unmended, last(slices.Concat(pl.trials, pl.drafts), func(c *trial) bool {
+		if !c.undoes(t) || c.State == queue.Cancelled || pl.displaced(c) {
+			return false
+		}
+		open := c.running() || c.State == queue.Inconclusive
+		return c.Undone.Tip == t.Tip || vouchesByUndo(c, t) || open && t.failedAsIn(c)
+	}))
+}
+
+// nearEjection reports whether p has failed so often that a control is worth more than another test.
+func (pl *planner) nearEjection(p *pull) bool {
+	return p.Unvouched || len(p.failures) >= max(pl.Limits.Failures, minOwnFailures)-1
+}
+
+// needsUndo reports whether p's last failure needs a control to be started. One from before all its failures vouches,
+// but does not show that CI worked between them.
+func (pl *planner) needsUndo(p *pull) bool {
+	t := p.selectiveFailure()
+	if t == nil || !pl.nearEjection(p) {
+		return false
+	}
+	c := pl.controlOf(t)
+	return c == nil || c.passed() && c.Undone.Tip != t.Tip && pl.passAfter(p) == nil
+}
+
+// awaitsUndo is awaitsPass for p's selective failure t.
+func (pl *planner) awaitsUndo(p *pull, t *trial) bool {
+	c := pl.controlOf(t)
+	return pl.needsUndo(p) || c != nil && c.running() && pl.nearEjection(p) && !p.cleared || pl.atImpasse(p)
+}
+
+// undoFor is a control for the first of the pull requests that needs one.
+func (pl *planner) undoFor(pulls []*pull) *trial {
+	p := queue.First(pulls, pl.needsUndo)
+	if p == nil {
+		return nil
+	}
+	t := p.selectiveFailure()
+	control := pl.draftControl(whyUndo(p, t), t)
+	control.Root = t.footing()
+	return control
+}
+
+// nextUndo gives one slot at a time to those controls. The queue's own passes will not do for them, however busy it is.
+func (pl *planner) nextUndo() *trial {
+	if pl.underway((*trial).undo) {
+		return nil
+	}
+	return pl.undoFor(pl.pulls)
+}
+
+// atImpasse reports whether p keeps failing alone, and its control has not shown that the base is sound.
+func (pl *planner) atImpasse(p *pull) bool {
+	t := p.selectiveFailure()
+	if t == nil || p.alone < pl.Limits.Failures && !p.Unvouched {
+		return false
+	}
+	if c := pl.controlOf(t); c == nil || c.running() || vouchesByUndo(c, t) {
+		return false
+	}
+	// A later pass of what failed may have brought the fix. That is worth one more test.
+	mended := func(pass *trial) bool { return pass.ID > t.ID && pass.passed() && subset(t.Failures, pass.Successes) }
+	return p.Unvouched || p.alone > pl.Limits.Failures || !slices.ContainsFunc(pl.trials, mended)
+}
+
+// toSetAside lists those at an impasse. While the base is known to be broken they stay, as any of them may be the fix.
+func (pl *planner) toSetAside() (impasses []queue.Impasse) {
+	for _, p := range pl.pulls {
+		inTrial := func(t *trial) bool { return t.live && t.holds(p) }
+		if pl.health.fault != nil || !pl.atImpasse(p) || slices.ContainsFunc(pl.trials, inTrial) {
+			continue
+		}
+		t := p.selectiveFailure()
+		c := pl.controlOf(t)
+		// The part that the control was started for, and did not pass, is the one to watch for.
+		parts := queue.Filter(c.Undone.Failed, func(part queue.Part) bool {
+			return slices.Contains(t.Failures, part) && !slices.Contains(c.Successes, part)
+		})
+		parts = append(append(parts, t.Failures...), queue.Part{})
+		impasses = append(impasses, queue.Impasse{Pull: p.Pull, Alone: t.ID, Part: parts[0]})
+	}
+	return impasses
+}
+
+// unmended reports whether what the control found broken still is, for all that is known, though other changes have
+// landed since. The queue is then not stuck, but those who need that part of the base are.
+func (pl *planner) unmended(control *trial) bool {
+	return control.undo() && control.failed() && control.Root != pl.Tip && pl.TipLanded &&
+		!slices.ContainsFunc(pl.trials, func(t *trial) bool { return t.ID > control.ID && control.disprovedBy(t) })
+}
+
+// onProbation reports whether p is back from being set aside, and must pass before it may spoil others' batches.
+func (p *pull) onProbation() bool { return p.Unvouched && !p.passed && p.standalone() }
+
+// nextProbation tests those pull requests: together at first, and then each alone.
+func (pl *planner) nextProbation() *trial {
+	due := queue.Filter(pl.pulls, func(p *pull) bool {
+		return p.onProbation() && !p.hotfix && p.unanswered == nil && !pl.awaitsPass(p)
+	})
+	if len(due) == 0 || pl.underway(func(t *trial) bool { return t.live && t.pending[0].onProbation() }) {
+		return nil
+	}
+	add := batchOf(nil, queue.Filter(due, func(p *pull) bool { return !p.suspect() }), pl.Limits.Batch)
+	if len(add) == 0 {
+		add = due[:1]
+	}
+	return draft(whyProbation(add), add...)
+}

@@ -1,0 +1,118 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/text"
+)
+
+// Form says what CI is shown of a trial, and why.
+func Form(c queue.FormChoice) string {
+	why := "CI tests the whole tree"
+	switch sign := text.Quote(c.Sign, 300); {
+	case c.Setting != queue.AutoForm && c.Pinned == "":
+		why = "the config says " + text.Code("trial: "+c.Setting)
+	case c.CI == queue.Selective:
+		why = "CI chooses what to test (" + sign + ")"
+	case c.Sign != "":
+		why = "CI may choose what to test (" + sign + ")"
+	case c.CI == queue.Unknown:
+		why = "the config says that CI may choose what to test"
+	}
+	pin := ". The rules take " + text.Quote(c.Pinned, 300) + " only from its own App, on the commit that lands, " +
+		"which rules out `one-commit`."
+	switch {
+	case c.Form == queue.OneCommit:
+		return "Trials are `one-commit`: CI is shown the whole change as one commit on the base, since " + why + "."
+	case c.Form == "":
+		return "No trial can be made, since " + why + ", and a rebase would show it only the last commit" + pin + " " +
+			noFormAdvice
+	case c.Alone:
+		return "Trials are `exact` and hold one pull request, since " + why + pin + " To get batches back, " + unpin
+	case c.Pinned != "":
+		return "Trials are `exact`, though " + why + pin + " If it does, " + unpin
+	}
+	return "Trials are `exact`: CI tests the very commits that land, since " + why + "."
+}
+
+const (
+	unpin = "let any source report that check, give the queue's App a bypass, or set `landing: api`."
+
+	noFormAdvice = "A maintainer can choose another `method`, " + unpin
+)
+
+// skippedJobs names jobs that trials would skip, and gives the line that allows that.
+func skippedJobs(jobs []queue.SkippedJob) (named, line string) {
+	named = text.List(jobs, func(job queue.SkippedJob) string {
+		words := "the job " + text.Quote(job.Job, 100)
+		if job.Step != "" {
+			words = "the step " + text.Quote(job.Step, 100) + " of " + words
+		}
+		return words + " (" + text.Quote(fmt.Sprintf("%s:%d", job.Workflow, job.Line), 300) + ")"
+	})
+	ids := queue.Unique(queue.Map(jobs, func(job queue.SkippedJob) string { return job.Job }))
+	return named, allowLine(strings.Join(ids, ", "))
+}
+
+func allowLine(jobs string) string { return text.Quote("allow-skipped: ["+jobs+"]", 2000) }
+
+// ciObstacle is obstacle for those that come from CI. It gives nothing for any other.
+func ciObstacle(o queue.Obstacle, base string) (fact, advice string) {
+	const cure = " A pull request that changes only that workflow or the queue's config can land meanwhile."
+	switch o.Kind {
+	case queue.SkipsJob:
+		jobs, line := skippedJobs(o.Jobs)
+		return "CI would skip " + jobs + " on a trial, and not before an ordinary merge. This pull request is not at fault.",
+			"A maintainer should change that `if:` so that it holds on trials too. If trials do not need it, " +
+				"add " + line + " to the queue's config." + cure
+	case queue.AddsSkippedJob:
+		jobs, line := skippedJobs(o.Jobs)
+		return "With it, CI would skip " + jobs + " on every trial, and not before an ordinary merge.",
+			"Change that `if:` so that it holds on trials too. If trials do not need it, first land " + line +
+				" in the queue's config."
+	case queue.MissesJob:
+		return "Its trial passed, but " + text.Quote(o.Part.Workflow, 300) + " skipped " + text.Quote(o.Detail, 500) +
+				" there, and not in the own run of a pull request in it. So CI's detection of changes saw too little. " +
+				"This pull request is not at fault.",
+			"A maintainer should have it compare with `HEAD^` or the input `base-sha` on a trial, where " +
+				"`github.base_ref` is empty. If trials do not need that, add " + allowLine(o.Detail) +
+				" to the queue's config." + cure
+	case queue.NoForm:
+		return "CI chooses what to test, and a rebase would show it only the last commit. The rules take " +
+			text.Quote(o.Detail, 300) + " only from its own App, which rules out `trial: one-commit`. " +
+			"This pull request is not at fault.", noFormAdvice
+	case queue.Unvouched:
+		return "It keeps failing " + part(o.Part) + " when tested alone, last in " + string(o.Tested) + ". " + base +
+				" may be at fault: nothing shows that this passes without the pull request.",
+			"If the fault is its own, push a fix. Otherwise the queue tries it again when that passes on a later " +
+				"trial, or after a wait that grows from an hour to a day. `/retry` makes it try now."
+	}
+	return "", ""
+}
+
+// part names a piece of CI.
+func part(p queue.Part) string {
+	var names []string
+	for _, name := range []string{p.Step, p.Check, p.Workflow} {
+		if name != "" {
+			names = append(names, text.Code(name))
+		}
+	}
+	return strings.Join(names, " in ")
+}
+
+// SetupFault is the log's line on pull requests that are set aside for a fault of the set-up.
+func SetupFault(base queue.Branch, o queue.Obstacle) string {
+	fact, advice := ciObstacle(o, text.Code(base))
+	return string(base) + ": " + strings.TrimSuffix(fact, " This pull request is not at fault.") + " " + advice
+}
+
+// Tested is the status on a commit that lands in place of the one that CI tested.
+func Tested(t queue.Trial) string {
+	if t.Untested {
+		return "No required check applies to this change"
+	}
+	return "Its tree passed as " + t.Tip.Short()
+}
