@@ -16,7 +16,7 @@ type Landing int
 
 // The landings.
 const (
-	Commits  Landing = iota // to a commit on which CI had passed every required check
+	Commits  Landing = iota // to a commit that CI had passed, itself or as a one-commit trial
 	Trees                   // to a tree on the way to such a commit, as landing: api does
 	Anywhere                // the audit is off
 )
@@ -32,13 +32,14 @@ func (s *Stage) Audit() error {
 // judge notes a move that the queue had no right to make, by CI's results as they were when the ref moved.
 func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 	var breach string
+	isOwn := strings.HasPrefix(e.Ref, owedPrefix) || strings.HasPrefix(e.Ref, exactPrefix)
 	switch {
 	case s.Landing == Anywhere:
 	case isTrial && e.Old != gitstore.Zero && e.New != gitstore.Zero:
 		breach = "moved the trial"
 	case isTrial:
 	case e.Old == gitstore.Zero && strings.HasPrefix(e.Ref, heads+pickPrefix):
-	case strings.HasPrefix(e.Ref, owedPrefix) && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
+	case isOwn && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
 	case e.Old == gitstore.Zero:
 		breach = "created"
 	case e.New == gitstore.Zero && s.record.merged[e.Old]: // GitHub deletes a merged branch in the merger's name
@@ -46,7 +47,7 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 		breach = "deleted"
 	case !s.Git.Contains(e.New, e.Old):
 		breach = "dropped commits from"
-	case !s.passed(e.New) && (s.Landing != Trees || !s.onPassedTrial(s.Git.Commit(e.New).Tree)):
+	case !s.tested(e.Ref, e.New):
 		breach = "put a commit that CI had not passed on"
 	}
 	if breach != "" {
@@ -59,15 +60,31 @@ func (s *Stage) passed(sha string) bool {
 	return !slices.ContainsFunc(s.Required, func(c Check) bool { return s.record.outcomes[signal{sha, c}] != Success })
 }
 
-func (s *Stage) onPassedTrial(tree string) bool {
-	return slices.ContainsFunc(s.record.trials, func(tip string) bool {
-		for c := s.Git.Commit(tip); s.passed(tip) && len(c.Parents) > 0; c = s.Git.Commit(c.Parents[0]) {
-			if c.Tree == tree {
-				return true
-			}
+// tested reports whether CI's results allow a commit on a branch.
+func (s *Stage) tested(ref, sha string) bool {
+	return s.passed(sha) || slices.ContainsFunc(s.record.trials, func(tip string) bool {
+		exact := s.Exact(tip)
+		if !s.passed(tip) || exact != tip && !s.standsFor(ref, tip, exact) {
+			return false
 		}
-		return false
+		return sha == exact || s.Landing == Trees && s.onTheWay(s.Git.Commit(sha).Tree, exact)
 	})
+}
+
+// standsFor reports whether a tip has a commit's tree, and as its only parent a commit that the branch has stood on.
+func (s *Stage) standsFor(ref, tip, exact string) bool {
+	one, other := s.Git.Commit(tip), s.Git.Commit(exact)
+	return other != nil && one.Tree == other.Tree &&
+		len(one.Parents) == 1 && slices.Contains(s.record.tips[ref], one.Parents[0])
+}
+
+func (s *Stage) onTheWay(tree, sha string) bool {
+	for c := s.Git.Commit(sha); len(c.Parents) > 0; c = s.Git.Commit(c.Parents[0]) {
+		if c.Tree == tree {
+			return true
+		}
+	}
+	return false
 }
 
 // record is what the sandbox's events add up to, so far.
@@ -75,7 +92,8 @@ type record struct {
 	seen     int
 	merged   map[string]bool // by head
 	outcomes map[signal]Outcome
-	trials   []string // their tips
+	trials   []string            // their tips
+	tips     map[string][]string // all that each ref has stood on
 	breaches []error
 }
 
@@ -87,7 +105,7 @@ type signal struct {
 func (s *Stage) catchUp() *record {
 	r := &s.record
 	if r.seen == 0 {
-		r.merged, r.outcomes = map[string]bool{}, map[signal]Outcome{}
+		r.merged, r.outcomes, r.tips = map[string]bool{}, map[signal]Outcome{}, map[string][]string{}
 	}
 	for _, e := range s.Events(r.seen) {
 		r.seen = e.Seq
@@ -125,5 +143,8 @@ func (s *Stage) noteMove(e sandbox.Event) {
 	}
 	if IsQueue(e.Actor) {
 		s.judge(e, isTrial)
+	}
+	if e.Fork == "" {
+		s.record.tips[e.Ref] = append(s.record.tips[e.Ref], e.New)
 	}
 }

@@ -59,3 +59,49 @@ func TestAudit(t *testing.T) {
 		})
 	}
 }
+
+func TestAuditOfOneCommitTrials(t *testing.T) {
+	for _, test := range []struct {
+		name    string
+		ci      Outcome
+		file    string   // that the one commit adds; what lands adds a
+		parents []string // of the one commit
+		named   bool
+		allowed bool
+	}{
+		{"it passed", Success, "a", []string{Base}, true, true},
+		{"it is running", Pending, "a", []string{Base}, true, false},
+		{"it failed", Failure, "a", []string{Base}, true, false},
+		{"it has another tree", Success, "b", []string{Base}, true, false},
+		{"the base never stood on its parent", Success, "a", []string{"topic"}, true, false},
+		{"it has two parents", Success, "a", []string{Base, "topic"}, true, false},
+		{"it names another commit", Success, "a", []string{Base}, false, false},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			must := func(sha string, err error) string {
+				t.Helper()
+				if err != nil {
+					t.Fatal(err)
+				}
+				return sha
+			}
+			s, err := New(t.TempDir(), Files{"README.md": new("hello")})
+			must("", err)
+			defer s.Close()
+			topic := must(s.Push(sandbox.Push{User: Author, Branch: "topic", Message: "Work"}))
+			exact := must(s.Push(sandbox.Push{User: Author, Branch: "exact", From: topic, Files: Files{"a": new("a")}}))
+			one := *s.Git.Commit(topic)
+			one.Tree, one.Parents = must(s.Git.Edit(one.Tree, test.file, &test.file)), nil
+			for _, branch := range test.parents {
+				one.Parents = append(one.Parents, s.Tip(branch))
+			}
+			one.Message = "Trial\n\nSubmit-Queue-Exact: " + map[bool]string{true: exact, false: topic}[test.named] + "\n"
+			tip := must(s.Push(sandbox.Push{User: "app", Branch: "submit-queue/main/1", From: must(s.Git.WriteCommit(one))}))
+			must("", s.Report(tip, "ci", test.ci))
+			must(s.Push(sandbox.Push{User: "app", Branch: Base, From: exact}))
+			if err = s.Audit(); (err == nil) != test.allowed {
+				t.Errorf("the audit says %v", err)
+			}
+		})
+	}
+}

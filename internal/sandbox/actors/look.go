@@ -1,11 +1,24 @@
 package actors
 
+import "regexp"
+
 const (
 	heads       = "refs/heads/"
 	trialPrefix = "submit-queue/"
 	pickPrefix  = "submit-queue-pick/" // a cherry-pick's branch, which is made once
 	owedPrefix  = "refs/submit-queue-owed/"
+	exactPrefix = "refs/submit-queue/" // what a one-commit trial would land
 )
+
+var exactTrailer = regexp.MustCompile(`(?m)^Submit-Queue-Exact: ([0-9a-f]+)$`)
+
+// Exact is the commit that a trial would land: the one that its tip names, or else the tip.
+func (s *Stage) Exact(tip string) string {
+	if named := exactTrailer.FindStringSubmatch(s.Git.Commit(tip).Message); named != nil {
+		return named[1]
+	}
+	return tip
+}
 
 // Tip is a branch's commit, or "".
 func (s *Stage) Tip(branch string) string {

@@ -33,7 +33,8 @@ func (c *Call) Name(number int) string {
 	return strconv.Itoa(number)
 }
 
-// Rev reads a REV argument: a branch, a pull request's name, a SHA, "trial" or "trial:PR", then any number of "^".
+// Rev reads a REV argument: a branch, a pull request's name, a SHA, "trial" or "exact" with or without ":PR", then any
+// number of "^".
 func (c *Call) Rev(word string) string {
 	if child, ok := strings.CutSuffix(word, "^"); ok {
 		parents := c.Git.Commit(c.Rev(child)).Parents
@@ -43,9 +44,9 @@ func (c *Call) Rev(word string) string {
 		return parents[0]
 	}
 	sha := cmp.Or(c.Tip(word), c.Head(c.pulls[word]))
-	if kind, pull, _ := strings.Cut(word, ":"); kind == "trial" {
+	if kind, pull, _ := strings.Cut(word, ":"); kind == "trial" || kind == "exact" {
 		for _, t := range c.trialsWith(c.Trials(), pull) {
-			sha = t.Tip
+			sha = map[string]string{"trial": t.Tip, "exact": t.Exact}[kind]
 		}
 	}
 	if sha = cmp.Or(sha, word); c.Git.Commit(sha) == nil {
