@@ -19,9 +19,10 @@ func (w *world) flakeOnce(p *proposal, hang bool) {
 			case flaked || w.checker.Files(run.SHA)[p.Branch] == "":
 				w.conclude(run, "")
 			case hang:
-				w.hung[run.SHA], flaked = true, true
+				w.hang(run)
+				flaked = true
 			default:
-				w.conclude(run, "failure")
+				w.conclude(run, failure)
 				flaked = true
 			}
 		}
@@ -54,16 +55,14 @@ func TestRacesForBlame(t *testing.T) {
 				w.runCalmly()
 				w.mend(actors.Base)
 				w.Advance(fixture.CITime)
-				for _, run := range w.underway() {
-					w.conclude(run, "")
-				}
+				w.concludeAll()
 				w.runCalmly()
 				w.Advance(fixture.CITime)
 				for _, run := range w.underway() {
 					if w.checker.Files(run.SHA)[second.Branch] == "" {
 						w.conclude(run, "")
 					} else {
-						w.conclude(run, "cancelled")
+						w.conclude(run, cancelled)
 					}
 				}
 				w.flakeOnce(second, true)

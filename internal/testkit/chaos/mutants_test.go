@@ -46,9 +46,9 @@ var mutants = []mutant{
 
 func (m mutant) apply(t *testing.T) (path, mutated string) {
 	path, err := filepath.Abs(filepath.Join("../..", m.file))
-	check(t, err)
+	must(t, err)
 	source, err := os.ReadFile(path)
-	check(t, err)
+	must(t, err)
 	if n := strings.Count(string(source), m.old); n != 1 {
 		t.Fatalf("%s holds %q %d times, so this mutant needs rewriting", m.file, m.old, n)
 	}
@@ -60,10 +60,10 @@ func (m mutant) build(t *testing.T) (binary string) {
 	path, source := m.apply(t)
 	dir := t.TempDir()
 	mutated, overlay, binary := filepath.Join(dir, "mutated.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "mutant.test")
-	check(t, os.WriteFile(mutated, []byte(source), 0o666))
+	must(t, os.WriteFile(mutated, []byte(source), 0o666))
 	replace, err := json.Marshal(map[string]any{"Replace": map[string]string{path: mutated}})
-	check(t, err)
-	check(t, os.WriteFile(overlay, replace, 0o666))
+	must(t, err)
+	must(t, os.WriteFile(overlay, replace, 0o666))
 	if out, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-overlay", overlay, "-o", binary).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -96,7 +96,7 @@ func TestMutants(t *testing.T) {
 	}
 }
 
-func check(t *testing.T, err error) {
+func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
-	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // proposal is a pull request as its author knows it.
@@ -22,26 +21,28 @@ type proposal struct {
 	heads  []string
 }
 
-// change makes a commit's files: one that no other commit has, and one of a kind unless that is "".
-// The kinds are bad, hang, clash-a and clash-b, which CI minds, and rival, which conflicts with any other rival.
-func (w *world) change(kind string) actors.Files {
+// change makes a commit's files: one that no other commit has, and one of a kind unless that is "". A folder may come
+// first, as in api/bad or docs/. The kinds are bad, hang, clash-a and clash-b, which CI minds, and rival, which
+// conflicts with any other rival.
+func (w *world) change(what string) actors.Files {
 	w.serial++
-	own := fmt.Sprint("work-", w.serial)
+	folder, kind := path.Split(what)
+	own := fmt.Sprint(folder, "work-", w.serial)
 	switch kind {
 	case "":
 		return actors.Files{own: &own}
 	case "bad":
-		return actors.Files{fmt.Sprint("bad-", w.serial): &own}
+		return actors.Files{fmt.Sprint(folder, "bad-", w.serial): &own}
 	case "rival":
 		return actors.Files{own: &own, kind: &own}
 	}
-	return actors.Files{own: &own, kind: &kind}
+	return actors.Files{own: &own, what: &kind}
 }
 
 // onto leaves out the files that a commit or branch has already, since the checker counts on files never changing.
 func (w *world) onto(from string, files actors.Files) actors.Files {
-	for path := range w.checker.Files(cmp.Or(w.Tip(from), from)) {
-		delete(files, path)
+	for file := range w.checker.Files(cmp.Or(w.Tip(from), from)) {
+		delete(files, file)
 	}
 	return files
 }
@@ -112,9 +113,9 @@ func (w *world) pushBase(base, kind, from string, files actors.Files) {
 func (w *world) revert() {
 	tip, removed := w.Git.Commit(w.Tip(actors.Base)), actors.Files{}
 	was := w.checker.Files(parent(tip))
-	for path := range w.checker.Files(tip.SHA) {
-		if was[path] == "" {
-			removed[path] = nil
+	for file := range w.checker.Files(tip.SHA) {
+		if was[file] == "" {
+			removed[file] = nil
 		}
 	}
 	if len(removed) > 0 {
@@ -125,39 +126,20 @@ func (w *world) revert() {
 
 // mend makes a base pass CI again.
 func (w *world) mend(base string) {
-	files, fixes := w.checker.Files(w.Tip(base)), actors.Files{}
-	for path := range files {
-		if n, bad := strings.CutPrefix(path, "bad-"); bad && files["fix-"+n] == "" {
-			fixes["fix-"+n] = new("")
-		}
-	}
-	if files["clash-a"] != "" && files["clash-b"] != "" && files["fix-clash"] == "" {
-		fixes["fix-clash"] = new("")
-	}
-	if hangs(files) {
-		fixes["fix-hang"] = new("")
-	}
-	if len(fixes) > 0 {
+	if fixes := w.fixes(w.Tip(base)); len(fixes) > 0 {
 		w.pushBase(base, "mend", "", fixes)
 	}
 }
 
-// forge has a writer replace a trial's tip with one that differs only by a file that nobody consented to.
-func (w *world) forge(t fixture.Trial) {
-	w.serial++
-	commit := *w.Git.Commit(t.Tip)
-	var edit, write error
-	commit.Tree, edit = w.Git.Edit(commit.Tree, fmt.Sprint("smuggled-", w.serial), new(""))
-	commit.SHA, write = w.Git.WriteCommit(commit)
-	_, err := w.Push(sandbox.Push{User: actors.Author, Branch: t.Branch, From: commit.SHA})
-	w.did(errors.Join(edit, write, err), "forge", "%s is forged", t.Branch)
-}
-
-func (w *world) deleteTrials() {
-	for _, t := range w.Trials() {
-		_, err := w.Server.Push(sandbox.Push{Branch: t.Branch, Delete: true})
-		w.did(err, "delete a trial", "%s is deleted", t.Branch)
+// fixes is what a commit lacks to pass every test.
+func (w *world) fixes(sha string) actors.Files {
+	files, fixes := w.checker.Files(sha), actors.Files{}
+	for _, folder := range everything {
+		for _, fix := range missingFixes(files, folder) {
+			fixes[path.Join(folder, fix)] = new("")
+		}
 	}
+	return fixes
 }
 
 // parent is a commit's first parent, or itself.

@@ -27,11 +27,7 @@ func (p *process) until(name string) *process {
 func (w *world) passed() *proposal {
 	p := w.open("", actors.Proposal{})
 	w.label(actors.Reviewer, p, fixture.Label)
-	w.runCalmly()
-	w.Advance(fixture.CITime)
-	for _, run := range w.underway() {
-		w.conclude(run, "")
-	}
+	w.rounds(1)
 	return p
 }
 
@@ -142,7 +138,7 @@ func TestALostLandingDoesNotDoubleTheNextOnesDispatch(t *testing.T) {
 			w.pushBase(actors.Base, "move the base", "", w.change(""))
 			run.finish()
 			w.Advance(fixture.CITime)
-			w.conclude(w.underway()[0], "failure") // a flake, for which the first trial is kept as evidence
+			w.conclude(w.underway()[0], failure) // a flake, for which the first trial is kept as evidence
 			w.drain(w.runCalmly)
 			w.expect("work-1 work-2 work-3; #1 landed; #2 landed")
 		}))

@@ -23,22 +23,33 @@ type tale struct {
 	// aside decides on reverts and refusals. With a stream of its own, it leaves the other stories of a seed as they are.
 	aside             dice
 	reverts, refusals bool
+	// layout decides in the same way on CI, on folders and on how a trial is forged.
+	layout dice
+}
+
+// pipelines are what a story draws from, by whether some of CI is outside Actions.
+var pipelines = map[bool][]pipeline{
+	false: {plain, plain, plain, plain, plainOneCommit, jobsByLast, stepsByLast, jobsByMain, stepsByMain, jobsByInputs,
+		filtered, filtered, filteredPulls},
+	true: {outside, outsideExact, outsideByLast, outsideFiltered, mixed},
 }
 
 // Random tells the story of a seed: a few rounds in which people, CI and faults do their worst, then a calm in which
 // the queue must drain. Consecutive seeds take the modes in turn.
 func Random(seed uint64) Report {
-	d, modes := dice{rand.New(rand.NewPCG(seed, 0))}, Modes()
+	d, layout, modes := dice{rand.New(rand.NewPCG(seed, 0))}, dice{rand.New(rand.NewPCG(seed, 2))}, Modes()
 	s := setup{Mode: modes[seed%uint64(len(modes))], approvals: pick(d, 0, 0, 0, 1), trials: pick(d, 1, 2, 3), batch: pick(d, 1, 2, 32, 32), failures: pick(d, 2, 2, 3),
-		outsideCI: d.percent(30),
+		ci: pick(layout, pipelines[d.percent(30)]...), deployed: pick(layout, "", "api"),
 		quirks: sandbox.Quirks{
 			ReviewsFollowForcePush: d.percent(50), MarkMergedAfterSeconds: pick(d, 0, 0, 20), NeverMarkMerged: d.percent(8), ForkActivityHidden: d.percent(10),
 			BaseModifiedTimes: pick(d, 0, 0, 0, 2), SlowCancel: d.percent(30), RunDelaySeconds: pick(d, 0, 0, 0, 10), OtherRateLimitStatus: d.percent(50), NoRetryAfter: d.percent(50),
 		}}
 	return play(s, func(w *world) {
-		w.say("%v, approvals %d, max-trials %d, max-batch %d, max-failures %d, outside CI %t", s.Mode, s.approvals, s.trials, s.batch, s.failures, s.outsideCI)
+		w.say("%v, approvals %d, max-trials %d, max-batch %d, max-failures %d, %s, after-merge for %q",
+			s.Mode, s.approvals, s.trials, s.batch, s.failures, s.ci.name, s.deployed)
+		w.tally["CI is "+s.ci.name]++
 		aside := dice{rand.New(rand.NewPCG(seed, 1))}
-		tale{world: w, dice: d, aside: aside, reverts: aside.percent(30), refusals: aside.percent(20)}.tell()
+		tale{world: w, dice: d, aside: aside, layout: layout, reverts: aside.percent(30), refusals: aside.percent(20)}.tell()
 	})
 }
 
@@ -46,10 +57,17 @@ func (t tale) tell() {
 	for range pick(t.dice, 1, 2, 2, 2, 3) {
 		t.propose()
 	}
+	broken := t.layout.percent(15)
+	if broken {
+		t.pushBase(actors.Base, "break the base", "", t.change(t.somewhere("bad")))
+	}
 	for round := pick(t.dice, 2, 2, 3, 3, 4, 6); round > 0 && !t.failed(); round-- {
 		t.Advance(pick(t.dice, 0, time.Second, time.Second, 30*time.Second))
 		t.runWithFaults()
 		t.perhapsRevert()
+		if trials := t.Trials(); len(trials) > 0 && t.layout.percent(6) {
+			pick(t.layout, tamperings...)(t.world, pick(t.layout, trials...))
+		}
 		for t.percent(45) {
 			t.act()
 		}
@@ -61,7 +79,9 @@ func (t tale) tell() {
 			t.act()
 		}
 	}
-	t.say("the faults stop")
+	if t.say("the faults stop"); broken {
+		t.rounds(6) // long enough for someone to be blamed
+	}
 	t.mend(actors.Base)
 	t.mend(release)
 	t.drain(t.runCalmly)
@@ -79,7 +99,7 @@ func (t tale) perhapsRevert() {
 		t.did(t.SetState(p.User, p.number, "open"), "close or reopen", "#%d is set open", p.number)
 		t.perhapsConsent(p)
 	case 1:
-		t.consent(t.open("", actors.Proposal{From: t.Head(p.number)}))
+		t.consent(t.open(t.somewhere(""), actors.Proposal{From: t.Head(p.number)}))
 	}
 }
 
@@ -90,14 +110,13 @@ func (t tale) playCI() {
 		case n < 10: // not yet
 		case n < 20:
 			t.tally["CI: flake"]++
-			t.conclude(run, "failure")
+			t.conclude(run, failure)
 		case n < 25:
 			t.tally["CI: cancelled"]++
-			t.conclude(run, "cancelled")
+			t.conclude(run, cancelled)
 		case n < 29:
 			t.tally["CI: hang"]++
-			t.say("CI on %s hangs", run.Branch)
-			t.hung[run.SHA] = true
+			t.hang(run)
 		default:
 			t.conclude(run, "")
 		}
@@ -123,9 +142,20 @@ func (t tale) propose() {
 
 func (t tale) kind() string {
 	if t.percent(72) {
-		return ""
+		return t.somewhere("")
 	}
-	return pick(t.dice, "bad", "bad", "bad", "hang", "rival", "rival", "rival", "rival", "clash-a", "clash-b")
+	return t.somewhere(pick(t.dice, "bad", "bad", "bad", "hang", "rival", "rival", "rival", "rival", "clash-a", "clash-b"))
+}
+
+// somewhere picks a folder for a kind of change.
+func (t tale) somewhere(kind string) string {
+	switch kind {
+	case "", "rival":
+		return pick(t.layout, "api/", "api/", "web/", "web/", "docs/") + kind
+	case "clash-a", "clash-b":
+		return "api/" + kind
+	}
+	return pick(t.layout, packages...) + "/" + kind
 }
 
 func (t tale) consent(p *proposal) {
@@ -151,11 +181,11 @@ func (t tale) act() {
 		},
 		func() { t.consent(p) },
 		func() { t.push(p, "push", "", t.change(t.kind())); t.perhapsConsent(p) },
-		func() { t.push(p, "push", "", t.change("")); t.perhapsConsent(p) },
+		func() { t.push(p, "push", "", t.change(t.somewhere(""))); t.perhapsConsent(p) },
 		func() { t.push(p, "force-push", actors.Base, t.change(t.kind())); t.perhapsConsent(p) },
 		func() {
 			old := pick(t.dice, p.heads...)
-			t.push(p, "force-push", actors.Base, t.change(""))
+			t.push(p, "force-push", actors.Base, t.change(t.somewhere("")))
 			t.perhapsConsent(p)
 			t.push(p, "force-push", old, nil)
 		},
@@ -170,13 +200,15 @@ func (t tale) act() {
 		func() { t.command(anyone, p, pick(t.dice, "/merge", "/cancel", "/try")) },
 		func() { t.retarget(p, pick(t.dice, release, release, elsewhere, actors.Base)); t.perhapsConsent(p) },
 		func() { t.toggle(p) },
-		func() { t.pushBase(actors.Base, "move the base", "", t.change(pick(t.dice, "", "", "rival"))) },
-		func() { t.pushBase(actors.Base, "break the base", "", t.change("bad")) },
+		func() {
+			t.pushBase(actors.Base, "move the base", "", t.change(t.somewhere(pick(t.dice, "", "", "rival"))))
+		},
+		func() { t.pushBase(actors.Base, "break the base", "", t.change(t.somewhere("bad"))) },
 		func() { t.mend(actors.Base) },
 		func() { t.pushBase(actors.Base, "rewind the base", parent(t.Git.Commit(t.Tip(actors.Base))), nil) },
 		func() {
 			if trials := t.Trials(); len(trials) > 0 {
-				t.forge(pick(t.dice, trials...))
+				pick(t.layout, tamperings...)(t.world, pick(t.dice, trials...))
 			}
 		},
 		t.deleteTrials,

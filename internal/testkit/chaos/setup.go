@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"time"
 
@@ -35,7 +36,8 @@ func Modes() (all []Mode) {
 type setup struct {
 	Mode
 	approvals, trials, batch, failures int
-	outsideCI                          bool // CI posts a status, and cannot be cancelled
+	ci                                 pipeline // by default, plain
+	deployed                           string   // the folder that the after-merge workflow filters on, if any
 	quirks                             sandbox.Quirks
 
 	// kubernetes turns on the preset and the dashboard issue. The checker knows nothing of their consent, labels and
@@ -51,22 +53,15 @@ const (
 	stranger  = "sam"
 	approver  = "ann" // in OWNERS, without write access
 	timeout   = time.Hour
-	ciPath    = ".github/workflows/ci.yml"
-	ciStatus  = "ci"
-	deploy    = ".github/workflows/deploy.yml"
+	deploy    = workflows + "deploy.yml"
 )
 
 func (s setup) files() actors.Files {
-	workflow := "on:\n  push: {branches: [%s]}\n  workflow_dispatch:\njobs:\n  job: {runs-on: ubuntu-latest, steps: [run: make]}\n"
-	files := actors.Files{deploy: new(fmt.Sprintf(workflow, actors.Base+", "+release))}
+	triggers := fmt.Sprintf("on:\n  push:\n    branches: [%s, %s]\n%s  workflow_dispatch:\n", actors.Base, release, pathsKey(s.deployed))
+	files := actors.Files{deploy: new(triggers + plainJobs)}
 	config := fmt.Sprintf("after-merge: deploy.yml\nbranches: [%s]\ntimeout: %s\nmethod: %s\nlanding: %s\napprovals: %d\nmax-trials: %d\nmax-batch: %d\nmax-failures: %d\n",
 		release, timeout, s.Method, s.Landing, s.approvals, s.trials, s.batch, s.failures)
-	if s.outsideCI {
-		config += "checks: " + ciStatus + "\n"
-	} else {
-		config += "workflows: ci.yml\n"
-		files[ciPath] = new(fmt.Sprintf(workflow, `"submit-queue/**"`))
-	}
+	config += s.ci.write(files)
 	if s.kubernetes {
 		config += "preset: kubernetes\ndashboard: true\n"
 		files["OWNERS"] = new("approvers: [" + approver + "]\n")
@@ -80,11 +75,16 @@ func (s setup) rules() checker.Rules {
 		Queue: map[string]string{"app": "app[bot]", "actions": "github-actions[bot]", personal: personal}[s.Token], Bases: []string{actors.Base, release},
 		Writers: []string{actors.Owner, actors.Author, actors.Reviewer}, Label: fixture.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
 		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden,
-		RunDelay: time.Duration(s.quirks.RunDelaySeconds) * time.Second, CI: ciPath, Deploy: deploy, Sound: sound,
-		Unique: func(path string) bool { return strings.HasPrefix(path, "work-") || strings.HasPrefix(path, "bad-") },
+		RunDelay: time.Duration(s.quirks.RunDelaySeconds) * time.Second, Deploy: deploy, Deployed: s.deployed, Sound: sound,
+		WholeTree: s.ci.wholeTree(), Exact: s.ci.wholeTree() && s.ci.trial != "one-commit",
+		Unique: func(file string) bool {
+			return strings.HasPrefix(path.Base(file), "work-") || strings.HasPrefix(path.Base(file), "bad-")
+		},
 	}
-	if s.outsideCI {
-		r.CI = ciStatus
+	for _, c := range s.ci.checks {
+		r.Checks = append(r.Checks, c.Check)
+		// Only a dispatch has inputs, and with any token but GITHUB_TOKEN the push starts the run.
+		r.SkipsControls = r.SkipsControls || c.compares == defaultBranch && (!c.inputs || s.Token != "actions")
 	}
 	return r
 }

@@ -66,9 +66,7 @@ var Scripts = []Script{
 			for range 4 {
 				run()
 				w.Advance(fixture.CITime)
-				for _, ci := range w.underway() {
-					w.conclude(ci, "")
-				}
+				w.concludeAll()
 			}
 			w.must(w.Audit())
 		}},

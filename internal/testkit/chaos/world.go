@@ -21,7 +21,7 @@ type world struct {
 	checker *checker.Checker
 	stops   chan *stop
 	answers map[string]answer // the last to each read
-	hung    map[string]bool   // commits on which CI never ends of itself
+	ciRuns  map[runKey]*ciRun
 	pulls   []*proposal
 	serial  int // for the names of files
 	runs    int
@@ -49,12 +49,15 @@ func play(s setup, story func(*world)) Report {
 		return Report{Err: err}
 	}
 	defer os.RemoveAll(dir)
+	if s.ci.checks == nil {
+		s.ci = plain
+	}
 	st, err := fixture.New(dir, s.files(), func(o *sandbox.Options) { o.Quirks = s.quirks })
 	if err != nil {
 		return Report{Err: err}
 	}
 	defer st.Close()
-	w := &world{Stage: st, setup: s, stops: make(chan *stop), answers: map[string]answer{}, hung: map[string]bool{}, tally: Tally{}}
+	w := &world{Stage: st, setup: s, stops: make(chan *stop), answers: map[string]answer{}, ciRuns: map[runKey]*ciRun{}, tally: Tally{}}
 	w.checker = checker.New(s.rules(), st.Server, st.Git)
 	w.must(errors.Join(w.SetRole(triager, "triage"), w.SetRole(personal, "write")))
 	w.SetHook(w.intercept)
@@ -80,6 +83,15 @@ func (w *world) failed() bool { return len(w.errs)+len(w.breaches()) > 0 }
 
 func (w *world) say(format string, args ...any) {
 	w.log = append(w.log, w.Now().Format("15:04:05 ")+fmt.Sprintf(format, args...))
+}
+
+// rounds lets runs and a truthful CI take turns for a while.
+func (w *world) rounds(n int) {
+	for ; n > 0 && !w.failed(); n-- {
+		w.runCalmly()
+		w.Advance(fixture.CITime)
+		w.concludeAll()
+	}
 }
 
 // maxRounds is more than the longest story needs.

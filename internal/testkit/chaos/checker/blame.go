@@ -16,44 +16,84 @@ func (c *Checker) judgeFailedHead(e sandbox.Event) {
 	}
 }
 
-// judgeEjection wants enough failures, and among them a failure, then some trial's pass, then a failure alone.
+// judgeEjection wants enough failures, and among them a failure, then some trial's pass, then a failure alone. Unless CI
+// tests the whole tree, a control must vouch for that one, and for one more.
 // It also knows what the queue cannot: which failures were deserved.
 func (c *Checker) judgeEjection(e sandbox.Event, m member) {
-	p := c.pull(m.pull, c.sender.cycle)
-	var failures, alone []*trial
-	for _, t := range c.trials {
-		if t.purpose == "batch" && slices.Contains(t.members, m) && !t.started.Before(p.admitted) && c.failed(t, e) {
-			failures = append(failures, t)
-		}
-	}
-	if slices.SortFunc(failures, byStart); len(failures) < c.MaxFailures {
+	failures := c.failures(m, e)
+	if len(failures) < c.MaxFailures {
 		c.breach(FairBlame, "#%d was ejected after %d failures, not %d", m.pull, len(failures), c.MaxFailures)
 		return
 	}
+	var afterPass []*trial
+	flakes, vouched := 0, 0
 	for _, t := range failures {
-		between := func(pass *trial) bool {
-			return byStart(failures[0], pass) < 0 && byStart(pass, t) < 0 && c.concluded(pass, e, "success")
-		}
-		if slices.ContainsFunc(c.trials, between) && !slices.ContainsFunc(t.mates(m), func(mate member) bool { return !c.everLanded(mate, t.base, e) }) {
-			alone = append(alone, t)
-		}
-	}
-	flakes := 0
-	for _, t := range failures {
-		if c.Sound(c.Files(t.tip)) {
+		if !c.deserved(t, e) {
 			flakes++
 		}
+		if !c.alone(m, t, e) || !c.WholeTree && !c.vouchedFor(t, e) {
+			continue
+		}
+		between := func(pass *trial) bool {
+			return byStart(failures[0], pass) < 0 && byStart(pass, t) < 0 && c.passedAny(pass, e)
+		}
+		if vouched++; slices.ContainsFunc(c.trials, between) {
+			afterPass = append(afterPass, t)
+		}
 	}
-	guilty := slices.ContainsFunc(alone, func(t *trial) bool {
+	guilty := slices.ContainsFunc(afterPass, func(t *trial) bool {
 		without, _ := c.union(t.root, t.mates(m)...)
-		return c.Sound(without) && !c.Sound(c.Files(t.tip))
+		return c.inSomeFolder(func(folder string) bool { return c.Sound(without, folder) && !c.Sound(c.Files(t.tip), folder) })
 	})
 	switch {
-	case len(alone) == 0:
+	case !c.WholeTree && vouched < 2:
+		c.breach(FairBlame, "#%d was ejected, though a control had passed what failed in only %d of its failures alone", m.pull, vouched)
+	case len(afterPass) == 0:
 		c.breach(FairBlame, "#%d was ejected without a failure, then a pass, then a failure alone", m.pull)
 	case !guilty && flakes < 2:
 		c.breach(FairBlame, "#%d broke nothing, and was ejected after %d flakes", m.pull, flakes)
 	}
+}
+
+// failures lists the batches that have failed with a member since it was last queued, oldest first.
+func (c *Checker) failures(m member, e sandbox.Event) (failures []*trial) {
+	admitted := c.pull(m.pull, c.sender.cycle).admitted
+	for _, t := range c.trials {
+		if t.purpose == "batch" && slices.Contains(t.members, m) && !t.started.Before(admitted) && c.failed(t, e) {
+			failures = append(failures, t)
+		}
+	}
+	slices.SortFunc(failures, byStart)
+	return failures
+}
+
+// alone reports whether every other member of a trial has landed since.
+func (c *Checker) alone(m member, t *trial, e sandbox.Event) bool {
+	return !slices.ContainsFunc(t.mates(m), func(mate member) bool { return !c.everLanded(mate, t.base, e) })
+}
+
+// vouchedFor reports whether a control took the same members off the same tree, and really passed what had failed in t.
+func (c *Checker) vouchedFor(t *trial, e sandbox.Event) bool {
+	return slices.ContainsFunc(c.trials, func(control *trial) bool {
+		undone := c.undone(control)
+		if undone == nil || !slices.Equal(undone.added, t.added) || c.tree(control.tip) != c.tree(t.under) {
+			return false
+		}
+		// The queue acts on the first check to fail, and need not wait for the others.
+		return slices.ContainsFunc(c.Checks, func(check Check) bool {
+			passed := c.folders(control, check, e, success)
+			missed := func(folder string) bool { return !slices.Contains(passed, folder) }
+			wrong := c.folders(t, check, e, failure)
+			if len(wrong) == 0 {
+				wrong = c.folders(t, check, e, running)
+			}
+			if check.Outside { // which does not show what it tests
+				return c.failedIn(t, check, e) && c.concluded(control, check, e, success)
+			}
+			ran := len(passed) > 0 || c.concluded(control, check, e, success) || c.concluded(control, check, e, failure)
+			return c.failedIn(t, check, e) && ran && !slices.ContainsFunc(wrong, missed)
+		})
+	})
 }
 
 func (t *trial) mates(m member) []member {
@@ -64,16 +104,10 @@ func (c *Checker) everLanded(m member, base string, e sandbox.Event) bool {
 	return c.pull(m.pull, before(e)).merged || c.last(before(e), func(old sandbox.Event) bool { return moves(base)(old) && c.holds(old.New, m) }).Seq != 0
 }
 
-func (c *Checker) concluded(t *trial, e sandbox.Event, conclusion string) bool {
-	return c.last(before(e), func(run sandbox.Event) bool {
-		return run.Kind == "run" && run.Name == c.CI && run.SHA == t.tip && run.State == conclusion
-	}).Seq != 0
-}
-
-// failed counts a run that had not finished at the timeout as a failure.
-func (c *Checker) failed(t *trial, e sandbox.Event) bool {
-	deadline := t.started.Add(c.Timeout)
-	last := c.last(before(e), func(old sandbox.Event) bool { return old.Time.Before(deadline) })
-	unfinished := func(at Moment) bool { return c.verdict(t.tip, at) == "queued" || c.verdict(t.tip, at) == "in_progress" }
-	return c.concluded(t, e, "failure") || !e.Time.Before(deadline) && sometime(Moment(last.Seq), e, unfinished)
+// deserved reports whether something that CI tested in a trial is broken there.
+func (c *Checker) deserved(t *trial, e sandbox.Event) bool {
+	broken := func(folder string) bool { return !c.Sound(c.Files(t.tip), folder) }
+	return slices.ContainsFunc(c.Checks, func(check Check) bool {
+		return slices.ContainsFunc(c.folders(t, check, e, failure, running), broken)
+	}) || c.WholeTree && c.inSomeFolder(broken)
 }

@@ -1,5 +1,5 @@
-// Package checker judges the queue by the guarantees G1 to G9. It reads only git and the sandbox's records, and shares no
-// code with the queue: what it knows of trailers and marks comes from docs/formats.md.
+// Package checker judges the queue by the guarantees G1 to G9. It reads only git, the sandbox's records and CI's word on
+// what it tested. It shares no code with the queue: what it knows of trailers and marks comes from docs/formats.md.
 //
 // GitHub has no transactions, so the queue can act only on what it last read. The checker therefore asks whether a write
 // was right at some moment since the reads behind it, and docs/testing.md says which reads those are.
@@ -8,6 +8,7 @@ package checker
 import (
 	"bytes"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -25,12 +26,18 @@ type Rules struct {
 	Approvals   int
 	MaxFailures int
 	Timeout     time.Duration
-	API         bool          // landing: api
-	RunDelay    time.Duration // from a dispatch until GitHub lists its run
-	HiddenForks bool          // GitHub does not say when a fork's head arrived
-	CI, Deploy  string        // the required workflow's path or status's name, and the after-merge workflow's path
-	Sound       func(Files) bool
+	API         bool                   // landing: api
+	RunDelay    time.Duration          // from a dispatch until GitHub lists its run
+	HiddenForks bool                   // GitHub does not say when a fork's head arrived
 	Unique      func(path string) bool // only one commit ever adds this file
+
+	Checks        []Check
+	Sound         func(files Files, folder string) bool // the folder's tests deserve to pass
+	WholeTree     bool                                  // the queue can see, or is told, that CI always tests everything
+	Exact         bool                                  // CI must run on the very commit that lands
+	SkipsControls bool                                  // CI may find nothing to test in a control
+	Deploy        string                                // the after-merge workflow's path
+	Deployed      string                                // the folder that its filter names, if it has one
 }
 
 // Guarantee names one of G1 to G9.
@@ -83,18 +90,21 @@ type Checker struct {
 	events   []sandbox.Event
 	judged   int
 	sender   *Run
+	sent     Moment       // when its request was sent
 	authors  map[int]*Run // of the queue's events, by sequence number
 	astray   map[int]bool // merges whose pull request was retargeted after the last look at it
 	finished *Run         // the last run, if it ran undisturbed
 	statuses map[string]write
+	markers  map[int]url.Values // of the queue's statuses, by sequence number
 	trials   []*trial
+	reports  []report
 	breaches []error
 }
 
 // New returns a checker that reads a sandbox and its repository.
 func New(r Rules, server *sandbox.Server, git *gitstore.Store) *Checker {
 	return &Checker{Rules: r, server: server, git: git, sender: &Run{}, authors: map[int]*Run{}, astray: map[int]bool{},
-		statuses: map[string]write{}}
+		statuses: map[string]write{}, markers: map[int]url.Values{}}
 }
 
 // Now judges what has happened so far, and returns the present moment.
@@ -110,7 +120,7 @@ func (c *Checker) Now() Moment {
 
 // asRun restates a status from CI outside Actions as the workflow run that it stands for.
 func (c *Checker) asRun(e sandbox.Event) sandbox.Event {
-	if e.Kind == "status" && e.Name == c.CI {
+	if e.Kind == "status" && e.Actor != c.Queue && c.check(e.Name).Outside {
 		e.Kind, e.State = "run", strings.Replace(e.State, "pending", "in_progress", 1)
 	}
 	return e
@@ -134,7 +144,7 @@ func (c *Checker) Sending(r *Run, call sandbox.Call, asOf Moment) {
 	asks := func(field string) bool {
 		return call.Kind == sandbox.KindGraphQL && bytes.Contains(call.Body, []byte(field))
 	}
-	switch c.sender = r; {
+	switch c.sender, c.sent = r, now; {
 	case call.Write:
 		r.writes++
 		c.judgeStatus(call)
@@ -171,6 +181,9 @@ func (c *Checker) judge(e sandbox.Event) {
 	case "status":
 		if e.Name == "submit-queue" && e.State == "failure" {
 			c.judgeFailedHead(e)
+		}
+		if c.unvouched(e) {
+			c.judgeSetAside(e)
 		}
 	case "unlabeled":
 		c.judgeUnlabel(e)

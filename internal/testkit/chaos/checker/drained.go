@@ -36,7 +36,7 @@ func (c *Checker) Outstanding() (left []error) {
 	shown := map[string]bool{} // the bases whose fault a control shows
 	for _, t := range c.trials {
 		switch {
-		case c.tip(t.branch, now) != t.tip:
+		case c.tip(t.branch, now) != t.tip, c.explainsSetAside(t, now):
 		case !shown[t.base] && c.showsFault(t, now):
 			shown[t.base] = true
 		default:
@@ -45,7 +45,7 @@ func (c *Checker) Outstanding() (left []error) {
 	}
 	refs, _ := c.git.Refs()
 	for ref := range refs {
-		if isOwedRef(sandbox.Event{Ref: ref}) {
+		if e := (sandbox.Event{Ref: ref}); isOwedRef(e) || isExactRef(e) && refs[heads+branchBeside(e)] == "" {
 			owe(Progress, "%s is still there", ref)
 		}
 	}
@@ -61,15 +61,15 @@ func (c *Checker) Outstanding() (left []error) {
 func (c *Checker) showsFault(t *trial, now Moment) bool {
 	disproves := func(later *trial) bool {
 		return later.purpose == "control" && later.base == t.base && later.root == t.root && byStart(t, later) < 0 &&
-			c.verdict(later.tip, now) == "success"
+			c.verdict(later, now) == success
 	}
 	withdrawn := c.last(now, func(e sandbox.Event) bool {
 		return e.Kind == "status" && e.SHA == t.tip && e.Name == "submit-queue/trial" &&
 			strings.HasPrefix(e.Body, "Cancelled")
 	})
-	verdict := c.verdict(t.tip, now)
-	ended := verdict == "failure" || verdict == "cancelled" || !c.server.Now().Before(t.started.Add(c.Timeout))
-	return t.purpose == "control" && t.root == c.tip(t.base, now) && ended && verdict != "success" &&
+	verdict := c.verdict(t, now)
+	ended := verdict == failure || verdict == cancelled || !c.server.Now().Before(t.started.Add(c.Timeout))
+	return t.purpose == "control" && t.root == c.tip(t.base, now) && ended && verdict != success &&
 		withdrawn.Seq == 0 && !slices.ContainsFunc(c.trials, disproves)
 }
 
@@ -90,6 +90,9 @@ func (c *Checker) waiting(p pull, now Moment) bool {
 	unasked := undone.Seq != 0 && (!p.agreed.Time.After(undone.Time) || !c.stands(p))
 	if !clean || stacked || unasked || maps.Equal(merged, c.Files(tip)) {
 		return c.status(p.head).State != "pending"
+	}
+	if c.restsAside(p, now) {
+		return false
 	}
 	// A /retry in the second of an ejection does not lift it.
 	status := c.status(p.head)
@@ -123,12 +126,7 @@ func (c *Checker) answered(number int, command string) bool {
 
 // owesDeploy excuses only a landing that is not on the base.
 func (c *Checker) owesDeploy(base string, now Moment) bool {
-	landing := c.last(now, func(e sandbox.Event) bool { return moves(base)(e) && e.Actor == c.Queue })
-	if landing.Seq == 0 || c.astray[landing.Seq] || !c.git.Contains(c.tip(base, now), landing.New) {
-		return false
-	}
-	deployed := c.last(now, func(e sandbox.Event) bool {
-		return e.Kind == "run" && e.Name == c.Deploy && e.Ref == heads+base && c.git.Contains(e.SHA, landing.New)
-	})
-	return deployed.Seq == 0
+	landing := c.last(now, c.deploys(base))
+	return landing.Seq != 0 && !c.astray[landing.Seq] && c.git.Contains(c.tip(base, now), landing.New) &&
+		c.last(now, c.deployOf(landing)).Seq == 0
 }

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 func (c *Checker) judgeMove(e sandbox.Event) {
 	switch {
 	case isTrial(e) && e.New == gitstore.Zero, isOwedRef(e) && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
+	case isExactRef(e):
+		c.judgeExactRef(e)
 	case isTrial(e) && e.Old == gitstore.Zero:
 		c.judgeTrial(c.trials[len(c.trials)-1], e)
 	case isTrial(e):
@@ -26,26 +29,11 @@ func (c *Checker) judgeMove(e sandbox.Event) {
 	}
 }
 
-func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
-	if t.root == "" {
-		c.breach(Genuine, "%s has no record", t.branch)
-		return
-	}
-	c.judgeTree(t.branch, t.root, t.tip, t.members)
-	for _, m := range t.members {
-		if t.purpose != "try" {
-			c.judgeConsent("entered "+t.branch, m, t.base, c.sender.cycle, e)
-		} else if !sometime(c.sender.cycle, e, func(at Moment) bool { p := c.pull(m.pull, at); return p.tried && p.head == m.head }) {
-			c.breach(Consented, "#%d at %.7s entered %s, and no writer asked to try that head", m.pull, m.head, t.branch)
-		}
-	}
-}
-
 // judgePush judges a fast-forward.
 func (c *Checker) judgePush(e sandbox.Event) {
 	base := branchOf(e)
-	if !sometime(c.sender.cycle, e, func(at Moment) bool { return c.verdict(e.New, at) == "success" }) {
-		c.breach(Tested, "%s moved to %.7s, on which CI says %q", base, e.New, c.verdict(e.New, before(e)))
+	if doubt := c.judgeTesting(e, func(t *trial) bool { return t.exact == e.New }); doubt != "" {
+		c.breach(Tested, "%s moved to %.7s, though %s", base, e.New, doubt)
 	}
 	var members []member
 	for _, commit := range c.line(e.New, e.Old) {
@@ -68,22 +56,58 @@ func (c *Checker) judgeMerge(e sandbox.Event) {
 	if c.astray[e.Seq] = before(retargeted) >= c.sender.members; c.astray[e.Seq] {
 		return
 	}
+	doubt := c.judgeTesting(e, func(t *trial) bool {
+		return slices.ContainsFunc(c.line(t.exact, t.root), func(commit *gitstore.Commit) bool { return commit.Tree == c.tree(e.New) })
+	})
 	switch raced := before(c.last(before(e), moves(branchOf(e)))) >= c.sender.base; {
-	case c.onPassedTrial(e):
+	case doubt == "":
 	case raced:
 		c.sender.Meets("tree that was tested")
 	default:
-		c.breach(Tested, "merging #%d gave %s a tree that is part of no passed trial", merged.Number, branchOf(e))
+		c.breach(Tested, "merging #%d gave %s a tree that is part of no passed trial: %s", merged.Number, branchOf(e), doubt)
 	}
+	c.judgeWidth(e.New)
 	c.judgeLanding(e, []member{{merged.Number, merged.SHA}})
 	c.sender.base = Moment(e.Seq)
 }
 
-func (c *Checker) onPassedTrial(e sandbox.Event) bool {
-	return slices.ContainsFunc(c.trials, func(t *trial) bool {
-		return slices.ContainsFunc(c.line(t.tip, t.root), func(commit *gitstore.Commit) bool { return commit.Tree == c.git.Commit(e.New).Tree }) &&
-			sometime(c.sender.cycle, e, func(at Moment) bool { return c.verdict(t.tip, at) == "success" })
-	})
+// judgeTesting looks among the trials that lead to a landing for one that was tested in full. If there is none, it says why.
+func (c *Checker) judgeTesting(e sandbox.Event, leadsThere func(*trial) bool) (doubt string) {
+	doubt = "no trial leads there"
+	var misshapen string
+	for _, t := range slices.DeleteFunc(slices.Clone(c.trials), func(t *trial) bool { return !leadsThere(t) }) {
+		if doubt = c.doubt(t, e); doubt == "" {
+			if misshapen = c.misshapen(t); misshapen == "" {
+				return ""
+			}
+		}
+	}
+	if misshapen != "" {
+		c.breach(Genuine, "%s moved on the word of a trial, though %s", branchOf(e), misshapen)
+		return ""
+	}
+	return doubt
+}
+
+// doubt says why a trial's CI is no ground for a landing. It is "" if it is.
+func (c *Checker) doubt(t *trial, e sandbox.Event) string {
+	switch {
+	case c.Exact && t.tip != t.exact:
+		return "CI ran on another commit, in " + t.branch
+	case c.tree(t.tip) != c.tree(t.exact):
+		return "CI ran on another tree, in " + t.branch
+	case !sometime(c.sender.cycle, e, func(at Moment) bool { return c.verdict(t, at) == success }):
+		return fmt.Sprintf("CI says %q of %s", c.verdict(t, before(e)), t.branch)
+	}
+	for _, check := range c.Checks {
+		for _, folder := range check.Folders {
+			changed := c.changes(t.root, t.tip, folder) || !c.API && c.changes(e.Old, e.New, folder)
+			if changed && !slices.Contains(c.folders(t, check, e, success), folder) {
+				return fmt.Sprintf("the tests of %s never ran on %s", folder, t.branch)
+			}
+		}
+	}
+	return ""
 }
 
 func (c *Checker) judgeLanding(e sandbox.Event, members []member) {

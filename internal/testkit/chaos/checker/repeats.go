@@ -2,6 +2,7 @@ package checker
 
 import (
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +23,10 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 	}
 	started := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "dispatch" && old.Name == e.Name && old.Ref == e.Ref })
 	switch {
-	case e.Name == c.CI && isTrial(e):
+	case c.check(e.Name).Name != "" && isTrial(e):
+		if t := c.trialAt(e.SHA); t != nil && t.ours && t.purpose != "control" && !c.applies(c.check(e.Name), t) {
+			c.breach(Contained, "the queue dispatched %s on %s, which its filter does not match", e.Name, t.branch)
+		}
 		// A run that stalls for a minute after its push may dispatch just as another looks, and before GitHub lists the run.
 		stalled := started.Time.Sub(c.last(before(e), moves(branchOf(e))).Time) > time.Minute-c.RunDelay
 		unlisted := stalled && e.Time.Sub(started.Time) < c.RunDelay && c.authors[started.Seq] != c.sender
@@ -33,18 +37,43 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 		landings, deploys := 0, 0
 		for _, old := range c.events[:before(e)] {
 			switch {
-			case moves(branchOf(e))(old) && old.Actor == c.Queue:
+			case c.deploys(branchOf(e))(old):
 				landings, deploys = landings+1, min(deploys, landings)
 			case old.Kind == "dispatch" && old.Name == e.Name && old.Ref == e.Ref:
 				deploys++
 			}
 		}
-		if landings == 0 || deploys >= landings && c.repeats(started) {
+		if c.filteredOut(e) {
+			c.breach(Contained, "the queue dispatched %s on %s for a landing that its filter does not match", e.Name, branchOf(e))
+		} else if landings == 0 || deploys >= landings && c.repeats(started) {
 			c.breach(Stateless, "%s was dispatched on %s more often than anything landed", e.Name, branchOf(e))
 		}
 	default:
 		c.breach(Contained, "the queue dispatched %s on %s", e.Name, branchOf(e))
 	}
+}
+
+// deploys picks the landings on a base that the after-merge workflow's filter matches.
+func (c *Checker) deploys(base string) func(sandbox.Event) bool {
+	return func(e sandbox.Event) bool {
+		return moves(base)(e) && e.Actor == c.Queue && (c.Deployed == "" || c.changes(e.Old, e.New, c.Deployed))
+	}
+}
+
+// deployOf picks the after-merge runs that hold a landing.
+func (c *Checker) deployOf(landing sandbox.Event) func(sandbox.Event) bool {
+	return func(e sandbox.Event) bool {
+		return e.Kind == "run" && e.Name == c.Deploy && e.Ref == landing.Ref && c.git.Contains(e.SHA, landing.New)
+	}
+}
+
+// filteredOut reports whether a dispatch can only be for a landing that the filter does not match: the last that it
+// matches was seen to have had its run.
+func (c *Checker) filteredOut(e sandbox.Event) bool {
+	landing := c.last(before(e), func(old sandbox.Event) bool { return moves(branchOf(e))(old) && old.Actor == c.Queue })
+	matching := c.last(before(e), c.deploys(branchOf(e)))
+	served := func(run sandbox.Event) bool { return c.deployOf(matching)(run) && c.repeats(run) }
+	return matching.Seq != landing.Seq && (matching.Seq == 0 || c.last(before(e), served).Seq != 0)
 }
 
 func (c *Checker) judgeComment(e sandbox.Event) {
@@ -93,7 +122,10 @@ type write struct {
 // judgeStatus needs the request, since a status's link is not in the record.
 func (c *Checker) judgeStatus(call sandbox.Call) {
 	_, sha, isStatus := strings.Cut(call.Path, "/statuses/")
-	var status struct{ Context string }
+	var status struct {
+		Context string
+		Link    string `json:"target_url"`
+	}
 	if !isStatus || json.Unmarshal(call.Body, &status) != nil {
 		return
 	}
@@ -105,6 +137,8 @@ func (c *Checker) judgeStatus(call sandbox.Call) {
 		c.breach(Quiet, "the status %s on %.7s was written again unchanged", status.Context, sha)
 	}
 	c.statuses[key] = write{string(call.Body), int(now) + 1}
+	_, fragment, _ := strings.Cut(status.Link, "#")
+	c.markers[int(now)+1], _ = url.ParseQuery(fragment) // a broken marker means nothing
 }
 
 // End notes that a run has ended, and whether it did all its work with nothing in its way. After such a run that only

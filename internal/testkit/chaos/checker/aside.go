@@ -1,0 +1,76 @@
+package checker
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+)
+
+// unvouched reports whether a status sets its head aside, for failures that nothing vouches for.
+func (c *Checker) unvouched(e sandbox.Event) bool {
+	marker := c.markers[e.Seq]
+	return e.Kind == "status" && e.Name == "submit-queue" && marker.Get("state") == "set-aside" && marker.Get("refused") == "unvouched"
+}
+
+func (c *Checker) markedTime(e sandbox.Event, key string) time.Time {
+	seconds, _ := strconv.ParseInt(c.markers[e.Seq].Get(key), 10, 64) // a missing time is long past, which is reported
+	return time.Unix(seconds, 0)
+}
+
+// judgeSetAside wants the failures that the author is told of, and a wait that is neither short nor endless.
+func (c *Checker) judgeSetAside(e sandbox.Event) {
+	number, _ := strconv.Atoi(c.markers[e.Seq].Get("pr"))
+	m := member{number, e.SHA}
+	alone := slices.DeleteFunc(c.failures(m, e), func(t *trial) bool { return !c.alone(m, t, e) })
+	switch wait := c.markedTime(e, "until").Sub(c.markedTime(e, "at")); {
+	case c.WholeTree:
+		c.breach(Progress, "#%d was set aside for want of a pass, though any would do", number)
+	case len(alone) < c.MaxFailures:
+		c.breach(FairBlame, "#%d was set aside after %d failures alone, not %d", number, len(alone), c.MaxFailures)
+	case wait < time.Hour || wait > 24*time.Hour:
+		c.breach(Progress, "#%d was set aside for %v", number, wait)
+	case e.State == success:
+		c.breach(Truthful, "#%d was set aside with a green status", number)
+	}
+}
+
+// judgeReturn keeps a member that was set aside out of trials, until its time is up, it is queued anew or something passes.
+func (c *Checker) judgeReturn(m member, t *trial, e sandbox.Event) {
+	aside := c.last(before(e), func(old sandbox.Event) bool { return old.SHA == m.head && c.unvouched(old) })
+	since := c.markedTime(aside, "at")
+	if !c.repeats(aside) || !e.Time.Before(c.markedTime(aside, "until")) || !c.pull(m.pull, before(e)).admitted.Before(since) {
+		return
+	}
+	failures := c.failures(m, e)
+	excuses := func(later *trial) bool {
+		return len(failures) > 0 && byStart(failures[0], later) < 0 && slices.ContainsFunc(c.Checks, func(check Check) bool {
+			return len(c.folders(later, check, e, success)) > 0 || check.Outside && c.concluded(later, check, e, success)
+		})
+	}
+	pushed := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "head" && old.Number == m.pull })
+	if pushed.Time.Before(since) && !slices.ContainsFunc(c.trials, excuses) {
+		c.breach(Progress, "#%d entered %s before its wait was over, and nothing had changed", m.pull, t.branch)
+	}
+}
+
+// restsAside reports whether a pull request may stay set aside for good: it does fail, and no control can show that.
+func (c *Checker) restsAside(p pull, now Moment) bool {
+	merged, _ := c.union(c.tip(p.base, now), p.member)
+	status := c.status(p.head)
+	return c.SkipsControls && c.unvouched(status) && c.server.Now().Before(c.markedTime(status, "until")) &&
+		c.inSomeFolder(func(folder string) bool { return !c.Sound(merged, folder) })
+}
+
+// explainsSetAside reports whether a trial that has ended is evidence about a pull request that rests aside.
+func (c *Checker) explainsSetAside(t *trial, now Moment) bool {
+	members := t.members
+	if undone := c.undone(t); undone != nil {
+		members = undone.members
+	}
+	return c.verdict(t, now) != running && slices.ContainsFunc(members, func(m member) bool {
+		p := c.pull(m.pull, now)
+		return p.open && p.member == m && c.restsAside(p, now)
+	})
+}

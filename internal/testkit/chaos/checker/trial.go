@@ -1,0 +1,162 @@
+package checker
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+)
+
+// trial is a commit that a branch with a trial's name has pointed at, whoever pushed it.
+type trial struct {
+	branch, tip         string
+	exact               string // what would land: the commit that the tip names, or the tip
+	ours                bool   // the queue pushed it
+	id                  int
+	base, purpose, root string
+	started             time.Time
+	members             []member
+	under               string   // the trial that it is stacked on, or the root
+	added               []member // those above that
+}
+
+var (
+	trialRef      = regexp.MustCompile(`^refs/heads/submit-queue/.+/[1-9][0-9]*$`)
+	exactRef      = regexp.MustCompile(`^refs/submit-queue/.+/[1-9][0-9]*$`)
+	trialTrailer  = regexp.MustCompile(`(?m)^Submit-Queue-Trial: v2 id=(\d+) base=(\S+) purpose=(\S+) method=\S+ started=(\S+) root=(\S+)`)
+	memberTrailer = regexp.MustCompile(`(?m)^Submit-Queue-Member: (\d+) ([0-9a-f]{40})(?:.* commit=([0-9a-f]{40}))?`)
+	exactTrailer  = regexp.MustCompile(`(?m)^Submit-Queue-Exact: ([0-9a-f]{40})`)
+)
+
+func isOwedRef(e sandbox.Event) bool { return strings.HasPrefix(e.Ref, "refs/submit-queue-owed/") }
+
+func isTrial(e sandbox.Event) bool { return e.Fork == "" && trialRef.MatchString(e.Ref) }
+
+func isExactRef(e sandbox.Event) bool { return e.Fork == "" && exactRef.MatchString(e.Ref) }
+
+// branchBeside is the trial that an exact ref belongs to.
+func branchBeside(e sandbox.Event) string { return strings.TrimPrefix(e.Ref, "refs/") }
+
+func (c *Checker) readTrial(e sandbox.Event) *trial {
+	trailers := c.trailers(e.New)
+	t := &trial{branch: branchOf(e), tip: e.New, exact: e.New, ours: e.Actor == c.Queue, members: membersIn(trailers, memberTrailer)}
+	if match := trialTrailer.FindStringSubmatch(trailers); match != nil {
+		t.id, _ = strconv.Atoi(match[1])
+		t.base, t.purpose, t.root = match[2], match[3], match[5]
+		t.started, _ = time.Parse(time.RFC3339, match[4])
+	}
+	if match := exactTrailer.FindStringSubmatch(trailers); match != nil && c.git.Commit(match[1]) != nil {
+		t.exact = match[1]
+	}
+	t.under, t.added = t.root, t.members
+	for i, match := range memberTrailer.FindAllStringSubmatch(trailers, -1) {
+		if match[3] != "" {
+			t.under, t.added = match[3], t.members[i+1:]
+		}
+	}
+	return t
+}
+
+func byStart(a, b *trial) int { return cmp.Or(a.started.Compare(b.started), cmp.Compare(a.id, b.id)) }
+
+// trialAt is nil for a commit that was never a trial's tip.
+func (c *Checker) trialAt(tip string) *trial {
+	if i := slices.IndexFunc(c.trials, func(t *trial) bool { return t.tip == tip }); i >= 0 {
+		return c.trials[i]
+	}
+	return nil
+}
+
+// undone is the trial that a control stands on. It is nil for a control on the base, and for any other trial.
+func (c *Checker) undone(t *trial) *trial {
+	if parents := c.git.Commit(t.tip).Parents; t.purpose == "control" && len(parents) == 1 && !c.WholeTree {
+		if undone := c.trialAt(parents[0]); undone != nil && parents[0] != t.root {
+			return undone
+		}
+	}
+	return nil
+}
+
+// judgeTrial judges a trial that the queue has just pushed.
+func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
+	if t.root == "" {
+		c.breach(Genuine, "%s has no record", t.branch)
+		return
+	}
+	if undone := c.undone(t); undone == nil {
+		c.judgeTree(t.branch, t.root, t.tip, t.members)
+	} else if c.tree(t.tip) != c.tree(undone.under) {
+		c.breach(Genuine, "%s lacks the tree on which the members of %s were put", t.branch, undone.branch)
+	}
+	if t.exact != t.tip {
+		c.judgeTree("refs/"+t.branch, t.root, t.exact, t.members)
+		if flaw := c.misshapen(t); flaw != "" {
+			c.breach(Genuine, "the queue pushed a trial, though %s", flaw)
+		}
+		if c.alongside(e, "refs/"+t.branch).New != t.exact {
+			c.breach(Genuine, "%s was pushed without the ref that holds its exact commits", t.branch)
+		}
+	}
+	c.judgeWidth(t.tip)
+	for _, commit := range c.line(t.exact, t.under) {
+		if t.purpose != "control" && commit.SHA != t.tip {
+			c.judgeWidth(commit.SHA)
+		}
+	}
+	for _, m := range t.members {
+		if t.purpose != "try" {
+			c.judgeConsent("entered "+t.branch, m, t.base, c.sender.cycle, e)
+			c.judgeReturn(m, t, e)
+		} else if !sometime(c.sender.cycle, e, func(at Moment) bool { p := c.pull(m.pull, at); return p.tried && p.head == m.head }) {
+			c.breach(Consented, "#%d at %.7s entered %s, and no writer asked to try that head", m.pull, m.head, t.branch)
+		}
+	}
+}
+
+// misshapen says how a trial differs from one commit on its root, where it must be that. It is "" if it does not.
+func (c *Checker) misshapen(t *trial) string {
+	if parents := c.git.Commit(t.tip).Parents; !c.Exact && !slices.Equal(parents, []string{t.root}) {
+		return fmt.Sprintf("%s stands on %.7s, and its root is %.7s", t.branch, parents, t.root)
+	}
+	return ""
+}
+
+// judgeWidth counts on people's own lines being short.
+func (c *Checker) judgeWidth(sha string) {
+	for line := range strings.SplitSeq(c.git.Commit(sha).Message, "\n") {
+		if utf8.RuneCountInString(line) > 100 {
+			c.breach(Contained, "the queue gave %.7s a line of over 100 columns: %s", sha, line)
+		}
+	}
+}
+
+// judgeExactRef wants the ref made in one push with its branch, never moved, and not deleted before the branch.
+func (c *Checker) judgeExactRef(e sandbox.Event) {
+	branch := branchBeside(e)
+	gone := func(at Moment) bool { return cmp.Or(c.tip(branch, at), gitstore.Zero) == gitstore.Zero }
+	switch with := c.alongside(e, heads+branch); {
+	case e.Old == gitstore.Zero && with.Old != gitstore.Zero:
+		c.breach(Contained, "the queue made %s without its branch", e.Ref)
+	case e.Old != gitstore.Zero && e.New != gitstore.Zero:
+		c.breach(Contained, "the queue moved %s", e.Ref)
+	case e.New == gitstore.Zero && with.New != gitstore.Zero && !sometime(c.sender.cycle, e, gone):
+		c.breach(Contained, "the queue deleted %s and left its branch", e.Ref)
+	}
+}
+
+// alongside finds the queue's move of another ref in the same request as an event. It is zero if there is none.
+func (c *Checker) alongside(e sandbox.Event, ref string) sandbox.Event {
+	for _, other := range c.events[c.sent:] {
+		if other.Kind == "ref" && other.Ref == ref && other.Actor == e.Actor {
+			return other
+		}
+	}
+	return sandbox.Event{}
+}
