@@ -68,7 +68,7 @@ func TestRacesForBlame(t *testing.T) {
 				w.flakeOnce(second, true)
 			}},
 		"a culprit gets all of max-failures": {5, "; #1 ready-to-merge ejection", func(w *world) {
-			w.label(actors.Reviewer, w.open("bad", actors.Proposal{}), fixture.Label)
+			w.enqueue("bad")
 		}},
 	} {
 		for _, mode := range []Mode{{"merge", "fast-forward", "app"}, {"squash", "api", "actions"}} {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,27 +22,27 @@ type mutant struct {
 	breaks         checker.Guarantee
 	name           string
 	file, old, new string
-	seed           int // where to start looking: it only saves time
+	first          string // the fixed story, or the seed, to try first: it only saves time
 }
 
 var mutants = []mutant{
 	{checker.Tested, "a failed check passes", "github/checks.go",
-		"return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeFailure", "return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeSuccess", 0},
-	{checker.Tested, "merges go on though the base has moved", "engine/merge.go", "pulse.Tips[base] == tips[len(tips)-1]", "pulse.Tips != nil", 236},
-	{checker.Consented, "consent outlives a push", "decide/gate/push.go", "case at.After(in.PushTime.At):", "case true:", 8},
-	{checker.Consented, "members are not read again", "engine/observe.go", "maps.Copy(f.Repo.Pulls, fresh)", "maps.Copy(fresh, f.Repo.Pulls)", 20},
-	{checker.Genuine, "a forged trial is believed", "engine/clone.go", "return queue.Verification{Forged: err}, nil", "err = nil", 460},
-	{checker.Stateless, "a fresh run dispatches again", "decide/dispatch.go", "len(runs) > 0, len(runs) == 0", "false, true", 20},
-	{checker.Stateless, "a fresh run forgets after-merge", "decide/aftermerge.go", "if b.marker().Landed.IsZero() ||", "if true ||", 240},
-	{checker.Progress, "CI has no deadline", "decide/checks/judge.go", "overdue := !now.Before(deadline)", "overdue := false", 16},
-	{checker.FairBlame, "max-failures is ignored", "decide/state.go", "Failures: f.Settings.MaxFailures", "Failures: 2", 76},
-	{checker.Quiet, "comments are always rewritten", "decide/announce.go", "TrimSpace(old.Body) != body:", `TrimSpace(old.Body) != body+"?":`, 0},
-	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, 4},
-	{checker.Consented, "a revert is undone unasked", "git/assemble/revert.go", "if len(f.undone) == 0 ||", "if true ||", 0},
-	{checker.Stateless, "a deleted trial owes nothing", "engine/observe.go", "commits[tip]; found", "commits[tip]; !found", 0},
-	{checker.Truthful, "a trailer is believed", "decide/inspect.go", `found.LandedAs != "" && !found.Reverted`, `found.LandedAs != ""`, 0},
-	{checker.Truthful, "a closing loses a push", "decide/gate/verdict.go", "closed.Actor.Is(in.Rights.Self)", "!closed.Actor.Is(in.Rights.Self)", 0},
-	{checker.Truthful, "faults are kept for the end", "engine/engine.go", "if l.options.Log != nil {", "if l.options.Log != nil && !fault {", 0},
+		"return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeFailure", "return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeSuccess", "0"},
+	{checker.Tested, "merges go on though the base has moved", "engine/merge.go", "pulse.Tips[base] == tips[len(tips)-1]", "pulse.Tips != nil", "between two merges"},
+	{checker.Consented, "consent outlives a push", "decide/gate/push.go", "case at.After(in.PushTime.At):", "case true:", "8"},
+	{checker.Consented, "members are not read again", "engine/observe.go", "maps.Copy(f.Repo.Pulls, fresh)", "maps.Copy(fresh, f.Repo.Pulls)", "20"},
+	{checker.Genuine, "a forged trial is believed", "engine/clone.go", "return queue.Verification{Forged: err}, nil", "err = nil", "a file in an exact trial"},
+	{checker.Stateless, "a fresh run dispatches again", "decide/dispatch.go", "len(runs) > 0, len(runs) == 0", "false, true", "20"},
+	{checker.Stateless, "a fresh run forgets after-merge", "decide/aftermerge.go", "if b.marker().Landed.IsZero() ||", "if true ||", "and the trial is deleted"},
+	{checker.Progress, "CI has no deadline", "decide/checks/judge.go", "overdue := !now.Before(deadline)", "overdue := false", "16"},
+	{checker.FairBlame, "max-failures is ignored", "decide/state.go", "Failures: f.Settings.MaxFailures", "Failures: 2", "all of max-failures"},
+	{checker.Quiet, "comments are always rewritten", "decide/announce.go", "TrimSpace(old.Body) != body:", `TrimSpace(old.Body) != body+"?":`, "0"},
+	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, "4"},
+	{checker.Consented, "a revert is undone unasked", "git/assemble/revert.go", "if len(f.undone) == 0 ||", "if true ||", "0"},
+	{checker.Stateless, "a deleted trial owes nothing", "engine/observe.go", "commits[tip]; found", "commits[tip]; !found", "0"},
+	{checker.Truthful, "a trailer is believed", "decide/inspect.go", `found.LandedAs != "" && !found.Reverted`, `found.LandedAs != ""`, "0"},
+	{checker.Truthful, "a closing loses a push", "decide/gate/verdict.go", "closed.Actor.Is(in.Rights.Self)", "!closed.Actor.Is(in.Rights.Self)", "0"},
+	{checker.Truthful, "faults are kept for the end", "engine/engine.go", "if l.options.Log != nil {", "if l.options.Log != nil && !fault {", "0"},
 }
 
 func (m mutant) apply(t *testing.T) (path, mutated string) {
@@ -80,20 +81,35 @@ func TestMutants(t *testing.T) {
 	if !*mutate {
 		t.Skip("needs -mutants")
 	}
-	const chunk, patience = 4, 600
 	for _, m := range mutants {
 		t.Run(string(m.breaks)+"/"+m.name, func(t *testing.T) {
 			binary, caught := m.build(t), regexp.MustCompile(string(m.breaks)+" is broken: .*")
-			for seed := m.seed; seed < m.seed+patience; seed += chunk {
-				out, err := exec.CommandContext(t.Context(), binary, "-test.run=Random|Races", fmt.Sprint("-seed=", seed), fmt.Sprint("-stories=", chunk)).CombinedOutput()
+			for _, args := range m.searches() {
+				out, err := exec.CommandContext(t.Context(), binary, args...).CombinedOutput()
 				if breach := caught.Find(out); err != nil && breach != nil {
-					t.Logf("caught among seeds %d to %d: %s", seed, seed+chunk-1, breach)
+					t.Logf("caught by %s: %s", args, breach)
 					return
 				}
 			}
-			t.Errorf("it survived %d stories", patience)
+			t.Errorf("it survived the races and %d stories", patience)
 		})
 	}
+}
+
+const patience = 600
+
+// searches lists the flags with which to look for a breach, the likeliest first.
+func (m mutant) searches() [][]string {
+	first := []string{"-test.run=Races/" + m.first}
+	if _, err := strconv.Atoi(m.first); err == nil {
+		first = []string{"-test.run=Random", "-seed=" + m.first, "-stories=1"}
+	}
+	const chunk = 4
+	all := [][]string{first, {"-test.run=Races"}}
+	for seed := 0; seed < patience; seed += chunk {
+		all = append(all, []string{"-test.run=Random", fmt.Sprint("-seed=", seed), fmt.Sprint("-stories=", chunk)})
+	}
+	return all
 }
 
 func must(t *testing.T, err error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
+	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 // proposal is a pull request as its author knows it.
@@ -65,6 +66,13 @@ func (w *world) open(kind string, p actors.Proposal) *proposal {
 	opened := &proposal{p, number, []string{w.Head(number)}}
 	w.pulls = append(w.pulls, opened)
 	return opened
+}
+
+// enqueue opens and labels a pull request for each change.
+func (w *world) enqueue(changes ...string) {
+	for _, change := range changes {
+		w.label(actors.Reviewer, w.open(change, actors.Proposal{}), fixture.Label)
+	}
 }
 
 // push moves a pull request's branch to from, plus any files. It takes no time, so the next act may tie with it.

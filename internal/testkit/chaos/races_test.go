@@ -41,7 +41,7 @@ func TestRaces(t *testing.T) {
 		tell func(*world)
 	}{
 		"a run that timed out is cancelled": {pushing, "; #1 ready-to-merge ejection", func(w *world) {
-			w.label(actors.Reviewer, w.open("hang", actors.Proposal{}), fixture.Label)
+			w.enqueue("hang")
 		}},
 		"the base moves during the clone": {merging, "work-1 work-2; #1 landed", func(w *world) {
 			w.passed()
@@ -91,9 +91,16 @@ func TestRaces(t *testing.T) {
 			w.pushBase(actors.Base, "move the base", "", w.change(""))
 			run.finish()
 		}},
+		"the base moves between two merges": {merging, "work-1 work-2 work-3; #1 landed; #2 landed", func(w *world) {
+			w.enqueue("")
+			w.passed()
+			run := w.start(0).until("after PUT pulls/1/merge")
+			w.pushBase(actors.Base, "move the base", "", w.change(""))
+			run.finish()
+		}},
 		"a member is retargeted just before its merge": {merging, "work-2; #1 landed; #2 landed", func(w *world) {
 			w.ensure(release)
-			w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
+			w.enqueue("")
 			w.passed()
 			run := w.start(0).until("before PUT pulls/1/merge")
 			w.retarget(w.pulls[0], release)
@@ -129,8 +136,7 @@ func TestALostLandingDoesNotDoubleTheNextOnesDispatch(t *testing.T) {
 	for _, token := range []string{"actions", "app"} {
 		slow := setup{Mode: Mode{"merge", "fast-forward", token}, trials: 1, batch: 32, failures: 2, quirks: sandbox.Quirks{RunDelaySeconds: 10}}
 		report(t, play(slow, func(w *world) {
-			w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
-			w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
+			w.enqueue("", "")
 			w.runCalmly()
 			w.Advance(fixture.CITime)
 			w.conclude(w.underway()[0], "")

@@ -14,29 +14,27 @@ import (
 
 // Script is a story without chance, in which one run can be killed.
 type Script struct {
-	Name string
-	Mode Mode // in which it is swept most closely
+	Name  string
+	Mode  Mode  // in which it is swept most closely
+	setup setup // but for the mode and the limits
 	// Want is the outcome: the files on the base, then each pull request's state and the comments that must not be lost or doubled.
 	Want string
 	tell func(w *world, run func())
 }
 
-const kubernetesScript = "kubernetes"
-
-// Scripts cover landing, splitting, ejecting, commands and the Kubernetes workflow. Each landing is followed by a dispatch, and with
-// GITHUB_TOKEN so is each trial.
+// Scripts cover landing, splitting, ejecting, commands, path filters and the Kubernetes workflow. Landings are
+// followed by a dispatch, and with GITHUB_TOKEN so are trials.
 var Scripts = []Script{
-	{"landing", Mode{"squash", "api", "actions"}, "work-1 work-2; #1 landed; #2 landed", func(w *world, run func()) {
-		w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
+	{"landing", Mode{"squash", "api", "actions"}, setup{}, "work-1 work-2; #1 landed; #2 landed", func(w *world, run func()) {
+		w.enqueue("")
 		w.label(actors.Reviewer, w.open("", actors.Proposal{Fork: stranger}), fixture.Label)
 		w.drain(run)
 	}},
-	{"ejecting", Mode{"merge", "fast-forward", "actions"}, "work-1; #1 landed; #2 ready-to-merge ejection", func(w *world, run func()) {
-		w.label(actors.Reviewer, w.open("", actors.Proposal{}), fixture.Label)
-		w.label(actors.Reviewer, w.open("bad", actors.Proposal{}), fixture.Label)
+	{"ejecting", Mode{"merge", "fast-forward", "actions"}, setup{}, "work-1; #1 landed; #2 ready-to-merge ejection", func(w *world, run func()) {
+		w.enqueue("", "bad")
 		w.drain(run)
 	}},
-	{"commands", Mode{"rebase", "fast-forward", "app"}, "work-1; #1 landed answer; #2 answer; #3", func(w *world, run func()) {
+	{"commands", Mode{"rebase", "fast-forward", "app"}, setup{}, "work-1; #1 landed answer; #2 answer; #3", func(w *world, run func()) {
 		wanted, cancelled, pushed := w.open("", actors.Proposal{}), w.open("", actors.Proposal{}), w.open("", actors.Proposal{})
 		w.command(stranger, wanted, "/merge")
 		w.command(actors.Reviewer, wanted, "/merge")
@@ -50,7 +48,14 @@ var Scripts = []Script{
 		w.command(actors.Reviewer, cancelled, "/try")
 		w.drain(run)
 	}},
-	{kubernetesScript, Mode{"merge", "fast-forward", "app"},
+	{"monorepo", Mode{"squash", "fast-forward", "actions"}, setup{ci: mixed, deployed: "api"},
+		"api/work-1 docs/work-3; #1 landed; #2 ready-to-merge ejection; #3 landed", func(w *world, run func()) {
+			for _, change := range []string{"api/", "web/bad", "docs/"} {
+				w.enqueue(change)
+				w.drain(run)
+			}
+		}},
+	{"kubernetes", Mode{"merge", "fast-forward", "app"}, setup{kubernetes: true},
 		"OWNERS work-1; #1 landed answer answer; #2 approved do-not-merge/hold lgtm release-note-none; pull requests: 3, issues: 1", func(w *world, run func()) {
 			if w.Required = []actors.Check{"ci.yml"}; w.Mode.Landing == "api" {
 				w.Stage.Landing = actors.Trees // for the audit
@@ -83,7 +88,8 @@ const NoCrash = -1
 
 // Play kills the run that reaches the point with this index, and starts a fresh one. It returns the points that it passed.
 func (s Script) Play(m Mode, crashAt int) (points []Point, r Report) {
-	r = play(setup{Mode: m, trials: 1, batch: 32, failures: 2, kubernetes: s.Name == kubernetesScript}, func(w *world) {
+	s.setup.Mode, s.setup.trials, s.setup.batch, s.setup.failures = m, 1, 32, 2
+	r = play(s.setup, func(w *world) {
 		s.tell(w, func() {
 			p := w.start(0)
 			for ; p.at != nil; p.step(nil) {
