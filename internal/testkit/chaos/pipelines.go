@@ -68,10 +68,10 @@ func statusFor(folder string) check {
 	return check{Check: checker.Check{Name: "ci/" + folder, Folders: []string{folder}, Filter: folder, Outside: true}}
 }
 
-// wholeTree reports whether the queue can see, or is told, that CI tests everything.
+// wholeTree reports whether the queue is told that CI tests everything, or is left to judge and can see that.
 func (p pipeline) wholeTree() bool {
 	c := p.checks[0]
-	return p.trial == "exact" || !c.Outside && c.Filter == "" && c.compares == ""
+	return p.trial == "exact" || p.trial == "" && !c.Outside && c.Filter == "" && c.compares == ""
 }
 
 // write adds the workflow files, and returns the lines of the config that require the checks.

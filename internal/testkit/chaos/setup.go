@@ -76,7 +76,7 @@ func (s setup) rules() checker.Rules {
 		Writers: []string{actors.Owner, actors.Author, actors.Reviewer}, Label: fixture.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
 		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden,
 		RunDelay: time.Duration(s.quirks.RunDelaySeconds) * time.Second, Deploy: deploy, Deployed: s.deployed, Sound: sound,
-		WholeTree: s.ci.wholeTree(), Exact: s.ci.wholeTree() && s.ci.trial != "one-commit",
+		WholeTree: s.ci.wholeTree(),
 		Unique: func(file string) bool {
 			return strings.HasPrefix(path.Base(file), "work-") || strings.HasPrefix(path.Base(file), "bad-")
 		},

@@ -31,7 +31,7 @@ func (c *Checker) judgeEjection(e sandbox.Event, m member) {
 		if !c.deserved(t, e) {
 			flakes++
 		}
-		if !c.alone(m, t, e) || !c.WholeTree && !c.vouchedFor(t, e) {
+		if !c.alone(m, t, e) || !c.WholeTree && !c.vouchedFor(m, t, e) {
 			continue
 		}
 		between := func(pass *trial) bool {
@@ -72,11 +72,11 @@ func (c *Checker) alone(m member, t *trial, e sandbox.Event) bool {
 	return !slices.ContainsFunc(t.mates(m), func(mate member) bool { return !c.everLanded(mate, t.base, e) })
 }
 
-// vouchedFor reports whether a control took the same members off the same tree, and really passed what had failed in t.
-func (c *Checker) vouchedFor(t *trial, e sandbox.Event) bool {
+// vouchedFor reports whether a control took a member out, left the tree under t, and really passed what had failed in t.
+func (c *Checker) vouchedFor(m member, t *trial, e sandbox.Event) bool {
 	return slices.ContainsFunc(c.trials, func(control *trial) bool {
-		undone := c.undone(control)
-		if undone == nil || !slices.Equal(undone.added, t.added) || c.tree(control.tip) != c.tree(t.under) {
+		undone, tree := c.undone(control), c.tree(control.tip)
+		if undone == nil || !slices.Contains(undone.members, m) || tree != c.tree(t.under) && tree != c.tree(t.root) {
 			return false
 		}
 		// The queue acts on the first check to fail, and need not wait for the others.

@@ -34,7 +34,6 @@ type Rules struct {
 	Checks        []Check
 	Sound         func(files Files, folder string) bool // the folder's tests deserve to pass
 	WholeTree     bool                                  // the queue can see, or is told, that CI always tests everything
-	Exact         bool                                  // CI must run on the very commit that lands
 	SkipsControls bool                                  // CI may find nothing to test in a control
 	Deploy        string                                // the after-merge workflow's path
 	Deployed      string                                // the folder that its filter names, if it has one

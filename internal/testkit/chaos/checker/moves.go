@@ -92,7 +92,7 @@ func (c *Checker) judgeTesting(e sandbox.Event, leadsThere func(*trial) bool) (d
 // doubt says why a trial's CI is no ground for a landing. It is "" if it is.
 func (c *Checker) doubt(t *trial, e sandbox.Event) string {
 	switch {
-	case c.Exact && t.tip != t.exact:
+	case c.WholeTree && t.tip != t.exact:
 		return "CI ran on another commit, in " + t.branch
 	case c.tree(t.tip) != c.tree(t.exact):
 		return "CI ran on another tree, in " + t.branch

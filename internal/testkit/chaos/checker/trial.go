@@ -23,8 +23,7 @@ type trial struct {
 	base, purpose, root string
 	started             time.Time
 	members             []member
-	under               string   // the trial that it is stacked on, or the root
-	added               []member // those above that
+	under               string // the trial that it is stacked on, or the root
 }
 
 var (
@@ -55,11 +54,9 @@ func (c *Checker) readTrial(e sandbox.Event) *trial {
 	if match := exactTrailer.FindStringSubmatch(trailers); match != nil && c.git.Commit(match[1]) != nil {
 		t.exact = match[1]
 	}
-	t.under, t.added = t.root, t.members
-	for i, match := range memberTrailer.FindAllStringSubmatch(trailers, -1) {
-		if match[3] != "" {
-			t.under, t.added = match[3], t.members[i+1:]
-		}
+	t.under = t.root
+	for _, match := range memberTrailer.FindAllStringSubmatch(trailers, -1) {
+		t.under = cmp.Or(match[3], t.under)
 	}
 	return t
 }
@@ -90,10 +87,10 @@ func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
 		c.breach(Genuine, "%s has no record", t.branch)
 		return
 	}
-	if undone := c.undone(t); undone == nil {
-		c.judgeTree(t.branch, t.root, t.tip, t.members)
-	} else if c.tree(t.tip) != c.tree(undone.under) {
-		c.breach(Genuine, "%s lacks the tree on which the members of %s were put", t.branch, undone.branch)
+	c.judgeTree(t.branch, t.root, t.tip, t.members)
+	hadTree := func(old sandbox.Event) bool { return moves(t.base)(old) && c.tree(old.New) == c.tree(t.tip) }
+	if t.purpose == "control" && c.last(before(e), hadTree).Seq == 0 {
+		c.breach(Genuine, "the control %s has a tree that %s never had", t.branch, t.base)
 	}
 	if t.exact != t.tip {
 		c.judgeTree("refs/"+t.branch, t.root, t.exact, t.members)
@@ -122,7 +119,7 @@ func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
 
 // misshapen says how a trial differs from one commit on its root, where it must be that. It is "" if it does not.
 func (c *Checker) misshapen(t *trial) string {
-	if parents := c.git.Commit(t.tip).Parents; !c.Exact && !slices.Equal(parents, []string{t.root}) {
+	if parents := c.git.Commit(t.tip).Parents; !c.WholeTree && !slices.Equal(parents, []string{t.root}) {
 		return fmt.Sprintf("%s stands on %.7s, and its root is %.7s", t.branch, parents, t.root)
 	}
 	return ""
