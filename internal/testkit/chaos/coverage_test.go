@@ -31,6 +31,11 @@ func TestRacesUnderSelectiveCI(t *testing.T) {
 				w.rounds(2)
 				w.enqueue("docs/")
 			}},
+		"the last merge of a batch is not deployed": {setup{Mode: Mode{"merge", "api", "app"}, deployed: "api", batch: 32},
+			"api/work-1 docs/work-2; #1 landed; #2 landed", func(w *world) {
+				w.enqueue("api/", "docs/")
+				w.rounds(3)
+			}},
 		"a folder is broken, and controls test it":       {setup{Mode: pushing, ci: filtered, batch: 1}, mended, brokenFolder},
 		"a folder is broken, and controls skip its job":  {setup{Mode: dispatching, ci: jobsByMain, batch: 1}, mended, brokenFolder},
 		"a folder is broken, and controls skip its step": {setup{Mode: pushing, ci: stepsByMain, batch: 1}, mended, brokenFolder},

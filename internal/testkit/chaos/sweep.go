@@ -129,7 +129,8 @@ func (w *world) outcome() string {
 		w.must(err)
 		text := fmt.Sprint("#", p.number)
 		switch {
-		case pull.State == "closed" && status.State == "success":
+		// One that lands in the cycle in which it is queued has never had a status.
+		case pull.State == "closed" && (status.State == success || status.State == "" && !w.ci.wholeTree()):
 			text += " landed"
 		case pull.State == "closed":
 			text += " closed with the status " + status.State

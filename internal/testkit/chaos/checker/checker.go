@@ -73,9 +73,10 @@ type Run struct {
 	members Moment // of its last look at pull requests, unless it has fetched or landed since
 	base    Moment // the same for the base's tip
 
-	began  Moment
-	at     time.Time
-	writes int
+	began       Moment
+	at          time.Time
+	writes      int
+	undisturbed bool // it has ended, and nothing was in its way
 
 	log  string
 	owed []string // words that the log must hold by the time the run next sleeps or ends

@@ -3,11 +3,13 @@ package checker
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
+	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
 
 // Outstanding lists what the queue has yet to do. Once faults stop, it must come to be empty.
@@ -45,7 +47,7 @@ func (c *Checker) Outstanding() (left []error) {
 	}
 	refs, _ := c.git.Refs()
 	for ref := range refs {
-		if e := (sandbox.Event{Ref: ref}); isOwedRef(e) || isExactRef(e) && refs[heads+branchBeside(e)] == "" {
+		if e := (sandbox.Event{Ref: ref}); isOwedRef(e) || isExactRef(e) && refs[heads+branchBeside(e)] == "" && !c.unnoticed(e, now) {
 			owe(Progress, "%s is still there", ref)
 		}
 	}
@@ -55,6 +57,20 @@ func (c *Checker) Outstanding() (left []error) {
 		}
 	}
 	return left
+}
+
+// unnoticed reports whether someone else parted an exact ref from its branch, and no run has had cause to list the refs
+// since. An idle queue spends no request on that.
+func (c *Checker) unnoticed(ref sandbox.Event, now Moment) bool {
+	branch := branchBeside(ref)
+	meddled := c.last(now, func(e sandbox.Event) bool { return e.Actor != c.Queue && (e.Ref == ref.Ref || moves(branch)(e)) })
+	gone := c.last(now, moves(branch))
+	listed := c.last(now, func(e sandbox.Event) bool {
+		run := c.authors[e.Seq]
+		return e.Kind == "ref" && isTrial(e) && e.Old == gitstore.Zero && path.Dir(branchOf(e)) == path.Dir(branch) &&
+			run != nil && run.undisturbed && run.began > before(gone)
+	})
+	return meddled.Seq != 0 && listed.Seq == 0
 }
 
 // showsFault reports whether t is a control of its base's present tip that CI did not pass, nor any control since.

@@ -155,7 +155,7 @@ func (c *Checker) End(r *Run, undisturbed bool) {
 	if was := c.finished; undisturbed && pushed.Before(r.at) && was != nil && was.at.Equal(c.server.Now()) && informed(was.began) && r.writes > 0 {
 		c.breach(Quiet, "a run that found nothing new made %d writes and %d events", r.writes, now-r.began)
 	}
-	if c.finished = nil; undisturbed {
+	if c.finished, r.undisturbed = nil, undisturbed; undisturbed {
 		c.finished = r
 	}
 }
