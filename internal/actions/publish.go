@@ -3,8 +3,6 @@ package actions
 import (
 	"regexp"
 	"strings"
-
-	"github.com/rhysd/actionlint"
 )
 
 // Publishing is a sign that a job sends something out of CI.
@@ -21,13 +19,16 @@ var (
 		`mvnw? (?:\S+ )*deploy|gradlew? (?:\S+ )*publish|(?:terraform|tofu) apply|pulumi up|` +
 		`(?:fly|flyctl|firebase|netlify|serverless|cdk|sam|wrangler|gcloud app|gcloud run) deploy|` +
 		`mkdocs gh-deploy|make (?:deploy|publish))(?:$|[\s;&|)].*)`)
-	// harmless matches a comment, an echo or a dry run.
-	harmless         = regexp.MustCompile(`^#|^echo |--dry-run|--snapshot|--skip[= -]publish|localhost[:/]`)
+	// harmless matches an echo or a dry run.
+	harmless         = regexp.MustCompile(`^echo |--dry-run|--snapshot|--skip[= -]publish|localhost[:/]`)
 	publishingAction = regexp.MustCompile(`(?i)^(actions/deploy-pages|peaceiris/actions-gh-pages|` +
 		`JamesIves/github-pages-deploy-action|pypa/gh-action-pypi-publish|softprops/action-gh-release|` +
 		`ncipollo/release-action|actions/create-release|JS-DevTools/npm-publish|changesets/action|` +
 		`cycjimmy/semantic-release-action|googleapis/release-please-action|cloudflare/(wrangler|pages)-action|` +
 		`azure/webapps-deploy|aws-actions/amazon-ecs-deploy-task-definition|google-github-actions/deploy-[a-z-]+)@`)
+	// publishingName matches "Deploy the site", or "Run ./deploy.sh" for a step without a name.
+	publishingName = regexp.MustCompile(`(?i)^(deploy|publish)\b|^Run (\S+ ){0,2}(\S*[/-])?(deploy|publish|ship)\b`)
+	harmlessName   = words(`dry.?run|test\w*|results?|reports?|coverage|artifacts?|summary|local\w*|kind|dotnet publish`)
 	// Teams also keep the secrets of tests in environments, so only these names count by themselves.
 	liveEnvironment = regexp.MustCompile(`(?i)\b(prod|production|release|publish|deploy|staging|pages|pypi|npm)\b`)
 )
@@ -35,77 +36,45 @@ var (
 // maxCalls is how deep GitHub lets workflows call each other.
 const maxCalls = 10
 
-// Publishes looks for the surest sign that the job publishes, if it runs on the occasion. It knows common tools, and
-// cannot see into scripts.
-func (j *Job) Publishes(o Occasion) Publishing { return j.publishes(o, map[*File]bool{j.File: true}) }
-
-func (j *Job) publishes(o Occasion, calling map[*File]bool) (found Publishing) {
-	consider := func(sure Answer, what string) {
-		if sure > found.Sure {
-			found = Publishing{sure, what}
-		}
-	}
-	s := j.File.scope(o)
-	for _, step := range j.tree.Steps {
-		sign := stepPublishes(step, s)
-		consider(min(sign.Sure, s.condition(text(step.If))), sign.What)
-	}
-	if name, known := s.template(j.Environment()).(string); known && liveEnvironment.MatchString(name) {
-		consider(Yes, "environment: "+name)
-	}
-	if called, inner := j.called(o); called != nil && !calling[called] && len(calling) < maxCalls {
-		calling[called] = true
-		defer delete(calling, called)
-		runs := called.Runs(inner)
-		for _, job := range called.Jobs {
-			sign := job.publishes(inner, calling)
-			consider(min(sign.Sure, runs[job]), sign.What)
+// Publishes looks for the surest sign that the job publishes, if it runs on the occasion. It knows common tools, goes
+// by a step's name for others, and cannot see into scripts.
+func (j *Job) Publishes(o Occasion) (found Publishing) {
+	for _, t := range j.tasks(nil, o, Yes) {
+		if sign := t.publishes(); min(sign.Sure, t.runs) > found.Sure {
+			found = Publishing{min(sign.Sure, t.runs), sign.What}
 		}
 	}
 	return found
 }
 
-// called is the workflow of this repository that the job calls, if any, with the occasion as it sees it.
-func (j *Job) called(o Occasion) (*File, Occasion) {
-	if j.tree.WorkflowCall == nil {
-		return nil, o
+func (t *task) publishes() Publishing {
+	if t.isJob {
+		name, known := t.scope.template(t.job.Environment()).(string)
+		return Publishing{answer(known && liveEnvironment.MatchString(name)), "environment: " + name}
 	}
-	s := j.File.scope(o)
-	o.inputs = map[string]value{}
-	for name, in := range j.tree.WorkflowCall.Inputs {
-		if o.inputs[name] = s.template(text(in.Value)); text(in.Value) == "false" && !in.Value.Quoted {
-			o.inputs[name] = false
-		}
-	}
-	return j.File.set.Find(strings.TrimPrefix(text(j.tree.WorkflowCall.Uses), "./"+Folder+"/")), o
-}
-
-func stepPublishes(step *actionlint.Step, s scope) Publishing {
-	switch exec := step.Exec.(type) {
-	case *actionlint.ExecRun:
-		for command := range strings.Lines(strings.ReplaceAll(text(exec.Run), "\\\n", " ")) {
-			command = strings.TrimSpace(command)
-			if match := publishingCommand.FindStringSubmatch(command); match != nil && !harmless.MatchString(command) {
-				// A script with conditions of its own may well leave the command out.
-				mayBeDry := strings.Contains(command, "${{") && strings.Contains(strings.ToLower(command), "dry")
-				if mayBeDry || strings.Contains(text(exec.Run), "if ") {
-					return Publishing{Maybe, match[1]}
-				}
-				return Publishing{Yes, match[1]}
+	for _, command := range t.commands() {
+		if match := publishingCommand.FindStringSubmatch(command); match != nil && !harmless.MatchString(command) {
+			// A script with conditions of its own may well leave the command out.
+			mayBeDry := strings.Contains(command, "${{") && strings.Contains(command, "dry")
+			if mayBeDry || strings.Contains(t.script, "if ") {
+				return Publishing{Maybe, match[1]}
 			}
+			return Publishing{Yes, match[1]}
 		}
-	case *actionlint.ExecAction:
-		action, _, _ := strings.Cut(text(exec.Uses), "@")
-		if push := exec.Inputs["push"]; push != nil && action == "docker/build-push-action" {
-			pushes := s.template(text(push.Value))
-			if isUnknown(pushes) {
-				return Publishing{truth(pushes), action}
-			}
-			return Publishing{answer(asText(pushes) == "true"), action}
-		}
-		return Publishing{answer(publishingAction.MatchString(text(exec.Uses))), action}
 	}
-	return Publishing{}
+	action := unpinned(t.uses)
+	if push, set := t.with["push"]; set && strings.HasSuffix(action, "/build-push-action") {
+		pushes := t.scope.template(push)
+		if isUnknown(pushes) {
+			return Publishing{truth(pushes), action}
+		}
+		return Publishing{answer(asText(pushes) == "true"), action}
+	}
+	if publishingAction.MatchString(t.uses) {
+		return Publishing{Yes, action}
+	}
+	named := publishingName.MatchString(t.title()) && !harmlessName.MatchString(t.title()+" "+t.script)
+	return Publishing{min(Maybe, answer(named)), t.title()}
 }
 
 // Publishes reports whether any job may publish on the occasion.

@@ -3,8 +3,7 @@ package actions
 import (
 	"regexp"
 	"slices"
-
-	"github.com/rhysd/actionlint"
+	"strings"
 )
 
 // Purpose is what a check is for, as far as names and steps show.
@@ -24,12 +23,21 @@ func words(list string) *regexp.Regexp {
 var (
 	testWords = words(`tests?|e2e|build`)
 	pullWords = words(`(easy)?cla|dco|title|sign(ed)?-?off|semantic.(pr|pull.request)|conventional.commits?|` +
-		`commitlint|labels?|labeler|changelog|wip|dependency.review`)
+		`commitlint|labels?|labeler|changelog|wip|dependency.review|mergify|kodiak|auto-?merge`)
 	ciWords = words(`ci|lint|continuous-integration|jenkins|buildkite|circleci|travis|teamcity`)
 
-	checkoutAction = regexp.MustCompile(`^actions/checkout@`)
-	pullAction     = words(`contributor-assistant|danger-js`)
-	pullText       = regexp.MustCompile(`github\.event\.pull_request\.(title|body|labels|milestone)`)
+	checkWords = words(`tests?|e2e|lint\w*|clippy|vet|fmt|format\w*|type-?check\w*|tsc|mypy|verify|validate`)
+	// choreWords match what is done to a pull request, or said on it.
+	choreWords = words(`comments?|assign\w*|triage|greet\w*|welcome|notify|preview|review|approve`)
+	// asideWords match the steps around a test.
+	asideWords  = words(`comments?|report\w*|upload|download|summary|results?|annotat\w+|set ?up|install`)
+	testCommand = regexp.MustCompile(`\b(pytest|jest|vitest|rspec|tox|nox|nextest|ctest|phpunit)($|\s)|` +
+		`\b(make|just|go|cargo|npm|pnpm|yarn|bun|mvnw?|gradlew?|dotnet|bazel|sbt|mix|rake|swift)( \S+){0,3} ` +
+		`([\w-]*[-:])?(tests?|e2e)\b`)
+
+	scanner    = regexp.MustCompile(`^(github/codeql-action/analyze|ossf/scorecard-action)@`)
+	pullAction = words(`contributor-assistant|danger-js`)
+	pullText   = regexp.MustCompile(`github\.event\.pull_request\.(title|body|labels|milestone)`)
 )
 
 // PurposeOf goes by a name alone. "Lint the title" judges a pull request, and "test (labels)" does not.
@@ -73,27 +81,52 @@ func (j *Job) purpose(seen map[*Job]bool) Purpose {
 
 // steps says whether any step reads the pull request itself, does other work, and checks out the code.
 func (j *Job) steps() (judges, works, checksOut bool) {
-	for _, step := range j.tree.Steps {
-		var uses, script string
-		switch exec := step.Exec.(type) {
-		case *actionlint.ExecRun:
-			script = text(exec.Run)
-		case *actionlint.ExecAction:
-			uses = text(exec.Uses)
-		}
-		if step.Env != nil {
-			for _, variable := range step.Env.Vars {
-				script += "\n" + text(variable.Value)
-			}
-		}
+	return slices.ContainsFunc(j.script, step.judges), slices.ContainsFunc(j.script, step.works),
+		slices.ContainsFunc(j.script, step.checksOut)
+}
+
+func (s step) judges() bool {
+	return PurposeOf(s.uses) == JudgesPull || pullAction.MatchString(s.uses) ||
+		pullText.MatchString(s.script+strings.Join(inOrder(s.env), "\n"))
+}
+
+func (s step) works() bool { return !s.checksOut() && !s.judges() }
+
+// runsTests reports whether the step's script runs a test suite. The shell's own `test` is none.
+func (s step) runsTests() bool { return slices.ContainsFunc(s.commands(), testCommand.MatchString) }
+
+// tests reports whether the step checks the code, rather than the pull request, and does more than report.
+func (s step) tests() bool {
+	return s.works() && (s.runsTests() || checkWords.MatchString(s.title()) && !asideWords.MatchString(s.title()))
+}
+
+// OnlyForPulls reports whether the job has no sense without a pull request: it judges one, or reports on it. A job
+// that tests code never is one.
+func (j *Job) OnlyForPulls() bool {
+	name := j.ID + " " + j.Title()
+	tasks := j.tasks(nil, Occasion{}, Yes)
+	switch {
+	case slices.ContainsFunc(tasks, (*task).runsTests):
+		return false
+	case j.Purpose() == JudgesPull:
+		return true
+	}
+	return choreWords.MatchString(name) && PurposeOf(name) != TestsCode && !checkWords.MatchString(name) &&
+		!slices.ContainsFunc(tasks, func(t *task) bool { return t.script != "" && t.tests() })
+}
+
+// TestsOn says whether a job that tests code may run on the occasion. It is Maybe for one whose purpose is unclear,
+// and for a scanner, whose findings go to GitHub and fail nothing.
+func (f *File) TestsOn(o Occasion) (tests Answer) {
+	scans := func(s step) bool { return scanner.MatchString(s.uses) }
+	for _, t := range f.tasks(o) {
 		switch {
-		case checkoutAction.MatchString(uses):
-			checksOut = true
-		case PurposeOf(uses) == JudgesPull, pullAction.MatchString(uses), pullText.MatchString(script):
-			judges = true
+		case !t.isJob, t.runs == No, t.job.callee() != nil, t.job.OnlyForPulls():
+		case t.job.Purpose() == TestsCode && !slices.ContainsFunc(t.job.script, scans):
+			return Yes
 		default:
-			works = true
+			tests = Maybe
 		}
 	}
-	return judges, works, checksOut
+	return tests
 }

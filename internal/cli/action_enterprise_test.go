@@ -33,7 +33,7 @@ func TestOnEnterpriseServerFromInitToALanding(t *testing.T) {
 	hub.MustGit(clone, "owner", "clone", "--quiet", hub.Remote(), ".")
 	hub.Must("owner", "PATCH ", `{"private": true}`)
 	run("init", "This repository is private", "GH_HOST="+server.Host, "GH_TOKEN=owner")
-	run("doctor", "for main.\n\n0 problems, 0 warnings", "GH_HOST="+server.Host, "GH_TOKEN=owner")
+	run("doctor", "\n\n0 problems, 0 warnings", "GH_HOST="+server.Host, "GH_TOKEN=owner")
 
 	runner := []string{"GITHUB_REPOSITORY=" + urls.Repository, "GITHUB_SERVER_URL=" + urls.Server, "GITHUB_API_URL=" + urls.API,
 		"GITHUB_GRAPHQL_URL=" + urls.GraphQL, "INPUT_TOKEN=actions", "INPUT_WORKFLOWS=ci.yml", "INPUT_WAIT=0"}

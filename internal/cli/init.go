@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/setup/doctor"
 	"github.com/submitqueue/submit-queue/internal/setup/scaffold"
 	"github.com/submitqueue/submit-queue/internal/view/text"
@@ -14,7 +15,7 @@ import (
 
 func newInitCommand() *cobra.Command {
 	var (
-		app, force        bool
+		app, edit, force  bool
 		workflows, checks string
 	)
 	cmd := &cobra.Command{
@@ -30,10 +31,11 @@ func newInitCommand() *cobra.Command {
 				return usageError(err)
 			}
 			s := named.All()[0]
-			return runInit(cmd, scaffold.Choices{App: app, Workflows: s.Workflows, Checks: s.Checks}, force)
+			return runInit(cmd, scaffold.Choices{App: app, Edit: edit, Workflows: s.Workflows, Checks: s.Checks}, force)
 		},
 	}
 	cmd.Flags().BoolVar(&app, "app", false, "run as a GitHub App, which lets the queue exit while CI runs")
+	cmd.Flags().BoolVar(&edit, "edit", false, "also make the safe edits to your other workflows, and print the diff")
 	cmd.Flags().BoolVar(&force, "force", false, "replace the workflow and config if they exist")
 	cmd.Flags().StringVar(&workflows, "workflows", "",
 		"the `list` of workflow files that a trial must pass, in place of those found")
@@ -68,18 +70,40 @@ func runInit(cmd *cobra.Command, choices scaffold.Choices, force bool) error {
 	if err := scaffold.Write(checkout, files); err != nil {
 		return err
 	}
-	if checkout, err = doctor.ReadCheckout(ctx, "."); err != nil {
+	checkout, findings, err := examineCheckout(cmd, client)
+	if err != nil {
 		return err
 	}
-	facts, err := doctor.Gather(ctx, doctor.Options{Checkout: checkout, Client: client})
-	if err != nil {
-		warn(cmd, "Could not check the result against GitHub", err)
-		if facts, err = doctor.Gather(ctx, doctor.Options{Checkout: checkout}); err != nil {
+	var edits scaffold.Edits
+	if choices.Edit {
+		edits = scaffold.Edit(checkout, findings)
+		if err := scaffold.Write(checkout, edits.Files); err != nil {
 			return err
 		}
 	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), scaffold.Steps(repo, setup, files, doctor.Examine(facts)))
+	if len(edits.Files) > 0 {
+		if _, findings, err = examineCheckout(cmd, client); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), scaffold.Steps(repo, setup, files, edits, findings))
 	return err
+}
+
+// examineCheckout reads the files as they now are, and has the doctor judge them.
+func examineCheckout(cmd *cobra.Command, client *github.Client) (*doctor.Checkout, []doctor.Finding, error) {
+	checkout, err := doctor.ReadCheckout(cmd.Context(), ".")
+	if err != nil {
+		return nil, nil, err
+	}
+	facts, err := doctor.Gather(cmd.Context(), doctor.Options{Checkout: checkout, Client: client})
+	if err != nil {
+		warn(cmd, "Could not check the result against GitHub", err)
+		if facts, err = doctor.Gather(cmd.Context(), doctor.Options{Checkout: checkout}); err != nil {
+			return nil, nil, err
+		}
+	}
+	return checkout, doctor.Examine(facts), nil
 }
 
 func warn(cmd *cobra.Command, what string, err error) {

@@ -55,6 +55,19 @@ func ReadCheckout(ctx context.Context, dir string) (*Checkout, error) {
 	return c, nil
 }
 
+// Files reads the workflows, with the local actions that they use.
+func (c *Checkout) Files() (actions.Set, error) {
+	return actions.Read(c.Workflows, func(paths []string) (map[string][]byte, error) {
+		texts := map[string][]byte{}
+		for _, path := range paths {
+			if text, err := os.ReadFile(c.path(path)); err == nil { // the queue too takes any other for unknown CI
+				texts[path] = text
+			}
+		}
+		return texts, nil
+	})
+}
+
 func (c *Checkout) path(name string) string {
 	if filepath.IsAbs(name) {
 		return name

@@ -84,7 +84,7 @@ func (b *baseExam) prChecks() {
 // runsOnTrials reports whether a check is a job of a workflow that trials wait for, and is not skipped there.
 func (b *baseExam) runsOnTrials(check string) bool {
 	return slices.ContainsFunc(b.Files.Producers(check, actions.Yes), func(j *actions.Job) bool {
-		return b.named(j.File) && j.File.Runs(b.trial(1))[j] > actions.No
+		return b.requires(j.File) && j.File.Runs(b.trial(j.File))[j] > actions.No
 	})
 }
 
@@ -95,8 +95,8 @@ func (b *baseExam) untested(check string) {
 	jobs := b.Files.Producers(check, actions.Yes)
 	var fix string
 	switch i := slices.IndexFunc(jobs, func(j *actions.Job) bool { return j.Purpose() == actions.TestsCode }); {
-	case i >= 0 && b.named(jobs[i].File):
-		fix = b.unskip(jobs[i])
+	case i >= 0 && b.requires(jobs[i].File):
+		fix = unskip(b.spotOf(jobs[i]))
 	case i >= 0:
 		fix = "Add " + jobs[i].File.Name + " to `workflows`."
 	case len(jobs) == 0 && outsideCI(check, b.SeenOnPush):
@@ -139,7 +139,8 @@ func MeetsPin(check queue.Requirement, as Identity, appID string) bool {
 func (b *baseExam) copied(p github.Protection, check queue.Requirement) {
 	// A job reports by itself even where it is skipped.
 	reports := slices.ContainsFunc(b.Files.Producers(check.Name, actions.Yes), func(j *actions.Job) bool {
-		return b.started(j.File) == actions.Yes
+		return b.Identity != GitHubToken && j.File.Starts(onTrial(b.on(actions.Push), actions.Push)) == actions.Yes ||
+			b.Identity == GitHubToken && b.requires(j.File)
 	})
 	if b.Landing == queue.FastForward && !reports && !MeetsPin(check, b.Identity, b.input("app-id")) {
 		b.refuses(p, b.bypass(p, false),
@@ -161,7 +162,7 @@ func (b *baseExam) reportsOnHeads(check string) {
 	// A push to a pull request's branch reports on its head too.
 	onHeads := func(j *actions.Job) bool {
 		return j.File.On(actions.PullRequest, actions.PullRequestTarget, "pull_request_review") ||
-			b.startsOn(j.File, "any-other")
+			b.startsOn(j.File, anyBranch)
 	}
 	switch jobs := b.Files.Producers(check, actions.Maybe); {
 	case len(jobs) > 0 && !slices.ContainsFunc(jobs, onHeads) && jobs[0].Reports(check) == actions.Yes:

@@ -40,6 +40,8 @@ func TestSorting(t *testing.T) {
 			admin: rule("", e2e)}, nil},
 		"CI on both": {setup{config: sorted("test"), admin: rule("", `{"context": "test"}`)}, nil},
 		"skipped on trials": {setup{jobs: skipped, admin: rule("", title+","+e2e)},
+			finds("^problem.*`e2e` is skipped on a trial.*Add `\\|\\|", "^problem.*`title` is skipped.*only makes sense")},
+		"skipped everywhere": {setup{jobs: `{test: {}, e2e: {if: "false"}}`, admin: rule("", e2e)},
 			finds("^problem.*`e2e` is skipped on a trial, so it passes there")},
 		"skipped, and sorted": {setup{config: sorted("[title, e2e]"), jobs: skipped, admin: rule("", title+","+e2e)},
 			finds("^problem.*`e2e` tests the code.*the `if:` of `e2e`")},

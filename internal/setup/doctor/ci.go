@@ -23,55 +23,86 @@ func (b *baseExam) find(key, name string) *actions.File {
 	return nil
 }
 
-// at names a line, and the branch if that is not the one at hand.
-func (b *baseExam) at(f *actions.File, line int) string {
-	if b.Branch == b.DefaultBranch || b.Remote == nil {
-		return f.At(line)
-	}
-	return fmt.Sprintf("%s on %s", f.At(line), b.Branch)
+// at names a line of a workflow.
+func (b *baseExam) at(f *actions.File, line int) string { return b.onBase(f.At(line)) }
+
+func (b *baseExam) atSpot(s actions.Spot) string {
+	return b.onBase(fmt.Sprintf("%s:%d", s.Path, s.Line))
 }
 
-// starts checks that each of `workflows` starts on a trial.
+// onBase adds the branch to a place, if that is not the one at hand.
+func (b *baseExam) onBase(place string) string {
+	if b.Branch == b.DefaultBranch || b.Remote == nil {
+		return place
+	}
+	return fmt.Sprintf("%s on %s", place, b.Branch)
+}
+
+// starts checks that each required workflow starts on a trial.
 func (b *baseExam) starts() {
 	for _, name := range b.Workflows {
-		switch f := b.find("workflows", name); {
-		case f == nil:
-		case b.Runner != nil && name == b.Runner.Job.File.Name:
+		if f := b.find("workflows", name); f != nil && runsQueue(f) {
 			b.problem(b.ConfigName, "`workflows` names %s, which runs the queue itself.", name).
 				fix("Name the workflows that test your code.")
-		case b.Identity == GitHubToken:
-			b.dispatchable(f, "CI would not start on a trial: a push by GITHUB_TOKEN starts no workflow")
+		}
+	}
+	for _, f := range b.required {
+		trials := b.trials(f)
+		dispatch := trials[len(trials)-1]
+		pin := slices.IndexFunc(b.coverage().Pinned, func(r queue.Requirement) bool { return f.Reports(r.Name) })
+		switch {
+		case f.Broken != "", dispatch.Event != actions.Dispatch:
+		case pin >= 0 && b.Identity != GitHubToken:
+			b.needsPush(f, b.coverage().Pinned[pin].Name)
 		default:
-			b.startsOnPush(f)
+			why := "CI would not start on a trial: a push by GITHUB_TOKEN starts no workflow"
+			if len(trials) > 1 {
+				why = "CI would not start on a trial that needs it and that the path filter of `push:` does not match"
+			} else if b.Identity != GitHubToken {
+				why = "CI would not start on a trial: a push to the branches `submit-queue/**` does not start it"
+			}
+			b.dispatchable(f, why, b.doubtOf(f, dispatch))
 		}
 	}
 }
 
-func (b *baseExam) dispatchable(f *actions.File, why string) {
+// doubtOf says why a new trigger, which would start the workflow on the occasion, is not safe.
+func (b *baseExam) doubtOf(f *actions.File, trial actions.Occasion) string {
+	if len(b.publishers(f, trial)) > 0 {
+		return "it could then publish from a trial"
+	}
+	return ""
+}
+
+func (b *baseExam) dispatchable(f *actions.File, why, doubt string) {
 	why += ", so the queue dispatches it"
 	if !f.On(actions.Dispatch) {
-		b.problem(b.at(f, 0), "%s, and %s does not allow that.", why, f.Name).
+		found := b.problem(b.at(f, 0), "%s, and %s does not allow that.", why, f.Name).
 			fix("Add `workflow_dispatch:` under `on:`.")
+		b.offer(found, Edit{Kind: AddDispatch, Workflow: f.Name, Doubt: doubt})
 	} else if inputs := f.NeededInputs(); len(inputs) > 0 {
 		b.problem(b.at(f, f.TriggerLine(actions.Dispatch)), "%s, but without the required input %s.", why,
 			listed(inputs)).fix("Give each a `default:`, or make it optional.")
 	}
 }
 
-func (b *baseExam) startsOnPush(f *actions.File) {
-	switch where := b.at(f, f.TriggerLine(actions.Push)); f.Starts(b.trial(1)) {
-	case actions.No:
-		found := b.problem(where, "CI would not start on a trial: %s does not run on a push to a branch such as "+
-			"`submit-queue/%s/1`.", f.Name, b.Branch).fix("Add `push: {branches: [\"submit-queue/**\"]}` under `on:`.")
-		if f.IgnoresBranches(actions.Push) {
-			found.fix("Change `branches-ignore` so that it lets `submit-queue/**` through.")
-		} else if f.On(actions.Push) {
-			found.fix("Add `\"submit-queue/**\"` to the `branches:` of `push:`.")
-		}
-	case actions.Maybe:
-		b.problem(where, "A trial that changes none of the filtered paths would never start %s, and so never land.",
-			f.Name).fix("Remove `paths` or `paths-ignore` from `push:`, and skip jobs inside the workflow instead.")
+// needsPush reports a workflow whose own job must stand on the commit that lands.
+func (b *baseExam) needsPush(f *actions.File, check string) {
+	push := onTrial(b.on(actions.Push), actions.Push)
+	found := b.problem(b.at(f, f.TriggerLine(actions.Push)), "The rules take `%s` only from GitHub Actions, and "+
+		"do not count a dispatched run, so a push to a branch such as `%s` must start %s.", check, push.Branch, f.Name)
+	switch {
+	case f.Starts(push) == actions.Maybe:
+		found.fix("Set that check's source to \"Any source\", or remove `paths` or `paths-ignore` from `push:`.")
+		return
+	case f.IgnoresBranches(actions.Push):
+		found.fix("Change `branches-ignore` so that it lets `submit-queue/**` through.")
+	case f.On(actions.Push):
+		found.fix("Add `\"submit-queue/**\"` to the `branches:` of `push:`.")
+	default:
+		found.fix("Add `push: {branches: [\"submit-queue/**\"]}` under `on:`.")
 	}
+	b.offer(found, Edit{Kind: AddTrialPushes, Workflow: f.Name, Doubt: b.doubtOf(f, push)})
 }
 
 // checks looks for whatever reports each check that the queue waits for on a trial.
@@ -93,29 +124,27 @@ func (b *baseExam) checks() {
 }
 
 func (b *baseExam) reportsFromJobs(check string, jobs []*actions.Job) {
-	running := queue.Filter(jobs, func(j *actions.Job) bool { return b.started(j.File) > actions.No })
+	running := queue.Filter(jobs, func(j *actions.Job) bool { return len(b.trials(j.File)) > 0 })
 	for _, job := range running {
-		if !b.named(job.File) && len(running) == 1 {
-			b.startsOnPush(job.File)
-		}
-		if job.File.Runs(b.trial(1))[job] == actions.No && !queue.HasFold(b.AllowSkipped, check) {
+		if job.File.Runs(b.trial(job.File))[job] == actions.No && !queue.HasFold(b.AllowSkipped, check) {
 			b.skippedCheck(check, job)
 		}
 	}
-	if len(running) > 0 || slices.ContainsFunc(jobs, func(j *actions.Job) bool { return b.named(j.File) }) {
-		return // starts reports a named workflow that does not start
+	if len(running) == 0 {
+		where, _ := b.askedBy(check)
+		file := jobs[0].File.Name
+		b.problem(where, "`%s` would never report on a trial: it is a job of %s, which does not start there.",
+			check, file).fix("Add %s to `workflows`, and `workflow_dispatch:` under its `on:`. "+
+			"If it only makes sense on a pull request, %s.", file, b.toHeads(check))
 	}
-	file, fix := jobs[0].File.Name, "Add %s to `workflows`, and `workflow_dispatch:` under its `on:`."
-	if b.Identity != GitHubToken {
-		fix = "Have %s run on `push:` to the branches `\"submit-queue/**\"`."
-	}
-	where, _ := b.askedBy(check)
-	b.problem(where, "`%s` would never report on a trial: it is a job of %s, which does not start there.", check, file).
-		fix(fix+" If it only makes sense on a pull request, %s.", file, b.toHeads(check))
 }
 
 // skippedCheck reports a check that trials skip. If only a rule asks for it, a skip passes, as it does on GitHub.
 func (b *baseExam) skippedCheck(check string, job *actions.Job) {
+	spot := b.spotOf(job)
+	if slices.Contains(b.faults(job.File), spot) {
+		return
+	}
 	effect := "and a skipped check does not pass"
 	if queue.HasFold(b.policy().OnTrials().AllowSkipped, check) {
 		if job.Purpose() != actions.TestsCode {
@@ -123,8 +152,8 @@ func (b *baseExam) skippedCheck(check string, job *actions.Job) {
 		}
 		effect = "so it passes there without testing what lands"
 	}
-	b.problem(b.at(job.File, job.Line()), "The required check `%s` is skipped on a trial, %s. %s", check, effect,
-		b.whySkipped(job)).fix("%s If it has nothing to test there, list it under `allow-skipped`.", b.unskip(job))
+	b.problem(b.atSpot(spot), "The required check `%s` is skipped on a trial, %s. %s", check, effect,
+		whySkipped(spot, b.trial(job.File))).fix("%s", unskipOrAllow(spot))
 }
 
 func (b *baseExam) reportsFromOutside(check string) {

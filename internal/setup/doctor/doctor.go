@@ -3,7 +3,6 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,13 +20,34 @@ type Severity string
 const (
 	Problem Severity = "problem" // the queue will not work, or will do harm
 	Warning Severity = "warning" // it may be meant, or cannot be told from here
+	Note    Severity = "note"    // nothing to put right, but it bears on what is tested or what runs
 )
 
-// Finding is one thing to put right.
+var severities = []Severity{Problem, Warning, Note}
+
+// Finding is one thing to put right, or to know.
 type Finding struct {
 	Severity   Severity
 	Where      string // a file and line, or a rule
 	Cause, Fix string
+	Edit       Edit // zero unless the fix is one that a program can make
+}
+
+// EditKind is a change to a workflow.
+type EditKind int
+
+// The kinds.
+const (
+	AddDispatch EditKind = iota + 1
+	AddTrialPushes
+	GroupByRef
+)
+
+// Edit is a fix to a workflow of the default branch.
+type Edit struct {
+	Kind          EditKind
+	Workflow, Job string // Job is empty for the whole workflow
+	Doubt         string // why a person should decide on it
 }
 
 // exam collects the findings about one set-up.
@@ -41,6 +61,7 @@ type baseExam struct {
 	*exam
 	Base
 	config.Settings
+	required []*actions.File // the workflows on whose results a trial depends
 }
 
 // Examine judges the facts. Problems come first, and a finding that bases share is listed once.
@@ -48,7 +69,9 @@ func Examine(facts *Facts) []Finding {
 	e := &exam{Facts: facts}
 	e.examine()
 	findings := queue.Unique(queue.Map(e.findings, func(f *Finding) Finding { return *f }))
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
+	})
 	return findings
 }
 
@@ -71,14 +94,23 @@ func (e *exam) examine() {
 			"whose names start with `submit-queue/`.").fix("Rename or delete that branch.")
 	}
 	for _, base := range e.Bases {
-		b := &baseExam{e, base, e.Config.For(base.Branch, base.Branch == e.DefaultBranch)}
+		b := &baseExam{exam: e, Base: base, Settings: e.Config.For(base.Branch, base.Branch == e.DefaultBranch)}
+		b.required = b.coverage().Workflows(b.Files)
+		b.form()
 		b.starts()
 		b.checks()
 		b.prChecks()
-		b.skippedJobs()
-		b.publishing()
-		b.concurrency()
+		for _, f := range b.required {
+			b.skips(f)
+			b.steps(f)
+			b.concurrency(f)
+		}
+		b.leftOut()
+		b.sideEffects()
 		b.afterMerge()
+		b.silenced()
+		b.readsTip()
+		b.releaseBranches()
 		b.wakeUps()
 		b.landingRules()
 		b.liftedRules()
@@ -109,42 +141,67 @@ func (f *Finding) fix(format string, args ...any) *Finding {
 	return f
 }
 
-func (b *baseExam) on(event actions.Event, branch queue.Branch) actions.Occasion {
-	return actions.Occasion{Repository: b.Repository, DefaultBranch: b.DefaultBranch, Event: event, Branch: branch}
+func (e *exam) note(where, text string, args ...any) {
+	e.add(false, where, text, args...).Severity = Note
 }
 
-// trial is what starts CI on the n-th trial.
-func (b *baseExam) trial(n queue.TrialID) actions.Occasion {
-	if b.Identity == GitHubToken {
-		return b.on(actions.Dispatch, stored.BranchName(b.Branch, n))
+// offer gives a finding its edit, if the workflow is that of the default branch.
+func (b *baseExam) offer(f *Finding, edit Edit) {
+	if b.Branch == b.DefaultBranch {
+		f.Edit = edit
 	}
-	return b.on(actions.Push, stored.BranchName(b.Branch, n))
 }
 
-// trialEnd is the end of a workflow's run on a trial.
-func (b *baseExam) trialEnd(f *actions.File) actions.Occasion {
-	end := b.on(actions.WorkflowRun, stored.BranchName(b.Branch, 1))
-	end.After, end.Cause = f, b.trial(1).Event
-	return end
+// on is an event on the base.
+func (b *baseExam) on(event actions.Event) actions.Occasion {
+	return actions.Occasion{Repository: b.Repository, DefaultBranch: b.DefaultBranch, Event: event, Branch: b.Branch}
+}
+
+// onTrial is an event on the first trial of the occasion's base.
+func onTrial(base actions.Occasion, event actions.Event) actions.Occasion {
+	base.Event, base.Branch = event, stored.BranchName(base.Branch, 1)
+	return base
+}
+
+// TrialOccasions lists what starts a required workflow on a trial. The queue dispatches one that its push does not
+// start, so a path filter makes it either.
+func TrialOccasions(f *actions.File, base actions.Occasion, as Identity) []actions.Occasion {
+	push, dispatch := onTrial(base, actions.Push), onTrial(base, actions.Dispatch)
+	switch starts := f.Starts(push); {
+	case as == GitHubToken, starts == actions.No:
+		return []actions.Occasion{dispatch}
+	case starts == actions.Maybe:
+		return []actions.Occasion{push, dispatch}
+	}
+	return []actions.Occasion{push}
+}
+
+// trials lists what starts any workflow on a trial.
+func (b *baseExam) trials(f *actions.File) []actions.Occasion {
+	switch push := onTrial(b.on(actions.Push), actions.Push); {
+	case b.requires(f):
+		return TrialOccasions(f, b.on(actions.Push), b.Identity)
+	case b.Identity != GitHubToken && f.Starts(push) != actions.No:
+		return []actions.Occasion{push}
+	}
+	return nil
+}
+
+// trial is what mostly starts a required workflow on a trial.
+func (b *baseExam) trial(f *actions.File) actions.Occasion { return b.trials(f)[0] }
+
+// endOf is the end of a workflow's run.
+func endOf(f *actions.File, run actions.Occasion) actions.Occasion {
+	run.Event, run.After, run.Cause = actions.WorkflowRun, f, run.Event
+	return run
 }
 
 // named reports whether the config's `workflows` has this one.
 func (b *baseExam) named(f *actions.File) bool { return slices.Contains(b.Workflows, f.Name) }
 
-// started says whether a workflow runs on a trial.
-func (b *baseExam) started(f *actions.File) actions.Answer {
-	if b.Identity == GitHubToken && !b.named(f) {
-		return actions.No
-	}
-	return f.Starts(b.trial(1))
-}
+func (b *baseExam) requires(f *actions.File) bool { return slices.Contains(b.required, f) }
 
-// deciding lists the workflows on whose results a trial depends.
-func (b *baseExam) deciding() []*actions.File {
-	return queue.Filter(b.Files, func(f *actions.File) bool {
-		return b.named(f) || b.started(f) > actions.No && slices.ContainsFunc(b.awaited(), f.Reports)
-	})
-}
+func runsQueue(f *actions.File) bool { return len(actions.Set{f}.QueueSteps()) > 0 }
 
 // listed shows a few names.
 func listed[T ~string](names []T) string {

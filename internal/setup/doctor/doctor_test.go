@@ -25,7 +25,9 @@ const (
 	queuePath = ".github/workflows/queue.yml"
 
 	triggers = `{pull_request: , workflow_dispatch: , push: {branches: [main, "submit-queue/**"]}}`
-	asApp    = `app-id: 1, private-key: "${{ secrets.KEY }}"`
+	// ciStops is found where trials do not run ci.yml.
+	ciStops = "^warning.*ci.yml runs on a push to main, and would stop"
+	asApp   = `app-id: 1, private-key: "${{ secrets.KEY }}"`
 )
 
 func flow(on, jobs string) string { return "name: CI\non: " + on + "\njobs: " + jobs + "\n" }
@@ -82,6 +84,11 @@ func (s setup) start(t *testing.T) *sandboxtest.Hub {
 
 func examine(t *testing.T, hub *sandboxtest.Hub, as github.Options) string {
 	t.Helper()
+	return doctor.List(doctor.Faults(findings(t, hub, as)))
+}
+
+func findings(t *testing.T, hub *sandboxtest.Hub, as github.Options) []doctor.Finding {
+	t.Helper()
 	as.Repository, as.APIURL = hub.URLs().Repository, hub.URLs().API
 	client, err := github.New(as)
 	if err != nil {
@@ -95,7 +102,7 @@ func examine(t *testing.T, hub *sandboxtest.Hub, as github.Options) string {
 	if events := hub.Events(before); len(events) > 0 {
 		t.Errorf("the doctor changed something: %v", events)
 	}
-	return doctor.List(doctor.Examine(facts))
+	return doctor.Examine(facts)
 }
 
 // expect holds a list of findings to one pattern each, in order.
@@ -137,7 +144,7 @@ func TestTheQueuesWorkflow(t *testing.T) {
 	cases{
 		"healthy":             {setup{}, nil},
 		"healthy as an App":   {setup{with: asApp}, nil},
-		"inputs count":        {setup{with: "workflows: gone.yml"}, finds("^problem.*names gone.yml.*`ci.yml`")},
+		"inputs count":        {setup{with: "workflows: gone.yml"}, finds("^problem.*names gone.yml.*`ci.yml`", ciStops)},
 		"no queue":            {setup{with: "command: doctor"}, finds("^problem.*No workflow runs the queue.*submit-queue init")},
 		"bad config":          {setup{config: "max-trails: 2"}, finds(`^problem.*1:1: unknown key "max-trails"`)},
 		"a permission":        {setup{files: edited("", "statuses: write", "statuses: read")}, finds("^problem: .*queue.yml:6.*lacks `statuses: write` [^`]*Fix")},
@@ -164,21 +171,24 @@ func TestCI(t *testing.T) {
 		ships   = "{ship: {steps: [run: npm publish]}}"
 	)
 	cases{
-		"nothing to pass":        {setup{config: "approvals: 1"}, finds("^problem.*Neither `workflows` nor `checks`")},
+		"nothing to pass":        {setup{config: "approvals: 1"}, finds("^problem.*Neither `workflows` nor `checks`", ciStops)},
 		"broken":                 {setup{on: "["}, finds("^problem.*cannot read this workflow")},
 		"no dispatch":            {setup{on: "[push, pull_request]"}, finds("^problem.*would not start.*Add `workflow_dispatch:`")},
 		"a required input":       {setup{on: "{workflow_dispatch: {inputs: {env: {required: true}}}}"}, finds("^problem.*required input `env`")},
-		"no push":                {setup{with: asApp, on: "{push: {branches: main}}"}, finds(`^problem: .*ci.yml:2.*Add ."submit-queue/\*\*". to the .branches`)},
-		"a path filter":          {setup{with: asApp, on: "{push: {paths: [src]}}"}, finds("^problem.*filtered paths")},
-		"a check not started":    {setup{config: "checks: test"}, finds("^problem.*`test` would never report.*Add ci.yml to `workflows`")},
+		"no push":                {setup{with: asApp, on: "{push: {branches: main}}"}, finds("^problem.*would not start.*Add `workflow_dispatch:`")},
+		"an App dispatches too":  {setup{with: asApp, on: "[pull_request, workflow_dispatch]"}, nil},
+		"a filter, dispatched":   {setup{with: asApp, on: "{push: {paths: [src]}, workflow_dispatch: }"}, nil},
+		"a path filter":          {setup{with: asApp, on: "{push: {paths: [src]}}"}, finds("^problem.*path filter of `push:`.*Add `workflow_dispatch:`")},
+		"a check not started":    {setup{config: "checks: test"}, finds("^problem.*`test` would never report.*Add ci.yml to `workflows`", ciStops)},
 		"a matrix's bare name":   {setup{with: "checks: test", jobs: "{test: {strategy: {matrix: {os: [a]}}}}"}, finds(`^problem.*test \(\.\.\.\)`)},
-		"an unheard-of check":    {setup{config: "checks: jenkins"}, finds("^warning.*No job is named `jenkins`")},
+		"an unheard-of check":    {setup{config: "checks: jenkins"}, finds("^warning.*No job is named `jenkins`", ciStops)},
 		"all skipped":            {setup{jobs: "{test: " + onPulls + "}"}, finds("^problem.*Every job.*`workflow_dispatch` event")},
-		"one skipped":            {setup{jobs: "{test: {}, e2e: " + onPulls + "}"}, finds("^warning.*`e2e` is skipped")},
+		"one skipped":            {setup{jobs: "{test: {}, e2e: " + onPulls + "}"}, finds("^problem.*`e2e` is skipped")},
 		"one skipped on purpose": {setup{config: "{workflows: ci.yml, allow-skipped: e2e}", jobs: "{test: {}, e2e: " + onPulls + "}"}, nil},
-		"one kept for bors":      {setup{jobs: `{test: {}, e2e: {if: "github.ref_name == 'staging' || github.ref_name == 'trying'"}}`}, finds("^warning.*`e2e` is skipped")},
+		"one kept for bors":      {setup{jobs: `{test: {}, e2e: {if: "github.ref_name == 'staging' || github.ref_name == 'trying'"}}`}, finds("^problem.*`e2e` is skipped")},
 		"one kept for a deploy":  {setup{on: "[push, workflow_dispatch]", jobs: `{test: {}, ship: {if: "github.ref_name == 'staging'"}}`}, nil},
-		"a check skipped":        {setup{with: "checks: e2e", jobs: "{test: {}, e2e: " + onPulls + "}"}, finds("^problem.*required check `e2e` is skipped")},
+		"a check skipped":        {setup{with: "checks: e2e", jobs: "{test: {}, e2e: " + onPulls + "}"}, finds("^problem.*`e2e` is skipped.*set every pull request aside")},
+		"a check never run":      {setup{with: "checks: e2e", jobs: "{test: {}, e2e: {if: 'false'}}"}, finds("^problem.*required check `e2e` is skipped")},
 		"publishes":              {setup{with: asApp, files: other("push", ships)}, finds("^problem: .*other.yml:3.*`ship` would publish.*npm publish")},
 		"publishes from main":    {setup{with: asApp, files: other("{push: {branches: main}}", ships)}, nil},
 		"publishes after CI":     {setup{with: asApp, files: other("{workflow_run: {workflows: [CI]}}", ships)}, finds(`^problem.*would publish.*branches: \[main\]`)},
@@ -229,7 +239,7 @@ func TestChecksFromOutsideActions(t *testing.T) {
 	hub.Must("owner", "POST statuses/"+hub.Commit("main", sandboxtest.Files{"a": "a"}), `{"context": "jenkins", "state": "success"}`)
 	hub.Must("owner", "POST statuses/"+hub.Open("fix", sandboxtest.Files{"b": "b"}), `{"context": "cla", "state": "success"}`)
 	expect(t, examine(t, hub, github.Options{Token: "alice"}), "^problem.*`jenkinz`.*seen on main: `jenkins`",
-		"^warning.*`cla`, which seems to report only on pull requests.*from `checks` to `pr-checks`")
+		"^warning.*`cla`, which seems to report only on pull requests.*from `checks` to `pr-checks`", ciStops)
 }
 
 func TestEachBaseHasItsOwnWorkflows(t *testing.T) {

@@ -42,6 +42,8 @@ type Base struct {
 	Protections []github.Protection
 	TrialRules  []github.Protection
 	SeenOnPush  []string // the checks that have reported on its newest commits and on trials
+
+	texts map[string][]byte // of the workflows, if they come from GitHub
 }
 
 // Remote is what only GitHub knows.

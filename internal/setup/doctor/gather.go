@@ -79,20 +79,23 @@ func (f *Facts) gather(ctx context.Context, o Options) (err error) {
 
 // readFiles reads the workflows, and finds the queue among them.
 func (f *Facts) readFiles(ctx context.Context, o Options) (err error) {
-	var files actions.Set
+	var base Base
 	if o.Checkout != nil {
-		f.Source, files = "this checkout", actions.Parse(o.Checkout.Workflows)
-		f.DefaultBranch = cmp.Or(f.DefaultBranch, o.Checkout.DefaultBranch)
+		f.Source, f.DefaultBranch = "this checkout", cmp.Or(f.DefaultBranch, o.Checkout.DefaultBranch)
+		base.Files, err = o.Checkout.Files()
 	} else {
 		f.Source = fmt.Sprintf("the branch %s of %s", f.DefaultBranch, f.Repository)
-		if files, err = readWorkflows(ctx, o.Client, f.DefaultBranch); err != nil {
-			return err
-		}
+		base.texts, err = readWorkflows(ctx, o.Client, f.DefaultBranch)
+		base.Files = actions.Parse(base.texts)
 	}
-	if steps := files.QueueSteps(); len(steps) > 0 {
+	if err != nil {
+		return err
+	}
+	if steps := base.Files.QueueSteps(); len(steps) > 0 {
 		f.Runner, f.Identity = &steps[0], identityOf(&steps[0])
 	}
-	f.Bases = []Base{{Branch: cmp.Or(o.Base, queue.Branch(f.input("base")), f.DefaultBranch), Files: files}}
+	base.Branch = cmp.Or(o.Base, queue.Branch(f.input("base")), f.DefaultBranch)
+	f.Bases = []Base{base}
 	return nil
 }
 
@@ -131,10 +134,10 @@ func (f *Facts) readConfig(o Options, data []byte) (*config.File, error) {
 	return file, nil
 }
 
-func readWorkflows(ctx context.Context, c *github.Client, branch queue.Branch) (actions.Set, error) {
+func readWorkflows(ctx context.Context, c *github.Client, branch queue.Branch) (map[string][]byte, error) {
 	texts, err := c.Folder(ctx, branch, actions.Folder)
 	maps.DeleteFunc(texts, func(name string, _ []byte) bool { return !actions.IsFile(name) })
-	return actions.Parse(texts), err
+	return texts, err
 }
 
 func (f *Facts) readRemote(ctx context.Context, o Options, viewer queue.Login) (err error) {
@@ -185,7 +188,16 @@ func (b *Base) read(ctx context.Context, c *github.Client, view github.Overview)
 		return fmt.Errorf("%s has no branch %s", c.Repository(), b.Branch)
 	}
 	if b.Branch != view.DefaultBranch {
-		if b.Files, err = readWorkflows(ctx, c, b.Branch); err != nil {
+		if b.texts, err = readWorkflows(ctx, c, b.Branch); err != nil {
+			return err
+		}
+	}
+	if b.texts != nil {
+		b.Files, err = actions.Read(b.texts, func(paths []string) (map[string][]byte, error) {
+			texts, _, err := c.Texts(ctx, base.Line[0].SHA, paths)
+			return texts, err
+		})
+		if err != nil {
 			return err
 		}
 	}

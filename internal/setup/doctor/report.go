@@ -14,6 +14,11 @@ func Count(findings []Finding, s Severity) int {
 	return len(queue.Filter(findings, func(f Finding) bool { return f.Severity == s }))
 }
 
+// Faults leaves out the notes.
+func Faults(findings []Finding) []Finding {
+	return queue.Filter(findings, func(f Finding) bool { return f.Severity != Note })
+}
+
 // List shows findings as plain text that is safe in a log.
 func List(findings []Finding) string {
 	var b strings.Builder
@@ -22,7 +27,10 @@ func List(findings []Finding) string {
 		for line := range strings.Lines(f.Cause) {
 			fmt.Fprintf(&b, "  %s\n", text.Line(strings.TrimSpace(line)))
 		}
-		fmt.Fprintf(&b, "  Fix: %s\n\n", text.Line(f.Fix))
+		if f.Fix != "" {
+			fmt.Fprintf(&b, "  Fix: %s\n", text.Line(f.Fix))
+		}
+		b.WriteString("\n")
 	}
 	return b.String()
 }
@@ -45,8 +53,8 @@ func Report(facts *Facts, findings []Finding) string {
 	if facts.Unread > 0 {
 		report += "Not checked: " + text.Count(facts.Unread, "more base") + ". Name one with --base.\n"
 	}
-	problems := Count(findings, Problem)
-	return report + text.Count(problems, "problem") + ", " + text.Count(len(findings)-problems, "warning") + ".\n"
+	return report + text.Count(Count(findings, Problem), "problem") + ", " +
+		text.Count(Count(findings, Warning), "warning") + ".\n"
 }
 
 // Summary is the report for a job summary. An indented block has no end that users' text could hold.

@@ -104,8 +104,8 @@ func (b *baseExam) wakeUps() {
 	}
 	file := b.Runner.Job.File
 	const meanwhile = "With `wait: 0` a finished trial then lies until the next comment or scheduled run."
-	for _, ci := range b.deciding() {
-		switch end := b.trialEnd(ci); {
+	for _, ci := range b.required {
+		switch end := endOf(ci, b.trial(ci)); {
 		case b.Identity == GitHubToken:
 			b.warn(file.At(b.Runner.Line), "A run that GITHUB_TOKEN dispatched is not known to fire `workflow_run`. %s",
 				meanwhile).fix("Remove `wait: 0`, or give the queue an App: `submit-queue init --app --force`.")

@@ -37,7 +37,7 @@ func TestTheDocumentedRecipesPass(t *testing.T) {
 		if checkout.Config = []byte(config); config != "" {
 			examined++
 			facts := must[*doctor.Facts](t)(doctor.Gather(t.Context(), doctor.Options{Checkout: checkout}))
-			if findings := doctor.Examine(facts); len(findings) > 0 {
+			if findings := doctor.Faults(doctor.Examine(facts)); len(findings) > 0 {
 				t.Errorf("%s:\n%s", title, doctor.List(findings))
 			}
 		}

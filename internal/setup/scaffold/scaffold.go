@@ -3,7 +3,6 @@ package scaffold
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
@@ -23,22 +22,22 @@ type Repository struct {
 
 // Choices are what the user asked for.
 type Choices struct {
-	App               bool
+	App, Edit         bool
 	Workflows, Checks []string
 }
 
 // Setup is what to write.
 type Setup struct {
 	Choices
-	PRChecks   []string // the required checks that only pull requests get
-	RuleChecks []string // the other required checks, where neither Workflows nor Checks covers them
-	AfterMerge []string
-	Method     queue.Method
-	Landing    queue.LandingMode
+	PRChecks     []string // the required checks that only pull requests get
+	RuleChecks   []string // the other required checks, where neither Workflows nor Checks covers them
+	AllowSkipped []string // the jobs that trials skip, and that only make sense on a pull request
+	AfterMerge   []string
+	Method       queue.Method
+	Landing      queue.LandingMode
 	// MethodReason and LandingReason say why the default does not do.
 	MethodReason, LandingReason string
 	WakeUps                     []string // the titles of the workflows whose end wakes the queue
-	LeftOut                     []string // workflows that run on pull requests, and that a trial need not pass
 }
 
 // ErrNoCI means that there is nothing for a trial to pass.
@@ -62,33 +61,40 @@ func Choose(r Repository, chosen Choices) (Setup, error) {
 	}
 	s.chooseMethod(r)
 	s.chooseLanding(r)
-	for _, f := range r.Files {
-		// An App's landing starts these by itself. A dispatch ignores path filters, so one with any is left out.
-		if landing := r.on(actions.Push); !chosen.App && f.Starts(landing) == actions.Yes && f.Publishes(landing) {
-			s.AfterMerge = append(s.AfterMerge, f.Name)
-		}
-	}
 	s.follow(r)
+	required := s.required(r)
+	s.AllowSkipped = queue.Filter(doctor.PullOnlyJobs(required, r.on(actions.Push), s.identity()), func(id string) bool {
+		return !queue.HasFold(s.PRChecks, id)
+	})
+	if !s.App { // whose landing starts these by itself
+		s.AfterMerge = doctor.AfterMerge(r.Files, r.on(actions.Push), required.Names())
+	}
 	return s, nil
+}
+
+func (c Choices) identity() doctor.Identity {
+	if c.App {
+		return doctor.App
+	}
+	return doctor.GitHubToken
+}
+
+// required lists the workflows on whose results a trial depends.
+func (s *Setup) required(r Repository) actions.Set {
+	return queue.Filter(r.Files, func(f *actions.File) bool {
+		return slices.Contains(s.Workflows, f.Name) || slices.ContainsFunc(s.TrialChecks(), f.Reports)
+	})
 }
 
 // follow works out what trials wait for besides the config's own lists, and whose end must wake the queue.
 func (s *Setup) follow(r Repository) {
-	s.RuleChecks, s.WakeUps, s.LeftOut = nil, nil, nil
+	s.RuleChecks = nil
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
 		if !queue.HasFold(slices.Concat(s.Checks, s.PRChecks, s.RuleChecks), check.Name) && !s.covers(r, check.Name) {
 			s.RuleChecks = append(s.RuleChecks, check.Name)
 		}
 	}
-	for _, f := range r.Files {
-		switch {
-		case slices.Contains(s.Workflows, f.Name), slices.ContainsFunc(s.TrialChecks(), f.Reports):
-			s.WakeUps = append(s.WakeUps, f.Title)
-		case slices.ContainsFunc(s.PRChecks, f.Reports) && !testsCode(f):
-		case f.Starts(r.on(actions.PullRequest)) > actions.No && len(f.Using(checkout)) > 0:
-			s.LeftOut = append(s.LeftOut, f.Name)
-		}
-	}
+	s.WakeUps = queue.Map(s.required(r), func(f *actions.File) string { return f.Title })
 }
 
 // covers reports whether a check is a job of one of Workflows.
@@ -101,64 +107,8 @@ func (s *Setup) covers(r Repository, check string) bool {
 // TrialChecks lists what a trial must pass besides Workflows.
 func (s Setup) TrialChecks() []string { return slices.Concat(s.Checks, s.RuleChecks) }
 
-func testsCode(f *actions.File) bool {
-	return slices.ContainsFunc(f.Jobs, func(j *actions.Job) bool { return j.Purpose() == actions.TestsCode })
-}
-
 func (r Repository) on(event actions.Event) actions.Occasion {
 	return actions.Occasion{Repository: r.Name, DefaultBranch: r.DefaultBranch, Event: event, Branch: r.DefaultBranch}
-}
-
-var (
-	testsName = regexp.MustCompile(`(?i)(^|[-_])(ci|tests?)[-_.]`)
-	ciName    = regexp.MustCompile(`(?i)^(ci|main|go|rust|node(\.js)?|python(-app|-package)?|maven|gradle|dotnet|` +
-		`ruby|checks?|pre-commit|pr|pull[-_]request)\.ya?ml$|(^|[-_])(ci|tests?|lint|build|verify)([-_.])`)
-	checkout = regexp.MustCompile(`^actions/checkout@`)
-	scanner  = regexp.MustCompile(`^(github/codeql-action|ossf/scorecard-action|actions/dependency-review-action)[/@]`)
-)
-
-// ci finds what must pass, from the best evidence that there is.
-func (r Repository) ci(prChecks []string) (workflows, checks []string) {
-	candidates := slices.DeleteFunc(slices.Clone(r.Files), func(f *actions.File) bool {
-		return len(actions.Set{f}.QueueSteps()) > 0 || slices.ContainsFunc(prChecks, f.Reports) && !testsCode(f)
-	})
-	onPulls := func(f *actions.File) actions.Answer { return f.Starts(r.on(actions.PullRequest)) }
-	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		if queue.HasFold(slices.Concat(prChecks, checks), check.Name) {
-			continue
-		}
-		jobs := candidates.Producers(check.Name, actions.Yes)
-		i := slices.IndexFunc(jobs, func(j *actions.Job) bool { return onPulls(j.File) > actions.No })
-		if len(jobs) > 0 {
-			workflows = append(workflows, jobs[max(i, 0)].File.Name)
-		} else {
-			checks = append(checks, check.Name)
-		}
-	}
-	if len(workflows)+len(checks) > 0 {
-		return slices.Compact(slices.Sorted(slices.Values(workflows))), checks
-	}
-	named := func(f *actions.File) bool { return ciName.MatchString(f.Name) }
-	for _, likely := range []func(*actions.File) bool{
-		func(f *actions.File) bool { return f.On(actions.MergeGroup) },
-		// A path filter often marks a side job, but must not leave a linter as the only gate.
-		func(f *actions.File) bool {
-			return named(f) && onPulls(f) == actions.Yes || testsName.MatchString(f.Name) && onPulls(f) == actions.Maybe
-		},
-		func(f *actions.File) bool { return named(f) && onPulls(f) == actions.Maybe },
-		func(f *actions.File) bool { return onPulls(f) == actions.Yes && len(f.Using(checkout)) > 0 },
-		func(f *actions.File) bool { return named(f) && f.Starts(r.on(actions.Push)) > actions.No },
-	} {
-		for _, f := range candidates {
-			if likely(f) && len(f.Using(scanner)) == 0 {
-				workflows = append(workflows, f.Name)
-			}
-		}
-		if workflows != nil {
-			break
-		}
-	}
-	return workflows, nil
 }
 
 func (s *Setup) chooseMethod(r Repository) {
@@ -184,12 +134,9 @@ func (s *Setup) chooseMethod(r Repository) {
 }
 
 func (s *Setup) chooseLanding(r Repository) {
-	as := doctor.GitHubToken
-	if s.App {
-		as = doctor.App
-	}
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
-		if queue.HasFold(s.PRChecks, check.Name) && !s.covers(r, check.Name) && !doctor.MeetsPin(check, as, "") {
+		copied := queue.HasFold(s.PRChecks, check.Name) && !s.covers(r, check.Name)
+		if copied && !doctor.MeetsPin(check, s.identity(), "") {
 			s.Landing = queue.API
 			s.LandingReason = "The branch takes one of pr-checks only from its own App, so a copy would not do."
 		}

@@ -24,6 +24,8 @@ const (
 	tests    = "on: " + onTrials + "\njobs: {test: {steps: [uses: actions/checkout@v5]}}\n"
 	filtered = "on: {workflow_dispatch: , pull_request: {paths-ignore: [docs/**]}}\njobs: {test: {}}\n"
 	deploy   = "on: {workflow_dispatch: , push: {branches: main}}\njobs: {ship: {environment: production}}\n"
+	inGroups = "on: [pull_request, merge_group, workflow_dispatch]\n"
+	onPulls  = `{if: "github.event_name == 'pull_request'"}`
 	protect  = `{"name": "R", "enforcement": "active", "conditions": {"ref_name": {"include": ["~DEFAULT_BRANCH"]}}, "rules": [%s]}`
 )
 
@@ -93,7 +95,29 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			want:      "workflows: [ci.yml]\nafter-merge: [deploy.yml]\n"},
 		"tests behind a path filter": {
 			workflows: map[string]string{"lint.yml": tests, "tests.yml": filtered, "build-docs.yml": filtered},
-			want:      "workflows: [lint.yml, tests.yml]\n"},
+			want:      "workflows: [build-docs.yml, lint.yml, tests.yml]\n"},
+		"a monorepo": {workflows: map[string]string{"server.yml": filtered, "site.yml": filtered},
+			want: "workflows: [server.yml, site.yml]\n"},
+		"a monorepo with an App": {workflows: map[string]string{"server.yml": filtered, "site.yml": filtered},
+			choices: scaffold.Choices{App: true}, want: "workflows: [server.yml, site.yml]\n"},
+		"not what only measures, previews or waits for a label": {
+			workflows: map[string]string{"ci.yml": tests, "benchmarks.yml": tests,
+				"site.yml":       "on: pull_request\njobs: {build: {steps: [run: netlify deploy]}}",
+				"codeql.yml":     "on: pull_request\njobs: {build: {steps: [uses: github/codeql-action/analyze@v3]}}",
+				"soak-tests.yml": "on: pull_request\njobs: {test: {if: \"contains(github.event.pull_request.labels.*.name, 'soak')\"}}"},
+			want: "workflows: [ci.yml]\n"},
+		"all that gated a merge group, but no queue's helper": {
+			workflows: map[string]string{"audit.yml": inGroups + "jobs: {audit: {steps: [uses: acme/audit@v1]}}",
+				"mergify-gate.yml": inGroups + "jobs: {wait: {steps: [run: echo ok]}}", "pr.yml": inGroups + "jobs: {title: {}}"},
+			want: "workflows: [audit.yml]\n"},
+		"jobs for pull requests": {
+			workflows: map[string]string{"ci.yml": strings.Replace(tests, "jobs: {", "jobs: {post-comment: "+onPulls+", dco: "+onPulls+", ", 1)},
+			want:      "workflows: [ci.yml]\nallow-skipped: [\"dco\", \"post-comment\"]\n"},
+		"all that a landing silences": {
+			workflows: map[string]string{"ci.yml": strings.Replace(tests, `["submit`, `[main, "submit`, 1),
+				"tags.yml": "on: {push: {tags: [v*]}}\njobs: {a: {}}",
+				"warm.yml": "on: {workflow_dispatch: , push: {branches: main, paths: [go.sum]}}\njobs: {a: {steps: [run: ./x]}}"},
+			want: "workflows: [ci.yml]\nafter-merge: [ci.yml, warm.yml]\n"},
 		"an odd name":         {workflows: map[string]string{"it works.yml": tests}, want: "workflows: [\"it works.yml\"]\n"},
 		"from GitHub's queue": {workflows: map[string]string{"ci.yml": tests, "gate.yml": strings.Replace(tests, "{", "{merge_group: , ", 1)}, want: "workflows: [gate.yml]\n"},
 		"an App": {workflows: map[string]string{"ci.yml": "name: 'It''s \"CI\": #1'\n" + tests, "deploy.yml": deploy}, choices: scaffold.Choices{App: true},
@@ -140,11 +164,31 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 				t.Errorf("the config is\n%s\nwant\n%s", got, c.want)
 			}
 			facts := must[*doctor.Facts](t)(doctor.Gather(t.Context(), doctor.Options{Checkout: checkout, Client: client}))
-			if findings := doctor.Examine(facts); len(findings) > 0 {
+			if findings := doctor.Faults(doctor.Examine(facts)); len(findings) > 0 {
 				t.Errorf("the doctor finds:\n%s", doctor.List(findings))
 			}
 			t.Run("actionlint", func(t *testing.T) { lint(t, filepath.Join(checkout.Root, actions.Folder, scaffold.WorkflowName)) })
 		})
+	}
+}
+
+func TestInitGivesNoHarmfulSetting(t *testing.T) {
+	const checkout = "uses: actions/checkout@v5"
+	skipped := func(steps string) string { return strings.Replace(onPulls, "}", ", steps: ["+steps+"]}", 1) }
+	s := must[scaffold.Setup](t)(scaffold.Choose(scaffold.Repository{
+		Settings: github.Settings{DefaultBranch: "main"},
+		Files: actions.Parse(map[string][]byte{
+			"ci.yml": []byte("on: pull_request\njobs: {test: {}, build-and-install: " + onPulls + ", lint-and-comment: " +
+				onPulls + ", review: " + skipped(checkout+", run: cargo test") + ", changelog: " + skipped("run: pytest") +
+				", preview: " + onPulls + ", welcome: " + onPulls + "}"),
+			"site.yml": []byte("on: pull_request\njobs: {preview: {steps: [" + checkout + ", run: make lint]}}"),
+			"release.yml": []byte("on: [push, workflow_dispatch]\njobs: {cut: {if: \"github.event_name == " +
+				"'workflow_dispatch'\", steps: [run: npm publish]}, notes: {}}"),
+			"deploy.yml": []byte("on: {push: {branches: main}, workflow_dispatch: {inputs: {to: {required: true}}}}\njobs: {a: {}}"),
+		}),
+	}, scaffold.Choices{}))
+	if got := fmt.Sprint(s.Workflows, s.AllowSkipped, s.AfterMerge); got != "[ci.yml site.yml] [welcome] []" {
+		t.Errorf("workflows, allow-skipped and after-merge are %s", got)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // Steps says what was written, and what is left to do. The findings are the doctor's, about the files as written.
-func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) string {
+func Steps(r Repository, s Setup, files []File, edits Edits, findings []doctor.Finding) string {
 	var b strings.Builder
 	say := func(format string, args ...any) { b.WriteString(text.Line(fmt.Sprintf(format, args...)) + "\n") }
 	for _, f := range files {
@@ -25,17 +25,25 @@ func Steps(r Repository, s Setup, files []File, findings []doctor.Finding) strin
 	if len(s.PRChecks) > 0 {
 		say("Each pull request must pass by itself: %s", strings.Join(s.PRChecks, ", "))
 	}
-	if len(s.LeftOut) > 0 {
-		say("It need not pass these, which also run on pull requests: %s. To require one, add it to `workflows`.",
-			strings.Join(s.LeftOut, ", "))
+	if len(s.AllowSkipped) > 0 {
+		say("A trial may skip these jobs: %s", strings.Join(s.AllowSkipped, ", "))
 	}
+	if len(s.AfterMerge) > 0 {
+		say("After a landing, the queue dispatches those of these that a push would have started: %s",
+			strings.Join(s.AfterMerge, ", "))
+	}
+	b.WriteString(edits.String())
 	b.WriteString("\n" + doctor.List(findings) + "Left to do:\n")
 	n := 0
 	step := func(format string, args ...any) {
 		n++
 		say("  %d. %s", n, fmt.Sprintf(format, args...))
 	}
-	if len(findings) > 0 {
+	if editable := func(f doctor.Finding) bool { return f.Edit.Kind != 0 && f.Edit.Doubt == "" }; !s.Edit &&
+		slices.ContainsFunc(findings, editable) {
+		step("Run `submit-queue init --edit`, which makes the fixes to triggers and concurrency groups.")
+	}
+	if len(doctor.Faults(findings)) > 0 {
 		step("Make the fixes above. `submit-queue doctor` checks them.")
 	}
 	if s.App {

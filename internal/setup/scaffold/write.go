@@ -21,9 +21,9 @@ import (
 
 // Survey looks at a checkout and, unless client is nil, at its repository.
 func Survey(ctx context.Context, checkout *doctor.Checkout, client *github.Client) (r Repository, err error) {
-	r.Files, r.DefaultBranch = actions.Parse(checkout.Workflows), checkout.DefaultBranch
-	if client == nil {
-		return r, nil
+	r.DefaultBranch = checkout.DefaultBranch
+	if r.Files, err = checkout.Files(); err != nil || client == nil {
+		return r, err
 	}
 	r.Name = client.Repository()
 	if r.Settings, err = client.Settings(ctx); err != nil {
@@ -49,7 +49,8 @@ type File struct {
 var ErrExists = errors.New("the queue is set up here already: " +
 	"check it with `submit-queue doctor`, or replace it with --force")
 
-// Files chooses the set-up and lays out its workflow and config. Those that exist are kept, unless forced.
+// Files chooses the set-up and lays out its workflow and config. Those that exist are kept, unless forced. If both
+// are, only edits are left to make.
 func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) (Setup, []File, error) {
 	flow := File{Path: actions.Folder + "/" + WorkflowName, Kept: !force && r.Files.Find(WorkflowName) != nil}
 	if steps := r.Files.QueueSteps(); len(steps) > 0 {
@@ -60,7 +61,7 @@ func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) 
 		}
 	}
 	settings := File{Path: config.Path, Kept: !force && checkout.Config != nil}
-	if flow.Kept && settings.Kept {
+	if flow.Kept && settings.Kept && !chosen.Edit {
 		return Setup{}, nil, ErrExists
 	}
 	var kept *config.Settings
@@ -82,6 +83,7 @@ func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) 
 	}
 	if kept != nil {
 		s.Landing, s.PRChecks = kept.Landing, kept.PRChecks
+		s.AllowSkipped, s.AfterMerge = kept.AllowSkipped, kept.AfterMerge
 		s.follow(r)
 	}
 	if flow.Text, err = s.fill("workflow.tmpl"); err != nil {

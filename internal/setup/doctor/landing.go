@@ -1,0 +1,221 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+const useApp = "run the queue as an App (`submit-queue init --app --force`), whose landing is a push like any other"
+
+// landing is a push to a base, and the dispatch that stands for it.
+type landing struct {
+	push, dispatch actions.Occasion
+	required       []string // by trials
+}
+
+func landingOn(base actions.Occasion, required []string) landing {
+	l := landing{base, base, required}
+	l.push.Event, l.dispatch.Event = actions.Push, actions.Dispatch
+	return l
+}
+
+func (b *baseExam) landing() landing {
+	return landingOn(b.on(actions.Push), actions.Set(b.required).Names())
+}
+
+// starts reports whether the push would have the workflow do anything.
+func (l landing) starts(f *actions.File) bool {
+	return f.Broken == "" && !runsQueue(f) && f.Starts(l.push) != actions.No && !f.Idle(l.push)
+}
+
+// onlyTests reports whether the workflow is CI that sends nothing out from the base.
+func (l landing) onlyTests(f *actions.File) bool {
+	return slices.Contains(l.required, f.Name) && !f.Publishes(l.push) && !f.Publishes(l.dispatch)
+}
+
+// repeatsTrial reports whether the workflow, as far as its text shows, does on the base just what it did on the trial.
+func (l landing) repeatsTrial(f *actions.File) bool {
+	return l.onlyTests(f) && !f.SavesCache(l.push) && len(f.Lost(l.push, onTrial(l.push, actions.Dispatch))) == 0
+}
+
+// forced lists what a dispatch after each landing would run, and a push might not.
+func (l landing) forced(f *actions.File) []actions.Spot {
+	if l.onlyTests(f) {
+		return nil
+	}
+	return f.Forced(l.push, l.dispatch)
+}
+
+// AfterMerge lists the workflows that a landing by GITHUB_TOKEN would silence, and that a dispatch can stand in for.
+func AfterMerge(files actions.Set, base actions.Occasion, required []string) []string {
+	l := landingOn(base, required)
+	return actions.Set(queue.Filter(files, func(f *actions.File) bool {
+		return l.starts(f) && len(l.forced(f))+len(f.NeededInputs()) == 0
+	})).Names()
+}
+
+// afterMerge checks the workflows that the queue dispatches once the base has moved.
+func (b *baseExam) afterMerge() {
+	l := b.landing()
+	for _, name := range b.AfterMerge {
+		f := b.find("after-merge", name)
+		switch {
+		case f == nil:
+		case f.Starts(l.push) != actions.No:
+			if b.Identity != GitHubToken {
+				continue
+			}
+			if !b.requires(f) { // or it has been said, with any doubt about the trigger
+				b.dispatchable(f, "It would not run after a landing: a push by GITHUB_TOKEN starts no workflow", "")
+			}
+			b.standsInForPush(f, l)
+		case f.FollowsLanding(b.Branch, nil):
+			b.dispatchable(f, "It would not run after a landing: the queue's push does not start it", "")
+			if b.Identity != GitHubToken && !b.waits() {
+				b.warn(b.at(f, 0), "The queue gives a push a minute to start %s before it dispatches it, and with "+
+					"`wait: 0` that falls to a later run.", name).
+					fix("Add `push: {branches: [%s]}` under `on:`.", b.Branch)
+			}
+		case b.Branch == b.DefaultBranch:
+			b.warn(b.at(f, f.TriggerLine(actions.Push)), "`after-merge` obeys the filter of `push:`, which leaves out "+
+				"%s, so no landing there starts %s.", b.Branch, name).fix("Add %s to that filter.", b.Branch)
+		}
+	}
+}
+
+// standsInForPush finds where a dispatch does something else than the push that it stands for.
+func (b *baseExam) standsInForPush(f *actions.File, l landing) {
+	for _, s := range f.Lost(l.push, l.dispatch) {
+		fix := fmt.Sprintf("Where it looks for a push, also accept `github.event_name == 'workflow_dispatch' && "+
+			"github.ref == 'refs/heads/%s'`", b.Branch)
+		if strings.Contains(s.Condition, "head_commit") {
+			fix = "A dispatch has no `head_commit`, so read the message with git in an earlier step"
+		}
+		b.problem(b.atSpot(s), "%s would no longer run on %s. After a landing it gets a `workflow_dispatch` event, "+
+			"for which `%s` is false.", subject(s), b.Branch, s.Condition).fix("%s. Or %s.", fix, useApp)
+	}
+	for _, s := range l.forced(f) {
+		b.warn(b.atSpot(s), "%s would run after every landing, as if someone had asked for it: `%s`.", subject(s),
+			s.Condition).fix("Have it wait for an input that is off by default, or %s.", useApp)
+	}
+	if l.onlyTests(f) {
+		return
+	}
+	for _, gap := range f.Gaps(l.dispatch) {
+		if before := gap.What == "github.event.before"; before || gap.Subject == actions.PushedCommits {
+			b.add(before && gap.Sure == actions.Yes, b.atSpot(gap.Spot), "%s needs `%s`, which the dispatch after a "+
+				"landing does not have.", subject(gap.Spot), gap.What).fix("Declare the input `base-sha` under "+
+				"`workflow_dispatch:`. The queue fills it, and git can list what has landed since. Or %s.", useApp)
+		}
+	}
+}
+
+// silenced names every workflow that a merge starts today, and that a landing would not.
+func (b *baseExam) silenced() {
+	b.afterClosing()
+	if b.Identity != GitHubToken {
+		return
+	}
+	l := b.landing()
+	started := queue.Filter(b.Files, l.starts)
+	var repeats []string
+	for _, f := range started {
+		switch {
+		case slices.Contains(b.AfterMerge, f.Name):
+		case l.repeatsTrial(f):
+			repeats = append(repeats, f.Name)
+		default:
+			b.warn(b.at(f, f.TriggerLine(actions.Push)), "%s runs on a push to %s, and would stop: a landing by "+
+				"GITHUB_TOKEN starts no workflow.", f.Name, b.Branch).fix("%s", l.revive(f))
+		}
+	}
+	if len(repeats) > 0 {
+		b.note("landings on "+string(b.Branch), "A landing by GITHUB_TOKEN does not start these, which the trial has "+
+			"run: %s. If a script in one does more on %s, add it to `after-merge`.", strings.Join(repeats, ", "), b.Branch)
+	}
+	b.followers(started, l)
+}
+
+// revive says how to have a silenced workflow run again.
+func (l landing) revive(f *actions.File) string {
+	add := "add " + f.Name + " to `after-merge`"
+	if forced := l.forced(f); len(forced) > 0 {
+		return fmt.Sprintf("A dispatch would do more than a push (`%s`, line %d). Have that wait for an input that is "+
+			"off by default, and then %s. Or %s.", forced[0].Condition, forced[0].Line, add, useApp)
+	}
+	if inputs := f.NeededInputs(); len(inputs) > 0 {
+		return fmt.Sprintf("Give %s a `default:` that does what a push does, and then %s. Or %s.", listed(inputs), add,
+			useApp)
+	}
+	return "Add " + f.Name + " to `after-merge`, and have `workflow_dispatch:` under its `on:`."
+}
+
+// followers names the workflows that wait, by workflow_run, for those that a push starts.
+func (b *baseExam) followers(started []*actions.File, l landing) {
+	var others []string
+	for i := 0; i < len(started); i++ {
+		end := endOf(started[i], l.push)
+		onPull := end
+		onPull.Branch, onPull.Cause = anyBranch, actions.PullRequest
+		for _, f := range b.Bases[0].Files {
+			if slices.Contains(started, f) || runsQueue(f) || f.Starts(end) == actions.No || !f.Follows(end) {
+				continue
+			}
+			started = append(started, f)
+			if !f.Publishes(end) && f.Starts(onPull) != actions.No && f.Follows(onPull) {
+				others = append(others, f.Name)
+				continue
+			}
+			b.warn(f.At(f.TriggerLine(actions.WorkflowRun)), "%s runs when %s ends on %s, and would stop: a run that "+
+				"GITHUB_TOKEN dispatched is not known to fire `workflow_run`.", f.Name, started[i].Name, b.Branch).
+				fix("Make it a last job of %s, and list that in `after-merge`. Or %s.", started[i].Name, useApp)
+		}
+	}
+	if len(others) > 0 {
+		b.note("landings on "+string(b.Branch), "These follow other workflows by `workflow_run`. They would go on for "+
+			"pull requests, and stop for %s: %s.", b.Branch, strings.Join(others, ", "))
+	}
+}
+
+// afterClosing finds the workflows that wait for a pull request to be merged.
+func (b *baseExam) afterClosing() {
+	shownAsClosed := !b.byButton() && b.Method != queue.Merge
+	for _, f := range b.Files {
+		jobs := f.AfterMerging(b.on(actions.PullRequest), b.Identity != GitHubToken)
+		ids := queue.Map(jobs, func(j *actions.Job) string { return j.ID })
+		switch {
+		case len(jobs) == 0, runsQueue(f):
+		case b.Identity == GitHubToken:
+			b.warn(b.at(f, jobs[0].Line()), "%s runs %s when a pull request is merged, and would stop: a landing by "+
+				"GITHUB_TOKEN starts no workflow.", f.Name, listed(ids)).
+				fix("`after-merge` cannot give it a pull request, so %s.", useApp)
+		case shownAsClosed:
+			b.warn(b.at(f, jobs[0].Line()), "%s runs %s when a pull request is merged, and would stop: after a "+
+				"fast-forward with `method: %s`, GitHub shows it as closed.", f.Name, listed(ids), b.Method).
+				fix("Set `landing: api`, or `method: merge`.")
+		}
+	}
+}
+
+// readsTip finds the workflows that take each push for one change.
+func (b *baseExam) readsTip() {
+	if b.byButton() && b.Identity != GitHubToken || b.MaxBatch == 1 && b.MaxTrials == 1 {
+		return
+	}
+	l := b.landing()
+	o, since := l.push, "`github.event.before`"
+	if b.Identity == GitHubToken {
+		o, since = l.dispatch, "the input `base-sha`, which the queue fills if `workflow_dispatch:` declares it"
+	}
+	for _, f := range queue.Filter(b.Files, func(f *actions.File) bool { return l.starts(f) && !l.onlyTests(f) }) {
+		for _, s := range f.ReadsTip(o) {
+			b.add(f.Publishes(o), b.atSpot(s), "%s goes by %s. A batch lands all at once, so it would miss every pull "+
+				"request but the last.", subject(s), s.What).fix("Have it look at each commit since %s. Or land one at a "+
+				"time: with an App and `landing: api`, or with `max-batch: 1` and `max-trials: 1`.", since)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package scaffold
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/setup/doctor"
+)
+
+var (
+	ciName = regexp.MustCompile(`(?i)^(main|go|rust|node(\.js)?|python(-app|-package)?|maven|gradle|dotnet|ruby|` +
+		`checks?|pre-commit|pr|pull[-_]request)\.ya?ml$|(^|[-_])(ci|tests?|lint|build|verify)[-_.]`)
+	testsName = regexp.MustCompile(`(?i)^ci\.|(^|[-_])(tests?|lint)[-_.]`)
+	// sideName matches the workflows that work on a pull request's code, and give no verdict on it.
+	sideName = regexp.MustCompile(`(?i)(^|[-_])(bench\w*|codspeed|perf|coverage|codecov|previews?|deploy\w*|` +
+		`publish|release|autofix|copilot|claude|size|stats|comment|labels?|labeler|backport)[-_.]`)
+)
+
+// ci finds what must pass, from the best evidence that there is.
+func (r Repository) ci(prChecks []string) (workflows, checks []string) {
+	candidates := slices.DeleteFunc(slices.Clone(r.Files), func(f *actions.File) bool {
+		return len(actions.Set{f}.QueueSteps()) > 0
+	})
+	for _, check := range doctor.RequiredChecks(r.Protections...) {
+		if queue.HasFold(slices.Concat(prChecks, checks), check.Name) {
+			continue
+		}
+		jobs := candidates.Producers(check.Name, actions.Yes)
+		i := slices.IndexFunc(jobs, func(j *actions.Job) bool { return r.startsBeforeMerge(j.File) })
+		if len(jobs) > 0 {
+			workflows = append(workflows, jobs[max(i, 0)].File.Name)
+		} else {
+			checks = append(checks, check.Name)
+		}
+	}
+	if len(workflows)+len(checks) > 0 {
+		return slices.Compact(slices.Sorted(slices.Values(workflows))), checks
+	}
+	group, push := r.on(actions.MergeGroup), r.on(actions.Push)
+	for _, likely := range []func(*actions.File) bool{
+		func(f *actions.File) bool { return f.On(actions.MergeGroup) && f.TestsOn(group) != actions.No },
+		func(f *actions.File) bool { return r.testsPulls(f) && !r.aside(f) },
+		r.testsPulls,
+		func(f *actions.File) bool { return ciName.MatchString(f.Name) && f.Starts(push) != actions.No },
+	} {
+		if found := actions.Set(queue.Filter(candidates, likely)); len(found) > 0 {
+			return found.Names(), nil
+		}
+	}
+	return nil, nil
+}
+
+func (r Repository) startsBeforeMerge(f *actions.File) bool {
+	return f.Starts(f.BeforeMerge(r.on(actions.Push))) != actions.No
+}
+
+// testsPulls reports whether the workflow tests an ordinary pull request, or one that its path filter matches.
+func (r Repository) testsPulls(f *actions.File) bool {
+	before := f.BeforeMerge(r.on(actions.Push))
+	if before.Event == actions.Push && f.Publishes(before) && !ciName.MatchString(f.Name) {
+		return false
+	}
+	return r.startsBeforeMerge(f) && f.TestsOn(before) == actions.Yes
+}
+
+// aside reports whether the workflow measures or shows a change, rather than testing it.
+func (r Repository) aside(f *actions.File) bool {
+	previews := f.Publishes(f.BeforeMerge(r.on(actions.Push))) && !ciName.MatchString(f.Name)
+	return previews || sideName.MatchString(f.Name) && !testsName.MatchString(f.Name)
+}

@@ -1,0 +1,84 @@
+package scaffold
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/setup/doctor"
+	"github.com/submitqueue/submit-queue/internal/setup/edit"
+	"github.com/submitqueue/submit-queue/internal/view/text"
+)
+
+// Edits are the changes to a repository's own workflows.
+type Edits struct {
+	Files []File
+	diff  string
+	left  []string // each edit that was not made, with the reason
+}
+
+// generated matches a file whose opening comments say that a tool writes it.
+var generated = regexp.MustCompile(`(?i)^\x{feff}?(\s*#.*\n)*?\s*#.*(do(n't| not) (edit|modify)|` +
+	`\b(auto-?|automatically |was |is |code )generated|@generated)`)
+
+// Edit works out the edits that the findings offer, and leaves out those that are not sure to be safe.
+func Edit(checkout *doctor.Checkout, findings []doctor.Finding) (e Edits) {
+	texts := maps.Clone(checkout.Workflows)
+	for _, offered := range queue.Unique(queue.Map(findings, func(f doctor.Finding) doctor.Edit { return f.Edit })) {
+		if offered.Kind == 0 {
+			continue
+		}
+		if edited, err := apply(offered, texts[offered.Workflow]); err != nil {
+			e.left = append(e.left, fmt.Sprintf("Left a fix to %s to you: %v.", offered.Workflow, err))
+		} else {
+			texts[offered.Workflow] = edited
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if path, old := actions.Folder+"/"+name, checkout.Workflows[name]; !bytes.Equal(old, texts[name]) {
+			e.Files = append(e.Files, File{Path: path, Text: texts[name]})
+			e.diff += string(diff.Diff("a/"+path, old, "b/"+path, texts[name]))
+		}
+	}
+	return e
+}
+
+func apply(e doctor.Edit, old []byte) ([]byte, error) {
+	switch {
+	case e.Doubt != "":
+		return nil, errors.New(e.Doubt)
+	case generated.Match(old):
+		return nil, errors.New("it says that it is generated, so change its source")
+	case e.Kind == doctor.AddDispatch:
+		return edit.Dispatch(old)
+	case e.Kind == doctor.AddTrialPushes:
+		return edit.TrialPushes(old)
+	}
+	return edit.GroupByRef(old, e.Job)
+}
+
+// String is the unified diff, and what was left alone, as plain text that is safe in a log.
+func (e Edits) String() string {
+	var b strings.Builder
+	for _, f := range e.Files {
+		b.WriteString(text.Line("Edited "+f.Path) + "\n")
+	}
+	for _, left := range queue.Unique(e.left) {
+		b.WriteString(text.Line(left) + "\n")
+	}
+	if e.diff != "" {
+		b.WriteString("\n")
+	}
+	for line := range strings.Lines(e.diff) {
+		b.WriteString(text.Line(strings.TrimRight(line, "\r\n")) + "\n")
+	}
+	return b.String()
+}
