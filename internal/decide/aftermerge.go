@@ -36,7 +36,7 @@ func (f *Facts) unneeded(b *TrialBranch) []string {
 // needed lists the others, for a trial that has begun to land.
 func (f *Facts) needed(b *TrialBranch) []string {
 	unneeded := b.marker().Unneeded
-	return queue.Filter(f.Settings.AfterMerge, func(workflow string) bool { return !slices.Contains(unneeded, workflow) })
+	return queue.Filter(f.Settings.AfterMerge, func(name string) bool { return !slices.Contains(unneeded, name) })
 }
 
 func (s *State) afterMergeInputs(b *TrialBranch) coverage.Inputs {
@@ -93,8 +93,16 @@ func (s *State) owesAfterMerge(b *TrialBranch) bool {
 	}
 	landed = landed || !slices.ContainsFunc(t.MemberStates, func(m queue.MemberState) bool { return m != queue.Landed })
 	return landed && slices.ContainsFunc(s.needed(b), func(workflow string) bool {
-		return !s.Run.dispatched[dispatchKey{b.Tip, workflow, true}]
+		key := dispatchKey{b.Tip, workflow, true}
+		return !s.Run.dispatched[key] && !s.upToDate(key)
 	})
+}
+
+// upToDate reports whether nothing that a workflow's filter takes has landed since its last run. Through the API each
+// member is a push of its own, so the last one may rightly have started nothing.
+func (f *Facts) upToDate(key dispatchKey) bool {
+	since, known := f.spans[span{f.lastRun[key], f.Tip().SHA}]
+	return known && slices.Contains(f.Coverage().Unneeded(since), key.workflow)
 }
 
 // keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses the dispatch, a

@@ -64,10 +64,15 @@ func (s *State) dispatchLate(step *Step, d queue.Dispatch) {
 	at, source, inputs := span{b.Tip, b.Tip}, b.id, trialInputs(b.record)
 	if d.AfterMerge {
 		at, source, inputs = s.baseSpan(), 0, s.afterMergeInputs(b)
+		at.from = cmp.Or(s.lastRun[s.dispatchKey(d)], at.from) // for upToDate
 	}
 	change, known := s.change(step, at, source)
 	file := change.After.Find(d.Workflow)
-	if known && (d.AfterMerge || s.Repo.Dispatches() || file != nil && file.On(actions.Dispatch)) {
+	due := s.Repo.Dispatches() || file != nil && file.On(actions.Dispatch)
+	if d.AfterMerge {
+		due = !s.upToDate(s.dispatchKey(d))
+	}
+	if known && due {
 		d.Inputs = inputs.For(file)
 		step.once(logged(d)...)
 	}
@@ -101,11 +106,16 @@ func (s *State) overdueUnseen(t queue.Trial) bool {
 }
 
 func (f *Facts) afterReadRuns(d queue.Dispatch, runs []queue.WorkflowRun) {
+	key := f.dispatchKey(d)
 	if d.AfterMerge {
+		for _, commit := range slices.Backward(f.history) {
+			if slices.ContainsFunc(runs, func(run queue.WorkflowRun) bool { return run.Commit == commit.SHA }) {
+				f.lastRun[key] = commit.SHA
+			}
+		}
 		s := Judge(f)
 		runs = slices.DeleteFunc(runs, func(run queue.WorkflowRun) bool { return !s.holdsLanding(run, d) })
 	}
-	key := f.dispatchKey(d)
 	f.Run.dispatched[key], f.noRunFound[key] = len(runs) > 0, len(runs) == 0
 }
 

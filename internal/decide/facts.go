@@ -107,8 +107,9 @@ type Facts struct {
 	reread     queue.TrialID // whose members the last effect read again
 	rereadAt   time.Time
 	noRunFound map[dispatchKey]bool
-	logs       map[int64]string // by job; empty where it could not be read
-	issues     []queue.Issue    // with the dashboard's label; nil until read
+	lastRun    map[dispatchKey]queue.SHA // the newest commit of the base on which an after-merge workflow has run
+	logs       map[int64]string          // by job; empty where it could not be read
+	issues     []queue.Issue             // with the dashboard's label; nil until read
 	kube       kubeFacts
 
 	// What this cycle has done, and has yet to finish.
@@ -154,7 +155,7 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 			noRunFound: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]error{},
 			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{},
 			spans: map[span]coverage.Change{}, bypasses: map[queue.RulesetID]bool{},
-			headRuns: map[queue.SHA][]queue.Signal{}}
+			headRuns: map[queue.SHA][]queue.Signal{}, lastRun: map[dispatchKey]queue.SHA{}}
 		for _, b := range branches {
 			if b.base == base && f.Served {
 				f.addBranch(b)

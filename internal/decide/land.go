@@ -161,7 +161,8 @@ func (s *State) checkSignature(step *Step, b *TrialBranch, first queue.Number) (
 func (s *State) fastForward(step *Step, b *TrialBranch) {
 	form, t := queue.Exact, s.trial(b.id)
 	status := func(name, words, url string) (e queue.SetStatus, lacking bool) {
-		signal := queue.Signal{Source: queue.FromStatus, Name: name, Outcome: queue.OutcomeSuccess, Text: words, URL: url}
+		signal := queue.Signal{Source: queue.FromStatus, Name: name, Outcome: queue.OutcomeSuccess, Text: words,
+			URL: url}
 		return queue.SetStatus{Commit: b.Lands(), Status: signal}, !hasStatus(b.OnExact, signal)
 	}
 	if t.Exact != "" {
@@ -184,7 +185,8 @@ func (s *State) fastForward(step *Step, b *TrialBranch) {
 // markLanding notes what after-merge workflows will need to know of the landing, and clears an old refusal.
 func (s *State) markLanding(step *Step, b *TrialBranch) {
 	if len(s.Settings.AfterMerge) > 0 || b.marker().HoldsLanding() {
-		m := stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt, From: s.landingFrom(b), Unneeded: s.unneeded(b)}
+		m := stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt, From: s.landingFrom(b),
+			Unneeded: s.unneeded(b)}
 		step.add(s.setMarker(b, m, false)...)
 	}
 }

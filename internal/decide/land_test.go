@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -75,6 +76,23 @@ func TestWhatMayLand(t *testing.T) {
 			w.Pause, w.Settings.Priority = &queue.Issue{}, []queue.Label{"ready-to-merge"}
 		}, ""},
 
+		"git has not said what it changes": {func(*world, *TrialBranch) {}, ChangeUnread},
+		"it left out what applies":         {func(_ *world, b *TrialBranch) { b.Signals, b.record.LeftOut = nil, []queue.Requirement{{Name: "ci"}} }, NotShown},
+		"nothing applies to it": {func(w *world, b *TrialBranch) {
+			b.Signals, b.record.LeftOut, b.record.Exact = nil, []queue.Requirement{{Name: "ci"}}, sha("b")
+			w.Settings.CheckPaths = map[string][]string{"ci": {"src"}}
+		}, ""},
+		"selective CI saw its last commit": {func(w *world, b *TrialBranch) { skipsTest(w, b); b.record.Exact = "" }, NotShown},
+		"it skipped a job":                 {skipsTest, RunsUnread},
+		"its members skipped that too": {func(w *world, b *TrialBranch) {
+			skipsTest(w, b)
+			w.headRuns[sha(1)], w.headRuns[sha(2)] = b.Signals, nil
+		}, ""},
+		"a member ran that": {func(w *world, b *TrialBranch) {
+			skipsTest(w, b)
+			w.headRuns[sha(1)], w.headRuns[sha(2)] = nil, selectiveRun(queue.OutcomeSuccess, w.Now)
+		}, JobMissed},
+
 		"it is forged":             {func(_ *world, b *TrialBranch) { b.Flaw = errors.New("forged") }, NotGenuine},
 		"its branch is gone":       {func(w *world, _ *TrialBranch) { w.Branches = nil }, NotGenuine},
 		"it was not verified":      {func(_ *world, b *TrialBranch) { b.verified = nil }, Unverified},
@@ -91,6 +109,11 @@ func TestWhatMayLand(t *testing.T) {
 			b := w.trial(1, queue.OutcomeSuccess, 1, 2)
 			b.verified, w.reread = &queue.Verification{}, 1
 			c.change(w, b)
+			for _, s := range w.landingSpans(b) {
+				if c.want != ChangeUnread {
+					w.spans[s] = coverage.Change{Before: w.workflows, After: w.workflows, Paths: w.paths}
+				}
+			}
 			if got := Judge(w.Facts).MayLand(1); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}

@@ -87,7 +87,7 @@ var cycles = map[string]struct {
 			queue.Signal{Source: queue.FromWorkflow, Run: 8, Outcome: queue.OutcomePending})
 		w.fail("CancelRun 7", forbidden)
 	}}},
-	"an ejection survives a locked conversation": {plain + "\nmax-failures: 2", setUps{func(w *world) {
+	"an ejection survives a locked conversation": {plain + "\ntrial: exact\nmax-failures: 2", setUps{func(w *world) {
 		w.pull(1, ready)
 		w.trial(1, queue.OutcomeFailure, 1)
 		w.trial(2, queue.OutcomeSuccess)
@@ -114,6 +114,30 @@ var cycles = map[string]struct {
 	}}},
 	"a squash is closed, and reopened if it changed": {plain + "\nmethod: squash", setUps{twoPassed, func(w *world) {
 		w.fail("ClosePull #2", queue.ErrChanged)
+	}}},
+
+	"a one-commit trial lands its exact commits": {plain, setUps{selective, twoPassed, func(w *world) {
+		w.Rules.Checks = []queue.Requirement{{Name: "test"}}
+		ends(w.Branch(1), queue.OutcomeSuccess)
+	}}},
+	"a lost exact ref spoils its trial, and a stray one goes": {plain, setUps{selective, twoPassed, func(w *world) {
+		ends(w.Branch(1), queue.OutcomeSuccess)
+		w.give("Inspect", queue.Inspection{Refs: map[queue.Ref]queue.SHA{
+			"refs/heads/submit-queue/main/1": tipOf(1), "refs/submit-queue/main/7": sha("a"), "refs/submit-queue/other/8": sha("a"),
+		}})
+	}}},
+	"a missed job withholds a trial": {plain, setUps{twoPassed, func(w *world) {
+		skipsTest(w, w.Branch(1))
+		w.give("ReadSignals", map[queue.SHA][]queue.Signal{sha(2): selectiveRun(queue.OutcomeSuccess, w.Now)})
+	}}},
+	"a control that skips the test sets aside": {plain + "\nmax-failures: 2", setUps{selective, func(w *world) {
+		w.pull(1, ready)
+		ends(w.trial(1, queue.OutcomeFailure, 1), queue.OutcomeFailure)
+		ends(w.trial(2, queue.OutcomeFailure, 1), queue.OutcomeFailure)
+		control := w.trial(3, queue.OutcomeSuccess)
+		ends(control, queue.OutcomeSkipped)
+		control.record.Undone = queue.Undone{Tip: tipOf(2), Members: w.Branch(2).record.Members,
+			Failed: []queue.Part{{Workflow: "ci.yml", Check: "test"}}}
 	}}},
 
 	"the API merges one by one": {byAPI, setUps{twoPassed}},

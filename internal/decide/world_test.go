@@ -75,6 +75,41 @@ func (w *world) trial(id queue.TrialID, ci queue.Outcome, pulls ...queue.Number)
 	return b
 }
 
+const selectiveWorkflow = `on: [pull_request, workflow_dispatch]
+jobs:
+  scan: {runs-on: x, steps: [{uses: dorny/paths-filter@v3}]}
+  test: {runs-on: x, needs: scan, if: needs.scan.outputs.code, steps: [{run: make test}]}
+`
+
+// selective has the base require that workflow alone.
+func selective(w *world) {
+	w.Settings.Checks, w.Settings.Workflows, w.paths = nil, []string{"ci.yml"}, []string{"code"}
+	w.workflows = actions.Parse(map[string][]byte{"ci.yml": []byte(selectiveWorkflow)})
+}
+
+// selectiveRun is a run of it in which the job test ended so.
+func selectiveRun(test queue.Outcome, at time.Time) []queue.Signal {
+	whole := map[bool]queue.Outcome{true: queue.OutcomeFailure, false: queue.OutcomeSuccess}[test == queue.OutcomeFailure]
+	signal := func(source queue.Source, name string, outcome queue.Outcome) queue.Signal {
+		return queue.Signal{Source: source, Name: name, Producer: "ci.yml", Run: 1, Outcome: outcome, RunOutcome: whole, At: at}
+	}
+	return []queue.Signal{signal(queue.FromWorkflow, "ci.yml", whole), signal(queue.FromCheckRun, "scan", queue.OutcomeSuccess),
+		signal(queue.FromCheckRun, "test", test)}
+}
+
+// ends makes a trial a one-commit one of that workflow.
+func ends(b *TrialBranch, test queue.Outcome) {
+	b.Signals, b.record.Selective = selectiveRun(test, b.record.Started.Add(time.Second)), true
+	if b.record.Purpose == queue.Batch {
+		b.record.Exact = sha("b")
+	}
+}
+
+func skipsTest(w *world, b *TrialBranch) {
+	selective(w)
+	ends(b, queue.OutcomeSkipped)
+}
+
 func (w *world) mark(b *TrialBranch, m stored.TrialMarker) {
 	b.Signals = append(b.Signals, w.setMarker(b, m, false)[0].(queue.SetStatus).Status)
 }

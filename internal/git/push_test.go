@@ -93,6 +93,26 @@ func TestPushesAreCompareAndSwap(t *testing.T) {
 	f.expect(false, err)(false, nil, "next", f.next)
 }
 
+func TestARefThatGoesWithABranchIsSetOnlyIfTheBranchIsMade(t *testing.T) {
+	t.Parallel()
+	f, ctx := newFixture(t), t.Context()
+	repo := f.open(git.Options{URL: f.URL()})
+	if _, err := repo.FetchCommits(ctx, []queue.SHA{f.next, f.rival}); err != nil {
+		t.Fatal(err)
+	}
+	with := func(commit queue.SHA) git.Target { return git.Target{Ref: "refs/heads/beside", Commit: commit} }
+	f.expect(repo.CreateRef(ctx, "refs/heads/q/1", f.base, with(f.next)))(true, nil, "beside", f.next)
+	f.expect(repo.CreateRef(ctx, "refs/heads/q/1", f.rival, with(f.rival)))(false, nil, "beside", f.next)
+	f.expect(repo.CreateRef(ctx, "refs/heads/q/2", f.base, with(f.rival)))(true, nil, "beside", f.rival)
+
+	f.Write("hooks/update", "#!/bin/sh\n[ $1 != refs/heads/beside ] || { echo 'not that one'; exit 1; }\n")
+	created, err := repo.CreateRef(ctx, "refs/heads/q/3", f.base, with(f.next))
+	if rejection, _ := errors.AsType[*queue.PushRejected](err); created || f.Tip("q/3") != "" || rejection == nil ||
+		!strings.HasSuffix(rejection.Reason, "hook declined") {
+		t.Errorf("got %v, %v and the branch at %q", created, err, f.Tip("q/3"))
+	}
+}
+
 func TestARaceLostDuringThePushIsNoRefusal(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

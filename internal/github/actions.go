@@ -21,7 +21,8 @@ func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Bra
 	for name, value := range inputs {
 		event.Inputs[name] = value
 	}
-	_, err := c.rest.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(workflow), event)
+	file := url.PathEscape(workflow)
+	_, err := c.rest.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, file, event)
 	if mentions(err, "no ref found") { // a branch that was just pushed can take a moment to show
 		return passing("start "+workflow, "it does not see "+string(branch))
 	}

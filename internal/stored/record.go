@@ -40,23 +40,24 @@ func RecordTrailers(r queue.Record) string {
 		heading += " selective=true"
 	}
 	add(keyTrial, heading)
-	for _, m := range r.Members {
-		add(keyMember, fmt.Sprintf("%d %s", m.Pull, m.Head), word("commit", m.Commit), word("tree", m.Tree))
+	addMembers := func(key string, members []queue.Member) {
+		for _, m := range members {
+			add(key, fmt.Sprintf("%d %s", m.Pull, m.Head), word("commit", m.Commit), word("tree", m.Tree))
+		}
 	}
+	addMembers(keyMember, r.Members)
 	add(keyExact, string(r.Exact))
 	for _, required := range r.LeftOut {
 		add(keyLeftOut, word(map[bool]string{true: "workflow", false: "check"}[required.Workflow], required.Name))
 	}
 	add(keyUndoes, string(r.Undone.Tip))
-	for _, m := range r.Undone.Members {
-		add(keyUndone, fmt.Sprintf("%d %s", m.Pull, m.Head))
-	}
+	addMembers(keyUndone, r.Undone.Members)
 	for _, p := range r.Undone.Failed {
 		add(keyFailed, word("workflow", p.Workflow), word("check", p.Check), word("step", p.Step))
 	}
 	add(keyReason, oneLine(r.Reason))
 	add(keyMemo, queue.Map(slices.Sorted(maps.Keys(r.Memo)), func(key string) string {
-		return word(key, strconv.Itoa(r.Memo[key]))
+		return fmt.Sprintf("%s=%d", key, r.Memo[key])
 	})...)
 	return out.String()
 }
@@ -140,11 +141,14 @@ func parseCoverage(r *queue.Record, trailers block) (err error) {
 		return errors.New("only a control undoes a trial")
 	}
 	for _, value := range trailers[keyLeftOut] {
-		p := readPart(value)
-		r.LeftOut = append(r.LeftOut, queue.Requirement{Name: cmp.Or(p.Check, p.Workflow), Workflow: p.Check == ""})
+		if p := readPart(value); p.Check+p.Workflow != "" {
+			r.LeftOut = append(r.LeftOut, queue.Requirement{Name: cmp.Or(p.Check, p.Workflow), Workflow: p.Check == ""})
+		}
 	}
 	for _, value := range trailers[keyFailed] {
-		r.Undone.Failed = append(r.Undone.Failed, readPart(value))
+		if p := readPart(value); p != (queue.Part{}) {
+			r.Undone.Failed = append(r.Undone.Failed, p)
+		}
 	}
 	r.Undone.Members, err = parseMembers(trailers[keyUndone])
 	return err

@@ -75,8 +75,8 @@ func FailedSignals(results []queue.Result, signals []queue.Signal) (failed []que
 
 // Failures lists what failed: of each job, the first step that did, if its steps are known.
 func Failures(results []queue.Result, signals []queue.Signal) []queue.Part {
+	stopped := func(step queue.Step) bool { return step.Outcome == queue.OutcomeFailure || unfinished(step.Outcome) }
 	parts := queue.Map(FailedSignals(results, signals), func(s queue.Signal) queue.Part {
-		stopped := func(step queue.Step) bool { return step.Outcome == queue.OutcomeFailure || unfinished(step.Outcome) }
 		if i := slices.IndexFunc(s.Steps, stopped); i >= 0 {
 			return stepParts(s)[i]
 		}

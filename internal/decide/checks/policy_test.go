@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
-	"github.com/submitqueue/submit-queue/internal/queue"
 	q "github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -58,8 +57,28 @@ func TestOnlyAPassIsCopied(t *testing.T) {
 		"a job that the rules see": {[]q.Signal{job("ci.yml", 1, "build", q.OutcomeSuccess)}, []checks.Copy{cla}},
 		"never over a status":      {[]q.Signal{status("cla", q.OutcomeFailure)}, nil},
 	} {
-		if got := p.Copies(c.signals, queue.Exact); !slices.Equal(got, c.want) {
+		if got := p.Copies(c.signals, q.Exact); !slices.Equal(got, c.want) {
 			t.Errorf("%s: %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestWhatIsLeftOutCountsOnlyIfItReports(t *testing.T) {
+	p := checks.Policy{Workflows: []string{"a.yml", "b.yml"}, Rules: []q.Requirement{{Name: "test-a"}, {Name: "test-b"}},
+		LeftOut: []q.Requirement{{Name: "b.yml", Workflow: true}, {Name: "TEST-B"}}}
+	passed := []q.Signal{run("a.yml", 1, q.OutcomeSuccess), job("a.yml", 1, "test-a", q.OutcomeSuccess)}
+	if got := names(p.OnTrial(passed)); got != "a.yml test-a" {
+		t.Errorf("it waits for %s", got)
+	}
+	if got := names(p.OnTrial(append(passed, run("b.yml", 2, q.OutcomePending)))); got != "a.yml b.yml test-a" {
+		t.Errorf("once b.yml has started, it waits for %s", got)
+	}
+	unneeded := checks.Copy{Name: "test-b", From: checks.Nowhere}
+	for form, want := range map[q.Form][]checks.Copy{
+		q.Exact: {unneeded}, q.OneCommit: {{Name: "test-a", From: checks.SameTree}, unneeded},
+	} {
+		if got := p.Copies(passed, form); !slices.Equal(got, want) {
+			t.Errorf("%s: %v, want %v", form, got, want)
 		}
 	}
 }

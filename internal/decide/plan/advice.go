@@ -108,7 +108,9 @@ func (pl *planner) best() *trial {
 		return nil
 	}
 	on, chosen := pl.ask().Best(pullCopies(queue.Filter(pl.inView, pl.mayJoin)))
-	stem := queue.First(slices.Concat(pl.trials, pl.drafts), func(t *trial) bool { return t.live && &t.copy == on })
+	stem := queue.First(slices.Concat(pl.trials, pl.drafts), func(t *trial) bool {
+		return t.live && &t.copy == on && !t.probation()
+	})
 	add := queue.Filter(queue.Map(chosen, func(p *belief.Pull) *pull { return pl.pulls[p.Place] }), pl.mayJoin)
 	add = batchOf(stem, add, pl.Limits.Batch)
 	if len(add) == 0 && !pl.underway((*trial).running) {

@@ -67,8 +67,7 @@ func (pl *planner) outdated(news time.Time) []*trial {
 		}
 	}
 	return queue.Filter(pl.trials, func(t *trial) bool {
-		ordinary := t.Purpose == queue.Batch && !t.hotfix() && !t.turn && t.retry == 0 &&
-			!slices.ContainsFunc(t.pending, (*pull).onProbation)
+		ordinary := t.Purpose == queue.Batch && !t.hotfix() && !t.turn && t.retry == 0 && !t.probation()
 		return t.running() && ordinary && (!t.live || news.After(t.Started))
 	})
 }

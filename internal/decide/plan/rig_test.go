@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -28,6 +29,8 @@ type rig struct {
 	slowStops bool           // a cancelled trial stays Busy until release
 	apart     []queue.Number // git finds that the second conflicts with the first
 	api       bool           // a landing makes a commit of its own, with the trial's tree
+	selective bool           // CI picks its tests
+	aside     []queue.Impasse
 	commits   int
 	holds     map[queue.SHA]numbers // each commit's changes, in order: pull requests and pushes
 	verdicts  []queue.Ejection
@@ -171,7 +174,7 @@ func (r *rig) cycle() (acted bool) {
 		}
 		p := r.decide(r.Snapshot)
 		r.expect(reflect.DeepEqual(p, r.decide(r.Snapshot)), "two plans for one snapshot")
-		if r.stall = p.Stall; p.Land == 0 && len(p.Eject)+len(p.Cancel)+len(p.Forget)+len(p.Start) == 0 {
+		if r.stall = p.Stall; p.Land == 0 && len(p.Eject)+len(p.SetAside)+len(p.Cancel)+len(p.Forget)+len(p.Start) == 0 {
 			return acted
 		}
 		acted = r.apply(p) || acted
@@ -190,6 +193,12 @@ func (r *rig) apply(p queue.Plan) bool {
 	}
 	for _, e := range p.Eject {
 		r.eject(e)
+	}
+	for _, impasse := range p.SetAside {
+		alone := r.trial(impasse.Alone)
+		r.expect(slices.Equal(alone.Pending(), numbers{impasse.Pull}) && slices.Contains(alone.Failures, impasse.Part), "no such failure: %+v", impasse)
+		r.aside = append(r.aside, impasse)
+		r.leave(impasse.Pull, queue.Gone)
 	}
 	before := len(r.Trials)
 	for _, s := range p.Start {
@@ -266,6 +275,8 @@ func (r *rig) build(s queue.Start) queue.Trial {
 		Record: queue.Record{ID: s.ID, Root: r.Tip, Purpose: s.Purpose, Started: r.Now, Reason: s.Reason, Memo: s.Memo},
 		State:  queue.Running, Busy: true, Landable: s.Purpose == queue.Batch,
 	}
+	t.Selective, t.Undone, t.Root = r.selective, s.Undone, cmp.Or(s.Root, r.Tip)
+	r.expect((s.Undone.Tip != "") == (r.selective && s.Purpose == queue.Control), "the wrong kind of control: %+v", s)
 	var held []queue.Number
 	if s.Stem != 0 {
 		stem := r.trial(s.Stem)

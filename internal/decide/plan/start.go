@@ -53,7 +53,8 @@ func (pl *planner) next() *trial {
 		return t
 	}
 	if pl.baseInDoubt() && !pl.underway(pl.controlsTip) {
-		return pl.draftControl(whyBaseInDoubt, last(pl.trials, func(t *trial) bool { return t.failed() && t.blamable() }))
+		latest := last(pl.trials, func(t *trial) bool { return t.failed() && t.blamable() })
+		return pl.draftControl(whyBaseInDoubt, latest)
 	}
 	if t := cmp.Or(pl.nextUndo(), pl.nextOverdue(), pl.nextProbation()); t != nil {
 		return t

@@ -173,12 +173,14 @@ func (pl *planner) unmended(control *trial) bool {
 // onProbation reports whether p is back from being set aside, and must pass before it may spoil others' batches.
 func (p *pull) onProbation() bool { return p.Unvouched && !p.passed && p.standalone() }
 
+func (t *trial) probation() bool { return slices.ContainsFunc(t.pending, (*pull).onProbation) }
+
 // nextProbation tests those pull requests: together at first, and then each alone.
 func (pl *planner) nextProbation() *trial {
 	due := queue.Filter(pl.pulls, func(p *pull) bool {
 		return p.onProbation() && !p.hotfix && p.unanswered == nil && !pl.awaitsPass(p)
 	})
-	if len(due) == 0 || pl.underway(func(t *trial) bool { return t.live && t.pending[0].onProbation() }) {
+	if len(due) == 0 || pl.underway(func(t *trial) bool { return t.live && t.probation() }) {
 		return nil
 	}
 	add := batchOf(nil, queue.Filter(due, func(p *pull) bool { return !p.suspect() }), pl.Limits.Batch)

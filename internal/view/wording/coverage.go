@@ -64,25 +64,23 @@ func ciObstacle(o queue.Obstacle, base string) (fact, advice string) {
 	switch o.Kind {
 	case queue.SkipsJob:
 		jobs, line := skippedJobs(o.Jobs)
-		return "CI would skip " + jobs + " on a trial, and not before an ordinary merge. This pull request is not at fault.",
+		return "CI would skip " + jobs + " on a trial, but not before an ordinary merge.",
 			"A maintainer should change that `if:` so that it holds on trials too. If trials do not need it, " +
 				"add " + line + " to the queue's config." + cure
 	case queue.AddsSkippedJob:
 		jobs, line := skippedJobs(o.Jobs)
-		return "With it, CI would skip " + jobs + " on every trial, and not before an ordinary merge.",
+		return "With it, CI would skip " + jobs + " on every trial, but not before an ordinary merge.",
 			"Change that `if:` so that it holds on trials too. If trials do not need it, first land " + line +
 				" in the queue's config."
 	case queue.MissesJob:
-		return "Its trial passed, but " + text.Quote(o.Part.Workflow, 300) + " skipped " + text.Quote(o.Detail, 500) +
-				" there, and not in the own run of a pull request in it. So CI's detection of changes saw too little. " +
-				"This pull request is not at fault.",
-			"A maintainer should have it compare with `HEAD^` or the input `base-sha` on a trial, where " +
+		return "A trial passed, but " + text.Quote(o.Part.Workflow, 300) + " skipped " + text.Quote(o.Detail, 500) +
+				" on it, though that had run for one of its pull requests alone. So CI did not see all that changed.",
+			"A maintainer should have CI compare with `HEAD^` or the input `base-sha` on a trial, where " +
 				"`github.base_ref` is empty. If trials do not need that, add " + allowLine(o.Detail) +
 				" to the queue's config." + cure
 	case queue.NoForm:
 		return "CI chooses what to test, and a rebase would show it only the last commit. The rules take " +
-			text.Quote(o.Detail, 300) + " only from its own App, which rules out `trial: one-commit`. " +
-			"This pull request is not at fault.", noFormAdvice
+			text.Quote(o.Detail, 300) + " only from its own App, which rules out `trial: one-commit`.", noFormAdvice
 	case queue.Unvouched:
 		return "It keeps failing " + part(o.Part) + " when tested alone, last in " + string(o.Tested) + ". " + base +
 				" may be at fault: nothing shows that this passes without the pull request.",
@@ -106,7 +104,7 @@ func part(p queue.Part) string {
 // SetupFault is the log's line on pull requests that are set aside for a fault of the set-up.
 func SetupFault(base queue.Branch, o queue.Obstacle) string {
 	fact, advice := ciObstacle(o, text.Code(base))
-	return string(base) + ": " + strings.TrimSuffix(fact, " This pull request is not at fault.") + " " + advice
+	return string(base) + ": " + fact + " " + advice
 }
 
 // Tested is the status on a commit that lands in place of the one that CI tested.

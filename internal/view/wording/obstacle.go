@@ -21,7 +21,9 @@ func Obstacle(v queue.Verdict) (fact, advice string) {
 func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 	base, detail := text.Code(branch), text.Quote(o.Detail, 1000)
 	const again = " The queue will try again by itself; `/retry` makes it try now."
-	if fact, advice := ciObstacle(o, base); fact != "" {
+	if fact, advice := ciObstacle(o, base); o.Kind.OfSetup() {
+		return fact + " This pull request is not at fault.", advice
+	} else if fact != "" {
 		return fact, advice
 	}
 	switch o.Kind {
