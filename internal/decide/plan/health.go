@@ -139,6 +139,18 @@ func (pl *planner) settled() *trial {
 	return last(pl.trials, func(t *trial) bool { return t.passed() || t.State == queue.Inconclusive })
 }
 
+// controlInDoubt is a control of a base that is in doubt, unless one has just shown that it would say nothing.
+func (pl *planner) controlInDoubt() *trial {
+	if !pl.baseInDoubt() || pl.underway(pl.controlsTip) {
+		return nil
+	}
+	latest := last(pl.trials, func(t *trial) bool { return t.failed() && t.blamable() })
+	if c := pl.settled(); c != nil && c.State == queue.Inconclusive && pl.controlsTip(c) && latest.failedAsIn(c) {
+		return nil
+	}
+	return pl.draftControl(whyBaseInDoubt, latest)
+}
+
 // baseInDoubt reports whether the failures since then are too many to put down to pull requests.
 func (pl *planner) baseInDoubt() bool {
 	since := pl.trials[slices.Index(pl.trials, pl.settled())+1:]

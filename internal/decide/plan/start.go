@@ -52,11 +52,7 @@ func (pl *planner) next() *trial {
 	if t := cmp.Or(pl.nextRetry(), pl.controlFor(queue.Filter(pl.pulls, hotfix))); t != nil || pl.Paused {
 		return t
 	}
-	if pl.baseInDoubt() && !pl.underway(pl.controlsTip) {
-		latest := last(pl.trials, func(t *trial) bool { return t.failed() && t.blamable() })
-		return pl.draftControl(whyBaseInDoubt, latest)
-	}
-	if t := cmp.Or(pl.nextUndo(), pl.nextOverdue(), pl.nextProbation()); t != nil {
+	if t := cmp.Or(pl.controlInDoubt(), pl.nextUndo(), pl.nextOverdue(), pl.nextProbation()); t != nil {
 		return t
 	}
 	return cmp.Or(pl.best(), pl.controlFor(pl.pulls))

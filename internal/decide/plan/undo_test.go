@@ -178,7 +178,7 @@ func TestAPassVouchesOnlyForWhatItTested(t *testing.T) {
 			case step == 17:
 				w.bringBack()
 			case step == 18:
-				w.rounds(30)
+				w.rounds(20 + 2*(w.Limits.Failures+1)*len(w.Entries))
 				before := len(w.started)
 				w.rounds(12)
 				w.expect(len(w.started) <= before+3, "it started %d more trials with nothing new", len(w.started)-before)
@@ -194,7 +194,7 @@ func TestAPassVouchesOnlyForWhatItTested(t *testing.T) {
 		}
 		for range 3 {
 			w.bringBack()
-			w.rounds(30)
+			w.rounds(30 + 2*len(w.Entries))
 		}
 		left := queue.Map(w.aside[w.returned:], func(i queue.Impasse) queue.Number { return i.Pull })
 		w.expect(len(w.Entries) == 0 && (len(left) == 0 || w.blind && slices.Equal(left, numbers{culprit})), "%v are set aside", left)
