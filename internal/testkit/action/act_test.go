@@ -56,7 +56,7 @@ func workspace(t *testing.T, hub *sandboxtest.Hub, workflow string) string {
 }
 
 // act runs the workflow on this machine: no container, no server of act's own, and no address but the sandbox's.
-func act(t *testing.T, dir, event string, urls sandbox.URLs) *exec.Cmd {
+func act(t *testing.T, dir, event string, urls sandbox.URLs, flags ...string) *exec.Cmd {
 	args := []string{
 		event, "--platform", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--container-daemon-socket", "-",
 		"--no-cache-server", "--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1", "--secret", "GITHUB_TOKEN=actions",
@@ -70,20 +70,21 @@ func act(t *testing.T, dir, event string, urls sandbox.URLs) *exec.Cmd {
 	// A stuck queue would wait for 50 minutes. An interrupt lets act stop its job.
 	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute)
 	t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, os.Getenv("SUBMIT_QUEUE_ACT"), args...)
+	cmd := exec.CommandContext(ctx, os.Getenv("SUBMIT_QUEUE_ACT"), append(args, flags...)...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.Dir, cmd.WaitDelay = dir, 15*time.Second
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "ACT_DISABLE_VERSION_CHECK=1", "GOPROXY=off"}
-	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
-		cmd.Env = append(cmd.Env, name+"="+strings.TrimSpace(string(must(exec.Command("go", "env", name).Output())(t))))
-	}
 	return cmd
 }
 
-func TestActRunsTheReadmesWorkflowAndABatchLands(t *testing.T) {
+func needAct(t *testing.T) {
 	if os.Getenv("SUBMIT_QUEUE_ACT") == "" {
 		t.Skip("set SUBMIT_QUEUE_ACT to the path of nektos/act")
 	}
+}
+
+func TestActRunsTheReadmesWorkflowAndABatchLands(t *testing.T) {
+	needAct(t)
 	// The Action builds offline, so its modules have to be at hand.
 	must(exec.Command("go", "-C", root, "list", "-deps", ".").Output())(t)
 	workflow := readmeWorkflow(t)
@@ -101,6 +102,9 @@ func TestActRunsTheReadmesWorkflowAndABatchLands(t *testing.T) {
 			}
 
 			cmd := act(t, workspace(t, hub, workflow), event, hub.URLs())
+			for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
+				cmd.Env = append(cmd.Env, name+"="+strings.TrimSpace(string(must(exec.Command("go", "env", name).Output())(t))))
+			}
 			var log []byte
 			var err error
 			whileCIPasses(hub, "test", func() { log, err = cmd.CombinedOutput() })
