@@ -39,8 +39,14 @@ func BenchmarkLanding(b *testing.B) {
 
 // BenchmarkColdTrial goes from nothing to a trial of 32 pull requests on 70,000 commits.
 func BenchmarkColdTrial(b *testing.B) {
+	b.Run("exact", func(b *testing.B) { coldTrial(b, plainCI, 1) })
+	b.Run("one-commit", func(b *testing.B) { coldTrial(b, selectiveCI, 2) })
+}
+
+// coldTrial takes the workflow, and how many refs a trial has under it.
+func coldTrial(b *testing.B, workflow string, refs int) {
 	const commits, members, fetchBudget = 70_000, 32, 5
-	w, m := newWorld(b, "max-trials: 1", unlimited), meter{binary: buildBinary(b)}
+	w, m := newWorldWith(b, workflow, "max-trials: 1", unlimited), meter{binary: buildBinary(b)}
 	var script strings.Builder
 	script.WriteString("reset refs/heads/main\nfrom " + w.Tip(actors.Base) + "\n")
 	for i := range commits { // each changes one of 5,000 files
@@ -58,11 +64,16 @@ func BenchmarkColdTrial(b *testing.B) {
 	}
 	for b.Loop() {
 		m.run(w, 1)
-		trial := w.Trials()[0]
-		if built := strings.Count(w.git("", "rev-list", "--merges", "main.."+trial.Tip), "\n"); built != members {
+		pushed := strings.Fields(w.git("", "for-each-ref", "--format=%(refname)", "refs/heads/submit-queue/", "refs/submit-queue/"))
+		if len(pushed) != refs {
+			b.Fatalf("the trial has the refs %v", pushed)
+		}
+		if built := strings.Count(w.git("", "rev-list", "--merges", "main.."+pushed[refs-1]), "\n"); built != members {
 			b.Fatalf("the trial has %d members", built)
 		}
-		w.git("", "update-ref", "-d", "refs/heads/"+trial.Branch)
+		for _, ref := range pushed {
+			w.git("", "update-ref", "-d", ref)
+		}
 	}
 	m.report(b, 10*time.Second)
 	fetches := float64(w.Usage("actions").Fetches) / float64(b.N)

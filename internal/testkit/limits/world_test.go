@@ -19,7 +19,29 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-const ciFile = "on: {workflow_dispatch: , push: {branches: ['submit-queue/**']}}\njobs: {test: {}}\n"
+// plainCI tests the whole tree.
+const plainCI = `
+on: {workflow_dispatch: , push: {branches: ['submit-queue/**']}}
+jobs:
+  test: {runs-on: ubuntu-latest, steps: [{run: make test}]}
+`
+
+// selectiveCI has a path filter, and a job that depends on what changed.
+const selectiveCI = `
+on:
+  workflow_dispatch:
+  push: {branches: ['submit-queue/**'], paths: ['**', '!docs/**']}
+jobs:
+  changes:
+    runs-on: ubuntu-latest
+    outputs: {code: '${{ steps.diff.outputs.code }}'}
+    steps: [{id: diff, run: 'git diff --quiet HEAD^ || echo code=true >>"$GITHUB_OUTPUT"'}]
+  test:
+    needs: changes
+    if: needs.changes.outputs.code == 'true'
+    runs-on: ubuntu-latest
+    steps: [{run: make test}]
+`
 
 // world is a stage whose time passes while the queue sleeps, and whose CI finishes each trial after ciTime.
 type world struct {
@@ -37,7 +59,16 @@ type world struct {
 }
 
 func newWorld(tb testing.TB, settings string, options ...func(*sandbox.Options)) *world {
-	s, err := fixture.New(tb.TempDir(), actors.Files{config.Path: new("workflows: ci.yml\n" + settings), ".github/workflows/ci.yml": new(ciFile)}, options...)
+	return newWorldWith(tb, plainCI, settings, options...)
+}
+
+// newWorldWith takes the text of ci.yml. With none, CI is outside Actions and reports the status ci.
+func newWorldWith(tb testing.TB, workflow, settings string, options ...func(*sandbox.Options)) *world {
+	files, required := actors.Files{config.Path: new("checks: ci\n" + settings)}, actors.Check("ci")
+	if workflow != "" {
+		files, required = actors.Files{config.Path: new("workflows: ci.yml\n" + settings), ".github/workflows/ci.yml": &workflow}, "ci.yml"
+	}
+	s, err := fixture.New(tb.TempDir(), files, options...)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -50,7 +81,7 @@ func newWorld(tb testing.TB, settings string, options ...func(*sandbox.Options))
 		w.check(s.Audit())
 		w.check(s.Close())
 	})
-	s.Required = []actors.Check{"ci.yml"}
+	s.Required = []actors.Check{required}
 	return w
 }
 
