@@ -71,6 +71,14 @@ func readTrials(ctx context.Context, c *github.Client, f *stats.Facts) error {
 	if err != nil {
 		return err
 	}
+	jobs := f.JobsForSteps(signals)
+	steps, err := c.Steps(ctx, queue.Map(jobs, func(job *queue.Signal) string { return job.Node }))
+	if err != nil {
+		return err
+	}
+	for _, job := range jobs {
+		job.Steps = steps[job.Node]
+	}
 	f.JudgeTrials(signals)
 	if f.Pulls, err = c.Timelines(ctx, f.MaybeLanded(), len(f.BlockMilestones) > 0); err != nil || !f.NeedsRules() {
 		return err
@@ -85,20 +93,42 @@ func readTrials(ctx context.Context, c *github.Client, f *stats.Facts) error {
 // readRunTime is how long CI took on the trial that is now a base's tip, or 0 if nothing shows that. On a quiet
 // queue nothing else does, since no trial starts while an earlier one is there to learn from.
 func readRunTime(ctx context.Context, c *github.Client, base queue.BaseQueue) (time.Duration, error) {
-	tip := []queue.SHA{base.Tip}
-	commits, err := c.Commits(ctx, tip)
+	commits, err := c.Commits(ctx, []queue.SHA{base.Tip})
 	record, notTrial := stored.ParseRecord(commits[base.Tip].Message)
 	if err != nil || notTrial != nil || record.Base != base.Base {
 		return 0, err
 	}
-	all, err := c.Signals(ctx, tip)
-	signals := checks.OnBranch(all[base.Tip], stored.BranchName(record.Base, record.ID))
-	if err != nil || !stats.FromOutside(signals, base.Required...) {
-		return stats.RunTime(base.Required, signals, record.Started, time.Time{}), err
+	tested, err := readTested(ctx, c, record, base.Tip)
+	if err != nil {
+		return 0, err
+	}
+	all, err := c.Signals(ctx, []queue.SHA{tested})
+	signals := checks.OnBranch(all[tested], stored.BranchName(record.Base, record.ID))
+	required := stats.Applying(base.Required, record, signals)
+	if err != nil || !stats.FromOutside(signals, required...) {
+		return stats.RunTime(required, signals, record.Started, time.Time{}), err
 	}
 	moves, err := c.Moves(ctx, base.Base, record.Started)
 	if err != nil || len(moves) == 0 {
 		return 0, err
 	}
-	return stats.RunTime(base.Required, signals, record.Started, moves[0].At), nil
+	return stats.RunTime(required, signals, record.Started, moves[0].At), nil
+}
+
+// readTested finds the commit that CI tested for one that landed. Only the activity log remembers a one-commit trial's.
+func readTested(ctx context.Context, c *github.Client, r queue.Record, landed queue.SHA) (queue.SHA, error) {
+	if !r.Selective {
+		return landed, nil
+	}
+	moves, err := c.Moves(ctx, stored.BranchName(r.Base, r.ID), stats.ReadFrom(r.Started))
+	if err != nil {
+		return "", err
+	}
+	tips, err := c.Commits(ctx, stats.Tips(moves))
+	for _, tip := range stats.Tips(moves) {
+		if shown, err := stored.ParseRecord(tips[tip].Message); err == nil && shown.Exact == landed {
+			return tip, nil
+		}
+	}
+	return landed, err
 }

@@ -22,7 +22,7 @@ func RunTime(base queue.BaseQueue) time.Duration {
 	var run time.Duration
 	for _, t := range base.Trials {
 		records = append(records, t.Record)
-		if t.State == queue.Passed {
+		if t.State == queue.Passed && !t.Untested {
 			run = min(max(t.Finished.Sub(t.Started), time.Second), longestRun)
 		}
 	}

@@ -18,6 +18,9 @@ func New(v queue.View) Report {
 		run := RunTime(from)
 		base := BaseQueue{Base: from.Base, Tip: from.Tip, Health: Idle, RunSeconds: int(run / time.Second),
 			Queue: []Pull{}, Outside: []Pull{}, Trials: tree(from.Trials, v.URL)}
+		if from.Form != (queue.FormChoice{}) {
+			base.Form, base.FormReason = from.Form.Form, wording.Form(from.Form)
+		}
 		estimates := estimate(from, run, v.Now)
 		for _, verdict := range from.Verdicts {
 			p := row(verdict)
@@ -56,18 +59,19 @@ func check(r queue.Result) Check {
 
 // tree lists the trials depth first. Only an older trial counts as a stem, so a forged record cannot make a loop.
 func tree(trials []queue.Trial, repository string) []Trial {
-	byTip := map[queue.SHA]queue.TrialID{}
+	byCommit := map[queue.SHA]queue.TrialID{}
 	for _, t := range trials {
-		byTip[t.Tip] = t.ID
+		byCommit[t.Lands()] = t.ID
 	}
 	children := map[queue.TrialID][]Trial{}
 	for _, t := range trials {
 		node := Trial{ID: t.ID, URL: repository + "/commit/" + string(t.Tip), Tip: t.Tip, Purpose: t.Purpose,
 			State: t.State, Landable: t.Landable, Pulls: []queue.Number{}, Adds: []queue.Number{}, Reason: t.Reason,
-			Started: t.Started.UTC(), Finished: t.Finished.UTC(), Checks: queue.Map(t.Results, check)}
+			Started: t.Started.UTC(), Finished: t.Finished.UTC(), Checks: queue.Map(t.Results, check),
+			Lands: t.Exact, Untested: t.Untested}
 		for i, m := range t.Members {
 			node.Pulls, node.Adds = append(node.Pulls, m.Pull), append(node.Adds, m.Pull)
-			stem, listed := byTip[m.Commit]
+			stem, listed := byCommit[m.Commit]
 			switch {
 			case listed && stem < t.ID:
 				node.Stem, node.Adds = stem, []queue.Number{}

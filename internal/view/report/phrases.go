@@ -86,10 +86,12 @@ func (t Trial) Contents() string {
 
 // Timing says how a trial stands, and how long it has run.
 func (t Trial) Timing(now time.Time) string {
-	switch t.State {
-	case queue.Running:
+	switch {
+	case t.State == queue.Running:
 		return "running for " + Span(now.Sub(t.Started))
-	case queue.Passed, queue.Failed:
+	case t.Untested:
+		return "passed with no CI"
+	case t.State == queue.Passed, t.State == queue.Failed, t.State == queue.Inconclusive:
 		return string(t.State) + " after " + Span(t.Finished.Sub(t.Started))
 	}
 	return string(t.State)

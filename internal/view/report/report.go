@@ -42,6 +42,8 @@ type BaseQueue struct {
 	Health     Health       `json:"health"`
 	Stall      string       `json:"stall,omitempty"`
 	Pause      *Pause       `json:"pause,omitempty"`
+	Form       queue.Form   `json:"form,omitempty"`
+	FormReason string       `json:"form_reason,omitempty"`
 	RunSeconds int          `json:"run_seconds,omitempty"`
 	Queue      []Pull       `json:"queue"`
 	Outside    []Pull       `json:"outside"`
@@ -85,8 +87,10 @@ type Trial struct {
 	ID       queue.TrialID    `json:"id"`
 	URL      string           `json:"url"`
 	Tip      queue.SHA        `json:"tip"`
+	Lands    queue.SHA        `json:"lands,omitempty"` // if that is not its tip
 	Purpose  queue.Purpose    `json:"purpose"`
 	State    queue.TrialState `json:"state"`
+	Untested bool             `json:"untested,omitempty"` // no required check applies to it
 	Landable bool             `json:"landable"`
 	Stem     queue.TrialID    `json:"stem,omitempty"`
 	Depth    int              `json:"-"`

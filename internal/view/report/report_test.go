@@ -29,6 +29,10 @@ func TestEstimates(t *testing.T) {
 		"a stall leaves none":                                                 {func(l *queue.BaseQueue) { l.Stall = &queue.Stall{Cause: queue.BaseBroken} }, "- - - - - - -"},
 		"none is made up before a first pass":                                 {func(l *queue.BaseQueue) { l.LastLanded = nil }, "- - - - - - -"},
 		"an absurd memo is ignored":                                           {func(l *queue.BaseQueue) { l.LastLanded.Memo["pass"] = math.MaxInt }, "- - - - - - -"},
+		"a trial that ran no CI shows nothing": {func(l *queue.BaseQueue) {
+			l.LastLanded, l.Trials[0] = nil, reporttest.Trial(141, queue.Passed, 30, "")
+			l.Trials[0].Untested = true
+		}, "- - - - - - -"},
 		"a passed trial stands in for a memo": {func(l *queue.BaseQueue) {
 			l.LastLanded, l.Trials[0] = nil, reporttest.Trial(141, queue.Passed, 30, "")
 		}, "3 3 15 8 8 15 15"},
@@ -53,6 +57,10 @@ func TestTree(t *testing.T) {
 		want   string
 	}{
 		"a trial follows its stem": {func(all []queue.Trial) []queue.Trial { return all[1:] }, "142[#401 #402] >144[#404 #405] 143[#403]"},
+		"a one-commit stem is named by what it lands": {func(all []queue.Trial) []queue.Trial {
+			all[1].Exact, all[1].Tip = all[1].Tip, reporttest.SHA("one commit")
+			return all[1:]
+		}, "142[#401 #402] >144[#404 #405] 143[#403]"},
 		"a stem that has landed is the base": {func(all []queue.Trial) []queue.Trial {
 			all[3].MemberStates[0], all[3].MemberStates[1] = queue.Landed, queue.Landed
 			return all[3:]

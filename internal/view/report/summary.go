@@ -178,7 +178,7 @@ func graph(base BaseQueue, rows int) string {
 		"  classDef running stroke:#bf8700,stroke-width:2px",
 		"  classDef passed stroke:#2da44e,stroke-width:2px",
 		"  classDef failed stroke:#e5534b,stroke-width:2px",
-		"  classDef cancelled,interrupted,silent stroke-dasharray:4",
+		"  classDef cancelled,interrupted,silent,inconclusive stroke-dasharray:4",
 		"```"), "\n")
 }
 

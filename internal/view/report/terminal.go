@@ -31,6 +31,7 @@ var paints = map[string]paint{
 	string(Merging): green, string(Idle): green, string(Paused): yellow,
 	string(queue.Testing): yellow, string(queue.Merged): green, string(queue.Ejected): red, string(queue.SetAside): red,
 	string(queue.Running): yellow, string(queue.Passed): green, string(queue.Failed): red,
+	string(queue.Inconclusive): yellow,
 }
 
 // show paints a text. All text goes through it, so that no control character reaches the terminal.
@@ -50,7 +51,7 @@ func (t Terminal) Queue(r Report) string {
 		health := t.show(cmp.Or(paints[string(base.Health)], red), base.Health.Words())
 		head := t.show(bold, r.Repository+" "+string(base.Base)) + ": " + health + ", " + base.Load()
 		parts = append(parts, strings.Join(append([]string{head}, t.alerts(base)...), "\n"),
-			t.queued(base, r.Time), t.outside(base), t.trials(base.Trials, r.Time))
+			t.queued(base, r.Time), t.outside(base), t.trials(base.Trials, r.Time), t.form(base))
 	}
 	return text.Paragraphs(parts...) + "\n"
 }
@@ -64,6 +65,13 @@ func (t Terminal) alerts(base BaseQueue) []string {
 		lines = append(lines, t.show(red, base.Stall))
 	}
 	return lines
+}
+
+func (t Terminal) form(base BaseQueue) string {
+	if base.FormReason == "" {
+		return ""
+	}
+	return t.show(dim, base.FormReason)
 }
 
 type cell struct {

@@ -107,57 +107,6 @@ func Tips(moves []queue.Activity) []queue.SHA {
 	return queue.Map(moves, func(move queue.Activity) queue.SHA { return move.After })
 }
 
-// AddTrials finds the trials in the tips of Branches, and lists those whose checks JudgeTrials needs.
-func (f *Facts) AddTrials(tips map[queue.SHA]queue.Commit) (unjudged []queue.SHA) {
-	// The oldest comes first, since a deleted branch that someone restores is no new trial.
-	for _, made := range slices.Backward(f.Branches) {
-		record, err := stored.ParseRecord(tips[made.After].Message)
-		_, seen := f.Trees[made.After]
-		if seen || err != nil || stored.BranchName(record.Base, record.ID) != made.Branch {
-			continue
-		}
-		// The base moves only to a tip that passed. One that it merely went through may have failed.
-		f.Trials = append(f.Trials, queue.Trial{Record: record, Tip: made.After, State: queue.Passed})
-		if f.Trees[made.After] = tips[made.After].Tree; !f.stoodAt(made.After) {
-			unjudged = append(unjudged, made.After)
-		}
-	}
-	slices.Reverse(f.Trials)
-	return unjudged
-}
-
-// JudgeTrials works out how the trials ended that the base never stood at.
-func (f *Facts) JudgeTrials(signals map[queue.SHA][]queue.Signal) {
-	for i := range f.Trials {
-		if t := &f.Trials[i]; !f.stoodAt(t.Tip) {
-			own := checks.OnBranch(signals[t.Tip], stored.BranchName(t.Base, t.ID))
-			judged := f.judge(*t, own)
-			t.State, t.Finished, t.Results = judged.State, judged.Finished, judged.Results
-			if stored.ReadTrialMarker(own).State == stored.Cancelled {
-				t.State = queue.Cancelled
-			}
-		}
-	}
-}
-
-// judge goes by the checks that are required today. A trial that was merged through the API cannot have lacked any,
-// so those that it lacks have been added since.
-func (f Facts) judge(t queue.Trial, signals []queue.Signal) checks.Judgement {
-	judged := checks.Judge(f.Checks, signals, t.Started, f.Now, f.Timeout)
-	merged := func(c queue.Commit) bool { return len(t.Members) > 0 && c.Tree == t.Members[len(t.Members)-1].Tree }
-	if !slices.ContainsFunc(f.Line, merged) {
-		return judged
-	}
-	o := f.Checks
-	o.Required = nil
-	for _, r := range judged.Results {
-		if r.Outcome != queue.OutcomeMissing {
-			o.Required = append(o.Required, r.Requirement)
-		}
-	}
-	return checks.Judge(o, signals, t.Started, f.Now, f.Timeout)
-}
-
 // MaybeLanded lists the pull requests that Pulls should hold.
 func (f Facts) MaybeLanded() (numbers []queue.Number) {
 	trees := map[queue.SHA]bool{}

@@ -8,10 +8,10 @@ import (
 
 // flakes counts the failures that nothing else explains. The very same tree must have passed later, which rules out a
 // faulty member, a clash and a base that was mended. And it must be the only sign of trouble between two passes, which
-// rules out an outage and a base that recovered by itself.
+// rules out an outage and a base that recovered by itself. Where CI picks its tests, a pass counts only for what it ran.
 func (f Facts) flakes(landings []Landing) []Flake {
 	flakes := []Flake{}
-	passed := map[queue.SHA]bool{} // trees, on trials newer than the one at hand
+	passes := map[queue.SHA][]queue.Trial{} // by tree, of those newer than the trial at hand
 	var (
 		signs   int         // since the last of those passes
 		suspect queue.Trial // a failure among them whose tree passed
@@ -22,15 +22,26 @@ func (f Facts) flakes(landings []Landing) []Flake {
 		}
 		signs, suspect = 0, queue.Trial{}
 	}
-	for _, t := range f.Trials {
+	for i, t := range f.Trials {
+		clears := func(pass queue.Trial) bool {
+			notRun := func(p queue.Part) bool { return !slices.Contains(pass.Successes, p) }
+			return !pass.Selective || !slices.ContainsFunc(t.Failures, notRun)
+		}
+		// Passes in between may have tested other parts, so they do not show that this failure stood alone.
+		repeated := func(older queue.Trial) bool {
+			inBoth := func(m queue.Member) bool { return holds(older, m) }
+			return t.Selective && older.Purpose == queue.Batch && older.State == queue.Failed &&
+				slices.ContainsFunc(t.Members, inBoth) && landedLater(older, landings)
+		}
 		switch tree := f.Trees[t.Tip]; {
+		case t.Untested:
 		case t.State == queue.Passed:
 			count()
-			passed[tree] = true
+			passes[tree] = append(passes[tree], t)
 		case t.Purpose == queue.Control && t.State != queue.Running && t.State != queue.Cancelled:
 			signs++
 		case t.Purpose != queue.Batch || t.State != queue.Failed:
-		case passed[tree]:
+		case slices.ContainsFunc(passes[tree], clears) && !slices.ContainsFunc(f.Trials[i+1:], repeated):
 			signs, suspect = signs+1, t
 		case landedLater(t, landings):
 			signs++

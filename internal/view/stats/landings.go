@@ -66,11 +66,11 @@ func (f Facts) ownRecord(commit queue.Commit) (queue.Record, bool) {
 	return record, err == nil && record.Purpose == queue.Batch && slices.Contains(f.Names, record.Base)
 }
 
-// fastForward recognises a trial's tip: the commits down to its root are those of its members, and the activity log
-// knows its branch. It leaves out the members of a stem that landed by itself.
+// fastForward recognises what a trial lands: the commits down to its root are those of its members, and the activity
+// log knows its branch. It leaves out the members of a stem that landed by itself.
 func (f Facts) fastForward(tip queue.Commit, index map[queue.SHA]queue.Commit) (batch, bool) {
 	record, ok := f.ownRecord(tip)
-	listed := slices.ContainsFunc(f.Trials, func(t queue.Trial) bool { return t.Tip == tip.SHA })
+	listed := slices.ContainsFunc(f.Trials, func(t queue.Trial) bool { return t.Lands() == tip.SHA })
 	if !ok || !listed && !record.Started.Before(f.TrialsSince) {
 		return batch{}, false
 	}

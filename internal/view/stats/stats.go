@@ -46,14 +46,15 @@ type Merge struct {
 
 // Trial is a trial whose branch may be long gone.
 type Trial struct {
-	ID      queue.TrialID    `json:"id"`
-	Tip     queue.SHA        `json:"tip"`
-	Purpose queue.Purpose    `json:"purpose"`
-	State   queue.TrialState `json:"state"`
-	Started time.Time        `json:"started"`
-	Pulls   []queue.Number   `json:"pulls"`
-	Reason  string           `json:"reason"`
-	Failed  []Failure        `json:"failed,omitempty"`
+	ID       queue.TrialID    `json:"id"`
+	Tip      queue.SHA        `json:"tip"`
+	Purpose  queue.Purpose    `json:"purpose"`
+	State    queue.TrialState `json:"state"`
+	Untested bool             `json:"untested,omitempty"` // no required check applied to it
+	Started  time.Time        `json:"started"`
+	Pulls    []queue.Number   `json:"pulls"`
+	Reason   string           `json:"reason"`
+	Failed   []Failure        `json:"failed,omitempty"`
 }
 
 // Failure is a check that failed on a trial.
@@ -94,7 +95,7 @@ func Derive(f Facts) History {
 	for _, t := range f.Trials {
 		pulls := queue.Map(t.Members, func(m queue.Member) queue.Number { return m.Pull })
 		h.Trials = append(h.Trials, Trial{ID: t.ID, Tip: t.Tip, Purpose: t.Purpose, State: t.State, Started: t.Started,
-			Reason: t.Reason, Pulls: pulls, Failed: failures(t)})
+			Untested: t.Untested, Reason: t.Reason, Pulls: pulls, Failed: failures(t)})
 	}
 	h.Flaky = f.flakes(h.Landings)
 	for day := Start(f.Now); !day.After(f.Now); day = day.AddDate(0, 0, 1) {
@@ -132,7 +133,7 @@ func (h History) tally(from, to time.Time) Tally {
 	for _, t := range h.Trials {
 		if t.Purpose != queue.Try && within(t.Started) {
 			sum.Trials++
-			if known(t.Started) {
+			if known(t.Started) && !t.Untested {
 				runs++
 			}
 		}

@@ -225,6 +225,14 @@ func TestLandings(t *testing.T) {
 	}
 }
 
+// picked has CI pick its tests in all trials so far. Failures are of the check "test", and passes ran only one check.
+func (p *past) picked(ran string) {
+	for i := range p.Trials {
+		t := &p.Trials[i]
+		t.Selective, t.Failures, t.Successes = true, []queue.Part{{Check: "test"}}, []queue.Part{{Check: ran}}
+	}
+}
+
 func TestFlakes(t *testing.T) {
 	for name, c := range map[string]struct {
 		story func(*past)
@@ -256,6 +264,23 @@ func TestFlakes(t *testing.T) {
 		"one that silences CI":     {func(p *past) { p.fail(1); p.start(nil, queue.Silent); p.land(p.pass(1)) }, 0},
 		"a flake after it has " +
 			"ended": {func(p *past) { p.fail(1); p.fail(); p.pass(); p.fail(1); p.land(p.pass(1)) }, 1},
+		"a selective pass that ran what failed": {func(p *past) { p.fail(1); p.land(p.pass(1)); p.picked("test") }, 1},
+		"one that ran something else":           {func(p *past) { p.fail(1); p.land(p.pass(1)); p.picked("docs") }, 0},
+		"an outage of one part, while others pass": {func(p *past) {
+			p.fail(1)
+			p.land(p.pass(2))
+			p.fail(1)
+			p.land(p.pass(1))
+			p.picked("test")
+		}, 0},
+		"a pass with no CI": {func(p *past) { p.fail(1); p.land(p.pass(1)); p.Trials[0].Untested = true }, 0},
+		"which ends no outage either": {func(p *past) {
+			p.fail(1)
+			p.land(p.pass(2))
+			p.Trials[0].Untested = true
+			p.fail(1)
+			p.land(p.pass(1))
+		}, 0},
 		"files that had passed before": {func(p *past) { p.pass(1); p.fail(1) }, 0},
 	} {
 		p := newPast()

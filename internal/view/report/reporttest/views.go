@@ -57,6 +57,7 @@ func Trial(id queue.TrialID, state queue.TrialState, minutes int, reason string,
 // Empty is a queue with nothing in it.
 func Empty() queue.View {
 	return queue.View{Repository: "acme/widgets", URL: URL, Now: Now, Bases: []queue.BaseQueue{{Base: "main", Default: true, Tip: SHA("main"),
+		Form:   queue.FormChoice{Form: queue.Exact, Setting: queue.AutoForm},
 		Limits: queue.Limits{Trials: 3, Batch: 4, Failures: 3}, Required: []queue.Requirement{{Name: "ci.yml", Workflow: true}}}}}
 }
 
