@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -121,13 +122,9 @@ func readTested(ctx context.Context, c *github.Client, r queue.Record, landed qu
 		return landed, nil
 	}
 	moves, err := c.Moves(ctx, stored.BranchName(r.Base, r.ID), stats.ReadFrom(r.Started))
-	if err != nil {
-		return "", err
-	}
-	tips, err := c.Commits(ctx, stats.Tips(moves))
 	for _, tip := range stats.Tips(moves) {
-		if shown, err := stored.ParseRecord(tips[tip].Message); err == nil && shown.Exact == landed {
-			return tip, nil
+		if strings.Trim(string(tip), "0") != "" { // not the branch's deletion
+			return tip, err
 		}
 	}
 	return landed, err
