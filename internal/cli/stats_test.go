@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -59,6 +60,43 @@ func TestReadStopsAndSaysWhere(t *testing.T) {
 	requests := len(hub.Requests()) - before
 	if t.Logf("%d requests, %d points", requests, client.Points()); requests > 15 || client.Points() > 105 {
 		t.Error("that is too dear")
+	}
+}
+
+func TestAControlIsJudgedByTheStepThatHadFailed(t *testing.T) {
+	hub := sandboxtest.New(t, sandboxtest.Files{".github/workflows/ci.yml": "on: push\njobs: {test: {}}"})
+	root := queue.SHA(hub.Must("owner", "GET branches/main", "").Get("commit.sha"))
+	undone := queue.Undone{Tip: root, Failed: []queue.Part{{Workflow: "ci.yml", Check: "test", Step: "Unit"}}}
+	cases := []struct {
+		unit, compatibility, job string
+		want                     queue.TrialState
+	}{
+		{"success", "success", "success", queue.Passed},
+		{"success", "failure", "failure", queue.Passed},
+		{"failure", "skipped", "failure", queue.Failed},
+		{"skipped", "success", "success", queue.Inconclusive},
+		{"skipped", "failure", "failure", queue.Inconclusive},
+	}
+	for i, c := range cases {
+		record := queue.Record{ID: queue.TrialID(i + 1), Base: "main", Root: root, Purpose: queue.Control, Method: queue.Merge,
+			Started: hub.Now(), Selective: true, Undone: undone}
+		push := sandbox.Push{Branch: string(stored.BranchName("main", record.ID)), Message: stored.AppendTrailers("Test", stored.RecordTrailers(record))}
+		if _, err := hub.Push(push); err != nil {
+			t.Fatal(err)
+		}
+		hub.Must("", "POST /_sandbox/runs/"+strconv.FormatInt(hub.Runs()[i].ID, 10), `{"conclusion": %q, "jobs": [{"name": "test",
+			"steps": [{"name": "Unit", "conclusion": %q}, {"name": "Compatibility", "conclusion": %q}]}]}`, c.job, c.unit, c.compatibility)
+	}
+	urls := hub.URLs()
+	client, err := github.New(github.Options{Repository: urls.Repository, APIURL: urls.API, GraphQLURL: urls.GraphQL, Token: "actions"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	h := statsOf(t, client, hub.Now(), queue.BaseQueue{Base: "main", Tip: root, Required: []queue.Requirement{{Name: "ci.yml", Workflow: true}}})
+	for i, c := range cases {
+		if got := h.Trials[len(cases)-1-i].State; got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
 	}
 }
 

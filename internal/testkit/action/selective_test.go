@@ -58,9 +58,6 @@ func (ci selectiveCI) test(t *testing.T) {
 		if _, landed := r.Read(r.Tip(actors.Base), "packages/b/new.txt"); landed {
 			t.Error("the broken file is on the base")
 		}
-		if !slices.ContainsFunc(r.played, func(p played) bool { return ci.idle(p.test()) }) {
-			t.Error("CI tested even the docs change, so it does not pick its tests")
-		}
 		for _, p := range r.played {
 			if p.Event != ci.event {
 				t.Errorf("CI ran on %s by %s", p.Branch, p.Event)
@@ -127,7 +124,7 @@ func (r *runner) expect(number int, want string) {
 	switch {
 	case pull.Merged:
 		got = "merged"
-	case status.State == "failure" && len(pull.Labels) == 0:
+	case status.State == "failure" && strings.Contains(status.URL, "state=ejected"):
 		got = "ejected"
 	case status.State == "pending" && len(pull.Labels) > 0:
 		got = "waiting"

@@ -68,6 +68,10 @@ func TestWhatACycleCosts(t *testing.T) {
 				w.finishWithSteps()
 				step("control", "started trial 4 with the base alone", ci.control)
 				w.finishWithSteps()
+				if ci.workflow != plainCI { // the last test waits for the control, in a cycle of its own
+					step("vouch", "started trial 5 with #4", ci.fail)
+					w.finishWithSteps()
+				}
 				step("eject", "ejected #4", ci.eject)
 				t.Log("requests:", got)
 			})
