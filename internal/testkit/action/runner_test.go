@@ -31,7 +31,7 @@ type runner struct {
 // played is a workflow run, with what act made of it.
 type played struct {
 	sandbox.Run
-	forge.Report
+	jobs []forge.Job
 }
 
 func buildBinary(t *testing.T) string {
@@ -112,7 +112,7 @@ func (r *runner) play(run sandbox.Run) {
 	for _, job := range report.Jobs {
 		t.Logf("CI on %s, by %s: %s: %s\n%s", run.Branch, run.Event, job.Name, job.Conclusion, job.Log)
 	}
-	r.played = append(r.played, played{run, report})
+	r.played = append(r.played, played{run, report.Jobs})
 	check(t, r.Act(actors.Owner, http.MethodPost, fmt.Sprint("/_sandbox/runs/", run.ID), report, nil))
 }
 

@@ -113,7 +113,7 @@ func enqueueThree(r *runner) (good, broken, docs int) {
 }
 
 func (p played) test() forge.Job {
-	return p.Jobs[slices.IndexFunc(p.Jobs, func(j forge.Job) bool { return j.Name == "test" })]
+	return p.jobs[slices.IndexFunc(p.jobs, func(j forge.Job) bool { return j.Name == "test" })]
 }
 
 // expect holds a pull request to being merged, ejected or still waiting.

@@ -19,25 +19,27 @@ func TestTwoHundredQueued(t *testing.T) {
 	const readBudget, inTrials = 15, 3 * 32
 	const usual, slow = 10 * time.Minute, 30 * time.Minute
 	for i, c := range []struct {
-		name, settings string
+		name, workflow, settings string
 		crowd
 		ciTime time.Duration
 	}{
-		{"squash, forks by label", "method: squash", crowd{forks: true}, usual},
-		{"squash, forks by label, slow CI", "method: squash", crowd{forks: true}, slow},
-		{"squash, approved", "method: squash", crowd{approved: true}, usual},
-		{"merge, approved", "", crowd{approved: true}, usual},
-		{"merge, by label", "", crowd{}, usual},
-		{"merge, forks by label", "", crowd{forks: true}, usual},
-		{"merge, approved, 2% broken", "", crowd{approved: true, broken: 50}, usual},
-		{"api, approved", "method: squash\nlanding: api", crowd{approved: true}, usual},
+		{"squash, forks by label", plainCI, "method: squash", crowd{forks: true}, usual},
+		{"squash, forks by label, slow CI", plainCI, "method: squash", crowd{forks: true}, slow},
+		{"squash, approved", plainCI, "method: squash", crowd{approved: true}, usual},
+		{"merge, approved", plainCI, "", crowd{approved: true}, usual},
+		{"merge, by label", plainCI, "", crowd{}, usual},
+		{"merge, forks by label", plainCI, "", crowd{forks: true}, usual},
+		{"merge, approved, 2% broken", plainCI, "", crowd{approved: true, broken: 50}, usual},
+		{"api, approved", plainCI, "method: squash\nlanding: api", crowd{approved: true}, usual},
+		{"one commit, squash, forks by label", selectiveCI, "method: squash", crowd{forks: true}, usual},
+		{"one commit, merge, approved, 2% broken", selectiveCI, "", crowd{approved: true, broken: 50}, usual},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if i > 0 && !*all {
 				t.Skip("pass -all")
 			}
 			t.Parallel()
-			w := newWorld(t, c.settings)
+			w := newWorldWith(t, c.workflow, c.settings)
 			w.ciTime = c.ciTime
 			if strings.Contains(c.settings, "landing: api") {
 				w.Landing = actors.Trees
