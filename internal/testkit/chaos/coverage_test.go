@@ -28,6 +28,9 @@ func TestRacesUnderSelectiveCI(t *testing.T) {
 		"docs are stacked on what is deployed": {setup{Mode: dispatching, ci: mixed, deployed: "api", batch: 1},
 			"api/work-1 docs/work-2 docs/work-3; #1 landed; #2 landed; #3 landed", func(w *world) {
 				w.enqueue("api/", "docs/")
+				w.runCalmly()
+				w.Advance(fixture.CITime)
+				w.conclude(w.underway()[0], "")
 				w.rounds(2)
 				w.enqueue("docs/")
 			}},

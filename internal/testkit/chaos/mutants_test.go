@@ -43,6 +43,24 @@ var mutants = []mutant{
 	{checker.Truthful, "a trailer is believed", "decide/inspect.go", `found.LandedAs != "" && !found.Reverted`, `found.LandedAs != ""`, "0"},
 	{checker.Truthful, "a closing loses a push", "decide/gate/verdict.go", "closed.Actor.Is(in.Rights.Self)", "!closed.Actor.Is(in.Rights.Self)", "0"},
 	{checker.Truthful, "faults are kept for the end", "engine/engine.go", "if l.options.Log != nil {", "if l.options.Log != nil && !fault {", "0"},
+
+	{checker.Tested, "every trial is exact", "decide/coverage/form.go", "kind > c.CI {", "false {", "docs follow"},
+	{checker.Tested, "no trial is exact", "decide/coverage/form.go", "case c.Setting == queue.Exact, c.CI == queue.WholeTree:", "case false:", "during the clone"},
+	{checker.Genuine, "the one commit stands on the stem", "git/assemble/shape.go", "last.Tree, record.Root, o.One", "last.Tree, last.Parents[0], o.One", "docs are stacked"},
+	{checker.Tested, "the one commit may have any tree", "git/assemble/verify.go", "case g.tree(tip) != g.tree(lands):", "case false:", "another tree"},
+	{checker.Tested, "the one commit may have any parent", "git/assemble/verify.go", "case !slices.Equal(parents, []queue.SHA{root}):", "case false:", "another parent"},
+	{checker.Tested, "Left-Out is believed", "decide/coverage/form.go", "&& !slices.ContainsFunc(leftOut, required.Is) {", "&& leftOut == nil && false {", "left out"},
+	{checker.Tested, "check-paths never matches", "decide/coverage/filter.go", "return actions.Matches(patterns, c.Paths)", "return false", "33"},
+	{checker.Contained, "a workflow is dispatched though it does not apply", "decide/coverage/filter.go", "case slices.ContainsFunc(r.LeftOut, required.Is):", "case false:", "docs are stacked"},
+	{checker.Contained, "after-merge ignores its filter", "decide/coverage/filter.go", "!f.FollowsLanding(s.Base, c.Paths)", "false", "docs are stacked"},
+	{checker.Contained, "after-merge's filter sees the stem again", "decide/aftermerge.go", "\treturn f.Tip().SHA\n", "\treturn b.record.Root\n", "docs are stacked"},
+	{checker.Contained, "long trailers are not cut", "stored/trailers.go", "= 100", "= 1000", "docs follow"},
+	{checker.FairBlame, "any pass vouches", "decide/plan/blame.go", "pass.Selective || t.Selective:\n\t\treturn false", "pass.Selective || t.Selective:\n\t\treturn pass.passed()", "a folder is broken"},
+	{checker.FairBlame, "a control that skipped the job vouches", "decide/checks/parts.go", "case passed == len(failed) && failedAgain == 0:", "case failedAgain == 0:", "skip its job"},
+	{checker.FairBlame, "a control that skipped the step vouches", "decide/checks/parts.go", "s.Steps[i].Outcome == queue.OutcomeSuccess", "s.Steps[i].Outcome != queue.OutcomeFailure", "skip its step"},
+	{checker.FairBlame, "one failure sets aside", "decide/plan/undo.go", "p.alone < pl.Limits.Failures && !p.Unvouched", "false", "after each wait"},
+	{checker.Progress, "a set-aside lasts a minute", "decide/impasse.go", "= time.Hour, 24 * time.Hour", "= time.Minute, 24 * time.Hour", "after each wait"},
+	{checker.Progress, "an exact ref outlives its branch", "decide/branch.go", "if len(refs) > 0 {", "if false {", "a deleted branch"},
 }
 
 func (m mutant) apply(t *testing.T) (path, mutated string) {
