@@ -79,12 +79,25 @@ func (t tale) tell() {
 			t.act()
 		}
 	}
-	if t.say("the faults stop"); broken {
-		t.rounds(6) // long enough for someone to be blamed
+	if broken {
+		t.linger()
 	}
+	t.say("the faults stop")
 	t.mend(actors.Base)
 	t.mend(release)
 	t.drain(t.runCalmly)
+}
+
+// linger lets the queue and a flaky CI go on for long enough to blame someone. The base may be mended meanwhile.
+func (t tale) linger() {
+	mendAt := t.layout.IntN(12)
+	for round := 0; round < 8 && !t.failed(); round++ {
+		if t.runCalmly(); round == mendAt {
+			t.mend(actors.Base)
+		}
+		t.Advance(fixture.CITime)
+		t.playCI()
+	}
 }
 
 // perhapsRevert undoes the last change to the base, and may have someone bring a pull request back.

@@ -138,12 +138,15 @@ func (c *Checker) judgeWidth(sha string) {
 func (c *Checker) judgeExactRef(e sandbox.Event) {
 	branch := branchBeside(e)
 	gone := func(at Moment) bool { return cmp.Or(c.tip(branch, at), gitstore.Zero) == gitstore.Zero }
+	// The lease on a branch fails if someone replaces it meanwhile.
+	moved := c.last(before(e), moves(branch))
+	forged := moved.Actor != c.Queue && c.unseen(moved)
 	switch with := c.alongside(e, heads+branch); {
 	case e.Old == gitstore.Zero && with.Old != gitstore.Zero:
 		c.breach(Contained, "the queue made %s without its branch", e.Ref)
 	case e.Old != gitstore.Zero && e.New != gitstore.Zero:
 		c.breach(Contained, "the queue moved %s", e.Ref)
-	case e.New == gitstore.Zero && with.New != gitstore.Zero && !sometime(c.sender.cycle, e, gone):
+	case e.New == gitstore.Zero && with.New != gitstore.Zero && !forged && !sometime(c.sender.cycle, e, gone):
 		c.breach(Contained, "the queue deleted %s and left its branch", e.Ref)
 	}
 }
