@@ -200,11 +200,11 @@ func (w *world) post(r *ciRun, state string) {
 // report shows the jobs and steps of a workflow that chooses what to test. With no test to go wrong, its diff does.
 func (w *world) report(r *ciRun, state string, tests checker.Tests) {
 	diff := success
-	if len(tests) == 0 {
+	if len(tests) == 0 || r.opaque {
 		diff = state
 	}
 	var parts []actors.Object
-	reached := diff != running
+	reached := diff != running && !r.opaque
 	for _, folder := range r.Folders {
 		if reached {
 			parts = append(parts, progress(folder, cmp.Or(tests[folder], skipped)))

@@ -39,9 +39,10 @@ func TestRacesUnderSelectiveCI(t *testing.T) {
 				w.enqueue("api/", "docs/")
 				w.rounds(3)
 			}},
-		"a folder is broken, and controls test it":       {setup{Mode: pushing, ci: filtered, batch: 1}, mended, brokenFolder},
-		"a folder is broken, and controls skip its job":  {setup{Mode: dispatching, ci: jobsByMain, batch: 1}, mended, brokenFolder},
-		"a folder is broken, and controls skip its step": {setup{Mode: pushing, ci: stepsByMain, batch: 1}, mended, brokenFolder},
+		"a folder is broken, and controls test it":                {setup{Mode: pushing, ci: filtered, batch: 1}, mended, brokenFolder},
+		"a folder is broken, and controls skip its job":           {setup{Mode: dispatching, ci: jobsByMain, batch: 1}, mended, brokenFolder},
+		"a folder is broken, and controls skip its step":          {setup{Mode: pushing, ci: stepsByMain, batch: 1}, mended, brokenFolder},
+		"a folder is broken, and controls pass its step untested": {setup{Mode: pushing, ci: scriptByMain, batch: 1}, mended, brokenFolder},
 		"a culprit that nothing vouches for gets a trial after each wait": {setup{Mode: pushing, ci: jobsByMain, batch: 1},
 			"; #1 ready-to-merge", func(w *world) {
 				w.enqueue("web/bad")

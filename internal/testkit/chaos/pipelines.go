@@ -14,6 +14,7 @@ type check struct {
 	checker.Check
 	compares string // lastCommit or defaultBranch, if it tests only the folders that have changed
 	steps    bool   // it skips steps of one job, and not jobs
+	opaque   bool   // it does all in one step, which passes if it finds nothing to test
 	inputs   bool   // it heeds the inputs base-sha and full
 	onPulls  bool   // its filter is on pull_request alone, so that every push of a trial starts it
 }
@@ -47,6 +48,7 @@ var (
 	stepsByLast    = pipeline{"steps by HEAD^", "", []check{{Check: choosy, compares: lastCommit, steps: true}}}
 	jobsByMain     = pipeline{"jobs by main...", "", []check{{Check: choosy, compares: defaultBranch}}}
 	stepsByMain    = pipeline{"steps by main...", "", []check{{Check: choosy, compares: defaultBranch, steps: true}}}
+	scriptByMain   = pipeline{"one step by main...", "", []check{{Check: choosy, compares: defaultBranch, opaque: true}}}
 	jobsByInputs   = pipeline{"jobs by inputs", "", []check{{Check: choosy, compares: defaultBranch, inputs: true}}}
 	filtered       = pipeline{"filters on push", "", []check{workflowFor("api", false), workflowFor("web", false)}}
 	filteredPulls  = pipeline{"filters on pull_request", "", []check{workflowFor("api", true), workflowFor("web", true)}}
@@ -114,6 +116,14 @@ func (c check) triggers() string {
 const (
 	plainJobs = "jobs:\n  job: {runs-on: ubuntu-latest, steps: [run: make]}\n"
 
+	opaqueJob = `jobs:
+  changes:
+    runs-on: ubuntu-latest
+    steps:
+      - {name: checkout, uses: actions/checkout@v4, with: {fetch-depth: 0}}
+      - name: diff
+        run: %s | cut -d/ -f1 | uniq | grep -x 'api\|web' | xargs -rn1 make -C
+`
 	changesJob = `jobs:
   changes:
     runs-on: ubuntu-latest
@@ -136,6 +146,9 @@ func (c check) jobs() string {
 	if c.inputs {
 		list = "if ${{ inputs.full || false }}; then ls; " +
 			"else git diff --name-only ${{ inputs.base-sha || '" + c.compares + "' }}; fi"
+	}
+	if c.opaque {
+		return fmt.Sprintf(opaqueJob, list)
 	}
 	text, each := fmt.Sprintf(changesJob, list), folderJob
 	if c.steps {

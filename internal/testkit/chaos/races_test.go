@@ -150,3 +150,28 @@ func TestALostLandingDoesNotDoubleTheNextOnesDispatch(t *testing.T) {
 		}))
 	}
 }
+
+func TestRacesWithADispatchThatGetsNoAnswer(t *testing.T) {
+	for workflow, prepare := range map[string]func(*world){
+		"ci.yml":     func(w *world) { w.enqueue("") },
+		"deploy.yml": func(w *world) { w.passed() },
+	} {
+		t.Run(workflow, func(t *testing.T) {
+			t.Parallel()
+			slow := setup{Mode: Mode{"merge", "fast-forward", "actions"}, trials: 1, batch: 32, failures: 2, quirks: sandbox.Quirks{RunDelaySeconds: 10}}
+			report(t, play(slow, func(w *world) {
+				prepare(w)
+				w.start(0).until("before POST actions/workflows/" + workflow).kill()
+				w.Advance(2 * time.Minute)
+				run := w.start(0).until("after POST actions/workflows/" + workflow)
+				run.step(&sandbox.Fault{Effect: sandbox.Disconnect})
+				for run.at != nil {
+					run.step(nil)
+				}
+				w.Advance(time.Minute) // a fresh run could not know of it any sooner
+				w.drain(w.runCalmly)
+				w.expect("work-1; #1 landed")
+			}))
+		})
+	}
+}

@@ -29,8 +29,8 @@ type tale struct {
 
 // pipelines are what a story draws from, by whether some of CI is outside Actions.
 var pipelines = map[bool][]pipeline{
-	false: {plain, plain, plain, plain, plainOneCommit, jobsByLast, stepsByLast, jobsByMain, stepsByMain, jobsByInputs,
-		filtered, filtered, filteredPulls},
+	false: {plain, plain, plain, plain, plainOneCommit, jobsByLast, stepsByLast, jobsByMain, stepsByMain,
+		scriptByMain, jobsByInputs, filtered, filtered, filteredPulls},
 	true: {outside, outsideExact, outsideByLast, outsideFiltered, mixed},
 }
 
