@@ -17,3 +17,5 @@ func TestScenariosWaiting(t *testing.T) {
 	t.Parallel()
 	scenario.RunWaiting(t, "testdata")
 }
+
+func TestScenariosExact(t *testing.T) { scenario.RunExact(t, "testdata") }

@@ -32,14 +32,14 @@ func (s *Stage) Audit() error {
 // judge notes a move that the queue had no right to make, by CI's results as they were when the ref moved.
 func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 	var breach string
-	isOwn := strings.HasPrefix(e.Ref, owedPrefix) || strings.HasPrefix(e.Ref, exactPrefix)
 	switch {
 	case s.Landing == Anywhere:
 	case isTrial && e.Old != gitstore.Zero && e.New != gitstore.Zero:
 		breach = "moved the trial"
 	case isTrial:
 	case e.Old == gitstore.Zero && strings.HasPrefix(e.Ref, heads+pickPrefix):
-	case isOwn && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
+	case strings.HasPrefix(e.Ref, exactPrefix): // a leftover may be overwritten, since only a trial's tip says what lands
+	case strings.HasPrefix(e.Ref, owedPrefix) && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
 	case e.Old == gitstore.Zero:
 		breach = "created"
 	case e.New == gitstore.Zero && s.record.merged[e.Old]: // GitHub deletes a merged branch in the merger's name
@@ -47,7 +47,7 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 		breach = "deleted"
 	case !s.Git.Contains(e.New, e.Old):
 		breach = "dropped commits from"
-	case !s.tested(e.Ref, e.New):
+	case !s.tested(e.Ref, e.New, s.Needed(e.Old, e.New)):
 		breach = "put a commit that CI had not passed on"
 	}
 	if breach != "" {
@@ -56,15 +56,15 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 	}
 }
 
-func (s *Stage) passed(sha string) bool {
-	return !slices.ContainsFunc(s.Required, func(c Check) bool { return s.record.outcomes[signal{sha, c}] != Success })
+func (s *Stage) passed(sha string, checks []Check) bool {
+	return !slices.ContainsFunc(checks, func(c Check) bool { return s.record.outcomes[signal{sha, c}] != Success })
 }
 
 // tested reports whether CI's results allow a commit on a branch.
-func (s *Stage) tested(ref, sha string) bool {
-	return s.passed(sha) || slices.ContainsFunc(s.record.trials, func(tip string) bool {
+func (s *Stage) tested(ref, sha string, checks []Check) bool {
+	return s.passed(sha, checks) || slices.ContainsFunc(s.record.trials, func(tip string) bool {
 		exact := s.Exact(tip)
-		if !s.passed(tip) || exact != tip && !s.standsFor(ref, tip, exact) {
+		if !s.passed(tip, checks) || exact != tip && !s.standsFor(ref, tip, exact) {
 			return false
 		}
 		return sha == exact || s.Landing == Trees && s.onTheWay(s.Git.Commit(sha).Tree, exact)

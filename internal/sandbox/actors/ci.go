@@ -72,11 +72,12 @@ func (s *Stage) Outcome(sha string, c Check) Outcome { return s.catchUp().outcom
 
 // Owed lists the required checks that CI has yet to finish on a commit. A workflow that nothing started is not owed.
 func (s *Stage) Owed(sha string) []Check {
+	needed := s.Needed(cmp.Or(s.Git.Commit(sha).Parents...), sha)
 	return slices.DeleteFunc(slices.Clone(s.Required), func(c Check) bool {
 		if c.isWorkflow() {
 			return len(s.unfinishedRuns(sha, c)) == 0
 		}
-		return cmp.Or(s.Outcome(sha, c), Pending) != Pending
+		return !slices.Contains(needed, c) || cmp.Or(s.Outcome(sha, c), Pending) != Pending
 	})
 }
 

@@ -1,6 +1,9 @@
 package actors
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+)
 
 const (
 	heads       = "refs/heads/"
@@ -32,6 +35,13 @@ func (s *Stage) Paths(sha string) (paths []string) {
 		paths = append(paths, change.Path)
 	}
 	return paths
+}
+
+// Needed lists the required checks that the change from one commit to another calls for.
+func (s *Stage) Needed(from, to string) []Check {
+	return slices.DeleteFunc(slices.Clone(s.Required), func(c Check) bool {
+		return s.Folders[c] != "" && len(s.Git.Touched(from, to, s.Folders[c])) == 0
+	})
 }
 
 // Read returns a file of a commit, and whether it is there.

@@ -35,8 +35,9 @@ type Stage struct {
 	Dir string          // the bare repository
 	Git *gitstore.Store // for reading it
 
-	Required []Check // what CI reports on a trial; at first the status ci
-	Landing  Landing // what Audit allows
+	Required []Check          // what CI reports on a trial; at first the status ci
+	Folders  map[Check]string // for those of them that only a change in one folder calls for
+	Landing  Landing          // what Audit allows
 
 	record record
 }

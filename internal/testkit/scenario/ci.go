@@ -9,9 +9,19 @@ import (
 )
 
 func init() {
-	define("required", "CHECK...", func(c *Call) { c.Required = checks(c.Args(1, many)) })
+	define("required", "CHECK[=FOLDER]...", func(c *Call) {
+		c.Required, c.Folders = nil, map[actors.Check]string{}
+		for _, word := range c.Args(1, many) {
+			check, folder, _ := strings.Cut(word, "=")
+			c.Required, c.Folders[actors.Check(check)] = append(c.Required, actors.Check(check)), folder
+		}
+	})
+	define("selective", "", func(c *Call) {
+		c.Args(0, 0)
+		c.Selective = true
+	})
 	define("ci", "[-on REV | -with PR] [OUTCOME [CHECK...]]", ci)
-	define("jobs", "[-on REV | -with PR] WORKFLOW OUTCOME JOB=OUTCOME...", jobs)
+	define("jobs", "[-on REV | -with PR] WORKFLOW OUTCOME JOB=OUTCOME[,STEP=OUTCOME...]...", jobs)
 	define("status", "[-as USER] REV CONTEXT STATE", func(c *Call) {
 		user := c.As(actors.Owner)
 		args := c.Args(3, 3)
@@ -65,21 +75,28 @@ func ci(c *Call) {
 	}
 }
 
+func progress(outcome string) actors.Object {
+	if actors.Outcome(outcome) == actors.Pending {
+		return actors.Object{"status": "in_progress"}
+	}
+	return actors.Object{"conclusion": outcome}
+}
+
 func jobs(c *Call) {
 	commits := targets(c)
 	args := c.Args(3, many)
-	progress := func(outcome string) actors.Object {
-		if actors.Outcome(outcome) == actors.Pending {
-			return actors.Object{"status": "in_progress"}
-		}
-		return actors.Object{"conclusion": outcome}
-	}
 	var list []actors.Object
 	for _, word := range args[2:] {
-		name, outcome, _ := strings.Cut(word, "=")
-		job := progress(outcome)
-		job["name"] = name
-		list = append(list, job)
+		var parts []actors.Object
+		for part := range strings.SplitSeq(word, ",") {
+			name, outcome, _ := strings.Cut(part, "=")
+			parts = append(parts, progress(outcome))
+			parts[len(parts)-1]["name"] = name
+		}
+		if len(parts) > 1 {
+			parts[0]["steps"] = parts[1:]
+		}
+		list = append(list, parts[0])
 	}
 	report := progress(args[1])
 	report["jobs"] = list

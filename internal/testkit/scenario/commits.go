@@ -14,8 +14,8 @@ const openUsage = "[-as USER] [-fork OWNER] [-base BRANCH] [-from REV] [-draft] 
 
 func init() {
 	define("config", "LINE...", func(c *Call) {
-		text := c.Text(strings.Join(c.Args(1, many), "\n")) + "\n"
-		must(c.Push(sandbox.Push{Branch: actors.Base, Message: "Configure the queue", Files: actors.Files{configPath: &text}}))
+		text := c.configText(c.Text(strings.Join(c.Args(1, many), "\n")) + "\n")
+		must(c.Push(sandbox.Push{Branch: actors.Base, Message: "Configure the queue", Files: actors.Files{configPath: text}}))
 	})
 	define("push", "[-as USER] [-fork OWNER] [-from REV] [-m TEXT] [-delete] BRANCH [FILE...]", push)
 	define("open", openUsage, func(c *Call) { open(c) })

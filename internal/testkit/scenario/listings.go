@@ -2,6 +2,8 @@ package scenario
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -41,6 +43,24 @@ func init() {
 			c.Print("%s %s %s %s %s", path.Base(r.Path), r.Event, r.Branch, cmp.Or(r.Conclusion, r.Status), r.SHA)
 		}
 	})
+	defineListing("dispatches", "", dispatches)
+	defineListing("changed", "REV", func(c *Call) {
+		commit := c.Git.Commit(c.Rev(c.Args(1, 1)[0]))
+		var paths []string
+		for _, change := range c.Git.Touched(cmp.Or(commit.Parents...), commit.SHA, "") {
+			paths = append(paths, change.Path)
+		}
+		c.Print("parents=%d %s", len(commit.Parents), strings.Join(paths, " "))
+	})
+	defineListing("refs", "", func(c *Call) {
+		c.Args(0, 0)
+		refs, _ := c.Git.Refs()
+		for _, name := range slices.Sorted(maps.Keys(refs)) {
+			if strings.Contains(name, "/submit-queue") {
+				c.Print("%s %s", name, refs[name])
+			}
+		}
+	})
 	defineListing("requests", "[-writes]", func(c *Call) {
 		writes := c.Flags.Bool("writes", false, "")
 		c.Args(0, 0)
@@ -76,6 +96,19 @@ func trials(c *Call) {
 			names = append(names, c.Name(number))
 		}
 		c.Print("%s %s [%s]", t.Branch, strings.Join(outcomes, ","), strings.Join(names, " "))
+	}
+}
+
+func dispatches(c *Call) {
+	c.Args(0, 0)
+	for _, r := range c.Runs() {
+		line := path.Base(r.Path) + " " + r.Branch
+		for _, name := range slices.Sorted(maps.Keys(r.Inputs)) {
+			line += fmt.Sprintf(" %s=%v", name, r.Inputs[name])
+		}
+		if r.Event == "workflow_dispatch" {
+			c.Print("%s", line)
+		}
 	}
 }
 

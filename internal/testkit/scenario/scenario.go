@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -42,34 +43,55 @@ func Main(m *testing.M, main func()) {
 
 // Run runs every script in a folder. With UPDATE_SCRIPTS set, a failing cmp rewrites its file in the script.
 func Run(t *testing.T, dir string) {
-	play(t, testscript.Params{Dir: dir, UpdateScripts: updating()}, false)
+	play(t, testscript.Params{Dir: dir, UpdateScripts: updating()}, way{})
 }
 
 // RunWaiting plays the scripts again, with runs that wait in place of those with --once.
-func RunWaiting(t *testing.T, dir string) {
+func RunWaiting(t *testing.T, dir string) { replay(t, dir, playedOnce.MatchString, way{waits: true}) }
+
+// RunExact plays the scripts about the guarantees that depend on a trial's form again, with `trial: exact`.
+func RunExact(t *testing.T, dir string) {
+	replay(t, dir, func(file string) bool { return !aboutEitherForm.MatchString(file) }, way{exact: true})
+}
+
+// way is how scripts are played.
+type way struct{ waits, exact bool }
+
+// configText is a script's config as this way plays it.
+func (w way) configText(text string) *string {
+	if w.exact && !strings.Contains(text, "trial:") {
+		text += "trial: exact\n"
+	}
+	return &text
+}
+
+func replay(t *testing.T, dir string, leftOut func(file string) bool, w way) {
 	if updating() {
 		t.Skip("the scripts are being rewritten")
 	}
 	files, err := filepath.Glob(filepath.Join(dir, "*.txtar"))
-	if files = slices.DeleteFunc(files, playedOnce.MatchString); err != nil || len(files) == 0 {
+	if files = slices.DeleteFunc(files, leftOut); err != nil || len(files) == 0 {
 		t.Fatal("found no scripts in", dir, err)
 	}
-	play(t, testscript.Params{Files: files}, true)
+	play(t, testscript.Params{Files: files}, w)
 }
 
 // playedOnce matches the scripts about what other commands print, and those that start their own waiting runs.
 var playedOnce = regexp.MustCompile(`[/\\](view|wait)[-.][^/\\]*$`)
 
+var aboutEitherForm = regexp.MustCompile(`[/\\](g[1346]-|stacked|hotfix|setup-api\.)[^/\\]*$`)
+
 func updating() bool { return os.Getenv("UPDATE_SCRIPTS") != "" }
 
-func play(t *testing.T, params testscript.Params, waits bool) {
+func play(t *testing.T, params testscript.Params, w way) {
 	params.RequireExplicitExec, params.RequireUniqueNames = true, true
-	params.Setup = func(env *testscript.Env) error { return setUp(env, waits) }
+	params.Setup = func(env *testscript.Env) error { return setUp(env, w) }
 	params.Condition = func(name string) (bool, error) {
-		if name != "waiting" {
-			return false, errors.New("it is neither one of testscript's nor waiting")
+		holds, known := map[string]bool{"waiting": w.waits, "exact": w.exact}[name]
+		if !known {
+			return false, errors.New("it is not one of testscript's, waiting or exact")
 		}
-		return waits, nil
+		return holds, nil
 	}
 	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){}
 	for name := range vocabulary {
@@ -82,17 +104,18 @@ func play(t *testing.T, params testscript.Params, waits bool) {
 
 type scriptKey struct{}
 
-func setUp(env *testscript.Env, waits bool) error {
+func setUp(env *testscript.Env, w way) error {
 	files, err := firstCommit(filepath.Join(env.WorkDir, "repo"))
 	if err != nil {
 		return err
 	}
+	files[configPath] = w.configText(*files[configPath])
 	st, err := fixture.New(filepath.Join(env.WorkDir, "origin.git"), files)
 	if err != nil {
 		return err
 	}
 	s := &Script{Stage: st, pulls: map[string]int{}, pidFile: filepath.Join(env.WorkDir, ".pid")}
-	s.waits, s.ended = waits, make(chan struct{})
+	s.way, s.ended = w, make(chan struct{})
 	env.Values[scriptKey{}] = s
 	env.Setenv(pidVariable, s.pidFile)
 	env.Setenv("GOGC", strconv.Itoa(gcPercent))

@@ -17,6 +17,7 @@ import (
 // Script is the state of one running script.
 type Script struct {
 	*fixture.Stage
+	way
 	pulls   map[string]int // by branch
 	lastRun int            // how many requests came before the latest run
 	pidFile string
@@ -24,7 +25,6 @@ type Script struct {
 	busy    bool // a run is at work, so any other was set off by a hook
 
 	// These are for the waiting play.
-	waits    bool
 	waiter   atomic.Pointer[waitingRun] // nil between one's end and the next turn
 	lastTurn *turn                      // of the present line
 	polls    sync.Map                   // the places of polls among the requests

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +12,16 @@ import (
 )
 
 func init() {
-	define("tamper", "tree|parent REV", tamper)
+	define("tamper", "tree|parent|second-parent REV | message PATTERN TEXT", tamper)
+	define("commit", "VARIABLE REV TEXT PARENT...", func(c *Call) {
+		args := c.Args(4, many)
+		made := *c.Git.Commit(c.Rev(args[1]))
+		made.Message, made.Parents = os.Expand(c.Text(args[2]), c.TS.Getenv), nil
+		for _, parent := range args[3:] {
+			made.Parents = append(made.Parents, c.Rev(parent))
+		}
+		c.TS.Setenv(args[0], must(c.Git.WriteCommit(made)))
+	})
 	define("delete-trials", "", func(c *Call) {
 		c.Args(0, 0)
 		c.Expect(len(c.Trials()) > 0, "there is a trial")
@@ -30,18 +41,23 @@ func init() {
 	})
 }
 
-// tamper has a writer replace each trial's tip with a copy that differs in its tree, or in its last parent.
+// tamper has a writer replace each trial's tip with a copy that differs in one way.
 func tamper(c *Call) {
-	args := c.Args(2, 2)
-	other, trials := c.Git.Commit(c.Rev(args[1])), c.Trials()
+	args, trials := append(c.Args(2, 3), ""), c.Trials()
 	c.Expect(len(trials) > 0, "there is a trial")
 	for _, t := range trials {
 		forged := *c.Git.Commit(t.Tip)
 		switch args[0] {
 		case "tree":
-			forged.Tree = other.Tree
+			forged.Tree = c.Git.Commit(c.Rev(args[1])).Tree
 		case "parent":
-			forged.Parents = append(slices.Clone(forged.Parents[:len(forged.Parents)-1]), other.SHA)
+			forged.Parents = append(slices.Clone(forged.Parents[:len(forged.Parents)-1]), c.Rev(args[1]))
+		case "second-parent":
+			forged.Parents = append(slices.Clone(forged.Parents), c.Rev(args[1]))
+		case "message":
+			pattern := must(regexp.Compile(args[1]))
+			c.Expect(pattern.MatchString(forged.Message), "the message of %s matches %s", t.Branch, pattern)
+			forged.Message = pattern.ReplaceAllString(forged.Message, c.Text(args[2]))
 		default:
 			c.Check(c.usage())
 		}

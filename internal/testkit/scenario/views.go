@@ -28,6 +28,12 @@ func init() {
 			}
 		}, ""))
 	})
+	define("keep", "VARIABLE PATH", func(c *Call) {
+		args := c.Args(2, 2)
+		var root any
+		c.Check(json.Unmarshal([]byte(c.TS.ReadFile("stdout")), &root))
+		c.TS.Setenv(args[0], string(must(json.Marshal(pick(root, strings.Split(args[1], "."))))))
+	})
 	define("json", "FILE PATH...", func(c *Call) {
 		args := c.Args(2, many)
 		var root any
