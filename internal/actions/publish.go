@@ -2,6 +2,7 @@ package actions
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -75,6 +76,30 @@ func (t *task) publishes() Publishing {
 	}
 	named := publishingName.MatchString(t.title()) && !harmlessName.MatchString(t.title()+" "+t.script)
 	return Publishing{min(Maybe, answer(named)), t.title()}
+}
+
+// Publisher is a job or a step that may publish.
+type Publisher struct {
+	Spot
+	Sure Answer
+}
+
+// Publishers lists what may publish on a trial. It leaves out previews: what a pull request publishes too, unless that
+// follows another workflow's run and takes no heed of its branch.
+func (f *File) Publishers(before, trial Occasion) (found []Publisher) {
+	onPulls, all := f.tasks(before), f.tasks(trial)
+	previews := f.Starts(before) != No && before.Event != Push &&
+		(before.Event != WorkflowRun || slices.ContainsFunc(all, func(t *task) bool {
+			return strings.Contains(t.values(), "workflow_run.head_branch")
+		}))
+	for i, t := range all {
+		sign, onPull := t.publishes(), onPulls[i].publishes()
+		sure := min(sign.Sure, t.runs)
+		if sure != No && (!previews || onPull.What != sign.What || min(onPull.Sure, onPulls[i].runs) < sure) {
+			found = append(found, Publisher{t.spot(sign.What), sure})
+		}
+	}
+	return found
 }
 
 // Publishes reports whether any job may publish on the occasion.

@@ -26,7 +26,7 @@ var (
 		`commitlint|labels?|labeler|changelog|wip|dependency.review|mergify|kodiak|auto-?merge`)
 	ciWords = words(`ci|lint|continuous-integration|jenkins|buildkite|circleci|travis|teamcity`)
 
-	checkWords = words(`tests?|e2e|lint\w*|clippy|vet|fmt|format\w*|type-?check\w*|tsc|mypy|verify|validate`)
+	checkWords = words(`tests?|e2e|lint\w*|clippy|vet|fmt|format\w*|(type-?)?check(s|ing)?|tsc|mypy|verify|validate`)
 	// choreWords match what is done to a pull request, or said on it.
 	choreWords = words(`comments?|assign\w*|triage|greet\w*|welcome|notify|preview|review|approve`)
 	// asideWords match the steps around a test.
@@ -35,6 +35,7 @@ var (
 		`\b(make|just|go|cargo|npm|pnpm|yarn|bun|mvnw?|gradlew?|dotnet|bazel|sbt|mix|rake|swift)( \S+){0,3} ` +
 		`([\w-]*[-:])?(tests?|e2e)\b`)
 
+	aboutPull  = regexp.MustCompile(`github\.event\.(number|pull_request\.(number|html_url|user))|\bgh +pr `)
 	scanner    = regexp.MustCompile(`^(github/codeql-action/analyze|ossf/scorecard-action)@`)
 	pullAction = words(`contributor-assistant|danger-js`)
 	pullText   = regexp.MustCompile(`github\.event\.pull_request\.(title|body|labels|milestone)`)
@@ -97,7 +98,12 @@ func (s step) runsTests() bool { return slices.ContainsFunc(s.commands(), testCo
 
 // tests reports whether the step checks the code, rather than the pull request, and does more than report.
 func (s step) tests() bool {
-	return s.works() && (s.runsTests() || checkWords.MatchString(s.title()) && !asideWords.MatchString(s.title()))
+	return s.works() && (s.runsTests() || checkWords.MatchString(s.title()) && !s.aside())
+}
+
+// aside reports whether the step prepares for a test, reports on one, or is about the pull request.
+func (s step) aside() bool {
+	return asideWords.MatchString(s.title()) || PurposeOf(s.title()) == JudgesPull || aboutPull.MatchString(s.values())
 }
 
 // OnlyForPulls reports whether the job has no sense without a pull request: it judges one, or reports on it. A job

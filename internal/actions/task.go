@@ -92,6 +92,11 @@ func (s step) commands() (lines []string) {
 	return lines
 }
 
+// values is the step's script with all that it is given.
+func (s step) values() string {
+	return strings.Join(slices.Concat([]string{s.script}, inOrder(s.with), inOrder(s.env)), "\n")
+}
+
 func (s step) checksOut() bool { return strings.Contains(strings.ToLower(s.uses), "checkout") }
 
 // hasStep reports whether a step that may run in the job fits.

@@ -23,7 +23,9 @@ func newInitCommand() *cobra.Command {
 		Short: "Write the workflow and config that fit this repository",
 		Long: "Write the queue's workflow and " + config.Path + " into this checkout, and list what is left to do.\n" +
 			"With access to GitHub it also fits them to the default branch's rules " +
-			"and the repository's merge settings.",
+			"and the repository's merge settings.\n" +
+			"With --edit it also adds the triggers that your other workflows lack, " +
+			"and parts the concurrency groups that trials would share.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var named config.File
 			err := errors.Join(named.Override("workflows", workflows), named.Override("checks", checks))

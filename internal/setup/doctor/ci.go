@@ -68,7 +68,7 @@ func (b *baseExam) starts() {
 
 // doubtOf says why a new trigger, which would start the workflow on the occasion, is not safe.
 func (b *baseExam) doubtOf(f *actions.File, trial actions.Occasion) string {
-	if len(b.publishers(f, trial)) > 0 {
+	if len(f.Publishers(f.BeforeMerge(b.on(actions.Push)), trial)) > 0 {
 		return "it could then publish from a trial"
 	}
 	return ""

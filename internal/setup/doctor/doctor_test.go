@@ -191,7 +191,7 @@ func TestCI(t *testing.T) {
 		"a check never run":      {setup{with: "checks: e2e", jobs: "{test: {}, e2e: {if: 'false'}}"}, finds("^problem.*required check `e2e` is skipped")},
 		"publishes":              {setup{with: asApp, files: other("push", ships)}, finds("^problem: .*other.yml:3.*`ship` would publish.*npm publish")},
 		"publishes from main":    {setup{with: asApp, files: other("{push: {branches: main}}", ships)}, nil},
-		"publishes after CI":     {setup{with: asApp, files: other("{workflow_run: {workflows: [CI]}}", ships)}, finds(`^problem.*would publish.*branches: \[main\]`)},
+		"publishes after CI":     {setup{with: asApp, files: other("{workflow_run: {workflows: [CI]}}", ships)}, finds(`^problem.*would publish.*branches-ignore: \["submit-queue/\*\*"\]`)},
 		"a silenced deploy":      {setup{files: other("push", ships)}, finds("^warning.*Add other.yml to `after-merge`")},
 		"after-merge unstarted":  {setup{with: "after-merge: other.yml", files: other("push", ships)}, finds("^problem.*would not run after a landing")},
 		"trials cancel":          {setup{on: triggers + "\nconcurrency: {group: '${{ github.head_ref }}', cancel-in-progress: true}"}, finds("^problem: .*ci.yml:3.*cancels the one before")},

@@ -9,63 +9,41 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
+const (
+	keepFromTrials = "Have %s also require `!" + isTrial + "`."
+	ignoreTrials   = "Have its `workflow_run:` leave trials out, as with `branches-ignore: [\"submit-queue/**\"]`."
+)
+
 // sideEffects finds what a trial would do outside CI, though it has not passed and may never land.
 func (b *baseExam) sideEffects() {
 	for _, f := range b.Files {
 		before := f.BeforeMerge(b.on(actions.Push))
 		for _, trial := range b.trials(f) {
-			b.publishes(f, trial, actions.Yes, "Add `&& !"+isTrial+"` to its `if:`, "+
-				"or give it `if: github.ref == 'refs/heads/"+string(b.Branch)+"'`.")
-			b.alerts(f.Alerts(before, trial), "Add `&& !"+isTrial+"` to the `if:` of each.")
+			b.publishes(f.Publishers(before, trial), actions.Yes, fmt.Sprintf(keepFromTrials, "its `if:`"))
+			b.alerts(f.Alerts(before, trial), fmt.Sprintf(keepFromTrials, "the `if:` of each"))
 
-			fix := fmt.Sprintf("Add `branches: [%s]` to its `workflow_run:`.", b.DefaultBranch)
+			onPull, end := endOf(f, before), endOf(f, trial)
+			onPull.Branch = anyBranch
 			for _, follower := range b.Bases[0].Files {
-				sure := follower.Starts(endOf(f, trial))
-				if b.Identity == GitHubToken {
-					sure = min(sure, actions.Maybe) // whether a run that it dispatched has followers is unconfirmed
-				}
-				b.publishes(follower, endOf(f, trial), sure, fix)
-				if sure == actions.Yes {
-					onPull := endOf(f, before)
-					onPull.Branch = anyBranch
-					b.alerts(follower.Alerts(onPull, endOf(f, trial)), fix)
+				switch {
+				case follower.Starts(end) == actions.No:
+				case b.Identity == GitHubToken: // whether a run that it dispatched has followers is unconfirmed
+					b.publishes(follower.Publishers(onPull, end), actions.Maybe, ignoreTrials)
+				default:
+					b.publishes(follower.Publishers(onPull, end), actions.Yes, ignoreTrials)
+					b.alerts(follower.Alerts(onPull, end), ignoreTrials)
 				}
 			}
 		}
 	}
 }
 
-type publisher struct {
-	*actions.Job
-	actions.Publishing
-}
-
-// publishers lists the jobs that may publish on an occasion. What a pull request publishes too is a preview.
-func (b *baseExam) publishers(f *actions.File, o actions.Occasion) (found []publisher) {
-	signs := func(o actions.Occasion, job *actions.Job) actions.Publishing {
-		sign := job.Publishes(o)
-		sign.Sure = min(sign.Sure, f.Runs(o)[job])
-		return sign
-	}
-	before := f.BeforeMerge(b.on(actions.Push))
-	for _, job := range f.Jobs {
-		sign := signs(o, job)
-		if sign.Sure != actions.No && (before.Event == actions.Push || signs(before, job) != sign) {
-			found = append(found, publisher{job, sign})
-		}
-	}
-	return found
-}
-
-func (b *baseExam) publishes(f *actions.File, o actions.Occasion, started actions.Answer, fix string) {
-	if started == actions.No {
-		return
-	}
-	for _, p := range b.publishers(f, o) {
+func (b *baseExam) publishes(all []actions.Publisher, started actions.Answer, fix string) {
+	for _, p := range all {
 		sure := min(started, p.Sure)
 		verb := map[actions.Answer]string{actions.Yes: "would", actions.Maybe: "may"}[sure]
-		b.add(sure == actions.Yes, b.at(f, p.Line()), "The job `%s` %s publish from a trial, "+
-			"which may never land (`%s`).", p.ID, verb, p.What).fix("%s", fix)
+		b.add(sure == actions.Yes, b.atSpot(p.Spot), "%s %s publish from a trial, which may never land (`%s`).",
+			subject(p.Spot), verb, p.What).fix("%s", fix)
 	}
 }
 

@@ -112,15 +112,25 @@ func whySkipped(s actions.Spot, trial actions.Occasion) string {
 	return fmt.Sprintf("A trial is a `%s` event, for which `%s` is false.", trial.Event, s.Condition)
 }
 
+var eventTest = regexp.MustCompile(`github\.event_name *== *'(pull_request|merge_group)'`)
+
+// unskip widens only the test of the event, so that the rest of a condition, such as a matrix's values, still holds.
 func unskip(s actions.Spot) string {
-	const or = "Add `|| " + isTrial + "` to "
+	where := "the `if:` of `" + s.Job.ID + "`"
 	switch {
 	case s.Condition == "":
-		return or + "the `if:` of the job that it needs."
+		where = "the `if:` of the job that it needs"
 	case s.Step != "":
-		return or + "the step's `if:`."
+		where = "the step's `if:`"
 	}
-	return or + "the `if:` of `" + s.Job.ID + "`."
+	test := eventTest.FindString(s.Condition)
+	if test != "" && strings.Contains(s.Condition, "&&") && !strings.Contains(s.Condition, "github.event.") {
+		return fmt.Sprintf("In %s, write `(%s || %s)` in place of `%[2]s`.", where, test, isTrial)
+	}
+	if strings.Contains(s.Condition, "${{") {
+		where += ", inside the braces"
+	}
+	return "Add `|| " + isTrial + "` to " + where + "."
 }
 
 // unskipOrAllow does not have a trial run what needs a pull request.

@@ -37,7 +37,7 @@ func (b *baseExam) steps(f *actions.File) {
 	for _, s := range testing {
 		b.warn(b.atSpot(s), "%s cancels the run from inside a job that tests. If that job ends as cancelled, "+
 			"the queue sees no failure, and tries the same pull requests again.", subject(s)).
-			fix("Add `&& !%s` to its `if:`. The queue cancels the rest of a failed trial itself.", isTrial)
+			fix(keepFromTrials+" The queue cancels the rest of a failed trial itself.", "its `if:`")
 	}
 	for _, s := range apart {
 		b.note(b.atSpot(s), "%s cancels the run after a job has failed. The queue counts that as a failure.", subject(s))

@@ -38,10 +38,17 @@ func (r Repository) ci(prChecks []string) (workflows, checks []string) {
 	if len(workflows)+len(checks) > 0 {
 		return slices.Compact(slices.Sorted(slices.Values(workflows))), checks
 	}
-	group, push := r.on(actions.MergeGroup), r.on(actions.Push)
+	group, pull, push := r.on(actions.MergeGroup), r.on(actions.PullRequest), r.on(actions.Push)
+	gates := func(f *actions.File) bool { return f.On(actions.MergeGroup) && f.TestsOn(group) != actions.No }
+	tests := func(f *actions.File) bool { return r.testsPulls(f) && !r.aside(f) }
+	if slices.ContainsFunc(candidates, gates) {
+		// The team has said what gates a merge, but GitHub's queue could not wait for a workflow with a path filter.
+		return actions.Set(queue.Filter(candidates, func(f *actions.File) bool {
+			return gates(f) || f.Starts(pull) == actions.Maybe && tests(f)
+		})).Names(), nil
+	}
 	for _, likely := range []func(*actions.File) bool{
-		func(f *actions.File) bool { return f.On(actions.MergeGroup) && f.TestsOn(group) != actions.No },
-		func(f *actions.File) bool { return r.testsPulls(f) && !r.aside(f) },
+		tests,
 		r.testsPulls,
 		func(f *actions.File) bool { return ciName.MatchString(f.Name) && f.Starts(push) != actions.No },
 	} {

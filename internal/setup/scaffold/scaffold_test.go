@@ -110,6 +110,9 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			workflows: map[string]string{"audit.yml": inGroups + "jobs: {audit: {steps: [uses: acme/audit@v1]}}",
 				"mergify-gate.yml": inGroups + "jobs: {wait: {steps: [run: echo ok]}}", "pr.yml": inGroups + "jobs: {title: {}}"},
 			want: "workflows: [audit.yml]\n"},
+		"and what it could not wait for": {
+			workflows: map[string]string{"gate.yml": inGroups + "jobs: {test: {}}", "site.yml": filtered},
+			want:      "workflows: [gate.yml, site.yml]\n"},
 		"jobs for pull requests": {
 			workflows: map[string]string{"ci.yml": strings.Replace(tests, "jobs: {", "jobs: {post-comment: "+onPulls+", dco: "+onPulls+", ", 1)},
 			want:      "workflows: [ci.yml]\nallow-skipped: [\"dco\", \"post-comment\"]\n"},

@@ -47,7 +47,7 @@ type File struct {
 
 // ErrExists means that both files exist.
 var ErrExists = errors.New("the queue is set up here already: " +
-	"check it with `submit-queue doctor`, or replace it with --force")
+	"check it with `submit-queue doctor`, fix its CI with --edit, or replace it with --force")
 
 // Files chooses the set-up and lays out its workflow and config. Those that exist are kept, unless forced. If both
 // are, only edits are left to make.
