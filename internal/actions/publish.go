@@ -48,6 +48,18 @@ func (j *Job) Publishes(o Occasion) (found Publishing) {
 	return found
 }
 
+var secretName = regexp.MustCompile(`(?i)\bsecrets\.\w+`)
+
+// secret names one of the repository's own that the step is given.
+func (s step) secret() string {
+	for _, name := range secretName.FindAllString(s.values(), -1) {
+		if !strings.EqualFold(name, "secrets.GITHUB_TOKEN") {
+			return name
+		}
+	}
+	return ""
+}
+
 func (t *task) publishes() Publishing {
 	if t.isJob {
 		name, known := t.scope.template(t.job.Environment()).(string)
@@ -94,6 +106,12 @@ func (f *File) Publishers(before, trial Occasion) (found []Publisher) {
 		}))
 	for i, t := range all {
 		sign, onPull := t.publishes(), onPulls[i].publishes()
+		// Whatever the tool, a secret that is kept from pull requests suggests more than a test.
+		withheld := before.Event == PullRequest && onPulls[i].runs == No && !f.On(MergeGroup)
+		if name := t.secret(); sign.Sure == No && withheld && name != "" && !t.isJob &&
+			!t.alerts() && !t.tests() && !t.aside() {
+			sign = Publishing{Maybe, name}
+		}
 		sure := min(sign.Sure, t.runs)
 		if sure != No && (!previews || onPull.What != sign.What || min(onPull.Sure, onPulls[i].runs) < sure) {
 			found = append(found, Publisher{t.spot(sign.What), sure})
