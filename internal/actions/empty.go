@@ -54,7 +54,7 @@ func (f *File) Gaps(o Occasion) (found []Gap) {
 
 var (
 	// copes matches a script that looks at the event's name, or whether a value is empty.
-	copes = regexp.MustCompile(`event_?name|\w:?[-=][^}\s]*}($|[^}])|(\[|\btest) +(! +)?-[zn] |[!=]= *(""|'')|0000000|` +
+	copes = regexp.MustCompile(`event_?name|\$\{\w+:?[-=]|(\[|\btest) +(! +)?-[zn] |[!=]= *(""|'')|0000000|` +
 		`if \(!?context\.payload|pull_request\?\.`)
 	// onlyCompares matches a line that chooses a way by a value, which an empty one does too.
 	onlyCompares = regexp.MustCompile(`^((el)?if +(! +)?)?\[\[? [^(]*]|^case |^echo [^|>(]*$`)

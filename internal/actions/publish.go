@@ -29,7 +29,8 @@ var (
 		`azure/webapps-deploy|aws-actions/amazon-ecs-deploy-task-definition|google-github-actions/deploy-[a-z-]+)@`)
 	// publishingName matches "Deploy the site", or "Run ./deploy.sh" for a step without a name.
 	publishingName = regexp.MustCompile(`(?i)^(deploy|publish)\b|^Run (\S+ ){0,2}(\S*[/-])?(deploy|publish|ship)\b`)
-	harmlessName   = words(`dry.?run|test\w*|results?|reports?|coverage|artifacts?|summary|local\w*|kind|dotnet publish`)
+	harmlessName   = words(`dry.?run|test\w*|results?|reports?|coverage|artifacts?|summary|` +
+		`local\w*|kind|dotnet publish`)
 	// Teams also keep the secrets of tests in environments, so only these names count by themselves.
 	liveEnvironment = regexp.MustCompile(`(?i)\b(prod|production|release|publish|deploy|staging|pages|pypi|npm)\b`)
 )

@@ -135,7 +135,8 @@ func (b *baseExam) silenced() {
 	}
 	if len(repeats) > 0 {
 		b.note("landings on "+string(b.Branch), "A landing by GITHUB_TOKEN does not start these, which the trial has "+
-			"run: %s. If a script in one does more on %s, add it to `after-merge`.", strings.Join(repeats, ", "), b.Branch)
+			"run: %s. If a script in one does more on %s, add it to `after-merge`.",
+			strings.Join(repeats, ", "), b.Branch)
 	}
 	b.followers(started, l)
 }
@@ -214,8 +215,9 @@ func (b *baseExam) readsTip() {
 	for _, f := range queue.Filter(b.Files, func(f *actions.File) bool { return l.starts(f) && !l.onlyTests(f) }) {
 		for _, s := range f.ReadsTip(o) {
 			b.add(f.Publishes(o), b.atSpot(s), "%s goes by %s. A batch lands all at once, so it would miss every pull "+
-				"request but the last.", subject(s), s.What).fix("Have it look at each commit since %s. Or land one at a "+
-				"time: with an App and `landing: api`, or with `max-batch: 1` and `max-trials: 1`.", since)
+				"request but the last.", subject(s), s.What).
+				fix("Have it look at each commit since %s. Or land one at a time: "+
+					"with an App and `landing: api`, or with `max-batch: 1` and `max-trials: 1`.", since)
 		}
 	}
 }

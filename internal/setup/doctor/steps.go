@@ -40,7 +40,8 @@ func (b *baseExam) steps(f *actions.File) {
 			fix(keepFromTrials+" The queue cancels the rest of a failed trial itself.", "its `if:`")
 	}
 	for _, s := range apart {
-		b.note(b.atSpot(s), "%s cancels the run after a job has failed. The queue counts that as a failure.", subject(s))
+		b.note(b.atSpot(s), "%s cancels the run after a job has failed. The queue counts that as a failure.",
+			subject(s))
 	}
 }
 

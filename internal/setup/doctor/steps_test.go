@@ -60,7 +60,7 @@ func TestWhatATrialsEventLacks(t *testing.T) {
 		"one in the shell":   {setup{jobs: steps(`{run: 'git diff ${B:-main}', env: {B: ` + base + `}}`)}, nil},
 		"only to choose":     {setup{jobs: steps(`run: 'if [[ "${{ github.base_ref }}" = v1 ]]; then ./old; fi'`)}, nil},
 		"through a variable": {setup{jobs: steps(`{run: 'make breaking B=$B', env: {B: ` + base + `}}`)}, finds("^problem.*base_ref")},
-		"the runner's own":   {setup{jobs: steps(`run: ./changed $GITHUB_BASE_REF`)}, finds("^problem.*base_ref")},
+		"the runner's own":   {setup{jobs: steps(`run: './changed --base=${GITHUB_BASE_REF}'`)}, finds("^problem.*base_ref")},
 		"for a program":      {setup{jobs: steps(`{run: ./changed, env: {B: ` + base + `}}`)}, finds("^warning.*base_ref")},
 		"through a call": {setup{files: called,
 			jobs: "{test: {uses: ./" + otherPath + ", with: {from: '${{ github.event.pull_request.base.sha }}'}}}"},

@@ -11,11 +11,7 @@ import (
 // Dispatch adds `workflow_dispatch` to the events that start a workflow.
 func Dispatch(data []byte) ([]byte, error) {
 	const event = "workflow_dispatch"
-	d, err := read(data)
-	if err != nil {
-		return nil, err
-	}
-	on, err := d.find("on")
+	d, on, err := readTriggers(data)
 	if err != nil {
 		return nil, err
 	}
@@ -34,11 +30,7 @@ func Dispatch(data []byte) ([]byte, error) {
 // TrialPushes has a push to a trial's branch start a workflow.
 func TrialPushes(data []byte) ([]byte, error) {
 	const trials = `"submit-queue/**"`
-	d, err := read(data)
-	if err != nil {
-		return nil, err
-	}
-	on, err := d.find("on")
+	d, on, err := readTriggers(data)
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +45,15 @@ func TrialPushes(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	return d.addItem(branches, trials)
+}
+
+func readTriggers(data []byte) (*document, entry, error) {
+	d, err := read(data)
+	if err != nil {
+		return nil, entry{}, err
+	}
+	on, err := d.find("on")
+	return d, on, err
 }
 
 // GroupByRef gives each branch its own concurrency group, in a job or, with no job's id, in the whole workflow.

@@ -63,9 +63,8 @@ func Choose(r Repository, chosen Choices) (Setup, error) {
 	s.chooseLanding(r)
 	s.follow(r)
 	required := s.required(r)
-	s.AllowSkipped = queue.Filter(doctor.PullOnlyJobs(required, r.on(actions.Push), s.identity()), func(id string) bool {
-		return !queue.HasFold(s.PRChecks, id)
-	})
+	forPulls := doctor.PullOnlyJobs(required, r.on(actions.Push), s.identity())
+	s.AllowSkipped = queue.Filter(forPulls, func(id string) bool { return !queue.HasFold(s.PRChecks, id) })
 	if !s.App { // whose landing starts these by itself
 		s.AfterMerge = doctor.AfterMerge(r.Files, r.on(actions.Push), required.Names())
 	}
