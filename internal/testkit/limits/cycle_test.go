@@ -79,9 +79,28 @@ func TestWhatACycleCosts(t *testing.T) {
 	}
 }
 
-// require has the base's rules ask for a check.
-func (w *world) require(check string) {
-	required := actors.Object{"strict_required_status_checks_policy": false, "required_status_checks": []actors.Object{{"context": check}}}
+// The rules look for their checks on the commit that lands, and GitHub takes one status a request.
+func TestAOneCommitLandingCopiesEachRequiredCheckOnce(t *testing.T) {
+	const exact, link = 15, 1
+	w := newWorldWith(t, "", "")
+	w.Required = []actors.Check{"ci", "lint", "unit", "e2e"}
+	w.require("ci", "lint", "unit", "e2e")
+	pulls := w.open(3, crowd{approved: true})
+	w.run(0)
+	w.finishWithSteps()
+	requests, _ := w.countRun()
+	if landed := w.done(pulls); landed != 3 || len(requests) > exact+link+len(w.Required) {
+		t.Errorf("%d of 3 landed, with %d requests:\n%s", landed, len(requests), strings.Join(requests, "\n"))
+	}
+}
+
+// require has the base's rules ask for checks.
+func (w *world) require(checks ...string) {
+	var contexts []actors.Object
+	for _, check := range checks {
+		contexts = append(contexts, actors.Object{"context": check})
+	}
+	required := actors.Object{"strict_required_status_checks_policy": false, "required_status_checks": contexts}
 	w.check(w.Call(actors.Owner, http.MethodPost, "rulesets", actors.Object{
 		"name": "CI", "enforcement": "active", "target": "branch",
 		"conditions": actors.Object{"ref_name": actors.Object{"include": []string{"~DEFAULT_BRANCH"}, "exclude": []string{}}},
