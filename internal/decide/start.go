@@ -60,9 +60,6 @@ func (s *State) build(step *Step) (ready bool) {
 	return true
 }
 
-// maxFailedParts bounds a control's record, where a whole matrix has failed.
-const maxFailedParts = 20
-
 // specifyUndo makes a control take back a trial. It reports false if it has to ask for something first.
 func (s *State) specifyUndo(step *Step, spec *queue.TrialSpec, start queue.Start) (ready bool) {
 	undone := start.Undone
@@ -70,8 +67,7 @@ func (s *State) specifyUndo(step *Step, spec *queue.TrialSpec, start queue.Start
 		return b.Flaw == nil && (b.Tip == undone.Tip || b.record.Undone.Tip == undone.Tip)
 	})
 	change, known := s.change(step, span{start.Root, undone.Tip}, source.id)
-	undone.Failed = s.Coverage().Decisive(undone.Failed, change)
-	undone.Failed = undone.Failed[:min(len(undone.Failed), maxFailedParts)]
+	undone = s.Coverage().Undo(undone, change)
 	r := &spec.Record
 	spec.Onto, r.Root, r.Undone, r.LeftOut, r.Selective = start.Root, start.Root, undone, start.LeftOut, true
 	return known

@@ -42,6 +42,7 @@ type Undone struct {
 	Tip     SHA      // the control's parent
 	Members []Member // those that the control takes out
 	Failed  []Part   // none if the trial got no verdict
+	Blind   bool     // one of those would pass there without testing anything
 }
 
 // SkippedJob is a job, or a step of one, that tests a pull request and not a trial.

@@ -36,10 +36,7 @@ func RecordTrailers(r queue.Record) string {
 	}
 	heading := fmt.Sprintf("v%d id=%d base=%s purpose=%s method=%s started=%s root=%s",
 		recordVersion, r.ID, r.Base, r.Purpose, r.Method, r.Started.UTC().Format(time.RFC3339Nano), r.Root)
-	if r.Selective {
-		heading += " selective=true"
-	}
-	add(keyTrial, heading)
+	add(keyTrial, heading, flag("selective", r.Selective))
 	addMembers := func(key string, members []queue.Member) {
 		for _, m := range members {
 			add(key, fmt.Sprintf("%d %s", m.Pull, m.Head), word("commit", m.Commit), word("tree", m.Tree))
@@ -50,7 +47,7 @@ func RecordTrailers(r queue.Record) string {
 	for _, required := range r.LeftOut {
 		add(keyLeftOut, word(map[bool]string{true: "workflow", false: "check"}[required.Workflow], required.Name))
 	}
-	add(keyUndoes, string(r.Undone.Tip))
+	add(keyUndoes, string(r.Undone.Tip), flag("blind", r.Undone.Blind))
 	addMembers(keyUndone, r.Undone.Members)
 	for _, p := range r.Undone.Failed {
 		add(keyFailed, word("workflow", p.Workflow), word("check", p.Check), word("step", p.Step))
@@ -68,6 +65,13 @@ func word[T ~string](key string, value T) string {
 		return ""
 	}
 	return key + "=" + url.QueryEscape(string(value))
+}
+
+func flag(key string, set bool) string {
+	if !set {
+		return ""
+	}
+	return key + "=true"
 }
 
 // readPart reads the words that name a workflow, a check and a step.
@@ -131,7 +135,8 @@ func parseRecord(trailers block) (queue.Record, error) {
 // parseCoverage reads what CI was shown.
 func parseCoverage(r *queue.Record, trailers block) (err error) {
 	r.Exact = queue.SHA(strings.Join(trailers[keyExact], ""))
-	r.Undone.Tip = queue.SHA(strings.Join(trailers[keyUndoes], ""))
+	tip, rest, _ := strings.Cut(strings.Join(trailers[keyUndoes], ""), " ")
+	r.Undone.Tip, r.Undone.Blind = queue.SHA(tip), tip != "" && pairs(rest)["blind"] == "true"
 	for _, sha := range []queue.SHA{r.Exact, r.Undone.Tip} {
 		if sha != "" && !sha.Valid() {
 			return fmt.Errorf("bad commit %q", sha)

@@ -81,7 +81,7 @@ func TestAnyRecordFitsACommitLinterAndReadsBack(t *testing.T) {
 		r.Reason = strings.Join(rapid.SliceOfN(rapid.StringMatching(`[a-z\\#]{1,120}`), 0, 9).Draw(t, "reason"), " ")
 		r.Exact, r.Selective, r.Purpose = sha("5"), true, queue.Control
 		r.LeftOut = []queue.Requirement{{Name: name.Draw(t, "workflow"), Workflow: true}, {Name: "[skip ci] " + name.Draw(t, "check")}}
-		r.Undone = queue.Undone{Tip: sha("6"), Members: []queue.Member{{Pull: 3, Head: sha("7")}}, Failed: []queue.Part{{Check: "ci"},
+		r.Undone = queue.Undone{Tip: sha("6"), Blind: true, Members: []queue.Member{{Pull: 3, Head: sha("7")}}, Failed: []queue.Part{{Check: "ci"},
 			{Workflow: "ci.yml", Check: name.Draw(t, "job"), Step: name.Draw(t, "step")}}}
 		message := stored.AppendTrailers("Subject", stored.RecordTrailers(r))
 		for line := range strings.SplitSeq(message, "\n") {

@@ -104,9 +104,9 @@ func Successes(signals []queue.Signal) (parts []queue.Part) {
 // JudgeUndo is Judge for a control that undoes a trial in which some parts failed. Only those decide it, since an undo
 // can upset a check for compatibility, and CI may pass it without running them.
 func JudgeUndo(
-	o Options, signals []queue.Signal, failed []queue.Part, started, now time.Time, timeout time.Duration,
+	o Options, signals []queue.Signal, undone queue.Undone, started, now time.Time, timeout time.Duration,
 ) Judgement {
-	j := Judge(o, signals, started, now, timeout)
+	j, failed := Judge(o, signals, started, now, timeout), undone.Failed
 	if len(failed) == 0 { // the trial got no verdict, so the question is only whether CI gives one
 		if j.State == queue.Failed {
 			j.State = queue.Inconclusive
@@ -127,7 +127,7 @@ func JudgeUndo(
 		j.State, j.Finished, j.Working = queue.Running, time.Time{}, true
 	case failedAgain > 0 && passed == 0:
 		j.State = queue.Failed
-	case passed == len(failed) && failedAgain == 0:
+	case passed == len(failed) && failedAgain == 0 && !undone.Blind:
 		j.State = queue.Passed
 	case j.State != queue.Interrupted || !has(queue.OutcomeCancelled):
 		j.State = queue.Inconclusive

@@ -63,9 +63,13 @@ func TestAControlIsJudgedByWhatHadFailed(t *testing.T) {
 	} {
 		trial := checks.Judge(c.required, c.trial, started, started.Add(3*time.Hour), 2*time.Hour)
 		failed := checks.Failures(trial.Results, c.trial)
-		got := checks.JudgeUndo(c.required, c.control, failed, started, started.Add(time.Hour), 2*time.Hour)
+		got := checks.JudgeUndo(c.required, c.control, q.Undone{Failed: failed}, started, started.Add(time.Hour), 2*time.Hour)
 		if trial.State != q.Failed || len(failed) == 0 || got.State != c.want {
 			t.Errorf("%s: after %v, the control is %s, want %s", name, failed, got.State, c.want)
+		}
+		blind := checks.JudgeUndo(c.required, c.control, q.Undone{Failed: failed, Blind: true}, started, started.Add(time.Hour), 2*time.Hour)
+		if blind.State == q.Passed {
+			t.Errorf("%s: it passes where CI is blind to it", name)
 		}
 	}
 }

@@ -216,8 +216,13 @@ func TestAJobThatTrialsSkip(t *testing.T) {
 func TestOnlyDecisiveFailuresGoToAControl(t *testing.T) {
 	part := func(check string) queue.Part { return queue.Part{Workflow: "picks.yml", Check: check} }
 	failed := []queue.Part{part("nightly"), part("test"), part("alarm"), {Check: "circle"}}
-	if got := setup(t, "workflows: picks.yml").Decisive(failed, change()); !slices.Equal(got, []queue.Part{part("test"), {Check: "circle"}}) {
+	s, c := setup(t, "workflows: picks.yml"), change()
+	if got := s.Undo(queue.Undone{Failed: failed}, c); !slices.Equal(got.Failed, []queue.Part{part("test"), {Check: "circle"}}) || got.Blind {
 		t.Error(got)
+	}
+	c.Before = workflows("picks.yml", strings.ReplaceAll(texts["picks.yml"], "make test", "nx affected"))
+	if got := s.Undo(queue.Undone{Failed: failed}, c); !got.Blind {
+		t.Error("a step that compares with the base may vouch")
 	}
 }
 

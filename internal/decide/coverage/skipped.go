@@ -113,21 +113,3 @@ func (d Doubtful) RanIn(signals []queue.Signal) bool {
 			s.RunOutcome == queue.OutcomeSuccess && d.file.SameJob(d.check, s.Name)
 	})
 }
-
-// Decisive leaves out the parts whose failure did not fail a trial, and those that run only after a failure.
-// No control could pass either kind.
-func (s Setup) Decisive(failed []queue.Part, c Change) []queue.Part {
-	decisive := queue.Filter(failed, func(p queue.Part) bool {
-		f := c.After.Find(p.Workflow)
-		if f == nil || p.Check == "" {
-			return true
-		}
-		jobs, runs := actions.Set{f}.Producers(p.Check, actions.Yes), f.Runs(s.occasion(s.event(f, c)))
-		afterFailure := len(jobs) == 1 && runs[jobs[0]] == actions.No
-		return !afterFailure && !c.After.MayFail(p.Workflow, p.Check)
-	})
-	if len(decisive) == 0 { // as when a matrix lets only some of its jobs fail
-		return failed
-	}
-	return decisive
-}

@@ -50,7 +50,7 @@ func (t *trial) failedAsIn(control *trial) bool {
 
 // vouchesByUndo reports whether what failed in t, or enough of it, ran and passed without t's members.
 func vouchesByUndo(control, t *trial) bool {
-	return control.passed() && control.undoes(t) && (t.failedAsIn(control) || subset(t.Failures, control.Successes))
+	return control.passed() && control.undoes(t) && (t.failedAsIn(control) || subset(t.Failures, control.Undone.Failed))
 }
 
 func subset(some, all []queue.Part) bool {

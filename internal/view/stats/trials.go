@@ -102,7 +102,7 @@ func (f Facts) judge(t queue.Trial, signals []queue.Signal) checks.Judgement {
 	o := f.Checks
 	o.Required = Applying(o.Required, t.Record, signals)
 	if t.Undone.Tip != "" {
-		return checks.JudgeUndo(o, signals, t.Undone.Failed, t.Started, f.Now, f.Timeout)
+		return checks.JudgeUndo(o, signals, t.Undone, t.Started, f.Now, f.Timeout)
 	}
 	if f.mergedTree(t) {
 		reported := func(r queue.Requirement) bool { return result(r, signals).Outcome != queue.OutcomeMissing }

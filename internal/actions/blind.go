@@ -1,0 +1,61 @@
+package actions
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+var (
+	// withBranch matches a comparison with the base branch, which is also what Nx makes by default.
+	withBranch = regexp.MustCompile(`\b(origin|upstream)/|default_branch|\bbase[-_]ref\b|\bnx\b.*\baffected\b|` +
+		`(^|[\s=\["'.])(main|master|trunk|develop)($|[\s\]"']|\.\.)`)
+	withParent = regexp.MustCompile(`\bhead[~^]|\bbase-sha\b|\bevent\.before\b`)
+	readsFull  = regexp.MustCompile(`\binputs(\.|\[')full\b`)
+)
+
+// BlindToUndo reports whether the step behind a check may succeed with nothing tested, on a commit that has the base's
+// own tree. It does if it picks its tests by comparing with the base branch, or is handed a choice that was made so,
+// and does not heed the input full. A step that is not found stands for all of the job's.
+func (f *File) BlindToUndo(check, stepTitle string) bool {
+	chooses := slices.ContainsFunc(f.places(), func(p *place) bool {
+		return slices.ContainsFunc(p.script, func(s step) bool { return f.comparesWithBranch(p.Job, s) })
+	})
+	return chooses && slices.ContainsFunc(f.behind(check), func(p *place) bool {
+		steps := queue.Filter(p.script, func(s step) bool { return s.title() == stepTitle })
+		if len(steps) == 0 {
+			steps = p.script
+		}
+		return slices.ContainsFunc(steps, func(s step) bool {
+			sources := f.sourcesOf(p.Job, s)
+			handed := slices.ContainsFunc(sources, usesOutputs) && !readsFull.MatchString(strings.Join(sources, "\n"))
+			return handed || f.comparesWithBranch(p.Job, s)
+		})
+	})
+}
+
+func (f *File) comparesWithBranch(j *Job, s step) bool {
+	sources := f.sourcesOf(j, s)
+	picks := func(source string) bool { kind, _ := textSign(source); return kind == queue.Selective }
+	all := strings.ToLower(strings.Join(sources, "\n"))
+	if readsFull.MatchString(all) || withParent.MatchString(all) {
+		return false
+	}
+	return pathsFilter.MatchString(s.uses) && !strings.Contains(s.with["base"], "github.ref") ||
+		slices.ContainsFunc(sources, picks) && withBranch.MatchString(all)
+}
+
+// sourcesOf lists the texts that decide what a step does, with those of a local action that it uses.
+func (f *File) sourcesOf(j *Job, s step) []string {
+	sources := slices.Concat(inOrder(variables(j.File.tree.Env)), inOrder(variables(j.tree.Env)))
+	steps := []step{s}
+	if action := f.action(s); action != nil {
+		steps = append(steps, action.steps...)
+	}
+	for _, one := range steps {
+		sources = slices.Concat(sources, []string{one.script}, inOrder(one.env), inOrder(one.with))
+	}
+	return sources
+}

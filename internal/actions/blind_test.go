@@ -1,0 +1,32 @@
+package actions_test
+
+import "testing"
+
+func TestAStepThatComparesWithTheBaseIsBlindToAnUndo(t *testing.T) {
+	const filter = "{id: f, uses: dorny/paths-filter@v3}, "
+	for steps, want := range map[string]bool{
+		"{name: t, run: make test}":                                          false,
+		"{name: t, run: npx turbo run test --affected}":                      false,
+		"{name: t, run: 'turbo run test --filter=...[HEAD^]'}":               false,
+		"{name: t, run: 'nx affected -t test --base=HEAD^'}":                 false,
+		"{name: t, run: 'jest --changedSince=${{ inputs.base-sha }}'}":       false,
+		"{name: t, run: 'nx ${{ inputs.full && ''all'' || ''affected'' }}'}": false,
+		"{run: nx affected -t lint}, {name: t, run: make test}":              false,
+		"{name: t, run: 'make ${{ steps.v.outputs.version }}'}":              false,
+		filter + "{name: t, if: steps.f.outputs.go, run: make test}":         false,
+
+		"{name: t, run: npx nx affected -t test}":                              true,
+		"{name: t, run: 'pnpm --filter \"...[origin/main]\" test'}":            true,
+		"{name: t, run: lerna run test --since main}":                          true,
+		"{name: t, run: 'go test $(git diff --name-only main...)'}":            true,
+		"{name: t, run: turbo test --affected, env: {TURBO_SCM_BASE: master}}": true,
+		"{name: t, uses: ./x}":                                                 true,
+		"{name: renamed, run: npx nx affected -t test}":                        true,
+		filter + "{name: t, run: 'make ${{ steps.f.outputs.changes }}'}":       true,
+	} {
+		f := repository{"ci.yml": withSteps(steps), "x/action.yml": composite("run: nx affected")}.ci(t)
+		if got := f.BlindToUndo("a", "t"); got != want || f.Broken != "" {
+			t.Errorf("%s: got %v %s", steps, got, f.Broken)
+		}
+	}
+}
