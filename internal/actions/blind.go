@@ -12,16 +12,16 @@ var (
 	// withBranch matches a comparison with the base branch, which is also what Nx makes by default.
 	withBranch = regexp.MustCompile(`\b(origin|upstream)/|default_branch|\bbase[-_]ref\b|\bnx\b.*\baffected\b|` +
 		`(^|[\s=\["'.])(main|master|trunk|develop)($|[\s\]"']|\.\.)`)
-	withParent = regexp.MustCompile(`\bhead[~^]|\bbase-sha\b|\bevent\.before\b`)
-	readsFull  = regexp.MustCompile(`\binputs(\.|\[')full\b`)
+	withParent = regexp.MustCompile(`\bhead[~^]`)
+	withInput  = regexp.MustCompile(`\binputs(\.|\[')(full|base-sha)\b`)
 )
 
 // BlindToUndo reports whether the step behind a check may succeed with nothing tested, on a commit that has the base's
 // own tree. It does if it picks its tests by comparing with the base branch, or is handed a choice that was made so,
-// and does not heed the input full. A step that is not found stands for all of the job's.
-func (f *File) BlindToUndo(check, stepTitle string) bool {
+// and heeds no input of the queue's, which only a dispatch has. A step that is not found stands for all of the job's.
+func (f *File) BlindToUndo(event Event, check, stepTitle string) bool {
 	chooses := slices.ContainsFunc(f.places(), func(p *place) bool {
-		return slices.ContainsFunc(p.script, func(s step) bool { return f.comparesWithBranch(p.Job, s) })
+		return slices.ContainsFunc(p.script, func(s step) bool { return f.comparesWithBranch(event, p.Job, s) })
 	})
 	return chooses && slices.ContainsFunc(f.behind(check), func(p *place) bool {
 		steps := queue.Filter(p.script, func(s step) bool { return s.title() == stepTitle })
@@ -30,17 +30,21 @@ func (f *File) BlindToUndo(check, stepTitle string) bool {
 		}
 		return slices.ContainsFunc(steps, func(s step) bool {
 			sources := f.sourcesOf(p.Job, s)
-			handed := slices.ContainsFunc(sources, usesOutputs) && !readsFull.MatchString(strings.Join(sources, "\n"))
-			return handed || f.comparesWithBranch(p.Job, s)
+			handed := slices.ContainsFunc(sources, usesOutputs) && !heedsInputs(event, sources)
+			return handed || f.comparesWithBranch(event, p.Job, s)
 		})
 	})
 }
 
-func (f *File) comparesWithBranch(j *Job, s step) bool {
+func heedsInputs(event Event, sources []string) bool {
+	return event == Dispatch && slices.ContainsFunc(sources, withInput.MatchString)
+}
+
+func (f *File) comparesWithBranch(event Event, j *Job, s step) bool {
 	sources := f.sourcesOf(j, s)
 	picks := func(source string) bool { kind, _ := textSign(source); return kind == queue.Selective }
 	all := strings.ToLower(strings.Join(sources, "\n"))
-	if readsFull.MatchString(all) || withParent.MatchString(all) {
+	if heedsInputs(event, sources) || withParent.MatchString(all) {
 		return false
 	}
 	return pathsFilter.MatchString(s.uses) && !strings.Contains(s.with["base"], "github.ref") ||

@@ -1,6 +1,10 @@
 package actions_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+)
 
 func TestAStepThatComparesWithTheBaseIsBlindToAnUndo(t *testing.T) {
 	const filter = "{id: f, uses: dorny/paths-filter@v3}, "
@@ -25,8 +29,15 @@ func TestAStepThatComparesWithTheBaseIsBlindToAnUndo(t *testing.T) {
 		filter + "{name: t, run: 'make ${{ steps.f.outputs.changes }}'}":       true,
 	} {
 		f := repository{"ci.yml": withSteps(steps), "x/action.yml": composite("run: nx affected")}.ci(t)
-		if got := f.BlindToUndo("a", "t"); got != want || f.Broken != "" {
+		if got := f.BlindToUndo(actions.Dispatch, "a", "t"); got != want || f.Broken != "" {
 			t.Errorf("%s: got %v %s", steps, got, f.Broken)
 		}
+	}
+}
+
+func TestAPushHasNoInputsToHeed(t *testing.T) {
+	f := repository{"ci.yml": withSteps("run: 'nx affected --base=${{ inputs.base-sha }}'")}.ci(t)
+	if f.BlindToUndo(actions.Dispatch, "a", "") || !f.BlindToUndo(actions.Push, "a", "") {
+		t.Error("it should be blind on a push alone")
 	}
 }

@@ -39,16 +39,30 @@ func (f *Facts) needed(b *TrialBranch) []string {
 	return queue.Filter(f.Settings.AfterMerge, func(name string) bool { return !slices.Contains(unneeded, name) })
 }
 
-func (s *State) afterMergeInputs(b *TrialBranch) coverage.Inputs {
-	in := coverage.Inputs{BaseSHA: cmp.Or(b.marker().From, b.record.Root), BaseRef: s.Base}
-	for _, m := range b.record.Members {
-		if m.Commit == in.BaseSHA { // the trial below had landed by itself
-			in.Pulls = nil
-		} else if s.hasLanded(m) {
-			in.Pulls = append(in.Pulls, m.Pull)
-		}
+// afterMergeInputs are for a workflow that a trial is owed. One run serves all that are, from the first on.
+func (s *State) afterMergeInputs(b *TrialBranch, workflow string) coverage.Inputs {
+	owed := queue.Filter(s.Branches, func(other *TrialBranch) bool {
+		return other != b && s.owesAfterMerge(other) && s.lacksRun(other, workflow)
+	})
+	owed = append(owed, b)
+	slices.SortStableFunc(owed, func(x, y *TrialBranch) int { return x.marker().Landed.Compare(y.marker().Landed) })
+	in := coverage.Inputs{BaseSHA: cmp.Or(owed[0].marker().From, owed[0].record.Root), BaseRef: s.Base}
+	for _, one := range owed {
+		members := one.record.Members
+		below := slices.IndexFunc(members, func(m queue.Member) bool { return m.Commit == in.BaseSHA })
+		in.Pulls = append(in.Pulls, numbers(queue.Filter(members[below+1:], s.hasLanded))...)
 	}
+	in.Pulls = queue.Unique(in.Pulls)
 	return in
+}
+
+// dispatchLateOnBase first asks what has changed since the workflow last ran.
+func (s *State) dispatchLateOnBase(step *Step, d queue.Dispatch) {
+	key, tip := s.dispatchKey(d), s.Tip().SHA
+	if change, known := s.change(step, span{cmp.Or(s.lastRun[key], tip), tip}, 0); known && !s.upToDate(key) {
+		d.Inputs = s.afterMergeInputs(s.Branch(d.Trial), d.Workflow).For(change.After.Find(d.Workflow))
+		step.once(logged(d)...)
+	}
 }
 
 // dispatchAfterLandings starts the after-merge workflows of this cycle's landings, if their push did not.
@@ -65,8 +79,8 @@ func (s *State) dispatchAfterLandings(step *Step) {
 			}
 		}
 		for _, workflow := range s.needed(l.branch) {
-			d := s.dispatchAfterMerge(l.branch.id, workflow)
-			if d.Inputs = s.afterMergeInputs(l.branch).For(change.After.Find(workflow)); s.Repo.Dispatches() {
+			if d := s.dispatchAfterMerge(l.branch.id, workflow); s.Repo.Dispatches() && !step.tried(d) {
+				d.Inputs = s.afterMergeInputs(l.branch, workflow).For(change.After.Find(workflow))
 				step.once(logged(d)...)
 			}
 		}
@@ -91,11 +105,13 @@ func (s *State) owesAfterMerge(b *TrialBranch) bool {
 	if s.Settings.Landing == queue.API {
 		landed = !t.Landable && slices.Contains(t.MemberStates, queue.Landed)
 	}
-	landed = landed || !slices.ContainsFunc(t.MemberStates, func(m queue.MemberState) bool { return m != queue.Landed })
-	return landed && slices.ContainsFunc(s.needed(b), func(workflow string) bool {
-		key := dispatchKey{b.Tip, workflow, true}
-		return !s.Run.dispatched[key] && !s.upToDate(key)
-	})
+	landed = landed || t.AllLanded()
+	return landed && slices.ContainsFunc(s.Settings.AfterMerge, func(name string) bool { return s.lacksRun(b, name) })
+}
+
+func (f *Facts) lacksRun(b *TrialBranch, workflow string) bool {
+	key := dispatchKey{b.Tip, workflow, true}
+	return slices.Contains(f.needed(b), workflow) && !f.Run.dispatched[key] && !f.upToDate(key)
 }
 
 // upToDate reports whether nothing that a workflow's filter takes has landed since its last run. Through the API each
@@ -163,6 +179,7 @@ func (f *Facts) afterDispatchOnBase(d queue.Dispatch, r queue.Applied) error {
 	if queue.Refused(r.Err) {
 		marker := b.marker()
 		marker.Backoff = marker.Backoff.Again(stored.DispatchRefused, r.Err.Error(), r.At, 5*time.Minute, 2*time.Hour)
+		marker.From = Judge(f).afterMergeInputs(b, d.Workflow).BaseSHA // since it may take an older one's place
 		b.afterMergeDenied = true
 		f.addFollowUp(f.setMarker(b, marker, false)...)
 	}

@@ -62,6 +62,11 @@ func (b *TrialBranch) name() queue.Branch { return stored.BranchName(b.base, b.i
 // Lands is the commit that the base moves to.
 func (b *TrialBranch) Lands() queue.SHA { return cmp.Or(b.record.Exact, b.Tip) }
 
+// concerns reports whether the trial is one that a control undoes, or is such a control.
+func (b *TrialBranch) concerns(undone queue.Undone) bool {
+	return b.Flaw == nil && (b.Tip == undone.Tip || b.record.Undone.Tip == undone.Tip)
+}
+
 func (b *TrialBranch) marker() stored.TrialMarker { return stored.ReadTrialMarker(b.Signals) }
 
 // TrialBranch is nil if the trial has none.

@@ -47,6 +47,9 @@ func (f *Facts) afterReadChange(e queue.ReadChange, r queue.Applied) error {
 		b.Flaw = r.Err
 		return nil
 	}
+	if e.MayBeGone && errors.Is(r.Err, queue.ErrNoCommit) {
+		r.Value, r.Err = coverage.Change{Unlisted: true}, nil
+	}
 	if r.Err == nil {
 		f.spans[span{e.From, e.To}] = r.Value.(coverage.Change)
 		f.chooseForm()

@@ -22,6 +22,7 @@ var stages = []struct {
 	{(*State).obeyCommands, true},
 	{(*State).obeyChat, true},
 	{(*State).endImpasses, false},
+	{(*State).endMissed, false},
 	{(*State).followPlan, true},
 	{(*State).dispatchOverdueCI, false},
 	{(*State).dispatchOverdueAfterMerge, false},

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -31,8 +30,9 @@ func (f *Facts) dispatchCI(id queue.TrialID, workflow string) queue.Dispatch {
 }
 
 func trialInputs(r queue.Record) coverage.Inputs {
-	return coverage.Inputs{BaseSHA: shownOf(r, "").from, BaseRef: r.Base, Pulls: numbers(r.Members),
-		Full: new(r.Purpose == queue.Control)}
+	return coverage.Inputs{BaseSHA: shownOf(r, "").from, BaseRef: r.Base,
+		Pulls: numbers(slices.Concat(r.Members, r.Undone.Members)),
+		Full:  r.Purpose == queue.Control}
 }
 
 // logged is a dispatch and its entry in the log.
@@ -46,10 +46,16 @@ func logged(d queue.Dispatch) []queue.Effect {
 
 // dispatchIfOverdue starts a workflow that should have started at due, once GitHub has shown that it did not.
 func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
-	switch key := s.dispatchKey(d); {
+	key := s.dispatchKey(d)
+	if failed := s.Run.failedAt[key]; failed.After(due) {
+		due = failed
+	}
+	switch {
 	case s.Run.dispatched[key], len(step.Effects) > 0: // one at a time, since one may do for the next
 	case s.Now.Before(due.Add(dispatchGrace)):
 		step.wakeAt(due.Add(dispatchGrace))
+	case s.noRunFound[key] && d.AfterMerge:
+		s.dispatchLateOnBase(step, d)
 	case s.noRunFound[key]:
 		s.dispatchLate(step, d)
 	default:
@@ -57,23 +63,12 @@ func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
 	}
 }
 
-// dispatchLate reads the workflow first, for its inputs. With an App's token, one that takes no dispatch is left to
-// the push.
+// dispatchLate reads the workflow first, for its inputs and for what it would run.
 func (s *State) dispatchLate(step *Step, d queue.Dispatch) {
 	b := s.Branch(d.Trial)
-	at, source, inputs := span{b.Tip, b.Tip}, b.id, trialInputs(b.record)
-	if d.AfterMerge {
-		at, source, inputs = s.baseSpan(), 0, s.afterMergeInputs(b)
-		at.from = cmp.Or(s.lastRun[s.dispatchKey(d)], at.from) // for upToDate
-	}
-	change, known := s.change(step, at, source)
-	file := change.After.Find(d.Workflow)
-	due := s.Repo.Dispatches() || file != nil && file.On(actions.Dispatch)
-	if d.AfterMerge {
-		due = !s.upToDate(s.dispatchKey(d))
-	}
-	if known && due {
-		d.Inputs = inputs.For(file)
+	change, known := s.change(step, span{b.Tip, b.Tip}, b.id)
+	if file := change.After.Find(d.Workflow); known && s.Coverage().MayDispatch(file) {
+		d.Inputs = trialInputs(b.record).For(file)
 		step.once(logged(d)...)
 	}
 }
@@ -87,7 +82,7 @@ func (s *State) dispatchOverdueCI(step *Step) {
 				continue
 			}
 			d := s.dispatchCI(t.ID, r.Name)
-			refused := s.Run.refusedAt[s.dispatchKey(d)]
+			refused := s.Run.failedAt[s.dispatchKey(d)]
 			// A push nearly always does, so a waiting run leaves it to its polls to notice.
 			if s.Repo.Dispatches() || !refused.IsZero() || !s.Now.Before(t.Started.Add(dispatchGrace)) {
 				s.dispatchIfOverdue(step, d, cmp.Or(refused, t.Started))
@@ -101,7 +96,7 @@ func (s *State) overdueUnseen(t queue.Trial) bool {
 	return !s.Now.Before(t.Started.Add(dispatchGrace)) && slices.ContainsFunc(t.Results, func(r queue.Result) bool {
 		key := dispatchKey{t.Tip, r.Name, false}
 		_, looked := s.Run.dispatched[key]
-		return t.State == queue.Running && workflowMissing(r) && !looked && s.Run.refusedAt[key].IsZero()
+		return t.State == queue.Running && workflowMissing(r) && !looked && s.Run.failedAt[key].IsZero()
 	})
 }
 
@@ -120,13 +115,15 @@ func (f *Facts) afterReadRuns(d queue.Dispatch, runs []queue.WorkflowRun) {
 }
 
 func (f *Facts) afterDispatch(d queue.Dispatch, r queue.Applied) error {
+	if r.Err != nil { // one that got no answer may have worked, and its run takes a moment to be listed
+		f.Run.failedAt[f.dispatchKey(d)] = r.At
+	}
 	switch {
 	case d.AfterMerge:
 		return f.afterDispatchOnBase(d, r)
 	case r.Err == nil:
 		f.Run.dispatched[f.dispatchKey(d)] = true
 	case queue.Refused(r.Err):
-		f.Run.refusedAt[f.dispatchKey(d)] = r.At
 		f.addFollowUp(f.setMarker(f.Branch(d.Trial), stored.TrialMarker{State: stored.Unstarted}, true)...)
 		return f.tolerate(fmt.Errorf("%w. Each of `workflows` that the queue's push does not start needs a "+
 			"`workflow_dispatch:` trigger on the default branch", r.Err))

@@ -27,7 +27,7 @@ type Run struct {
 
 	pushes          map[pushKey]gate.PushTime
 	dispatched      map[dispatchKey]bool           // by this run, or seen started
-	refusedAt       map[dispatchKey]time.Time      // when GitHub last refused to start CI
+	failedAt        map[dispatchKey]time.Time      // when a dispatch was last refused, or got no answer
 	markers         map[queue.SHA]queue.Signal     // the last that it wrote on each trial's tip
 	lastID          map[queue.Branch]queue.TrialID // the highest trial number known to be used
 	deletedRead     map[queue.Branch]bool          // lastID takes in the deleted trials
@@ -37,7 +37,7 @@ type Run struct {
 // NewRun gives a run an empty memory.
 func NewRun(r Run) *Run {
 	r.pushes, r.markers = map[pushKey]gate.PushTime{}, map[queue.SHA]queue.Signal{}
-	r.dispatched, r.refusedAt = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
+	r.dispatched, r.failedAt = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
 	r.lastID, r.deletedRead = map[queue.Branch]queue.TrialID{}, map[queue.Branch]bool{}
 	return &r
 }
@@ -89,6 +89,7 @@ type Facts struct {
 	Branches        []*TrialBranch          // by ID
 	Changes         map[Head]*owners.Change // nil for a head whose files were asked for, and could not be listed
 	DeferredLookups []queue.Number          // those whose push times are to be looked up while the run waits
+	ConfigLanded    bool                    // this cycle has changed the config, so the next must follow at once
 	Failed          bool                    // the cycle ended on a fault that the next will meet too
 
 	// The base's recent history, from SetHistory and from this cycle's landings.
@@ -205,6 +206,9 @@ func (f *Facts) Checks() checks.Policy {
 // ChecksOn is that, for one trial.
 func (f *Facts) ChecksOn(b *TrialBranch) checks.Policy {
 	policy := f.Checks()
-	policy.LeftOut = b.record.LeftOut
+	policy.LeftOut, policy.Form = b.record.LeftOut, queue.Exact
+	if b.record.Exact != "" || b.record.Undone.Tip != "" { // its tip is not what lands
+		policy.Form = queue.OneCommit
+	}
 	return policy
 }

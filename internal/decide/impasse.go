@@ -7,12 +7,33 @@ import (
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-// A pull request that keeps failing alone, where no control can vouch for the base, is set aside for so long.
-const firstImpasse, longestImpasse = time.Hour, 24 * time.Hour
+// A pull request is set aside for so long where only another trial could tell whether the cause is gone.
+const firstWait, longestWait = time.Hour, 24 * time.Hour
 
-// impasse is the wait that a pull request's head has had for that reason. It is zero if there has been none.
+// waitAgain is such a wait, which doubles each time that a head meets the same cause.
+func (s *State) waitAgain(n queue.Number, kind queue.ObstacleKind, note string) stored.Backoff {
+	earlier := s.backoff(s.Verdict(n).Pull)
+	if earlier.Kind != kind {
+		earlier = stored.Backoff{}
+	}
+	backoff := earlier.Again(kind, note, s.Now, firstWait, longestWait)
+	backoff.Base = s.Tip().SHA
+	return backoff
+}
+
+// setBackoff stores a wait in a head's status. The status comment follows from that.
+func (s *State) setBackoff(n queue.Number, backoff stored.Backoff) queue.SetStatus {
+	v := *s.Verdict(n)
+	if v.State = queue.Waiting; backoff.Holds(s.Now, time.Time{}) {
+		setAside(&v, backoff.Obstacle(n))
+	}
+	return queue.SetStatus{Commit: v.Pull.Head, Status: statusWith(v, backoff)}
+}
+
+// impasse is the last wait of a head that kept failing alone, with nothing to vouch for the base. It may be zero.
 func (f *Facts) impasse(pr queue.PullRequest) stored.Backoff {
 	if backoff := f.backoff(pr); backoff.Kind == queue.Unvouched {
 		return backoff
@@ -20,36 +41,50 @@ func (f *Facts) impasse(pr queue.PullRequest) stored.Backoff {
 	return stored.Backoff{}
 }
 
-// setAsideUnvouched starts the waits that the planner calls for. The status holds each, and the comment follows.
+// setAsideUnvouched starts the waits that the planner calls for. An edit notifies nobody, so a head's first gets a
+// comment of its own.
 func (s *State) setAsideUnvouched(step *Step) {
 	for _, impasse := range s.Plan.SetAside {
-		v := *s.Verdict(impasse.Pull)
-		backoff := s.impasse(v.Pull).Again(queue.Unvouched, "", s.Now, firstImpasse, longestImpasse)
-		backoff.Part, backoff.Tested = impasse.Part, s.trial(impasse.Alone).Tip
-		setAside(&v, backoff.Obstacle(impasse.Pull))
-		step.add(queue.SetStatus{Commit: v.Pull.Head, Status: statusWith(v, backoff)})
+		pr, alone := s.Verdict(impasse.Pull).Pull, s.trial(impasse.Alone)
+		backoff := s.waitAgain(pr.Number, queue.Unvouched, "")
+		if backoff.Part = impasse.Part; impasse.MayBeMended {
+			backoff.Until = soonestEnd(backoff)
+		}
+		marker := stored.CommentMarker{Kind: stored.ImpasseComment, Head: pr.Head}
+		if backoff.Until.After(s.Now) && !s.inputs[pr.Number].Gate.Answered(marker) {
+			logs, known := s.failedLogs(step, alone)
+			if !known {
+				return
+			}
+			words := wording.Impasse(s.Repo.URL, pr, alone, s.trial(impasse.Control), logs...)
+			step.once(queue.PostComment{Pull: pr.Number, Body: marker.On(words)})
+		}
+		step.add(s.setBackoff(pr.Number, backoff))
 	}
 }
 
-// endImpasses cuts a wait short once what failed has passed on the base. That may be so after every landing, for a
-// pull request that is simply bad, so from the second wait on a growing share of it stays.
+// soonestEnd is how far a sign of a fix can cut a wait short. For a pull request that is simply bad there may be one
+// after every landing, so from the second wait on a growing share of it stays.
+func soonestEnd(backoff stored.Backoff) time.Time {
+	const share = 8
+	return backoff.At.Add((queue.Doubled(firstWait, max(backoff.Count-1, 0), longestWait) - firstWait) / share)
+}
+
+// endImpasses cuts a wait short once what failed has passed on the base, or someone has pushed to that.
 func (s *State) endImpasses(step *Step) {
 	for _, v := range s.Verdicts {
 		if v.State != queue.SetAside || v.Obstacle.Kind != queue.Unvouched {
 			continue
 		}
 		backoff := s.impasse(v.Pull)
-		mended := func(t queue.Trial) bool {
-			onBase := !slices.ContainsFunc(t.MemberStates, func(m queue.MemberState) bool { return m != queue.Landed })
-			return t.State == queue.Passed && onBase && t.Finished.After(backoff.At) &&
+		mends := func(t queue.Trial) bool {
+			return t.State == queue.Passed && t.AllLanded() && t.Finished.After(backoff.At) &&
 				slices.Contains(t.Successes, backoff.Part)
 		}
-		const share = 8
-		whole := queue.Doubled(firstImpasse, max(backoff.Count-1, 0), longestImpasse)
-		soonest := backoff.At.Add((whole - firstImpasse) / share)
-		if backoff.Until.After(soonest) && slices.ContainsFunc(s.Trials, mended) {
-			backoff.Until = soonest
-			step.once(queue.SetStatus{Commit: v.Pull.Head, Status: statusWith(v, backoff), Optional: true})
+		pushed := s.Tip().SHA != backoff.Base && s.Tip().SHA != s.tested
+		if end := soonestEnd(backoff); backoff.Until.After(end) && (pushed || slices.ContainsFunc(s.Trials, mends)) {
+			backoff.Until = end
+			step.once(s.setBackoff(v.Pull.Number, backoff))
 		}
 	}
 }

@@ -16,11 +16,13 @@ type findings struct {
 	conflicts []queue.Conflict
 	contains  map[Head][]queue.Number // the other open pull requests for this base whose heads it holds
 	earlier   map[Head]queue.Obstacle // the obstacles on the tip before
+	onLanded  map[queue.Number]bool   // see queue.Finding
 	refs      map[queue.Ref]queue.SHA // of all trials
 }
 
 func newFindings() findings {
-	return findings{obstacles: map[Head]queue.Obstacle{}, contains: map[Head][]queue.Number{}}
+	return findings{obstacles: map[Head]queue.Obstacle{}, contains: map[Head][]queue.Number{},
+		onLanded: map[queue.Number]bool{}}
 }
 
 func (f *findings) forgetOldTip() {
@@ -76,6 +78,7 @@ func (f *Facts) afterInspect(e queue.Inspect, inspection queue.Inspection) {
 		v, found := *s.Verdict(n), inspection.Findings[n]
 		head := HeadOf(&v.Pull)
 		delete(f.landed, head)
+		f.findings.onLanded[n] = found.OnLanded
 		for _, inside := range slices.Sorted(maps.Keys(found.Contains)) {
 			other := cmp.Or(f.Repo.Pulls[inside], inspection.Others[inside])
 			if other != nil && other.State == queue.PullOpen && other.Base == f.Base && !f.isLateCopy(other, v) {

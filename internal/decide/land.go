@@ -66,12 +66,12 @@ func (s *State) objectionToCoverage(b *TrialBranch) Objection {
 	if _, unread := s.unreadSpan(b); unread {
 		return ChangeUnread
 	}
-	switch missed, unread := s.missedJobs(b); {
+	switch {
 	case s.gap(b) != "":
 		return NotShown
-	case len(unread) > 0:
+	case len(s.unreadHeads(b)) > 0:
 		return RunsUnread
-	case len(missed) > 0:
+	case len(s.missedJobs(b)) > 0:
 		return JobMissed
 	}
 	return ""
@@ -122,11 +122,9 @@ func (s *State) land(step *Step, id queue.TrialID) {
 		step.add(b.discarded(s.gap(b)))
 		s.deleteTrials(step, []queue.TrialID{id})
 	case RunsUnread:
-		_, heads := s.missedJobs(b)
-		step.add(queue.ReadSignals{Commits: heads})
+		step.add(queue.ReadSignals{Commits: s.unreadHeads(b)})
 	case JobMissed:
-		missed, _ := s.missedJobs(b)
-		s.withhold(step, b, missed)
+		s.setAsideMissed(step, s.missedJobs(b))
 	case RulesStale:
 		step.add(queue.ReadRules{})
 	case MembersStale:
@@ -159,21 +157,20 @@ func (s *State) checkSignature(step *Step, b *TrialBranch, first queue.Number) (
 // fastForward first posts the statuses that the base's rules will look for. None is for a check that applies and did
 // not pass.
 func (s *State) fastForward(step *Step, b *TrialBranch) {
-	form, t := queue.Exact, s.trial(b.id)
+	t := s.trial(b.id)
 	status := func(name, words, url string) (e queue.SetStatus, lacking bool) {
 		signal := queue.Signal{Source: queue.FromStatus, Name: name, Outcome: queue.OutcomeSuccess, Text: words,
 			URL: url}
 		return queue.SetStatus{Commit: b.Lands(), Status: signal}, !hasStatus(b.OnExact, signal)
 	}
 	if t.Exact != "" {
-		form = queue.OneCommit
 		run := append(queue.Map(t.Results, func(r queue.Result) string { return r.URL }), s.commitURL(b.Tip))
 		if link, lacking := status(stored.TrialContext, wording.Tested(t), cmp.Or(run...)); lacking {
 			link.Optional = true
 			step.once(link)
 		}
 	}
-	for _, c := range s.ChecksOn(b).Copies(b.Signals, form) {
+	for _, c := range s.ChecksOn(b).Copies(b.Signals) {
 		if copied, lacking := status(c.Name, wording.Copied(c.From), c.URL); lacking {
 			step.add(copied)
 		}
@@ -184,7 +181,7 @@ func (s *State) fastForward(step *Step, b *TrialBranch) {
 
 // markLanding notes what after-merge workflows will need to know of the landing, and clears an old refusal.
 func (s *State) markLanding(step *Step, b *TrialBranch) {
-	if len(s.Settings.AfterMerge) > 0 || b.marker().HoldsLanding() {
+	if len(s.Settings.AfterMerge) > 0 || b.marker().State == stored.Refused {
 		m := stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt, From: s.landingFrom(b),
 			Unneeded: s.unneeded(b)}
 		step.add(s.setMarker(b, m, false)...)
@@ -218,6 +215,9 @@ func (f *Facts) baseMoved(b *TrialBranch, tip queue.Commit, pulls []queue.Number
 			l.to = cmp.Or(b.verified.Commits[last].SHA, b.Tip)
 		}
 		f.landings = append(f.landings, l)
+	}
+	if planned := f.actual.view != nil; f.IsDefault() && !planned && f.Coverage().ChangesConfig(f.spans[f.gainOf(b)]) {
+		f.ConfigLanded = true
 	}
 	f.history = slices.Insert(slices.Clone(f.history), 0, tip)
 	f.noteLanding(b.record, tip)

@@ -47,7 +47,7 @@ func (f *Facts) afterTestPush(e queue.TestPush, r queue.Applied) error {
 	switch tip, _ := r.Value.(queue.SHA); {
 	case r.Err != nil && !rejected:
 		return r.Err
-	case e.Pull == 0 && (rejected || len(members) == 0):
+	case e.Pull == 0 && (rejected || len(members) == 0 && t.record.Undone.Tip == ""):
 		reason := cmp.Or(rejection, &queue.PushRejected{Reason: t.reason}).Reason
 		return setupError{fmt.Errorf("GitHub refused to create %s: %s. The token needs `contents: write`, and no rule "+
 			"may keep it from creating and deleting such branches", stored.BranchName(f.Base, t.record.ID), reason)}
@@ -63,12 +63,29 @@ func (f *Facts) afterTestPush(e queue.TestPush, r queue.Applied) error {
 	f.rejected = nil
 	switch last := len(members) - 1; {
 	case t.explained:
+	case last < 0:
+		f.giveUpUndo(t.record.Undone, t.reason, r.At)
 	case last > 0: // it is their sum, such as two edits to one workflow file, so they go apart
 		f.addObstacle(queue.Obstacle{Kind: queue.ConflictsWithMates, Pull: members[last], With: members[:last]})
 	default:
 		f.backOff(members[last], queue.PushRefused, t.reason, r.At)
 	}
 	return nil
+}
+
+// giveUpUndo follows the rejection of a control for the files that it brings back, such as a workflow that the base has
+// since replaced. The trials that call for it go, and their members are tested afresh after a wait.
+func (f *Facts) giveUpUndo(undone queue.Undone, reason string, at time.Time) {
+	for _, b := range f.Branches {
+		if b.concerns(undone) {
+			b.Flaw = errors.New("GitHub refused the control that undoes it")
+		}
+	}
+	for _, m := range undone.Members {
+		if pr := f.Repo.Pulls[m.Pull]; pr != nil && pr.Head == m.Head {
+			f.backOff(m.Pull, queue.PushRefused, reason, at)
+		}
+	}
 }
 
 // backOff sets a pull request aside for a time, since GitHub sometimes refuses in error. Its status will remember.

@@ -99,10 +99,13 @@ func (s *State) stall() *queue.Stall {
 // its time, that too is a fault of the set-up.
 func (s *State) logStalls(step *Step) {
 	for _, b := range s.Branches {
-		if s.held[b.id] && b.marker().State == stored.Refused {
+		if s.held[b.id] {
 			why := b.marker().Backoff.Note
 			step.once(queue.Fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", b.id, s.Base, why)))
 		}
+	}
+	if s.ConfigLanded { // which may be the cure
+		return
 	}
 	for _, v := range queue.Filter(s.Verdicts, heldBySetup) {
 		step.once(queue.Fault(errors.New(wording.SetupFault(s.Base, *v.Obstacle))))

@@ -63,9 +63,7 @@ func (s *State) build(step *Step) (ready bool) {
 // specifyUndo makes a control take back a trial. It reports false if it has to ask for something first.
 func (s *State) specifyUndo(step *Step, spec *queue.TrialSpec, start queue.Start) (ready bool) {
 	undone := start.Undone
-	source := queue.First(s.Branches, func(b *TrialBranch) bool {
-		return b.Flaw == nil && (b.Tip == undone.Tip || b.record.Undone.Tip == undone.Tip)
-	})
+	source := queue.First(s.Branches, func(b *TrialBranch) bool { return b.concerns(undone) })
 	change, known := s.change(step, span{start.Root, undone.Tip}, source.id)
 	undone = s.Coverage().Undo(undone, change)
 	r := &spec.Record

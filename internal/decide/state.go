@@ -44,6 +44,9 @@ func Judge(f *Facts) *State {
 	}
 	if f.Served {
 		s.Plan = plan.Decide(s.snapshot())
+		if f.ConfigLanded {
+			s.Plan.Start = nil
+		}
 		s.Plan.Forget = slices.DeleteFunc(s.Plan.Forget, s.keptForAfterMerge)
 	}
 	return s
@@ -111,7 +114,7 @@ func (s *State) judgeTrial(b *TrialBranch) queue.Trial {
 	if b.marker().State == stored.Cancelled {
 		t.State, t.Finished = queue.Cancelled, cmp.Or(t.Finished, s.Now)
 	}
-	// A record of format 1 does not say how CI chooses its tests.
+	// The record may be forged, or of format 1, which does not say. The form is known before anyone is blamed.
 	t.Selective = t.Selective || s.Form.CI != queue.WholeTree
 	t.Untested = t.State == queue.Passed && len(t.Results) == 0
 	if t.State == queue.Failed {
@@ -142,13 +145,13 @@ func (s *State) memberState(m queue.Member, started time.Time, alive bool) queue
 	return queue.Gone
 }
 
-// holdRefusedLandings sets aside the members of a passed trial that may not land for now. The trial is kept,
+// holdRefusedLandings sets aside the members of a passed trial that a rule would not let land. The trial is kept,
 // so that CI need not run again, and the rest of the queue goes on.
 func (s *State) holdRefusedLandings() {
 	backoffs := map[queue.Number]stored.Backoff{}
 	for _, b := range s.Branches {
 		marker := b.marker()
-		if b.Flaw != nil || !marker.HoldsLanding() {
+		if b.Flaw != nil || marker.State != stored.Refused {
 			continue
 		}
 		t := s.judgeTrial(b)

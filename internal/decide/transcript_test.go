@@ -123,10 +123,10 @@ var cycles = map[string]struct {
 	"a lost exact ref spoils its trial, and a stray one goes": {plain, setUps{selective, twoPassed, func(w *world) {
 		ends(w.Branch(1), queue.OutcomeSuccess)
 		w.give("Inspect", queue.Inspection{Refs: map[queue.Ref]queue.SHA{
-			"refs/heads/submit-queue/main/1": tipOf(1), "refs/submit-queue/main/7": sha("a"), "refs/submit-queue/other/8": sha("a"),
+			"refs/heads/submit-queue/main/1": tipOf(1), "refs/submit-queue/main/7/exact": sha("a"), "refs/submit-queue/other/8/exact": sha("a"),
 		}})
 	}}},
-	"a missed job withholds a trial": {plain, setUps{twoPassed, func(w *world) {
+	"a missed job sets its member aside": {plain, setUps{twoPassed, func(w *world) {
 		skipsTest(w, w.Branch(1))
 		w.give("ReadSignals", map[queue.SHA][]queue.Signal{sha(2): selectiveRun(queue.OutcomeSuccess, w.Now)})
 	}}},

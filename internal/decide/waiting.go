@@ -70,6 +70,11 @@ func (c *Cycle) Watched() (tips []queue.SHA, bases []queue.Branch) {
 	return tips, slices.Compact(bases)
 }
 
+// Outdated reports whether the cycle went by a config that it then replaced.
+func (c *Cycle) Outdated() bool {
+	return slices.ContainsFunc(c.Bases, func(s *State) bool { return s.ConfigLanded })
+}
+
 // InFlight reports whether there is anything to wait for.
 func (c *Cycle) InFlight() bool {
 	tips, _ := c.Watched()

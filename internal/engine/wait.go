@@ -17,7 +17,9 @@ func (r *runner) loop(ctx context.Context) error {
 	for failures := 0; ; {
 		c, err := r.cycle(ctx)
 		if err == nil {
-			failures = 0
+			if failures = 0; c.Outdated() {
+				continue
+			}
 			c.StayIfWithin(left() - o.Poll)
 			if o.DryRun || o.Wait == 0 || !c.InFlight() {
 				return nil

@@ -35,5 +35,4 @@ type Obstacle struct {
 	Detail string   // git's, GitHub's or the config parser's own words
 	Jobs   []SkippedJob
 	Part   Part // that failed, or was missed
-	Tested SHA  // the commit on which it did
 }

@@ -62,9 +62,12 @@ type Ejection struct {
 
 // Impasse is a pull request that keeps failing alone, where nothing can show that the base is sound.
 type Impasse struct {
-	Pull  Number
-	Alone TrialID // its last failure
-	Part  Part    // that failed there, and that no control has passed
+	Pull    Number
+	Alone   TrialID // its last failure
+	Part    Part    // that failed there, and that no control has passed
+	Control TrialID
+	// MayBeMended says that since then the base has been pushed to, or has passed what failed.
+	MayBeMended bool
 }
 
 // Start is a trial to build and push.

@@ -28,6 +28,7 @@ type Finding struct {
 	Reverted bool // some of what it brought has been undone since
 	// Contains holds the other pull requests, open or not, whose unlanded head is this one's or an ancestor of it.
 	Contains map[Number]SHA
+	OnLanded bool // it was built on another pull request's commits, which have since landed
 	Missing  bool // the head cannot be fetched
 }
 
@@ -75,6 +76,8 @@ type ReadChange struct {
 	question
 	From, To SHA
 	Trial    TrialID // whose record names them, if any does
+	// MayBeGone is for a From that the base may since have dropped. Everything then counts as changed.
+	MayBeGone bool
 }
 
 // ReadBypass gives true if GitHub says that the token can push past a ruleset.

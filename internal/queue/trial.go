@@ -2,6 +2,7 @@ package queue
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -49,6 +50,11 @@ type Record struct {
 	Selective bool          // CI may choose what to test, so a pass says nothing of the base
 	LeftOut   []Requirement // those whose path filter the trial does not match; only Name and Workflow are set
 	Undone    Undone        // of a control under such CI; Root is then the commit whose tree it has
+}
+
+// LeavesOut reports whether the record says that a requirement does not apply.
+func (r Record) LeavesOut(required Requirement) bool {
+	return slices.ContainsFunc(r.LeftOut, required.Is)
 }
 
 // TrialState is what CI has made of a trial.
@@ -105,6 +111,11 @@ func (t Trial) Pending() []Number {
 		}
 	}
 	return pending
+}
+
+// AllLanded reports whether no member is left. That holds for a control.
+func (t Trial) AllLanded() bool {
+	return !slices.ContainsFunc(t.MemberStates, func(m MemberState) bool { return m != Landed })
 }
 
 // Late lists the checks that the base's rules require, and that look as if they will never report on the trial.

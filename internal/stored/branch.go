@@ -32,14 +32,19 @@ func ParseBranchName(branch queue.Branch) (base queue.Branch, id queue.TrialID, 
 // ExactPrefix opens the names of the refs that hold what one-commit trials will land. They start no CI.
 const ExactPrefix = "refs/" + BranchPrefix
 
+// exactSuffix keeps such a ref from standing in for the branch: given a short name, git tries refs/NAME first.
+const exactSuffix = "/exact"
+
 // ExactRef is that ref of one trial.
 func ExactRef(base queue.Branch, id queue.TrialID) queue.Ref {
-	return queue.Ref("refs/" + BranchName(base, id))
+	return queue.Ref("refs/" + BranchName(base, id) + exactSuffix)
 }
 
 // ParseExactRef is the inverse of ExactRef.
 func ParseExactRef(ref queue.Ref) (base queue.Branch, id queue.TrialID, ok bool) {
-	return ParseBranchName(queue.Branch(strings.TrimPrefix(string(ref), "refs/")))
+	name, exact := strings.CutSuffix(strings.TrimPrefix(string(ref), "refs/"), exactSuffix)
+	base, id, ok = ParseBranchName(queue.Branch(name))
+	return base, id, ok && exact
 }
 
 // OwedPrefix opens the names of the refs that keep a landed trial until its after-merge workflows have started.

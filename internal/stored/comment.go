@@ -15,13 +15,14 @@ type CommentKind string
 const (
 	StatusComment   CommentKind = "standing" // the one comment that is edited in place
 	EjectionComment CommentKind = "ejection"
-	AnswerComment   CommentKind = "answer" // to a command
+	ImpasseComment  CommentKind = "impasse" // on a head that keeps failing, and cannot be blamed
+	AnswerComment   CommentKind = "answer"  // to a command
 )
 
 // CommentMarker is the marker on a comment.
 type CommentMarker struct {
 	Kind    CommentKind
-	Head    queue.SHA       // that was ejected or, on a StatusComment, that landed
+	Head    queue.SHA       // that was ejected or set aside or, on a StatusComment, that landed
 	To      queue.CommentID // that an AnswerComment answers
 	In      queue.Place     // if To is not a comment
 	Command string          // which of its commands

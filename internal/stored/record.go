@@ -45,7 +45,11 @@ func RecordTrailers(r queue.Record) string {
 	addMembers(keyMember, r.Members)
 	add(keyExact, string(r.Exact))
 	for _, required := range r.LeftOut {
-		add(keyLeftOut, word(map[bool]string{true: "workflow", false: "check"}[required.Workflow], required.Name))
+		if required.Workflow {
+			add(keyLeftOut, word("workflow", required.Name))
+		} else {
+			add(keyLeftOut, word("check", required.Name))
+		}
 	}
 	add(keyUndoes, string(r.Undone.Tip), flag("blind", r.Undone.Blind))
 	addMembers(keyUndone, r.Undone.Members)

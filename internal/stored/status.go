@@ -73,7 +73,6 @@ const (
 	Stopped   TrialAction = "stopped"   // it has ended, and the rest of its CI was asked to stop
 	Unstarted TrialAction = "unstarted" // GitHub refused to start its CI
 	Refused   TrialAction = "refused"   // it passed, and a rule refused the landing
-	Withheld  TrialAction = "withheld"  // it passed, but CI skipped a job that it should have run
 	Landing   TrialAction = "landing"   // the base is about to move to it, or has
 )
 
@@ -89,9 +88,6 @@ type TrialMarker struct {
 	Unneeded []string
 	Backoff  Backoff
 }
-
-// HoldsLanding reports whether the trial has passed, and must wait out its Backoff before it may land.
-func (t TrialMarker) HoldsLanding() bool { return t.State == Refused || t.State == Withheld }
 
 // ReadTrialMarker finds the marker among a tip's signals. It is zero if there is none.
 func ReadTrialMarker(signals []queue.Signal) TrialMarker {
@@ -119,9 +115,9 @@ type Backoff struct {
 	At    time.Time
 	Until time.Time
 	Note  string
-	// Part is what CI failed or skipped, on the commit Tested.
-	Part   queue.Part
-	Tested queue.SHA
+	// Part is what CI failed or skipped, while the base stood at Base.
+	Part queue.Part
+	Base queue.SHA
 }
 
 // Again is the backoff after one more refusal in a row. The wait doubles from first up to longest.
@@ -140,16 +136,16 @@ func (r Backoff) Holds(now, admitted time.Time) bool {
 
 // Obstacle is the backoff as it concerns one pull request.
 func (r Backoff) Obstacle(n queue.Number) queue.Obstacle {
-	return queue.Obstacle{Kind: r.Kind, Pull: n, Detail: r.Note, Part: r.Part, Tested: r.Tested}
+	return queue.Obstacle{Kind: r.Kind, Pull: n, Detail: r.Note, Part: r.Part}
 }
 
 func (f fields) backoff(r Backoff) fields {
 	return f.text("refused", string(r.Kind)).number("times", int64(r.Count)).time("at", r.At).
-		time("until", r.Until).text("why", r.Note).part(r.Part).text("tested", string(r.Tested))
+		time("until", r.Until).text("why", r.Note).part(r.Part).text("base", string(r.Base))
 }
 
 func (f fields) getBackoff() Backoff {
 	return Backoff{Kind: queue.ObstacleKind(f.get("refused")), Count: int(min(f.getNumber("times"), 1<<20)),
 		At: f.getTime("at"), Until: f.getTime("until"), Note: f.get("why"), Part: f.getPart(),
-		Tested: f.getSHA("tested")}
+		Base: f.getSHA("base")}
 }

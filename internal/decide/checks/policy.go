@@ -15,6 +15,7 @@ type Policy struct {
 	Rules                                     []queue.Requirement
 	Landing                                   queue.LandingMode
 	LeftOut                                   []queue.Requirement // of one trial, by their path filters
+	Form                                      queue.Form          // of that trial
 }
 
 // OnTrials is what a trial waits for, if no filter leaves anything out.
@@ -36,11 +37,13 @@ func (p Policy) OnTrials() Options {
 }
 
 // OnTrial is what one trial waits for. What it was not to get counts if it reports all the same: a check that was
-// left out, and one of the heads, as GitHub would count it there.
+// left out, and on the commit that lands one of the heads, as GitHub would count it there.
 func (p Policy) OnTrial(signals []queue.Signal) Options {
 	absent := func(r queue.Requirement) bool { return len(newest(r, signals)) == 0 }
 	ofHeads, _ := p.split()
-	o := p.OnTrials().withRules(slices.DeleteFunc(ofHeads, absent))
+	o := p.OnTrials().withRules(slices.DeleteFunc(ofHeads, func(r queue.Requirement) bool {
+		return p.Form == queue.OneCommit || absent(r)
+	}))
 	o.Required = slices.DeleteFunc(o.Required, func(r queue.Requirement) bool { return p.leavesOut(r) && absent(r) })
 	return o
 }
@@ -63,9 +66,10 @@ type Origin int
 const (
 	DispatchedJob Origin = iota // on the trial, in a run whose jobs branch rules ignore
 	EveryHead
-	TheQueue // the rules ask for its own status
-	SameTree // on the one commit that stood for this one
-	Nowhere  // its path filter does not match
+	TheQueue          // the rules ask for its own status
+	SameTree          // on the one commit that stood for this one
+	SkippedOnSameTree // which the rules take for a pass
+	Nowhere           // its path filter does not match
 )
 
 // Copy is a status that the rules will look for on a landing commit.
@@ -76,7 +80,8 @@ type Copy struct {
 
 // Copies lists the statuses that a passed trial lacks on the commit that lands, for members whose own checks have
 // passed. The signals are those on its tip, which is that commit unless the form is OneCommit.
-func (p Policy) Copies(signals []queue.Signal, form queue.Form) (copies []Copy) {
+func (p Policy) Copies(signals []queue.Signal) (copies []Copy) {
+	apart, awaited := p.Form == queue.OneCommit, p.OnTrials().Required
 	for _, r := range Results(Options{Required: p.Rules}, signals) {
 		has := func(source queue.Source, event string) bool {
 			return slices.ContainsFunc(signals, func(s queue.Signal) bool {
@@ -86,15 +91,18 @@ func (p Policy) Copies(signals []queue.Signal, form queue.Form) (copies []Copy) 
 		passed := r.Outcome == queue.OutcomeSuccess || r.Outcome == queue.OutcomeSkipped
 		copied := slices.ContainsFunc(copies, func(c Copy) bool { return strings.EqualFold(c.Name, r.Name) })
 		switch {
-		case copied, form == queue.Exact && has(queue.FromStatus, ""):
+		case copied, !apart && has(queue.FromStatus, ""):
 		case strings.EqualFold(r.Name, stored.HeadContext):
 			copies = append(copies, Copy{r.Name, r.URL, TheQueue})
 		case stored.OwnContext(r.Name):
-		case r.Outcome == queue.OutcomeMissing && queue.HasFold(p.PRChecks, r.Name):
-			copies = append(copies, Copy{r.Name, r.URL, EveryHead})
+		case queue.HasFold(p.PRChecks, r.Name) &&
+			(r.Outcome == queue.OutcomeMissing || apart && !slices.ContainsFunc(awaited, r.Is)):
+			copies = append(copies, Copy{Name: r.Name, From: EveryHead})
 		case r.Outcome == queue.OutcomeMissing && p.leavesOut(r.Requirement):
 			copies = append(copies, Copy{r.Name, r.URL, Nowhere})
-		case passed && form == queue.OneCommit:
+		case r.Outcome == queue.OutcomeSkipped && apart:
+			copies = append(copies, Copy{r.Name, r.URL, SkippedOnSameTree})
+		case passed && apart:
 			copies = append(copies, Copy{r.Name, r.URL, SameTree})
 		case passed && has(queue.FromCheckRun, "workflow_dispatch"):
 			copies = append(copies, Copy{r.Name, r.URL, DispatchedJob})

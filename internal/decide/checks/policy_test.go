@@ -57,7 +57,7 @@ func TestOnlyAPassIsCopied(t *testing.T) {
 		"a job that the rules see": {[]q.Signal{job("ci.yml", 1, "build", q.OutcomeSuccess)}, []checks.Copy{cla}},
 		"never over a status":      {[]q.Signal{status("cla", q.OutcomeFailure)}, nil},
 	} {
-		if got := p.Copies(c.signals, q.Exact); !slices.Equal(got, c.want) {
+		if got := p.Copies(c.signals); !slices.Equal(got, c.want) {
 			t.Errorf("%s: %v, want %v", name, got, c.want)
 		}
 	}
@@ -77,9 +77,18 @@ func TestWhatIsLeftOutCountsOnlyIfItReports(t *testing.T) {
 	for form, want := range map[q.Form][]checks.Copy{
 		q.Exact: {unneeded}, q.OneCommit: {{Name: "test-a", From: checks.SameTree}, unneeded},
 	} {
-		if got := p.Copies(passed, form); !slices.Equal(got, want) {
+		p.Form = form
+		if got := p.Copies(passed); !slices.Equal(got, want) {
 			t.Errorf("%s: %v, want %v", form, got, want)
 		}
+	}
+}
+
+func TestACheckOfHeadsDoesNotCountOnTheOneCommit(t *testing.T) {
+	p := checks.Policy{Checks: []string{"ci"}, PRChecks: []string{"cla"}, Rules: []q.Requirement{{Name: "cla"}}, Form: q.OneCommit}
+	red := []q.Signal{status("cla", q.OutcomeFailure)}
+	if got := p.Copies(red); names(p.OnTrial(red)) != "ci" || !slices.Equal(got, []checks.Copy{{Name: "cla", From: checks.EveryHead}}) {
+		t.Errorf("it waits for %s, and copies %v", names(p.OnTrial(red)), got)
 	}
 }
 

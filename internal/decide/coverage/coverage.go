@@ -3,7 +3,6 @@
 package coverage
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
@@ -31,13 +30,12 @@ type Change struct {
 	Unlisted      bool // there are too many paths to list, so every filter counts as matched
 }
 
-// Pinned lists the checks of trials that only another App can report on what lands. passes says whether the token can
+// Pinned lists the checks that only another App can report on what lands. passes says whether the token can
 // push past a ruleset, or with 0 past classic protection.
 func Pinned(s Setup, pins []queue.Pin, passes func(queue.RulesetID) bool) (checks []queue.Requirement) {
 	for _, pin := range pins {
 		own := s.Dispatches && pin.Check.App == queue.ActionsApp
-		if s.Settings.Landing != queue.API && !own && slices.ContainsFunc(s.Required, pin.Check.Is) &&
-			!passes(pin.Ruleset) {
+		if s.Settings.Landing != queue.API && !own && !stored.OwnContext(pin.Check.Name) && !passes(pin.Ruleset) {
 			checks = append(checks, pin.Check)
 		}
 	}

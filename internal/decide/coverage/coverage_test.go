@@ -26,6 +26,7 @@ var texts = map[string]string{
 	"server.yml": "on: {pull_request: {paths: [server/**]}, push: {paths: [server/go.mod]}, workflow_dispatch: }\njobs:\n" + job("server", ""),
 	"picks.yml": anyEvent + "  scan: {runs-on: x, steps: [{uses: dorny/paths-filter@v3}]}\n" +
 		job("test", "needs: scan, if: needs.scan.outputs.code,") + job("nightly", "continue-on-error: true,") + job("alarm", "needs: test, if: failure(),"),
+	"always.yml":  "on: {pull_request: {paths: [a]}, push: , workflow_dispatch: }\njobs:\n" + job("always", "if: github.event_name != 'workflow_dispatch',"),
 	"skips.yml":   anyEvent + job("suite", "if: github.event_name == 'pull_request',"),
 	"gated.yml":   "on: {pull_request: {paths: [site/**]}, workflow_dispatch: }\njobs:\n" + job("site", "if: github.event_name == 'pull_request',"),
 	"release.yml": "on: {push: {branches: [main], paths: [VERSION]}, workflow_dispatch: {inputs: {Base-SHA: , full: , other: }}}\njobs:\n" + job("release", ""),
@@ -90,7 +91,7 @@ func TestTheForm(t *testing.T) {
 		{"workflows: plain.yml; trial: one-commit", outside, "exact unknown alone"},
 		{"workflows: picks.yml; method: rebase", outside, " selective alone"},
 		{"workflows: picks.yml; landing: api", outside, "one-commit selective"},
-		{"workflows: picks.yml; pr-checks: circle", outside, "one-commit selective"},
+		{"workflows: picks.yml; pr-checks: circle", outside, "exact selective alone"},
 		{"workflows: picks.yml", actionsJob, "exact selective alone"},
 		{"# actions; workflows: picks.yml", actionsJob, "one-commit selective"},
 	} {
@@ -130,6 +131,7 @@ func TestWhatAppliesAndWhatIsDispatched(t *testing.T) {
 		{config: "# actions; workflows: gone.yml", path: "x", dispatched: "gone.yml"},
 		{config: "workflows: [server.yml, pushed.yml]", path: "server/go.mod"},
 		{config: "workflows: [server.yml, pushed.yml]", path: "server/x", dispatched: "server.yml"},
+		{config: "workflows: always.yml", path: "x"},
 		{config: "checks: server", path: "server/x", dispatched: "server.yml"},
 		{config: "checks: server", path: "x", leftOut: "server"},
 		{config: "checks: [a, b]; check-paths: {a: src, B: ['**', '!src']}", path: "src/deep/x", leftOut: "b"},
@@ -146,6 +148,14 @@ func TestWhatAppliesAndWhatIsDispatched(t *testing.T) {
 	huge := change()
 	if huge.Unlisted = true; setup(t, "workflows: server.yml").LeftOut(huge) != nil {
 		t.Error("a change too large to list leaves something out")
+	}
+}
+
+func TestALateDispatchMustRunWhatThePushWouldHave(t *testing.T) {
+	for name, want := range map[string]bool{"plain.yml": true, "pushed.yml": false, "always.yml": false, "gone.yml": false} {
+		if got := setup(t, "workflows: "+name).MayDispatch(workflows().Find(name)); got != want {
+			t.Errorf("%s: got %v", name, got)
+		}
 	}
 }
 
@@ -232,7 +242,7 @@ func TestAfterMerge(t *testing.T) {
 		t.Error(got)
 	}
 	in := coverage.Inputs{BaseSHA: "abc", BaseRef: "main", Pulls: []queue.Number{1, 2}}
-	if got := in.For(workflows().Find("release.yml")); !maps.Equal(got, map[string]string{"Base-SHA": "abc"}) {
+	if got := in.For(workflows().Find("release.yml")); !maps.Equal(got, map[string]string{"Base-SHA": "abc", "full": "false"}) {
 		t.Error(got)
 	}
 }

@@ -27,7 +27,9 @@ func (s Setup) applies(r queue.Requirement, c Change) bool {
 		return actions.Matches(patterns, c.Paths)
 	}
 	files := s.sources(r, c.Before)
-	return len(files) == 0 || slices.ContainsFunc(files, func(f *actions.File) bool { return f.Applies(c.Paths) })
+	return len(files) == 0 || slices.ContainsFunc(files, func(f *actions.File) bool {
+		return f.Applies(c.Paths) || !s.Dispatches && f.StartsOnPush(s.trialBranch(), c.Paths) // which would count
+	})
 }
 
 // checkPaths is the filter that the config gives a check. A folder's name stands for all that it holds.
@@ -56,7 +58,7 @@ func (s Setup) ToDispatch(r queue.Record, c Change) (names []string) {
 	for _, required := range s.Required {
 		files := s.sources(required, c.After)
 		switch {
-		case slices.ContainsFunc(r.LeftOut, required.Is):
+		case r.LeavesOut(required):
 		case required.Workflow && s.Dispatches: // if that cannot work, GitHub's refusal will say why
 			names = append(names, required.Name)
 		case !s.Dispatches:
@@ -68,6 +70,12 @@ func (s Setup) ToDispatch(r queue.Record, c Change) (names []string) {
 		}
 	}
 	return queue.Unique(names)
+}
+
+// MayDispatch reports whether a workflow that has not started on a trial may be dispatched. Where the push was to start
+// it, nobody has looked at what a dispatch would skip.
+func (s Setup) MayDispatch(f *actions.File) bool {
+	return s.Dispatches || f != nil && f.On(actions.Dispatch) && len(s.skippedOn(actions.Dispatch, f)) == 0
 }
 
 // Unneeded lists the after-merge workflows that a real push of a change to the base would not start.
@@ -83,7 +91,7 @@ type Inputs struct {
 	BaseSHA queue.SHA
 	BaseRef queue.Branch
 	Pulls   []queue.Number
-	Full    *bool // nil after a merge, where the workflow's own default stands
+	Full    bool
 }
 
 // For keeps those that a workflow declares, since GitHub refuses any other.
@@ -93,10 +101,7 @@ func (in Inputs) For(f *actions.File) map[string]string {
 	}
 	pulls := queue.Map(in.Pulls, func(n queue.Number) string { return strconv.Itoa(int(n)) })
 	known := map[string]string{actions.InputBaseSHA: string(in.BaseSHA), actions.InputBaseRef: string(in.BaseRef),
-		actions.InputPulls: strings.Join(pulls, ",")}
-	if in.Full != nil {
-		known[actions.InputFull] = strconv.FormatBool(*in.Full)
-	}
+		actions.InputPulls: strings.Join(pulls, ","), actions.InputFull: strconv.FormatBool(in.Full)}
 	declared := map[string]string{}
 	for _, name := range f.DispatchInputs() {
 		if value, ok := known[strings.ToLower(name)]; ok {

@@ -63,9 +63,7 @@ func (s Setup) kind(r queue.Requirement, set actions.Set) (kind queue.CIKind, si
 func (s Setup) Shape(r queue.Record, c Change) queue.Shape {
 	choice := s.Form(c.Before, c.After)
 	r.Selective, r.LeftOut = choice.CI != queue.WholeTree, s.LeftOut(c)
-	if !slices.ContainsFunc(s.Required, func(required queue.Requirement) bool {
-		return !slices.ContainsFunc(r.LeftOut, required.Is)
-	}) {
+	if len(queue.Filter(s.Required, r.LeavesOut)) == len(s.Required) {
 		r.Reason += "; no required check applies"
 	}
 	shape := queue.Shape{Record: r, Form: cmp.Or(choice.Form, queue.Exact)}
@@ -82,7 +80,7 @@ func (s Setup) Shape(r queue.Record, c Change) queue.Shape {
 func (s Setup) Gap(r queue.Record, shown, landing Change) string {
 	choice, leftOut := s.Form(shown.Before, shown.After), s.LeftOut(shown)
 	for _, required := range s.Required {
-		if slices.ContainsFunc(r.LeftOut, required.Is) && !slices.ContainsFunc(leftOut, required.Is) {
+		if r.LeavesOut(required) && !slices.ContainsFunc(leftOut, required.Is) {
 			return "it left out " + required.Name + ", which applies to it"
 		}
 	}

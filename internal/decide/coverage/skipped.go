@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -14,7 +15,11 @@ func (s Setup) allowed(f *actions.File, job queue.SkippedJob) bool {
 
 // Skipped lists what a required workflow would skip on a trial with this change, and the config does not allow.
 func (s Setup) Skipped(f *actions.File, c Change) []queue.SkippedJob {
-	return queue.Filter(f.Skipped(s.occasion(s.event(f, c)), s.Base), func(job queue.SkippedJob) bool {
+	return s.skippedOn(s.event(f, c), f)
+}
+
+func (s Setup) skippedOn(event actions.Event, f *actions.File) []queue.SkippedJob {
+	return queue.Filter(f.Skipped(s.occasion(event), s.Base), func(job queue.SkippedJob) bool {
 		return !s.allowed(f, job)
 	})
 }
@@ -24,11 +29,11 @@ func (s Setup) Skipped(f *actions.File, c Change) []queue.SkippedJob {
 func (s Setup) Obstacle(c Change) *queue.Obstacle {
 	var skipped []queue.SkippedJob
 	atFault := s.configPaths()
-	for _, f := range s.Workflows(c.After) {
-		if s.applies(queue.Requirement{Name: f.Name, Workflow: true}, c) {
-			jobs := s.Skipped(f, c)
-			skipped, atFault = append(skipped, jobs...), append(atFault, pathsOf(f, jobs)...)
-		}
+	applying := s
+	applying.Required = queue.Filter(s.Required, func(r queue.Requirement) bool { return s.applies(r, c) })
+	for _, f := range applying.Workflows(c.After) {
+		jobs := s.Skipped(f, c)
+		skipped, atFault = append(skipped, jobs...), append(atFault, pathsOf(f, jobs)...)
 	}
 	if obstacle := s.blameSkipped(c, skipped, atFault); obstacle != nil {
 		return obstacle
@@ -54,9 +59,8 @@ func (s Setup) blameSkipped(c Change, skipped []queue.SkippedJob, atFault []stri
 			})
 		}
 	}
-	mayAllow := slices.ContainsFunc(c.Paths, func(path string) bool { return slices.Contains(s.configPaths(), path) })
 	switch cure := c.only(atFault); {
-	case len(added) > 0 && (!cure || !mayAllow): // once it had landed, nothing else could
+	case len(added) > 0 && (!cure || !s.ChangesConfig(c)): // once it had landed, nothing else could
 		return &queue.Obstacle{Kind: queue.AddsSkippedJob, Jobs: added}
 	case !cure:
 		return &queue.Obstacle{Kind: queue.SkipsJob, Jobs: skipped}
@@ -65,6 +69,16 @@ func (s Setup) blameSkipped(c Change, skipped []queue.SkippedJob, atFault []stri
 }
 
 func (s Setup) configPaths() []string { return []string{config.Path, s.ConfigPath} }
+
+// ChangesConfig reports whether a change alters the queue's config.
+func (s Setup) ChangesConfig(c Change) bool {
+	return slices.ContainsFunc(s.configPaths(), func(path string) bool { return slices.Contains(c.Paths, path) })
+}
+
+// ChangesSetup reports whether a change may alter that, a workflow or an action.
+func (c Change) ChangesSetup() bool {
+	return c.Unlisted || slices.ContainsFunc(c.Paths, func(p string) bool { return strings.HasPrefix(p, ".github/") })
+}
 
 // pathsOf lists the files behind some jobs of a workflow, which may be in those that it calls.
 func pathsOf(f *actions.File, jobs []queue.SkippedJob) (paths []string) {

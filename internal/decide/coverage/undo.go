@@ -19,7 +19,7 @@ func (s Setup) Undo(u queue.Undone, c Change) queue.Undone {
 	u.Failed = u.Failed[:min(len(u.Failed), maxFailed)]
 	u.Blind = slices.ContainsFunc(u.Failed, func(p queue.Part) bool {
 		f := c.Before.Find(p.Workflow)
-		return f != nil && f.BlindToUndo(p.Check, p.Step)
+		return f != nil && f.BlindToUndo(s.event(f, c), p.Check, p.Step)
 	})
 	return u
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -66,7 +67,9 @@ func (pl *planner) diagnose() {
 			}
 		}
 	}
-	if len(pl.pulls) == 0 {
+	// Several parts of the base can be broken, and one mended.
+	h.fault = cmp.Or(h.fault, last(pl.trials, pl.brokenPart))
+	if len(pl.pulls) == 0 || h.fault != nil {
 		h.doubt = nil
 	}
 }
@@ -86,17 +89,17 @@ func (t *trial) disprovedBy(other *trial) bool {
 // index i: those on its root, on either side of it, up to the nearest trial that did better.
 func (pl *planner) excuseAround(i int) {
 	control := pl.trials[i]
-	unmended := pl.unmended(control)
 	for _, step := range [...]int{-1, 1} {
 		for j := i + step; j >= 0 && j < len(pl.trials) && !control.disprovedBy(pl.trials[j]); j += step {
 			t := pl.trials[j]
 			alike := t.running() || t.answered() == control.answered()
 			switch {
 			case !alike || t.Purpose != queue.Batch || !t.restsOn(control.Root):
-			case !unmended:
-				t.excuse = control
-			case t.failedAsIn(control):
+			case control.undo() && control.failed() && t.failed() && !t.sharesFailure(control):
+			case pl.mayRecur(t, control):
 				t.unmended = control
+			default:
+				t.excuse = control
 			}
 		}
 	}

@@ -57,8 +57,8 @@ type trial struct {
 	retry   int     // how many trials in a row went without a verdict, or controls without a pass, before it
 	turn    bool    // it is an overdue pull request's turn
 	excuse  *trial  // a control that fared the same, so that the members are not the cause
-	// unmended is such a control, of a base that has since moved with no sign of a fix. It excuses nothing, and keeps
-	// any other from vouching.
+	// unmended is such a control, of a base that has since moved, where the failure may well come back. It excuses
+	// nothing, and keeps any other from vouching.
 	unmended *trial
 	keep     bool // its branch is still evidence
 	copy     belief.Trial
@@ -199,6 +199,8 @@ func (pl *planner) readVerdicts() {
 			switch {
 			case t.passed():
 				p.passed, p.cleared, p.unanswered = true, true, nil
+			case t.green():
+				p.unanswered = nil
 			case t.failed():
 				p.unanswered = nil
 				if t.blamable() {

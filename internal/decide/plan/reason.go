@@ -27,7 +27,7 @@ func whyControl(p *pull) string {
 }
 
 func whyUndo(p *pull, t *trial) string {
-	return fmt.Sprintf("%s; undoing trial %d, to run the same tests on the base", failed(p), t.ID)
+	return fmt.Sprintf("%s failed alone in trial %d; undoing that, to run the same tests on the base", p.Pull, t.ID)
 }
 
 func whyProbation(add []*pull) string {

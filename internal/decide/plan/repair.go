@@ -20,6 +20,9 @@ func (pl *planner) nextRepair() *trial {
 		return nil
 	}
 	repairs := queue.Filter(slices.Concat(pl.trials, pl.drafts), pl.repairs)
+	if fault.undo() && fault.failed() {
+		return cmp.Or(pl.nextUndo(), pl.nextBeside(repairs))
+	}
 	// A new head brings the others along, so that they all land if it is the fix or the fault has passed.
 	if untried := pl.absentFrom(repairs); len(untried) > 0 {
 		others := queue.Filter(pl.pulls, func(p *pull) bool { return pl.mayJoin(p) && !p.suspect() })
@@ -33,10 +36,28 @@ func (pl *planner) nextRepair() *trial {
 	return draft(whyRepair(untried[0], fault), untried[0])
 }
 
+// nextBeside is the next batch while a part of the base is broken. Each head may be the fix, or not need that part,
+// and none is burdened with those that have failed. One that fails elsewhere goes on being tested, towards its blame.
+func (pl *planner) nextBeside(repairs []*trial) *trial {
+	fresh := queue.Filter(pl.absentFrom(repairs), func(p *pull) bool { return !p.suspect() && !p.onProbation() })
+	if len(fresh) > 0 {
+		return draft(whyRepair(fresh[0], pl.health.fault), batchOf(nil, fresh, pl.Limits.Batch)...)
+	}
+	untried := slices.DeleteFunc(pl.absentFrom(queue.Filter(repairs, (*trial).solo)), pl.awaitsPass)
+	switch {
+	case len(untried) == 0 || pl.underway(func(t *trial) bool { return t.live }):
+		return nil
+	case untried[0].suspect():
+		return draft("", untried[0])
+	}
+	return draft(whyRepair(untried[0], pl.health.fault), untried[0])
+}
+
 // repairs reports whether t has served, or will serve, as its members' repair trial during the present fault.
 func (pl *planner) repairs(t *trial) bool {
 	fault := pl.health.fault
-	return fault != nil && (t.live || t.excuse == fault && t.State != queue.Cancelled)
+	excused := t.excuse != nil && (t.excuse == fault || pl.brokenPart(t.excuse))
+	return fault != nil && (t.live || excused && t.State != queue.Cancelled)
 }
 
 // absentFrom lists the pull requests that are in none of the trials, the likeliest fix first: the most urgent,

@@ -25,11 +25,19 @@ func (pl *planner) fill() {
 	}
 	for pl.free() > 0 {
 		t := pl.next()
-		if t == nil {
+		if t == nil || pl.awaitsLanding(t) {
 			return
 		}
 		pl.start(t)
 	}
+}
+
+// awaitsLanding reports whether the draft repeats a trial to which nothing applied, and which waits its turn to land.
+// Such a trial frees its slot at once, so nothing else would keep it from being started without end.
+func (pl *planner) awaitsLanding(draft *trial) bool {
+	return draft.live && slices.ContainsFunc(pl.trials, func(t *trial) bool {
+		return t.live && t.Untested && !slices.ContainsFunc(draft.add, func(p *pull) bool { return !t.holds(p) })
+	})
 }
 
 // next is the best use of one more slot, or nil to leave it empty.

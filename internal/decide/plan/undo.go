@@ -136,19 +136,18 @@ func (pl *planner) atImpasse(p *pull) bool {
 	if t == nil || p.alone < pl.Limits.Failures && !p.Unvouched {
 		return false
 	}
-	if c := pl.controlOf(t); c == nil || c.running() || vouchesByUndo(c, t) {
-		return false
-	}
-	// A later pass of what failed may have brought the fix. That is worth one more test.
-	mended := func(pass *trial) bool { return pass.ID > t.ID && pass.passed() && subset(t.Failures, pass.Successes) }
-	return p.Unvouched || p.alone > pl.Limits.Failures || !slices.ContainsFunc(pl.trials, mended)
+	c := pl.controlOf(t)
+	return c != nil && !c.running() && !vouchesByUndo(c, t)
 }
 
-// toSetAside lists those at an impasse. While the base is known to be broken they stay, as any of them may be the fix.
+// toSetAside lists those at an impasse. While CI as a whole is at fault they stay.
 func (pl *planner) toSetAside() (impasses []queue.Impasse) {
+	if fault := pl.health.fault; fault != nil && !pl.brokenPart(fault) {
+		return nil
+	}
 	for _, p := range pl.pulls {
 		inTrial := func(t *trial) bool { return t.live && t.holds(p) }
-		if pl.health.fault != nil || !pl.atImpasse(p) || slices.ContainsFunc(pl.trials, inTrial) {
+		if !pl.atImpasse(p) || slices.ContainsFunc(pl.trials, inTrial) {
 			continue
 		}
 		t := p.selectiveFailure()
@@ -158,20 +157,44 @@ func (pl *planner) toSetAside() (impasses []queue.Impasse) {
 			return slices.Contains(t.Failures, part) && !slices.Contains(c.Successes, part)
 		})
 		parts = append(append(parts, t.Failures...), queue.Part{})
-		impasses = append(impasses, queue.Impasse{Pull: p.Pull, Alone: t.ID, Part: parts[0]})
+		mends := func(pass *trial) bool { return pass.ID > t.ID && pass.passed() && subset(parts[:1], pass.Successes) }
+		impasses = append(impasses, queue.Impasse{Pull: p.Pull, Alone: t.ID, Part: parts[0], Control: c.ID,
+			MayBeMended: !pl.TipLanded && !t.restsOn(pl.Tip) || slices.ContainsFunc(pl.trials, mends)})
 	}
 	return impasses
 }
 
-// unmended reports whether what the control found broken still is, for all that is known, though other changes have
-// landed since. The queue is then not stuck, but those who need that part of the base are.
-func (pl *planner) unmended(control *trial) bool {
-	return control.undo() && control.failed() && control.Root != pl.Tip && pl.TipLanded &&
-		!slices.ContainsFunc(pl.trials, func(t *trial) bool { return t.ID > control.ID && control.disprovedBy(t) })
+// sharesFailure reports whether t failed in anything that the control did.
+func (t *trial) sharesFailure(control *trial) bool {
+	theirs := slices.Concat(control.Failures, control.Undone.Failed)
+	return slices.ContainsFunc(t.Failures, func(p queue.Part) bool { return slices.Contains(theirs, p) })
 }
 
-// onProbation reports whether p is back from being set aside, and must pass before it may spoil others' batches.
-func (p *pull) onProbation() bool { return p.Unvouched && !p.passed && p.standalone() }
+// unrefuted reports whether the control found a part of its base broken, and nothing has shown otherwise since.
+func (pl *planner) unrefuted(control *trial) bool {
+	refutes := func(t *trial) bool { return t.ID > control.ID && control.disprovedBy(t) }
+	return control.undo() && control.failed() && !slices.ContainsFunc(pl.trials, refutes)
+}
+
+// brokenPart reports whether that is so of the base as it is now.
+func (pl *planner) brokenPart(control *trial) bool {
+	return control.Root == pl.Tip && pl.unrefuted(control)
+}
+
+// mayRecur reports whether t's failure, which the control shared, must be remembered now that the base has moved. It
+// must if only other parts have landed. So must that of the one pull request for which the control was started: others'
+// passes of a job may have tested other packages, and an undo can fail a check for compatibility by itself.
+func (pl *planner) mayRecur(t, control *trial) bool {
+	own := len(control.Undone.Members) == 1 && control.undoes(t)
+	return t.failed() && control.failed() && control.Root != pl.Tip && (own || pl.TipLanded && pl.unrefuted(control))
+}
+
+// onProbation reports whether p must pass before it may spoil others' batches: it is back from being set aside, or has
+// failed alone in a way that may recur.
+func (p *pull) onProbation() bool {
+	recurs := func(t *trial) bool { return t.unmended != nil && t.solo() }
+	return (p.Unvouched || slices.ContainsFunc(p.failures, recurs)) && !p.passed && p.standalone()
+}
 
 func (t *trial) probation() bool { return slices.ContainsFunc(t.pending, (*pull).onProbation) }
 
@@ -186,6 +209,9 @@ func (pl *planner) nextProbation() *trial {
 	add := batchOf(nil, queue.Filter(due, func(p *pull) bool { return !p.suspect() }), pl.Limits.Batch)
 	if len(add) == 0 {
 		add = due[:1]
+	}
+	if add[0].suspect() {
+		return draft("", add...)
 	}
 	return draft(whyProbation(add), add...)
 }

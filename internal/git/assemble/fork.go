@@ -16,6 +16,7 @@ type fork struct {
 	// copied are the landed heads that share commits with it, and whose change is still there. A plain merge would
 	// have made them ancestors, and the merge must treat them so, or it would apply their changes a second time.
 	copied   []queue.SHA
+	onLanded bool  // it holds commits that were merged or copied to the line, and are not of the line itself
 	landedAs *node // the commit that brought the head or a copy of it, if any did
 }
 
@@ -85,6 +86,8 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA) (fork, error) {
 			}
 		}
 	}
+	f.onLanded = slices.ContainsFunc(lacked, func(n *node) bool { return judged[n] }) ||
+		slices.ContainsFunc(edge, func(n *node) bool { return !g.onLine(n) })
 	f.own = slices.DeleteFunc(slices.Clone(lacked), func(n *node) bool { return copied[n] })
 	f.undone = slices.DeleteFunc(slices.Clone(f.own), func(n *node) bool { return !undone[n] })
 	return f, nil

@@ -65,7 +65,7 @@ func (b *Builder) locate(ctx context.Context, head queue.SHA) (queue.Finding, []
 	}
 	f, err := b.fork(ctx, head)
 	if err != nil || f.landedAs == nil {
-		return queue.Finding{}, f.own, err
+		return queue.Finding{OnLanded: f.onLanded}, f.own, err
 	}
 	finding := queue.Finding{LandedAs: f.landedAs.sha, Reverted: len(f.undone) > 0}
 	if held(g.nodes[head]) {

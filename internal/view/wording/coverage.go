@@ -74,7 +74,7 @@ func ciObstacle(o queue.Obstacle, base string) (fact, advice string) {
 				" in the queue's config."
 	case queue.MissesJob:
 		return "A trial passed, but " + text.Quote(o.Part.Workflow, 300) + " skipped " + text.Quote(o.Detail, 500) +
-				" on it, though that had run for one of its pull requests alone. So CI did not see all that changed.",
+				" on it, though that had run for this pull request. So CI did not see all that changed.",
 			"A maintainer should have CI compare with `HEAD^` or the input `base-sha` on a trial, where " +
 				"`github.base_ref` is empty. If trials do not need that, add " + allowLine(o.Detail) +
 				" to the queue's config." + cure
@@ -82,10 +82,10 @@ func ciObstacle(o queue.Obstacle, base string) (fact, advice string) {
 		return "CI chooses what to test, and a rebase would show it only the last commit. The rules take " +
 			text.Quote(o.Detail, 300) + " only from its own App, which rules out `trial: one-commit`.", noFormAdvice
 	case queue.Unvouched:
-		return "It keeps failing " + part(o.Part) + " when tested alone, last in " + string(o.Tested) + ". " + base +
+		return "It keeps failing " + part(o.Part) + " when tested alone. " + base +
 				" may be at fault: nothing shows that this passes without the pull request.",
-			"If the fault is its own, push a fix. Otherwise the queue tries it again when that passes on a later " +
-				"trial, or after a wait that grows from an hour to a day. `/retry` makes it try now."
+			"If the fault is its own, push a fix. Otherwise the queue tries it again when " + base + " may have been " +
+				"mended, or after a wait that grows from an hour to a day. `/retry` makes it try now."
 	}
 	return "", ""
 }

@@ -18,6 +18,21 @@ func Ejection(repoURL string, q queue.BaseQueue, pr queue.PullRequest, e queue.E
 		excerpts(logs), reproduction(repoURL, alone))
 }
 
+// Impasse is the new comment on a pull request that is set aside in place of being ejected.
+func Impasse(repoURL string, pr queue.PullRequest, alone, control queue.Trial, logs ...JobLog) string {
+	base := text.Code(pr.Base)
+	lead := fmt.Sprintf("%s**Set aside.** It keeps failing alone on %s, last in %s:",
+		text.Mention(pr.Author), base, trialLink(repoURL, alone))
+	doubt := "did not test the same, so the queue cannot tell whether " + base + " is at fault"
+	if control.State == queue.Failed {
+		doubt = "failed in the same way, so " + base + " may be at fault"
+	}
+	return text.Paragraphs(lead, failedChecks(alone),
+		"With this pull request taken out again, "+trialLink(repoURL, control)+" "+doubt+". "+
+			"If the fault is its own, push a fix. Otherwise the queue will try it again by itself.",
+		excerpts(logs), reproduction(repoURL, alone))
+}
+
 func failures(t queue.Trial) []queue.Result {
 	return queue.Filter(t.Results, func(r queue.Result) bool { return r.Outcome == queue.OutcomeFailure })
 }
@@ -67,8 +82,10 @@ func evidence(repoURL string, q queue.BaseQueue, n queue.Number, e queue.Ejectio
 		}
 	}
 	intro := "A trial passed before its last failure, so CI and the base were working:"
-	if e.Pass == 0 {
+	if pass, _ := q.Trial(e.Pass); e.Pass == 0 {
 		intro = "Its failures:"
+	} else if passed := pass.Undone.Failed; len(passed) > 0 {
+		intro = text.List(passed, part) + " passed without this pull request, so CI and the base were working:"
 	}
 	headings := []string{"Trial", "Tested", "Result"}
 	return text.Paragraphs(intro, text.Table(headings, trials, func(t queue.Trial) []string {
@@ -91,7 +108,9 @@ func evidence(repoURL string, q queue.BaseQueue, n queue.Number, e queue.Ejectio
 		case len(others) == 0:
 			tested = "the base alone"
 		}
-		if failed := failures(t); len(failed) > 0 {
+		if failed := failures(t); t.State == queue.Passed && len(failed) > 0 { // an undo can upset other checks
+			result = "passed what had failed"
+		} else if len(failed) > 0 {
 			first := failed[0]
 			if len(first.Jobs) > 0 {
 				first.Name, first.URL = first.Jobs[0].Name, first.Jobs[0].URL

@@ -23,6 +23,12 @@ func Stall(q queue.BaseQueue) string {
 	t, _ := q.Trial(q.Stall.Trial)
 	switch q.Stall.Cause {
 	case queue.BaseBroken:
+		if failed := t.Undone.Failed; len(failed) > 0 {
+			return base + " is broken: it fails " + text.List(failed, part) + " on a commit that takes " +
+				text.Numbers(queue.Map(t.Undone.Members, func(m queue.Member) queue.Number { return m.Pull })) +
+				" out again. Nobody is blamed for that; while pull requests are queued, the queue retests it, " +
+				"and tries each new one in case that is the fix or does not need it."
+		}
 		return base + " is broken: it fails " + resultNames(t, queue.OutcomeFailure) +
 			" with no pull request merged in. Nobody is blamed; while pull requests are queued, " +
 			"the queue retests it, and tries each new one in case that is the fix."

@@ -91,8 +91,6 @@ func TrialStatus(state stored.TrialAction) (queue.Outcome, string) {
 		return queue.OutcomeFailure, "Stopped: this trial cannot pass any more"
 	case stored.Refused:
 		return queue.OutcomePending, "Passed, but GitHub refused the landing"
-	case stored.Withheld:
-		return queue.OutcomePending, "Passed, but without a job that it needs"
 	}
 	return queue.OutcomeSuccess, "Passed"
 }
@@ -104,6 +102,8 @@ func Copied(from checks.Origin) string {
 		return "Passed on this commit; copied by submit-queue"
 	case checks.SameTree:
 		return "Passed on a commit with this tree; copied by submit-queue"
+	case checks.SkippedOnSameTree:
+		return "Skipped on a commit with this tree; copied by submit-queue"
 	case checks.Nowhere:
 		return "Not run: this change does not match its path filter"
 	case checks.EveryHead:

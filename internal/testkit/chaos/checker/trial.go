@@ -28,7 +28,7 @@ type trial struct {
 
 var (
 	trialRef      = regexp.MustCompile(`^refs/heads/submit-queue/.+/[1-9][0-9]*$`)
-	exactRef      = regexp.MustCompile(`^refs/submit-queue/.+/[1-9][0-9]*$`)
+	exactRef      = regexp.MustCompile(`^refs/submit-queue/.+/[1-9][0-9]*/exact$`)
 	trialTrailer  = regexp.MustCompile(`(?m)^Submit-Queue-Trial: v2 id=(\d+) base=(\S+) purpose=(\S+) method=\S+ started=(\S+) root=(\S+)`)
 	memberTrailer = regexp.MustCompile(`(?m)^Submit-Queue-Member: (\d+) ([0-9a-f]{40})(?:.* commit=([0-9a-f]{40}))?`)
 	exactTrailer  = regexp.MustCompile(`(?m)^Submit-Queue-Exact: ([0-9a-f]{40})`)
