@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -41,7 +42,7 @@ func isTrial(e sandbox.Event) bool { return e.Fork == "" && trialRef.MatchString
 func isExactRef(e sandbox.Event) bool { return e.Fork == "" && exactRef.MatchString(e.Ref) }
 
 // branchBeside is the trial that an exact ref belongs to.
-func branchBeside(e sandbox.Event) string { return strings.TrimPrefix(e.Ref, "refs/") }
+func branchBeside(e sandbox.Event) string { return strings.TrimPrefix(path.Dir(e.Ref), "refs/") }
 
 func (c *Checker) readTrial(e sandbox.Event) *trial {
 	trailers := c.trailers(e.New)
@@ -93,11 +94,11 @@ func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
 		c.breach(Genuine, "the control %s has a tree that %s never had", t.branch, t.base)
 	}
 	if t.exact != t.tip {
-		c.judgeTree("refs/"+t.branch, t.root, t.exact, t.members)
+		c.judgeTree("refs/"+t.branch+"/exact", t.root, t.exact, t.members)
 		if flaw := c.misshapen(t); flaw != "" {
 			c.breach(Genuine, "the queue pushed a trial, though %s", flaw)
 		}
-		if c.alongside(e, "refs/"+t.branch).New != t.exact {
+		if c.alongside(e, "refs/"+t.branch+"/exact").New != t.exact {
 			c.breach(Genuine, "%s was pushed without the ref that holds its exact commits", t.branch)
 		}
 	}
