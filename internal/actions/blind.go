@@ -13,6 +13,7 @@ var (
 	withBranch = regexp.MustCompile(`\b(origin|upstream)/|default_branch|\bbase[-_]ref\b|\bnx\b.*\baffected\b|` +
 		`(^|[\s=\["'.])(main|master|trunk|develop)($|[\s\]"']|\.\.)`)
 	withParent = regexp.MustCompile(`\bhead[~^]`)
+	readsFull  = regexp.MustCompile(`\binputs(\.|\[')full\b`)
 	withInput  = regexp.MustCompile(`\binputs(\.|\[')(full|base-sha)\b`)
 )
 
@@ -48,7 +49,15 @@ func (f *File) comparesWithBranch(event Event, j *Job, s step) bool {
 		return false
 	}
 	return pathsFilter.MatchString(s.uses) && !strings.Contains(s.with["base"], "github.ref") ||
-		slices.ContainsFunc(sources, picks) && withBranch.MatchString(all)
+		slices.ContainsFunc(sources, picks) && withBranch.MatchString(all) ||
+		readsFull.MatchString(all) // so it needs to be told, and a push does not tell it
+}
+
+// ComparesWithBase lists the steps that compare a trial with the base branch, from which a control does not differ.
+func (f *File) ComparesWithBase(trial Occasion) []Spot {
+	return f.finding(trial, func(t *task, _ []*task) string {
+		return when(!t.isJob && t.job.File.comparesWithBranch(trial.Event, t.job, t.step), t.title())
+	})
 }
 
 // sourcesOf lists the texts that decide what a step does, with those of a local action that it uses.

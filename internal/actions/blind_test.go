@@ -36,8 +36,10 @@ func TestAStepThatComparesWithTheBaseIsBlindToAnUndo(t *testing.T) {
 }
 
 func TestAPushHasNoInputsToHeed(t *testing.T) {
-	f := repository{"ci.yml": withSteps("run: 'nx affected --base=${{ inputs.base-sha }}'")}.ci(t)
-	if f.BlindToUndo(actions.Dispatch, "a", "") || !f.BlindToUndo(actions.Push, "a", "") {
-		t.Error("it should be blind on a push alone")
+	for _, script := range []string{"nx affected --base=${{ inputs.base-sha }}", "./test --all=${{ inputs.full }}"} {
+		f := repository{"ci.yml": withSteps("run: '" + script + "'")}.ci(t)
+		if f.BlindToUndo(actions.Dispatch, "a", "") || !f.BlindToUndo(actions.Push, "a", "") {
+			t.Errorf("%s should be blind on a push alone", script)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package actions
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -47,25 +46,6 @@ func (f *File) ComparesWithItself(trial Occasion) []Spot {
 		base := strings.TrimPrefix(asText(t.scope.template(t.with["base"])), "refs/heads/")
 		return when(pathsFilter.MatchString(t.uses) && trial.Event == Dispatch && base == string(trial.Branch),
 			"base: "+t.with["base"])
-	})
-}
-
-// ComparesWithDefault lists the steps that compare a trial with the default branch, from which a control does not
-// differ. A workflow that takes the queue's word on what to test has none.
-func (f *File) ComparesWithDefault(trial Occasion) []Spot {
-	if queue.HasFold(f.DispatchInputs(), InputBaseSHA) || queue.HasFold(f.DispatchInputs(), InputFull) {
-		return nil
-	}
-	branch := "origin/" + strings.ToLower(string(trial.DefaultBranch))
-	return f.finding(trial, func(t *task, _ []*task) string {
-		if pathsFilter.MatchString(t.uses) {
-			base := asText(t.scope.template(t.with["base"]))
-			return when(base == "" || base == string(trial.DefaultBranch), unpinned(t.uses))
-		}
-		return when(slices.ContainsFunc(t.commands(), func(command string) bool {
-			kind, _ := textSign(command)
-			return kind == queue.Selective && strings.Contains(command, branch)
-		}), branch)
 	})
 }
 

@@ -27,11 +27,11 @@ func (b *baseExam) steps(f *actions.File) {
 			}
 		}
 	}
-	if spots := f.ComparesWithDefault(b.trial(f)); len(spots) > 0 {
-		b.note(b.atSpot(spots[0]), "%s compares with %s (%s), so it finds no change in a control. A pull request that "+
-			"fails only in what it chooses is then set aside, and not ejected. To mend that, compare with the input "+
-			"`base-sha`, which the queue fills if `workflow_dispatch:` declares it.", subject(spots[0]),
-			b.DefaultBranch, spots[0].What)
+	if spots := f.ComparesWithBase(b.trial(f)); len(spots) > 0 {
+		b.note(b.atSpot(spots[0]), "%s would find nothing to test in a control, which has the tree of %s. A pull "+
+			"request that fails only in what it chooses is then set aside, and not ejected. To mend that, compare "+
+			"with `HEAD^` on trials. The inputs `base-sha` and `full` will do too, in a run that is dispatched.",
+			subject(spots[0]), b.Branch)
 	}
 	testing, apart := f.Cancellers(b.trial(f))
 	for _, s := range testing {
