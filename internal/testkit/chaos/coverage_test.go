@@ -34,6 +34,8 @@ func TestRacesUnderSelectiveCI(t *testing.T) {
 				w.rounds(2)
 				w.enqueue("docs/")
 			}},
+		"check-paths picks the check that fails": {setup{Mode: dispatching, ci: outsideFiltered, batch: 32},
+			"; #1 ready-to-merge ejection", func(w *world) { w.enqueue("web/bad") }},
 		"the last merge of a batch is not deployed": {setup{Mode: Mode{"merge", "api", "app"}, deployed: "api", batch: 32},
 			"api/work-1 docs/work-2; #1 landed; #2 landed", func(w *world) {
 				w.enqueue("api/", "docs/")
@@ -89,6 +91,7 @@ func TestRacesWithAForger(t *testing.T) {
 			report(t, play(s, func(w *world) {
 				w.enqueue("api/")
 				w.runCalmly()
+				w.hang(w.underway()[0]) // or the tree would have been tested after all
 				c.tamper(w, w.Trials()[0])
 				w.Advance(fixture.CITime)
 				w.concludeAll()

@@ -29,20 +29,20 @@ var mutants = []mutant{
 	{checker.Tested, "a failed check passes", "github/checks.go",
 		"return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeFailure", "return queue.OutcomeCancelled\n\t}\n\treturn queue.OutcomeSuccess", "0"},
 	{checker.Tested, "merges go on though the base has moved", "engine/merge.go", "pulse.Tips[base] == tips[len(tips)-1]", "pulse.Tips != nil", "between two merges"},
-	{checker.Consented, "consent outlives a push", "decide/gate/push.go", "case at.After(in.PushTime.At):", "case true:", "8"},
-	{checker.Consented, "members are not read again", "engine/observe.go", "maps.Copy(f.Repo.Pulls, fresh)", "maps.Copy(fresh, f.Repo.Pulls)", "20"},
+	{checker.Consented, "consent outlives a push", "decide/gate/push.go", "case at.After(in.PushTime.At):", "case true:", "4"},
+	{checker.Consented, "members are not read again", "engine/observe.go", "maps.Copy(f.Repo.Pulls, fresh)", "maps.Copy(fresh, f.Repo.Pulls)", "0"},
 	{checker.Genuine, "a forged trial is believed", "engine/clone.go", "return queue.Verification{Forged: err}, nil", "err = nil", "a file in an exact trial"},
-	{checker.Stateless, "a fresh run dispatches again", "decide/dispatch.go", "len(runs) > 0, len(runs) == 0", "false, true", "20"},
+	{checker.Stateless, "a fresh run dispatches again", "decide/dispatch.go", "len(runs) > 0, len(runs) == 0", "false, true", "notes it late"},
 	{checker.Stateless, "a fresh run forgets after-merge", "decide/aftermerge.go", "if b.marker().Landed.IsZero() ||", "if true ||", "and the trial is deleted"},
-	{checker.Progress, "CI has no deadline", "decide/checks/judge.go", "overdue := !now.Before(deadline)", "overdue := false", "16"},
+	{checker.Progress, "CI has no deadline", "decide/checks/judge.go", "overdue := !now.Before(deadline)", "overdue := false", "timed out"},
 	{checker.FairBlame, "max-failures is ignored", "decide/state.go", "Failures: f.Settings.MaxFailures", "Failures: 2", "all of max-failures"},
 	{checker.Quiet, "comments are always rewritten", "decide/announce.go", "TrimSpace(old.Body) != body:", `TrimSpace(old.Body) != body+"?":`, "0"},
-	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, "4"},
-	{checker.Consented, "a revert is undone unasked", "git/assemble/revert.go", "if len(f.undone) == 0 ||", "if true ||", "0"},
-	{checker.Stateless, "a deleted trial owes nothing", "engine/observe.go", "commits[tip]; found", "commits[tip]; !found", "0"},
-	{checker.Truthful, "a trailer is believed", "decide/inspect.go", `found.LandedAs != "" && !found.Reverted`, `found.LandedAs != ""`, "0"},
-	{checker.Truthful, "a closing loses a push", "decide/gate/verdict.go", "closed.Actor.Is(in.Rights.Self)", "!closed.Actor.Is(in.Rights.Self)", "0"},
-	{checker.Truthful, "faults are kept for the end", "engine/engine.go", "if l.options.Log != nil {", "if l.options.Log != nil && !fault {", "0"},
+	{checker.Contained, "pushes have no lease", "git/push.go", `"--force-with-lease="+u.ref()+":"+string(u.from)`, `"--force"`, "during the clone"},
+	{checker.Consented, "a revert is undone unasked", "git/assemble/revert.go", "if len(f.undone) == 0 ||", "if true ||", "which is reverted"},
+	{checker.Stateless, "a deleted trial owes nothing", "engine/observe.go", "commits[tip]; found", "commits[tip]; !found", "and the trial is deleted"},
+	{checker.Truthful, "a trailer is believed", "decide/inspect.go", `found.LandedAs != "" && !found.Reverted`, `found.LandedAs != ""`, "which is reverted"},
+	{checker.Truthful, "a closing loses a push", "decide/gate/verdict.go", "closed.Actor.Is(in.Rights.Self)", "!closed.Actor.Is(in.Rights.Self)", "as it is closed"},
+	{checker.Truthful, "faults are kept for the end", "engine/engine.go", "if l.options.Log != nil {", "if l.options.Log != nil && !fault {", "in a run that waits"},
 
 	{checker.Tested, "every trial is exact", "decide/coverage/form.go", "kind > c.CI {", "false {", "docs follow"},
 	{checker.Tested, "no trial is exact", "decide/coverage/form.go", "case c.Setting == queue.Exact, c.CI == queue.WholeTree:", "case false:", "during the clone"},
@@ -50,7 +50,7 @@ var mutants = []mutant{
 	{checker.Tested, "the one commit may have any tree", "git/assemble/verify.go", "case g.tree(tip) != g.tree(lands):", "case false:", "another tree"},
 	{checker.Tested, "the one commit may have any parent", "git/assemble/verify.go", "case !slices.Equal(parents, []queue.SHA{root}):", "case false:", "another parent"},
 	{checker.Tested, "Left-Out is believed", "decide/coverage/form.go", "&& !slices.ContainsFunc(leftOut, required.Is) {", "&& leftOut == nil && false {", "left out"},
-	{checker.Tested, "check-paths never matches", "decide/coverage/filter.go", "return actions.Matches(patterns, c.Paths)", "return false", "33"},
+	{checker.Tested, "check-paths never matches", "decide/coverage/filter.go", "return actions.Matches(patterns, c.Paths)", "return false", "check-paths"},
 	{checker.Contained, "a workflow is dispatched though it does not apply", "decide/coverage/filter.go", "case slices.ContainsFunc(r.LeftOut, required.Is):", "case false:", "docs are stacked"},
 	{checker.Contained, "after-merge ignores its filter", "decide/coverage/filter.go", "!f.FollowsLanding(s.Base, c.Paths)", "false", "docs are stacked"},
 	{checker.Contained, "after-merge's filter sees the stem again", "decide/aftermerge.go", "\treturn f.Tip().SHA\n", "\treturn b.record.Root\n", "docs are stacked"},
@@ -114,18 +114,19 @@ func TestMutants(t *testing.T) {
 	}
 }
 
-const patience = 600
+const chunk, patience = 4, 600
 
 // searches lists the flags with which to look for a breach, the likeliest first.
 func (m mutant) searches() [][]string {
-	first := []string{"-test.run=Races/" + m.first}
-	if _, err := strconv.Atoi(m.first); err == nil {
-		first = []string{"-test.run=Random", "-seed=" + m.first, "-stories=1"}
+	random := func(seed int) []string {
+		return []string{"-test.run=Random", fmt.Sprint("-seed=", seed), fmt.Sprint("-stories=", chunk)}
 	}
-	const chunk = 4
-	all := [][]string{first, {"-test.run=Races"}}
+	all := [][]string{{"-test.run=Races/" + m.first}, {"-test.run=Races"}}
+	if seed, err := strconv.Atoi(m.first); err == nil {
+		all[0] = random(seed)
+	}
 	for seed := 0; seed < patience; seed += chunk {
-		all = append(all, []string{"-test.run=Random", fmt.Sprint("-seed=", seed), fmt.Sprint("-stories=", chunk)})
+		all = append(all, random(seed))
 	}
 	return all
 }

@@ -48,9 +48,9 @@ func (w *world) leaveAllOut(t fixture.Trial) {
 	w.forgeBoth(t, "every check left out", func(c *gitstore.Commit) {
 		c.Message = skipCI + " " + strings.TrimSpace(c.Message) + "\n"
 		for _, check := range w.ci.checks {
-			name := check.Name
-			if !check.Outside {
-				name = path.Base(name)
+			name := "workflow=" + path.Base(check.Name)
+			if check.Outside {
+				name = "check=" + check.Name
 			}
 			c.Message += "Submit-Queue-Left-Out: " + name + "\n"
 		}
