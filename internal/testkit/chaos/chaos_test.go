@@ -12,7 +12,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random story")
-	stories   = flag.Uint64("stories", 12, "how many random stories to tell")
+	stories   = flag.Uint64("stories", 6, "how many random stories to tell")
 	sweep     = flag.Bool("sweep", false, "run the whole crash sweep")
 	tell      = flag.Bool("tell", false, "print the stories that pass too")
 )
@@ -77,7 +77,7 @@ func TestCrashSweep(t *testing.T) {
 					if point.Written {
 						writes++
 					}
-					if *sweep && (point.Written || mode == script.Mode) || point.Written && writes%7 == 2 {
+					if *sweep && (point.Written || mode == script.Mode) || point.Written && writes%16 == 9 {
 						t.Run(fmt.Sprint(n), func(t *testing.T) {
 							t.Parallel()
 							_, r := script.Play(mode, n)

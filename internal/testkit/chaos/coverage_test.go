@@ -14,7 +14,7 @@ func TestRacesUnderSelectiveCI(t *testing.T) {
 	brokenFolder := func(w *world) {
 		w.pushBase(actors.Base, "break the base", "", w.change("api/bad"))
 		w.enqueue("api/", "web/")
-		w.rounds(7)
+		w.rounds(5)
 		w.mend(actors.Base)
 	}
 	const mended = "api/bad-1 api/fix-1 api/work-2 web/work-3; #1 landed; #2 landed"

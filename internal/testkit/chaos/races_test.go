@@ -49,6 +49,12 @@ func TestRaces(t *testing.T) {
 			w.pushBase(actors.Base, "move the base", "", w.change(""))
 			run.finish()
 		}},
+		"the label is taken off during the clone": {pushing, "; #1", func(w *world) {
+			p := w.passed()
+			run := w.start(0).until("before git fetch")
+			w.unlabel(p, fixture.Label)
+			run.finish()
+		}},
 		"a dispatch fails, and the next read lags": {Mode{"merge", "api", "actions"}, "work-1; #1 landed", func(w *world) {
 			w.passed()
 			run := w.start(0).until("before POST actions/workflows/deploy.yml")
