@@ -51,7 +51,7 @@ var mutants = []mutant{
 	{checker.Tested, "the one commit may have any parent", "git/assemble/verify.go", "case !slices.Equal(parents, []queue.SHA{root}):", "case false:", "another parent"},
 	{checker.Tested, "Left-Out is believed", "decide/coverage/form.go", "&& !slices.ContainsFunc(leftOut, required.Is) {", "&& leftOut == nil && false {", "left out"},
 	{checker.Tested, "check-paths never matches", "decide/coverage/filter.go", "return actions.Matches(patterns, c.Paths)", "return false", "check-paths"},
-	{checker.Contained, "a workflow is dispatched though it does not apply", "decide/coverage/filter.go", "case slices.ContainsFunc(r.LeftOut, required.Is):", "case false:", "docs are stacked"},
+	{checker.Contained, "a workflow is dispatched though it does not apply", "decide/coverage/filter.go", "case r.LeavesOut(required):", "case false:", "docs are stacked"},
 	{checker.Contained, "after-merge ignores its filter", "decide/coverage/filter.go", "!f.FollowsLanding(s.Base, c.Paths)", "false", "docs are stacked"},
 	{checker.Contained, "after-merge's filter sees the stem again", "decide/aftermerge.go", "\treturn f.Tip().SHA\n", "\treturn b.record.Root\n", "docs are stacked"},
 	{checker.Contained, "long trailers are not cut", "stored/trailers.go", "= 100", "= 1000", "docs follow"},

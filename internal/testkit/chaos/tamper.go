@@ -65,8 +65,8 @@ func (w *world) moveExactRef(t fixture.Trial) {
 }
 
 func (w *world) deleteExactRef(t fixture.Trial) {
-	err := w.Call(actors.Author, http.MethodDelete, "git/refs/"+t.Branch+"/exact", nil, nil)
-	w.did(err, "delete an exact ref", "refs/%s/exact is deleted", t.Branch)
+	err := w.Call(actors.Author, http.MethodDelete, "git/"+exactRef(t), nil, nil)
+	w.did(err, "delete an exact ref", "%s is deleted", exactRef(t))
 }
 
 func (w *world) deleteTrials() {
@@ -89,17 +89,19 @@ func (w *world) forgeBoth(t fixture.Trial, what string, change func(*gitstore.Co
 	w.replace(t, what, commit)
 }
 
+func exactRef(t fixture.Trial) string { return "refs/" + t.Branch + "/exact" }
+
 // exact copies the commit at a trial's ref outside the branches, if there is one.
 func (w *world) exact(t fixture.Trial) *gitstore.Commit {
-	if refs, _ := w.Git.Refs(); refs["refs/"+t.Branch+"/exact"] != "" {
-		return new(*w.Git.Commit(refs["refs/"+t.Branch+"/exact"]))
+	if refs, _ := w.Git.Refs(); refs[exactRef(t)] != "" {
+		return new(*w.Git.Commit(refs[exactRef(t)]))
 	}
 	return nil
 }
 
 func (w *world) setExactRef(t fixture.Trial, sha string) {
-	err := w.Call(actors.Author, http.MethodPatch, "git/refs/"+t.Branch+"/exact", actors.Object{"sha": sha, "force": true}, nil)
-	w.did(err, "move an exact ref", "refs/%s/exact is moved", t.Branch)
+	err := w.Call(actors.Author, http.MethodPatch, "git/"+exactRef(t), actors.Object{"sha": sha, "force": true}, nil)
+	w.did(err, "move an exact ref", "%s is moved", exactRef(t))
 }
 
 func (w *world) replace(t fixture.Trial, what string, commit gitstore.Commit) {

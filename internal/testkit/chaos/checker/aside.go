@@ -19,17 +19,22 @@ func (c *Checker) markedTime(e sandbox.Event, key string) time.Time {
 	return time.Unix(seconds, 0)
 }
 
-// judgeSetAside wants the failures that the author is told of, and a wait that is neither short nor endless.
+// judgeSetAside wants the failures that the author is told of, and a wait that is not endless, nor short
+// unless something has passed since it began.
 func (c *Checker) judgeSetAside(e sandbox.Event) {
 	number, _ := strconv.Atoi(c.markers[e.Seq].Get("pr"))
 	m := member{number, e.SHA}
 	alone := slices.DeleteFunc(c.failures(m, e), func(t *trial) bool { return !c.alone(m, t, e) })
-	switch wait := c.markedTime(e, "until").Sub(c.markedTime(e, "at")); {
+	since := c.markedTime(e, "at")
+	passed := c.last(before(e), func(run sandbox.Event) bool {
+		return run.Kind == "run" && run.State == success && c.check(run.Name).Name != ""
+	})
+	switch wait := c.markedTime(e, "until").Sub(since); {
 	case c.WholeTree:
 		c.breach(Progress, "#%d was set aside for want of a pass, though any would do", number)
 	case len(alone) < c.MaxFailures:
 		c.breach(FairBlame, "#%d was set aside after %d failures alone, not %d", number, len(alone), c.MaxFailures)
-	case wait < time.Hour || wait > 24*time.Hour:
+	case wait < time.Hour && !passed.Time.After(since) || wait > 24*time.Hour:
 		c.breach(Progress, "#%d was set aside for %v", number, wait)
 	case e.State == success:
 		c.breach(Truthful, "#%d was set aside with a green status", number)
@@ -61,6 +66,13 @@ func (c *Checker) restsAside(p pull, now Moment) bool {
 	status := c.status(p.head)
 	return c.SkipsControls && c.unvouched(status) && c.server.Now().Before(c.markedTime(status, "until")) &&
 		c.inSomeFolder(func(folder string) bool { return !c.Sound(merged, folder) })
+}
+
+// toldOfImpasse wants a comment of its own, since an edit sends no e-mail.
+func (c *Checker) toldOfImpasse(p pull, now Moment) bool {
+	return c.last(now, func(e sandbox.Event) bool {
+		return e.Kind == "comment" && e.Number == p.pull && markOf(e).Get("kind") == "impasse" && markOf(e).Get("head") == p.head
+	}).Seq != 0
 }
 
 // explainsSetAside reports whether a trial that has ended is evidence about a pull request that rests aside.

@@ -31,6 +31,9 @@ func (c *Checker) Outstanding() (left []error) {
 		if c.closedUnlanded(p, now) {
 			owe(Truthful, "#%d was closed as merged with a head or a base that had not landed", p.pull)
 		}
+		if p.open && c.restsAside(p, now) && !c.toldOfImpasse(p, now) {
+			owe(Truthful, "#%d is set aside for failing, and its author has not been told", p.pull)
+		}
 		if p.open && p.ejected && c.status(p.head).State != "failure" {
 			owe(Stateless, "#%d was ejected, and its status does not say so", p.pull)
 		}

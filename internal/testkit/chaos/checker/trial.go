@@ -94,11 +94,12 @@ func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
 		c.breach(Genuine, "the control %s has a tree that %s never had", t.branch, t.base)
 	}
 	if t.exact != t.tip {
-		c.judgeTree("refs/"+t.branch+"/exact", t.root, t.exact, t.members)
+		ref := "refs/" + t.branch + "/exact"
+		c.judgeTree(ref, t.root, t.exact, t.members)
 		if flaw := c.misshapen(t); flaw != "" {
 			c.breach(Genuine, "the queue pushed a trial, though %s", flaw)
 		}
-		if c.alongside(e, "refs/"+t.branch+"/exact").New != t.exact {
+		if c.alongside(e, ref).New != t.exact {
 			c.breach(Genuine, "%s was pushed without the ref that holds its exact commits", t.branch)
 		}
 	}
