@@ -39,12 +39,27 @@ func (f *Facts) needed(b *TrialBranch) []string {
 	return queue.Filter(f.Settings.AfterMerge, func(name string) bool { return !slices.Contains(unneeded, name) })
 }
 
-// afterMergeInputs are for a workflow that a trial is owed. One run serves all that are, from the first on.
-func (s *State) afterMergeInputs(b *TrialBranch, workflow string) coverage.Inputs {
-	owed := queue.Filter(s.Branches, func(other *TrialBranch) bool {
+// alsoOwed lists the other trials for which a workflow may not have run.
+func (s *State) alsoOwed(b *TrialBranch, workflow string) []*TrialBranch {
+	return queue.Filter(s.Branches, func(other *TrialBranch) bool {
 		return other != b && s.owesAfterMerge(other) && s.lacksRun(other, workflow)
 	})
-	owed = append(owed, b)
+}
+
+// confirmOwed asks whether it has, since a fresh run does not know. It reports whether there was anything to ask.
+func (s *State) confirmOwed(step *Step, b *TrialBranch, workflow string) (asked bool) {
+	for _, other := range s.alsoOwed(b, workflow) {
+		if d := s.dispatchAfterMerge(other.id, workflow); !s.noRunFound[s.dispatchKey(d)] {
+			step.add(queue.ReadRuns{For: d, Since: other.record.Started})
+			asked = true
+		}
+	}
+	return asked
+}
+
+// afterMergeInputs are for a workflow that a trial is owed. One run serves all that are, from the first on.
+func (s *State) afterMergeInputs(b *TrialBranch, workflow string) coverage.Inputs {
+	owed := append(s.alsoOwed(b, workflow), b)
 	slices.SortStableFunc(owed, func(x, y *TrialBranch) int { return x.marker().Landed.Compare(y.marker().Landed) })
 	in := coverage.Inputs{BaseSHA: cmp.Or(owed[0].marker().From, owed[0].record.Root), BaseRef: s.Base}
 	for _, one := range owed {
@@ -81,7 +96,9 @@ func (s *State) dispatchAfterLandings(step *Step) {
 		for _, workflow := range s.needed(l.branch) {
 			if d := s.dispatchAfterMerge(l.branch.id, workflow); s.Repo.Dispatches() && !step.tried(d) {
 				d.Inputs = s.afterMergeInputs(l.branch, workflow).For(change.After.Find(workflow))
-				step.once(logged(d)...)
+				if len(d.Inputs) == 0 || !s.confirmOwed(step, l.branch, workflow) {
+					step.once(logged(d)...)
+				}
 			}
 		}
 	}

@@ -51,7 +51,8 @@ func (s *State) setAsideUnvouched(step *Step) {
 			backoff.Until = soonestEnd(backoff)
 		}
 		marker := stored.CommentMarker{Kind: stored.ImpasseComment, Head: pr.Head}
-		if backoff.Until.After(s.Now) && !s.inputs[pr.Number].Gate.Answered(marker) {
+		const givenFixes = 2 // how often a sign of a fix is believed, before the author is disturbed all the same
+		if (!impasse.MayBeMended || backoff.Count > givenFixes) && !s.inputs[pr.Number].Gate.Answered(marker) {
 			logs, known := s.failedLogs(step, alone)
 			if !known {
 				return
