@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +14,7 @@ var (
 	withBranch = regexp.MustCompile(`\b(origin|upstream)/|default_branch|\bbase[-_]ref\b|\bnx\b.*\baffected\b|` +
 		`(^|[\s=\["'.])(main|master|trunk|develop)($|[\s\]"']|\.\.)`)
 	withParent = regexp.MustCompile(`\bhead[~^]`)
-	readsFull  = regexp.MustCompile(`\binputs(\.|\[')full\b`)
-	withInput  = regexp.MustCompile(`\binputs(\.|\[')(full|base-sha)\b`)
+	anyInput   = regexp.MustCompile(`\binputs(?:\.|\[')([\w-]+)`)
 )
 
 // BlindToUndo reports whether the step behind a check may succeed with nothing tested, on a commit that has the base's
@@ -31,32 +31,45 @@ func (f *File) BlindToUndo(event Event, check, stepTitle string) bool {
 		}
 		return slices.ContainsFunc(steps, func(s step) bool {
 			sources := f.sourcesOf(p.Job, s)
-			handed := slices.ContainsFunc(sources, usesOutputs) && !heedsInputs(event, sources)
+			handed := slices.ContainsFunc(sources, usesOutputs) && !f.heedsInputs(event, sources)
 			return handed || f.comparesWithBranch(event, p.Job, s)
 		})
 	})
 }
 
-func heedsInputs(event Event, sources []string) bool {
-	return event == Dispatch && slices.ContainsFunc(sources, withInput.MatchString)
+func (f *File) heedsInputs(event Event, sources []string) bool {
+	return event == Dispatch && (f.readsInput(sources, InputBaseSHA) || f.readsInput(sources, InputFull))
+}
+
+// readsInput reports whether a text reads one of the queue's inputs. A called workflow may have its own by that name,
+// which the queue cannot fill unless this one declares it.
+func (f *File) readsInput(sources []string, name string) bool {
+	read := anyInput.FindAllStringSubmatch(strings.Join(sources, "\n"), -1)
+	return queue.HasFold(f.DispatchInputs(), name) &&
+		slices.ContainsFunc(read, func(match []string) bool { return strings.EqualFold(match[1], name) })
 }
 
 func (f *File) comparesWithBranch(event Event, j *Job, s step) bool {
 	sources := f.sourcesOf(j, s)
 	picks := func(source string) bool { kind, _ := textSign(source); return kind == queue.Selective }
 	all := strings.ToLower(strings.Join(sources, "\n"))
-	if heedsInputs(event, sources) || withParent.MatchString(all) {
+	if f.heedsInputs(event, sources) || withParent.MatchString(all) {
 		return false
 	}
 	return pathsFilter.MatchString(s.uses) && !strings.Contains(s.with["base"], "github.ref") ||
 		slices.ContainsFunc(sources, picks) && withBranch.MatchString(all) ||
-		readsFull.MatchString(all) // so it needs to be told, and a push does not tell it
+		f.readsInput(sources, InputFull) // so it needs to be told, and a push does not tell it
 }
 
+// PathsFilter is the action that takes a branch or a SHA to compare with, and no other name of a commit.
+const PathsFilter = "paths-filter"
+
 // ComparesWithBase lists the steps that compare a trial with the base branch, from which a control does not differ.
+// What is PathsFilter for that action.
 func (f *File) ComparesWithBase(trial Occasion) []Spot {
 	return f.finding(trial, func(t *task, _ []*task) string {
-		return when(!t.isJob && t.job.File.comparesWithBranch(trial.Event, t.job, t.step), t.title())
+		what := cmp.Or(when(pathsFilter.MatchString(t.uses), PathsFilter), t.title())
+		return when(!t.isJob && f.comparesWithBranch(trial.Event, t.job, t.step), what)
 	})
 }
 

@@ -6,6 +6,10 @@ import (
 	"github.com/submitqueue/submit-queue/internal/actions"
 )
 
+func withInputs(steps string) string {
+	return "on: {workflow_dispatch: {inputs: {base-sha: {}, full: {}}}}\njobs: {a: {steps: [" + steps + "]}}"
+}
+
 func TestAStepThatComparesWithTheBaseIsBlindToAnUndo(t *testing.T) {
 	const filter = "{id: f, uses: dorny/paths-filter@v3}, "
 	for steps, want := range map[string]bool{
@@ -28,7 +32,7 @@ func TestAStepThatComparesWithTheBaseIsBlindToAnUndo(t *testing.T) {
 		"{name: renamed, run: npx nx affected -t test}":                        true,
 		filter + "{name: t, run: 'make ${{ steps.f.outputs.changes }}'}":       true,
 	} {
-		f := repository{"ci.yml": withSteps(steps), "x/action.yml": composite("run: nx affected")}.ci(t)
+		f := repository{"ci.yml": withInputs(steps), "x/action.yml": composite("run: nx affected")}.ci(t)
 		if got := f.BlindToUndo(actions.Dispatch, "a", "t"); got != want || f.Broken != "" {
 			t.Errorf("%s: got %v %s", steps, got, f.Broken)
 		}
@@ -37,9 +41,20 @@ func TestAStepThatComparesWithTheBaseIsBlindToAnUndo(t *testing.T) {
 
 func TestAPushHasNoInputsToHeed(t *testing.T) {
 	for _, script := range []string{"nx affected --base=${{ inputs.base-sha }}", "./test --all=${{ inputs.full }}"} {
-		f := repository{"ci.yml": withSteps("run: '" + script + "'")}.ci(t)
+		f := repository{"ci.yml": withInputs("run: '" + script + "'")}.ci(t)
 		if f.BlindToUndo(actions.Dispatch, "a", "") || !f.BlindToUndo(actions.Push, "a", "") {
 			t.Errorf("%s should be blind on a push alone", script)
 		}
+	}
+}
+
+func TestACalledWorkflowsOwnInputIsNotTheQueues(t *testing.T) {
+	f := repository{
+		"ci.yml": "on: workflow_dispatch\njobs: {a: {uses: ./.github/workflows/b.yml}}",
+		"b.yml": "on: {workflow_call: {inputs: {base-sha: {type: string}}}}\n" +
+			`jobs: {b: {steps: [run: "nx affected --base=${{ inputs.base-sha || 'origin/main' }}"]}}`,
+	}.ci(t)
+	if !f.BlindToUndo(actions.Dispatch, "a / b", "") {
+		t.Error("nobody fills that input, so the step compares with main")
 	}
 }

@@ -79,14 +79,3 @@ func (f *File) ReadsTip(landing Occasion) []Spot {
 		return when(gate || read && decides, "the last commit's message")
 	})
 }
-
-// SavesCache reports whether a run on the occasion may save a cache. Only those of the base are shared with others.
-func (f *File) SavesCache(o Occasion) bool {
-	return len(f.finding(o, func(t *task, _ []*task) string {
-		name := strings.ToLower(unpinned(t.uses))
-		setting, set := t.with["cache"]
-		saves := strings.Contains(name, "cache") && !strings.HasSuffix(name, "/restore") ||
-			(set || name == "actions/setup-go") && setting != "false"
-		return when(saves, name)
-	})) > 0
-}

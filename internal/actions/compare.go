@@ -39,20 +39,6 @@ func (f *File) Lost(from, to Occasion) []Spot {
 	return queue.Unique(queue.Map(f.lost(from, to), func(t *task) Spot { return t.spot("") }))
 }
 
-var forDispatch = regexp.MustCompile(`(?i)workflow_dispatch|\binputs\.`)
-
-// Forced lists the jobs and steps that a dispatch is surer to run than a push, as if someone had asked for them.
-func (f *File) Forced(push, dispatch Occasion) (found []Spot) {
-	pushed := f.tasks(push)
-	for i, t := range f.tasks(dispatch) {
-		surer := t.scope.condition(t.condition) > pushed[i].scope.condition(t.condition)
-		if surer && t.runs != No && forDispatch.MatchString(t.condition) {
-			found = append(found, t.spot(""))
-		}
-	}
-	return found
-}
-
 // Idle reports whether no job would run on the occasion.
 func (f *File) Idle(o Occasion) bool {
 	runs := f.Runs(o)

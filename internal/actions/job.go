@@ -198,3 +198,6 @@ func (s Set) QueueSteps() (steps []Step) {
 	}
 	return steps
 }
+
+// RunsQueue reports whether the workflow has such a step.
+func (f *File) RunsQueue() bool { return len(Set{f}.QueueSteps()) > 0 }

@@ -79,9 +79,6 @@ func runInit(cmd *cobra.Command, choices scaffold.Choices, force bool) error {
 	var edits scaffold.Edits
 	if choices.Edit {
 		edits = scaffold.Edit(checkout, findings)
-		if err := scaffold.Write(checkout, edits.Files); err != nil {
-			return err
-		}
 	}
 	if len(edits.Files) > 0 {
 		if _, findings, err = examineCheckout(cmd, client); err != nil {

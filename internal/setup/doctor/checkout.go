@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
@@ -21,6 +22,8 @@ type Checkout struct {
 	DefaultBranch queue.Branch      // as far as git knows
 	Workflows     map[string][]byte // by name
 	Config        []byte            // nil without the file
+
+	links []string // the workflows that are symbolic links, and so have no text
 }
 
 // ReadCheckout reads the work tree that holds dir, or else dir itself if it has workflows. Otherwise it is nil.
@@ -43,8 +46,12 @@ func ReadCheckout(ctx context.Context, dir string) (*Checkout, error) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		if actions.IsFile(entry.Name()) && !entry.IsDir() {
-			if c.Workflows[entry.Name()], err = os.ReadFile(c.path(actions.Folder + "/" + entry.Name())); err != nil {
+		switch name := entry.Name(); {
+		case !actions.IsFile(name), entry.IsDir():
+		case entry.Type()&fs.ModeSymlink != 0:
+			c.Workflows[name], c.links = nil, append(c.links, name)
+		default:
+			if c.Workflows[name], err = os.ReadFile(c.path(actions.Folder + "/" + name)); err != nil {
 				return nil, err
 			}
 		}
@@ -57,7 +64,7 @@ func ReadCheckout(ctx context.Context, dir string) (*Checkout, error) {
 
 // Files reads the workflows, with the local actions that they use.
 func (c *Checkout) Files() (actions.Set, error) {
-	return actions.Read(c.Workflows, func(paths []string) (map[string][]byte, error) {
+	files, err := actions.Read(c.Workflows, func(paths []string) (map[string][]byte, error) {
 		texts := map[string][]byte{}
 		for _, path := range paths {
 			if text, err := os.ReadFile(c.path(path)); err == nil { // the queue too takes any other for unknown CI
@@ -66,6 +73,12 @@ func (c *Checkout) Files() (actions.Set, error) {
 		}
 		return texts, nil
 	})
+	for _, f := range files {
+		if slices.Contains(c.links, f.Name) {
+			f.Broken = "it is a symbolic link, which GitHub does not follow"
+		}
+	}
+	return files, err
 }
 
 func (c *Checkout) path(name string) string {

@@ -15,12 +15,23 @@ func (b *baseExam) find(key, name string) *actions.File {
 		b.problem(b.ConfigName, "`%s` names %s, which %s does not have in %s.", key, name, b.Branch, actions.Folder).
 			fix("Use the file's name. The workflows there are: %s.", listed(b.Files.Names()))
 	case f.Broken != "":
-		b.problem(b.at(f, 0), "GitHub cannot read this workflow: %s", f.Broken).fix("Correct the file.")
+		b.problem(b.at(f, 0), "This workflow cannot be read: %s", f.Broken).fix("Correct the file.")
 	default:
 		b.enabled(f)
 		return f
 	}
 	return nil
+}
+
+// unreadable names the other workflows of which nothing is known.
+func (b *baseExam) unreadable() {
+	for _, f := range b.Files {
+		if f.Broken != "" && !b.named(f) && !slices.Contains(b.AfterMerge, f.Name) {
+			mayRunQueue := b.Runner == nil
+			b.add(mayRunQueue, b.at(f, 0), "This workflow cannot be read, so what it does is unknown: %s", f.Broken).
+				fix("Correct the file. If GitHub does run it, see whether it belongs in `workflows` or `after-merge`.")
+		}
+	}
 }
 
 // at names a line of a workflow.
@@ -41,7 +52,7 @@ func (b *baseExam) onBase(place string) string {
 // starts checks that each required workflow starts on a trial.
 func (b *baseExam) starts() {
 	for _, name := range b.Workflows {
-		if f := b.find("workflows", name); f != nil && runsQueue(f) {
+		if f := b.find("workflows", name); f != nil && f.RunsQueue() {
 			b.problem(b.ConfigName, "`workflows` names %s, which runs the queue itself.", name).
 				fix("Name the workflows that test your code.")
 		}

@@ -98,6 +98,7 @@ func (e *exam) examine() {
 		b.required = b.coverage().Workflows(b.Files)
 		b.form()
 		b.starts()
+		b.unreadable()
 		b.checks()
 		b.prChecks()
 		for _, f := range b.required {
@@ -200,8 +201,6 @@ func endOf(f *actions.File, run actions.Occasion) actions.Occasion {
 func (b *baseExam) named(f *actions.File) bool { return slices.Contains(b.Workflows, f.Name) }
 
 func (b *baseExam) requires(f *actions.File) bool { return slices.Contains(b.required, f) }
-
-func runsQueue(f *actions.File) bool { return len(actions.Set{f}.QueueSteps()) > 0 }
 
 // listed shows a few names.
 func listed[T ~string](names []T) string {

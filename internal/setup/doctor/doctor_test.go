@@ -172,7 +172,7 @@ func TestCI(t *testing.T) {
 	)
 	cases{
 		"nothing to pass":        {setup{config: "approvals: 1"}, finds("^problem.*Neither `workflows` nor `checks`", ciStops)},
-		"broken":                 {setup{on: "["}, finds("^problem.*cannot read this workflow")},
+		"broken":                 {setup{on: "["}, finds("^problem.*cannot be read")},
 		"no dispatch":            {setup{on: "[push, pull_request]"}, finds("^problem.*would not start.*Add `workflow_dispatch:`")},
 		"a required input":       {setup{on: "{workflow_dispatch: {inputs: {env: {required: true}}}}"}, finds("^problem.*required input `env`")},
 		"no push":                {setup{with: asApp, on: "{push: {branches: main}}"}, finds("^problem.*would not start.*Add `workflow_dispatch:`")},

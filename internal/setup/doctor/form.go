@@ -72,7 +72,7 @@ func (b *baseExam) leftOut() {
 	pull := b.on(actions.PullRequest) // with any labels
 	others := queue.Filter(b.Files, func(f *actions.File) bool {
 		tests := func(o actions.Occasion) bool { return f.Starts(o) != actions.No && f.TestsOn(o) != actions.No }
-		return !b.requires(f) && !runsQueue(f) && (tests(pull) || tests(f.BeforeMerge(pull)))
+		return !b.requires(f) && !f.RunsQueue() && (tests(pull) || tests(f.BeforeMerge(pull)))
 	})
 	if len(others) > 0 {
 		b.note(b.onBase(b.ConfigName), "A trial need not pass these, which also run before a merge: %s. "+

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func (b *baseExam) landing() landing {
 
 // starts reports whether the push would have the workflow do anything.
 func (l landing) starts(f *actions.File) bool {
-	return f.Broken == "" && !runsQueue(f) && f.Starts(l.push) != actions.No && !f.Idle(l.push)
+	return f.Broken == "" && !f.RunsQueue() && f.Starts(l.push) != actions.No && !f.Idle(l.push)
 }
 
 // onlyTests reports whether the workflow is CI that sends nothing out from the base.
@@ -40,78 +39,6 @@ func (l landing) onlyTests(f *actions.File) bool {
 // repeatsTrial reports whether the workflow, as far as its text shows, does on the base just what it did on the trial.
 func (l landing) repeatsTrial(f *actions.File) bool {
 	return l.onlyTests(f) && !f.SavesCache(l.push) && len(f.Lost(l.push, onTrial(l.push, actions.Dispatch))) == 0
-}
-
-// forced lists what a dispatch after each landing would run, and a push might not.
-func (l landing) forced(f *actions.File) []actions.Spot {
-	if l.onlyTests(f) {
-		return nil
-	}
-	return f.Forced(l.push, l.dispatch)
-}
-
-// AfterMerge lists the workflows that a landing by GITHUB_TOKEN would silence, and that a dispatch can stand in for.
-func AfterMerge(files actions.Set, base actions.Occasion, required []string) []string {
-	l := landingOn(base, required)
-	return actions.Set(queue.Filter(files, func(f *actions.File) bool {
-		return l.starts(f) && len(l.forced(f))+len(f.NeededInputs()) == 0
-	})).Names()
-}
-
-// afterMerge checks the workflows that the queue dispatches once the base has moved.
-func (b *baseExam) afterMerge() {
-	l := b.landing()
-	for _, name := range b.AfterMerge {
-		f := b.find("after-merge", name)
-		switch {
-		case f == nil:
-		case f.Starts(l.push) != actions.No:
-			if b.Identity != GitHubToken {
-				continue
-			}
-			if !b.requires(f) { // or it has been said, with any doubt about the trigger
-				b.dispatchable(f, "It would not run after a landing: a push by GITHUB_TOKEN starts no workflow", "")
-			}
-			b.standsInForPush(f, l)
-		case f.FollowsLanding(b.Branch, nil):
-			b.dispatchable(f, "It would not run after a landing: the queue's push does not start it", "")
-			if b.Identity != GitHubToken && !b.waits() {
-				b.warn(b.at(f, 0), "The queue gives a push a minute to start %s before it dispatches it, and with "+
-					"`wait: 0` that falls to a later run.", name).
-					fix("Add `push: {branches: [%s]}` under `on:`.", b.Branch)
-			}
-		case b.Branch == b.DefaultBranch:
-			b.warn(b.at(f, f.TriggerLine(actions.Push)), "`after-merge` obeys the filter of `push:`, which leaves out "+
-				"%s, so no landing there starts %s.", b.Branch, name).fix("Add %s to that filter.", b.Branch)
-		}
-	}
-}
-
-// standsInForPush finds where a dispatch does something else than the push that it stands for.
-func (b *baseExam) standsInForPush(f *actions.File, l landing) {
-	for _, s := range f.Lost(l.push, l.dispatch) {
-		fix := fmt.Sprintf("Where it looks for a push, also accept `github.event_name == 'workflow_dispatch' && "+
-			"github.ref == 'refs/heads/%s'`", b.Branch)
-		if strings.Contains(s.Condition, "head_commit") {
-			fix = "A dispatch has no `head_commit`, so read the message with git in an earlier step"
-		}
-		b.problem(b.atSpot(s), "%s would no longer run on %s. After a landing it gets a `workflow_dispatch` event, "+
-			"for which `%s` is false.", subject(s), b.Branch, s.Condition).fix("%s. Or %s.", fix, useApp)
-	}
-	for _, s := range l.forced(f) {
-		b.warn(b.atSpot(s), "%s would run after every landing, as if someone had asked for it: `%s`.", subject(s),
-			s.Condition).fix("Have it wait for an input that is off by default, or %s.", useApp)
-	}
-	if l.onlyTests(f) {
-		return
-	}
-	for _, gap := range f.Gaps(l.dispatch) {
-		if before := gap.What == "github.event.before"; before || gap.Subject == actions.PushedCommits {
-			b.add(before && gap.Sure == actions.Yes, b.atSpot(gap.Spot), "%s needs `%s`, which the dispatch after a "+
-				"landing does not have.", subject(gap.Spot), gap.What).fix("Declare the input `base-sha` under "+
-				"`workflow_dispatch:`. The queue fills it, and git can list what has landed since. Or %s.", useApp)
-		}
-	}
 }
 
 // silenced names every workflow that a merge starts today, and that a landing would not.
@@ -141,20 +68,6 @@ func (b *baseExam) silenced() {
 	b.followers(started, l)
 }
 
-// revive says how to have a silenced workflow run again.
-func (l landing) revive(f *actions.File) string {
-	add := "add " + f.Name + " to `after-merge`"
-	if forced := l.forced(f); len(forced) > 0 {
-		return fmt.Sprintf("A dispatch would do more than a push (`%s`, line %d). Have that wait for an input that is "+
-			"off by default, and then %s. Or %s.", forced[0].Condition, forced[0].Line, add, useApp)
-	}
-	if inputs := f.NeededInputs(); len(inputs) > 0 {
-		return fmt.Sprintf("Give %s a `default:` that does what a push does, and then %s. Or %s.", listed(inputs), add,
-			useApp)
-	}
-	return "Add " + f.Name + " to `after-merge`, and have `workflow_dispatch:` under its `on:`."
-}
-
 // followers names the workflows that wait, by workflow_run, for those that a push starts.
 func (b *baseExam) followers(started []*actions.File, l landing) {
 	var others []string
@@ -163,7 +76,7 @@ func (b *baseExam) followers(started []*actions.File, l landing) {
 		onPull := end
 		onPull.Branch, onPull.Cause = anyBranch, actions.PullRequest
 		for _, f := range b.Bases[0].Files {
-			if slices.Contains(started, f) || runsQueue(f) || f.Starts(end) == actions.No || !f.Follows(end) {
+			if slices.Contains(started, f) || f.RunsQueue() || f.Starts(end) == actions.No || !f.Follows(end) {
 				continue
 			}
 			started = append(started, f)
@@ -189,7 +102,7 @@ func (b *baseExam) afterClosing() {
 		jobs := f.AfterMerging(b.on(actions.PullRequest), b.Identity != GitHubToken)
 		ids := queue.Map(jobs, func(j *actions.Job) string { return j.ID })
 		switch {
-		case len(jobs) == 0, runsQueue(f):
+		case len(jobs) == 0, f.RunsQueue():
 		case b.Identity == GitHubToken:
 			b.warn(b.at(f, jobs[0].Line()), "%s runs %s when a pull request is merged, and would stop: a landing by "+
 				"GITHUB_TOKEN starts no workflow.", f.Name, listed(ids)).

@@ -31,7 +31,7 @@ func TestWhatALandingSilences(t *testing.T) {
 			finds("^problem.*would no longer run on main.*github.ref == 'refs/heads/main'")},
 		"the commit before": {setup{with: listed, files: another(afterPush, steps("run: './x ${{ github.event.before }}'"))},
 			finds("^problem.*github.event.before.*`base-sha`")},
-		"a release by hand":     {setup{files: byHand}, finds("^warning.*A dispatch would do more than a push")},
+		"a release by hand":     {setup{files: byHand}, finds("^warning.*cannot stand in.*`cut`.*input that is off.*Then add other.yml")},
 		"listed all the same":   {setup{with: listed, files: byHand}, finds("^warning.*`cut` would run after every landing")},
 		"for another branch":    {setup{with: listed, files: another("{push: {branches: next}}", "{a: {}}")}, finds("^warning.*no landing there starts")},
 		"a deploy after CI":     {setup{files: another("{workflow_run: {workflows: CI, branches: main}}", "{a: {}}")}, finds("^warning.*other.yml runs when ci.yml ends on main")},
@@ -78,7 +78,6 @@ func TestNotes(t *testing.T) {
 		"Trials are `one-commit`.*paths-filter": {jobs: steps("uses: dorny/paths-filter@v3")},
 		"Trials are `one-commit`.*action.yml": {jobs: steps("uses: ./scan"),
 			files: sandboxtest.Files{"scan/action.yml": "runs: {using: composite, steps: [run: git diff HEAD^]}"}},
-		"no change in a control":             {jobs: steps("run: git diff --name-only origin/main...HEAD")},
 		"matches none lands without CI":      {on: "{pull_request: {paths: [src]}, workflow_dispatch: }"},
 		"need not pass these.*: other.yml":   {files: another("pull_request", steps("run: make"))},
 		"which the trial has run: ci.yml":    {},
@@ -89,6 +88,28 @@ func TestNotes(t *testing.T) {
 		all := findings(t, s.start(t), github.Options{Token: "owner"})
 		if list := doctor.List(all); len(doctor.Faults(all)) > 0 || !regexp.MustCompile(want).MatchString(list) {
 			t.Errorf("got\n%s\nwant only notes, one with %q", list, want)
+		}
+	}
+}
+
+func TestStepsThatAControlCannotVouchFor(t *testing.T) {
+	const inputs = "{pull_request: , workflow_dispatch: {inputs: {base-sha: {}}}}"
+	note := regexp.MustCompile("note: .*ci.yml:3\n.*nothing to test in a control.*To mend that, (.*)")
+	for name, c := range map[string]struct {
+		setup
+		cure string
+	}{
+		"a diff":          {setup{jobs: steps("run: git diff --name-only origin/main...HEAD")}, "^compare with `HEAD\\^`"},
+		"paths-filter":    {setup{jobs: steps("uses: dorny/paths-filter@v3")}, "^declare the input `base-sha`.* as `base`.$"},
+		"on a push":       {setup{with: asApp, jobs: steps("uses: dorny/paths-filter@v3")}, "out of `push:`.$"},
+		"the whole tree":  {setup{jobs: steps("run: make test")}, "^$"},
+		"the last commit": {setup{jobs: steps("run: git diff --name-only HEAD^")}, "^$"},
+		"once it is cured": {setup{on: inputs,
+			jobs: steps("{uses: dorny/paths-filter@v3, with: {base: '${{ inputs.base-sha }}'}}")}, "^$"},
+	} {
+		list := doctor.List(findings(t, c.start(t), github.Options{Token: "owner"}))
+		if cure := append(note.FindStringSubmatch(list), "", "")[1]; !regexp.MustCompile(c.cure).MatchString(cure) {
+			t.Errorf("%s: got\n%s\nwant the cure %q", name, list, c.cure)
 		}
 	}
 }

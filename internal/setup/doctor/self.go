@@ -14,11 +14,6 @@ import (
 // selfWorkflow checks the workflow that runs the queue.
 func (e *exam) selfWorkflow() {
 	if e.Runner == nil {
-		for _, f := range e.Bases[0].Files {
-			if f.Broken != "" {
-				e.problem(f.Path(), "GitHub cannot read this workflow: %s", f.Broken).fix("Correct the file.")
-			}
-		}
 		e.problem(actions.Folder, "No workflow runs the queue.").
 			fix("Run `submit-queue init`, and commit what it writes to the default branch.")
 		return

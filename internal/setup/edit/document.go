@@ -1,4 +1,4 @@
-// Package edit makes small additions to a workflow file. It only inserts text, so comments, layout and line endings
+// Package edit makes small additions to a workflow file. It works on the text, so comments, layout and line endings
 // stay, and it reads the result back to see that nothing else has changed.
 package edit
 
@@ -87,6 +87,15 @@ func (d *document) start(n *yaml.Node) int {
 		offset += size
 	}
 	return offset
+}
+
+// end is the offset after a name that stands on one line and has no escapes.
+func (d *document) end(n *yaml.Node) int {
+	length := len(n.Value)
+	if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		length += len(`""`)
+	}
+	return min(d.start(n)+length, len(d.text))
 }
 
 func (d *document) insert(offset int, text string) string {

@@ -1,8 +1,6 @@
 package edit
 
 import (
-	"errors"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -35,7 +33,10 @@ func TrialPushes(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	if on.value.Kind != yaml.MappingNode {
-		return nil, errors.New("its `on:` is a list, which cannot hold a branch filter")
+		if data, err = d.listToMapping(on); err != nil {
+			return nil, err
+		}
+		return TrialPushes(data)
 	}
 	if _, has := lookUp(on.value, "push"); !has {
 		return d.prepend(on, "push: {branches: ["+trials+"]}")
@@ -92,56 +93,4 @@ func GroupByRef(data []byte, job string) ([]byte, error) {
 		}
 	}
 	return nil, errLayout
-}
-
-// addItem adds to a list, or makes one of a single value. The item is YAML.
-func (d *document) addItem(list entry, item string) ([]byte, error) {
-	added, old := parse(item), *list.value
-	same := func(n *yaml.Node) bool { return n.Value == added.Value }
-	switch {
-	case same(&old), slices.ContainsFunc(old.Content, same):
-		return []byte(d.text), nil
-	case old.Kind == yaml.SequenceNode:
-		return d.prepend(list, item)
-	}
-	start, length := d.start(&old), len(old.Value)
-	if old.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
-		length += len(`""`)
-	}
-	end := min(start+length, len(d.text))
-	*list.value = yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{&old, added}}
-	return d.confirm(d.text[:start] + "[" + d.text[start:end] + ", " + item + "]" + d.text[end:])
-}
-
-// prepend puts YAML first in a list or mapping, where no comment or nested block can be in the way.
-func (d *document) prepend(to entry, source string) ([]byte, error) {
-	n := to.value
-	if len(n.Content) == 0 {
-		return nil, errLayout
-	}
-	first, added := n.Content[0], parse(source)
-	if n.Kind == yaml.MappingNode {
-		n.Content = slices.Concat(added.Content, n.Content)
-	} else {
-		n.Content = slices.Concat([]*yaml.Node{added}, n.Content)
-	}
-	above := to.key.Line
-	if n.Style&yaml.FlowStyle != 0 {
-		above, source = n.Line, source+","
-	}
-	if first.Line == above {
-		return d.confirm(d.insert(d.start(first), source+" "))
-	}
-	indent := d.text[d.lineStart(first.Line):d.start(first)] // with a list's dash
-	ending := lineBreak.FindString(d.text[d.lineStart(above):])
-	return d.confirm(d.insert(d.lineStart(above+1), indent+source+ending))
-}
-
-// parse reads this package's own snippets.
-func parse(source string) *yaml.Node {
-	d, err := read([]byte(source))
-	if err != nil {
-		panic(err)
-	}
-	return d.root
 }

@@ -58,6 +58,19 @@ func TestTrialPushes(t *testing.T) {
 	)
 }
 
+func TestAListOfEventsMakesRoomForAFilter(t *testing.T) {
+	const push = `push: {branches: ["submit-queue/**"]}`
+	for from, want := range map[string]string{
+		"on: pull_request # a":                    "on: {" + push + ", pull_request: {}} # a",
+		"on: ['pull_request', merge_group] # [a]": "on: {" + push + ", 'pull_request': {}, merge_group: {}} # [a]",
+		"on:\r\n- a # b\r\n- c\r\njobs: {}":       "on:\r\n  " + push + "\r\n  a: {} # b\r\n  c: {}\r\njobs: {}",
+	} {
+		if got, err := edit.TrialPushes([]byte(from)); err != nil || string(got) != want {
+			t.Errorf("%q became\n%q, %v; want\n%q", from, got, err, want)
+		}
+	}
+}
+
 func TestGroupByRef(t *testing.T) {
 	const added = "«-${{ github.ref }}»"
 	inserts(t, group(""),
@@ -83,7 +96,9 @@ func TestWhatIsNotSureIsLeftAlone(t *testing.T) {
 		{edit.Dispatch, "on: >-\n  push", "layout"},
 		{edit.Dispatch, "on: push\non: push", "layout"},
 		{edit.Dispatch, "on: &events [push]\nenv: {a: *events}", "anchor"},
-		{edit.TrialPushes, "on: pull_request", "cannot hold a branch filter"},
+		{edit.TrialPushes, "on: []", "layout"},
+		{edit.TrialPushes, "on: [pull_request # ]\n]", "layout"},
+		{edit.TrialPushes, "on: [push]", "no `branches:`"},
 		{edit.TrialPushes, "on: {push: {branches-ignore: [a]}}", "no `branches:`"},
 		{edit.TrialPushes, "on: {pull_request: &b {branches: [a]}, push: *b}", "anchor"},
 		{group("a"), "jobs: {a: {concurrency: x}}", "layout"}, // braces would end a plain text here
@@ -95,7 +110,7 @@ func TestWhatIsNotSureIsLeftAlone(t *testing.T) {
 	}
 }
 
-func FuzzAnEditOnlyInserts(f *testing.F) {
+func FuzzAnEditLosesNothing(f *testing.F) {
 	f.Add("on: {push: {branches: main}}\nconcurrency: a")
 	f.Add("\ufeffon:\r\n- push # a\r\nconcurrency:\r\n  group: 'b'")
 	f.Fuzz(func(t *testing.T, file string) {
@@ -104,7 +119,8 @@ func FuzzAnEditOnlyInserts(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			rest := file
+			brackets := strings.NewReplacer("[", "", "]", "", "-", "") // which a list loses when it becomes a mapping
+			rest := brackets.Replace(file)
 			for _, b := range edited {
 				if rest != "" && rest[0] == b {
 					rest = rest[1:]

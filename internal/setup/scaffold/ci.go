@@ -1,6 +1,8 @@
 package scaffold
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -18,11 +20,22 @@ var (
 		`publish|release|autofix|copilot|claude|size|stats|comment|labels?|labeler|backport)[-_.]`)
 )
 
+// ErrNoCI means that there is nothing for a trial to pass.
+var ErrNoCI = errors.New("found no workflow that tests pull requests, and no required check that does: " +
+	"name your CI with --workflows FILE, or with --checks NAME if it runs outside Actions")
+
+// noCI is ErrNoCI, with the workflows that may be the cause.
+func (r Repository) noCI() error {
+	err := ErrNoCI
+	for _, f := range queue.Filter(r.Files, func(f *actions.File) bool { return f.Broken != "" }) {
+		err = fmt.Errorf("%w; %s cannot be read: %s", err, f.Path(), f.Broken)
+	}
+	return err
+}
+
 // ci finds what must pass, from the best evidence that there is.
 func (r Repository) ci(prChecks []string) (workflows, checks []string) {
-	candidates := slices.DeleteFunc(slices.Clone(r.Files), func(f *actions.File) bool {
-		return len(actions.Set{f}.QueueSteps()) > 0
-	})
+	candidates := slices.DeleteFunc(slices.Clone(r.Files), (*actions.File).RunsQueue)
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
 		if queue.HasFold(slices.Concat(prChecks, checks), check.Name) {
 			continue

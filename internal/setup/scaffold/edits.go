@@ -29,7 +29,7 @@ type Edits struct {
 var generated = regexp.MustCompile(`(?i)^\x{feff}?(\s*#.*\n)*?\s*#.*(do(n't| not) (edit|modify)|` +
 	`\b(auto-?|automatically |was |is |code )generated|@generated)`)
 
-// Edit works out the edits that the findings offer, and leaves out those that are not sure to be safe.
+// Edit makes the edits that the findings offer, and leaves out those that are not sure to be safe.
 func Edit(checkout *doctor.Checkout, findings []doctor.Finding) (e Edits) {
 	texts := maps.Clone(checkout.Workflows)
 	for _, offered := range queue.Unique(queue.Map(findings, func(f doctor.Finding) doctor.Edit { return f.Edit })) {
@@ -37,18 +37,28 @@ func Edit(checkout *doctor.Checkout, findings []doctor.Finding) (e Edits) {
 			continue
 		}
 		if edited, err := apply(offered, texts[offered.Workflow]); err != nil {
-			e.left = append(e.left, fmt.Sprintf("Left a fix to %s to you: %v.", offered.Workflow, err))
+			e.leave(offered.Workflow, err)
 		} else {
 			texts[offered.Workflow] = edited
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if path, old := actions.Folder+"/"+name, checkout.Workflows[name]; !bytes.Equal(old, texts[name]) {
-			e.Files = append(e.Files, File{Path: path, Text: texts[name]})
-			e.diff += string(diff.Diff("a/"+path, old, "b/"+path, texts[name]))
+		f, old := File{Path: actions.Folder + "/" + name, Text: texts[name]}, checkout.Workflows[name]
+		if bytes.Equal(old, f.Text) {
+			continue
 		}
+		if err := f.write(checkout); err != nil {
+			e.leave(name, err)
+			continue
+		}
+		e.Files = append(e.Files, f)
+		e.diff += string(diff.Diff("a/"+f.Path, old, "b/"+f.Path, f.Text))
 	}
 	return e
+}
+
+func (e *Edits) leave(workflow string, why error) {
+	e.left = append(e.left, fmt.Sprintf("Left a fix to %s to you: %v.", workflow, why))
 }
 
 func apply(e doctor.Edit, old []byte) ([]byte, error) {
@@ -78,7 +88,13 @@ func (e Edits) String() string {
 		b.WriteString("\n")
 	}
 	for line := range strings.Lines(e.diff) {
-		b.WriteString(text.Line(strings.TrimRight(line, "\r\n")) + "\n")
+		b.WriteString(diffLine(line))
 	}
 	return b.String()
+}
+
+// diffLine makes a line safe, but keeps its tabs and its ending, without which the diff would not apply.
+func diffLine(line string) string {
+	body := strings.TrimRight(line, "\r\n")
+	return strings.Join(queue.Map(strings.Split(body, "\t"), text.Line), "\t") + line[len(body):]
 }

@@ -2,23 +2,12 @@
 package scaffold
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
-	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/setup/doctor"
 )
-
-// Repository is what the choice rests on. Without GitHub, only the files and the default branch are known.
-type Repository struct {
-	github.Settings
-	Name        string // owner/name
-	Files       actions.Set
-	Protections []github.Protection // of the default branch
-	Seen        doctor.Seen
-}
 
 // Choices are what the user asked for.
 type Choices struct {
@@ -40,10 +29,6 @@ type Setup struct {
 	WakeUps                     []string // the titles of the workflows whose end wakes the queue
 }
 
-// ErrNoCI means that there is nothing for a trial to pass.
-var ErrNoCI = errors.New("found no workflow that tests pull requests, and no required check that does: " +
-	"name your CI with --workflows FILE, or with --checks NAME if it runs outside Actions")
-
 // Choose fits a set-up to the repository.
 func Choose(r Repository, chosen Choices) (Setup, error) {
 	s := Setup{Choices: chosen, Method: queue.Merge, Landing: queue.FastForward}
@@ -57,7 +42,7 @@ func Choose(r Repository, chosen Choices) (Setup, error) {
 		s.Workflows, s.Checks = r.ci(s.PRChecks)
 	}
 	if len(s.Workflows)+len(s.Checks) == 0 {
-		return s, ErrNoCI
+		return s, r.noCI()
 	}
 	s.chooseMethod(r)
 	s.chooseLanding(r)
@@ -105,10 +90,6 @@ func (s *Setup) covers(r Repository, check string) bool {
 
 // TrialChecks lists what a trial must pass besides Workflows.
 func (s Setup) TrialChecks() []string { return slices.Concat(s.Checks, s.RuleChecks) }
-
-func (r Repository) on(event actions.Event) actions.Occasion {
-	return actions.Occasion{Repository: r.Name, DefaultBranch: r.DefaultBranch, Event: event, Branch: r.DefaultBranch}
-}
 
 func (s *Setup) chooseMethod(r Repository) {
 	allowed := []queue.Method{queue.Merge, queue.Squash, queue.Rebase}
