@@ -30,7 +30,7 @@ func TestInspect(t *testing.T) {
 		all := pulls{landed, onLanded, rider, twin, {Number: 90, Head: "--all"}}
 		want := map[queue.Number]queue.Finding{
 			landed.Number:   {LandedAs: built.Tip},
-			onLanded.Number: {},
+			onLanded.Number: {OnLanded: true},
 			rider.Number:    {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, twin.Number: rider.Head}},
 			twin.Number:     {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, rider.Number: rider.Head}},
 			90:              {Missing: true},

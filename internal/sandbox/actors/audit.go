@@ -38,7 +38,7 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 		breach = "moved the trial"
 	case isTrial:
 	case e.Old == gitstore.Zero && strings.HasPrefix(e.Ref, heads+pickPrefix):
-	case strings.HasPrefix(e.Ref, exactPrefix): // a leftover may be overwritten, since only a trial's tip says what lands
+	case strings.HasPrefix(e.Ref, exactPrefix): // a leftover may be overwritten: only a trial's tip says what lands
 	case strings.HasPrefix(e.Ref, owedPrefix) && (e.Old == gitstore.Zero || e.New == gitstore.Zero):
 	case e.Old == gitstore.Zero:
 		breach = "created"

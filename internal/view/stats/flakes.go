@@ -8,7 +8,8 @@ import (
 
 // flakes counts the failures that nothing else explains. The very same tree must have passed later, which rules out a
 // faulty member, a clash and a base that was mended. And it must be the only sign of trouble between two passes, which
-// rules out an outage and a base that recovered by itself. Where CI picks its tests, a pass counts only for what it ran.
+// rules out an outage and a base that recovered by itself. Where CI picks its tests, a pass counts only for what
+// it ran.
 func (f Facts) flakes(landings []Landing) []Flake {
 	flakes := []Flake{}
 	passes := map[queue.SHA][]queue.Trial{} // by tree, of those newer than the trial at hand

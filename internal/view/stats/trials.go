@@ -80,14 +80,15 @@ func fromCI(signals []queue.Signal) []queue.Signal {
 // Applying lists what a trial had to pass. A check that it left out counts if it reported all the same.
 func Applying(required []queue.Requirement, r queue.Record, signals []queue.Signal) []queue.Requirement {
 	return queue.Filter(required, func(check queue.Requirement) bool {
-		return !slices.ContainsFunc(r.LeftOut, check.Is) || result(check, fromCI(signals)).Outcome != queue.OutcomeMissing
+		return !r.LeavesOut(check) || result(check, fromCI(signals)).Outcome != queue.OutcomeMissing
 	})
 }
 
 // untested reports whether nothing applied to a trial. If it landed with no sign of CI, what is required today was not.
 func (f Facts) untested(t queue.Trial, signals []queue.Signal) bool {
 	landed := f.stoodAt(t.Lands()) || f.mergedTree(t)
-	return len(t.LeftOut) > 0 && (landed && len(signals) == 0 || len(Applying(f.Checks.Required, t.Record, signals)) == 0)
+	noneApplied := len(Applying(f.Checks.Required, t.Record, signals)) == 0
+	return len(t.LeftOut) > 0 && (landed && len(signals) == 0 || noneApplied)
 }
 
 // mergedTree reports whether the base has the tree that a trial recorded for its merge through the API.

@@ -20,7 +20,7 @@ func (c *Checker) markedTime(e sandbox.Event, key string) time.Time {
 }
 
 // judgeSetAside wants the failures that the author is told of, and a wait that is not endless, nor short
-// unless something has passed since it began.
+// unless something has passed since it began, or someone has pushed to the base since the last failure.
 func (c *Checker) judgeSetAside(e sandbox.Event) {
 	number, _ := strconv.Atoi(c.markers[e.Seq].Get("pr"))
 	m := member{number, e.SHA}
@@ -34,14 +34,25 @@ func (c *Checker) judgeSetAside(e sandbox.Event) {
 		c.breach(Progress, "#%d was set aside for want of a pass, though any would do", number)
 	case len(alone) < c.MaxFailures:
 		c.breach(FairBlame, "#%d was set aside after %d failures alone, not %d", number, len(alone), c.MaxFailures)
-	case wait < time.Hour && !passed.Time.After(since) || wait > 24*time.Hour:
+	case wait < time.Hour && !passed.Time.After(since) && !c.pushedSince(alone, e) || wait > 24*time.Hour:
 		c.breach(Progress, "#%d was set aside for %v", number, wait)
 	case e.State == success:
 		c.breach(Truthful, "#%d was set aside with a green status", number)
 	}
 }
 
-// judgeReturn keeps a member that was set aside out of trials, until its time is up, it is queued anew or something passes.
+// pushedSince reports whether someone else than the queue has moved the base since the last of some trials started.
+func (c *Checker) pushedSince(trials []*trial, e sandbox.Event) bool {
+	if len(trials) == 0 {
+		return false
+	}
+	t := slices.MaxFunc(trials, byStart)
+	push := c.last(before(e), func(old sandbox.Event) bool { return moves(t.base)(old) && old.Actor != e.Actor })
+	return !push.Time.Before(t.started)
+}
+
+// judgeReturn keeps a member that was set aside out of trials, until its time is up, it is queued anew, the base is
+// pushed to or something passes.
 func (c *Checker) judgeReturn(m member, t *trial, e sandbox.Event) {
 	aside := c.last(before(e), func(old sandbox.Event) bool { return old.SHA == m.head && c.unvouched(old) })
 	since := c.markedTime(aside, "at")
@@ -55,7 +66,7 @@ func (c *Checker) judgeReturn(m member, t *trial, e sandbox.Event) {
 		})
 	}
 	pushed := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "head" && old.Number == m.pull })
-	if pushed.Time.Before(since) && !slices.ContainsFunc(c.trials, excuses) {
+	if pushed.Time.Before(since) && !c.pushedSince(failures, e) && !slices.ContainsFunc(c.trials, excuses) {
 		c.breach(Progress, "#%d entered %s before its wait was over, and nothing had changed", m.pull, t.branch)
 	}
 }
