@@ -9,69 +9,10 @@ import (
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/decide/coverage"
-	"github.com/submitqueue/submit-queue/internal/decide/gate"
 	"github.com/submitqueue/submit-queue/internal/kube/owners"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
-
-// Run is what one process was asked to do, and what it remembers from cycle to cycle. That only saves requests, or
-// makes up for reads that lag behind its writes: a fresh run comes to the same answers.
-type Run struct {
-	StatusOnly   bool           // it only finds out how things stand, for a command such as status
-	Waits        bool           // it stays while trials run
-	Signs        bool           // it has a signing key
-	Base         queue.Branch   // the only base to serve, if one was named
-	ExtraPulls   []queue.Number // pull requests to read besides those that it finds
-	SelfWorkflow string         // the file of the workflow that runs the queue
-
-	pushes          map[pushKey]gate.PushTime
-	dispatched      map[dispatchKey]bool           // by this run, or seen started
-	failedAt        map[dispatchKey]time.Time      // when a dispatch was last refused, or got no answer
-	markers         map[queue.SHA]queue.Signal     // the last that it wrote on each trial's tip
-	lastID          map[queue.Branch]queue.TrialID // the highest trial number known to be used
-	deletedRead     map[queue.Branch]bool          // lastID takes in the deleted trials
-	openedDashboard bool
-}
-
-// NewRun gives a run an empty memory.
-func NewRun(r Run) *Run {
-	r.pushes, r.markers = map[pushKey]gate.PushTime{}, map[queue.SHA]queue.Signal{}
-	r.dispatched, r.failedAt = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
-	r.lastID, r.deletedRead = map[queue.Branch]queue.TrialID{}, map[queue.Branch]bool{}
-	return &r
-}
-
-// Repo holds the facts of one cycle that all bases share.
-type Repo struct {
-	Name, URL       string
-	Self            queue.Login // the account that the queue acts as
-	DefaultBranch   queue.Branch
-	Config          *config.File
-	Recent          []queue.PullRequest // those updated last, in outline
-	Pulls           map[queue.Number]*queue.PullRequest
-	AfterMergeRefs  map[queue.Ref]queue.SHA // see stored.OwedRef
-	Writers, Admins map[queue.Login]bool    // by Login.Key
-
-	Quota          Quota
-	ReservedWrites int // of the bases whose cycle is over
-	Lookups        int // requests spent on when heads were pushed
-
-	labels        []queue.Label // nil until a command has needed them
-	chores, picks int           // so far
-}
-
-// Dispatches reports whether the token is GITHUB_TOKEN, whose pushes start no workflow.
-func (r *Repo) Dispatches() bool { return r.Self.Is(queue.ActionsBot) }
-
-// Any reports whether the settings of some base are like this.
-func (r *Repo) Any(like func(config.Settings) bool) bool {
-	return slices.ContainsFunc(r.Config.All(), like)
-}
-
-func (r *Repo) settings(base queue.Branch) config.Settings {
-	return r.Config.For(base, base == r.DefaultBranch)
-}
 
 // Facts are all that is known about one base during one cycle. The engine fills in the exported fields from GitHub.
 // Reads lag behind writes there, so After applies each write to the facts instead of having it read back.

@@ -10,7 +10,9 @@ import (
 // Step is what to do next.
 type Step struct {
 	Effects []queue.Effect
-	Wake    time.Time // of an empty step: when something that is not a trial needs another cycle; zero if nothing does
+	// Of an empty step: when something that is not a trial needs another cycle, or zero if nothing does.
+	Wake time.Time // for a run that waits anyway
+	Due  time.Time // for work that no event will start a run for, so that it is worth staying or handing over
 
 	facts     *Facts
 	groupEnds map[int]int // for each effect that once added, the index after the last that it added with it
@@ -86,6 +88,8 @@ func (s *Step) claim(thing any) bool {
 }
 
 func (s *Step) wakeAt(t time.Time) { s.Wake = Earliest(s.Wake, t) }
+
+func (s *Step) dueAt(t time.Time) { s.Due = Earliest(s.Due, t) }
 
 // Earliest is the earlier of two times, where zero means never.
 func Earliest(a, b time.Time) time.Time {

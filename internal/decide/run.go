@@ -1,0 +1,35 @@
+package decide
+
+import (
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/decide/gate"
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Run is what one process was asked to do, and what it remembers from cycle to cycle. That only saves requests, or
+// makes up for reads that lag behind its writes: a fresh run comes to the same answers.
+type Run struct {
+	StatusOnly   bool           // it only finds out how things stand, for a command such as status
+	Waits        bool           // it stays while trials run
+	Signs        bool           // it has a signing key
+	Base         queue.Branch   // the only base to serve, if one was named
+	ExtraPulls   []queue.Number // pull requests to read besides those that it finds
+	SelfWorkflow string         // the file of the workflow that runs the queue
+
+	pushes          map[pushKey]gate.PushTime
+	dispatched      map[dispatchKey]bool           // by this run, or seen started
+	failedAt        map[dispatchKey]time.Time      // when a dispatch was last refused, or got no answer
+	markers         map[queue.SHA]queue.Signal     // the last that it wrote on each trial's tip
+	lastID          map[queue.Branch]queue.TrialID // the highest trial number known to be used
+	deletedRead     map[queue.Branch]bool          // lastID takes in the deleted trials
+	openedDashboard bool
+}
+
+// NewRun gives a run an empty memory.
+func NewRun(r Run) *Run {
+	r.pushes, r.markers = map[pushKey]gate.PushTime{}, map[queue.SHA]queue.Signal{}
+	r.dispatched, r.failedAt = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
+	r.lastID, r.deletedRead = map[queue.Branch]queue.TrialID{}, map[queue.Branch]bool{}
+	return &r
+}
