@@ -18,6 +18,7 @@ type Status struct {
 	Context     string    `json:"context"`
 	Description string    `json:"description"`
 	TargetURL   string    `json:"target_url"`
+	misses      int       // how often branch rules have refused its commit
 }
 
 func (s *Status) sameContext(other *Status) bool { return strings.EqualFold(s.Context, other.Context) }

@@ -11,7 +11,7 @@ import (
 
 // judgeWorkflows lets a token without the workflows permission push only workflow files that some branch already has.
 func (w *World) judgeWorkflows(t *Token, u Update) *PushRejected {
-	if t.Scopes == nil || t.Scopes["workflows"] == "write" || u.New == gitstore.Zero {
+	if !searchedForWorkflows(t, u) {
 		return nil
 	}
 	for _, c := range w.Git.Touched(u.Old, u.New, workflowFolder) {
@@ -36,6 +36,7 @@ func (w *World) judgeRules(t *Token, u Update) *PushRejected {
 	if broken == nil {
 		return nil
 	}
+	w.missStatuses(u.New)
 	r := &PushRejected{Status: 422, Reason: "push declined due to repository rule violations", Violations: broken}
 	r.Remote = []string{
 		"error: GH013: Repository rule violations found for " + u.Ref + ".",
@@ -147,7 +148,7 @@ func (w *World) checkViolations(p Policy, sha string, dispatchedCount bool) find
 	var f findings
 	for _, required := range p.Checks {
 		fromApp := func(u *User) bool { return required.AppID <= 0 || required.AppID == u.AppID }
-		named := Filter(w.LatestStatuses(sha), (&Status{Context: required.Context}).sameContext)
+		named := Filter(w.countedStatuses(sha), (&Status{Context: required.Context}).sameContext)
 		statuses := Filter(named, func(s *Status) bool {
 			return fromApp(s.Creator) && (required.AppID != ActionsAppID || !w.Quirks.ActionsStatusMissesPin)
 		})

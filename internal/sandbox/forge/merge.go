@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
@@ -70,10 +69,10 @@ func (w *World) Merge(t *Token, p *Issue, req MergeRequest) (string, error) {
 		return f
 	})
 	u := Update{Heads + p.Base, base, tip}
-	switch {
-	case len(broken) > 0 && classic:
-		return "", Refuse(405, "%s", strings.Join(broken, " "))
-	case len(broken) > 0:
+	if len(broken) > 0 {
+		if w.missStatuses(p.HeadSHA); classic {
+			return "", Refuse(405, "%s", strings.Join(broken, " "))
+		}
 		return "", Violated(405, broken)
 	}
 	if refusal := w.judgeWorkflows(t, u); refusal != nil {
@@ -86,10 +85,16 @@ func (w *World) Merge(t *Token, p *Issue, req MergeRequest) (string, error) {
 	w.logMove(t.User, w.Main, u, "pr_merge")
 	w.markMerged(t.User, p, tip, base)
 	w.react(t.User, w.Main, u, false)
+	if spend(&w.Quirks.MergedAnywayTimes) {
+		return "", errNotMergeable
+	}
 	return tip, nil
 }
 
-var errBaseModified = Refuse(405, "Base branch was modified. Review and try the merge again.")
+var (
+	errBaseModified = Refuse(405, "Base branch was modified. Review and try the merge again.")
+	errNotMergeable = Refuse(405, "Pull Request is not mergeable")
+)
 
 func (w *World) mayMerge(p *Issue, req MergeRequest) error {
 	allowed, known := map[string]bool{
@@ -100,7 +105,7 @@ func (w *World) mayMerge(p *Issue, req MergeRequest) error {
 	case !known:
 		return Invalid("PullRequest", "merge_method", "invalid")
 	case !p.Open() || w.Git.Contains(w.Tip(p.Base), p.HeadSHA) || !w.Git.Mergeable(w.Tip(p.Base), p.HeadSHA):
-		return Refuse(405, "Pull Request is not mergeable")
+		return errNotMergeable
 	case req.SHA != "" && req.SHA != p.HeadSHA:
 		return Refuse(409, "Head branch was modified. Review and try the merge again.")
 	case p.Draft:
@@ -108,11 +113,10 @@ func (w *World) mayMerge(p *Issue, req MergeRequest) error {
 	case !allowed:
 		kinds := map[string]string{"merge": "Merge commits", "squash": "Squash merges", "rebase": "Rebase merges"}
 		return Refuse(405, "%s are not allowed on this repository.", kinds[req.Method])
-	case w.Quirks.BaseModifiedTimes > 0:
-		w.Quirks.BaseModifiedTimes--
+	case spend(&w.Quirks.BaseModifiedTimes), w.within(w.Quirks.BaseModifiedSeconds, w.lastMerge):
 		return errBaseModified
-	case w.Now().Before(w.lastMerge.Add(time.Duration(w.Quirks.BaseModifiedSeconds) * time.Second)):
-		return errBaseModified
+	case spend(&w.Quirks.NotMergeableTimes), w.recomputing(p):
+		return errNotMergeable
 	}
 	return nil
 }
@@ -128,7 +132,7 @@ func (w *World) buildMerge(by *User, p *Issue, req MergeRequest) (string, error)
 		Committer: gitstore.Person{Name: "GitHub", Email: "noreply@github.com", When: w.Now()},
 	}
 	if c.Tree == "" {
-		return "", Refuse(405, "Pull Request is not mergeable")
+		return "", errNotMergeable
 	}
 	title, body := fmt.Sprintf("Merge pull request #%d from %s/%s", p.Number, p.HeadRepo.Owner.Login, p.Head), p.Title
 	if req.Method == "squash" {

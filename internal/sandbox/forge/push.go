@@ -22,7 +22,13 @@ type PushRejected struct {
 
 // Push applies updates and returns a refusal, or nil, for each.
 func (w *World) Push(t *Token, r *Repo, updates []Update, atomic bool) []*PushRejected {
-	refusals := Map(updates, func(u Update) *PushRejected { return w.judge(t, r, u) })
+	timeout := w.workflowTimeout(t, updates)
+	refusals := Map(updates, func(u Update) *PushRejected {
+		if timeout != nil && searchedForWorkflows(t, u) {
+			return timeout
+		}
+		return w.judge(t, r, u)
+	})
 	failed := atomic && slices.ContainsFunc(refusals, func(r *PushRejected) bool { return r != nil })
 	var made []Update
 	for i, u := range updates {

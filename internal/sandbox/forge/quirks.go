@@ -30,6 +30,16 @@ type Quirks struct {
 	// The merge endpoint says "Base branch was modified" to the next so many calls, or for so long after each merge.
 	BaseModifiedTimes   int `json:"base_modified_times"`
 	BaseModifiedSeconds int `json:"base_modified_seconds"`
+	// The merge endpoint says "Pull Request is not mergeable" to the next so many calls, or for so long after the base
+	// or the head has moved. Or it says so to the next so many calls that do merge.
+	NotMergeableTimes   int `json:"not_mergeable_times"`
+	NotMergeableSeconds int `json:"not_mergeable_seconds"`
+	MergedAnywayTimes   int `json:"merged_anyway_times"`
+	// Branch rules see a new status only after so long, and after they have refused its commit so many times.
+	StatusDelaySeconds int `json:"status_delay_seconds"`
+	StatusDelayTimes   int `json:"status_delay_times"`
+	// The search for workflow files times out in the next so many pushes by tokens that may not change workflows.
+	WorkflowTimeoutTimes int `json:"workflow_timeout_times"`
 	// mergeable is never computed.
 	MergeableUnknown bool `json:"mergeable_unknown"`
 	// A cancelled run keeps going until the runner completes it.
