@@ -14,8 +14,12 @@ type Rules struct {
 	Rulesets      []RulesetID // that apply to the base
 	ClassicUnseen bool        // GraphQL showed no classic protection, which may only mean that the token is exempt
 
-	// These are read only while one of Reviewers applies to a pull request.
-	Teams   map[TeamID]Team // those that the token can see
+	Reviewing
+}
+
+// Reviewing is what the queue looks up to judge reviews, and only while a pull request needs it.
+type Reviewing struct {
+	Teams   map[TeamID]Team // the required reviewers that the token can see
 	Binding bool            // the token is known to bypass no ruleset, so GitHub itself refuses what breaks one
 }
 
