@@ -67,6 +67,7 @@ func (s *Server) newControls() *http.ServeMux {
 		"DELETE /_sandbox/faults":       func(control) any { s.faults = nil; s.keepAnswers(); return done },
 		"POST /_sandbox/push":           with(s.push),
 		"GET /_sandbox/runs":            func(control) any { return s.runs() },
+		"POST /_sandbox/runs":           with(s.trigger),
 		"POST /_sandbox/runs/{id}":      with(s.reportRun),
 		"GET /_sandbox/logs/{id}":       s.jobLog,
 		"POST /_sandbox/tokens/{token}": with(s.changeToken),
@@ -92,6 +93,13 @@ func (s *Server) newControls() *http.ServeMux {
 func (s *Server) push(_ control, p Push) any {
 	sha, err := s.applyPush(p)
 	return rest.Outcome(err, map[string]string{"sha": sha})
+}
+
+func (s *Server) trigger(_ control, in struct {
+	Workflow string `json:"workflow"`
+	Event    string `json:"event"`
+}) any {
+	return rest.Outcome(s.world.Trigger(s.world.Main.Owner, in.Workflow, in.Event), done)
 }
 
 func (s *Server) reportRun(c control, r forge.Report) any {
@@ -156,12 +164,17 @@ func (s *Server) changeToken(c control, in struct {
 func (s *Server) saveTeam(_ control, in struct {
 	ID      int64    `json:"id"`
 	Slug    string   `json:"slug"`
+	Role    string   `json:"role"`
 	Members []string `json:"members"`
 }) any {
-	if in.ID <= 0 || in.Slug == "" {
+	role := forge.ParseRole(in.Role)
+	switch {
+	case in.ID <= 0 || in.Slug == "":
 		return forge.Refuse(400, "a team needs a positive id and a slug")
+	case in.Role != "" && role == forge.None:
+		return forge.Refuse(400, "the role %q is not read, triage, write, maintain or admin", in.Role)
 	}
-	s.world.SaveTeam(&forge.Team{ID: in.ID, Slug: in.Slug, Members: forge.Map(in.Members, s.world.User)})
+	s.world.SaveTeam(&forge.Team{ID: in.ID, Slug: in.Slug, Role: role, Members: forge.Map(in.Members, s.world.User)})
 	return done
 }
 

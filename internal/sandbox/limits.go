@@ -20,6 +20,7 @@ type Usage struct {
 	Points  int `json:"points"`
 	Writes  int `json:"writes"`  // through the APIs
 	Limited int `json:"limited"` // requests refused by a rate limit
+	Cut     int `json:"cut"`     // queries that ran out of time
 	Fetches int `json:"fetches"` // packs sent
 	Pushes  int `json:"pushes"`
 }
@@ -64,9 +65,16 @@ func (s *Server) meter(t *forge.Token) *meter {
 	return m
 }
 
+func (m *meter) quota(kind string) *quota {
+	if kind == KindGraphQL {
+		return &m.points
+	}
+	return &m.core
+}
+
 // metered charges for a call and makes it, unless a limit stands in the way.
 func (s *Server) metered(call Call, fault Fault, m *meter, do func() answer) answer {
-	now, q := s.world.Now(), map[string]*quota{KindREST: &m.core, KindGraphQL: &m.points}[call.Kind]
+	now, q := s.world.Now(), m.quota(call.Kind)
 	m.writes = slices.DeleteFunc(m.writes, func(t time.Time) bool { return now.Sub(t) >= time.Hour })
 	if m.enforced && q.used >= q.limit {
 		m.usage.Limited++

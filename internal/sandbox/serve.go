@@ -114,6 +114,15 @@ func (s *Server) exchange(call *Call, do func(Fault) answer) answer {
 	return a
 }
 
+// exchangeAPI adds the state of the rate limit to those answers that were made without a look at it.
+func (s *Server) exchangeAPI(call *Call, t *forge.Token, do func(Fault) answer) answer {
+	a := s.exchange(call, do)
+	if a.status != 0 && a.header.Get("X-RateLimit-Resource") == "" {
+		s.world.Peek(func() { s.meter(t).quota(call.Kind).describe(a.header) })
+	}
+	return a
+}
+
 func (s *Server) serveREST(r *http.Request, escapedPath string, body []byte) answer {
 	path, _ := url.PathUnescape(escapedPath)
 	r = r.Clone(r.Context())
@@ -121,7 +130,7 @@ func (s *Server) serveREST(r *http.Request, escapedPath string, body []byte) ans
 	token, denied := s.authenticate(r, rest.AsApp(path))
 	call := newCall(KindREST, token, r, body)
 	call.Query, call.Write = r.URL.RawQuery, r.Method != http.MethodGet
-	return s.exchange(call, func(fault Fault) (a answer) {
+	return s.exchangeAPI(call, token, func(fault Fault) (a answer) {
 		if denied != nil {
 			return failure(denied)
 		}
@@ -162,7 +171,7 @@ func (s *Server) serveGraphQL(r *http.Request, body []byte) answer {
 		call.Write, call.Points = op.Mutation, op.Cost
 		s.recorder.graphQL(request)
 	}
-	return s.exchange(call, func(fault Fault) (a answer) {
+	return s.exchangeAPI(call, token, func(fault Fault) (a answer) {
 		switch {
 		case denied != nil:
 			return failure(denied)
@@ -173,7 +182,11 @@ func (s *Server) serveGraphQL(r *http.Request, body []byte) answer {
 			m := s.meter(token)
 			a = s.metered(*call, fault, m, func() answer {
 				budget := graph.Budget{Limit: m.points.limit, Used: m.points.used, Reset: m.points.reset}
-				return success(op.Execute(s.world, token, budget, fault.lostField()))
+				result, weight := op.Execute(s.world, token, budget, fault.lostField())
+				if !op.Mutation && s.tooHeavy(weight) {
+					return s.cut(call, m)
+				}
+				return success(result)
 			})
 			m.points.describe(a.header)
 		})

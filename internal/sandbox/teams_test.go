@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
@@ -47,4 +48,57 @@ func TestWhoSeesTeams(t *testing.T) {
 		{"", "POST /_sandbox/tokens/app", members, 200, "", ""},
 		{"app", "GET /orgs/owner/teams/dba/members", "", 200, "*.login", "carol"},
 	}...)
+}
+
+func TestARequestedTeamIsForbiddenToThoseWhoCannotSeeIt(t *testing.T) {
+	h := sandboxtest.New(t, nil)
+	h.Open("one", files{"one": ""})
+	play(t, h, []step{
+		{"", "POST /_sandbox/teams", `{"id": 7, "slug": "dba"}`, 200, "", ""},
+		{"alice", "POST pulls/1/requested_reviewers", `{"team_reviewers": ["other"]}`, 422, "", ""},
+		{"alice", "POST pulls/1/requested_reviewers", `{"reviewers": ["bob"], "team_reviewers": ["dba"]}`, 201, "", ""},
+		{"alice", "GET pulls/1/requested_reviewers", "", 200, "users.*.login teams.*.slug", "bob dba"},
+	}...)
+	const query = `{r: repository(owner: "owner", name: "repo") {p: pullRequest(number: 1) {
+		reviewRequests(first: 9) {nodes {who: requestedReviewer {__typename}}}
+		timelineItems(last: 1, itemTypes: REVIEW_REQUESTED_EVENT) {nodes {
+			... on ReviewRequestedEvent {who: requestedReviewer {__typename}}}}}}}`
+	const reviewers = "data.r.p.reviewRequests.nodes.*.who.__typename"
+	equal(t, h.Query("bob", query, nil).Get(reviewers, "errors"), "User Team <absent>")
+	equal(t, h.Query("actions", query, nil).Get(reviewers, "errors.*.type"), "User <absent> FORBIDDEN FORBIDDEN")
+	h.Must("alice", "DELETE pulls/1/requested_reviewers", `{"reviewers": [], "team_reviewers": ["dba"]}`)
+	equal(t, pull(h, 1, "reviewRequests(first: 9) {totalCount}", "reviewRequests.totalCount"), "1")
+}
+
+func TestWritingThroughATeam(t *testing.T) {
+	h := sandboxtest.New(t, nil)
+	play(t, h, []step{
+		{"", "POST /_sandbox/teams", `{"id": 7, "slug": "dba", "role": "boss"}`, 400, "", ""},
+		{"", "POST /_sandbox/teams", `{"id": 7, "slug": "dba", "role": "write", "members": ["carol"]}`, 200, "", ""},
+		{"", "POST /_sandbox/teams", `{"id": 8, "slug": "sales", "members": ["dave"]}`, 200, "", ""},
+		{"", "POST /_sandbox/push", `{"user": "carol", "branch": "one", "message": "Mine"}`, 200, "", ""},
+		{"app", "GET collaborators", "", 200, "*.login", "owner alice bob carol"},
+		{"actions", "GET collaborators", "", 200, "*.login", "owner alice bob"},
+		{"actions", "GET collaborators/carol/permission", "", 200, "permission", "write"},
+		{"actions", "GET collaborators/dave/permission", "", 200, "permission", "read"},
+		{"actions", "GET assignees", "", 200, "*.login", "alice bob carol dave owner"},
+		{"actions", "GET assignees?per_page=2&page=2", "", 200, "*.login", "carol dave"},
+		{"", "POST /_sandbox/quirks", `{"assignees_hide_teams": true}`, 200, "", ""},
+		{"actions", "GET assignees", "", 200, "*.login", "alice bob owner"},
+		{"", "POST /_sandbox/teams", `{"id": 7, "slug": "dba", "role": "write"}`, 200, "", ""},
+		{"actions", "GET collaborators/carol/permission", "", 200, "permission", "read"},
+	}...)
+}
+
+func TestCodeOwnersAloneBringNoDecision(t *testing.T) {
+	h := sandboxtest.New(t, files{"CODEOWNERS": "/db/ @owner/dba\n"})
+	h.Must("", "POST /_sandbox/teams", `{"id": 7, "slug": "dba", "role": "write", "members": ["carol"]}`)
+	h.Must("owner", "POST rulesets", rulesetBody, strings.Replace(pullRule, `count": 1`, `count": 0`, 1), "")
+	h.Open("one", files{"db/schema.sql": ""})
+	h.Must("bob", "POST pulls/1/reviews", `{"event": "APPROVE"}`)
+	equal(t, pull(h, 1, "reviewDecision", "reviewDecision"), "<nil>")
+	holds(t, h.Do("app", "PUT pulls/1/merge", "").Body, "Waiting on code owner review")
+	h.Must("carol", "POST pulls/1/reviews", `{"event": "APPROVE"}`)
+	equal(t, pull(h, 1, "reviewDecision", "reviewDecision"), "<nil>")
+	h.Must("app", "PUT pulls/1/merge", "")
 }

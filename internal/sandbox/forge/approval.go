@@ -50,11 +50,12 @@ func (w *World) reviewViolations(rule Policy, p *Issue) findings {
 // ReviewDecision is GitHub's reviewDecision, with "" for null.
 func (w *World) ReviewDecision(p *Issue) string {
 	teams := w.Quirks.ReviewDecisionCountsTeams
-	rules := Filter(w.policies(p.Base, nil, true), func(r Policy) bool {
-		return r.Approvals > 0 || r.CodeOwners || r.LastPush || teams && len(r.Reviewers) > 0
+	rules := w.policies(p.Base, nil, true)
+	decided := slices.ContainsFunc(rules, func(r Policy) bool { // code owners alone bring no decision
+		return r.Approvals > 0 || r.LastPush || teams && len(r.Reviewers) > 0
 	})
 	switch {
-	case w.Quirks.ReviewDecisionNull || len(rules) == 0 && !w.Quirks.ReviewDecisionWithoutRule:
+	case w.Quirks.ReviewDecisionNull || !decided && !w.Quirks.ReviewDecisionWithoutRule:
 		return ""
 	case len(w.opinions(p, "CHANGES_REQUESTED")) > 0:
 		return "CHANGES_REQUESTED"
@@ -76,7 +77,7 @@ func (w *World) dismissStale(by *User, p *Issue) {
 }
 
 // codeOwners lists the owners of each changed file that has any, by the base's CODEOWNERS. Only writers can own code,
-// and teams own none.
+// and the members of teams that may write.
 func (w *World) codeOwners(p *Issue) [][]*User {
 	var text []byte
 	for _, path := range []string{"docs/CODEOWNERS", "CODEOWNERS", ".github/CODEOWNERS"} {
@@ -93,12 +94,22 @@ func (w *World) codeOwners(p *Issue) [][]*User {
 				names = fields[1:]
 			}
 		}
-		owners := Map(names, func(name string) *User { return w.User(strings.TrimPrefix(name, "@")) })
-		if owners = Filter(owners, func(u *User) bool { return w.RoleOf(u) >= Write }); len(owners) > 0 {
+		if owners := slices.Concat(Map(names, w.ownersNamed)...); len(owners) > 0 {
 			all = append(all, owners)
 		}
 	}
 	return all
+}
+
+func (w *World) ownersNamed(name string) []*User {
+	login, slug, isTeam := strings.Cut(strings.TrimPrefix(name, "@"), "/")
+	if !isTeam {
+		return Filter([]*User{w.User(login)}, func(u *User) bool { return w.RoleOf(u) >= Write })
+	}
+	if team := w.Team(slug); team != nil && team.Role >= Write && strings.EqualFold(login, w.Owner) {
+		return team.Members
+	}
+	return nil
 }
 
 // owns follows gitignore, except that "folder/*" stops at the folder's own files.
@@ -113,23 +124,11 @@ func owns(pattern, path string) bool {
 	return file && !folderOnly || below && !strings.HasSuffix(pattern, "/*")
 }
 
-// Team is a team of the organisation that owns the repository.
-type Team struct {
-	ID      int64
-	Slug    string
-	Members []*User
-}
-
 // TeamRule is one entry of a pull request rule's required reviewers.
 type TeamRule struct {
 	Patterns  []string `json:"file_patterns"`
 	Approvals int      `json:"minimum_approvals"`
 	Reviewer  struct{ ID int64 }
-}
-
-// SaveTeam adds a team, or replaces the one with its id.
-func (w *World) SaveTeam(team *Team) {
-	w.Teams = append(Filter(w.Teams, func(old *Team) bool { return old.ID != team.ID }), team)
 }
 
 func (r TeamRule) covers(file gitstore.Change) bool { return lastMatch(r.Patterns, file.Path, owns) }

@@ -95,6 +95,9 @@ func (w *World) AddStatus(by *User, s *Status) error {
 		return Invalid("Status", "description", "description doesn't accept 4-byte Unicode")
 	case s.TargetURL != "" && !strings.HasPrefix(s.TargetURL, "http://") && !strings.HasPrefix(s.TargetURL, "https://"):
 		return Invalid("Status", "target_url", "target_url must use http(s) scheme")
+	case w.Quirks.LongestTargetURL > 0 && len(s.TargetURL) > w.Quirks.LongestTargetURL:
+		return Invalid("Status", "target_url", "target_url is too long (maximum is %d characters)",
+			w.Quirks.LongestTargetURL)
 	case len(Filter(w.Statuses[s.SHA], s.sameContext)) >= 1000:
 		return Invalid("Status", "", "This SHA and context has reached the maximum number of statuses.")
 	}

@@ -104,12 +104,24 @@ func (w *World) Resolve(r *Repo, name string) *gitstore.Commit {
 	if name == "" || name == "HEAD" {
 		name = Heads + w.Git.Head()
 	}
-	for _, prefix := range []string{"", "refs/", Heads, "refs/tags/"} {
-		if sha := w.Target(r, prefix+name); sha != "" {
-			return w.Git.Commit(w.Git.Peel(sha))
-		}
+	if sha := cmp.Or(w.Target(r, "refs/"+name), w.Target(r, w.Qualify(r, name))); sha != "" {
+		return w.Git.Commit(w.Git.Peel(sha))
 	}
 	return w.Git.Commit(w.Git.Expand(name))
+}
+
+// Qualify returns the ref that a full name, or the short name of a branch or a tag, stands for, or "".
+func (w *World) Qualify(r *Repo, name string) string {
+	prefixes := []string{"", Heads, "refs/tags/"}
+	if w.Quirks.TagsBeforeBranches {
+		prefixes = []string{"", "refs/tags/", Heads}
+	}
+	for _, prefix := range prefixes {
+		if w.Target(r, prefix+name) != "" {
+			return prefix + name
+		}
+	}
+	return ""
 }
 
 // person is a user as git records them now.

@@ -56,6 +56,7 @@ type Item struct {
 	At            time.Time
 	Label         *Label
 	Subject       *User  // who was assigned or asked to review
+	Team          *Team  // or the team that was asked
 	Before, After string // commits, branches or titles
 	Comment       *Comment
 	Review        *Review
@@ -239,13 +240,13 @@ func (w *World) RemoveLabel(by *User, i *Issue, label *Label) {
 	w.recordItem(by, i, Item{Type: "UnlabeledEvent", Label: label}, Event{Kind: "unlabeled", Name: label.Name})
 }
 
-// toggle adds a user to a list or removes them, and reports whether that changed it.
-func toggle(list *[]*User, u *User, add bool) bool {
-	if slices.Contains(*list, u) == add {
+// toggle adds something to a list or removes it, and reports whether that changed it.
+func toggle[T comparable](list *[]T, item T, add bool) bool {
+	if slices.Contains(*list, item) == add {
 		return false
 	}
-	if *list = Without(*list, u); add {
-		*list = append(*list, u)
+	if *list = Without(*list, item); add {
+		*list = append(*list, item)
 	}
 	return true
 }

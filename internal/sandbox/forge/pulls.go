@@ -14,19 +14,20 @@ import (
 
 // Pull is what a pull request has beyond an issue.
 type Pull struct {
-	HeadRepo      *Repo
-	Head, HeadSHA string
-	Base          string
-	BaseSHA       string // the base when the head last moved: GitHub does not follow the base's pushes
-	Draft         bool
-	Merged        time.Time
-	MergedBy      *User
-	MergeCommit   string
-	Reviews       []*Review
-	Threads       []*Thread
-	Requested     []*User
-	lastPusher    *User
-	pushedAt      int64 // an id taken at the last push, which orders it among the reviews
+	HeadRepo       *Repo
+	Head, HeadSHA  string
+	Base           string
+	BaseSHA        string // the base when the head last moved: GitHub does not follow the base's pushes
+	Draft          bool
+	Merged         time.Time
+	MergedBy       *User
+	MergeCommit    string
+	Reviews        []*Review
+	Threads        []*Thread
+	Requested      []*User
+	RequestedTeams []*Team
+	lastPusher     *User
+	pushedAt       int64 // an id taken at the last push, which orders it among the reviews
 }
 
 // Pulls lists the pull requests that keep accepts, oldest first.

@@ -25,6 +25,24 @@ type Quirks struct {
 	ReviewDecisionCountsTeams bool `json:"review_decision_counts_teams"`
 	// refUpdateRule is null for an admin whom classic protection exempts.
 	AdminSeesNoUpdateRule bool `json:"admin_sees_no_update_rule"`
+	// refUpdateRule gives a count of 0 where no rule asks for a pull request.
+	UpdateRuleCountsZero bool `json:"update_rule_counts_zero"`
+	// A timeline's totalCount, hasNextPage and hasPreviousPage are those that it would have without itemTypes.
+	TimelineCountsAllTypes bool `json:"timeline_counts_all_types"`
+	// In GraphQL, a filter by labels of which none exists lets everything through.
+	UnknownLabelsIgnored bool `json:"unknown_labels_ignored"`
+	// A status's target_url may have only so many characters.
+	LongestTargetURL int `json:"longest_target_url"`
+	// A no-reply address leads to an account only in the form ID+LOGIN.
+	NoReplyNeedsID bool `json:"no_reply_needs_id"`
+	// A short name that both a tag and a branch have means the tag.
+	TagsBeforeBranches bool `json:"tags_before_branches"`
+	// A query is cut if it resolves more pull requests and connections than this.
+	HeaviestQuery int `json:"heaviest_query"`
+	// A review moves its pull request's updatedAt only this much later.
+	ReviewDelaySeconds int `json:"review_delay_seconds"`
+	// The list of assignees leaves out those who are there only through a team.
+	AssigneesHideTeams bool `json:"assignees_hide_teams"`
 	// The activity of forks answers 404.
 	ForkActivityHidden bool `json:"fork_activity_hidden"`
 	// The merge endpoint says "Base branch was modified" to the next so many calls, or for so long after each merge.

@@ -61,7 +61,10 @@ func (w *World) AddReview(by *User, p *Issue, event, body, commit string) (*Revi
 		r.Submitted = w.Now()
 		toggle(&p.Requested, by, false)
 		e := Event{Kind: "review", ID: r.ID, State: state, SHA: commit, Body: body}
+		before := p.Updated
 		w.recordItem(by, p, Item{Type: "PullRequestReview", Review: r}, e)
+		p.Updated = before
+		w.after(w.Quirks.ReviewDelaySeconds, func() { p.Updated = w.Now() })
 	}
 	return r, nil
 }
@@ -94,13 +97,17 @@ func (w *World) Opinions(p *Issue, writersOnly bool) []*Review {
 
 // RequestReview asks a collaborator for a review, or withdraws the request.
 func (w *World) RequestReview(by *User, p *Issue, u *User, add bool) {
-	itemType, kind := "ReviewRequestedEvent", "review_requested"
-	if !add {
-		itemType, kind = "ReviewRequestRemovedEvent", "review_request_removed"
-	}
 	if toggle(&p.Requested, u, add) {
-		w.recordItem(by, p, Item{Type: itemType, Subject: u}, Event{Kind: kind, Name: u.Login})
+		w.recordRequest(by, p, Item{Subject: u}, u.Login, add)
 	}
+}
+
+func (w *World) recordRequest(by *User, p *Issue, item Item, whom string, add bool) {
+	e := Event{Kind: "review_requested", Name: whom}
+	if item.Type = "ReviewRequestedEvent"; !add {
+		item.Type, e.Kind = "ReviewRequestRemovedEvent", "review_request_removed"
+	}
+	w.recordItem(by, p, item, e)
 }
 
 // StartThread opens a conversation as part of a review.

@@ -82,7 +82,7 @@ func (w *World) runOnPush(by *User, branch string, u Update) {
 		return
 	}
 	changed := sync.OnceValues(func() ([]gitstore.Change, bool) { return w.pushedFiles(u) })
-	for _, flow := range w.Workflows(u.New) {
+	for _, flow := range w.activeWorkflows(u.New) {
 		if t, ok := flow.on["push"]; flow.broken || ok && t.fires(branch, changed) {
 			w.startRun(&Run{Workflow: flow, Event: "push", Actor: by}, Heads+branch, branch, u.New)
 		}
@@ -114,7 +114,7 @@ func (w *World) runOnPull(by *User, p *Issue) {
 		return
 	}
 	changed := func() ([]gitstore.Change, bool) { return w.Files(p), true }
-	for _, flow := range w.Workflows(p.HeadSHA) {
+	for _, flow := range w.activeWorkflows(p.HeadSHA) {
 		if t, ok := flow.on["pull_request"]; ok && t.fires(p.Base, changed) {
 			run := &Run{Workflow: flow, Event: "pull_request", Actor: by, HeadRepo: p.HeadRepo}
 			w.startRun(run, fmt.Sprintf("refs/pull/%d/merge", p.Number), p.Head, p.HeadSHA)
@@ -133,14 +133,12 @@ func (w *World) FindWorkflow(name string) *Workflow {
 
 // Dispatch starts a workflow, as it is written at the ref's tip.
 func (w *World) Dispatch(by *User, known *Workflow, name string, inputs map[string]any) (*Run, error) {
-	var ref string
-	for _, prefix := range []string{"refs/tags/", Heads, ""} {
-		if w.Target(w.Main, prefix+name) != "" && !strings.HasPrefix(name, "refs/pull/") {
-			ref = prefix + name
-		}
-	}
-	if ref == "" {
+	ref := w.Qualify(w.Main, name)
+	switch {
+	case ref == "" || strings.HasPrefix(ref, "refs/pull/"):
 		return nil, Refuse(422, "No ref found for: %s", name)
+	case w.WorkflowState(known) != Active:
+		return nil, Refuse(422, "Cannot trigger a 'workflow_dispatch' on a disabled workflow")
 	}
 	sha := w.Git.Peel(w.refs[ref])
 	flow := cmp.Or(Find(w.Workflows(sha), func(f *Workflow) bool { return f.ID == known.ID }), &Workflow{})
@@ -162,6 +160,19 @@ func (w *World) Dispatch(by *User, known *Workflow, name string, inputs map[stri
 	run := &Run{Workflow: flow, Event: "workflow_dispatch", Actor: by, Inputs: inputs}
 	w.startRun(run, ref, strings.SplitN(ref, "/", 3)[2], sha)
 	return run, nil
+}
+
+// Trigger starts a workflow of the default branch for an event that the sandbox does not raise itself.
+func (w *World) Trigger(by *User, name, event string) error {
+	flow := w.FindWorkflow(name)
+	if !slices.Contains(w.activeWorkflows(w.DefaultTip()), flow) {
+		return Refuse(422, "The default branch has no active workflow %s", name)
+	}
+	if _, ok := flow.on[event]; !ok {
+		return Refuse(422, "Workflow does not have '%s' trigger", event)
+	}
+	w.startRun(&Run{Workflow: flow, Event: event, Actor: by}, Heads+w.Git.Head(), w.Git.Head(), w.DefaultTip())
+	return nil
 }
 
 func (w *World) startRun(run *Run, ref, branch, sha string) {

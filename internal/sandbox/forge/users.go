@@ -3,6 +3,7 @@ package forge
 import (
 	"cmp"
 	"crypto/rand"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -45,7 +46,8 @@ type User struct {
 	ID      int64
 	Login   string
 	AppID   int64 // zero for a person
-	Role    Role  // as a collaborator
+	Role    Role  // the stronger of Direct and what their teams give
+	Direct  Role  // as a collaborator in person
 	Deleted bool
 }
 
@@ -71,21 +73,31 @@ func (w *World) User(login string) *User {
 
 // UserByEmail returns the known account whose login is the address's local part, or nil.
 func (w *World) UserByEmail(email string) *User {
-	local, _, _ := strings.Cut(strings.ToLower(email), "@")
-	return w.users[local[strings.Index(local, "+")+1:]]
+	local, host, _ := strings.Cut(strings.ToLower(email), "@")
+	u := w.users[local[strings.Index(local, "+")+1:]]
+	needsID := w.Quirks.NoReplyNeedsID && strings.HasPrefix(host, "users.noreply.")
+	if u != nil && needsID && !strings.HasPrefix(local, fmt.Sprint(u.ID, "+")) {
+		return nil
+	}
+	return u
 }
 
-// Collaborators lists the people who were given a role.
-func (w *World) Collaborators() []*User {
-	people := Filter(slices.Collect(maps.Values(w.users)), func(u *User) bool { return u.Role > None && !u.Deleted })
+// Collaborators lists the people who were given a role. GITHUB_TOKEN is not shown those who have it through a team.
+func (w *World) Collaborators(viewer *Token) []*User {
+	return w.people(func(u *User) bool { return u.Direct > None || u.Role > None && !viewer.IsActions() })
+}
+
+func (w *World) people(keep func(*User) bool) []*User {
+	people := Filter(slices.Collect(maps.Values(w.users)), func(u *User) bool { return keep(u) && !u.Deleted })
 	slices.SortFunc(people, func(a, b *User) int { return cmp.Compare(a.ID, b.ID) })
 	return people
 }
 
 // SetRole makes someone a collaborator, or with None a stranger.
 func (w *World) SetRole(by, u *User, role Role) {
-	u.Role = role
-	w.record(by, Event{Kind: "role", Name: u.Login, State: role.String()})
+	u.Direct = role
+	u.Role = w.granted(u)
+	w.record(by, Event{Kind: "role", Name: u.Login, State: u.Role.String()})
 }
 
 // RoleOf is a person's access, which on a public repository is at least Read. Bots have scopes instead.
@@ -104,8 +116,10 @@ func (w *World) Association(u *User) string {
 	switch {
 	case u == w.Main.Owner:
 		return "OWNER"
-	case u.Role > None:
+	case u.Direct > None:
 		return "COLLABORATOR"
+	case u.Role > None:
+		return "CONTRIBUTOR" // as a private member of the organisation is shown
 	}
 	return "NONE"
 }

@@ -48,6 +48,7 @@ type World struct {
 	refs      map[string]string    // by their names on disk
 	parsed    map[string]*Workflow // by path and blob
 	pathIDs   map[string]int64
+	switched  map[int64]switched // by workflow
 	later     []task
 	lastMerge time.Time
 }
@@ -74,11 +75,13 @@ func New(git *gitstore.Store, owner, name string, start time.Time) *World {
 		Forks:    map[string]*Repo{}, Protection: map[string]*Protection{},
 		users: map[string]*User{}, tokens: map[string]*Token{}, refs: map[string]string{},
 		Statuses: map[string][]*Status{}, Suites: map[string][]*Suite{}, CheckRuns: map[int64]*CheckRun{},
-		parsed: map[string]*Workflow{}, pathIDs: map[string]int64{},
+		parsed: map[string]*Workflow{}, pathIDs: map[string]int64{}, switched: map[int64]switched{},
 	}
 	w.Created = w.Now()
 	w.Main = &Repo{ID: w.NextID(), Owner: w.User(owner), Name: name}
-	w.Main.Owner.Role, w.User("owner").Role = Admin, Admin
+	for _, admin := range []*User{w.Main.Owner, w.User("owner")} {
+		admin.Role, admin.Direct = Admin, Admin
+	}
 	w.noticePushes(false)
 	return w
 }
@@ -87,6 +90,7 @@ func New(git *gitstore.Store, owner, name string, start time.Time) *World {
 func (w *World) Do(f func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.disableQuiet()
 	w.noticePushes(true)
 	for len(w.later) > 0 && !w.later[0].due.After(w.Now()) {
 		t := w.later[0]

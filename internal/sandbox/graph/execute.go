@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -40,6 +41,9 @@ func (o *object) resolve(field string, a args) any {
 
 var unresolved = problem("INTERNAL", "The sandbox has this field in its schema, but no resolver for it.")
 
+// TimedOut is what GitHub says when it gives up on a query, or on a part of one.
+const TimedOut = "Something went wrong while executing your query. This may be the result of a timeout."
+
 // AnyField asks Execute to lose the first object or list below the root that may be null.
 const AnyField = "*"
 
@@ -63,6 +67,7 @@ type run struct {
 	out      []byte
 	path     []any
 	problems []*Problem
+	weight   int
 	grouped  map[place][]*ast.Field
 }
 
@@ -72,8 +77,9 @@ type place struct {
 }
 
 // Execute runs the operation. If lose names a field, the answer has null and an error in its place, as when GitHub
-// gives up on part of a query. The caller holds the world's lock.
-func (o *Operation) Execute(w *forge.World, t *forge.Token, budget Budget, lose string) Answer {
+// gives up on part of a query. The weight is how many pull requests and connections it resolved. The caller holds the
+// world's lock.
+func (o *Operation) Execute(w *forge.World, t *forge.Token, budget Budget, lose string) (_ Answer, weight int) {
 	r := &run{World: w, op: o, token: t, budget: budget, lose: lose, grouped: map[place][]*ast.Field{}}
 	root := r.query()
 	if o.Mutation {
@@ -82,7 +88,7 @@ func (o *Operation) Execute(w *forge.World, t *forge.Token, budget Budget, lose 
 	if !r.writeObject(root, &ast.Field{SelectionSet: o.definition.SelectionSet}) {
 		r.out = []byte("null")
 	}
-	return Answer{r.out, r.problems}
+	return Answer{r.out, r.problems}, r.weight
 }
 
 // group lists a selection's fields, with the selections of those that share a response key joined.
@@ -106,6 +112,9 @@ func (r *run) group(parent *ast.Field, kind string) []*ast.Field {
 
 // writeObject, like the other write methods, reports false if it met a null where none may be.
 func (r *run) writeObject(o *object, parent *ast.Field) bool {
+	if o.kind == "PullRequest" || strings.HasSuffix(o.kind, "Connection") {
+		r.weight++
+	}
 	r.out = append(r.out, '{')
 	for i, f := range r.group(parent, o.kind) {
 		if i > 0 {
@@ -129,8 +138,7 @@ func (r *run) resolve(o *object, f *ast.Field) any {
 		if r.lose == AnyField {
 			r.lose = ""
 		}
-		return problem("SERVICE_UNAVAILABLE",
-			"Something went wrong while executing your query. This may be the result of a timeout.")
+		return problem("SERVICE_UNAVAILABLE", TimedOut)
 	}
 	if needs := scopes[f.Name]; needs != nil && r.token.Scopes != nil {
 		if err := r.Allow(r.token, forge.Read, needs...); err != nil {

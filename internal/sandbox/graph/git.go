@@ -65,7 +65,7 @@ func (r *run) updateRule(repo *forge.Repo, branch string) *object {
 	}
 	p := c.Policy(nil)
 	var count any
-	if p.Has["pull_request"] {
+	if p.Has["pull_request"] || r.Quirks.UpdateRuleCountsZero {
 		count = p.Approvals
 	}
 	writer := r.MayPush(r.token, r.Main) == nil

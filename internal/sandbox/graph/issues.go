@@ -52,6 +52,20 @@ func (r *run) comment(c *forge.Comment) *object {
 }
 
 func (r *run) timeline(i *forge.Issue, a args) any {
+	result := r.filteredTimeline(i, a)
+	if page, ok := result.(*object); ok && r.Quirks.TimelineCountsAllTypes {
+		unfiltered := maps.Clone(a)
+		delete(unfiltered, "itemTypes")
+		whole := r.filteredTimeline(i, unfiltered).(*object)
+		page.fields["totalCount"] = whole.fields["totalCount"]
+		for _, name := range []string{"hasNextPage", "hasPreviousPage"} {
+			page.fields["pageInfo"].(*object).fields[name] = whole.fields["pageInfo"].(*object).fields[name]
+		}
+	}
+	return result
+}
+
+func (r *run) filteredTimeline(i *forge.Issue, a args) any {
 	admits := func(kind string) bool {
 		return a["itemTypes"] == nil || slices.ContainsFunc(a.strings("itemTypes"), func(name string) bool {
 			return strings.EqualFold(strings.ReplaceAll(name, "_", ""), kind)
@@ -83,11 +97,11 @@ func (r *run) item(item *forge.Item) *object {
 	case "PullRequestCommit":
 		return r.pullCommit(item.After)
 	}
-	subject, commit := lazy(r.actor, item.Subject), lazy(r.commit, item.After)
+	commit := lazy(r.commit, item.After)
 	return &object{item.Type, fields{
 		"id": forge.NodeID("E", item.ID), "databaseId": item.ID, "actor": lazy(r.actor, item.Actor),
 		"createdAt": item.At, "label": lazy(r.label, item.Label), "review": lazy(r.review, item.Review),
-		"assignee": subject, "requestedReviewer": subject,
+		"assignee": lazy(r.actor, item.Subject), "requestedReviewer": lazy(r.reviewer, item),
 		"beforeCommit": lazy(r.commit, item.Before), "afterCommit": commit, "commit": commit,
 		"previousRefName": item.Before, "oldBase": item.Before, "previousTitle": item.Before,
 		"currentRefName": item.After, "newBase": item.After, "currentTitle": item.After, "milestoneTitle": item.After,
@@ -104,7 +118,7 @@ func (r *run) pull(p *forge.Issue, all fields) *object {
 		"isCrossRepository": p.HeadRepo.Fork, "maintainerCanModify": p.HeadRepo.Fork,
 		"mergeable": lazy(r.mergeable, p), "mergeCommit": lazy(r.commit, p.MergeCommit),
 		"reviewDecision": lazy(r.ReviewDecision, p), "statusCheckRollup": lazy(r.rollup, p.HeadSHA),
-		"reviewRequests":   connection("ReviewRequest", p.Requested, r.reviewRequest),
+		"reviewRequests":   func(a args) any { return connect("ReviewRequest", a, requests(p), r.reviewRequest) },
 		"reviewThreads":    connection("PullRequestReviewThread", p.Threads, r.thread),
 		"mergeStateStatus": func(args) any { return strings.ToUpper(r.MergeState(p)) },
 		"changedFiles":     func(args) any { return len(r.Files(p)) },
@@ -147,8 +161,29 @@ func (r *run) pullCommit(sha string) *object {
 	return &object{"PullRequestCommit", fields{"id": forge.NodeID("PURC", sha), "commit": lazy(r.commit, sha)}}
 }
 
-func (r *run) reviewRequest(u *forge.User) *object {
-	return &object{"ReviewRequest", fields{"requestedReviewer": r.actor(u), "asCodeOwner": false}}
+// requests has an item for each person and each team whose review is awaited.
+func requests(p *forge.Issue) []*forge.Item {
+	return append(forge.Map(p.Requested, func(u *forge.User) *forge.Item { return &forge.Item{ID: u.ID, Subject: u} }),
+		forge.Map(p.RequestedTeams, func(t *forge.Team) *forge.Item { return &forge.Item{ID: t.ID, Team: t} })...)
+}
+
+func (r *run) reviewRequest(asked *forge.Item) *object {
+	return &object{"ReviewRequest", fields{"requestedReviewer": lazy(r.reviewer, asked), "asCodeOwner": false}}
+}
+
+// reviewer is an error for a team that the token cannot see, even if the query asks nothing about teams.
+func (r *run) reviewer(asked *forge.Item) any {
+	t := asked.Team
+	if t == nil {
+		return r.actor(asked.Subject)
+	}
+	if err := r.SeeTeams(r.token); err != nil {
+		return problem("FORBIDDEN", "%v", err)
+	}
+	return &object{"Team", fields{
+		"id": forge.NodeID("T", t.ID), "databaseId": t.ID, "name": t.Slug, "slug": t.Slug,
+		"combinedSlug": r.Owner + "/" + t.Slug,
+	}}
 }
 
 func (r *run) review(v *forge.Review) *object {

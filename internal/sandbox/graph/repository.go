@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -36,10 +35,7 @@ func (r *run) repository(repo *forge.Repo) *object {
 		"object":             func(a args) any { return r.expression(repo, a.string("expression")+a.string("oid")) },
 		"label":              func(a args) any { return r.label(r.Label(a.string("name"))) },
 		"refs":               func(a args) any { return r.refs(repo, a) },
-		"ref": func(a args) any {
-			under := func(prefix string) *object { return r.refNamed(repo, prefix+a.string("qualifiedName")) }
-			return cmp.Or(under(""), under(forge.Heads), under("refs/tags/"))
-		},
+		"ref":                func(a args) any { return r.refNamed(repo, r.Qualify(repo, a.string("qualifiedName"))) },
 		"milestones": func(a args) any {
 			wanted := func(m *forge.Milestone) bool { return a.admits("states", strings.ToUpper(m.State)) }
 			return connect("Milestone", a, forge.Filter(r.Milestones, wanted), r.milestone)
@@ -53,8 +49,10 @@ var issueOrders = map[string]func(a, b *forge.Issue) int{
 }
 
 // selected applies the states and labels filters. Here, unlike in REST, any one of the labels will do.
-func selected(a args, i *forge.Issue) bool {
-	return a.admits("states", state(i)) && (a["labels"] == nil || slices.ContainsFunc(a.strings("labels"), i.HasLabel))
+func (r *run) selected(a args, i *forge.Issue) bool {
+	labels, exists := a.strings("labels"), func(name string) bool { return r.Label(name) != nil }
+	unfiltered := a["labels"] == nil || r.Quirks.UnknownLabelsIgnored && !slices.ContainsFunc(labels, exists)
+	return a.admits("states", state(i)) && (unfiltered || slices.ContainsFunc(labels, i.HasLabel))
 }
 
 func (r *run) pulls(keep func(*forge.Issue) bool) resolver {
@@ -63,7 +61,7 @@ func (r *run) pulls(keep func(*forge.Issue) bool) resolver {
 
 func (r *run) connectPulls(a args, all []*forge.Issue) any {
 	return connect("PullRequest", a, ordered(a, forge.Filter(all, func(p *forge.Issue) bool {
-		return selected(a, p) && a.admits("baseRefName", p.Base) && a.admits("headRefName", p.Head)
+		return r.selected(a, p) && a.admits("baseRefName", p.Base) && a.admits("headRefName", p.Head)
 	}), issueOrders), r.issue)
 }
 
@@ -71,7 +69,7 @@ func (r *run) issues(keep func(*forge.Issue) bool) resolver {
 	return func(a args) any {
 		by := a.input("filterBy")
 		return connect("Issue", a, ordered(a, forge.Filter(r.Issues, func(i *forge.Issue) bool {
-			return i.Pull == nil && keep(i) && selected(a, i) && selected(by, i) &&
+			return i.Pull == nil && keep(i) && r.selected(a, i) && r.selected(by, i) &&
 				by.admits("createdBy", i.Author.Login) && !i.Updated.Before(by.time("since"))
 		}), issueOrders), r.issue)
 	}

@@ -59,6 +59,7 @@ func busyWorld(t *testing.T) *forge.World {
 		w.RequestReview(bot, p, w.User("bob"), on)
 		w.SetDraft(bot, p, !on)
 	}
+	w.RequestTeam(bot, p, &forge.Team{ID: 7, Slug: "dba"}, true)
 	review, err := w.AddReview(bot, p, "APPROVE", "", "")
 	check(err)
 	w.StartThread(review, "one", "Why?")

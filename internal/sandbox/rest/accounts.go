@@ -105,25 +105,20 @@ func (c *call) installation() object {
 	}
 }
 
-// asMember takes the repository's collaborators for the members of its organisation.
+// asMember keeps a route for those who may see the organisation's teams.
 func asMember(handle func(*call) any) func(*call) any {
 	return func(c *call) any {
 		if !strings.EqualFold(c.params["org"], c.Owner) {
 			return forge.ErrNotFound
 		}
-		if !c.token.Bot() && c.token.Role == forge.None {
-			return forge.Refuse(403, "Must be a member of the organization.")
-		}
-		if err := c.Allow(c.token, forge.Read, "members"); err != nil {
+		if err := c.SeeTeams(c.token); err != nil {
 			return err
 		}
 		return handle(c)
 	}
 }
 
-func pathTeam(c *call) *forge.Team {
-	return forge.Find(c.Teams, func(t *forge.Team) bool { return t.Slug == c.params["slug"] })
-}
+func pathTeam(c *call) *forge.Team { return c.Team(c.params["slug"]) }
 
 func listMembers(c *call, t *forge.Team) any { return page(c, t.Members, c.user) }
 

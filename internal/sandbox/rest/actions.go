@@ -16,6 +16,8 @@ var actionRoutes = []route{
 	}},
 	{"GET ~/actions/workflows/{name}", forge.Read, "actions", on(pathWorkflow, (*call).workflow)},
 	{"POST ~/actions/workflows/{name}/dispatches", forge.Write, "actions:write", on(pathWorkflow, dispatch)},
+	{"PUT ~/actions/workflows/{name}/enable", forge.Write, "actions:write", setState(forge.Active)},
+	{"PUT ~/actions/workflows/{name}/disable", forge.Write, "actions:write", setState(forge.DisabledManually)},
 	{"GET ~/actions/workflows/{name}/runs", forge.Read, "actions", on(pathWorkflow, listRuns)},
 	{"GET ~/actions/runs", forge.Read, "actions", func(c *call) any { return listRuns(c, nil) }},
 	{"GET ~/actions/runs/{id}", forge.Read, "actions", on(pathRun, (*call).run)},
@@ -38,6 +40,13 @@ func pathJob(c *call) *forge.CheckRun {
 		return j
 	}
 	return nil
+}
+
+func setState(state string) func(*call) any {
+	return on(pathWorkflow, func(c *call, f *forge.Workflow) any {
+		c.SetWorkflowState(c.token.User, f, state)
+		return nil
+	})
 }
 
 func listJobs(c *call, r *forge.Run) any { return counted(c, "jobs", r.Checks, c.job) }
@@ -104,7 +113,7 @@ func rerun(c *call, r *forge.Run) any {
 
 func (c *call) workflow(f *forge.Workflow) object {
 	return node("W", f.ID, object{
-		"name": f.Name, "path": f.Path, "state": "active", "created_at": c.Created, "updated_at": c.Created,
+		"name": f.Name, "path": f.Path, "state": c.WorkflowState(f), "created_at": c.Created, "updated_at": c.Created,
 		"url": c.api("/actions/workflows/%d", f.ID), "html_url": c.URL("/blob/HEAD/%s", f.Path),
 		"badge_url": c.URL("/workflows/%d/badge.svg", f.ID),
 	})

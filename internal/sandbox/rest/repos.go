@@ -11,6 +11,7 @@ var repoRoutes = []route{
 	{"GET ~~", forge.Read, "", func(c *call) any { return c.repository(c.repo) }},
 	{"PATCH ~", forge.Admin, writeAdmin, updateRepo},
 	{"POST ~/forks", forge.Read, writeAdmin, createFork},
+	{"GET ~/assignees", forge.Read, readIssues, func(c *call) any { return page(c, c.Assignable(), c.user) }},
 	{"GET ~/collaborators", forge.Write, "", listCollaborators},
 	{"GET ~/collaborators/{login}", forge.Write, "", on(pathUser, func(_ *call, u *forge.User) any {
 		return exists(u.Role != forge.None)
@@ -45,7 +46,8 @@ func createFork(c *call) any {
 
 func listCollaborators(c *call) any {
 	least := forge.ParseRole(c.query.Get("permission"))
-	return page(c, forge.Filter(c.Collaborators(), func(u *forge.User) bool { return u.Role >= least }), c.collaborator)
+	enough := func(u *forge.User) bool { return u.Role >= least }
+	return page(c, forge.Filter(c.Collaborators(c.token), enough), c.collaborator)
 }
 
 func permission(c *call, u *forge.User) any {

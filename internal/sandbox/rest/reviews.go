@@ -21,7 +21,7 @@ var reviewRoutes = []route{
 	}},
 	{"POST ~/pulls/{pull}/comments", forge.Read, writePulls, with(createReviewComment)},
 	{"GET ~/pulls/{pull}/requested_reviewers", forge.Read, readPulls, func(c *call) any {
-		return object{"users": forge.Map(c.issue.Requested, c.user), "teams": []object{}}
+		return object{"users": forge.Map(c.issue.Requested, c.user), "teams": forge.Map(c.issue.RequestedTeams, c.team)}
 	}},
 	{"POST ~/pulls/{pull}/requested_reviewers", forge.Triage, writePulls, with(requestReviews)},
 	{"DELETE ~/pulls/{pull}/requested_reviewers", forge.Triage, writePulls, with(func(c *call, in reviewers) any {
@@ -36,7 +36,10 @@ type reviewFields struct {
 	Comments          []struct{ Path, Body string }
 }
 
-type reviewers struct{ Reviewers []string }
+type reviewers struct {
+	Reviewers []string
+	Teams     []string `json:"team_reviewers"`
+}
 
 func pathReview(c *call) *forge.Review {
 	return forge.Find(c.issue.Reviews, func(r *forge.Review) bool { return r.ID == c.id() })
@@ -102,7 +105,8 @@ func requestReviews(c *call, in reviewers) any {
 	if slices.Contains(users, c.issue.Author) {
 		return forge.Refuse(422, "Review cannot be requested from pull request author.")
 	}
-	if slices.ContainsFunc(users, func(u *forge.User) bool { return u.Role == forge.None }) {
+	stranger := func(u *forge.User) bool { return u.Role == forge.None }
+	if slices.ContainsFunc(users, stranger) || slices.Contains(forge.Map(in.Teams, c.Team), nil) {
 		return forge.Refuse(422, "Reviews may only be requested from collaborators. "+
 			"One or more of the users or teams you specified is not a collaborator of the %s repository.",
 			c.Main.FullName())
@@ -113,6 +117,9 @@ func requestReviews(c *call, in reviewers) any {
 func (c *call) askReviewers(in reviewers, add bool) object {
 	for _, login := range in.Reviewers {
 		c.RequestReview(c.token.User, c.issue, c.User(login), add)
+	}
+	for _, team := range forge.Without(forge.Map(in.Teams, c.Team), nil) {
+		c.RequestTeam(c.token.User, c.issue, team, add)
 	}
 	return c.pull(c.issue)
 }
