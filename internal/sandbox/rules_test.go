@@ -142,3 +142,13 @@ func TestMergeEndpoint(t *testing.T) {
 		equal(t, strings.ReplaceAll(h.MustGit(h.Dir, "", "log", "--first-parent", "--format=%s", "main"), "\n", "|"), want)
 	}
 }
+
+func TestClassicProtectionShowsWhomItLetsThrough(t *testing.T) {
+	h := sandboxtest.New(t, nil)
+	h.Must("owner", "PUT branches/main/protection", `{"required_status_checks": null, "enforce_admins": true,
+		"required_pull_request_reviews": {"bypass_pull_request_allowances": {"apps": ["app"]}},
+		"restrictions": {"users": ["bob"], "teams": []}}`)
+	shown := h.Must("owner", "GET branches/main/protection", "")
+	equal(t, shown.Get("restrictions.users.*.login"), "bob")
+	equal(t, shown.Get("required_pull_request_reviews.bypass_pull_request_allowances.apps.*.id"), "1")
+}

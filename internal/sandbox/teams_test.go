@@ -102,3 +102,28 @@ func TestCodeOwnersAloneBringNoDecision(t *testing.T) {
 	equal(t, pull(h, 1, "reviewDecision", "reviewDecision"), "<nil>")
 	h.Must("app", "PUT pulls/1/merge", "")
 }
+
+func TestFaultsInCodeOwners(t *testing.T) {
+	h := sandboxtest.New(t, nil)
+	equal(t, h.Do("actions", "GET codeowners/errors", "").Status, 404)
+	const owners = "* bob@example.com # all\n!x @owner\none owner\ntwo  @mallory @owner/none\nown @alice\n"
+	h.Commit("main", files{".github/CODEOWNERS": owners})
+	equal(t, h.Must("actions", "GET codeowners/errors?ref=main", "").Get("errors.*.line", "errors.*.column", "errors.*.kind"),
+		"2 3 4 4 1 5 6 15 Invalid pattern Invalid owner Unknown owner Unknown owner")
+	h.Must("owner", "POST rulesets", rulesetBody, strings.Replace(pullRule, `count": 1`, `count": 0`, 1), "")
+	for _, name := range []string{"one", "two", "own"} {
+		h.Open(name, files{name: ""})
+	}
+	holds(t, h.Do("app", "PUT pulls/1/merge", "").Body, "code owner review from bob.")
+	h.Must("app", "PUT pulls/2/merge", "")
+	holds(t, h.Do("app", "PUT pulls/3/merge", "").Body, "code owner review from alice.")
+	h.SetQuirks(sandbox.Quirks{SoleOwnerNeedsNoReview: true})
+	h.Must("app", "PUT pulls/3/merge", "")
+
+	h.Must("owner", "POST rulesets", rulesetBody, strings.Replace(pullRule, `review": true`, `review": false`, 1), "")
+	h.Must("owner", "POST pulls/1/reviews", `{"event": "APPROVE"}`)
+	equal(t, pull(h, 1, "reviewDecision", "reviewDecision"), "REVIEW_REQUIRED")
+	h.SetQuirks(sandbox.Quirks{ReviewDecisionNeedsCount: true})
+	equal(t, pull(h, 1, "reviewDecision", "reviewDecision"), "APPROVED")
+	equal(t, h.Do("app", "PUT pulls/1/merge", "").Status, 405)
+}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/submitqueue/submit-queue/internal/sandbox/gitstore"
 )
 
@@ -50,7 +48,9 @@ func (w *World) reviewViolations(rule Policy, p *Issue) findings {
 // ReviewDecision is GitHub's reviewDecision, with "" for null.
 func (w *World) ReviewDecision(p *Issue) string {
 	teams := w.Quirks.ReviewDecisionCountsTeams
-	rules := w.policies(p.Base, nil, true)
+	rules := Filter(w.policies(p.Base, nil, true), func(r Policy) bool {
+		return r.Approvals > 0 || !w.Quirks.ReviewDecisionNeedsCount
+	})
 	decided := slices.ContainsFunc(rules, func(r Policy) bool { // code owners alone bring no decision
 		return r.Approvals > 0 || r.LastPush || teams && len(r.Reviewers) > 0
 	})
@@ -74,54 +74,6 @@ func (w *World) dismissStale(by *User, p *Issue) {
 			_ = w.Dismiss(by, r) // an approval can always be dismissed
 		}
 	}
-}
-
-// codeOwners lists the owners of each changed file that has any, by the base's CODEOWNERS. Only writers can own code,
-// and the members of teams that may write.
-func (w *World) codeOwners(p *Issue) [][]*User {
-	var text []byte
-	for _, path := range []string{"docs/CODEOWNERS", "CODEOWNERS", ".github/CODEOWNERS"} {
-		if kind, data := w.Git.Object(w.Git.Lookup(w.Tip(p.Base), path).SHA); kind == "blob" {
-			text = data
-		}
-	}
-	var all [][]*User
-	for _, file := range w.Files(p) {
-		var names []string
-		for line := range strings.Lines(string(text)) {
-			line, _, _ = strings.Cut(line, "#")
-			if fields := strings.Fields(line); len(fields) > 0 && owns(fields[0], file.Path) {
-				names = fields[1:]
-			}
-		}
-		if owners := slices.Concat(Map(names, w.ownersNamed)...); len(owners) > 0 {
-			all = append(all, owners)
-		}
-	}
-	return all
-}
-
-func (w *World) ownersNamed(name string) []*User {
-	login, slug, isTeam := strings.Cut(strings.TrimPrefix(name, "@"), "/")
-	if !isTeam {
-		return Filter([]*User{w.User(login)}, func(u *User) bool { return w.RoleOf(u) >= Write })
-	}
-	if team := w.Team(slug); team != nil && team.Role >= Write && strings.EqualFold(login, w.Owner) {
-		return team.Members
-	}
-	return nil
-}
-
-// owns follows gitignore, except that "folder/*" stops at the folder's own files.
-func owns(pattern, path string) bool {
-	pattern, folderOnly := strings.CutSuffix(pattern, "/")
-	if !strings.Contains(pattern, "/") {
-		pattern = "**/" + pattern
-	}
-	pattern = strings.TrimPrefix(pattern, "/")
-	file, _ := doublestar.Match(pattern, path)
-	below, _ := doublestar.Match(pattern+"/**/*", path)
-	return file && !folderOnly || below && !strings.HasSuffix(pattern, "/*")
 }
 
 // TeamRule is one entry of a pull request rule's required reviewers.

@@ -23,6 +23,10 @@ type Quirks struct {
 	ReviewDecisionWithoutRule bool `json:"review_decision_without_rule"`
 	// reviewDecision heeds a ruleset's required reviewers.
 	ReviewDecisionCountsTeams bool `json:"review_decision_counts_teams"`
+	// reviewDecision heeds nothing in a rule whose count is 0, not even beside a rule that has a count.
+	ReviewDecisionNeedsCount bool `json:"review_decision_needs_count"`
+	// A file whose only code owner is the pull request's author needs no owner's approval.
+	SoleOwnerNeedsNoReview bool `json:"sole_owner_needs_no_review"`
 	// refUpdateRule is null for an admin whom classic protection exempts.
 	AdminSeesNoUpdateRule bool `json:"admin_sees_no_update_rule"`
 	// refUpdateRule gives a count of 0 where no rule asks for a pull request.

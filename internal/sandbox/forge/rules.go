@@ -52,9 +52,9 @@ type Protection struct {
 		CodeOwners   bool   `json:"require_code_owner_reviews"`
 		DismissStale bool   `json:"dismiss_stale_reviews"`
 		LastPush     bool   `json:"require_last_push_approval"`
-		Bypass       actors `json:"bypass_pull_request_allowances"`
+		Bypass       Actors `json:"bypass_pull_request_allowances"`
 	} `json:"required_pull_request_reviews"`
-	Restrictions     *actors `json:"restrictions"`
+	Restrictions     *Actors `json:"restrictions"`
 	EnforceAdmins    bool    `json:"enforce_admins"`
 	Linear           bool    `json:"required_linear_history"`
 	AllowForcePushes bool    `json:"allow_force_pushes"`
@@ -65,9 +65,10 @@ type Protection struct {
 	Signatures       bool    `json:"required_signatures"`
 }
 
-type actors struct{ Users, Apps []string }
+// Actors are those whom a part of classic protection lets through.
+type Actors struct{ Users, Apps []string }
 
-func (a actors) has(u *User) bool {
+func (a Actors) has(u *User) bool {
 	if u.Bot() {
 		return u.AppID != ActionsAppID && slices.Contains(a.Apps, u.Slug())
 	}

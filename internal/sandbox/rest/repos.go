@@ -2,6 +2,7 @@ package rest
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
@@ -12,6 +13,7 @@ var repoRoutes = []route{
 	{"PATCH ~", forge.Admin, writeAdmin, updateRepo},
 	{"POST ~/forks", forge.Read, writeAdmin, createFork},
 	{"GET ~/assignees", forge.Read, readIssues, func(c *call) any { return page(c, c.Assignable(), c.user) }},
+	{"GET ~/codeowners/errors", forge.Read, "", codeOwnersErrors},
 	{"GET ~/collaborators", forge.Write, "", listCollaborators},
 	{"GET ~/collaborators/{login}", forge.Write, "", on(pathUser, func(_ *call, u *forge.User) any {
 		return exists(u.Role != forge.None)
@@ -42,6 +44,20 @@ func createFork(c *call) any {
 		}
 	}
 	return Reply{Status: http.StatusAccepted, Body: c.repository(fork)}
+}
+
+func codeOwnersErrors(c *call) any {
+	tip := c.Resolve(c.Main, c.query.Get("ref"))
+	if tip == nil {
+		return forge.ErrNotFound
+	}
+	file := c.CodeOwnersAt(tip.SHA)
+	return Outcome(exists(file.Path != ""), object{"errors": forge.Map(file.Errors, func(e forge.OwnersError) object {
+		return object{
+			"line": e.Line, "column": e.Column, "source": e.Source, "kind": e.Kind, "suggestion": nil,
+			"path": file.Path, "message": fmt.Sprintf("%s on line %d:\n\n  %s", e.Kind, e.Line, e.Source),
+		}
+	})})
 }
 
 func listCollaborators(c *call) any {

@@ -151,8 +151,19 @@ func (c *call) protection(p *forge.Protection) any {
 		o["required_pull_request_reviews"] = object{
 			"url": self + "/required_pull_request_reviews", "required_approving_review_count": r.Count,
 			"dismiss_stale_reviews": r.DismissStale, "require_code_owner_reviews": r.CodeOwners,
-			"require_last_push_approval": r.LastPush,
+			"require_last_push_approval": r.LastPush, "bypass_pull_request_allowances": c.actors(r.Bypass),
 		}
 	}
+	if p.Restrictions != nil {
+		list := self + "/restrictions"
+		o["restrictions"] = merged(c.actors(*p.Restrictions), withLinks(list, "users teams apps", object{"url": list}))
+	}
 	return o
+}
+
+func (c *call) actors(a forge.Actors) object {
+	return object{
+		"users": forge.Map(forge.Map(a.Users, c.User), c.user), "teams": []object{},
+		"apps": forge.Map(a.Apps, func(slug string) object { return c.app(c.User(slug + "[bot]")) }),
+	}
 }
