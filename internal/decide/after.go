@@ -167,7 +167,7 @@ func (f *Facts) afterQuestion(r queue.Applied) error {
 		}
 	case queue.ReadRules:
 		rules := r.Value.(queue.Rules)
-		rules.Teams, rules.Binding = f.Rules.Teams, f.Rules.Binding // which are read apart
+		rules.Reviewing = f.Rules.Reviewing // which is read apart
 		if f.RulesFresh = reflect.DeepEqual(rules, f.Rules); !f.RulesFresh {
 			return fmt.Errorf("the rules of %s changed while the queue was at work", f.Base)
 		}
