@@ -190,7 +190,7 @@ func (f *File) input(o Occasion, name string) value {
 // calledWith is an input of a called workflow, in the type that it is declared with.
 func (f *File) calledWith(o Occasion, name string) value {
 	given, isGiven := o.inputs[name]
-	call, ok := trigger[*actionlint.WorkflowCallEvent](f, "workflow_call")
+	call, ok := trigger[*actionlint.WorkflowCallEvent](f, Call)
 	if !ok || isUnknown(given) {
 		return given
 	}

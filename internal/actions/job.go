@@ -136,10 +136,8 @@ func (s Set) Producers(check string, sure Answer) (jobs []*Job) {
 
 // MayFail reports whether a check of a workflow comes from a job whose failure may leave its run a success.
 func (s Set) MayFail(file, check string) bool {
-	return slices.ContainsFunc(s.Producers(check, Maybe), func(j *Job) bool {
-		tolerant := j.tree.ContinueOnError
-		return j.File.Name == file && tolerant != nil && (tolerant.Value || tolerant.Expression != nil)
-	})
+	tolerated := func(j *Job) bool { return j.File.Name == file && j.Tolerated() }
+	return slices.ContainsFunc(s.Producers(check, Maybe), tolerated)
 }
 
 // Permissions gives what GITHUB_TOKEN may do in the job, and the line that says so, or 0 for the repository's default.
@@ -157,6 +155,7 @@ func (j *Job) Permissions() (level func(scope string) string, at int) {
 type Step struct {
 	Job  *Job
 	Line int
+	Uses string
 	With map[string]string // by lower-case name
 }
 
@@ -177,7 +176,7 @@ func (f *File) Using(action *regexp.Regexp) (steps []Step) {
 				for name, in := range exec.Inputs {
 					with[name] = text(in.Value)
 				}
-				steps = append(steps, Step{Job: j, Line: line(step.Pos), With: with})
+				steps = append(steps, Step{Job: j, Line: line(step.Pos), Uses: text(exec.Uses), With: with})
 			}
 		}
 	}

@@ -22,6 +22,9 @@ const (
 	MergeGroup        Event = "merge_group"
 	WorkflowRun       Event = "workflow_run"
 	Schedule          Event = "schedule"
+	Comment           Event = "issue_comment"
+	Status            Event = "status"
+	Call              Event = "workflow_call"
 )
 
 // Occasion is an event on a branch.

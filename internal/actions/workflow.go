@@ -27,7 +27,8 @@ type File struct {
 	Title string // what workflow_run calls it
 	// Broken says why GitHub cannot run the file. Unknown keys are let through, as GitHub keeps adding them.
 	Broken string
-	Jobs   []*Job // in file order
+	Jobs   []*Job // in file order, without the Waker
+	Waker  *Job   // the job that only wakes the queue, if there is one
 
 	tree    *actionlint.Workflow
 	set     Set
@@ -74,6 +75,7 @@ func parse(name string, data []byte) *File {
 		j.needs = queue.Map(texts(j.tree.Needs), f.job)
 	}
 	slices.SortFunc(f.Jobs, func(a, b *Job) int { return cmp.Or(a.Line()-b.Line(), cmp.Compare(a.ID, b.ID)) })
+	f.setWakerApart()
 	return f
 }
 

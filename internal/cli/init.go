@@ -15,8 +15,8 @@ import (
 
 func newInitCommand() *cobra.Command {
 	var (
-		app, edit, force  bool
-		workflows, checks string
+		app, cheap, edit, force bool
+		workflows, checks       string
 	)
 	cmd := &cobra.Command{
 		Use:   "init",
@@ -25,7 +25,7 @@ func newInitCommand() *cobra.Command {
 			"With access to GitHub it also fits them to the default branch's rules " +
 			"and the repository's merge settings.\n" +
 			"With --edit it also adds the triggers that your other workflows lack, " +
-			"and parts the concurrency groups that trials would share.",
+			"parts the concurrency groups that trials would share, and adds the job that wakes the queue.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var named config.File
 			err := errors.Join(named.Override("workflows", workflows), named.Override("checks", checks))
@@ -33,10 +33,16 @@ func newInitCommand() *cobra.Command {
 				return usageError(err)
 			}
 			s := named.All()[0]
-			return runInit(cmd, scaffold.Choices{App: app, Edit: edit, Workflows: s.Workflows, Checks: s.Checks}, force)
+			choices := scaffold.Choices{App: app, Edit: edit, Workflows: s.Workflows, Checks: s.Checks}
+			if cmd.Flags().Changed("cheap") {
+				choices.Wait = new(!cheap)
+			}
+			return runInit(cmd, choices, force)
 		},
 	}
-	cmd.Flags().BoolVar(&app, "app", false, "run as a GitHub App, which lets the queue exit while CI runs")
+	cmd.Flags().BoolVar(&app, "app", false, "run as a GitHub App, whose landings start workflows and can bypass rules")
+	cmd.Flags().BoolVar(&cheap, "cheap", false, "exit while CI runs, and let its end wake the queue; "+
+		"on for a private repository or an App, unless you give --cheap=false")
 	cmd.Flags().BoolVar(&edit, "edit", false, "also make the safe edits to your other workflows, and print the diff")
 	cmd.Flags().BoolVar(&force, "force", false, "replace the workflow and config if they exist")
 	cmd.Flags().StringVar(&workflows, "workflows", "",
@@ -78,7 +84,7 @@ func runInit(cmd *cobra.Command, choices scaffold.Choices, force bool) error {
 	}
 	var edits scaffold.Edits
 	if choices.Edit {
-		edits = scaffold.Edit(checkout, findings)
+		edits = scaffold.Edit(checkout, repo, setup, findings)
 	}
 	if len(edits.Files) > 0 {
 		if _, findings, err = examineCheckout(cmd, client); err != nil {

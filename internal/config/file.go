@@ -57,6 +57,11 @@ func (f *File) Serves(base queue.Branch) bool {
 		slices.ContainsFunc(f.branches, func(b branchSection) bool { return b.matches(string(base)) })
 }
 
+// Globs lists those under branches.
+func (f *File) Globs() []string {
+	return queue.Map(f.branches, func(b branchSection) string { return b.glob })
+}
+
 // All returns the settings of the top level, then those of each glob.
 func (f *File) All() []Settings {
 	all := []Settings{f.resolve(true, nil)}

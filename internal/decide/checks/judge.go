@@ -27,7 +27,10 @@ func Judge(o Options, signals []queue.Signal, started, now time.Time, timeout ti
 	for i, r := range j.Results {
 		// The queue cancels a run that has timed out, and that must not undo the failure.
 		cancelledLate := r.Outcome == queue.OutcomeCancelled && !r.At.Before(deadline)
-		if r.Outcome == queue.OutcomePending && overdue || cancelledLate {
+		switch timedOut := r.Outcome == queue.OutcomePending && overdue || cancelledLate; {
+		case timedOut && heldByWaker(r.Requirement, signals):
+			j.Results[i].Outcome, j.Results[i].At = queue.OutcomeCancelled, deadline
+		case timedOut:
 			j.Results[i].Outcome, j.Results[i].TimedOut, j.Results[i].At = queue.OutcomeFailure, true, deadline
 		}
 	}
@@ -69,6 +72,12 @@ func Judge(o Options, signals []queue.Signal, started, now time.Time, timeout ti
 	}
 	j.Working = j.State == queue.Running || j.State != queue.Passed && !overdue && len(pending)+len(j.Runs) > 0
 	return j
+}
+
+// heldByWaker reports whether a requirement ran out of time only for its waking job, which may have had no runner.
+func heldByWaker(required queue.Requirement, signals []queue.Signal) bool {
+	found := newest(required, signals)
+	return len(found) == 1 && onlyWakerFellShort(found[0], signals)
 }
 
 // unfinishedRuns lists the runs under way that are required, or may yet produce a required check.

@@ -87,7 +87,7 @@ func Failures(results []queue.Result, signals []queue.Signal) []queue.Part {
 
 // Successes lists what ran and passed. A run counts as a whole only if it skipped no job.
 func Successes(signals []queue.Signal) (parts []queue.Part) {
-	for _, s := range signals {
+	for _, s := range slices.DeleteFunc(slices.Clone(signals), IsWaker) {
 		if s.Outcome == queue.OutcomeSuccess &&
 			(s.Source != queue.FromWorkflow || !runOf(s, signals).has(queue.OutcomeSkipped)) {
 			parts = append(parts, PartOf(s))

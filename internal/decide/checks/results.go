@@ -88,11 +88,13 @@ func OnBranch(signals []queue.Signal, branch queue.Branch) []queue.Signal {
 	})
 }
 
-// Seen lists the names that have reported on a commit.
+// Seen lists the names that have reported on a commit, and could be required.
 func Seen(signals []queue.Signal) []string {
 	var names []string
 	for _, s := range signals {
-		names = append(names, s.Name)
+		if !IsWaker(s) {
+			names = append(names, s.Name)
+		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

@@ -2,20 +2,45 @@ package checks
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// run is the jobs of one workflow run.
+// run is the jobs of one workflow run, but for the one that wakes the queue.
 type run []queue.Signal
 
 func runOf(s queue.Signal, signals []queue.Signal) (jobs run) {
 	for _, job := range signals {
-		if s.Run != 0 && job.Run == s.Run && job.Source == queue.FromCheckRun {
+		if s.Run != 0 && job.Run == s.Run && job.Source == queue.FromCheckRun && !IsWaker(job) {
 			jobs = append(jobs, job)
 		}
 	}
 	return jobs
+}
+
+// IsWaker reports whether a signal is the job that wakes the queue when CI ends. It says nothing of the code.
+func IsWaker(s queue.Signal) bool {
+	return s.Source == queue.FromCheckRun && s.Run != 0 && actions.IsWaker(s.Name)
+}
+
+// wakerOf is how the waking job of a signal's run stands, or OutcomeMissing.
+func wakerOf(s queue.Signal, signals []queue.Signal) queue.Outcome {
+	for _, job := range signals {
+		if job.Run == s.Run && IsWaker(job) && strings.EqualFold(job.Name, actions.WakerID) {
+			return job.Outcome
+		}
+	}
+	return queue.OutcomeMissing
+}
+
+// onlyWakerFellShort reports whether a run's waking job has failed or not ended, and all its other jobs went well.
+// That is no pass, since a run can also fail for a job that GitHub could not even create.
+func onlyWakerFellShort(s queue.Signal, signals []queue.Signal) bool {
+	bad := func(o queue.Outcome) bool { return o == queue.OutcomeFailure || unfinished(o) }
+	return IsWaker(s) || s.Source == queue.FromWorkflow && bad(wakerOf(s, signals)) &&
+		!slices.ContainsFunc(runOf(s, signals), func(job queue.Signal) bool { return bad(job.Outcome) })
 }
 
 // failures lists the jobs that failed of themselves, and that the workflow does not let fail.
@@ -44,8 +69,11 @@ func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Si
 	jobs := runOf(s, signals)
 	failed := jobs.failures()
 	cutShort := s.Outcome == queue.OutcomeSkipped || s.Outcome == queue.OutcomeCancelled
+	hasJobs := len(jobs) > 0 || wakerOf(s, signals) != queue.OutcomeMissing
 	switch {
-	case s.Source == queue.FromWorkflow && s.Outcome == queue.OutcomeSuccess && len(jobs) > 0 &&
+	case s.Outcome == queue.OutcomeFailure && onlyWakerFellShort(s, signals):
+		s.Outcome = queue.OutcomeCancelled
+	case s.Source == queue.FromWorkflow && s.Outcome == queue.OutcomeSuccess && hasJobs &&
 		!slices.ContainsFunc(jobs, func(job queue.Signal) bool { return job.Outcome != queue.OutcomeSkipped }):
 		s.Outcome = queue.OutcomeSkipped
 	case cutShort && len(failed) > 0 && s.RunOutcome == queue.OutcomePending:
@@ -69,5 +97,5 @@ func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Si
 // NeedsWorkflow reports whether only its workflow's text shows what a job's failure means. A run that ends by itself
 // says whether it tolerated the failure, and a cancelled one does not.
 func NeedsWorkflow(job queue.Signal) bool {
-	return job.Outcome == queue.OutcomeFailure && job.RunOutcome == queue.OutcomeCancelled
+	return job.Outcome == queue.OutcomeFailure && job.RunOutcome == queue.OutcomeCancelled && !IsWaker(job)
 }

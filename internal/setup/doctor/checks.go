@@ -12,12 +12,13 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// RequiredChecks lists the checks of CI that any of the protections require. A merge queue's own status is none.
+// RequiredChecks lists the checks of CI that any of the protections require. A merge queue's own checks are none.
 func RequiredChecks(protections ...github.Protection) (all []queue.Requirement) {
 	for _, p := range protections {
 		for _, rule := range p.Rules {
 			for _, check := range rule.Parameters.Checks {
-				if r := check.Requirement(); !stored.OwnContext(r.Name) && !isBors(check) && !slices.Contains(all, r) {
+				r := check.Requirement()
+				if !stored.OwnContext(r.Name) && !actions.IsWaker(r.Name) && !isBors(check) && !slices.Contains(all, r) {
 					all = append(all, r)
 				}
 			}

@@ -17,7 +17,7 @@ func (b *baseExam) find(key, name string) *actions.File {
 	case f.Broken != "":
 		b.problem(b.at(f, 0), "This workflow cannot be read: %s", f.Broken).fix("Correct the file.")
 	default:
-		b.enabled(f)
+		b.enabled(f, true)
 		return f
 	}
 	return nil

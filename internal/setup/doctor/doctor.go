@@ -41,6 +41,8 @@ const (
 	AddDispatch EditKind = iota + 1
 	AddTrialPushes
 	GroupByRef
+	AddWaker
+	AwaitJobs // in the waking job
 )
 
 // Edit is a fix to a workflow of the default branch.

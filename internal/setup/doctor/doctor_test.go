@@ -33,11 +33,11 @@ const (
 func flow(on, jobs string) string { return "name: CI\non: " + on + "\njobs: " + jobs + "\n" }
 
 func runner(with string) string {
-	return `on: {issue_comment: , schedule: [cron: "0 * * * *"], workflow_dispatch: }
+	return `on: {issue_comment: , workflow_dispatch: }
 jobs:
   queue:
     concurrency: submit-queue
-    environment: queue
+    environment: {name: queue, deployment: false}
     permissions: ` + doctor.Permissions() + `
     steps: [{uses: submitqueue/submit-queue@v1, with: {` + with + `}}]
 `
@@ -139,7 +139,9 @@ func TestTheQueuesWorkflow(t *testing.T) {
 		return sandboxtest.Files{queuePath: strings.Replace(runner(with), old, replacement, 1)}
 	}
 	wakes := func(title string) sandboxtest.Files {
-		return edited(asApp+", wait: 0", "on: {", "on: {workflow_run: {workflows: ["+title+"], types: [completed]}, ")
+		files := edited(asApp+", wait: 0", "on: {", "on: {workflow_run: {workflows: ["+title+"], types: [completed]}, ")
+		files[schedulePath] = schedule
+		return files
 	}
 	cases{
 		"healthy":             {setup{}, nil},
@@ -158,7 +160,6 @@ func TestTheQueuesWorkflow(t *testing.T) {
 		"left on dry-run":     {setup{with: "dry-run: true"}, finds("^warning.*Remove `dry-run`")},
 		"woken":               {setup{files: wakes("CI")}, nil},
 		"woken by file name":  {setup{files: wakes("ci.yml")}, finds(`^problem.*Nothing wakes.*workflows: \["CI"\]`)},
-		"asleep with no App":  {setup{with: "wait: 0"}, finds("^warning.*not known to fire")},
 	}.run(t)
 }
 

@@ -49,6 +49,8 @@ type Base struct {
 // Remote is what only GitHub knows.
 type Remote struct {
 	github.Settings
+	Enterprise  bool              // the server is an Enterprise Server
+	FreePlan    bool              // asked only where the queue has a secret to keep
 	AsQueue     bool              // the doctor holds the queue's own credentials
 	Granted     map[string]string // to the App, if the doctor holds its key
 	States      map[string]string // of workflows, by path

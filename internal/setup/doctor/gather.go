@@ -50,7 +50,7 @@ func (f *Facts) gather(ctx context.Context, o Options) (err error) {
 			return err
 		}
 		f.Repository, f.DefaultBranch = o.Client.Repository(), settings.DefaultBranch
-		f.Remote = &Remote{Settings: settings}
+		f.Remote = &Remote{Settings: settings, Enterprise: o.Client.Enterprise()}
 		if f.Remote.Granted, err = o.Client.Granted(); err != nil {
 			return err
 		}
@@ -155,6 +155,11 @@ func (f *Facts) readRemote(ctx context.Context, o Options, viewer queue.Login) (
 	r.AsQueue = held == f.Identity && (held != OtherToken || o.InAction) || held == App && f.Identity == OtherToken
 	if r.States, err = c.WorkflowStates(ctx); err != nil {
 		return err
+	}
+	if r.Private && f.Identity != GitHubToken {
+		if r.FreePlan, err = c.FreePlan(ctx, f.DefaultBranch); err != nil {
+			return err
+		}
 	}
 	if r.Branches, err = c.BranchNames(ctx); err != nil {
 		return err

@@ -20,7 +20,7 @@ func (e *exam) selfWorkflow() {
 	}
 	job, file, with := e.Runner.Job, e.Runner.Job.File, e.Runner.With
 	step := file.At(e.Runner.Line)
-	e.enabled(file)
+	e.enabled(file, true)
 	e.inputs(step)
 	for _, event := range []actions.Event{actions.PullRequest, "pull_request_review"} {
 		if file.On(event) && job.Condition() == "" {
@@ -29,19 +29,15 @@ func (e *exam) selfWorkflow() {
 				fix("Remove `%s`; a `/merge` comment wakes the queue.", event)
 		}
 	}
-	if !file.On("issue_comment", actions.PullRequestTarget) {
+	if !file.On(actions.Comment, actions.PullRequestTarget) {
 		e.warn(file.Path(), "Nothing starts the queue when someone comments `/merge`.").
 			fix("Add `issue_comment: {types: [created]}` under `on:`.")
 	}
-	if !file.On(actions.Schedule) {
-		e.warn(file.Path(), "Without a schedule, an event that GitHub drops is not made up for until the next one.").
-			fix("Add `schedule: [{cron: \"17 * * * *\"}]` under `on:`.")
-	}
-	if !file.On(actions.Dispatch) && e.waits() {
-		e.problem(file.Path(), "A run whose `wait` is over dispatches this workflow to carry on, "+
-			"which it does not allow.").fix("Add `workflow_dispatch:` under `on:`.")
-	}
-	groups := job.Groups(actions.Occasion{Event: "issue_comment", Branch: e.DefaultBranch})
+	e.dispatches()
+	e.schedules()
+	e.minutes()
+	e.slim()
+	groups := job.Groups(actions.Occasion{Event: actions.Comment, Branch: e.DefaultBranch})
 	if len(groups) == 0 {
 		e.warn(job.At(), "Every wake-up starts one more queue beside those running. That is safe, "+
 			"but each takes a runner and the same rate limit.").fix("Add `concurrency: submit-queue` to the job.")
@@ -56,12 +52,7 @@ func (e *exam) selfWorkflow() {
 		e.problem(step, "An App needs both `app-id` and `private-key`, and only one is given.").
 			fix("Give both under `with:`.")
 	}
-	secret := func(k string) bool { return strings.Contains(with[k], "secrets.") && !ownToken.MatchString(with[k]) }
-	if job.Environment() == "" && slices.ContainsFunc([]string{"private-key", "signing-key", "token"}, secret) {
-		e.warn(job.At(), "A trial runs a pull request's workflows with the repository's secrets, "+
-			"so they can read the queue's key.").fix("Move the secret to an environment whose deployment branches "+
-			"are limited to `%s`, and name it in the job's `environment:`.", e.DefaultBranch)
-	}
+	e.environment()
 }
 
 // inputs finds values with which no run would land anything.
@@ -79,44 +70,22 @@ func (e *exam) inputs(step string) {
 	}
 }
 
-func (e *exam) enabled(f *actions.File) {
-	if e.Remote != nil && strings.HasPrefix(e.Remote.States[f.Path()], "disabled") {
-		e.problem(f.Path(), "GitHub has this workflow as `%s`, so it never starts.", e.Remote.States[f.Path()]).
-			fix("Run `gh workflow enable %s`.", f.Name)
-	}
-}
-
-// waits reports whether a run stays to watch CI.
-func (e *exam) waits() bool {
-	wait, err := time.ParseDuration(e.input("wait"))
-	return err != nil || wait > 0
-}
-
-// wakeUps checks that a queue which does not wait for CI is started again when CI ends.
-func (b *baseExam) wakeUps() {
-	if b.waits() {
+// enabled reports a workflow that GitHub does not start. That is a problem if the queue cannot do without it.
+func (e *exam) enabled(f *actions.File, needed bool) {
+	if e.Remote == nil {
 		return
 	}
-	file := b.Runner.Job.File
-	const meanwhile = "With `wait: 0` a finished trial then lies until the next comment or scheduled run."
-	for _, ci := range b.required {
-		switch end := endOf(ci, b.trial(ci)); {
-		case b.Identity == GitHubToken:
-			b.warn(file.At(b.Runner.Line), "A run that GITHUB_TOKEN dispatched is not known to fire `workflow_run`. %s",
-				meanwhile).fix("Remove `wait: 0`, or give the queue an App: `submit-queue init --app --force`.")
-		case file.Starts(end) == actions.No || file.Runs(end)[b.Runner.Job] == actions.No:
-			b.problem(file.At(file.TriggerLine(actions.WorkflowRun)),
-				"Nothing wakes the queue when %s ends on a trial. %s", ci.Name, meanwhile).
-				fix("Under `on:`, have `workflow_run: {workflows: [%q], types: [completed], "+
-					"branches: [\"submit-queue/**\"]}`. It takes a workflow's `name:`, not its file.", ci.Title)
+	switch state := e.Remote.States[f.Path()]; {
+	case state == "disabled_inactivity":
+		found := e.add(needed, f.Path(), "GitHub has disabled this workflow (`%s`), as it does with any that has a "+
+			"schedule after 60 days without activity. No event starts it now.", state).
+			fix("Run `gh workflow enable %s`.", f.Name)
+		if needed && f.On(actions.Schedule) {
+			found.Fix += " So that it does not happen again, move `schedule:` to a workflow of its own."
 		}
-	}
-	listens := file.On("status", "check_run", "check_suite", "repository_dispatch")
-	for _, check := range b.awaited() {
-		if !listens && len(b.Files.Producers(check, actions.Maybe)) == 0 {
-			b.problem(file.Path(), "Nothing wakes the queue when `%s` reports. %s", check, meanwhile).
-				fix("Add `status:` under `on:`, or `check_suite: {types: [completed]}` if your CI reports check runs.")
-		}
+	case strings.HasPrefix(state, "disabled"):
+		e.add(needed, f.Path(), "GitHub has this workflow as `%s`, so it never starts.", state).
+			fix("Run `gh workflow enable %s`.", f.Name)
 	}
 }
 

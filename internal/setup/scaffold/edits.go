@@ -30,13 +30,13 @@ var generated = regexp.MustCompile(`(?i)^\x{feff}?(\s*#.*\n)*?\s*#.*(do(n't| not
 	`\b(auto-?|automatically |was |is |code )generated|@generated)`)
 
 // Edit makes the edits that the findings offer, and leaves out those that are not sure to be safe.
-func Edit(checkout *doctor.Checkout, findings []doctor.Finding) (e Edits) {
+func Edit(checkout *doctor.Checkout, r Repository, s Setup, findings []doctor.Finding) (e Edits) {
 	texts := maps.Clone(checkout.Workflows)
 	for _, offered := range queue.Unique(queue.Map(findings, func(f doctor.Finding) doctor.Edit { return f.Edit })) {
 		if offered.Kind == 0 {
 			continue
 		}
-		if edited, err := apply(offered, texts[offered.Workflow]); err != nil {
+		if edited, err := s.apply(offered, r.Files.Find(offered.Workflow), texts[offered.Workflow]); err != nil {
 			e.leave(offered.Workflow, err)
 		} else {
 			texts[offered.Workflow] = edited
@@ -61,7 +61,7 @@ func (e *Edits) leave(workflow string, why error) {
 	e.left = append(e.left, fmt.Sprintf("Left a fix to %s to you: %v.", workflow, why))
 }
 
-func apply(e doctor.Edit, old []byte) ([]byte, error) {
+func (s Setup) apply(e doctor.Edit, f *actions.File, old []byte) ([]byte, error) {
 	switch {
 	case e.Doubt != "":
 		return nil, errors.New(e.Doubt)
@@ -71,8 +71,29 @@ func apply(e doctor.Edit, old []byte) ([]byte, error) {
 		return edit.Dispatch(old)
 	case e.Kind == doctor.AddTrialPushes:
 		return edit.TrialPushes(old)
+	case e.Kind == doctor.AddWaker:
+		return s.addWaker(f, old)
+	case e.Kind == doctor.AwaitJobs:
+		return edit.Needs(old, f.Waker.ID, idsOf(f.Waker.Unawaited()))
 	}
 	return edit.GroupByRef(old, e.Job)
+}
+
+func (s Setup) addWaker(f *actions.File, old []byte) ([]byte, error) {
+	runner := f.SmallRunner(s.Enterprise)
+	job, err := fill("waker.tmpl", map[string]any{
+		"Queue": s.Queue, "Needs": idsOf(f.Jobs), "Runner": runner,
+		// The workflow's own folder is not there without a checkout, and another runner may start another shell.
+		"OwnShell": f.HasRunDefaults() || !slices.Contains(runner.Labels, actions.Slim),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return edit.AddJob(old, string(job))
+}
+
+func idsOf(jobs []*actions.Job) []string {
+	return queue.Map(jobs, func(j *actions.Job) string { return j.ID })
 }
 
 // String is the unified diff, and what was left alone, as plain text that is safe in a log.

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"errors"
 	"fmt"
+	"path"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/config"
@@ -14,13 +15,14 @@ type File struct {
 	Path string // in the repository
 	Text []byte
 	Kept bool // it exists, and stays as it is
+	Gone bool // it exists, and is to be deleted
 }
 
 // ErrExists means that both files exist.
 var ErrExists = errors.New("the queue is set up here already: " +
 	"check it with `submit-queue doctor`, fix its CI with --edit, or replace it with --force")
 
-// Files chooses the set-up and lays out its workflow and config. Those that exist are kept, unless forced. If both
+// Files chooses the set-up and lays out its files. A workflow or config that exists is kept, unless forced. If both
 // are, only edits are left to make.
 func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) (Setup, []File, error) {
 	flow := File{Path: actions.Folder + "/" + WorkflowName, Kept: !force && r.Files.Find(WorkflowName) != nil}
@@ -36,6 +38,7 @@ func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) 
 		return Setup{}, nil, ErrExists
 	}
 	var kept *config.Settings
+	var globs []string
 	if settings.Kept {
 		file, err := config.Parse(config.Path, checkout.Config)
 		if err != nil {
@@ -45,7 +48,7 @@ func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) 
 			return Setup{}, nil, fmt.Errorf("--workflows and --checks go into %s, which exists: "+
 				"edit it, or replace it with --force", config.Path)
 		}
-		kept = new(file.For(r.DefaultBranch, true))
+		kept, globs = new(file.For(r.DefaultBranch, true)), file.Globs()
 		chosen.Workflows, chosen.Checks = kept.Workflows, kept.Checks
 	}
 	s, err := Choose(r, chosen)
@@ -57,15 +60,42 @@ func Files(checkout *doctor.Checkout, r Repository, chosen Choices, force bool) 
 		s.AllowSkipped, s.AfterMerge = kept.AllowSkipped, kept.AfterMerge
 		s.follow(r)
 	}
-	if flow.Text, err = s.fill("workflow.tmpl"); err != nil {
+	s.Queue = path.Base(flow.Path)
+	s.chooseWake(r, globs)
+	if flow.Text, err = fill("workflow.tmpl", s); err != nil {
 		return s, nil, err
 	}
-	if settings.Text, err = s.fill("config.tmpl"); err != nil {
+	if settings.Text, err = fill("config.tmpl", s); err != nil {
 		return s, nil, err
 	}
-	_, err = config.Parse(config.Path, settings.Text) // the names in it come from the repository
-	return s, []File{flow, settings}, err
+	if _, err = config.Parse(config.Path, settings.Text); err != nil { // the names in it come from the repository
+		return s, nil, err
+	}
+	if flow.Kept {
+		return s, []File{flow, settings}, nil
+	}
+	schedule, err := s.scheduleFile(r)
+	return s, append([]File{flow, settings}, schedule...), err
 }
 
-// WorkflowName is the file that runs the queue, unless another does already.
-const WorkflowName = "submit-queue.yml"
+// scheduleFile goes with a new workflow for the queue: it is written, or deleted if that has its own schedule.
+func (s Setup) scheduleFile(r Repository) ([]File, error) {
+	f := File{Path: actions.Folder + "/" + ScheduleName, Gone: s.Wake.OwnSchedule}
+	old := r.Files.Find(ScheduleName)
+	ours := old != nil && old.Waker != nil && len(old.Jobs) == 0
+	switch {
+	case f.Gone && !ours:
+		return nil, nil
+	case old != nil && !ours:
+		return nil, fmt.Errorf("%s is the place for the queue's schedule, and holds something else: rename it first", f.Path)
+	}
+	var err error
+	f.Text, err = fill("schedule.tmpl", s)
+	return []File{f}, err
+}
+
+// The workflows that init writes.
+const (
+	WorkflowName = "submit-queue.yml"          // runs the queue, unless another does already
+	ScheduleName = "submit-queue-schedule.yml" // dispatches it
+)

@@ -11,7 +11,8 @@ import (
 // Repository is what the choice rests on. Without GitHub, only the files and the default branch are known.
 type Repository struct {
 	github.Settings
-	Name        string // owner/name
+	Name        string // owner/name; empty without GitHub
+	Enterprise  bool
 	Files       actions.Set
 	Protections []github.Protection // of the default branch
 	Seen        doctor.Seen
@@ -23,7 +24,7 @@ func Survey(ctx context.Context, checkout *doctor.Checkout, client *github.Clien
 	if r.Files, err = checkout.Files(); err != nil || client == nil {
 		return r, err
 	}
-	r.Name = client.Repository()
+	r.Name, r.Enterprise = client.Repository(), client.Enterprise()
 	if r.Settings, err = client.Settings(ctx); err != nil {
 		return r, err
 	}

@@ -12,6 +12,7 @@ import (
 // Choices are what the user asked for.
 type Choices struct {
 	App, Edit         bool
+	Wait              *bool // whether a runner waits for CI; nil to go by the repository
 	Workflows, Checks []string
 }
 
@@ -26,12 +27,19 @@ type Setup struct {
 	Landing      queue.LandingMode
 	// MethodReason and LandingReason say why the default does not do.
 	MethodReason, LandingReason string
-	WakeUps                     []string // the titles of the workflows whose end wakes the queue
+
+	Queue      string // the name of the workflow file that runs the queue
+	Cheap      bool   // a run exits while CI runs, and the end of CI starts the next
+	Enterprise bool
+	Wake       Wake
 }
 
 // Choose fits a set-up to the repository.
 func Choose(r Repository, chosen Choices) (Setup, error) {
-	s := Setup{Choices: chosen, Method: queue.Merge, Landing: queue.FastForward}
+	s := Setup{Choices: chosen, Method: queue.Merge, Landing: queue.FastForward, Enterprise: r.Enterprise}
+	if s.Cheap = chosen.App || r.Private; chosen.Wait != nil {
+		s.Cheap = !*chosen.Wait
+	}
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
 		listed := queue.HasFold(chosen.Checks, check.Name) || queue.HasFold(s.PRChecks, check.Name)
 		if !listed && doctor.OnlyOnPulls(check.Name, r.Files, r.Seen) {
@@ -70,7 +78,7 @@ func (s *Setup) required(r Repository) actions.Set {
 	})
 }
 
-// follow works out what trials wait for besides the config's own lists, and whose end must wake the queue.
+// follow works out what trials wait for besides the config's own lists.
 func (s *Setup) follow(r Repository) {
 	s.RuleChecks = nil
 	for _, check := range doctor.RequiredChecks(r.Protections...) {
@@ -78,7 +86,6 @@ func (s *Setup) follow(r Repository) {
 			s.RuleChecks = append(s.RuleChecks, check.Name)
 		}
 	}
-	s.WakeUps = queue.Map(s.required(r), func(f *actions.File) string { return f.Title })
 }
 
 // covers reports whether a check is a job of one of Workflows.

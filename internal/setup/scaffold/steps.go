@@ -15,9 +15,12 @@ func Steps(r Repository, s Setup, files []File, edits Edits, findings []doctor.F
 	var b strings.Builder
 	say := func(format string, args ...any) { b.WriteString(text.Line(fmt.Sprintf(format, args...)) + "\n") }
 	for _, f := range files {
-		if f.Kept {
+		switch {
+		case f.Kept:
 			say("Kept %s, which exists. --force replaces it.", f.Path)
-		} else {
+		case f.Gone:
+			say("Deleted %s, since %s now has the schedule.", f.Path, s.Queue)
+		default:
 			say("Wrote %s", f.Path)
 		}
 	}
@@ -41,7 +44,7 @@ func Steps(r Repository, s Setup, files []File, edits Edits, findings []doctor.F
 	}
 	if editable := func(f doctor.Finding) bool { return f.Edit.Kind != 0 && f.Edit.Doubt == "" }; !s.Edit &&
 		slices.ContainsFunc(findings, editable) {
-		step("Run `submit-queue init --edit`, which makes the fixes to triggers and concurrency groups.")
+		step("Run `submit-queue init --edit`, which makes the safe fixes to your workflows.")
 	}
 	if len(doctor.Faults(findings)) > 0 {
 		step("Make the fixes above. `submit-queue doctor` checks them.")
@@ -49,7 +52,11 @@ func Steps(r Repository, s Setup, files []File, edits Edits, findings []doctor.F
 	if s.App {
 		step("Create a GitHub App with no webhook, and install it here. It needs write access to Actions, " +
 			"Commit statuses, Contents, Issues, Pull requests and Workflows, and read access to Checks.")
-		step("Create the environment submit-queue, with its deployment branches limited to %s.", r.DefaultBranch)
+		plan := ""
+		if r.Private && !r.Enterprise || r.Name == "" {
+			plan = " In a private repository, that takes a paid plan."
+		}
+		step("Create the environment submit-queue, with its deployment branches limited to %s.%s", r.DefaultBranch, plan)
 		step("gh variable set SUBMIT_QUEUE_APP_ID --body ID; " +
 			"gh secret set SUBMIT_QUEUE_PRIVATE_KEY --env submit-queue < KEY.pem")
 	}
@@ -60,9 +67,9 @@ func Steps(r Repository, s Setup, files []File, edits Edits, findings []doctor.F
 	}
 	step("Commit the changes to %s.", r.DefaultBranch)
 	step("Comment /merge on a pull request.")
-	if r.Private && !s.App {
-		b.WriteString("\nThis repository is private, so the minutes in which the queue waits for CI are billed. " +
-			"With `init --app --force` it does not wait.\n")
+	if r.Name == "" && !s.Cheap && s.Wait == nil && !files[0].Kept {
+		b.WriteString("\nIf this repository is private, the minutes in which the queue waits for CI are billed. " +
+			"With `init --cheap --edit --force` it does not wait.\n")
 	}
 	return b.String()
 }

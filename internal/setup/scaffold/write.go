@@ -37,6 +37,8 @@ func (f File) write(checkout *doctor.Checkout) error {
 		return errors.New("it is a symbolic link or a folder")
 	case old.Mode()&0o200 == 0:
 		return errors.New("it is read-only")
+	case f.Gone:
+		return os.Remove(path)
 	default:
 		return replace(path, f.Text, old.Mode())
 	}

@@ -1,0 +1,121 @@
+package actions
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rhysd/actionlint"
+	"github.com/robfig/cron/v3"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// Slim is GitHub's cheapest runner. It has no Go, and ends a job after SlimLimit.
+const (
+	Slim      = "ubuntu-slim"
+	SlimLimit = 15 * time.Minute
+)
+
+// Runner is a job's `runs-on`.
+type Runner struct {
+	Group  string
+	Labels []string
+}
+
+// Runner says where the job runs. It is empty for one that calls a workflow.
+func (j *Job) Runner() Runner {
+	on := cmp.Or(j.tree.RunsOn, &actionlint.Runner{})
+	if on.LabelsExpr != nil {
+		return Runner{text(on.Group), []string{on.LabelsExpr.Value}}
+	}
+	return Runner{text(on.Group), texts(on.Labels)}
+}
+
+func (r Runner) text() string { return strings.TrimSpace(r.Group + " " + strings.Join(r.Labels, " ")) }
+
+// SelfHosted reports whether the runner is sure to be the repository's own, whose minutes GitHub does not bill.
+func (r Runner) SelfHosted() bool { return queue.HasFold(r.Labels, "self-hosted") }
+
+var (
+	hostedLabel = regexp.MustCompile(`(?i)(^|['" ])(ubuntu|windows|macos)-(latest|slim|\d)`)
+	otherSystem = words(`win(dows)?|mac(os)?`)
+)
+
+// hosted reports whether the job may run on one of GitHub's own runners.
+func (j *Job) hosted() bool {
+	r := j.Runner()
+	source := r.text()
+	if strings.Contains(source, "matrix.") {
+		source += " " + strings.Join(j.matrix(), " ")
+	}
+	return !r.SelfHosted() && hostedLabel.MatchString(source)
+}
+
+// portable reports whether the runner would be the same for any other job, in any workflow.
+func (r Runner) portable() bool {
+	return r.text() != "" && !slices.ContainsFunc(references(r.text()), func(name string) bool {
+		return !strings.HasPrefix(name, "vars.") && !strings.HasPrefix(name, "github.")
+	})
+}
+
+// SmallRunner chooses a runner for a job of a few seconds. It is Slim unless the workflow keeps to other runners than
+// GitHub's, or the server has none. If the workflow does not show, the repository's other workflows decide.
+func (f *File) SmallRunner(enterprise bool) Runner {
+	var all []*Job
+	for _, other := range f.set {
+		all = append(all, other.Jobs...)
+	}
+	for _, jobs := range [][]*Job{queue.Map(f.places(), func(p *place) *Job { return p.Job }), all} {
+		if !enterprise && slices.ContainsFunc(jobs, (*Job).hosted) {
+			break
+		}
+		if runners := queue.Filter(queue.Map(jobs, (*Job).Runner), Runner.portable); len(runners) > 0 {
+			linux := slices.IndexFunc(runners, func(r Runner) bool { return !otherSystem.MatchString(r.text()) })
+			return runners[max(linux, 0)]
+		}
+	}
+	if enterprise {
+		return Runner{Labels: []string{"self-hosted"}}
+	}
+	return Runner{Labels: []string{Slim}}
+}
+
+// Deploys reports whether each run of the job files a deployment to its environment.
+func (j *Job) Deploys() bool {
+	e := j.tree.Environment
+	return e != nil && (e.Deployment == nil || e.Deployment.Value)
+}
+
+// RunsAMonth counts how often the workflow's schedule starts it in 31 days.
+func (f *File) RunsAMonth() (runs int) {
+	schedule, ok := trigger[*actionlint.ScheduledEvent](f, Schedule)
+	if !ok {
+		return 0
+	}
+	start := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC).Add(-time.Second)
+	end := start.AddDate(0, 0, 31)
+	for _, entry := range schedule.Schedules {
+		var times cron.Schedule
+		if guarded(func() (err error) { times, err = cron.ParseStandard(text(entry.Cron)); return err }) != nil {
+			continue
+		}
+		for at := times.Next(start); !at.IsZero() && !at.After(end); at = times.Next(at) {
+			runs++
+		}
+	}
+	return runs
+}
+
+// Hears says whether the job runs for an event of which some fields are known, by their names under github.event.
+func (j *Job) Hears(o Occasion, fields map[string]any) Answer {
+	outer := j.File.scope(o)
+	return min(j.File.Starts(o), scope(func(name string) value {
+		if v, ok := fields[strings.TrimPrefix(name, "github.event.")]; ok {
+			return v
+		}
+		return outer(name)
+	}).condition(text(j.tree.If)))
+}

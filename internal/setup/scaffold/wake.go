@@ -1,0 +1,95 @@
+package scaffold
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/setup/doctor"
+)
+
+// Wake is what starts the queue, besides a dispatch. In a private repository each start is billed as a minute.
+type Wake struct {
+	Bases       []string // filters for the branches whose pushes do
+	Relays      bool     // a second job passes on the pushes to all but the default branch
+	Workflows   []string // the titles of those whose end does
+	Heads       bool     // that counts on pull requests too
+	Outside     bool     // CI outside Actions does
+	Cron        string
+	OwnSchedule bool     // the schedule is in the queue's workflow, and not in a second one
+	Filters     []string // the conditions that an event must meet
+}
+
+const (
+	onDefaultBranch = "github.ref_name == github.event.repository.default_branch"
+	isVerdict       = "github.event.state != 'pending' && !startsWith(github.event.context, 'submit-queue')"
+)
+
+// chooseWake fits the triggers to the rest of the set-up. The globs name the bases besides the default branch.
+func (s *Setup) chooseWake(r Repository, globs []string) {
+	// An idle month has 124 jobs, unless they are known to be free. A second workflow makes two of each tick.
+	w := Wake{Cron: "17 */12 * * *", OwnSchedule: r.Private}
+	if r.Private {
+		w.Cron = doctor.RareCron
+	} else if r.Name != "" {
+		w.Cron = doctor.HourlyCron
+	}
+	w.filter(actions.Comment, doctor.IsCommand)
+	if s.Cheap {
+		w.hearPushes(s.App, append([]string{string(r.DefaultBranch)}, globs...))
+		s.hearCI(r, &w)
+	}
+	s.Wake = w
+}
+
+func (w *Wake) filter(event actions.Event, condition string) {
+	w.Filters = append(w.Filters, "github.event_name != '"+string(event)+"' || "+condition)
+}
+
+// choice matches the parts of a glob that a filter of Actions has no way to say, or reads otherwise.
+var choice = regexp.MustCompile(`\**(\{.*\}|\[.*?\]|[?+!])\**`)
+
+func (w *Wake) hearPushes(app bool, bases []string) {
+	w.Bases = queue.Unique(queue.Map(bases, func(glob string) string { return choice.ReplaceAllString(glob, "**") }))
+	// An App's landing is a push too, and the run that made it has done all that is due.
+	const byPerson = "github.event.sender.type != 'Bot'"
+	if w.Relays = app && len(w.Bases) > 1; w.Relays {
+		w.filter(actions.Push, byPerson+" && "+onDefaultBranch)
+	} else if app {
+		w.filter(actions.Push, byPerson)
+	}
+}
+
+// hearCI listens for the end of trials, and of the checks that a pull request must pass by itself.
+func (s *Setup) hearCI(r Repository, w *Wake) {
+	policy := checks.Policy{PRChecks: s.PRChecks, Landing: s.Landing, Rules: doctor.RequiredChecks(r.Protections...)}
+	onHeads := queue.Map(policy.OnHeads().Required, func(check queue.Requirement) string { return check.Name })
+	followed := queue.Filter(r.Files, func(f *actions.File) bool { return slices.ContainsFunc(onHeads, f.Reports) })
+	if w.Heads = len(followed) > 0; w.Heads {
+		const run = "github.event.workflow_run."
+		wanted := []string{run + "conclusion == 'success' &&\n        (startsWith(" + run + "event, 'pull_request') || " +
+			run + "head_branch != github.event.repository.default_branch)"}
+		if s.App {
+			wanted = slices.Insert(wanted, 0, "startsWith("+run+"head_branch, 'submit-queue/')")
+		}
+		w.filter(actions.WorkflowRun, strings.Join(wanted, " ||\n        "))
+	}
+	if s.App { // a run that GITHUB_TOKEN dispatched is not known to fire workflow_run, so its last job wakes the queue
+		followed = append(s.required(r), followed...)
+	}
+	w.Workflows = queue.Unique(queue.Map(followed, func(f *actions.File) string { return f.Title }))
+
+	outside := func(check string) bool { return len(r.Files.Producers(check, actions.Yes)) == 0 }
+	switch {
+	case slices.ContainsFunc(onHeads, outside):
+		w.Outside = true
+		w.filter(actions.Status, isVerdict)
+	case slices.ContainsFunc(s.TrialChecks(), outside):
+		w.Outside = true
+		w.filter(actions.Status, isVerdict+" &&\n        contains(join(github.event.branches.*.name), 'submit-queue/')")
+		w.filter("check_suite", "startsWith(github.event.check_suite.head_branch, 'submit-queue/')")
+	}
+}
