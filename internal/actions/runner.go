@@ -99,7 +99,8 @@ func (f *File) RunsAMonth() (runs int) {
 	end := start.AddDate(0, 0, 31)
 	for _, entry := range schedule.Schedules {
 		var times cron.Schedule
-		if guarded(func() (err error) { times, err = cron.ParseStandard(text(entry.Cron)); return err }) != nil {
+		parser := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow)
+		if guarded(func() (err error) { times, err = parser.Parse(text(entry.Cron)); return err }) != nil {
 			continue
 		}
 		for at := times.Next(start); !at.IsZero() && !at.After(end); at = times.Next(at) {

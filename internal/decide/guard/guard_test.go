@@ -126,6 +126,12 @@ func TestSetup(t *testing.T) {
 	with := func(inputs string) string {
 		return "on: push\njobs:\n  q: {runs-on: x, steps: [{uses: o/submit-queue@v1, with: {" + inputs + "}}]}"
 	}
+	const third = ".github/workflows/third.yml"
+	on := func(events string) string { return strings.Replace(with("wait: 0"), "push", events, 1) }
+	wakes := func(name string) string {
+		return "on: push\njobs: {wake-submit-queue: {steps: [run: gh workflow run " + name + "]}}"
+	}
+	woken := texts{own: on("workflow_dispatch"), third: wakes("queue.yml")}
 	start := texts{cfg: "checks: [ci]\nowners: true", own: with("wait: 0"), "OWNERS": "approvers: [ann]"}
 	for name, c := range map[string]struct {
 		base, change texts
@@ -179,6 +185,17 @@ func TestSetup(t *testing.T) {
 		"renamed, unread": {base: texts{own: byHand}, change: texts{own: gone, other: byHand}},
 		"renamed to text": {change: texts{own: gone, other + ".txt": start[own]}, want: own + ": no workflow"},
 		"a team leaves":   {change: texts{own: gone, cfg: gone, "OWNERS": gone}},
+
+		"renamed under a waking job": {base: woken, change: texts{own: gone, other: woken[own]},
+			want: own + ": " + own + " would be gone, so the job wake-submit-queue at " + third + ":2"},
+		"renamed with it": {base: woken, change: texts{own: gone, other: woken[own], third: wakes("other.yml")}},
+		"deaf to it":      {base: woken, change: texts{own: on("push")}, want: own + ": " + own + " would have no"},
+		"wanting an input": {base: woken, change: texts{own: on("{workflow_dispatch: {inputs: {a: {required: true}}}}")},
+			want: own + ": " + own + " would require an input"},
+		"deaf before":          {base: texts{third: wakes("queue.yml")}, change: texts{own: on("issues")}},
+		"only a waker is left": {base: woken, change: texts{own: gone}, want: own + ": no workflow would be left"},
+		"the schedule goes":    {base: woken, change: texts{third: gone}},
+		"a team leaves it":     {base: woken, change: texts{own: gone, cfg: gone, "OWNERS": gone}},
 
 		"owners go with the setting": {change: texts{cfg: "checks: [ci]", "OWNERS": gone}},
 		"owners go without it": {change: texts{cfg: "checks: ci\nowners: true", "OWNERS": gone},

@@ -51,6 +51,9 @@ func (s *Setup) check(c Change) (*config.File, *Breach) {
 	}
 	flows := workflows(c.After)
 	step, breach := s.nextStep(c, flows)
+	if breach == nil && c.alters(s.workflowPath()) {
+		breach = checkWakers(workflows(c.Before), flows)
+	}
 	if breach != nil {
 		return nil, breach
 	}

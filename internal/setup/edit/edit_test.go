@@ -9,6 +9,8 @@ import (
 
 type change func([]byte) ([]byte, error)
 
+func addZ(data []byte) ([]byte, error) { return edit.AddJob(data, "z:\n\tif: x\n") }
+
 func group(job string) change {
 	return func(data []byte) ([]byte, error) { return edit.GroupByRef(data, job) }
 }
@@ -82,6 +84,43 @@ func TestGroupByRef(t *testing.T) {
 	inserts(t, group("b"), "jobs:\n  a: {concurrency: x}\n  b:\n    concurrency: x"+added+"\n  c: {concurrency: x}")
 }
 
+func TestAddJob(t *testing.T) {
+	const job = "# Why.\nz:\n\tsteps:\n\t\t- a: b\n\t\t  run: |\n\t\t  \tx\n"
+	add := func(data []byte) ([]byte, error) {
+		if strings.Contains(string(data), "z:") {
+			return data, nil
+		}
+		return edit.AddJob(data, job)
+	}
+	const two = "  # Why.\n  z:\n    steps:\n      - a: b\n        run: |\n          x\n"
+	inserts(t, add,
+		"jobs:\n  a:\n    b: c\n«\n"+two+"»",
+		"jobs:\n  a: {}\n# Old.\n  b: {}\n  # c: {}\n«\n"+two+"»\n# When.\non: push\n",
+		"jobs:\n  a: {}\n«\n"+two+"»...\n",
+		"jobs:\n   a:\n       b: c\n«\n   # Why.\n   z:\n       steps:\n           - a: b\n             run: |\n"+
+			"                 x\n»",
+		"jobs:\n«"+two+"\n»  a:\n    run: |+\n      kept\non: push",
+		`jobs: {«z: {steps: [{a: b, run: "x\n"}]}, »a: {}}`,
+	)
+	for from, want := range map[string]string{
+		"jobs:\n  a: {}":                   "jobs:\n  a: {}\n\n" + two,
+		"jobs:\n  a:\n    run: |\n      y": "jobs:\n" + two + "\n  a:\n    run: |\n      y",
+	} {
+		if got, err := add([]byte(from)); err != nil || string(got) != want {
+			t.Errorf("%q became\n%q, %v; want\n%q", from, got, err, want)
+		}
+	}
+}
+
+func TestNeeds(t *testing.T) {
+	inserts(t, func(data []byte) ([]byte, error) { return edit.Needs(data, "z", []string{"b", "true"}) },
+		"jobs:\n  z:\n    needs:\n«      - b\n      - \"true\"\n»      - a # first",
+		`jobs: {z: {needs: [«b, "true", »a]}}`,
+		`jobs: {z: {needs: «[b, »a«, "true"]»}}`,
+		"jobs:\n  z:\n«    needs: [b, \"true\"]\n»    if: x",
+	)
+}
+
 func TestWhatIsNotSureIsLeftAlone(t *testing.T) {
 	for _, c := range []struct {
 		change     change
@@ -101,6 +140,9 @@ func TestWhatIsNotSureIsLeftAlone(t *testing.T) {
 		{edit.TrialPushes, "on: [push]", "no `branches:`"},
 		{edit.TrialPushes, "on: {push: {branches-ignore: [a]}}", "no `branches:`"},
 		{edit.TrialPushes, "on: {pull_request: &b {branches: [a]}, push: *b}", "anchor"},
+		{addZ, "jobs: {}", "layout"},
+		{addZ, "jobs: {z: {}}", "another job named `z`"},
+		{addZ, "jobs: &all {a: {}}", "anchor"},
 		{group("a"), "jobs: {a: {concurrency: x}}", "layout"}, // braces would end a plain text here
 		{group("a"), "concurrency: &c x\njobs: {a: {concurrency: *c}}", "anchor"},
 	} {
