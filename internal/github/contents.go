@@ -81,7 +81,7 @@ func (c *Client) Folder(ctx context.Context, branch queue.Branch, folder string)
 		Name   string
 		Object blobNode
 	}
-	vars := variables{"folder": string(branch) + ":" + folder}
+	vars := variables{"folder": string(branch.Ref()) + ":" + folder}
 	repo, err := query[struct{ Object struct{ Entries []entry } }](ctx, c, "read "+folder, folderQuery, vars)
 	files := map[string][]byte{}
 	for _, e := range repo.Object.Entries {

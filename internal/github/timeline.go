@@ -42,6 +42,15 @@ var (
 	reviewItems = itemSet{`PULL_REQUEST_REVIEW`, ` ... on PullRequestReview { createdAt ` + opinionFields + ` }`}
 )
 
+// timelinePage is how many items of a timeline are asked for.
+const timelinePage = 100
+
+// cutShort reports whether a timeline has older items of the types that were asked for. GitHub's pageInfo may count
+// those of every type, as its totalCount does, so a page that is not full is taken to be all.
+func cutShort(items connection[eventNode]) bool {
+	return items.PageInfo.HasPreviousPage && len(items.Nodes) >= timelinePage
+}
+
 // timelineItems writes the field for the last items of some sets.
 func timelineItems(last int, sets ...itemSet) string {
 	types := strings.Join(queue.Map(sets, func(s itemSet) string { return s.types }), ", ")
@@ -112,8 +121,8 @@ func readTimeline(items []eventNode) (events []queue.Event, reviews []queue.Revi
 
 var longTimelineField = `pullRequest(number: %d) {
       number
-      consent: ` + timelineItems(100, consentItems) + `
-      progress: ` + timelineItems(100, progressItems, milestoneItems) + `
+      consent: ` + timelineItems(timelinePage, consentItems) + `
+      progress: ` + timelineItems(timelinePage, progressItems, milestoneItems) + `
       reviews(last: 100, states: [APPROVED, CHANGES_REQUESTED]) { nodes { ` + opinionFields + ` } }
     }`
 
@@ -125,7 +134,7 @@ type longTimeline struct {
 // longTimelines reads the timelines that were cut short again, a list for each set, so that none buries another.
 func (c *Client) longTimelines(ctx context.Context, nodes map[queue.Number]*pullNode) error {
 	cut := slices.DeleteFunc(slices.Sorted(maps.Keys(nodes)), func(n queue.Number) bool {
-		return !nodes[n].TimelineItems.PageInfo.HasPreviousPage
+		return !cutShort(nodes[n].TimelineItems)
 	})
 	answered := 0
 	err := each(ctx, c, "read long timelines", cut, longTimelineField, func(long longTimeline) {
@@ -153,7 +162,7 @@ func (long longTimeline) replace(node *pullNode) {
 	items = slices.DeleteFunc(items, func(item eventNode) bool { return item.CreatedAt.After(read) })
 	slices.SortStableFunc(items, func(a, b eventNode) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	node.TimelineItems.Nodes = items
-	if long.Consent.PageInfo.HasPreviousPage && len(long.Consent.Nodes) > 0 {
+	if cutShort(long.Consent) {
 		node.eventsSince = long.Consent.Nodes[0].CreatedAt
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/sandboxtest"
 )
 
@@ -15,15 +16,20 @@ func TestOneSortOfTimelineItemCannotBuryAnother(t *testing.T) {
 	for _, c := range []struct {
 		claim, user, request, body string
 		times, points              int
-		cut                        bool
+		cut, countsAll             bool
 	}{
-		{"a short timeline takes one query", "owner", "PATCH pulls/1", rename, 3, 1, false},
-		{"new titles hide nothing", "owner", "PATCH pulls/1", rename, 120, 2, false},
-		{"an outsider's reviews hide nothing", "mallory", "POST pulls/1/reviews", reply, 120, 2, false},
-		{"labels still cut it", "bob", "POST issues/1/labels", `{"labels": ["n%d"]}`, 100, 2, true},
+		{"a short timeline takes one query", "owner", "PATCH pulls/1", rename, 3, 1, false, false},
+		{"new titles hide nothing", "owner", "PATCH pulls/1", rename, 120, 2, false, false},
+		{"an outsider's reviews hide nothing", "mallory", "POST pulls/1/reviews", reply, 120, 2, false, false},
+		{"labels still cut it", "bob", "POST issues/1/labels", `{"labels": ["n%d"]}`, 100, 2, true, false},
+		{"comments cost nothing where pageInfo counts them", "mallory", "POST issues/1/comments", `{"body": "Hi %d"}`,
+			99, 1, false, true},
+		{"nor do new titles cut it there", "owner", "PATCH pulls/1", rename, 120, 2, false, true},
+		{"but labels do", "bob", "POST issues/1/labels", `{"labels": ["n%d"]}`, 100, 2, true, true},
 	} {
 		t.Run(c.claim, func(t *testing.T) {
 			hub := sandboxtest.New(t, nil)
+			hub.SetQuirks(sandbox.Quirks{TimelineCountsAllTypes: c.countsAll})
 			hub.Open("a", sandboxtest.Files{"a": "a"})
 			hub.Must("bob", "POST issues/1/labels", `{"labels": ["go"]}`)
 			hub.Must("owner", "POST milestones", `{"title": "next"}`)
