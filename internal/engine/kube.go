@@ -27,18 +27,32 @@ type changeKey struct {
 	owners    bool // OWNERS were read
 }
 
-type changeCache map[changeKey]*owners.Change
+type changeCache struct {
+	files      map[changeKey]*owners.Change
+	codeOwners map[queue.Branch]codeOwnersFile
+}
 
-// changedFiles reads what each open pull request changes, and whose approval that takes: by the base's OWNERS, and by
-// its required reviewers.
+// changedFiles reads what each open pull request changes, and whose approval that takes: by the base's OWNERS, its
+// required reviewers and its CODEOWNERS.
 func (r *reader) changedFiles(ctx context.Context, f *decide.Facts) error {
-	if !f.Settings.Owners && len(f.Rules.Reviewers) == 0 {
-		return nil
+	if r.changes.files == nil {
+		r.changes = changeCache{map[changeKey]*owners.Change{}, map[queue.Branch]codeOwnersFile{}}
 	}
-	tip := f.Tip().SHA
+	file, err := r.codeOwners(ctx, f)
+	if err == nil && (f.Settings.Owners || len(f.Rules.Reviewers) > 0 || len(file.lines) > 0) {
+		err = r.changesAndOwners(ctx, f)
+	}
+	if err != nil {
+		return err
+	}
+	return r.ownership(ctx, f, file)
+}
+
+func (r *reader) changesAndOwners(ctx context.Context, f *decide.Facts) error {
+	tip, changes := f.Tip().SHA, r.changes.files
 	key := func(pr *queue.PullRequest) changeKey { return changeKey{f.Base, tip, pr.Head, f.Settings.Owners} }
-	maps.DeleteFunc(r.changes, func(k changeKey, _ *owners.Change) bool { return k.base == f.Base && k.tip != tip })
-	unread := slices.DeleteFunc(f.Open(), func(pr *queue.PullRequest) bool { return r.changes[key(pr)] != nil })
+	maps.DeleteFunc(changes, func(k changeKey, _ *owners.Change) bool { return k.base == f.Base && k.tip != tip })
+	unread := slices.DeleteFunc(f.Open(), func(pr *queue.PullRequest) bool { return changes[key(pr)] != nil })
 	files, err := r.listFiles(ctx, f, unread)
 	var texts map[string][]byte
 	if err == nil && f.Settings.Owners && len(unread) > 0 {
@@ -49,11 +63,11 @@ func (r *reader) changedFiles(ctx context.Context, f *decide.Facts) error {
 	}
 	tree := owners.Load(texts)
 	for n, changed := range files {
-		r.changes[key(f.Repo.Pulls[n])] = tree.Change(changed)
+		changes[key(f.Repo.Pulls[n])] = tree.Change(changed)
 	}
 	f.Changes = map[decide.Head]*owners.Change{}
 	for _, pr := range f.Open() {
-		f.Changes[decide.HeadOf(pr)] = r.changes[key(pr)]
+		f.Changes[decide.HeadOf(pr)] = changes[key(pr)]
 	}
 	if err := r.teams(ctx, f); err != nil || !f.Settings.Owners {
 		return err

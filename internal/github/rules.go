@@ -1,13 +1,10 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
 	"slices"
-
-	gh "github.com/google/go-github/v62/github"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -17,7 +14,7 @@ type Protection struct {
 	ID      queue.RulesetID `json:"-"` // 0 for classic protection
 	Name    string          // of classic protection, its branch pattern
 	Rules   []Rule          `json:"-"`
-	Blocked bool            `json:"-"` // classic protection does not let this token push
+	Classic `json:"-"`
 	// Bypass is this token's: always, exempt, pull_requests_only, never, or empty where GitHub does not say.
 	Bypass string        `json:"current_user_can_bypass"`
 	Actors []BypassActor `json:"bypass_actors"` // nil where the token may not see them
@@ -87,12 +84,13 @@ func (c *Client) Rules(ctx context.Context, branch queue.Branch, rules queue.Rul
 	if err != nil || !protected || !rules.ClassicUnseen {
 		return rules, err
 	}
-	classic, err := c.exemptRule(ctx, branch)
-	if queue.Refused(err, hidden...) { // GitHub's review decision covers the reviews, but not conversations
-		classic.RequiresConversationResolution, err = true, nil
+	classic, err := c.classicSettings(ctx, branch)
+	if queue.Refused(err, hidden...) { // GitHub's review decision covers neither conversations nor all code owners
+		rules.ResolvedThreads, rules.ReviewsUnread = true, true
+		return rules, nil
 	}
-	classic.RequiresSignatures = false // that rule cannot refuse an exempt token's push
-	classic.addTo(&rules)
+	Rule{Type: "pull_request", Parameters: classic.reviews()}.addTo(&rules)
+	rules.Signatures = rules.Signatures || classic.Signatures.Enabled && classic.Admins.Enabled
 	return rules, err
 }
 
@@ -111,8 +109,12 @@ func (r Rule) addTo(rules *queue.Rules) {
 	switch p := r.Parameters; r.Type {
 	case "pull_request":
 		rules.Approvals = max(rules.Approvals, p.Approvals)
-		rules.CodeOwners = rules.CodeOwners || p.CodeOwners
-		rules.LastPushApproval = rules.LastPushApproval || p.LastPush
+		if p.CodeOwners {
+			rules.CodeOwners, rules.CodeOwnersFrom = true, r.among(rules.CodeOwnersFrom)
+		}
+		if p.LastPush {
+			rules.LastPushApproval, rules.LastPushFrom = true, r.among(rules.LastPushFrom)
+		}
 		rules.ResolvedThreads = rules.ResolvedThreads || p.ResolvedThreads
 		for _, reviewer := range p.Reviewers {
 			reviewer.addTo(rules)
@@ -120,6 +122,10 @@ func (r Rule) addTo(rules *queue.Rules) {
 	case "required_signatures":
 		rules.Signatures = true
 	}
+}
+
+func (r Rule) among(o queue.Origin) queue.Origin {
+	return queue.Origin{Counted: o.Counted || r.Parameters.Approvals > 0, Ruleset: o.Ruleset || r.Ruleset != 0}
 }
 
 func (r requiredReviewer) addTo(rules *queue.Rules) {
@@ -183,109 +189,4 @@ func (c *Client) Rulesets(ctx context.Context, branch queue.Branch) (all []Prote
 		all[i].Rules = append(all[i].Rules, rule)
 	}
 	return all, err
-}
-
-// classicRule is classic protection but for its checks, as GraphQL's refUpdateRule has it.
-type classicRule struct {
-	Pattern                                                  string
-	RequiredApprovingReviewCount                             *int // nil if it requires no pull request
-	RequiresCodeOwnerReviews, RequiresConversationResolution bool
-	RequiresLinearHistory, RequiresSignatures                bool
-	AllowsDeletions, ViewerCanPush                           bool
-	lastPush                                                 bool // only REST shows it
-}
-
-func (r classicRule) addTo(rules *queue.Rules) {
-	reviews := RuleParameters{Approvals: *cmp.Or(r.RequiredApprovingReviewCount, new(0)), LastPush: r.lastPush,
-		CodeOwners: r.RequiresCodeOwnerReviews, ResolvedThreads: r.RequiresConversationResolution}
-	Rule{Type: "pull_request", Parameters: reviews}.addTo(rules)
-	rules.Signatures = rules.Signatures || r.RequiresSignatures
-}
-
-// classicChecks reads the checks that classic protection requires, and whether there is any classic protection.
-// Every reader is shown both.
-func (c *Client) classicChecks(ctx context.Context, branch queue.Branch) (rule Rule, protected bool, err error) {
-	var answer struct {
-		Protection struct {
-			Enabled  bool
-			Required struct {
-				Enforcement string `json:"enforcement_level"`
-				Contexts    []string
-				Checks      []gh.RequiredStatusCheck
-			} `json:"required_status_checks"`
-		}
-	}
-	err = c.get(ctx, "read the protection of "+string(branch), "contents: read", c.branchPath(branch), &answer)
-	required := answer.Protection.Required
-	checks := queue.Map(required.Checks, func(c gh.RequiredStatusCheck) RequiredCheck {
-		return RequiredCheck{c.Context, c.GetAppID()}
-	})
-	if len(checks) == 0 {
-		checks = queue.Map(required.Contexts, func(name string) RequiredCheck { return RequiredCheck{Context: name} })
-	}
-	if required.Enforcement != "off" {
-		rule = Rule{Type: "required_status_checks", Parameters: RuleParameters{Checks: checks, FreeCreation: true}}
-	}
-	return rule, answer.Protection.Enabled, err
-}
-
-// exemptRule reads a classic protection that GraphQL hides from those whom it exempts.
-func (c *Client) exemptRule(ctx context.Context, branch queue.Branch) (classicRule, error) {
-	var p struct {
-		Reviews    *gh.PullRequestReviewsEnforcement `json:"required_pull_request_reviews"`
-		Threads    struct{ Enabled bool }            `json:"required_conversation_resolution"`
-		Linear     struct{ Enabled bool }            `json:"required_linear_history"`
-		Signatures struct{ Enabled bool }            `json:"required_signatures"`
-		Deletions  struct{ Enabled bool }            `json:"allow_deletions"`
-	}
-	path := c.branchPath(branch) + "/protection"
-	err := c.get(ctx, "read the protection of "+string(branch), "administration: read", path, &p)
-	rule := classicRule{Pattern: string(branch), ViewerCanPush: true, AllowsDeletions: p.Deletions.Enabled,
-		RequiresConversationResolution: p.Threads.Enabled, RequiresLinearHistory: p.Linear.Enabled,
-		RequiresSignatures: p.Signatures.Enabled}
-	if reviews := p.Reviews; reviews != nil {
-		rule.RequiredApprovingReviewCount = &reviews.RequiredApprovingReviewCount
-		rule.RequiresCodeOwnerReviews, rule.lastPush = reviews.RequireCodeOwnerReviews, reviews.RequireLastPushApproval
-	}
-	return rule, err
-}
-
-var classicQuery = operation("Classic", "$ref: String!", `ref(qualifiedName: $ref) { refUpdateRule {
-      pattern allowsDeletions requiredApprovingReviewCount requiresLinearHistory requiresSignatures viewerCanPush
-    } }`)
-
-// Protections reads the rulesets of a branch, and as much of its classic protection as GitHub shows the token.
-func (c *Client) Protections(ctx context.Context, branch queue.Branch) ([]Protection, error) {
-	all, err := c.Rulesets(ctx, branch)
-	if err != nil {
-		return nil, err
-	}
-	checks, protected, err := c.classicChecks(ctx, branch)
-	if !protected {
-		return all, except(err, http.StatusNotFound) // an empty repository has no branch yet
-	}
-	doing := "read the protection of " + string(branch)
-	repo, err := query[struct{ Ref refNode }](ctx, c, doing, classicQuery, variables{"ref": branch.Ref()})
-	if err != nil {
-		return nil, err
-	} else if rule := repo.Ref.RefUpdateRule; rule != nil {
-		return append(all, rule.protection(checks, "")), nil
-	}
-	rule, err := c.exemptRule(ctx, branch)
-	return append(all, rule.protection(checks, "exempt")), except(err, hidden...)
-}
-
-func (r classicRule) protection(checks Rule, bypass string) Protection {
-	p := Protection{Name: r.Pattern, Blocked: !r.ViewerCanPush, Bypass: bypass}
-	add := func(has bool, rule Rule) {
-		if has {
-			p.Rules = append(p.Rules, rule)
-		}
-	}
-	add(r.RequiredApprovingReviewCount != nil, Rule{Type: "pull_request"})
-	add(r.RequiresLinearHistory, Rule{Type: "required_linear_history"})
-	add(r.RequiresSignatures, Rule{Type: "required_signatures"})
-	add(!r.AllowsDeletions, Rule{Type: "deletion"})
-	add(len(checks.Parameters.Checks) > 0, checks)
-	return p
 }

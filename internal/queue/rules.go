@@ -11,8 +11,11 @@ type Rules struct {
 	Signatures       bool
 	Reviewers        []RequiredReviewer
 
+	CodeOwnersFrom, LastPushFrom Origin
+
 	Rulesets      []RulesetID // that apply to the base
 	ClassicUnseen bool        // GraphQL showed no classic protection, which may only mean that the token is exempt
+	ReviewsUnread bool        // there is classic protection that the token may not read, so it may ask for code owners
 
 	Reviewing
 }
@@ -21,6 +24,15 @@ type Rules struct {
 type Reviewing struct {
 	Teams   map[TeamID]Team // the required reviewers that the token can see
 	Binding bool            // the token is known to bypass no ruleset, so GitHub itself refuses what breaks one
+
+	Owned      map[SHA][]Ownership   // by head, for those that are judged by CODEOWNERS
+	OwnerTeams map[CodeOwner][]Login // the members of those that the token can see
+}
+
+// Origin says what sort of rules ask for one kind of review.
+type Origin struct {
+	Counted bool // one of them also asks for a number of approvals, without which GitHub gives no review decision
+	Ruleset bool // one of them is a ruleset's
 }
 
 // Pin is a rule's demand that a check come from one App.

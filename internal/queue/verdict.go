@@ -39,6 +39,8 @@ const (
 	NoChangeRequest  ConditionKind = "changes"            // who asked
 	ReviewRulesMet   ConditionKind = "review-rules"       //
 	CodeOwnersAgree  ConditionKind = "code-owners"        //
+	CodeOwnersClear  ConditionKind = "code-owners-known"  // (it is listed only where it is not met)
+	LastPushApproved ConditionKind = "last-push"          // its one approver, if they may be its pusher
 	TeamApproves     ConditionKind = "required-reviewers" // the team, if the token can see it
 	TeamVisible      ConditionKind = "team-members"       // (it is listed only where it is not met)
 	ThreadsResolved  ConditionKind = "threads"            //
@@ -57,7 +59,8 @@ type Condition struct {
 	Met        bool
 	Items      []string
 	Have, Need int
-	Folders    []Folder // that OwnersApprove waits for; none if the changed files could not be read
+	Folders    []Folder    // that OwnersApprove waits for; none if the changed files could not be read
+	Owned      []Ownership // that a condition on code owners waits for; none where it goes by GitHub's decision
 }
 
 // Listing makes a condition with these items.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -207,14 +208,15 @@ func TestThePushTimeByTheActivityLog(t *testing.T) {
 		want   PushTime
 	}{
 		{"an empty log says nothing", nil, 0, PushTime{Hidden: true}},
-		{"the newest push counts", []queue.Push{{After: head, At: taleMinute(2)}, {After: head, At: taleMinute(1)}}, 0,
-			PushTime{Known: true, At: taleMinute(2)}},
+		{"the newest push counts", []queue.Push{{Actor: "bob", After: head, At: taleMinute(2)},
+			{Actor: "alice", After: head, At: taleMinute(1)}}, 0,
+			PushTime{Known: true, At: taleMinute(2), Pushers: []queue.Login{"bob", "alice"}}},
 		{"a log that ends elsewhere may lag", []queue.Push{{After: other}, {After: head}}, time.Minute, PushTime{}},
 		{"but not for long", []queue.Push{{After: other}, {After: head}}, 3 * time.Minute, PushTime{Hidden: true}},
 	} {
 		pull := tell(t, "bob labels go")
 		pull.Pull.Updated = pull.Now.Add(-c.quiet)
-		if got := pull.PushTimeFrom(c.pushes); got != c.want {
+		if got := pull.PushTimeFrom(c.pushes); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v", c.claim, got)
 		}
 	}

@@ -53,11 +53,12 @@ type Input struct {
 
 	commands       []queue.Command // the queue's own that have no answer, each with its Denial
 	added, removed queue.Event     // the last of each for the queue's label
+	logged         PushTime        // as the activity log has it, where PushTime may come from the queue's status
 }
 
 // Open judges a pull request's commands, once for all the questions that follow.
 func Open(o Options, f Facts, c command.Conversation) Input {
-	in := Input{Options: o, Facts: f, Conversation: c}
+	in := Input{Options: o, Facts: f, Conversation: c, logged: f.PushTime}
 	in.added, in.removed = c.LastEvent(queue.Labeled, o.Label), c.LastEvent(queue.Unlabeled, o.Label)
 	in.commands = in.judgeCommands()
 	if at, ok := in.recordedPush(); ok {

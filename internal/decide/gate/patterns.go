@@ -7,7 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// filePattern is one of a required reviewer's patterns, which are written like the lines of a .gitignore.
+// filePattern is a required reviewer's pattern or one in CODEOWNERS. Both are written like the lines of a .gitignore.
 type filePattern struct {
 	itself, inside string // globs for a file that it names, and for one in a folder that it names
 	negated        bool
@@ -22,11 +22,7 @@ func readPatterns(lines []string) (patterns []filePattern) {
 		if glob == "" || strings.HasPrefix(line, "#") {
 			continue
 		}
-		glob, folder := strings.CutSuffix(glob, "/")
-		if !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-		glob = strings.TrimPrefix(glob, "/")
+		glob, folder := anchor(glob)
 		p := filePattern{itself: glob, inside: glob + "/**/*", negated: negated}
 		switch {
 		case !doublestar.ValidatePattern(glob) && negated:
@@ -43,10 +39,23 @@ func readPatterns(lines []string) (patterns []filePattern) {
 	return patterns
 }
 
+// anchor turns a pattern into a glob from the root, and says whether it names only folders.
+func anchor(pattern string) (glob string, folder bool) {
+	glob, folder = strings.CutSuffix(pattern, "/")
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	return strings.TrimPrefix(glob, "/"), folder
+}
+
+func (p filePattern) matches(file string) bool {
+	return doublestar.MatchUnvalidated(p.itself, file) || doublestar.MatchUnvalidated(p.inside, file)
+}
+
 // covers goes by the last pattern that matches a file.
 func covers(patterns []filePattern, file string) (covered bool) {
 	for _, p := range patterns {
-		if doublestar.MatchUnvalidated(p.itself, file) || doublestar.MatchUnvalidated(p.inside, file) {
+		if p.matches(file) {
 			covered = !p.negated
 		}
 	}

@@ -143,7 +143,7 @@ func (in Input) reviewsBefore(t time.Time, dismissedApproved bool) (reviews []qu
 // decidedLike reports whether these reviews would have got the decision that GitHub gives now.
 // It does not say who is a code owner, so any of those who have approved by now may be the one.
 func (in Input) decidedLike(now Input) bool {
-	if !in.Rules.CodeOwners {
+	if !in.Rules.CodeOwners || now.NeedsCodeOwners() {
 		current, _ := in.approvals()
 		return len(current) > 0
 	}

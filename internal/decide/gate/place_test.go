@@ -51,8 +51,9 @@ func TestPlaceByAskingAndConsent(t *testing.T) {
 
 func TestPlaceByReviews(t *testing.T) {
 	one, two := needApprovals(1), needApprovals(2)
-	codeOwners := underRules(queue.Rules{CodeOwners: true})
-	lastPush := together(keepingApprovals, underRules(queue.Rules{LastPushApproval: true}))
+	codeOwners := underRules(queue.Rules{CodeOwners: true, CodeOwnersFrom: queue.Origin{Counted: true}})
+	lastPush := together(keepingApprovals,
+		underRules(queue.Rules{LastPushApproval: true, LastPushFrom: queue.Origin{Counted: true}}))
 	checkPlaces(t, []placeClaim{
 		{"the approval that completed the count", "bob labels go; bob approves; carol approves", two, 3},
 		{"the base's count too", "bob labels go; bob approves", underRules(queue.Rules{Approvals: 1}), 2},

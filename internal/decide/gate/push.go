@@ -11,9 +11,10 @@ import (
 // PushTime is when a head became its pull request's, by the server's clock. A commit's own dates are
 // the pusher's to choose, and a check on it may come from somewhere it was pushed before.
 type PushTime struct {
-	Known  bool
-	At     time.Time
-	Hidden bool // GitHub was asked, and does not say
+	Known   bool
+	At      time.Time
+	Hidden  bool          // GitHub was asked, and does not say
+	Pushers []queue.Login // all who are known to have pushed to the branch
 }
 
 // activityLag is how far the activity log may trail a push.
@@ -28,7 +29,8 @@ func (in Input) PushTimeFrom(pushes []queue.Push) PushTime {
 	if i < 0 {
 		i = len(pushes) - 1
 	}
-	return PushTime{Known: true, At: pushes[i].At}
+	pushers := queue.Map(pushes, func(p queue.Push) queue.Login { return p.Actor })
+	return PushTime{Known: true, At: pushes[i].At, Pushers: queue.Unique(pushers)}
 }
 
 // OwnedByBot reports whether the author is a trusted bot, whose own pushes keep consent.
@@ -50,10 +52,11 @@ func (in Input) LacksPushTime() bool {
 	return !in.PushTime.Known && !in.PushTime.Hidden && in.Pull.State == queue.PullOpen && in.Served
 }
 
-// NeedsPushTime reports whether anything depends on when the head was pushed, and nobody has looked that up.
+// NeedsPushTime reports whether anything depends on the pushes to the branch, and nobody has looked them up.
 func (in Input) NeedsPushTime() bool {
 	forConsent := in.Labelled() && len(in.approvalConsents()) == 0 && len(in.consents()) > 0
-	return in.LacksPushTime() && (forConsent || len(in.outstanding()) > 0 || in.Extras.NeedsPushTime)
+	return in.LacksPushTime() && (forConsent || len(in.outstanding()) > 0 || in.Extras.NeedsPushTime) ||
+		in.NeedsPushers()
 }
 
 // finding is the answer to a question that may have to wait until the time of the push is looked up.

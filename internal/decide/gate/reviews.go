@@ -26,11 +26,18 @@ func (in Input) approvals() (current, old []queue.Review) {
 	return current, old
 }
 
-func (in Input) reviewConditions() (all []queue.Condition) {
-	approvals, old := in.approvals()
-	if in.KeepApprovals {
-		approvals, old = append(approvals, old...), nil
+// validApprovals is approvals, but takes none for too old where the config keeps them.
+func (in Input) validApprovals() (valid, old []queue.Review) {
+	if valid, old = in.approvals(); in.KeepApprovals {
+		return append(valid, old...), nil
 	}
+	return valid, old
+}
+
+func (in Input) approvedByGitHub() bool { return in.Pull.ReviewDecision == "APPROVED" }
+
+func (in Input) reviewConditions() (all []queue.Condition) {
+	approvals, old := in.validApprovals()
 	if need := max(in.Approvals, in.Rules.Approvals); need > 0 {
 		have := len(approvals)
 		enough := queue.Condition{Kind: queue.EnoughApprovals, Met: have >= need, Have: have, Need: need}
@@ -47,12 +54,14 @@ func (in Input) reviewConditions() (all []queue.Condition) {
 		}
 	}
 	all = append(all, queue.Listing(queue.NoChangeRequest, len(objectors) == 0, objectors))
-	// GitHub's decision stands for code owners, and for any rule that the conditions so far do not explain.
-	switch approved := in.Pull.ReviewDecision == "APPROVED"; {
-	case in.Rules.CodeOwners:
-		all = append(all, queue.Condition{Kind: queue.CodeOwnersAgree, Met: approved})
-	case in.Rules.LastPushApproval, in.Pull.ReviewDecision != "" && !approved && allMet(all):
-		all = append(all, queue.Condition{Kind: queue.ReviewRulesMet, Met: approved})
+	all = append(all, in.codeOwnerConditions()...)
+	if in.judgesLastPush() {
+		all = append(all, in.lastPushCondition())
+	}
+	// GitHub's decision also stands for any rule that the conditions so far do not explain.
+	lastPush := in.Rules.LastPushApproval && !in.judgesLastPush() && !in.Rules.CodeOwners
+	if lastPush || in.Pull.ReviewDecision != "" && !in.approvedByGitHub() && allMet(all) {
+		all = append(all, queue.Condition{Kind: queue.ReviewRulesMet, Met: in.approvedByGitHub()})
 	}
 	if open := in.Pull.OpenThreads; in.Rules.ResolvedThreads {
 		all = append(all, queue.Condition{Kind: queue.ThreadsResolved, Met: open == 0, Have: open})

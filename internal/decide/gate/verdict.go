@@ -46,7 +46,7 @@ func (in Input) Verdict() queue.Verdict {
 		v.State = queue.Unconsented // the label claims a review, so it must go whatever else is missing
 	case !othersMet:
 		v.State = queue.Blocked
-	case consented == unknown:
+	case consented == unknown, consented == yes && in.NeedsPushers():
 		v.State = queue.Verifying
 	case consented == no:
 		v.State = queue.Unconsented

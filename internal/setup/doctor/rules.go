@@ -29,18 +29,26 @@ func describe(p github.Protection) string {
 func (e *exam) bypass(p github.Protection, button bool) actions.Answer {
 	switch {
 	case e.Identity == GitHubToken, p.ID == 0 && e.Identity == App:
-		return actions.No // but for the allowance to skip pull requests, which only an admin can read
+		return actions.No // but for the allowance to skip pull requests
 	case e.Remote.AsQueue && p.Bypass != "":
 		if p.Bypass == "never" || p.Bypass == "pull_requests_only" && !button {
 			return actions.No
 		}
 		return actions.Yes
-	case p.Actors == nil:
+	}
+	return e.among(p.Actors, button)
+}
+
+// among says whether the queue is one of some actors. The list is nil where the token may not see it.
+func (e *exam) among(actors []github.BypassActor, button bool) actions.Answer {
+	if e.Identity == GitHubToken {
+		return actions.No
+	} else if actors == nil {
 		return actions.Maybe
 	}
 	found := actions.No
 	id, err := strconv.ParseInt(e.input("app-id"), 10, 64)
-	for _, actor := range p.Actors {
+	for _, actor := range actors {
 		switch app := actor.Type == "Integration"; {
 		case actor.Mode == "pull_request" && !button:
 		case e.Identity == App && app && actor.ID == id:
@@ -87,15 +95,17 @@ func (b *baseExam) landingRules() {
 			"Pull Requests.", listed(b.Remote.Methods))
 	}
 	for _, p := range b.Protections {
-		if p.Blocked && b.Remote.AsQueue {
+		b.unreadRules(p)
+		if p.Locked || p.Blocked && b.Remote.AsQueue || p.Pushers != nil && b.among(p.Pushers, false) == actions.No {
 			b.problem(describe(p), "It does not let the queue push to %s.", b.Branch).
 				fix("Unlock the branch, or add the queue's App or account to " +
 					`"Restrict who can push to matching branches". GITHUB_TOKEN cannot be added.`)
 		}
 		for _, rule := range p.Rules {
 			bypass := b.bypass(p, b.byButton())
-			if rule.Type == "pull_request" && p.ID == 0 && b.Identity == App {
-				bypass = actions.Maybe
+			if rule.Type == "pull_request" && p.ID == 0 && bypass != actions.Yes {
+				bypass = b.among(p.Skippers, false)
+				b.hiddenLastPush(p, rule, bypass)
 			}
 			if cause, fix := b.refusesLanding(p, rule); cause != "" {
 				b.refuses(p, bypass, cause, fix)
@@ -104,6 +114,28 @@ func (b *baseExam) landingRules() {
 				b.mayRefusePush(p, rule, bypass)
 			}
 		}
+	}
+}
+
+// unreadRules says what the token cannot see of classic protection, where that may stop a landing.
+func (b *baseExam) unreadRules(p github.Protection) {
+	const ask = "Run `submit-queue doctor` with the token of an admin that may read the repository's administration."
+	switch {
+	case p.Unread:
+		b.warn(describe(p), "This token cannot read its rules, but for the required checks.").fix(ask)
+	case p.MayRequirePull && !b.byButton():
+		b.warn(describe(p), "It requires no approvals, and this token cannot see whether it requires a pull request. "+
+			"If it does, GitHub would refuse to fast-forward %s.", b.Branch).
+			fix("%s If a pull request is required, set `landing: api`.", ask)
+	}
+}
+
+// hiddenLastPush finds a rule of classic protection that GitHub shows the queue in no way, and would not hold it to.
+func (b *baseExam) hiddenLastPush(p github.Protection, rule github.Rule, bypass actions.Answer) {
+	if rule.Parameters.LastPush && rule.Parameters.Approvals == 0 && bypass != actions.No {
+		b.add(bypass == actions.Yes, describe(p), "It requires an approval of the last push, but no number of "+
+			"approvals. GitHub does not show the queue such a rule, so a bypass lifts it.").
+			fix("Set the number of approvals to 1, which asks for nothing more.")
 	}
 }
 

@@ -97,6 +97,10 @@ var conditionPhrases = map[queue.ConditionKind]phrases{
 	queue.CodeOwnersAgree: {short: "needs code owners", met: "Its code owners have approved.",
 		unmet:  "GitHub does not show it as approved, and the base needs its code owners' approval.",
 		advice: "Ask the code owners to review it."},
+	queue.CodeOwnersClear: {short: "the queue cannot judge its code owners"},
+	queue.LastPushApproved: {short: "last push needs approval", met: "Its last push has an approval.",
+		unmet:  "Its last push needs the approval of someone other than its pusher.",
+		advice: "Ask someone else with write access to review it."},
 	queue.TeamApproves: {short: "needs a team's approval"},
 	queue.TeamVisible: {short: "the queue cannot see a required team",
 		unmet: "It needs a team's approval, and the queue cannot see who is in that team.",
@@ -140,6 +144,17 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 			about("%s approved an earlier version.", c.Items))
 	case queue.TeamApproves:
 		return teamUnmet(c)
+	case queue.CodeOwnersAgree:
+		if len(c.Owned) > 0 {
+			return lackingOwners(c.Owned), advice
+		}
+	case queue.CodeOwnersClear:
+		return unclearOwners(v.Pull.Author, c.Owned)
+	case queue.LastPushApproved:
+		if len(c.Items) > 0 {
+			return "Only " + items + " has approved its last push, and the queue cannot rule out that GitHub takes " +
+				"them for its pusher.", sentences(advice, "Or an admin can "+requireOneApproval+".")
+		}
 	case queue.ThreadsResolved:
 		fact = "It has " + text.Count(c.Have, "unresolved conversation") + "."
 	case queue.MilestoneOpen:

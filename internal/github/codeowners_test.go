@@ -1,0 +1,16 @@
+package github
+
+import (
+	"testing"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+func TestTheOwnerThatAnErrorPointsAt(t *testing.T) {
+	const line = "/größe/ @ann\t@org/web#note\r\n"
+	for column, want := range map[int]queue.CodeOwner{9: "@ann", 14: "@org/web", 0: "", 1: "", 11: "", 99: ""} {
+		if got := (codeOwnersError{Source: line, Column: column}).owner(); got != want {
+			t.Errorf("column %d is %q, not %q", column, got, want)
+		}
+	}
+}
