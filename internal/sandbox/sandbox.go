@@ -43,15 +43,16 @@ type URLs struct {
 
 // Request is an entry of the request log.
 type Request struct {
-	User   string    `json:"user"`
-	Method string    `json:"method"`
-	Path   string    `json:"path"`
-	Write  bool      `json:"write"`
-	Kind   string    `json:"kind"` // one of the Kind constants
-	Query  string    `json:"query,omitempty"`
-	Status int       `json:"status"`
-	Points int       `json:"points,omitempty"` // of a GraphQL request
-	Time   time.Time `json:"time"`
+	User      string    `json:"user"`
+	Method    string    `json:"method"`
+	Path      string    `json:"path"`
+	Write     bool      `json:"write"`
+	Kind      string    `json:"kind"` // one of the Kind constants
+	Query     string    `json:"query,omitempty"`
+	Operation string    `json:"operation,omitempty"` // the name of a GraphQL query
+	Status    int       `json:"status"`
+	Points    int       `json:"points,omitempty"` // of a GraphQL request
+	Time      time.Time `json:"time"`
 }
 
 // The kinds of request.

@@ -168,7 +168,7 @@ func (s *Server) serveGraphQL(r *http.Request, body []byte) answer {
 	call := newCall(KindGraphQL, token, r, body)
 	call.Path = "/graphql" // on Enterprise Server too
 	if op != nil {
-		call.Write, call.Points = op.Mutation, op.Cost
+		call.Write, call.Points, call.Operation = op.Mutation, op.Cost, op.Name()
 		s.recorder.graphQL(request)
 	}
 	return s.exchangeAPI(call, token, func(fault Fault) (a answer) {

@@ -67,6 +67,9 @@ type Operation struct {
 	arguments   map[*ast.Field]args
 }
 
+// Name is what the query calls itself, or "".
+func (o *Operation) Name() string { return o.definition.Name }
+
 // documents keeps validated queries, since clients repeat a few of them.
 var documents struct {
 	sync.Mutex

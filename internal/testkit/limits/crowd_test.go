@@ -91,3 +91,26 @@ func (w *world) propose(i int) int {
 	w.check(w.Call(actors.Author, http.MethodPost, "pulls", actors.Object{"head": fmt.Sprint("change", i), "base": actors.Base, "title": "Change"}, &pull))
 	return pull.Number
 }
+
+// proposeMany opens pull requests more quickly than open does, and queues none.
+func (w *world) proposeMany(n int) (numbers []int) {
+	var script strings.Builder
+	for i := range n {
+		script.WriteString(change(i, "refs/heads/main"))
+	}
+	w.git(script.String(), "fast-import", "--quiet")
+	w.git("", "pack-refs", "--all")
+	for i := range n {
+		numbers = append(numbers, w.propose(i))
+	}
+	return numbers
+}
+
+// enqueue approves and labels pull requests.
+func (w *world) enqueue(numbers ...int) {
+	w.Advance(actors.Moment)
+	for _, number := range numbers {
+		w.check(w.Approve(actors.Reviewer, number))
+		w.check(w.AddLabel(actors.Reviewer, number, fixture.Label))
+	}
+}

@@ -12,7 +12,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 )
 
-var all = flag.Bool("all", false, "drain every kind of long queue, and not only the one that costs most reads")
+var all = flag.Bool("all", false, "run the heavy loads too")
 
 // The sandbox enforces GITHUB_TOKEN's limits, so a queue that oversteps one is refused, and Limited counts it.
 func TestTwoHundredQueued(t *testing.T) {

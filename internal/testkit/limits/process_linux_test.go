@@ -21,17 +21,8 @@ const memoryBudgetMB = 200
 
 // meter measures new processes of the real binary, each of which must read and clone everything.
 type meter struct {
-	binary    string
 	wall, cpu time.Duration // in all
 	peakMB    float64
-}
-
-func buildBinary(b *testing.B) string {
-	binary := filepath.Join(b.TempDir(), "submit-queue")
-	if out, err := exec.Command("go", "build", "-o", binary, "../../..").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
-	return binary
 }
 
 // run measures `run --once` up to the end of its n-th push, and stops it there: its comments could take minutes, being paced.
@@ -42,13 +33,11 @@ func (m *meter) run(w *world, n int64) {
 	)
 	ctx, stop := context.WithCancel(w.tb.Context())
 	defer stop()
-	cmd := exec.CommandContext(ctx, m.binary, "run", "--once")
+	binary, env := w.binary("actions")
+	cmd := exec.CommandContext(ctx, binary, "run", "--once")
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it waits for git, whose CPU time then counts
-	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"PATH=" + os.Getenv("PATH")}, &log, &log
+	cmd.Env, cmd.Stdout, cmd.Stderr = env, &log, &log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	for name, value := range w.Environment("actions") {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
 	began := time.Now()
 	w.SetHook(func(call sandbox.Call) *sandbox.Fault {
 		if call.Kind == sandbox.KindPush && call.After && pushes.Add(1) == n {

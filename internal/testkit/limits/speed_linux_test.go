@@ -8,23 +8,21 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
-	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 func unlimited(o *sandbox.Options) { o.Quirks.NoRateLimits = true }
 
 // BenchmarkLanding goes from a passed trial to the base moved and the next trial pushed.
 func BenchmarkLanding(b *testing.B) {
-	binary := buildBinary(b)
 	for _, c := range []struct {
 		queued, batch int
 		budget        time.Duration
-	}{{2, 1, time.Second}, {200, 32, 10 * time.Second}} {
+	}{{2, 1, time.Second}, {200, 32, 10 * time.Second}, {2000, 32, 30 * time.Second}} {
 		b.Run(fmt.Sprintf("queued=%d", c.queued), func(b *testing.B) {
-			m := meter{binary: binary}
+			m := meter{}
 			for b.Loop() {
 				w := newWorld(b, fmt.Sprintf("max-trials: 1\nmax-batch: %d", c.batch), unlimited)
-				w.open(c.queued, crowd{approved: true})
+				w.enqueue(w.proposeMany(c.queued)...)
 				w.run(0)
 				passed := w.Running()[0].Tip
 				w.check(w.Finish(passed, actors.Success))
@@ -46,7 +44,7 @@ func BenchmarkColdTrial(b *testing.B) {
 // coldTrial takes the workflow, and how many refs a trial has under it.
 func coldTrial(b *testing.B, workflow string, refs int) {
 	const commits, members, fetchBudget = 70_000, 32, 5
-	w, m := newWorldWith(b, workflow, "max-trials: 1", unlimited), meter{binary: buildBinary(b)}
+	w, m := newWorldWith(b, workflow, "max-trials: 1", unlimited), meter{}
 	var script strings.Builder
 	script.WriteString("reset refs/heads/main\nfrom " + w.Tip(actors.Base) + "\n")
 	for i := range commits { // each changes one of 5,000 files
@@ -58,9 +56,7 @@ func coldTrial(b *testing.B, workflow string, refs int) {
 	w.git(script.String(), "fast-import", "--quiet")
 	w.git("", "repack", "-adq", "--write-bitmap-index")
 	for i := range members {
-		number := w.propose(i)
-		w.check(w.Approve(actors.Reviewer, number))
-		w.check(w.AddLabel(actors.Reviewer, number, fixture.Label))
+		w.enqueue(w.propose(i))
 	}
 	for b.Loop() {
 		m.run(w, 1)

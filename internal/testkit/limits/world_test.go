@@ -138,15 +138,22 @@ func (w *world) countCycles() {
 // run is one process's work, with nothing kept from the last.
 func (w *world) run(wait time.Duration) {
 	w.tb.Helper()
-	o := w.as
-	o.Repository, o.Clock = w.URLs().Repository, w
-	client, err := github.New(o)
+	o := w.optionsOn(w)
+	o.Wait = wait
+	_, err := engine.Run(w.tb.Context(), o)
 	w.check(err)
-	_, err = engine.Run(w.tb.Context(), engine.Options{GitHub: client, Clock: w, Wait: wait, Log: w.tell})
+}
+
+// optionsOn has a new client, for a run whose time passes by a clock.
+func (w *world) optionsOn(clock github.Clock) engine.Options {
+	as := w.as
+	as.Repository, as.Clock = w.URLs().Repository, clock
+	client, err := github.New(as)
 	w.check(err)
+	return engine.Options{GitHub: client, Clock: clock, Log: w.tell}
 }
 
 // tell keeps the queue's log, which a failing test shows.
 func (w *world) tell(d queue.LogEntry) {
-	w.log = append(w.log, fmt.Sprintf("%s %.100s", w.Now().Format(time.TimeOnly), wording.LogLine(d)))
+	w.log = append(w.log, fmt.Sprintf("%s %.100s", w.Now().Format(time.Stamp), wording.LogLine(d)))
 }
