@@ -9,7 +9,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
-	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 func TestAThousandOpenAndNoneQueued(t *testing.T) {
@@ -29,25 +28,27 @@ func TestAThousandOpenAndNoneQueued(t *testing.T) {
 func TestAWakeUpWithNothingToDo(t *testing.T) {
 	const plain, preset = "approvals: 1", "preset: kubernetes"
 	for _, c := range []struct {
-		settings, label       string
+		settings, command     string
 		open, blocked, points int
 	}{
-		{plain, fixture.Label, 0, 0, 3},
-		{plain, fixture.Label, 10, 5, 3},
-		{plain, fixture.Label, 1000, 5, 3},
-		{preset, "lgtm", 0, 0, 8},
-		{preset, "lgtm", 10, 5, 8},
-		{preset, "lgtm", 1000, 5, 8},
+		{plain, "/merge", 0, 0, 3},
+		{plain, "/merge", 10, 5, 3},
+		{plain, "/merge", 1000, 5, 3},
+		{preset, "/lgtm", 0, 0, 8},
+		{preset, "/lgtm", 10, 5, 8},
+		{preset, "/lgtm", 1000, 5, 8},
 	} {
 		t.Run(fmt.Sprintf("%s, %d open, %d blocked", c.settings, c.open, c.blocked), func(t *testing.T) {
 			if c.open > 100 {
 				heavy(t)
 			}
 			w := newWorld(t, c.settings)
-			_, err := w.Push(sandbox.Push{Branch: actors.Base, Files: actors.Files{"OWNERS": new("approvers: [bob]\n")}})
+			_, err := w.Push(sandbox.Push{Branch: actors.Base, Files: actors.Files{"OWNERS": new("approvers: [owner]\n")}})
 			w.check(err)
 			for _, number := range w.proposeMany(c.open)[:c.blocked] {
-				w.check(w.AddLabel(actors.Reviewer, number, c.label))
+				w.Advance(actors.Moment)
+				_, err = w.Say(actors.Reviewer, number, c.command)
+				w.check(err)
 			}
 			wakeUp := func(after time.Duration) (points, requests, work int) {
 				w.Advance(after)

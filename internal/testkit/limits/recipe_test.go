@@ -66,7 +66,7 @@ const (
 )
 
 // adopt sets the queue up as a user would, with `init --edit`. It returns what is then under .github, uncommitted.
-func (w *world) adopt(v visibility) actors.Files {
+func (w *world) adopt(v visibility, flags []string) actors.Files {
 	w.check(w.Call(actors.Owner, http.MethodPatch, "", actors.Object{"private": v == private}, nil))
 	dir := w.tb.TempDir()
 	git := func(args ...string) string {
@@ -79,7 +79,7 @@ func (w *world) adopt(v visibility) actors.Files {
 	git("clone", "-q", w.URLs().Server+"/"+w.URLs().Repository, ".")
 	git("rm", "-q", ".github/submit-queue.yml")
 	binary, env := w.binary(actors.Owner)
-	cmd := exec.Command(binary, "init", "--edit")
+	cmd := exec.Command(binary, append([]string{"init", "--edit"}, flags...)...)
 	cmd.Dir, cmd.Env = dir, env
 	if out, err := cmd.CombinedOutput(); err != nil {
 		w.tb.Fatalf("init: %v\n%s", err, out)

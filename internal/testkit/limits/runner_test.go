@@ -56,19 +56,20 @@ type bill struct {
 	from, to time.Time
 }
 
+func (b bill) String() string {
+	return fmt.Sprintf("\n%s: %s for %s, waking %t", b.from.Format(time.Stamp), b.to.Sub(b.from), b.event, b.waking)
+}
+
 func (b bill) minutes() int { return max(1, int((b.to.Sub(b.from)+time.Minute-1)/time.Minute)) }
 
-// newRunner adopts the queue in a new repository. The settings are added to its config, and edit may change each file.
-func newRunner(tb testing.TB, v visibility, settings string, edits ...func(text string) string) *runner {
+// newRunner adopts the queue in a new repository. The settings are added to its config.
+func newRunner(tb testing.TB, v visibility, settings string, initFlags ...string) *runner {
 	w := newWorldWith(tb, usualCI, "")
 	r := &runner{world: w, workflows: map[string]workflow{}, started: map[int64]bool{}, passed: map[string]time.Time{}}
 	r.ciTakes = func(string) time.Duration { return w.ciTime }
-	files := w.adopt(v)
+	files := w.adopt(v, initFlags)
 	*files[config.Path] += settings
 	for name, text := range files {
-		for _, edit := range edits {
-			*text = edit(*text)
-		}
 		if name != config.Path {
 			var flow workflow
 			w.check(yaml.Unmarshal([]byte(*text), &flow))

@@ -33,7 +33,7 @@ func (j job) queueInputs() (map[string]string, bool) {
 	return nil, false
 }
 
-var dispatchCommand = regexp.MustCompile(`gh workflow run ([\w.-]+)`)
+var dispatchCommand = regexp.MustCompile(`/workflows/([\w.-]+)/dispatches`)
 
 // wakes is the workflow that the job dispatches, or "".
 func (j job) wakes() string {
