@@ -129,10 +129,10 @@ func TestTheUpdateRule(t *testing.T) {
 		return repository(h, token, `ref(qualifiedName: "main") {u: refUpdateRule {n: requiredApprovingReviewCount}}`).
 			Get("data.r.ref.u.n")
 	}
-	h.SetQuirks(sandbox.Quirks{UpdateRuleCountsZero: true})
 	equal(t, count("app"), "0")
-	h.SetQuirks(sandbox.Quirks{AdminSeesNoUpdateRule: true})
 	equal(t, count("owner"), "<absent>")
+	h.SetQuirks(sandbox.Quirks{AdminSeesUpdateRule: true})
+	equal(t, count("owner"), "0")
 }
 
 func TestSixtyQuietDaysDisableAScheduledWorkflow(t *testing.T) {

@@ -27,10 +27,8 @@ type Quirks struct {
 	ReviewDecisionNeedsCount bool `json:"review_decision_needs_count"`
 	// A file whose only code owner is the pull request's author needs no owner's approval.
 	SoleOwnerNeedsNoReview bool `json:"sole_owner_needs_no_review"`
-	// refUpdateRule is null for an admin whom classic protection exempts.
-	AdminSeesNoUpdateRule bool `json:"admin_sees_no_update_rule"`
-	// refUpdateRule gives a count of 0 where no rule asks for a pull request.
-	UpdateRuleCountsZero bool `json:"update_rule_counts_zero"`
+	// refUpdateRule is shown even to an admin whom classic protection exempts.
+	AdminSeesUpdateRule bool `json:"admin_sees_update_rule"`
 	// A timeline's totalCount, hasNextPage and hasPreviousPage are those that it would have without itemTypes.
 	TimelineCountsAllTypes bool `json:"timeline_counts_all_types"`
 	// In GraphQL, a filter by labels of which none exists lets everything through.

@@ -60,19 +60,15 @@ func (r *run) comparison(base string, head *gitstore.Commit) any {
 
 func (r *run) updateRule(repo *forge.Repo, branch string) *object {
 	c := r.ProtectionOf(branch)
-	if repo.Fork || c == nil || r.Quirks.AdminSeesNoUpdateRule && r.token.Role == forge.Admin && !c.EnforceAdmins {
+	if repo.Fork || c == nil || !r.Quirks.AdminSeesUpdateRule && r.token.Role == forge.Admin && !c.EnforceAdmins {
 		return nil
 	}
 	p := c.Policy(nil)
-	var count any
-	if p.Has["pull_request"] || r.Quirks.UpdateRuleCountsZero {
-		count = p.Approvals
-	}
 	writer := r.MayPush(r.token, r.Main) == nil
 	return &object{"RefUpdateRule", fields{
 		"pattern": branch, "allowsDeletions": c.AllowDeletions, "allowsForcePushes": c.AllowForcePushes,
 		"blocksCreations": c.BlockCreations, "requiresLinearHistory": c.Linear, "requiresSignatures": c.Signatures,
-		"requiredApprovingReviewCount": count, "requiresCodeOwnerReviews": p.CodeOwners,
+		"requiredApprovingReviewCount": p.Approvals, "requiresCodeOwnerReviews": p.CodeOwners,
 		"requiresConversationResolution": c.Threads, "requiredStatusCheckContexts": p.Contexts(),
 		"viewerAllowedToDismissReviews": writer, "viewerCanPush": writer && !c.Policy(r.token.User).Has["update"],
 	}}

@@ -64,7 +64,7 @@ func busyWorld(t *testing.T) *forge.World {
 	check(err)
 	w.StartThread(review, "one", "Why?")
 	check(w.Dismiss(bot, review))
-	w.Milestones, w.Protection["main"] = []*forge.Milestone{{Title: "v1", State: "open"}}, &forge.Protection{}
+	w.Milestones, w.Protection["main"] = []*forge.Milestone{{Title: "v1", State: "open"}}, &forge.Protection{EnforceAdmins: true}
 	for _, i := range []*forge.Issue{p, issue} {
 		w.SetMilestone(bot, i, w.Milestones[0])
 		w.SetMilestone(bot, i, nil)

@@ -286,7 +286,7 @@ func TestClassicProtectionThatExemptsTheDoctor(t *testing.T) {
 		"restrictions": null, "required_linear_history": true, "required_pull_request_reviews": {"required_approving_review_count": 0}}`
 	for _, hidden := range []bool{false, true} {
 		hub := setup{admin: []string{protect}}.start(t)
-		hub.SetQuirks(sandbox.Quirks{AdminSeesNoUpdateRule: hidden})
+		hub.SetQuirks(sandbox.Quirks{AdminSeesUpdateRule: !hidden})
 		expect(t, examine(t, hub, github.Options{Token: "owner"}),
 			`^problem: the branch protection rule "main".*wait for .license/cla.`, "^problem.*requires a pull request", "^problem.*linear history")
 	}

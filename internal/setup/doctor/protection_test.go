@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/github"
-	"github.com/submitqueue/submit-queue/internal/sandbox"
 )
 
 // GraphQL gives a count of 0 where no pull request is required, and shows an admin nothing.
@@ -38,7 +37,6 @@ func TestWhatEachTokenSeesOfClassicProtection(t *testing.T) {
 	} {
 		t.Run(c.claim, func(t *testing.T) {
 			hub := setup{with: c.with, admin: []string{classic + c.reviews}}.start(t)
-			hub.SetQuirks(sandbox.Quirks{UpdateRuleCountsZero: true, AdminSeesNoUpdateRule: true})
 			if found := examine(t, hub, github.Options{Token: c.token}); c.want == "" {
 				expect(t, found)
 			} else {
