@@ -50,6 +50,8 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 		return f.afterWriteSlot(e, r.Err)
 	case queue.ConfirmBase:
 		return f.afterConfirmBase(r.Err)
+	case queue.ReadMerge:
+		return f.afterReadMerge(r)
 	case queue.Dispatch:
 		return f.afterDispatch(e, r)
 	case queue.ReadChange:
@@ -123,7 +125,7 @@ func (f *Facts) afterWrite(r queue.Applied) {
 		pr.Comments = slices.Clone(pr.Comments)
 		pr.Comments[slices.IndexFunc(pr.Comments, func(c queue.Comment) bool { return c.ID == e.ID })].Body = e.Body
 	case queue.MergePull:
-		f.afterMerge(e, r)
+		f.afterMerge(r)
 	case queue.ReopenPull:
 		f.reopened[e.Pull], f.stale = true, true
 	case queue.PutIssue:
@@ -226,6 +228,9 @@ func (f *Facts) addStatus(commit queue.SHA, status queue.Signal) {
 	}
 	for _, b := range f.Branches {
 		if b.Tip == commit {
+			if was := b.marker(); was.State == stored.Refused {
+				b.refused = was.Backoff // the next refusal counts on from it
+			}
 			b.Signals = withStatus(b.Signals, status)
 		}
 		if b.record.Exact == commit {

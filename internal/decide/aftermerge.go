@@ -94,7 +94,12 @@ func (s *State) dispatchAfterLandings(step *Step) {
 			}
 		}
 		for _, workflow := range s.needed(l.branch) {
-			if d := s.dispatchAfterMerge(l.branch.id, workflow); s.Repo.Dispatches() && !step.tried(d) {
+			d := s.dispatchAfterMerge(l.branch.id, workflow)
+			switch key := (dispatchKey{l.branch.Tip, workflow, true}); {
+			case !s.Repo.Dispatches(), step.tried(d), l.branch.mergeInDoubt && s.Run.dispatched[key]:
+			case l.branch.mergeInDoubt && !s.noRunFound[key]: // a run that made the merge will have dispatched too
+				step.add(queue.ReadRuns{For: d, Since: l.branch.record.Started})
+			default:
 				d.Inputs = s.afterMergeInputs(l.branch, workflow).For(change.After.Find(workflow))
 				if len(d.Inputs) == 0 || !s.confirmOwed(step, l.branch, workflow) {
 					step.once(logged(d)...)
@@ -162,12 +167,9 @@ func (s *State) lastOwedLanding(workflows ...string) (at time.Time) {
 // dispatchOverdueAfterMerge starts the after-merge workflows that neither a push nor the landing run did.
 func (s *State) dispatchOverdueAfterMerge(step *Step) {
 	for _, b := range s.Branches {
-		// A refusal of one workflow just now must not hold back the others.
-		if s.owesAfterMerge(b) && (b.afterMergeDenied || !b.marker().Backoff.Holds(s.Now, time.Time{})) {
+		if s.owesAfterMerge(b) {
 			for _, workflow := range s.needed(b) {
-				if d := s.dispatchAfterMerge(b.id, workflow); !step.tried(d) {
-					s.dispatchIfOverdue(step, d, s.lastOwedLanding(workflow))
-				}
+				s.dispatchIfOverdue(step, s.dispatchAfterMerge(b.id, workflow), s.lastOwedLanding(workflow))
 			}
 		}
 	}
@@ -190,25 +192,13 @@ func (s *State) holdsLanding(run queue.WorkflowRun, d queue.Dispatch) bool {
 	return s.history[newest].SHA == run.Commit
 }
 
-// afterDispatchOnBase has a refused dispatch tried again, for as long as the config names the workflow.
-func (f *Facts) afterDispatchOnBase(d queue.Dispatch, r queue.Applied) error {
+// afterDispatchOnBase takes in a run on the base as it is now, which serves every trial whose members are there.
+func (f *Facts) afterDispatchOnBase(d queue.Dispatch) {
 	b := f.Branch(d.Trial)
-	if queue.Refused(r.Err) {
-		marker := b.marker()
-		marker.Backoff = marker.Backoff.Again(stored.DispatchRefused, r.Err.Error(), r.At, 5*time.Minute, 2*time.Hour)
-		marker.From = Judge(f).afterMergeInputs(b, d.Workflow).BaseSHA // since it may take an older one's place
-		b.afterMergeDenied = true
-		f.addFollowUp(f.setMarker(b, marker, false)...)
-	}
-	if r.Err != nil {
-		return f.tolerate(r.Err)
-	}
-	// It runs on the base as it is now, and so serves every trial whose members are there.
 	s := Judge(f)
 	for _, other := range f.Branches {
 		if other == b || s.owesAfterMerge(other) {
 			f.Run.dispatched[dispatchKey{other.Tip, d.Workflow, true}] = true
 		}
 	}
-	return nil
 }

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -46,12 +47,16 @@ func logged(d queue.Dispatch) []queue.Effect {
 
 // dispatchIfOverdue starts a workflow that should have started at due, once GitHub has shown that it did not.
 func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
-	key := s.dispatchKey(d)
+	key, b := s.dispatchKey(d), s.Branch(d.Trial)
 	if failed := s.Run.failedAt[key]; failed.After(due) {
 		due = failed
 	}
+	// The failure of one workflow just now must not hold back the others.
+	backoff, other := b.marker().Backoff, len(b.failedDispatches) > 0 && !slices.Contains(b.failedDispatches, d.Workflow)
 	switch {
 	case s.Run.dispatched[key], len(step.Effects) > 0: // one at a time, since one may do for the next
+	case backoff.Holds(s.Now, time.Time{}) && !other:
+		step.dueAt(backoff.Until)
 	case s.Now.Before(due.Add(dispatchGrace)):
 		step.wakeAt(due.Add(dispatchGrace))
 	case s.noRunFound[key] && d.AfterMerge:
@@ -83,8 +88,9 @@ func (s *State) dispatchOverdueCI(step *Step) {
 			}
 			d := s.dispatchCI(t.ID, r.Name)
 			refused := s.Run.failedAt[s.dispatchKey(d)]
+			failed := !refused.IsZero() || s.Branch(t.ID).marker().State == stored.Unstarted
 			// A push nearly always does, so a waiting run leaves it to its polls to notice.
-			if s.Repo.Dispatches() || !refused.IsZero() || !s.Now.Before(t.Started.Add(dispatchGrace)) {
+			if s.Repo.Dispatches() || failed || !s.Now.Before(t.Started.Add(dispatchGrace)) {
 				s.dispatchIfOverdue(step, d, cmp.Or(refused, t.Started))
 			}
 		}
@@ -93,7 +99,8 @@ func (s *State) dispatchOverdueCI(step *Step) {
 
 // overdueUnseen reports whether a workflow is late to start on a trial, and this run has yet to look into that.
 func (s *State) overdueUnseen(t queue.Trial) bool {
-	return !s.Now.Before(t.Started.Add(dispatchGrace)) && slices.ContainsFunc(t.Results, func(r queue.Result) bool {
+	waits := s.Now.Before(t.Started.Add(dispatchGrace)) || s.Branch(t.ID).marker().Backoff.Holds(s.Now, time.Time{})
+	return !waits && slices.ContainsFunc(t.Results, func(r queue.Result) bool {
 		key := dispatchKey{t.Tip, r.Name, false}
 		_, looked := s.Run.dispatched[key]
 		return t.State == queue.Running && workflowMissing(r) && !looked && s.Run.failedAt[key].IsZero()
@@ -115,20 +122,55 @@ func (f *Facts) afterReadRuns(d queue.Dispatch, runs []queue.WorkflowRun) {
 }
 
 func (f *Facts) afterDispatch(d queue.Dispatch, r queue.Applied) error {
-	if r.Err != nil { // one that got no answer may have worked, and its run takes a moment to be listed
-		f.Run.failedAt[f.dispatchKey(d)] = r.At
-	}
 	switch {
+	case r.Err != nil:
+		return f.afterFailedDispatch(d, r)
 	case d.AfterMerge:
-		return f.afterDispatchOnBase(d, r)
-	case r.Err == nil:
+		f.afterDispatchOnBase(d)
+	default:
 		f.Run.dispatched[f.dispatchKey(d)] = true
-	case queue.Refused(r.Err):
-		f.addFollowUp(f.setMarker(f.Branch(d.Trial), stored.TrialMarker{State: stored.Unstarted}, true)...)
-		return f.tolerate(fmt.Errorf("%w. Each of `workflows` that the queue's push does not start needs a "+
-			"`workflow_dispatch:` trigger on the default branch", r.Err))
 	}
-	return r.Err
+	return nil
+}
+
+// longestDispatchWait is more than any run stays for.
+const longestDispatchWait = 2 * time.Hour
+
+// afterFailedDispatch has it tried again, after a wait that the trial's marker holds. One that got no answer may have
+// worked, and its run takes a moment to be listed.
+func (f *Facts) afterFailedDispatch(d queue.Dispatch, r queue.Applied) error {
+	b, refused := f.Branch(d.Trial), queue.Refused(r.Err) && !queue.Refused(r.Err, queue.StatusUnauthorized)
+	f.Run.failedAt[f.dispatchKey(d)] = r.At
+	if !refused && !errors.Is(r.Err, queue.ErrTransient) { // such as a rate limit, which the marker would meet too
+		return r.Err
+	}
+	marker, kind, first := b.marker(), stored.DispatchLost, dispatchGrace
+	if refused {
+		kind = stored.DispatchRefused
+	}
+	if d.AfterMerge {
+		marker.From = Judge(f).afterMergeInputs(b, d.Workflow).BaseSHA // since it may take an older one's place
+	} else {
+		marker.State = stored.Unstarted
+	}
+	if refused && d.AfterMerge {
+		first = 5 * time.Minute
+	}
+	if len(b.failedDispatches) == 0 { // the workflows of one cycle count as one try
+		marker.Backoff = marker.Backoff.Again(kind, r.Err.Error(), r.At, first, longestDispatchWait)
+	}
+	b.failedDispatches = append(b.failedDispatches, d.Workflow)
+	f.addFollowUp(f.setMarker(b, marker, !d.AfterMerge)...)
+	switch {
+	case !refused:
+		f.failure = errors.Join(f.failure, r.Err)
+	case d.AfterMerge:
+		f.log(queue.Fault(r.Err))
+	default:
+		f.log(queue.Fault(fmt.Errorf("%w. Each of `workflows` that the queue's push does not start needs a "+
+			"`workflow_dispatch:` trigger on the default branch", r.Err)))
+	}
+	return nil
 }
 
 func workflowMissing(r queue.Result) bool { return r.Workflow && r.Outcome == queue.OutcomeMissing }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -176,12 +176,12 @@ func (s *State) fastForward(step *Step, b *TrialBranch) {
 		}
 	}
 	s.markLanding(step, b)
-	step.add(queue.MoveBase{Trial: b.id, From: s.Tip().SHA, To: b.Lands(), Refusals: b.marker().Backoff.Count})
+	step.add(queue.MoveBase{Trial: b.id, From: s.Tip().SHA, To: b.Lands()})
 }
 
 // markLanding notes what after-merge workflows will need to know of the landing, and clears an old refusal.
 func (s *State) markLanding(step *Step, b *TrialBranch) {
-	if len(s.Settings.AfterMerge) > 0 || b.marker().State == stored.Refused {
+	if was := b.marker().State; len(s.Settings.AfterMerge) > 0 || was == stored.Refused || was == stored.Unstarted {
 		m := stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt, From: s.landingFrom(b),
 			Unneeded: s.unneeded(b)}
 		step.add(s.setMarker(b, m, false)...)
@@ -191,9 +191,14 @@ func (s *State) markLanding(step *Step, b *TrialBranch) {
 func (f *Facts) afterFastForward(e queue.MoveBase, r queue.Applied) error {
 	b := f.Branch(e.Trial)
 	if rejection, ok := errors.AsType[*queue.PushRejected](r.Err); ok {
-		earlier := stored.Backoff{Count: e.Refusals}
-		backoff := earlier.Again(queue.LandingRefused, rejection.Reason, r.At, 2*time.Minute, time.Hour)
-		f.addFollowUp(f.setMarker(b, stored.TrialMarker{State: stored.Refused, Backoff: backoff}, false)...)
+		refused := refusal{Words: rejection.Reason, At: r.At, Slept: b.slept, Earlier: b.refused,
+			Signals: slices.Concat(b.Signals, b.OnExact)}
+		if f.sleepOn(refused, b.id, 0, rejection) {
+			b.slept++
+			return nil
+		}
+		b.refused = b.refused.Again(queue.LandingRefused, rejection.Reason, r.At, firstRetry, longestRetry)
+		f.addFollowUp(f.setMarker(b, stored.TrialMarker{State: stored.Refused, Backoff: b.refused}, false)...)
 		return nil
 	}
 	if r.Err == nil {
@@ -210,6 +215,8 @@ func (f *Facts) afterFastForward(e queue.MoveBase, r queue.Applied) error {
 // baseMoved takes in a landing.
 func (f *Facts) baseMoved(b *TrialBranch, tip queue.Commit, pulls []queue.Number) {
 	if len(f.Settings.AfterMerge) > 0 {
+		// What was dispatched for an earlier part of a landing through the API does not serve this one.
+		maps.DeleteFunc(f.Run.dispatched, func(key dispatchKey, _ bool) bool { return key.tip == b.Tip && key.afterMerge })
 		l := landing{b, span{f.landingFrom(b), b.Tip}}
 		if last := pulls[len(pulls)-1]; last != b.record.Members[len(b.record.Members)-1].Pull {
 			l.to = cmp.Or(b.verified.Commits[last].SHA, b.Tip)

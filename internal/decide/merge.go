@@ -20,7 +20,19 @@ type merging struct {
 	members []queue.Number
 	made    []queue.Commit // by GitHub, one for each member so far
 	expired bool           // the members must be read again
+	next    attempt
 }
+
+// attempt is how the merge of one member stands.
+type attempt struct {
+	passed   bool  // the queue's own status is on its head
+	failure  error // of the last try
+	unlooked bool  // nobody has looked since whether it merged all the same
+	inDoubt  bool  // some try's failure was one that GitHub gives for merges that work
+	slept    int
+}
+
+func (m *merging) member() queue.Number { return m.members[len(m.made)] }
 
 // consentLasts is how long a landing goes by one reading of its members. A batch can take minutes to merge.
 const consentLasts = 10 * time.Second
@@ -35,6 +47,8 @@ func (s *State) mergeNext(step *Step) {
 		step.add(queue.ConfirmBase{Tips: s.tipsDuring(m)})
 	case m.expired:
 		step.add(queue.Reread{Trial: m.branch.id, Pulls: rest})
+	case m.next.unlooked, m.next.failure != nil && s.Repo.Pulls[rest[0]].State == queue.PullMerged:
+		step.add(queue.ReadMerge{Pull: rest[0]})
 	case !slices.Contains(s.trial(m.branch.id).Pending(), rest[0]):
 		step.add(queue.GiveUp{Err: fmt.Errorf("%s left the queue as its trial was being merged", rest[0])})
 	default:
@@ -52,7 +66,7 @@ func (f *Facts) tipsDuring(m *merging) []queue.SHA {
 }
 
 func (s *State) mergeMember(step *Step, m *merging) {
-	v, record := *s.Verdict(m.members[len(m.made)]), m.branch.record
+	v, record := *s.Verdict(m.member()), m.branch.record
 	pr := v.Pull
 	step.add(queue.AwaitWriteSlot{Trial: record.ID, Members: m.members, Deadline: s.rereadAt.Add(consentLasts)})
 	message, err := wording.CommitMessage(CommitOptions(s.Settings), pr, numbers(record.Members), "")
@@ -67,7 +81,7 @@ func (s *State) mergeMember(step *Step, m *merging) {
 		trailers = append(trailers, stored.RecordTrailers(record))
 	}
 	ownStatus := func(r queue.Requirement) bool { return strings.EqualFold(r.Name, stored.HeadContext) }
-	if slices.ContainsFunc(s.Rules.Checks, ownStatus) {
+	if !m.next.passed && slices.ContainsFunc(s.Rules.Checks, ownStatus) { // a second would have to be waited for anew
 		status := s.headStatus(v)
 		status.Outcome, status.Text = queue.OutcomeSuccess, wording.Copied(checks.TheQueue)
 		step.add(queue.SetStatus{Commit: pr.Head, Status: status})
@@ -86,34 +100,87 @@ func (f *Facts) afterWriteSlot(e queue.AwaitWriteSlot, err error) error {
 	return err
 }
 
-// afterMergeFailed sets the member aside if GitHub has refused its merge, or the status that comes before that.
+// afterMergeFailed takes in the failure of a merge, or of the status that comes before it.
 func (f *Facts) afterMergeFailed(r queue.Applied) error {
-	switch refusal, _ := errors.AsType[*queue.APIError](r.Err); {
+	next, refused := &f.merging.next, queue.Refused(r.Err) && !queue.Refused(r.Err, queue.StatusUnauthorized)
+	switch _, isMerge := r.Effect.(queue.MergePull); {
+	case !isMerge && refused:
+		f.giveUpMerge(r.Err, r.At)
 	case queue.Refused(r.Err, queue.StatusConflict):
 		return queue.ErrRaced
-	case refusal == nil || refusal.Status == queue.StatusUnauthorized:
-		return r.Err
+	case isMerge && (refused || errors.Is(r.Err, queue.ErrTransient) || next.inDoubt && errors.Is(r.Err, queue.ErrRaced)):
+		next.passed, next.failure, next.unlooked = true, r.Err, true
+		next.inDoubt = next.inDoubt || strings.Contains(r.Err.Error(), notMergeable)
 	default:
-		f.backOff(f.merging.members[len(f.merging.made)], queue.LandingRefused, refusal.Message, r.At)
+		return r.Err
 	}
-	f.log(queue.Fault(r.Err))
-	f.endMerging(nil)
 	return nil
 }
 
-func (f *Facts) afterMerge(e queue.MergePull, r queue.Applied) {
+// afterReadMerge goes on from a merge that failed: to the next member if it worked all the same, or else to another try
+// or to the end of the landing.
+func (f *Facts) afterReadMerge(r queue.Applied) error {
 	m := f.merging
-	want := m.branch.verified.Trees[len(m.made)]
+	pr, next := *f.Repo.Pulls[m.member()], &m.next
+	answer, refused := errors.AsType[*queue.APIError](next.failure)
+	switch made, _ := r.Value.(queue.Commit); {
+	case made.SHA != "":
+		m.branch.mergeInDoubt = true
+		f.tookMerge(made)
+		return nil
+	case errors.Is(next.failure, queue.ErrTransient):
+		return next.failure
+	case r.Err != nil:
+		return r.Err
+	}
+	// If the base has moved instead, that may be the merge, which the pull request does not show yet.
+	again := refusal{Words: notMergeable, At: r.At, Slept: next.slept, Signals: pr.Signals}
+	if refused {
+		again.Words, again.Earlier = answer.Message, f.mergeRefusal(pr, m.branch.record.Started)
+	}
+	switch {
+	case (refused || next.slept < sleepsOnMovedBase) && f.sleepOn(again, m.branch.id, pr.Number, next.failure):
+		next.slept, next.unlooked, m.expired = next.slept+1, false, true
+	case refused:
+		f.giveUpMerge(next.failure, r.At)
+	default:
+		return next.failure
+	}
+	return nil
+}
+
+// sleepsOnMovedBase is fewer than for a refusal, since someone may simply have pushed.
+const sleepsOnMovedBase = 4
+
+// giveUpMerge ends a landing at the member that GitHub refuses.
+func (f *Facts) giveUpMerge(err error, at time.Time) {
+	m := f.merging
+	answer, _ := errors.AsType[*queue.APIError](err)
+	f.log(queue.Fault(err))
+	f.endMerging(nil)
+	m.branch.mergeRefused = true
+	f.refuseMerge(m.member(), m.branch.record.Started, answer.Message, at)
+}
+
+func (f *Facts) afterMerge(r queue.Applied) {
+	m := f.merging
 	made, _ := r.Value.(queue.Commit)
 	if r.Planned {
-		made = queue.Commit{SHA: m.branch.Lands(), Tree: want}
+		made = queue.Commit{SHA: m.branch.Lands(), Tree: m.branch.verified.Trees[len(m.made)]}
 	}
-	pr := f.Repo.Pulls[e.Pull]
-	m.made, pr.State = append(m.made, made), queue.PullMerged
+	m.branch.mergeInDoubt = false
+	f.tookMerge(made)
+}
+
+// tookMerge takes in the commit that merged the next member, and stops unless it has the tree that was tested.
+func (f *Facts) tookMerge(made queue.Commit) {
+	m := f.merging
+	pr, want := f.Repo.Pulls[m.member()], m.branch.verified.Trees[len(m.made)]
+	m.made, m.next, pr.State = append(m.made, made), attempt{}, queue.PullMerged
 	f.landed[HeadOf(pr)] = landedAs{commit: made.SHA, proven: true, fresh: true}
 	if made.Tree != want {
 		f.log(queue.Fault(fmt.Errorf("after %s, %s at %s is not the tree that was tested, so the rest of trial %d was "+
-			"not merged; something else moved the branch", e.Pull, f.Base, made.SHA, m.branch.id)))
+			"not merged; something else moved the branch", pr.Number, f.Base, made.SHA, m.branch.id)))
 		f.endMerging(nil)
 	}
 }

@@ -88,7 +88,7 @@ func (s *State) stall() *queue.Stall {
 	p := progress{Now: s.Now, Planned: s.Plan.Stall, RunFailed: s.Failed, Verdicts: s.Verdicts, Trials: s.Trials,
 		WorkDue: s.Run.StatusOnly && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.SetAside)+len(s.Plan.Start) > 0)}
 	for _, b := range s.Branches {
-		if b.marker().State == stored.Unstarted {
+		if m := b.marker(); m.State == stored.Unstarted && (m.Backoff.Kind != stored.DispatchLost || m.Backoff.Count > 2) {
 			p.Unstarted = append(p.Unstarted, b.id)
 		}
 	}
@@ -98,9 +98,10 @@ func (s *State) stall() *queue.Stall {
 // logStalls logs a refused landing, a job that trials skip, and a check that never reports. Once the check has had all
 // its time, that too is a fault of the set-up.
 func (s *State) logStalls(step *Step) {
+	s.retryRefused(step)
 	for _, b := range s.Branches {
-		if s.held[b.id] {
-			why := b.marker().Backoff.Note
+		if backoff, held := s.held[b.id]; held && !b.mergeRefused {
+			why := backoff.Note
 			step.once(queue.Fault(fmt.Errorf("GitHub refused to land trial %d on %s: %s", b.id, s.Base, why)))
 		}
 	}

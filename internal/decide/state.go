@@ -20,13 +20,14 @@ type State struct {
 	Plan     queue.Plan
 
 	inputs map[queue.Number]Input
-	index  map[queue.Number]int   // into Verdicts
-	held   map[queue.TrialID]bool // these have passed, and wait out a refused landing
+	index  map[queue.Number]int             // into Verdicts
+	held   map[queue.TrialID]stored.Backoff // these have passed, and wait out a refused landing
+	apart  []queue.Conflict                 // members of such a trial that are to be tested alone
 }
 
 // Judge derives the state from the facts, which it leaves as they are.
 func Judge(f *Facts) *State {
-	s := &State{Facts: f, inputs: map[queue.Number]Input{}, held: map[queue.TrialID]bool{}}
+	s := &State{Facts: f, inputs: map[queue.Number]Input{}, held: map[queue.TrialID]stored.Backoff{}}
 	for _, pr := range f.Pulls() {
 		s.inputs[pr.Number] = f.Input(pr)
 		s.Verdicts = append(s.Verdicts, s.judgePull(pr))
@@ -61,7 +62,7 @@ func (s *State) judgePull(pr *queue.PullRequest) queue.Verdict {
 	obstacle, hindered := s.findings.obstacles[HeadOf(pr)]
 	switch backoff := s.backoff(*pr); {
 	case v.State != queue.Waiting:
-	case backoff.Holds(s.Now, v.Admitted):
+	case backoff.Kind != queue.LandingRefused && backoff.Holds(s.Now, v.Admitted): // see holdRefusedLandings
 		setAside(&v, backoff.Obstacle(pr.Number))
 	case hindered:
 		setAside(&v, obstacle)
@@ -145,34 +146,12 @@ func (s *State) memberState(m queue.Member, started time.Time, alive bool) queue
 	return queue.Gone
 }
 
-// holdRefusedLandings sets aside the members of a passed trial that a rule would not let land. The trial is kept,
-// so that CI need not run again, and the rest of the queue goes on.
-func (s *State) holdRefusedLandings() {
-	backoffs := map[queue.Number]stored.Backoff{}
-	for _, b := range s.Branches {
-		marker := b.marker()
-		if b.Flaw != nil || marker.State != stored.Refused {
-			continue
-		}
-		t := s.judgeTrial(b)
-		released := func(n queue.Number) bool { return !marker.Backoff.Holds(s.Now, s.Verdict(n).Admitted) }
-		if t.Landable && !slices.ContainsFunc(t.Pending(), released) {
-			s.held[t.ID] = true
-			for _, n := range t.Pending() {
-				backoffs[n] = marker.Backoff
-			}
-		}
-	}
-	for n, backoff := range backoffs {
-		setAside(s.Verdict(n), backoff.Obstacle(n))
-	}
-}
-
 // snapshot is what the planner sees.
 func (s *State) snapshot() queue.Snapshot {
 	tip := s.Tip().SHA
 	snapshot := queue.Snapshot{Now: s.Now, Tip: tip, TipLanded: s.tested == tip, Limits: s.limits(),
-		Paused: s.Pause != nil, Conflicts: s.findings.conflicts, Tries: s.waitingTries(), LastLanded: s.lastLanded}
+		Paused: s.Pause != nil, Conflicts: slices.Concat(s.findings.conflicts, s.apart), Tries: s.waitingTries(),
+		LastLanded: s.lastLanded}
 	if s.Form.Alone { // with one slot, nothing is stacked
 		snapshot.Limits.Trials, snapshot.Limits.Batch = 1, 1
 	}
@@ -183,7 +162,7 @@ func (s *State) snapshot() queue.Snapshot {
 		}
 	}
 	for _, t := range s.Trials {
-		if !s.held[t.ID] && (t.Purpose != queue.Try || t.Busy) {
+		if _, held := s.held[t.ID]; !held && (t.Purpose != queue.Try || t.Busy) {
 			snapshot.Trials = append(snapshot.Trials, t)
 		}
 	}

@@ -149,7 +149,22 @@ var cycles = map[string]struct {
 	}}},
 	"a refused status sets its member aside": {byAPI, setUps{twoPassed, func(w *world) {
 		w.Rules.Checks = []queue.Requirement{{Name: stored.HeadContext}}
-		w.fail("SetStatus 1111111", forbidden)
+		w.keepsFailing("SetStatus 1111111", forbidden)
+	}}},
+	"a late status is slept on": {plain, setUps{twoPassed, func(w *world) {
+		w.Branch(1).Signals[0].At = w.Now
+		w.fail("MoveBase", &queue.PushRejected{Reason: expected})
+	}}},
+	"a change of mind during the sleep stops the merge": {byAPI, setUps{twoPassed, func(w *world) {
+		w.fail("MergePull #2", refusedMerge(notMergeable))
+		w.answer["Sleep"] = func(*queue.Applied) { withdraws(w) }
+	}}},
+	"a merge that shows only after the sleep is compared too": {byAPI + deploy, setUps{withGitHubToken, twoPassed, func(w *world) {
+		w.fail("MergePull #1", refusedMerge(notMergeable))
+		w.answer["Sleep"] = func(*queue.Applied) {
+			w.Repo.Pulls[1].State = queue.PullMerged
+			w.give("ReadMerge", queue.Commit{SHA: sha("a"), Tree: "other"})
+		}
 	}}},
 	"another tree stops the merges": {byAPI, setUps{twoPassed, func(w *world) {
 		w.give("MergePull #1", queue.Commit{SHA: sha("a"), Tree: "other"})

@@ -31,6 +31,8 @@ type world struct {
 	workflows actions.Set                     // of every commit
 	paths     []string                        // at which any two commits differ
 	answer    map[string]func(*queue.Applied) // changes the result of the first effect whose line starts so
+	always    map[string]error                // fails every one whose line starts so
+	slept     time.Duration
 }
 
 func newWorld(t *testing.T, yaml string) *world {
@@ -44,7 +46,7 @@ func newWorld(t *testing.T, yaml string) *world {
 	f := Bases(NewRun(Run{}), repo, nil, gatetest.Minute(60))[0]
 	repo.Quota, f.RulesFresh = Quota{At: f.Now, Room: 60}, true
 	f.SetHistory([]queue.Commit{{SHA: root}})
-	return &world{Facts: f, t: t, answer: map[string]func(*queue.Applied){}}
+	return &world{Facts: f, t: t, answer: map[string]func(*queue.Applied){}, always: map[string]error{}}
 }
 
 func (w *world) pull(n queue.Number, steps string) *queue.PullRequest {
@@ -127,6 +129,10 @@ func (w *world) usual(effect queue.Effect) (any, error) {
 	switch e := effect.(type) {
 	case queue.GiveUp:
 		return nil, e.Err
+	case queue.Sleep:
+		w.slept += e.For
+	case queue.TestMerge:
+		return (*queue.Obstacle)(nil), nil
 	case queue.Inspect:
 		return queue.Inspection{}, nil
 	case queue.Verify:
@@ -173,6 +179,9 @@ func (w *world) transcript() string {
 			if !step.Wake.IsZero() {
 				lines = append(lines, fmt.Sprint("wake in ", step.Wake.Sub(w.Now)))
 			}
+			if !step.Due.IsZero() {
+				lines = append(lines, fmt.Sprint("due in ", step.Due.Sub(w.Now)))
+			}
 			return strings.Join(lines, "\n")
 		}
 		for i := 0; i < len(step.Effects); i++ {
@@ -180,6 +189,11 @@ func (w *world) transcript() string {
 			_, writes := e.(queue.Write)
 			r, line := queue.Applied{Effect: e, At: w.Now, Planned: w.dry && writes}, describe(e)
 			r.Value, r.Err = w.usual(e)
+			for start, err := range w.always {
+				if strings.HasPrefix(line, start) {
+					r.Err = err
+				}
+			}
 			for start, change := range w.answer {
 				if strings.HasPrefix(line, start) {
 					delete(w.answer, start)
@@ -226,6 +240,8 @@ func describe(effect queue.Effect) string {
 		for _, t := range e.Trials {
 			about = append(about, t.Add)
 		}
+	case queue.Sleep:
+		about = []any{e.For}
 	case queue.ReadChange:
 		about = []any{e.From.Short(), e.To.Short()}
 	default:

@@ -149,6 +149,10 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 		return nil, unless(a.gh.Now().Before(e.Deadline), queue.ErrTooLate, err)
 	case queue.ConfirmBase:
 		return nil, a.confirmBase(ctx, s.Base, e.Tips)
+	case queue.ReadMerge:
+		return a.gh.MergeOf(ctx, *s.Repo.Pulls[e.Pull])
+	case queue.Sleep:
+		return nil, a.clock.Sleep(ctx, e.For)
 	case queue.ReadRules:
 		return a.reader.readRules(ctx, s.Facts, a.reader.rules[s.Base].classic)
 	case queue.ReadChange:

@@ -168,6 +168,8 @@ func (r *Repo) push(ctx context.Context, updates []update, riders ...update) (ma
 			// A download would come between the caller's last look at consent and the landing.
 			return false, fmt.Errorf("no branch holds %s any more: %w", u.to.Short(), ErrMoved)
 		} else if report.lackedObjects() {
+			// Only branches count: anyone can open any number of pull requests.
+			maps.DeleteFunc(refs, func(ref string, _ objectID) bool { return !strings.HasPrefix(ref, "refs/heads/") })
 			if _, err := r.FetchCommits(ctx, slices.Collect(maps.Values(refs))); err != nil {
 				return false, err
 			}

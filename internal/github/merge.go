@@ -9,18 +9,13 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// ErrBaseModified is GitHub's transient complaint when merges follow each other closely.
-var ErrBaseModified = fmt.Errorf("%w: the base branch was modified", queue.ErrTransient)
-
 // Merge presses the merge button, if the head is still pr's, and returns the commit that GitHub made.
 func (c *Client) Merge(
 	ctx context.Context, pr queue.PullRequest, method queue.Method, title, body string,
 ) (queue.Commit, error) {
 	result, _, err := c.rest.PullRequests.Merge(ctx, c.owner, c.name, int(pr.Number), body,
 		&gh.PullRequestOptions{CommitTitle: title, SHA: string(pr.Head), MergeMethod: string(method)})
-	if err = classify(err, "merge "+pr.Number.String(), "contents: write"); mentions(err, "base branch was modified") {
-		return queue.Commit{}, ErrBaseModified
-	} else if err != nil {
+	if err = classify(err, "merge "+pr.Number.String(), "contents: write"); err != nil {
 		return queue.Commit{}, err
 	}
 	made, _, err := c.rest.Git.GetCommit(ctx, c.owner, c.name, result.GetSHA())
@@ -31,4 +26,28 @@ func (c *Client) Merge(
 	}
 	sha, tree := queue.SHA(made.GetSHA()), queue.SHA(made.GetTree().GetSHA())
 	return queue.Commit{SHA: sha, Tree: tree, Message: made.GetMessage(), At: c.Now()}, nil
+}
+
+var mergeQuery = operation("Merge", "$number: Int!",
+	`pullRequest(number: $number) { state headRefOid baseRefName mergeCommit { `+commitFields+` } }`)
+
+// MergeOf gives the commit that merged pr, or none while GitHub shows none. It fails with ErrRaced if pr was closed,
+// or was merged with another head or base.
+func (c *Client) MergeOf(ctx context.Context, pr queue.PullRequest) (queue.Commit, error) {
+	type fields struct {
+		PullRequest struct {
+			State       queue.PullState
+			HeadRefOID  queue.SHA
+			BaseRefName queue.Branch
+			MergeCommit commitNode
+		}
+	}
+	repo, err := query[fields](ctx, c, "look at "+pr.Number.String(), mergeQuery, variables{"number": pr.Number})
+	switch now := repo.PullRequest; {
+	case err != nil, now.State == queue.PullOpen: // an open one's merge commit is only GitHub's test of it
+		return queue.Commit{}, err
+	case now.State == queue.PullMerged && now.HeadRefOID == pr.Head && now.BaseRefName == pr.Base:
+		return now.MergeCommit.commit(), nil
+	}
+	return queue.Commit{}, queue.ErrRaced
 }

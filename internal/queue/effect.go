@@ -160,7 +160,6 @@ type MoveBase struct {
 	write
 	Trial    TrialID
 	From, To SHA
-	Refusals int // that this landing has met before
 }
 
 // MergePull merges one member through the API and gives the Commit that GitHub made. It first does as ConfirmBase.

@@ -124,6 +124,21 @@ type ConfirmBase struct {
 	Tips []SHA
 }
 
+// ReadMerge gives the Commit that merged a member, or a zero one while GitHub shows none. It fails with ErrRaced if the
+// pull request was closed, or was merged with another head or base.
+type ReadMerge struct {
+	question
+	Pull Number
+}
+
+// Sleep waits a moment before a landing, or one member's merge, is tried again.
+type Sleep struct {
+	question
+	For   time.Duration
+	Trial TrialID
+	Pull  Number
+}
+
 // ReadRuns gives a []WorkflowRun, which shows whether a dispatch is still needed.
 type ReadRuns struct {
 	question

@@ -71,13 +71,16 @@ type TrialAction string
 const (
 	Cancelled TrialAction = "cancelled" // its results no longer count
 	Stopped   TrialAction = "stopped"   // it has ended, and the rest of its CI was asked to stop
-	Unstarted TrialAction = "unstarted" // GitHub refused to start its CI
+	Unstarted TrialAction = "unstarted" // the dispatch of its CI failed
 	Refused   TrialAction = "refused"   // it passed, and a rule refused the landing
 	Landing   TrialAction = "landing"   // the base is about to move to it, or has
 )
 
-// DispatchRefused is the kind of a Backoff after GitHub would not start a workflow.
-const DispatchRefused queue.ObstacleKind = "dispatch"
+// The kinds of Backoff after a workflow was not started.
+const (
+	DispatchRefused queue.ObstacleKind = "dispatch"
+	DispatchLost    queue.ObstacleKind = "dispatch-lost" // GitHub gave no answer, so it may have worked
+)
 
 // TrialMarker is the marker on a trial's tip.
 type TrialMarker struct {
