@@ -75,13 +75,17 @@ func (c *Client) contentOf(ctx context.Context, blob *blobNode, file string, at 
 var folderQuery = operation("Folder", "$folder: String!",
 	`object(expression: $folder) { ... on Tree { entries { name object { ... on Blob { text } } } } }`)
 
-// Folder reads the text files that lie directly in a folder of a branch, by name.
+// Folder reads the text files that lie directly in a folder of a branch, a commit or HEAD, by name.
 func (c *Client) Folder(ctx context.Context, branch queue.Branch, folder string) (map[string][]byte, error) {
 	type entry struct {
 		Name   string
 		Object blobNode
 	}
-	vars := variables{"folder": string(branch.Ref()) + ":" + folder}
+	revision := string(branch)
+	if branch != "HEAD" && !queue.SHA(branch).Valid() { // a short name may mean a tag first
+		revision = string(branch.Ref())
+	}
+	vars := variables{"folder": revision + ":" + folder}
 	repo, err := query[struct{ Object struct{ Entries []entry } }](ctx, c, "read "+folder, folderQuery, vars)
 	files := map[string][]byte{}
 	for _, e := range repo.Object.Entries {
