@@ -28,7 +28,7 @@ inputs:
   base:
     description: Serve only this base branch.
   wait:
-    description: How long a run waits for checks. With 0 it does what can be done now and exits.
+    description: How long a run waits for checks. With 0 it does what can be done now and exits, and the end of CI must start the next run.
     default: 50m
   poll:
     description: How often to look at the checks while waiting.

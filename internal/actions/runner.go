@@ -61,26 +61,27 @@ func (r Runner) portable() bool {
 	})
 }
 
-// SmallRunner chooses a runner for a job of a few seconds. It is Slim unless the workflow keeps to other runners than
-// GitHub's, or the server has none. If the workflow does not show, the repository's other workflows decide.
+// SmallRunner chooses a runner for a job of a few seconds. That is Slim, unless the server has none of GitHub's
+// runners, the repository uses none, or the workflow keeps to self-hosted ones.
 func (f *File) SmallRunner(enterprise bool) Runner {
-	var all []*Job
-	for _, other := range f.set {
+	own := queue.Map(f.places(), func(p *place) *Job { return p.Job })
+	all := slices.Clone(own)
+	for _, other := range queue.Filter(f.set, func(other *File) bool { return !other.RunsQueue() }) {
 		all = append(all, other.Jobs...)
 	}
-	for _, jobs := range [][]*Job{queue.Map(f.places(), func(p *place) *Job { return p.Job }), all} {
-		if !enterprise && slices.ContainsFunc(jobs, (*Job).hosted) {
-			break
-		}
-		if runners := queue.Filter(queue.Map(jobs, (*Job).Runner), Runner.portable); len(runners) > 0 {
-			linux := slices.IndexFunc(runners, func(r Runner) bool { return !otherSystem.MatchString(r.text()) })
-			return runners[max(linux, 0)]
-		}
+	evidence := all
+	if slices.ContainsFunc(own, func(j *Job) bool { return j.Runner().SelfHosted() }) {
+		evidence = own
 	}
-	if enterprise {
+	runners := queue.Filter(queue.Map(all, (*Job).Runner), Runner.portable)
+	switch {
+	case !enterprise && (len(runners) == 0 || slices.ContainsFunc(evidence, (*Job).hosted)):
+		return Runner{Labels: []string{Slim}}
+	case len(runners) == 0:
 		return Runner{Labels: []string{"self-hosted"}}
 	}
-	return Runner{Labels: []string{Slim}}
+	usable := func(r Runner) bool { return !otherSystem.MatchString(r.text()) }
+	return runners[max(slices.IndexFunc(runners, usable), 0)]
 }
 
 // Deploys reports whether each run of the job files a deployment to its environment.

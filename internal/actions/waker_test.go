@@ -48,6 +48,7 @@ func TestSmallRunner(t *testing.T) {
 		{jobs: "a: {" + matrix + "[big]}}}", other: "runs-on: big", want: "{ [big]}"},
 		{jobs: "a: {runs-on: [self-hosted, ubuntu-24.04]}", other: "runs-on: ubuntu-latest", want: "{ [self-hosted ubuntu-24.04]}"},
 		{jobs: "a: {runs-on: [self-hosted, windows]}, b: {runs-on: depot-ubuntu-24.04}", want: "{ [depot-ubuntu-24.04]}"},
+		{jobs: "a: {runs-on: big}", other: "runs-on: ubuntu-latest", want: slim},
 		{jobs: "a: {runs-on: {group: ours}}", want: "{ours []}"},
 		{jobs: "a: {runs-on: '${{ vars.RUNNER }}'}", want: "{ [${{ vars.RUNNER }}]}"},
 		{jobs: "a: {runs-on: '${{ inputs.runner }}'}", want: slim},

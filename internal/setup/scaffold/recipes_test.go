@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
+	"github.com/submitqueue/submit-queue/internal/github"
 	"github.com/submitqueue/submit-queue/internal/setup/doctor"
 )
 
@@ -37,12 +38,19 @@ func TestTheDocumentedRecipesPass(t *testing.T) {
 		if checkout.Config = []byte(config); config != "" {
 			examined++
 			facts := must[*doctor.Facts](t)(doctor.Gather(t.Context(), doctor.Options{Checkout: checkout}))
+			// The recipes that have a schedule of their own are those for a private repository.
+			private := facts.Runner.Job.File.On(actions.Schedule)
+			if private != (title == "A private repository" || title == "A company") {
+				t.Errorf("%s: a schedule beside the commands is for private repositories alone", title)
+			}
+			facts.Remote = &doctor.Remote{Settings: github.Settings{Private: private}}
+			facts.Bases[0].SeenOnPush = []string{"ci/jenkins"}
 			if findings := doctor.Faults(doctor.Examine(facts)); len(findings) > 0 {
 				t.Errorf("%s:\n%s", title, doctor.List(findings))
 			}
 		}
 	}
-	if examined < 3 {
+	if examined < 4 {
 		t.Errorf("found only %d recipes", examined)
 	}
 }
