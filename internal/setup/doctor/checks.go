@@ -18,7 +18,8 @@ func RequiredChecks(protections ...github.Protection) (all []queue.Requirement) 
 		for _, rule := range p.Rules {
 			for _, check := range rule.Parameters.Checks {
 				r := check.Requirement()
-				if !stored.OwnContext(r.Name) && !actions.IsWaker(r.Name) && !isBors(check) && !slices.Contains(all, r) {
+				ofQueue := stored.OwnContext(r.Name) || actions.IsWaker(r.Name) || isBors(check)
+				if !ofQueue && !slices.Contains(all, r) {
 					all = append(all, r)
 				}
 			}

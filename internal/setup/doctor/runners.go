@@ -70,8 +70,8 @@ func (e *exam) schedules() {
 			fix("To get one that fits the repository, %s.", e.rewrite())
 	}
 	if e.billed() && minutes > idleMinutes {
-		e.warn(file.Path(), "The schedule is billed as at least %d minutes a month, even if nothing is merged.", minutes).
-			fix("Have only `schedule: [{cron: %q}]`, in this workflow.", RareCron)
+		e.warn(file.Path(), "The schedule is billed as at least %d minutes a month, even if nothing is merged.",
+			minutes).fix("Have only `schedule: [{cron: %q}]`, in this workflow.", RareCron)
 	}
 }
 
@@ -86,12 +86,13 @@ func (e *exam) minutes() {
 		return
 	}
 	if e.waits() {
-		e.warn(file.At(e.Runner.Line), "This repository is private, so the minutes in which the queue waits for CI are "+
-			"billed. They are about as many as CI's own.").fix("Let the end of CI wake it: %s.", e.rewrite())
+		e.warn(file.At(e.Runner.Line), "This repository is private, so the minutes in which the queue waits for CI "+
+			"are billed. They are about as many as CI's own.").fix("Let the end of CI wake it: %s.", e.rewrite())
 	}
 	onIssue := map[string]any{"issue.pull_request": nil, "comment.body": "/usr/bin/tool crashes"}
 	chatter := map[string]any{"issue.pull_request": true, "comment.body": "Thanks"}
-	if comment := e.onDefault(actions.Comment); max(job.Hears(comment, onIssue), job.Hears(comment, chatter)) == actions.Yes {
+	comment := e.onDefault(actions.Comment)
+	if max(job.Hears(comment, onIssue), job.Hears(comment, chatter)) == actions.Yes {
 		e.warn(job.At(), "Comments that cannot be commands start this job, and each is billed as a minute.").
 			fix("In its `if:`, have `github.event_name != 'issue_comment' || %s`.", IsCommand)
 	}
@@ -126,7 +127,8 @@ func (e *exam) slim() {
 			"then fails, and starts no run to carry on.", actions.Slim).
 			fix(useLatest+"set `wait: %.0fm`.", longest.Minutes())
 	}
-	const noGo = "`" + actions.Slim + "` has no Go, which the Action needs whenever it has no released binary to download."
+	const noGo = "`" + actions.Slim + "` has no Go, " +
+		"which the Action needs when it has no released binary to download."
 	installsGo := func(s actions.Step) bool { return s.Job == job && s.Line <= e.Runner.Line }
 	switch {
 	case slices.ContainsFunc(job.File.Using(setupGo), installsGo):
@@ -143,8 +145,9 @@ func (e *exam) environment() {
 	secret := func(k string) bool { return strings.Contains(with[k], "secrets.") && !ownToken.MatchString(with[k]) }
 	hasSecret := slices.ContainsFunc([]string{"private-key", "signing-key", "token"}, secret)
 	const (
-		inReach = "A trial runs a pull request's workflows with the repository's secrets, so they can read the queue's key."
-		noPlan  = " On the free plan, a private repository has no environment in which to keep it."
+		inReach = "A trial runs a pull request's workflows with the repository's secrets, " +
+			"so they can read the queue's key."
+		noPlan = " On the free plan, a private repository has no environment in which to keep it."
 	)
 	switch {
 	case !hasSecret:

@@ -30,7 +30,8 @@ func (e *exam) dispatches() {
 	}
 	switch {
 	case !file.On(actions.Dispatch):
-		found := e.add(woken || e.waits() || e.Identity == GitHubToken, file.Path(), "%s, which it does not allow.", why).
+		certain := woken || e.waits() || e.Identity == GitHubToken
+		found := e.add(certain, file.Path(), "%s, which it does not allow.", why).
 			fix("Add `workflow_dispatch:` under `on:`.")
 		found.Edit = Edit{Kind: AddDispatch, Workflow: file.Name}
 	case len(file.NeededInputs()) > 0:
@@ -74,15 +75,14 @@ func (b *baseExam) wakeUps() {
 					"branches: [\"submit-queue/**\"]}`. It takes a workflow's `name:`, not its file.", ci.Title)
 		}
 	}
-	if b.waits() {
-		return
-	}
 	for _, check := range b.awaited() {
-		if !b.hearsOutside() && len(b.Files.Producers(check, actions.Maybe)) == 0 {
+		if !b.waits() && !b.hearsOutside() && len(b.Files.Producers(check, actions.Maybe)) == 0 {
 			b.problem(file.Path(), "Nothing wakes the queue when `%s` reports. %s", check, meanwhile).fix(hearOutside)
 		}
 	}
-	b.headWakeUps()
+	if !b.waits() || b.private() {
+		b.headWakeUps()
+	}
 }
 
 const hearOutside = "Add `status:` under `on:`, or `check_suite: {types: [completed]}` if your CI reports check runs."
@@ -99,13 +99,13 @@ func (b *baseExam) headWakeUps() {
 	pull := b.on(actions.PullRequest)
 	pull.Branch = anyBranch
 	for _, check := range namesOf(b.policy().OnHeads().Required) {
-		sources := queue.Map(b.Files.Producers(check, actions.Yes), func(j *actions.Job) *actions.File { return j.File })
-		heard := func(f *actions.File) bool { return job.Hears(endOf(f, pull), nil) != actions.No }
+		sources, outside := b.Files.Producers(check, actions.Yes), len(b.Files.Producers(check, actions.Maybe)) == 0
+		heard := func(j *actions.Job) bool { return job.Hears(endOf(j.File, pull), nil) != actions.No }
 		switch {
 		case len(sources) > 0 && !slices.ContainsFunc(sources, heard):
 			b.warn(file.Path(), cause, check).fix("Under `on:`, have `workflow_run: {workflows: [%q], "+
-				"types: [completed]}`, with no `branches:`.", sources[0].Title)
-		case len(b.Files.Producers(check, actions.Maybe)) == 0 && !b.hearsOutside() && !queue.HasFold(b.awaited(), check):
+				"types: [completed]}`, with no `branches:`.", sources[0].File.Title)
+		case outside && !b.hearsOutside() && !queue.HasFold(b.awaited(), check):
 			b.warn(file.Path(), cause, check).fix(hearOutside)
 		}
 	}

@@ -132,6 +132,22 @@ func TestSlimRunnersAndEnvironments(t *testing.T) {
 	}.run(t)
 }
 
+func TestAWorkflowThatWentQuiet(t *testing.T) {
+	const disabled = ".*`disabled_inactivity`.*gh workflow enable"
+	for _, c := range []struct {
+		setup
+		want []string
+	}{
+		{cheap().public(), finds("^warning: .*schedule.yml" + disabled)},
+		{setup{files: sandboxtest.Files{queuePath: strings.Replace(runner(""), "on: {", "on: {schedule: [cron: 0 * * * *], ", 1)}},
+			finds("^problem: .*queue.yml"+disabled+".*a workflow of its own", "^warning.*`/merge` then gets no answer")},
+	} {
+		hub := c.start(t)
+		hub.Must("owner", "POST /_sandbox/clock", `{"advance_seconds": %d}`, 61*24*60*60)
+		expect(t, examine(t, hub, github.Options{Token: "owner"}), c.want...)
+	}
+}
+
 func TestTheFreePlanHasNoEnvironments(t *testing.T) {
 	hub := cheap("wait: 0", asApp+", wait: 0").start(t)
 	expect(t, examine(t, hub, github.Options{Token: "owner"}))

@@ -35,8 +35,9 @@ func (b *baseExam) lacksWaker(ci *actions.File) {
 			listed(queue.Map(callers, (*actions.Job).At)))
 	case ci.On(actions.Call) && len(ci.Callers()) == 0:
 		edit.Doubt = "other repositories may call it without the `actions: write` that the job to wake the queue needs"
-		found.fix("If nothing calls it, remove `workflow_call:` and run `submit-queue init --edit`. Otherwise have each "+
-			"caller give `actions: write`, and add the job `%s` from the set-up guide."+orWait, actions.WakerID)
+		found.fix("If nothing calls it, remove `workflow_call:` and run `submit-queue init --edit`. "+
+			"Otherwise have each caller give `actions: write`, and add the job `%s` from the set-up guide."+orWait,
+			actions.WakerID)
 	}
 	b.offer(found, edit)
 }

@@ -87,7 +87,8 @@ func (s Setup) scheduleFile(r Repository) ([]File, error) {
 	case f.Gone && !ours:
 		return nil, nil
 	case old != nil && !ours:
-		return nil, fmt.Errorf("%s is the place for the queue's schedule, and holds something else: rename it first", f.Path)
+		return nil, fmt.Errorf("%s is the place for the queue's schedule, and holds something else: rename it first",
+			f.Path)
 	}
 	var err error
 	f.Text, err = fill("schedule.tmpl", s)

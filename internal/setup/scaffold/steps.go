@@ -56,7 +56,8 @@ func Steps(r Repository, s Setup, files []File, edits Edits, findings []doctor.F
 		if r.Private && !r.Enterprise || r.Name == "" {
 			plan = " In a private repository, that takes a paid plan."
 		}
-		step("Create the environment submit-queue, with its deployment branches limited to %s.%s", r.DefaultBranch, plan)
+		step("Create the environment submit-queue, with its deployment branches limited to %s.%s",
+			r.DefaultBranch, plan)
 		step("gh variable set SUBMIT_QUEUE_APP_ID --body ID; " +
 			"gh secret set SUBMIT_QUEUE_PRIVATE_KEY --env submit-queue < KEY.pem")
 	}

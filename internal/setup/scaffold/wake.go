@@ -3,7 +3,6 @@ package scaffold
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
@@ -16,7 +15,8 @@ type Wake struct {
 	Bases       []string // filters for the branches whose pushes do
 	Relays      bool     // a second job passes on the pushes to all but the default branch
 	Workflows   []string // the titles of those whose end does
-	Heads       bool     // that counts on pull requests too
+	Trials      bool     // that counts on trials
+	Heads       bool     // that counts on pull requests
 	Outside     bool     // CI outside Actions does
 	Cron        string
 	OwnSchedule bool     // the schedule is in the queue's workflow, and not in a second one
@@ -26,6 +26,13 @@ type Wake struct {
 const (
 	onDefaultBranch = "github.ref_name == github.event.repository.default_branch"
 	isVerdict       = "github.event.state != 'pending' && !startsWith(github.event.context, 'submit-queue')"
+	onTrial         = "contains(join(github.event.branches.*.name), 'submit-queue/')"
+	endedOnTrial    = "startsWith(github.event.workflow_run.head_branch, 'submit-queue/')"
+	// A fork's branch may have the name of the default branch.
+	passedOnHead = "github.event.workflow_run.conclusion == 'success' &&" + newLine +
+		"(startsWith(github.event.workflow_run.event, 'pull_request') || " +
+		"github.event.workflow_run.head_branch != github.event.repository.default_branch)"
+	newLine = "\n        "
 )
 
 // chooseWake fits the triggers to the rest of the set-up. The globs name the bases besides the default branch.
@@ -38,7 +45,7 @@ func (s *Setup) chooseWake(r Repository, globs []string) {
 		w.Cron = doctor.HourlyCron
 	}
 	w.filter(actions.Comment, doctor.IsCommand)
-	if s.Cheap {
+	if s.Cheap || r.Private { // where no run waits for a broken base, or for long for a check on a head
 		w.hearPushes(s.App, append([]string{string(r.DefaultBranch)}, globs...))
 		s.hearCI(r, &w)
 	}
@@ -68,17 +75,16 @@ func (s *Setup) hearCI(r Repository, w *Wake) {
 	policy := checks.Policy{PRChecks: s.PRChecks, Landing: s.Landing, Rules: doctor.RequiredChecks(r.Protections...)}
 	onHeads := queue.Map(policy.OnHeads().Required, func(check queue.Requirement) string { return check.Name })
 	followed := queue.Filter(r.Files, func(f *actions.File) bool { return slices.ContainsFunc(onHeads, f.Reports) })
-	if w.Heads = len(followed) > 0; w.Heads {
-		const run = "github.event.workflow_run."
-		wanted := []string{run + "conclusion == 'success' &&\n        (startsWith(" + run + "event, 'pull_request') || " +
-			run + "head_branch != github.event.repository.default_branch)"}
-		if s.App {
-			wanted = slices.Insert(wanted, 0, "startsWith("+run+"head_branch, 'submit-queue/')")
-		}
-		w.filter(actions.WorkflowRun, strings.Join(wanted, " ||\n        "))
-	}
-	if s.App { // a run that GITHUB_TOKEN dispatched is not known to fire workflow_run, so its last job wakes the queue
+	// A run that GITHUB_TOKEN dispatched is not known to fire workflow_run, so its last job wakes the queue.
+	w.Trials, w.Heads = s.App && s.Cheap, len(followed) > 0
+	if w.Trials {
 		followed = append(s.required(r), followed...)
+	}
+	switch {
+	case w.Heads && w.Trials:
+		w.filter(actions.WorkflowRun, endedOnTrial+" ||"+newLine+passedOnHead)
+	case w.Heads:
+		w.filter(actions.WorkflowRun, passedOnHead)
 	}
 	w.Workflows = queue.Unique(queue.Map(followed, func(f *actions.File) string { return f.Title }))
 
@@ -87,9 +93,9 @@ func (s *Setup) hearCI(r Repository, w *Wake) {
 	case slices.ContainsFunc(onHeads, outside):
 		w.Outside = true
 		w.filter(actions.Status, isVerdict)
-	case slices.ContainsFunc(s.TrialChecks(), outside):
+	case s.Cheap && slices.ContainsFunc(s.TrialChecks(), outside):
 		w.Outside = true
-		w.filter(actions.Status, isVerdict+" &&\n        contains(join(github.event.branches.*.name), 'submit-queue/')")
+		w.filter(actions.Status, isVerdict+" &&"+newLine+onTrial)
 		w.filter("check_suite", "startsWith(github.event.check_suite.head_branch, 'submit-queue/')")
 	}
 }

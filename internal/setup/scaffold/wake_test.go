@@ -96,16 +96,18 @@ func TestWhatStartsAJobInAPrivateRepository(t *testing.T) {
 		{name: "suite", event: "check_suite", fields: fields{"check_suite.head_branch": trial}},
 		{name: "head-suite", event: "check_suite", fields: fields{"check_suite.head_branch": "topic"}},
 	}
-	for _, c := range []struct{ config, token, app string }{
-		{"", "command push landing", "command push trial"},
-		{"branches: ['release-{1,2}.*']", "command push landing release", "command push release(passed on) trial"},
-		{"pr-checks: title", "command push landing title", "command push trial title"},
-		{"checks: jenkins", "command push landing verdict suite", "command push trial verdict suite"},
+	for _, c := range []struct{ config, token, app, waiting string }{
+		{"", "command push landing", "command push trial", "command push landing"},
+		{"branches: ['release-{1,2}.*']", "command push landing release", "command push release(passed on) trial",
+			"command push landing release"},
+		{"pr-checks: title", "command push landing title", "command push trial title", "command push landing title"},
+		{"checks: jenkins", "command push landing verdict suite", "command push trial verdict suite", "command push landing"},
 		{"pr-checks: cla", "command push landing verdict head-status suite head-suite",
-			"command push trial verdict head-status suite head-suite"},
+			"command push trial verdict head-status suite head-suite", "command push landing verdict head-status suite head-suite"},
 	} {
-		for app, want := range map[bool]string{false: c.token, true: c.app} {
-			files := written(t, private, scaffold.Choices{App: app}, "workflows: ci.yml\n"+c.config)
+		for i, choices := range []scaffold.Choices{{}, {App: true}, {Wait: new(true)}} {
+			want := []string{c.token, c.app, c.waiting}[i]
+			files := written(t, private, choices, "workflows: ci.yml\n"+c.config)
 			job, heard := files.QueueSteps()[0].Job, []string{}
 			for _, e := range events {
 				o := actions.Occasion{DefaultBranch: "main", Event: e.event, Branch: queue.Branch(e.branch)}
@@ -120,7 +122,7 @@ func TestWhatStartsAJobInAPrivateRepository(t *testing.T) {
 				}
 			}
 			if got := strings.Join(heard, " "); got != want {
-				t.Errorf("%q, App %v: it hears\n%s, want\n%s", c.config, app, got, want)
+				t.Errorf("%q, choice %d: it hears\n%s, want\n%s", c.config, i, got, want)
 			}
 		}
 	}

@@ -23,20 +23,37 @@ jobs:
     steps: [{run: "true"}]
 `
 
-// readmeWorkflow is the first workflow in the README with a local "uses", after a step that copies the Action into the
-// empty workspace and before one that prints the outputs.
+var usesAction = regexp.MustCompile(`(?m)^( *)- uses: submitqueue/submit-queue@v1\b.*$`)
+
+// withLocalAction gives a workflow a local "uses", after a step that copies the Action into the empty workspace and
+// before one that prints the outputs.
+func withLocalAction(workflow string) string {
+	uses := usesAction.FindStringSubmatch(workflow)
+	indent := uses[1]
+	local := indent + `- run: cp -R "$ACTION_SOURCE/." .` + "\n" + indent + "- uses: ./\n" + indent + "  id: queue"
+	return strings.Replace(workflow, uses[0], local, 1) +
+		indent + `- run: echo "merged=${{ steps.queue.outputs.merged }} ejected=${{ steps.queue.outputs.ejected }}` +
+		` queued=${{ steps.queue.outputs.queued }} base-sha=${{ steps.queue.outputs.base-sha }}"` + "\n"
+}
+
+// readmeWorkflow is the first workflow in the README.
 func readmeWorkflow(t *testing.T) string {
 	for _, block := range regexp.MustCompile("(?s)```ya?ml\n(.*?)```").FindAllStringSubmatch(read(t, root, "README.md"), -1) {
-		if uses := regexp.MustCompile(`(?m)^( *)- uses: submitqueue/submit-queue@v1\b.*$`).FindStringSubmatch(block[1]); uses != nil {
-			indent := uses[1]
-			local := indent + `- run: cp -R "$ACTION_SOURCE/." .` + "\n" + indent + "- uses: ./\n" + indent + "  id: queue"
-			return strings.Replace(block[1], uses[0], local, 1) +
-				indent + `- run: echo "merged=${{ steps.queue.outputs.merged }} ejected=${{ steps.queue.outputs.ejected }}` +
-				` queued=${{ steps.queue.outputs.queued }} base-sha=${{ steps.queue.outputs.base-sha }}"` + "\n"
+		if usesAction.MatchString(block[1]) {
+			return withLocalAction(block[1])
 		}
 	}
 	t.Fatal("the README has no workflow that uses the Action")
 	return ""
+}
+
+// buildsOffline lets the Action's install step use this machine's modules and build cache.
+func buildsOffline(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
+	must(exec.Command("go", "-C", root, "list", "-deps", ".").Output())(t)
+	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
+		cmd.Env = append(cmd.Env, name+"="+strings.TrimSpace(string(must(exec.Command("go", "env", name).Output())(t))))
+	}
+	return cmd
 }
 
 // workspace copies what a runner gets of the Action, and makes it a checkout of the sandbox's repository for act.
@@ -58,7 +75,8 @@ func workspace(t *testing.T, hub *sandboxtest.Hub, workflow string) string {
 // act runs the workflow on this machine: no container, no server of act's own, and no address but the sandbox's.
 func act(t *testing.T, dir, event string, urls sandbox.URLs, flags ...string) *exec.Cmd {
 	args := []string{
-		event, "--platform", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--container-daemon-socket", "-",
+		event, "--platform", "ubuntu-latest=-self-hosted", "--platform", "ubuntu-slim=-self-hosted",
+		"--action-offline-mode", "--container-daemon-socket", "-",
 		"--no-cache-server", "--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1", "--secret", "GITHUB_TOKEN=actions",
 	}
 	for name, value := range map[string]string{
@@ -77,6 +95,18 @@ func act(t *testing.T, dir, event string, urls sandbox.URLs, flags ...string) *e
 	return cmd
 }
 
+// eventFile gives the flags by which act takes an event's payload.
+func eventFile(t *testing.T, payload string) []string {
+	path := filepath.Join(t.TempDir(), "event.json")
+	write(t, path, payload)
+	return []string{"--eventpath", path}
+}
+
+func commandEvent(t *testing.T, number int) []string {
+	return eventFile(t, fmt.Sprintf(`{"action": "created", "comment": {"body": "/merge"},
+		"issue": {"number": %d, "pull_request": {"merged_at": null}}}`, number))
+}
+
 func needAct(t *testing.T) {
 	if os.Getenv("SUBMIT_QUEUE_ACT") == "" {
 		t.Skip("set SUBMIT_QUEUE_ACT to the path of nektos/act")
@@ -85,10 +115,8 @@ func needAct(t *testing.T) {
 
 func TestActRunsTheReadmesWorkflowAndABatchLands(t *testing.T) {
 	needAct(t)
-	// The Action builds offline, so its modules have to be at hand.
-	must(exec.Command("go", "-C", root, "list", "-deps", ".").Output())(t)
 	workflow := readmeWorkflow(t)
-	for _, event := range []string{"schedule", "workflow_dispatch"} {
+	for _, event := range []string{"issue_comment", "workflow_dispatch"} {
 		t.Run(event, func(t *testing.T) {
 			hub := sandboxtest.New(t, sandboxtest.Files{".github/workflows/ci.yml": ciWorkflow, ".github/workflows/submit-queue.yml": workflow},
 				func(o *sandbox.Options) { *o = sandbox.Options{GitDir: o.GitDir} }) // with a running clock
@@ -101,10 +129,7 @@ func TestActRunsTheReadmesWorkflowAndABatchLands(t *testing.T) {
 				hub.Must("bob", fmt.Sprintf("POST issues/%d/comments", number), `{"body": "/merge"}`)
 			}
 
-			cmd := act(t, workspace(t, hub, workflow), event, hub.URLs())
-			for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
-				cmd.Env = append(cmd.Env, name+"="+strings.TrimSpace(string(must(exec.Command("go", "env", name).Output())(t))))
-			}
+			cmd := buildsOffline(t, act(t, workspace(t, hub, workflow), event, hub.URLs(), commandEvent(t, 3)...))
 			var log []byte
 			var err error
 			whileCIPasses(hub, "test", func() { log, err = cmd.CombinedOutput() })
