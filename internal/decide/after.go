@@ -143,6 +143,12 @@ func (f *Facts) afterQuestion(r queue.Applied) error {
 		f.log(e)
 	case queue.Inspect:
 		f.afterInspect(e, r.Value.(queue.Inspection))
+	case queue.ReadOutlines, queue.ReadAuthorship, queue.ReadAttention:
+		f.afterReadContained(r)
+	case queue.FindChangers:
+		f.afterFindChangers(e, r)
+	case queue.FindSuccessor:
+		f.afterFindSuccessor(r.Value.(queue.Successor))
 	case queue.TestMerge:
 		if obstacle := r.Value.(*queue.Obstacle); obstacle != nil {
 			f.addObstacle(*obstacle)
@@ -162,6 +168,11 @@ func (f *Facts) afterQuestion(r queue.Applied) error {
 	case queue.ReadSignals:
 		for _, commit := range e.Commits {
 			f.headRuns[commit] = r.Value.(map[queue.SHA][]queue.Signal)[commit]
+		}
+		for _, b := range f.Branches {
+			if !f.Served { // whose trials are read only now
+				b.Signals, _ = f.TrialSignals(b, f.headRuns[b.Tip])
+			}
 		}
 	case queue.CheckUnsigned:
 		if r.Value.(bool) {

@@ -11,7 +11,7 @@ import (
 )
 
 func (f *Facts) dispatchAfterMerge(id queue.TrialID, workflow string) queue.Dispatch {
-	return queue.Dispatch{Workflow: workflow, Branch: f.Base, Trial: id, AfterMerge: true}
+	return queue.Dispatch{Workflow: workflow, Branch: f.presentName(), Trial: id, AfterMerge: true}
 }
 
 // landing is one that this cycle has made.
@@ -61,7 +61,7 @@ func (s *State) confirmOwed(step *Step, b *TrialBranch, workflow string) (asked 
 func (s *State) afterMergeInputs(b *TrialBranch, workflow string) coverage.Inputs {
 	owed := append(s.alsoOwed(b, workflow), b)
 	slices.SortStableFunc(owed, func(x, y *TrialBranch) int { return x.marker().Landed.Compare(y.marker().Landed) })
-	in := coverage.Inputs{BaseSHA: cmp.Or(owed[0].marker().From, owed[0].record.Root), BaseRef: s.Base}
+	in := coverage.Inputs{BaseSHA: cmp.Or(owed[0].marker().From, owed[0].record.Root), BaseRef: s.presentName()}
 	for _, one := range owed {
 		members := one.record.Members
 		below := slices.IndexFunc(members, func(m queue.Member) bool { return m.Commit == in.BaseSHA })
@@ -140,7 +140,9 @@ func (f *Facts) lacksRun(b *TrialBranch, workflow string) bool {
 // member is a push of its own, so the last one may rightly have started nothing.
 func (f *Facts) upToDate(key dispatchKey) bool {
 	since, known := f.spans[span{f.lastRun[key], f.Tip().SHA}]
-	return known && slices.Contains(f.Coverage().Unneeded(since), key.workflow)
+	setup := f.Coverage()
+	setup.Base = f.presentName()
+	return known && slices.Contains(setup.Unneeded(since), key.workflow)
 }
 
 // keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses the dispatch, a

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -170,12 +171,19 @@ func (s *State) checkExactRefs(refs map[queue.Ref]queue.SHA) {
 	}
 }
 
-// deleteLeftovers deletes the exact refs whose branch has gone without them.
+// deleteLeftovers deletes the refs whose branch has gone without them: the exact refs of any base, and this one's owed
+// refs if it has no after-merge workflows any more.
 func (s *State) deleteLeftovers(step *Step) {
-	refs := map[queue.Ref]queue.SHA{}
-	for ref, commit := range s.findings.refs {
-		base, id, ok := stored.ParseExactRef(ref)
-		if ok && base == s.Base && s.Branch(id) == nil && s.findings.refs[stored.BranchName(base, id).Ref()] == "" {
+	listed, refs := s.findings.refs, map[queue.Ref]queue.SHA{}
+	for ref, commit := range listed {
+		base, id, stale := stored.ParseExactRef(ref)
+		if strings.HasPrefix(string(ref), stored.OwedPrefix) {
+			base, id, stale = stored.ParseBranchName(stored.OwedBranch(ref))
+			stale = stale && base == s.Base && len(s.Settings.AfterMerge) == 0
+		}
+		unknown := base == s.Base && s.Branch(id) == nil ||
+			base != s.Base && s.Run.Base == "" && listed[stored.OwedRef(base, id)] == ""
+		if stale && unknown && listed[stored.BranchName(base, id).Ref()] == "" {
 			refs[ref] = commit
 		}
 	}

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -169,8 +172,27 @@ func (f *Facts) afterFailedDispatch(d queue.Dispatch, r queue.Applied) error {
 	default:
 		f.log(queue.Fault(fmt.Errorf("%w. Each of `workflows` that the queue's push does not start needs a "+
 			"`workflow_dispatch:` trigger on the default branch", r.Err)))
+		f.suspectMembers(b, d.Workflow, r.Err)
 	}
 	return nil
+}
+
+// suspectMembers asks who has changed a workflow that GitHub finds invalid. It knows faults that the queue does not.
+func (f *Facts) suspectMembers(b *TrialBranch, workflow string, err error) {
+	refusal, _ := errors.AsType[*queue.APIError](err)
+	pulls := Judge(f).trial(b.id).Pending()
+	if refusal.Status == queue.StatusInvalid && !strings.Contains(refusal.Message, "disabled") &&
+		b.record.Purpose == queue.Batch && len(pulls) > 0 {
+		f.addFollowUp(queue.FindChangers{Pulls: pulls, Path: actions.Folder + "/" + workflow, Refusal: refusal.Message})
+	}
+}
+
+func (f *Facts) afterFindChangers(e queue.FindChangers, r queue.Applied) {
+	for _, n := range r.Value.([]queue.Number) {
+		backoff := Judge(f).waitAgain(n, queue.StopsCI, e.Refusal)
+		backoff.Part.Workflow = path.Base(e.Path)
+		f.backoffs[n] = backoff
+	}
 }
 
 func workflowMissing(r queue.Result) bool { return r.Workflow && r.Outcome == queue.OutcomeMissing }

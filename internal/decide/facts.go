@@ -41,6 +41,8 @@ type Facts struct {
 
 	// The answers to questions.
 	findings   findings
+	contained  contained
+	successor  *queue.Successor
 	spans      map[span]coverage.Change
 	bypasses   map[queue.RulesetID]bool
 	Form       queue.FormChoice // follows from those two
@@ -55,17 +57,18 @@ type Facts struct {
 	kube       kubeFacts
 
 	// What this cycle has done, and has yet to finish.
-	tried     map[effectKey]error
-	entries   []queue.LogEntry // that the last effect adds to the log
-	followUps [][]queue.Effect
-	backoffs  map[queue.Number]stored.Backoff // not yet in a status
-	rejected  *rejectedTrial
-	merging   *merging
-	landings  []landing
-	failure   error                 // ends the cycle, once the follow-ups are done
-	reopened  map[queue.Number]bool // these have changed in ways that only the next cycle can read
-	stale     bool                  // the next cycle is due at once
-	actual    actual
+	tried         map[effectKey]error
+	entries       []queue.LogEntry // that the last effect adds to the log
+	followUps     [][]queue.Effect
+	backoffs      map[queue.Number]stored.Backoff // not yet in a status
+	rejected      *rejectedTrial
+	trialsRefused bool // see refuseTrials
+	merging       *merging
+	landings      []landing
+	failure       error                 // ends the cycle, once the follow-ups are done
+	reopened      map[queue.Number]bool // these have changed in ways that only the next cycle can read
+	stale         bool                  // the next cycle is due at once
+	actual        actual
 }
 
 // Head is one pull request at one head.
@@ -97,9 +100,9 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 			noRunFound: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]error{},
 			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{},
 			spans: map[span]coverage.Change{}, bypasses: map[queue.RulesetID]bool{},
-			headRuns: map[queue.SHA][]queue.Signal{}, lastRun: map[dispatchKey]queue.SHA{}}
+			headRuns: map[queue.SHA][]queue.Signal{}, lastRun: map[dispatchKey]queue.SHA{}, contained: newContained()}
 		for _, b := range branches {
-			if b.base == base && f.Served {
+			if b.base == base && (f.Served || b.Flaw == nil) { // what only looks like a trial may be anyone's
 				f.addBranch(b)
 			}
 		}

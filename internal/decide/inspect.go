@@ -1,8 +1,6 @@
 package decide
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -14,15 +12,14 @@ type findings struct {
 	inspected bool
 	obstacles map[Head]queue.Obstacle
 	conflicts []queue.Conflict
-	contains  map[Head][]queue.Number // the other open pull requests for this base whose heads it holds
+	contains  map[Head][]queue.Number // the other open pull requests for this base that it is stacked on
 	earlier   map[Head]queue.Obstacle // the obstacles on the tip before
-	onLanded  map[queue.Number]bool   // see queue.Finding
+	byPull    map[queue.Number]queue.Finding
 	refs      map[queue.Ref]queue.SHA // of all trials
 }
 
 func newFindings() findings {
-	return findings{obstacles: map[Head]queue.Obstacle{}, contains: map[Head][]queue.Number{},
-		onLanded: map[queue.Number]bool{}}
+	return findings{obstacles: map[Head]queue.Obstacle{}, contains: map[Head][]queue.Number{}}
 }
 
 func (f *findings) forgetOldTip() {
@@ -72,19 +69,12 @@ func (s *State) inspect() (e queue.Inspect) {
 
 func (f *Facts) afterInspect(e queue.Inspect, inspection queue.Inspection) {
 	s := Judge(f)
-	f.findings.inspected, f.findings.refs = true, inspection.Refs
+	f.findings.inspected, f.findings.byPull, f.findings.refs = true, inspection.Findings, inspection.Refs
 	s.checkExactRefs(inspection.Refs)
 	for _, n := range e.Pulls {
 		v, found := *s.Verdict(n), inspection.Findings[n]
 		head := HeadOf(&v.Pull)
 		delete(f.landed, head)
-		f.findings.onLanded[n] = found.OnLanded
-		for _, inside := range slices.Sorted(maps.Keys(found.Contains)) {
-			other := cmp.Or(f.Repo.Pulls[inside], inspection.Others[inside])
-			if other != nil && other.State == queue.PullOpen && other.Base == f.Base && !f.isLateCopy(other, v) {
-				f.findings.contains[head] = append(f.findings.contains[head], inside)
-			}
-		}
 		switch {
 		case found.Missing:
 			f.addObstacle(queue.Obstacle{Kind: queue.CannotBuild, Pull: n, Detail: "its head cannot be fetched"})
@@ -94,40 +84,5 @@ func (f *Facts) afterInspect(e queue.Inspect, inspection queue.Inspection) {
 			f.addFollowUp(queue.TestMerge{Pull: n, Onto: f.Tip().SHA})
 		}
 	}
-}
-
-// isLateCopy reports whether other was opened on commits that had been asked to merge already, and no maintainer has
-// taken it up. Anyone can do that, and have bots label it, and it must not hold those commits back.
-func (f *Facts) isLateCopy(other *queue.PullRequest, v queue.Verdict) bool {
-	byHand := slices.ContainsFunc(other.Events, func(e queue.Event) bool {
-		return e.Kind == queue.Labeled && !e.Actor.Bot() && !e.Actor.Is(f.Repo.Self)
-	})
-	return other.Created.After(v.Asked) && !byHand && !v.Label.In(other.Labels) && len(other.Reviews) == 0
-}
-
-// ahead lists the queued pull requests that must land before this one. Of two with one head, the older goes first.
-func (s *State) ahead(v queue.Verdict) []queue.Number {
-	return slices.DeleteFunc(slices.Clone(s.findings.contains[HeadOf(&v.Pull)]), func(n queue.Number) bool {
-		other := s.Verdict(n)
-		return other == nil || !other.State.InQueue() || other.Pull.Head == v.Pull.Head && n > v.Pull.Number
-	})
-}
-
-// holdStacked sets aside whatever would carry another pull request's commits in without its consent.
-func (s *State) holdStacked() {
-	consented := func(n queue.Number) bool {
-		other := s.Verdict(n)
-		return other != nil && (other.State.InQueue() || other.State == queue.Merged)
-	}
-	for changed := true; changed; {
-		changed = false
-		for i := range s.Verdicts {
-			v := &s.Verdicts[i]
-			unconsented := slices.DeleteFunc(slices.Clone(s.findings.contains[HeadOf(&v.Pull)]), consented)
-			if v.State.InQueue() && len(unconsented) > 0 {
-				setAside(v, queue.Obstacle{Kind: queue.ContainsUnlanded, Pull: v.Pull.Number, With: unconsented})
-				changed = true
-			}
-		}
-	}
+	f.findStacks()
 }

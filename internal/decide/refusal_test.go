@@ -123,13 +123,16 @@ func TestEachWaitOutlastsItsRunAndGrowsPastAnyRunsStay(t *testing.T) {
 		"any merge":            {byAPI, twoPassed, "MergePull", refusedMerge("Cannot update this protected ref."), []int{2, 4, 8, 16, 32, 60, 60}, 0},
 		"a refused deploy":     {plain + deploy, onePassed, "Dispatch", forbidden, []int{5, 10, 20, 40, 80, 120, 120}, 0},
 		"an unanswered deploy": {plain + deploy, onePassed, "Dispatch", queue.ErrTransient, []int{1, 2, 4, 8, 16, 32, 64}, 0},
+		"any trial's branch":   {plain, twoQueued, "PushTrial|TestPush", rejected, []int{5, 10, 20, 40, 60, 60}, 6},
 		"refused CI":           {dispatched, oneQueued, "Dispatch", forbidden, []int{1, 2, 4, 8}, 1},
 		"unanswered CI":        {dispatched, oneQueued, "Dispatch", queue.ErrTransient, []int{1, 2, 4, 8}, 1},
 	} {
 		w := newWorld(t, c.config)
 		withGitHubToken(w)
 		c.setUp(w)
-		w.keepsFailing(c.effect, c.err)
+		for effect := range strings.SplitSeq(c.effect, "|") {
+			w.keepsFailing(effect, c.err)
+		}
 		got, transcript := w.waits(len(c.want))
 		if !slices.Equal(got, c.want) || strings.Count(transcript, "PushTrial") != c.trials {
 			t.Errorf("%s: waits %v, want %v:\n%s", name, got, c.want, transcript)

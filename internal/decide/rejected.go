@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,18 +45,22 @@ type rejectedTrial struct {
 func (f *Facts) afterTestPush(e queue.TestPush, r queue.Applied) error {
 	t, members := f.rejected, numbers(f.rejected.record.Members)
 	rejection, rejected := errors.AsType[*queue.PushRejected](r.Err)
-	switch tip, _ := r.Value.(queue.SHA); {
-	case r.Err != nil && !rejected:
+	if r.Err != nil && !rejected {
 		return r.Err
-	case e.Pull == 0 && (rejected || len(members) == 0 && t.record.Undone.Tip == ""):
-		reason := cmp.Or(rejection, &queue.PushRejected{Reason: t.reason}).Reason
-		return setupError{fmt.Errorf("GitHub refused to create %s: %s. The token needs `contents: write`, and no rule "+
-			"may keep it from creating and deleting such branches", stored.BranchName(f.Base, t.record.ID), reason)}
+	}
+	switch tip, _ := r.Value.(queue.SHA); {
+	case rejected && e.Pull == 0:
+		f.refuseTrials(rejection.Reason, r.At)
+		return nil
 	case rejected:
 		t.explained = true
 		f.backOff(e.Pull, queue.PushRefused, rejection.Reason, r.At)
 	case tip != "":
 		f.addBranch(&TrialBranch{base: f.Base, id: e.As, Tip: tip, Flaw: errTestPush})
+	}
+	if len(members) == 0 && t.record.Undone.Tip == "" { // a control differs from that push only in its message
+		f.refuseTrials(t.reason, r.At)
+		return nil
 	}
 	if t.untested = t.untested[1:]; len(t.untested) > 0 {
 		return nil
@@ -71,6 +76,61 @@ func (f *Facts) afterTestPush(e queue.TestPush, r queue.Applied) error {
 		f.backOff(members[last], queue.PushRefused, t.reason, r.At)
 	}
 	return nil
+}
+
+// refuseTrials follows a rejection that no pull request has caused. Nothing is built for the base until a wait is over.
+func (f *Facts) refuseTrials(reason string, at time.Time) {
+	s, record := Judge(f), f.rejected.record
+	f.rejected, f.trialsRefused = nil, true
+	f.log(queue.Fault(s.refusedTrials(reason)))
+	if record.Purpose == queue.Try { // which is answered, and so not made again
+		f.addObstacle(queue.Obstacle{Kind: queue.PushRefused, Pull: record.Members[0].Pull, Detail: reason})
+	} else if anyQueued(s.Verdicts) {
+		first := s.Verdicts[0].Pull.Number
+		f.backoffs[first] = s.trialsBackoff().Again(stored.TrialsRefused, reason, at, 5*time.Minute, longestRetry)
+		f.addFollowUp(Judge(f).storeBackoff(first))
+	}
+}
+
+func (f *Facts) refusedTrials(reason string) error {
+	return fmt.Errorf("GitHub refused to create a branch under %s%s/: %s. The token needs `contents: write`, and no "+
+		"rule may keep it from creating and deleting such branches", stored.BranchPrefix, f.Base, reason)
+}
+
+// trialsBackoff is the last such wait, unless a trial has started since. Queuing a pull request, or /retry, ends it.
+func (s *State) trialsBackoff() (last stored.Backoff) {
+	if len(s.carriers) == 0 {
+		return last
+	}
+	carrier := slices.MaxFunc(s.carriers, func(a, b queue.PullRequest) int {
+		return s.backoff(a).At.Compare(s.backoff(b).At)
+	})
+	last = s.backoff(carrier)
+	later := func(r queue.Record) bool { return r.Started.After(last.At) }
+	if s.lastLanded != nil && later(*s.lastLanded) ||
+		slices.ContainsFunc(s.Trials, func(t queue.Trial) bool { return later(t.Record) }) {
+		return stored.Backoff{}
+	}
+	if slices.ContainsFunc(s.Verdicts, func(v queue.Verdict) bool {
+		return v.State.InQueue() && v.Admitted.After(last.At)
+	}) {
+		last.Until = last.At
+	}
+	return last
+}
+
+// logRefusedTrials reports that wait in each run, and says when it ends.
+func (s *State) logRefusedTrials(step *Step) {
+	backoff := s.trialsBackoff()
+	if !backoff.Holds(s.Now, time.Time{}) || !anyQueued(s.Verdicts) {
+		return
+	}
+	if !s.trialsRefused {
+		step.once(queue.Fault(s.refusedTrials(backoff.Note)))
+	}
+	if !slices.ContainsFunc(s.carriers, func(pr queue.PullRequest) bool { return !s.remembered(pr) }) {
+		step.dueAt(backoff.Until)
+	}
 }
 
 // giveUpUndo follows the rejection of a control for the files that it brings back, such as a workflow that the base has

@@ -43,7 +43,7 @@ func (s *State) witnesses(b *TrialBranch) (doubts []coverage.Doubtful, members [
 	doubts = s.Coverage().Doubts(s.spans[s.gainOf(b)], b.Signals)
 	members, _ = s.unlanded(b.record)
 	return doubts, queue.Filter(members, func(m queue.Member) bool {
-		return len(doubts) > 0 && !s.findings.onLanded[m.Pull]
+		return len(doubts) > 0 && !s.findings.byPull[m.Pull].OnLanded
 	})
 }
 

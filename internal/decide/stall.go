@@ -19,6 +19,7 @@ type progress struct {
 	Now       time.Time
 	Planned   *queue.Stall // why the planner holds back
 	RunFailed bool         // this run met a fault that the next will meet too
+	NoTrials  bool         // GitHub refused the last trial's branch, whatever it held
 	WorkDue   bool         // someone is only looking, and a run would land, eject or start something
 	Verdicts  []queue.Verdict
 	Trials    []queue.Trial   // by ID
@@ -32,6 +33,8 @@ func (f progress) stall() *queue.Stall {
 	switch {
 	case f.RunFailed:
 		return &queue.Stall{Cause: queue.RunFailed}
+	case f.NoTrials && anyQueued(f.Verdicts):
+		return &queue.Stall{Cause: queue.TrialsRefused}
 	case f.Planned != nil && (f.Planned.Cause != queue.ChecksSilent || !explained):
 		return f.Planned
 	case unheard != nil:
@@ -44,6 +47,10 @@ func (f progress) stall() *queue.Stall {
 		return &queue.Stall{Cause: queue.NotRunning}
 	}
 	return nil
+}
+
+func anyQueued(verdicts []queue.Verdict) bool {
+	return slices.ContainsFunc(verdicts, func(v queue.Verdict) bool { return v.State.InQueue() })
 }
 
 func heldBySetup(v queue.Verdict) bool { return v.State == queue.SetAside && v.Obstacle.Kind.OfSetup() }
@@ -86,7 +93,8 @@ func (f progress) neglected() bool {
 
 func (s *State) stall() *queue.Stall {
 	p := progress{Now: s.Now, Planned: s.Plan.Stall, RunFailed: s.Failed, Verdicts: s.Verdicts, Trials: s.Trials,
-		WorkDue: s.Run.StatusOnly && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.SetAside)+len(s.Plan.Start) > 0)}
+		NoTrials: s.trialsBackoff().Count > 0,
+		WorkDue:  s.Run.StatusOnly && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.SetAside)+len(s.Plan.Start) > 0)}
 	for _, b := range s.Branches {
 		if m := b.marker(); m.State == stored.Unstarted && (m.Backoff.Kind != stored.DispatchLost || m.Backoff.Count > 2) {
 			p.Unstarted = append(p.Unstarted, b.id)
@@ -99,6 +107,7 @@ func (s *State) stall() *queue.Stall {
 // its time, that too is a fault of the set-up.
 func (s *State) logStalls(step *Step) {
 	s.retryRefused(step)
+	s.logRefusedTrials(step)
 	for _, b := range s.Branches {
 		if backoff, held := s.held[b.id]; held && !b.mergeRefused {
 			why := backoff.Note
@@ -113,7 +122,7 @@ func (s *State) logStalls(step *Step) {
 	}
 	stuck := s.stall()
 	if stuck == nil || stuck.Cause != queue.ChecksSilent && stuck.Cause != queue.CheckMissing ||
-		!slices.ContainsFunc(s.Verdicts, func(v queue.Verdict) bool { return v.State.InQueue() }) {
+		!anyQueued(s.Verdicts) {
 		return
 	}
 	words := wording.Stall(queue.BaseQueue{Base: s.Base, Stall: stuck, Trials: s.Trials})

@@ -19,10 +19,11 @@ type State struct {
 	Trials   []queue.Trial   // by ID; a flawed branch is none
 	Plan     queue.Plan
 
-	inputs map[queue.Number]Input
-	index  map[queue.Number]int             // into Verdicts
-	held   map[queue.TrialID]stored.Backoff // these have passed, and wait out a refused landing
-	apart  []queue.Conflict                 // members of such a trial that are to be tested alone
+	inputs   map[queue.Number]Input
+	index    map[queue.Number]int             // into Verdicts
+	held     map[queue.TrialID]stored.Backoff // these have passed, and wait out a refused landing
+	apart    []queue.Conflict                 // members of such a trial that are to be tested alone
+	carriers []queue.PullRequest              // those whose status holds a wait of the whole base
 }
 
 // Judge derives the state from the facts, which it leaves as they are.
@@ -31,6 +32,9 @@ func Judge(f *Facts) *State {
 	for _, pr := range f.Pulls() {
 		s.inputs[pr.Number] = f.Input(pr)
 		s.Verdicts = append(s.Verdicts, s.judgePull(pr))
+		if f.backoff(*pr).Kind == stored.TrialsRefused {
+			s.carriers = append(s.carriers, *pr)
+		}
 	}
 	s.reindex()
 	s.holdRefusedLandings()
@@ -45,7 +49,7 @@ func Judge(f *Facts) *State {
 	}
 	if f.Served {
 		s.Plan = plan.Decide(s.snapshot())
-		if f.ConfigLanded {
+		if f.ConfigLanded || f.trialsRefused || s.trialsBackoff().Holds(s.Now, time.Time{}) {
 			s.Plan.Start = nil
 		}
 		s.Plan.Forget = slices.DeleteFunc(s.Plan.Forget, s.keptForAfterMerge)
@@ -60,9 +64,11 @@ func (s *State) judgePull(pr *queue.PullRequest) queue.Verdict {
 		v.State, v.LandedAs = queue.Merged, landed.commit
 	}
 	obstacle, hindered := s.findings.obstacles[HeadOf(pr)]
-	switch backoff := s.backoff(*pr); {
+	backoff := s.backoff(*pr)
+	own := backoff.Kind != queue.LandingRefused && backoff.Kind != stored.TrialsRefused // those concern others too
+	switch {
 	case v.State != queue.Waiting:
-	case backoff.Kind != queue.LandingRefused && backoff.Holds(s.Now, v.Admitted): // see holdRefusedLandings
+	case own && backoff.Holds(s.Now, v.Admitted):
 		setAside(&v, backoff.Obstacle(pr.Number))
 	case hindered:
 		setAside(&v, obstacle)
@@ -94,10 +100,13 @@ func (s *State) trial(id queue.TrialID) queue.Trial {
 
 func (s *State) judgeTrials() {
 	for _, b := range s.Branches {
-		if b.Flaw != nil {
+		if b.Flaw != nil || !s.Served && !b.beganLanding() {
 			continue
 		}
 		t := s.judgeTrial(b)
+		if !s.Served { // it is there only for its after-merge workflows
+			t.Busy, t.Landable = false, false
+		}
 		s.Trials = append(s.Trials, t)
 		for _, n := range t.Pending() {
 			if v := s.Verdict(n); t.Landable && v.State == queue.Waiting {
@@ -112,8 +121,10 @@ func (s *State) judgeTrial(b *TrialBranch) queue.Trial {
 	j := s.judgeCI(b)
 	t := queue.Trial{Record: b.record, Tip: b.Tip, State: j.State, Finished: j.Finished, Busy: j.Working,
 		Results: j.Results}
-	if b.marker().State == stored.Cancelled {
+	if m := b.marker(); m.State == stored.Cancelled {
 		t.State, t.Finished = queue.Cancelled, cmp.Or(t.Finished, s.Now)
+		// CI that GitHub refused to start is not going to stop either.
+		t.Busy = t.Busy && (m.Backoff.Kind != stored.DispatchRefused || len(j.Runs) > 0)
 	}
 	// The record may be forged, or of format 1, which does not say. The form is known before anyone is blamed.
 	t.Selective = t.Selective || s.Form.CI != queue.WholeTree

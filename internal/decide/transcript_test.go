@@ -76,7 +76,7 @@ var cycles = map[string]struct {
 		w.fail("PushTrial", rejected)
 		w.fail("TestPush #2", rejected)
 	}}},
-	"a rule against trial branches ends the cycle": {plain, setUps{twoQueued, func(w *world) {
+	"a rule against trial branches starts a wait": {plain, setUps{twoQueued, func(w *world) {
 		w.fail("PushTrial", rejected)
 		w.fail("TestPush #0", rejected)
 	}}},
@@ -124,6 +124,7 @@ var cycles = map[string]struct {
 		ends(w.Branch(1), queue.OutcomeSuccess)
 		w.give("Inspect", queue.Inspection{Refs: map[queue.Ref]queue.SHA{
 			"refs/heads/submit-queue/main/1": tipOf(1), "refs/submit-queue/main/7/exact": sha("a"), "refs/submit-queue/other/8/exact": sha("a"),
+			"refs/submit-queue/other/9/exact": sha("a"), "refs/heads/submit-queue/other/9": sha("c"),
 		}})
 	}}},
 	"a missed job sets its member aside": {plain, setUps{twoPassed, func(w *world) {

@@ -8,6 +8,8 @@ import (
 // followPlan carries out the planner's next step.
 func (s *State) followPlan(step *Step) {
 	switch p := s.Plan; {
+	case !s.Served:
+		s.clearAbandoned(step)
 	case s.rejected != nil:
 		step.add(queue.TestPush{As: s.nextID(), Pull: s.rejected.untested[0]})
 	case s.needsInspection():
@@ -36,7 +38,7 @@ func (s *State) followPlan(step *Step) {
 // trial that has ended it is of no use either.
 func (s *State) stop(step *Step, id queue.TrialID, as stored.TrialAction, log ...queue.Effect) {
 	b := s.Branch(id)
-	step.add(s.setMarker(b, stored.TrialMarker{State: as}, false)...)
+	step.add(s.setMarker(b, stored.TrialMarker{State: as, Backoff: b.marker().Backoff}, false)...)
 	step.add(log...)
 	for _, run := range s.judgeCI(b).Runs {
 		step.once(queue.CancelRun{Run: run})

@@ -133,6 +133,8 @@ func (w *world) usual(effect queue.Effect) (any, error) {
 		w.slept += e.For
 	case queue.TestMerge:
 		return (*queue.Obstacle)(nil), nil
+	case queue.FindChangers:
+		return []queue.Number{}, nil
 	case queue.Inspect:
 		return queue.Inspection{}, nil
 	case queue.Verify:

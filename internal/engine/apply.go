@@ -164,7 +164,15 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 	case queue.CheckUnsigned:
 		return a.gh.Unsigned(ctx, e.Commit)
 	case queue.ReadRuns:
-		return a.gh.WorkflowRuns(ctx, e.For.Workflow, e.For.Branch, e.Since)
+		return a.readRuns(ctx, s, e)
+	case queue.FindSuccessor:
+		return a.findSuccessor(ctx, s)
+	case queue.ReadOutlines:
+		return a.gh.Outlines(ctx, e.Pulls)
+	case queue.ReadAttention:
+		return a.gh.Attention(ctx, e.Pulls)
+	case queue.ReadAuthorship:
+		return a.gh.Authorship(ctx, e.Commits)
 	case queue.ReadJobLog:
 		return a.gh.LogEnd(ctx, e.Job)
 	case queue.ReadDeletedTrials:
@@ -185,6 +193,8 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 	case queue.TestMerge:
 		_, obstacle, err := a.clone.builder.TestMerge(ctx, a.assembleOptions(s), e.Onto, s.Repo.Pulls[e.Pull])
 		return obstacle, err
+	case queue.FindChangers:
+		return a.findChangers(ctx, s, e)
 	case queue.Build:
 		return a.build(ctx, s, e)
 	case queue.Verify:
@@ -193,4 +203,25 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 		return a.buildPick(ctx, s, e)
 	}
 	return nil, fmt.Errorf("no way to apply %T", effect)
+}
+
+// readRuns also lists those from before a base was renamed, which keep its old name.
+func (a applier) readRuns(ctx context.Context, s *decide.State, e queue.ReadRuns) ([]queue.WorkflowRun, error) {
+	runs, err := a.gh.WorkflowRuns(ctx, e.For.Workflow, e.For.Branch, e.Since)
+	if err != nil || !e.For.AfterMerge || e.For.Branch == s.Base {
+		return runs, err
+	}
+	older, err := a.gh.WorkflowRuns(ctx, e.For.Workflow, s.Base, e.Since)
+	return append(runs, older...), err
+}
+
+func (a applier) findSuccessor(ctx context.Context, s *decide.State) (queue.Successor, error) {
+	name, err := a.gh.BranchName(ctx, s.Base)
+	if err != nil {
+		return queue.Successor{}, err
+	}
+	next := queue.Successor{Branch: cmp.Or(name, s.Repo.DefaultBranch), Guessed: name == ""}
+	base, err := a.gh.Base(ctx, next.Branch, "")
+	next.Line = base.Line
+	return next, err
 }

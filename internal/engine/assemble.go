@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
@@ -92,7 +93,7 @@ func (a applier) assembleOptions(s *decide.State) assemble.Options {
 		if err != nil {
 			return nil, err
 		}
-		return setup.Obstacle(change), nil
+		return cmp.Or(setup.Unstartable(change), setup.Obstacle(change)), nil
 	}
 	o.Shape = func(ctx context.Context, r queue.Record, before, after queue.SHA) (queue.Shape, error) {
 		change, err := a.clone.change(ctx, before, after)

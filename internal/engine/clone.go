@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/decide"
@@ -50,16 +49,14 @@ func (a applier) inspect(ctx context.Context, s *decide.State, e queue.Inspect) 
 	if found.Findings, err = a.clone.builder.Inspect(ctx, s.Tip().SHA, pullsOf(s, e.Pulls)); err != nil {
 		return found, err
 	}
-	if found.Refs, err = a.clone.builder.TrialRefs(ctx); err != nil {
-		return found, err
-	}
-	var unread []queue.Number
-	for _, finding := range found.Findings {
-		unread = slices.AppendSeq(unread, maps.Keys(finding.Contains))
-	}
-	unread = slices.DeleteFunc(unread, func(n queue.Number) bool { return s.Repo.Pulls[n] != nil })
-	found.Others, err = a.gh.Pulls(ctx, queue.Selection{Numbers: unread})
+	found.Refs, err = a.clone.builder.TrialRefs(ctx)
 	return found, err
+}
+
+func (a applier) findChangers(ctx context.Context, s *decide.State, e queue.FindChangers) ([]queue.Number, error) {
+	head := func(n queue.Number) queue.SHA { return s.Repo.Pulls[n].Head }
+	changed, err := a.clone.builder.ChangedFiles(ctx, s.Tip().SHA, queue.Map(e.Pulls, head))
+	return queue.Filter(e.Pulls, func(n queue.Number) bool { return slices.Contains(changed[head(n)], e.Path) }), err
 }
 
 func (a applier) build(ctx context.Context, s *decide.State, e queue.Build) (any, error) {

@@ -53,7 +53,8 @@ func (s Stamp) time() time.Time {
 // Commit is a commit with its author, as git shows it in UTF-8.
 type Commit struct {
 	queue.Commit
-	Author Stamp
+	Author    Stamp
+	Committer Stamp // as it was read; the queue commits all that it writes
 }
 
 // ReadCommit reads a commit that the clone holds.
@@ -76,7 +77,7 @@ func (r *Repo) ReadCommit(ctx context.Context, sha queue.SHA) (Commit, error) {
 		case key == "author":
 			c.Author = Stamp(value)
 		case key == "committer":
-			c.At = Stamp(value).time()
+			c.Committer, c.At = Stamp(value), Stamp(value).time()
 		case key == "encoding":
 			encoded = true
 		}

@@ -25,6 +25,7 @@ const (
 	StatusUnauthorized = 401
 	StatusForbidden    = 403
 	StatusConflict     = 409
+	StatusInvalid      = 422
 )
 
 // APIError is a 4xx from GitHub. Asking again will not help.

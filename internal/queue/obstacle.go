@@ -16,6 +16,7 @@ const (
 	LandingRefused     ObstacleKind = "landing-refused"
 	Unvouched          ObstacleKind = "unvouched" // it fails alone, and nothing shows that the base is sound
 	AddsSkippedJob     ObstacleKind = "adds-skipped-job"
+	StopsCI            ObstacleKind = "stops-ci" // with it, a required workflow cannot start or report
 
 	// These are faults of the repository's set-up.
 	SkipsJob  ObstacleKind = "skipped-job" // a job's condition is false on trials
@@ -34,5 +35,5 @@ type Obstacle struct {
 	With   []Number // the batch-mates, or the pull requests that it contains
 	Detail string   // git's, GitHub's or the config parser's own words
 	Jobs   []SkippedJob
-	Part   Part // that failed, or was missed
+	Part   Part // that failed, was missed or cannot start
 }

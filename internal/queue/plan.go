@@ -96,6 +96,7 @@ const (
 	// The planner does not see these.
 	CheckMissing   StallCause = "check-missing"   // a check that the base's rules require does not start on a trial
 	CIRefused      StallCause = "ci-refused"      // GitHub will not start a workflow on a trial
+	TrialsRefused  StallCause = "trials-refused"  // GitHub will not take the branch of any trial
 	LandingBlocked StallCause = "landing-refused" // GitHub will not let a trial that passed land
 	SetupFault     StallCause = "setup-fault"     // trials would not test all that CI tests on a pull request
 	RunFailed      StallCause = "run-failed"      // this run could not serve the base

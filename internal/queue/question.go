@@ -18,8 +18,7 @@ type Inspect struct {
 // Inspection is what history says about some pull requests.
 type Inspection struct {
 	Findings map[Number]Finding
-	Others   map[Number]*PullRequest // those that they contain, and that the cycle had not read
-	Refs     map[Ref]SHA             // of all trials, as one listing showed them
+	Refs     map[Ref]SHA // of all trials, as one listing showed them
 }
 
 // Finding is what history says about a pull request's head.
@@ -28,8 +27,64 @@ type Finding struct {
 	Reverted bool // some of what it brought has been undone since
 	// Contains holds the other pull requests, open or not, whose unlanded head is this one's or an ancestor of it.
 	Contains map[Number]SHA
-	OnLanded bool // it was built on another pull request's commits, which have since landed
-	Missing  bool // the head cannot be fetched
+	Shared   map[SHA]Shared // by those heads
+	OnLanded bool           // it was built on another pull request's commits, which have since landed
+	Missing  bool           // the head cannot be fetched
+}
+
+// Shared is the unlanded commits that a pull request has in common with one whose head it contains.
+type Shared struct {
+	Samples  []Sample // one for each pair of an author and a committer
+	MergedIn bool     // they are not on its own line of first parents
+}
+
+// Sample is one of those commits.
+type Sample struct {
+	Commit    SHA
+	ByAnother bool // its author's address is not that of the containing pull request's latest commit
+}
+
+// ReadOutlines gives an Outline of each of some pull requests.
+type ReadOutlines struct {
+	question
+	Pulls []Number
+}
+
+// Outline is a pull request with only its number, state, base, author, time of opening and whether it is a fork's.
+type Outline struct {
+	Pull     PullRequest
+	ByMember bool // its author owns the repository, is a collaborator, or belongs to its organisation
+}
+
+// ReadAttention gives a []PullRequest with only what maintainers have done: the labels, their events and the writers'
+// reviews, and the last force-push to compare them with.
+type ReadAttention ReadOutlines
+
+// ReadAuthorship gives a map[SHA]Authorship.
+type ReadAuthorship struct {
+	question
+	Commits []SHA
+}
+
+// Authorship is the accounts to which GitHub links a commit. Each is empty if no account has the address.
+type Authorship struct{ Author, Committer Login }
+
+// FindChangers gives those of some pull requests that change a file, as a []Number.
+type FindChangers struct {
+	question
+	Pulls   []Number
+	Path    string
+	Refusal string // of that workflow's dispatch
+}
+
+// FindSuccessor gives the Successor of a base that has no queue.
+type FindSuccessor struct{ question }
+
+// Successor is the branch that a base is now: itself, or the one that it was renamed to.
+type Successor struct {
+	Branch  Branch
+	Guessed bool     // GitHub knows of none, so this is only the default branch
+	Line    []Commit // its recent first-parent history, the tip first
 }
 
 // TestMerge merges one pull request in the clone. It gives an *Obstacle, which is nil if there is none.

@@ -82,6 +82,10 @@ const (
 	DispatchLost    queue.ObstacleKind = "dispatch-lost" // GitHub gave no answer, so it may have worked
 )
 
+// TrialsRefused is the kind of a Backoff after GitHub would take no trial of a base. One pull request's head holds it
+// for all, since there is no trial to put it on.
+const TrialsRefused queue.ObstacleKind = "trials"
+
 // TrialMarker is the marker on a trial's tip.
 type TrialMarker struct {
 	State  TrialAction

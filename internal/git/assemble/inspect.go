@@ -52,6 +52,11 @@ func (b *Builder) Inspect(
 				finding.Contains[other] = n.sha
 			}
 		}
+		if len(finding.Contains) > 0 {
+			if finding.Shared, err = b.shared(ctx, own, finding.Contains); err != nil {
+				return nil, err
+			}
+		}
 		findings[pr.Number] = finding
 	}
 	return findings, nil
@@ -92,7 +97,7 @@ func (b *Builder) pullHeads(ctx context.Context, pulls []queue.PullRequest) (map
 	return byHead, nil
 }
 
-// TrialRefs gives the trials' branches and exact refs. After Inspect, that usually takes no second listing.
+// TrialRefs gives the trials' branches, exact refs and owed refs. After Inspect, that usually takes no second listing.
 func (b *Builder) TrialRefs(ctx context.Context) (map[queue.Ref]queue.SHA, error) {
 	listed, err := b.graph.listRefs(ctx)
 	if err != nil {

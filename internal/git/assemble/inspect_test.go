@@ -28,11 +28,13 @@ func TestInspect(t *testing.T) {
 		w.Set("main", w.base)
 
 		all := pulls{landed, onLanded, rider, twin, {Number: 90, Head: "--all"}}
+		samples := []queue.Sample{{Commit: closed.Head}} // one person wrote both
+		shared := map[queue.SHA]queue.Shared{closed.Head: {Samples: samples}, rider.Head: {Samples: samples}}
 		want := map[queue.Number]queue.Finding{
 			landed.Number:   {LandedAs: built.Tip},
 			onLanded.Number: {OnLanded: true},
-			rider.Number:    {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, twin.Number: rider.Head}},
-			twin.Number:     {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, rider.Number: rider.Head}},
+			rider.Number:    {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, twin.Number: rider.Head}, Shared: shared},
+			twin.Number:     {Contains: map[queue.Number]queue.SHA{closed.Number: closed.Head, rider.Number: rider.Head}, Shared: shared},
 			90:              {Missing: true},
 		}
 		for n := queue.Number(91); n < 99; n++ {

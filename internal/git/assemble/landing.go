@@ -51,7 +51,8 @@ func (g *graph) read(ctx context.Context, n *node) error {
 // listRefs gives the refs of all pull requests and trials, as the remote last listed them.
 func (g *graph) listRefs(ctx context.Context) (_ *git.Listing, err error) {
 	if g.refs == nil {
-		g.refs, err = g.repo.ListRefs(ctx, string(queue.Branch(stored.BranchPrefix).Ref()), stored.ExactPrefix)
+		g.refs, err = g.repo.ListRefs(ctx, string(queue.Branch(stored.BranchPrefix).Ref()), stored.ExactPrefix,
+			stored.OwedPrefix)
 	}
 	return g.refs, err
 }

@@ -72,6 +72,10 @@ func ciObstacle(o queue.Obstacle, base string) (fact, advice string) {
 		return "With it, CI would skip " + jobs + " on every trial, but not before an ordinary merge.",
 			"Change that `if:` so that it holds on trials too. If trials do not need it, first land " + line +
 				" in the queue's config."
+	case queue.StopsCI:
+		return "With it, " + text.Quote(o.Part.Workflow, 300) + " could not test a trial: " + text.Quote(o.Detail, 1000),
+			"Fix that and push. To replace a required workflow or check, land three changes in turn: " +
+				"add the new one, require it in place of the old one, and remove the old one."
 	case queue.MissesJob:
 		return "A trial passed, but " + text.Quote(o.Part.Workflow, 300) + " skipped " + text.Quote(o.Detail, 500) +
 				" on it, though that had run for this pull request. So CI did not see all that changed.",

@@ -40,6 +40,9 @@ func Stall(q queue.BaseQueue) string {
 	case queue.CIRefused:
 		return "GitHub refused to start " + resultNames(t, queue.OutcomeMissing) + " on a trial. " +
 			"It needs a `workflow_dispatch:` trigger, and the queue needs `actions: write`. " + askDoctor
+	case queue.TrialsRefused:
+		return "GitHub refuses to create the branches on which pull requests for " + base + " are tested. " +
+			"The queue tries again by itself. " + askDoctor
 	case queue.LandingBlocked:
 		return "GitHub refused to land a pull request that had passed on " + base + ". " + askDoctor
 	case queue.SetupFault:
@@ -78,7 +81,25 @@ func hindrance(q queue.BaseQueue, v queue.Verdict) string {
 			q.Stall = nil
 		}
 	}
-	return Stall(q)
+	return cmp.Or(Stall(q), noVerdict(q, v))
+}
+
+// noVerdict is for a pull request on which alone CI did not report, since it may be the cause.
+func noVerdict(q queue.BaseQueue, v queue.Verdict) string {
+	for _, t := range slices.Backward(q.Trials) {
+		switch pending := t.Pending(); {
+		case t.Purpose != queue.Batch, t.State == queue.Running, t.State == queue.Cancelled:
+		case !slices.Contains(pending, v.Pull.Number):
+		case len(pending) == 1 && (t.State == queue.Silent || t.State == queue.Interrupted):
+			return "When it was last tested alone, CI gave no result for " +
+				resultNames(t, queue.OutcomeMissing, queue.OutcomeCancelled, queue.OutcomeSkipped) +
+				". If this pull request changes CI, check that this still runs on the queue's branches. " +
+				"The queue tries it again, less and less often."
+		default:
+			return ""
+		}
+	}
+	return ""
 }
 
 func resultNames(t queue.Trial, outcomes ...queue.Outcome) string {

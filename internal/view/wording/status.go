@@ -60,6 +60,7 @@ var obstacleHeadlines = map[queue.ObstacleKind]string{
 	queue.LandingRefused:    "GitHub refused its landing",
 	queue.Unvouched:         "it fails, and its base may be at fault",
 	queue.AddsSkippedJob:    "it adds a job that trials would skip",
+	queue.StopsCI:           "CI cannot start with it",
 	queue.SkipsJob:          "CI would skip a job on its trial",
 	queue.MissesJob:         "CI skipped a job on its trial",
 	queue.NoForm:            "CI would not see all of its change",
