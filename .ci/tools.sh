@@ -51,3 +51,11 @@ need_debian() {
   "${root[@]}" apt-get update -qq
   "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# need_browser sets "browser". Chrome comes first: on Ubuntu, AppArmor denies a downloaded Chromium its sandbox, and apt
+# has Chromium only as a snap. GitHub's runners have Chrome.
+need_browser() {
+  command -v google-chrome >/dev/null || need_debian chromium
+  # shellcheck disable=SC2034 # read by .ci/run
+  browser=$(command -v google-chrome || command -v chromium)
+}
