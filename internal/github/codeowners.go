@@ -4,7 +4,9 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -33,18 +35,22 @@ type codeOwnersError struct {
 	Column       int // from 1
 }
 
-// owner is the one that starts at the error's column, if any does.
+// owner is the one that starts at the error's column, which may count characters or bytes. It is empty if no one does.
 func (e codeOwnersError) owner() queue.CodeOwner {
-	line := []rune(e.Source)
-	if e.Column < 2 || e.Column > len(line) || !strings.ContainsRune(" \t", line[e.Column-2]) {
+	var found []string
+	line := e.Source
+	for _, at := range ownerWord.FindAllStringSubmatchIndex(line, -1) {
+		if before := line[:at[2]]; e.Column-1 == len(before) || e.Column-1 == utf8.RuneCountInString(before) {
+			found = append(found, line[at[2]:at[3]])
+		}
+	}
+	if len(found) != 1 {
 		return ""
 	}
-	rest, _, _ := strings.Cut(string(line[e.Column-1:]), "#")
-	if words := strings.Fields(rest); len(words) > 0 {
-		return queue.CodeOwner(words[0])
-	}
-	return ""
+	return queue.CodeOwner(found[0])
 }
+
+var ownerWord = regexp.MustCompile(`\s([^\s#]+)`)
 
 // OwnerTeams reads the members of those of some teams that the token can see, with those of their child teams.
 func (c *Client) OwnerTeams(ctx context.Context, teams []queue.CodeOwner) (map[queue.CodeOwner][]queue.Login, error) {

@@ -8,7 +8,8 @@ import (
 
 func TestTheOwnerThatAnErrorPointsAt(t *testing.T) {
 	const line = "/größe/ @ann\t@org/web#note\r\n"
-	for column, want := range map[int]queue.CodeOwner{9: "@ann", 14: "@org/web", 0: "", 1: "", 11: "", 99: ""} {
+	owners := map[int]queue.CodeOwner{9: "@ann", 11: "@ann", 14: "@org/web", 16: "@org/web", 0: "", 1: "", 10: "", 99: ""}
+	for column, want := range owners {
 		if got := (codeOwnersError{Source: line, Column: column}).owner(); got != want {
 			t.Errorf("column %d is %q, not %q", column, got, want)
 		}
