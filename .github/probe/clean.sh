@@ -12,6 +12,6 @@ while IFS='|' read -r method path body; do
     pulls/*) api "$ADMIN_TOKEN" GET "$path" | jq -e .merged >/dev/null && continue ;;
     git/refs/*) [[ $(api "$ADMIN_TOKEN" GET "${path/refs/ref}" 2>&1 >/dev/null) == *'error: 404'* ]] && continue ;;
   esac
-  api "$ADMIN_TOKEN" "$method" "$path" "$body" >/dev/null || status=1
+  send "$ADMIN_TOKEN" "$method" "$path" "$body" || status=1
 done < <(tac "$journal")
 exit "$status"

@@ -1,37 +1,19 @@
 # shellcheck shell=bash
 # The moves that the experiments are made of. They run in a clone, where origin/HEAD is the default branch.
+# Each acts with GITHUB_TOKEN, unless the variable "as" holds another token.
 
-actions_app=15368
-patience=${PROBE_PATIENCE:-120} # seconds after which something is taken not to happen
-settle=${PROBE_SETTLE:-10}      # seconds for GitHub's reads to catch up with a write
-
-stop() {
-  echo "$*" >&2
-  exit 1
-}
-
-# within SECONDS COMMAND... succeeds once the command prints true, and fails if it still prints false by then.
-within() {
-  local deadline=$((SECONDS + $1)) result
-  while :; do
-    result=$("${@:2}") || stop "could not read the outcome"
-    [[ $result != true ]] || return 0
-    ((SECONDS < deadline)) || return 1
-    sleep "$((settle / 2)).2"
-  done
-}
-
-# holds PATH FILTER prints what a jq filter makes of a read.
-holds() { api "$ADMIN_TOKEN" GET "$1" | jq "$2"; }
-
-# commit NAME prints a new commit that adds a file to the default branch.
-commit() {
-  git checkout --quiet --detach origin/HEAD
-  echo "$1" >"${1//\//-}.txt"
+# commit_file PATH TEXT [PARENT] prints a new commit that writes a file, by default on top of the default branch.
+commit_file() {
+  git checkout --quiet --detach "${3:-origin/HEAD}"
+  mkdir -p "$(dirname "$1")"
+  echo "$2" >"$1"
   git add --all
   git commit --quiet --message "Add $1"
   git rev-parse HEAD
 }
+
+# commit NAME [PARENT] prints a new commit that adds NAME.txt.
+commit() { commit_file "$1.txt" "$1" "${2:-}"; }
 
 # merged MESSAGE COMMIT... prints the tip of one merge of each commit into the default branch, as a trial has.
 merged() {
@@ -41,65 +23,26 @@ merged() {
   git rev-parse HEAD
 }
 
+push() { git_as "${as:-$ACTIONS_TOKEN}" push --quiet origin "$@"; }
+
 # branch NAME COMMIT creates a branch.
 branch() {
   undo DELETE "git/refs/heads/$1"
-  as_actions push --quiet origin "$2:refs/heads/$1"
+  push "${2:?}:refs/heads/$1"
 }
 
-# pull BRANCH BASE [BODY] opens a pull request with GITHUB_TOKEN, so that the admin can approve it, and prints its number.
-pull() {
-  local number
-  number=$(api "$ACTIONS_TOKEN" POST pulls "$(jq -n --arg head "$1" --arg base "$2" --arg body "${3:-}" \
-    '{title: $head, $head, $base, $body}')" | jq .number)
-  undo PATCH "pulls/$number" '{"state": "closed"}'
-  echo "$number"
-}
-
-issue() {
-  local number
-  number=$(api "$ADMIN_TOKEN" POST issues '{"title": "Probe"}' | jq .number)
-  undo PATCH "issues/$number" '{"state": "closed"}'
-  echo "$number"
-}
-
-# checked TOKEN BRANCH prints a new commit on a new branch, once a run of probe-check.yml that the token dispatched passed.
-checked() {
+# new_branch NAME [PARENT] creates a branch with a new commit, and prints that.
+new_branch() {
   local sha
-  sha=$(commit "$2")
-  branch "$2" "$sha"
-  sleep "$settle"
-  api "$1" POST actions/workflows/probe-check.yml/dispatches "{\"ref\": \"$2\"}" >/dev/null
-  within $((patience * 3 + 10)) holds "actions/workflows/probe-check.yml/runs?head_sha=$sha" \
-    'any(.workflow_runs[]; .conclusion == "success")' || stop "probe-check.yml did not pass on $2 in time"
+  sha=$(commit "$@")
+  branch "$1" "$sha"
   echo "$sha"
 }
 
-# protected SYSTEM BRANCH CLASSIC RULE creates a branch under classic protection or a ruleset, with no bypass.
-# As a control, it makes sure that the rule refuses a plain push.
-protected() {
-  local id unearned result
-  branch "$2" "$(git rev-parse origin/HEAD)"
-  sleep "$settle"
-  if [[ $1 == classic ]]; then
-    api "$ADMIN_TOKEN" PUT "branches/$2/protection" "$(jq \
-      '{required_status_checks: null, required_pull_request_reviews: null, restrictions: null, enforce_admins: true} + .' <<<"$3")" >/dev/null
-    undo DELETE "branches/$2/protection"
-  else
-    id=$(api "$ADMIN_TOKEN" POST rulesets "$(jq --arg name "$2" '{$name, target: "branch", enforcement: "active", rules: [.],
-      conditions: {ref_name: {include: ["refs/heads/" + $name], exclude: []}}}' <<<"$4")" | jq .id)
-    undo DELETE "rulesets/$id"
-  fi
-  unearned=$(commit "$2-control")
-  result=$(land "$2" "$unearned")
-  [[ $result == no* ]] || stop "the rule let a plain push through, so it is not in force"
-}
-
-# land BRANCH COMMIT fast-forwards with GITHUB_TOKEN, and prints "yes", or "no" with the rule's reason.
+# land BRANCH COMMIT fast-forwards, and prints "yes", or "no" with the rule's reason.
 land() {
   local said
-  sleep "$settle"
-  if said=$(as_actions push origin "$2:refs/heads/$1" 2>&1); then
+  if said=$(push "${2:?}:refs/heads/$1" 2>&1); then
     echo yes
   elif [[ $said == *GH006* || $said == *GH013* ]]; then
     echo "no: $(sed -n 's/^remote: *\(error:\|-\) *//p' <<<"$said" | tr -s '\n ' '  ')"
@@ -108,18 +51,66 @@ land() {
   fi
 }
 
-# checks_required SYSTEM BRANCH requires probe-check, pinned to the Actions app.
-checks_required() {
-  protected "$1" "$2" \
-    '{"required_status_checks": {"strict": false, "checks": [{"context": "probe-check", "app_id": '$actions_app'}]}}' \
-    '{"type": "required_status_checks", "parameters": {"strict_required_status_checks_policy": false,
-      "required_status_checks": [{"context": "probe-check", "integration_id": '$actions_app'}]}}'
+# pull BRANCH BASE [BODY] opens a pull request, which the admin can then approve, and prints its number.
+pull() {
+  local number
+  number=$(api "${as:-$ACTIONS_TOKEN}" POST pulls "$(jq -n --arg head "$1" --arg base "$2" --arg body "${3:-}" \
+    '{title: $head, $head, $base, $body}')" | jq .number)
+  undo PATCH "pulls/$number" '{"state": "closed"}'
+  echo "$number"
 }
 
-# pull_required SYSTEM BRANCH DISMISS_STALE requires a pull request with one approval.
-pull_required() {
-  protected "$1" "$2" \
-    '{"required_pull_request_reviews": {"required_approving_review_count": 1, "dismiss_stale_reviews": '"$3"'}}' \
-    '{"type": "pull_request", "parameters": {"required_approving_review_count": 1, "dismiss_stale_reviews_on_push": '"$3"',
-      "require_code_owner_review": false, "require_last_push_approval": false, "required_review_thread_resolution": false}}'
+# propose NAME BASE opens a pull request that adds NAME.txt to one of the probe's branches, and prints its number.
+propose() {
+  new_branch "$1" "origin/$2" >/dev/null
+  pull "$1" "$2"
+}
+
+# lone_pull NAME opens a pull request from NAME-head to a new branch NAME, and prints its number.
+lone_pull() {
+  branch "$1" origin/HEAD
+  propose "$1-head" "$1"
+}
+
+# approve NUMBER approves as the admin, and prints the review's id.
+approve() { api "$ADMIN_TOKEN" POST "pulls/$1/reviews" '{"event": "APPROVE"}' | jq .id; }
+
+# merge NUMBER presses the merge button, and prints "yes", or "no" with the reason.
+merge() { attempt 405 "$ACTIONS_TOKEN" PUT "pulls/$1/merge" '{}'; }
+
+issue() {
+  local number
+  number=$(api "$ADMIN_TOKEN" POST issues '{"title": "Probe"}' | jq .number)
+  undo PATCH "issues/$number" '{"state": "closed"}'
+  echo "$number"
+}
+
+# pass_check COMMIT posts the status probe-check.
+pass_check() { send "${as:-$ACTIONS_TOKEN}" POST "statuses/$1" '{"context": "probe-check", "state": "success"}'; }
+
+admin_login() { holds /user .login; }
+
+# dispatched WORKFLOW BRANCH [INPUTS] dispatches a workflow on a new branch, and prints that branch's commit.
+dispatched() {
+  local inputs=${3:-'{}'}
+  new_branch "$2"
+  settle
+  send "${as:-$ACTIONS_TOKEN}" POST "actions/workflows/$1/dispatches" "{\"ref\": \"$2\", \"inputs\": $inputs}"
+}
+
+# runs WORKFLOW COMMIT FILTER prints what a jq filter makes of the workflow's runs on a commit, newest first.
+runs() { holds "actions/workflows/$1/runs?head_sha=$2" ".workflow_runs | $3"; }
+
+# checked BRANCH prints a new commit on a new branch, once a dispatched run of probe-check.yml has passed on it.
+checked() {
+  local sha
+  sha=$(dispatched probe-check.yml "$1")
+  await "probe-check.yml to pass" runs probe-check.yml "$sha" 'any(.conclusion == "success")'
+  echo "$sha"
+}
+
+need_app() { [[ -n ${APP_ID:-} ]] || skip "Install an App, and add the secrets PROBE_APP_ID and PROBE_APP_KEY."; }
+
+need_team() {
+  [[ -n ${TEAM:-} && -n ${WRITER:-} ]] || skip "Use an organization's repository, and give the inputs team and writer."
 }
