@@ -15,6 +15,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 	"github.com/submitqueue/submit-queue/internal/view/report"
 )
 
@@ -45,13 +46,14 @@ func newActionCommand() *cobra.Command {
 	}
 }
 
-// ownWorkflow reads the running workflow and its branch, if it has one, from owner/name/.github/workflows/file@ref.
+// ownWorkflow reads the running workflow and its branch from owner/name/.github/workflows/file@ref. A trial's
+// branch counts as none, since it will be deleted.
 func ownWorkflow() (string, queue.Branch) {
 	file, ref, ok := strings.Cut(os.Getenv("GITHUB_WORKFLOW_REF"), "@refs/")
 	if !ok {
 		return "", ""
 	}
-	if branch, ok := strings.CutPrefix(ref, "heads/"); ok {
+	if branch, ok := strings.CutPrefix(ref, "heads/"); ok && !strings.HasPrefix(branch, stored.BranchPrefix) {
 		return path.Base(file), queue.Branch(branch)
 	}
 	return path.Base(file), ""

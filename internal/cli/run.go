@@ -83,7 +83,7 @@ func newRunCommand() *cobra.Command {
 			return usageError(err)
 		}
 		o.SelfWorkflow, o.SelfRef = ownWorkflow()
-		o.ExtraPulls = eventPull()
+		o.Event, o.ExtraPulls = decide.Event(os.Getenv("GITHUB_EVENT_NAME")), eventPull()
 		result, err := engine.Run(cmd.Context(), o)
 		for _, base := range result.View.Bases {
 			for _, line := range wording.ClosingLines(base) {

@@ -11,7 +11,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
-// announce writes what a pull request's author must know, whatever the quota.
+// announce writes what a pull request's author must know.
 func (s *State) announce(step *Step) {
 	view := s.view()
 	for _, v := range s.Verdicts {
@@ -31,8 +31,12 @@ func (s *State) announce(step *Step) {
 	}
 }
 
-// nonUrgent lists the verdicts whose status and comment are written only while the quota lasts.
+// nonUrgent lists the verdicts whose status and comment are written only while the quota lasts. In a queue that was
+// read in part, no place in line is known.
 func (s *State) nonUrgent() []queue.Verdict {
+	if s.Repo.Cut {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(s.Verdicts), func(v queue.Verdict) bool {
 		return !v.State.InQueue() && v.State != queue.Blocked || !s.Served && !s.hasPosted(v)
 	})
@@ -41,17 +45,32 @@ func (s *State) nonUrgent() []queue.Verdict {
 func (s *State) updateStatuses(step *Step) {
 	for _, v := range s.nonUrgent() {
 		if stale, exists := s.statusStale(v); stale {
-			step.ifAffordable(costOf(exists), s.putStatus(step, v)...)
+			step.spend(Informing, costOf(exists), s.putStatus(step, v)...)
 		}
 	}
 }
 
 func (s *State) updateComments(step *Step) {
 	view := s.view()
-	for _, v := range s.nonUrgent() {
-		// Only a status lets a later run find the comment again, should the pull request leave the queue.
-		if put, exists := s.putComment(v, wording.Comment(s.Repo.URL, view, v)); s.hasPosted(v) {
-			step.ifAffordable(costOf(exists), put...)
+	// Only a status lets a later run find the comment again, should the pull request leave the queue.
+	for _, v := range queue.Filter(s.nonUrgent(), s.hasPosted) {
+		put, exists := s.putComment(v, wording.Comment(s.Repo.URL, view, v))
+		step.spend(Informing, costOf(exists), put...)
+	}
+}
+
+// retireDoubles empties each status comment but the newest, which alone is kept up to date. Two runs at once can each
+// post one.
+func (s *State) retireDoubles(step *Step) {
+	retired := stored.CommentMarker{Kind: stored.StatusComment}.On(wording.Superseded)
+	for _, pr := range s.Pulls() {
+		in := s.inputs[pr.Number].Gate
+		newest, _ := in.OwnComment(stored.StatusComment)
+		for _, c := range in.OwnComments() {
+			double := c.Marker.Kind == stored.StatusComment && c.ID != newest.ID && c.Author.Is(s.Repo.Self)
+			if double && strings.TrimSpace(c.Body) != retired {
+				step.once(queue.EditComment{Pull: pr.Number, ID: c.ID, Body: retired})
+			}
 		}
 	}
 }
@@ -67,8 +86,7 @@ func (s *State) updateBoth(step *Step, view queue.BaseQueue, v queue.Verdict, cr
 	// An ejection has a comment of its own.
 	put, exists := s.putComment(v, wording.Comment(s.Repo.URL, view, v))
 	if put != nil && (exists || create && v.State != queue.Ejected) {
-		step.once(put...)
-		if v.State == queue.SetAside {
+		if step.once(put...) && v.State == queue.SetAside {
 			step.once(queue.LogEntry{Kind: queue.DidSetAside, Pulls: []queue.Number{v.Pull.Number},
 				Obstacle: v.Obstacle})
 		}
@@ -104,18 +122,31 @@ func statusWith(v queue.Verdict, backoff stored.Backoff) queue.Signal {
 }
 
 // statusStale compares a head's status with the verdict. When two pull requests share a head, the one that has the
-// status keeps it while it needs it, so that they do not overwrite each other for ever.
+// status keeps it unless the other needs it more, so that they do not overwrite each other for ever.
 func (s *State) statusStale(v queue.Verdict) (stale, exists bool) {
 	have := stored.ReadHeadMarker(v.Pull.Signals)
 	owner, own := s.Repo.Pulls[have.Pull], have.Pull == v.Pull.Number
 	shared := !own && owner != nil && owner.Head == v.Pull.Head && owner.State == queue.PullOpen
 	switch {
-	case shared && have.State != queue.NotQueued && (v.State != queue.Ejected || have.State == queue.Ejected):
+	case shared && claimOf(have.State) >= max(1, claimOf(v.State)):
 		return false, false
 	case own && have.State == queue.Ejected && v.State == queue.Ejected: // its time is the ejection's
 		return false, true
 	}
 	return !hasStatus(v.Pull.Signals, s.headStatus(v)), own
+}
+
+// claimOf ranks how much a state needs the head's status. Anyone can open a copy, which then is blocked at best.
+func claimOf(state queue.State) int {
+	switch {
+	case state == queue.NotQueued:
+		return 0
+	case state == queue.Ejected:
+		return 3
+	case state.InQueue(), state == queue.SetAside, state == queue.Merged:
+		return 2
+	}
+	return 1
 }
 
 // putStatus is nothing if this step has a status for that commit already.
@@ -145,12 +176,12 @@ func (s *State) putComment(v queue.Verdict, words string) (put []queue.Effect, e
 // KeepsDashboard reports whether a cycle with these errors writes the dashboard, which must not stay green over one
 // that will come back in every run. A run that serves another base alone would erase the rest.
 func (f *Facts) KeepsDashboard(err error) bool {
-	return f.IsDefault() && f.Settings.Dashboard && (err == nil || IsPermanent(err))
+	return f.IsDefault() && f.Settings.Dashboard && !f.Repo.Cut && !f.Run.DryRun && (err == nil || IsPermanent(err))
 }
 
 // Dashboard is Next for the dashboard issue, once every base has had its cycle. s is the default branch's state.
 func Dashboard(s *State, view queue.View) Step {
-	step := newStep(s.Facts, 0)
+	step := newStep(s.Facts, Informing)
 	if s.issues == nil {
 		step.once(queue.ReadIssues{Label: stored.DashboardLabel})
 		return step
@@ -165,7 +196,7 @@ func Dashboard(s *State, view queue.View) Step {
 		}
 	}
 	if due {
-		step.ifAffordable(1, put)
+		step.spend(Informing, 1, put)
 	}
 	return step
 }

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -15,9 +16,9 @@ func (s *State) obeyCommands(step *Step) {
 		label := s.Verdict(pr.Number).Label
 		switch pending := s.inputs[pr.Number].Pending(); {
 		case pending.Label:
-			step.once(queue.AddLabel{Pull: pr.Number, Label: label})
+			step.spend(Starting, 1, queue.AddLabel{Pull: pr.Number, Label: label})
 		case pending.Unlabel:
-			step.once(queue.RemoveLabel{Pull: pr.Number, Label: label})
+			step.spend(Starting, 1, queue.RemoveLabel{Pull: pr.Number, Label: label})
 		}
 	}
 }
@@ -27,24 +28,57 @@ var anyonesDenials = []queue.Denial{
 	queue.NotAllowed, queue.NotApprover, queue.OwnWork, queue.TakenAsCancel, queue.HasNote, queue.NeedsNote,
 }
 
-// denyCommands answers each command that will not be carried out. Anyone can comment, so those answers wait their
-// turn in the quota.
+// denyCommands answers each command that will not be carried out.
 func (s *State) denyCommands(step *Step) {
 	for _, v := range s.unlandedVerdicts() {
 		pending := s.inputs[v.Pull.Number].Pending()
 		if pending.RecordPush && v.State != queue.Ejected {
-			v.PushedAt = s.Now
-			step.once(s.putStatus(step, v)...)
-		}
-		for _, c := range pending.Denied {
-			answer := s.answer(step, v.Pull.Number, stored.AnswerTo(c), wording.Denial(c, v))
-			if slices.Contains(anyonesDenials, c.Denial) {
-				step.ifAffordable(1, answer...)
-			} else {
-				step.once(answer...)
+			if v.PushedAt = s.Now; step.spend(Answering, 1, s.putStatus(step, v)...) {
+				continue // the answer asks for the command again, which takes that record
 			}
 		}
+		s.deny(step, v, pending.Denied)
 	}
+}
+
+// deny answers commands with their denials.
+func (s *State) deny(step *Step, v queue.Verdict, denied []queue.Command) {
+	if len(denied) == 0 {
+		return
+	}
+	n := v.Pull.Number
+	for _, c := range s.lookedUp(n, denied) {
+		if tier, ok := s.tierOfAnswer(step, c); ok {
+			step.spend(tier, 1, s.answer(step, n, stored.AnswerTo(c), wording.Denial(c, v))...)
+		}
+	}
+}
+
+// lookedUp leaves out the commands of strangers whose permission has yet to be looked up. They count for nothing, but
+// nobody is told that they have no rights before GitHub has said so.
+func (s *State) lookedUp(n queue.Number, commands []queue.Command) []queue.Command {
+	unknown := map[queue.Login]bool{}
+	for _, who := range s.inputs[n].People() {
+		unknown[who.Key()] = true
+	}
+	return queue.Filter(commands, func(c queue.Command) bool { return !unknown[c.By.Key()] })
+}
+
+// tierOfAnswer reports false for an outsider, once the hour has had its share of answers.
+func (s *State) tierOfAnswer(step *Step, c queue.Command) (Tier, bool) {
+	if s.Repo.Writers[c.By.Key()] || !slices.Contains(anyonesDenials, c.Denial) {
+		return Answering, true
+	}
+	if step.upTo < Outsiders {
+		return Outsiders, false
+	}
+	if step.answers == 0 {
+		for _, times := range s.Repo.answersSince(s.Run, s.Now.Add(-time.Hour)) {
+			step.answers += len(times)
+		}
+	}
+	step.answers++
+	return Outsiders, step.answers <= answersPerHour
 }
 
 // unlandedVerdicts lists those of the pull requests that are open and have not landed, by number.

@@ -13,43 +13,62 @@ import "github.com/submitqueue/submit-queue/internal/queue"
 // informs, and commands come before the trials that they bear on.
 var stages = []struct {
 	decide    func(*State, *Step)
+	tier      Tier
 	forStatus bool // it bears on what the status command shows
 }{
-	{(*State).dispatchAfterLandings, false},
-	{(*State).followUp, true},
-	{(*State).mergeNext, false},
-	{(*State).landReread, false},
-	{(*State).obeyCommands, true},
-	{(*State).obeyChat, true},
-	{(*State).endImpasses, false},
-	{(*State).endMissed, false},
-	{(*State).followPlan, true},
-	{(*State).dispatchOverdueCI, false},
-	{(*State).dispatchOverdueAfterMerge, false},
-	{(*State).answerTries, false},
-	{(*State).deleteEndedTries, false},
-	{(*State).discardFlawed, false},
-	{(*State).deleteLeftovers, false},
-	{(*State).stopFailed, false},
-	{(*State).logStalls, false},
-	{(*State).denyCommands, false},
-	{(*State).announce, false},
-	{(*State).updateStatuses, false},
-	{(*State).updateComments, false},
-	{(*State).updateLabels, false},
-	{(*State).cherryPick, false},
-	{(*State).wakeToReadAgain, false},
+	{(*State).dispatchAfterLandings, Landing, false},
+	{(*State).followUp, Landing, true},
+	{(*State).mergeNext, Landing, false},
+	{(*State).landReread, Landing, false},
+	{(*State).landFirst, Landing, false},
+	{(*State).obeyCommands, Starting, true},
+	{(*State).obeyChat, Starting, true},
+	{(*State).endImpasses, Starting, false},
+	{(*State).endMissed, Starting, false},
+	{(*State).rationStarts, Starting, false},
+	{(*State).rereadRemembered, Starting, false},
+	{(*State).followPlan, Starting, true},
+	{(*State).dispatchOverdueCI, Starting, false},
+	{(*State).dispatchOverdueAfterMerge, Starting, false},
+	{(*State).answerTries, Answering, false},
+	{(*State).deleteEndedTries, Starting, false},
+	{(*State).discardFlawed, Starting, false},
+	{(*State).deleteLeftovers, Starting, false},
+	{(*State).stopFailed, Starting, false},
+	{(*State).logStalls, Answering, false},
+	{(*State).denyCommands, Answering, false},
+	{(*State).announce, Answering, false},
+	{(*State).retireDoubles, Answering, false},
+	{(*State).updateStatuses, Informing, false},
+	{(*State).updateComments, Informing, false},
+	{(*State).updateLabels, Informing, false},
+	{(*State).cherryPick, Answering, false},
+	{(*State).wakeToReadAgain, Answering, false},
 }
 
-// Next gives the effects of the first stage that has any. If there are none, the base's cycle is over.
-func Next(s *State) Step {
-	step := newStep(s.Facts, s.ReservedWrites())
+// Passes are the tiers up to which a cycle serves all its bases, one pass after the other. So no base's landing waits
+// for another's trials or comments.
+var Passes = []Tier{Landing, Starting, Informing, Outsiders}
+
+// Next gives the effects of the first stage that has any, of those up to a tier. If there are none, the base's turn in
+// that pass is over.
+func Next(s *State, upTo Tier) Step {
+	s.Run.work[s.Base] = s.work()
+	step := newStep(s.Facts, upTo)
 	for _, stage := range stages {
-		if len(step.Effects) == 0 && (stage.forStatus || !s.Run.StatusOnly) {
+		if len(step.Effects) == 0 && stage.tier <= upTo && (stage.forStatus || !s.Run.StatusOnly) {
+			step.tier = stage.tier
 			stage.decide(s, &step)
 		}
 	}
 	return step
+}
+
+// landFirst lands what has passed. A stop that has yet to be carried out is in the verdicts already.
+func (s *State) landFirst(step *Step) {
+	if s.Plan.Land != 0 {
+		s.followPlan(step)
+	}
 }
 
 // followUp does what the result of an effect called for, and then ends a cycle that a failure has doomed.

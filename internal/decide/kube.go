@@ -10,8 +10,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/kube/chat"
 	"github.com/submitqueue/submit-queue/internal/kube/notes"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/stored"
-	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // kubeFacts are what a cycle learns for the Kubernetes workflow alone.
@@ -32,25 +30,9 @@ func (r *Repo) CherryPicks() bool {
 	return r.Any(func(s config.Settings) bool { return s.CherryPicks })
 }
 
-// kubePulls names the pull requests that the Kubernetes workflow may have work on. A review, a push or a new
-// description leaves no comment, so that is every one that has changed lately.
-func (r *Repo) kubePulls(comments map[queue.Number][]queue.Comment, since time.Time) (all []queue.Number) {
-	picks := r.CherryPicks()
-	if !picks && !r.Any(keepsLabels) {
-		return nil
-	}
-	for _, pr := range r.Recent {
-		if pr.Updated.After(since) && (pr.State == queue.PullOpen || picks) {
-			all = append(all, pr.Number)
-		}
-	}
-	for n, some := range comments {
-		if len(command.In(queue.PullRequest{Comments: some}, false)) > 0 {
-			all = append(all, n)
-		}
-	}
-	return all
-}
+// watchesAll reports whether the Kubernetes workflow may have work on any pull request that has changed. A review, a
+// push or a new description leaves no comment.
+func (r *Repo) watchesAll() bool { return r.CherryPicks() || r.Any(keepsLabels) }
 
 // NeedAssignments lists the pull requests on which a recent command is about assignees or reviewers.
 func (r *Repo) NeedAssignments(now time.Time) (all []queue.Number) {
@@ -78,7 +60,8 @@ func (s *State) obeyChat(step *Step) {
 		}
 		requests, before := in.Kube.Requests(), len(step.Effects)
 		adds := func(r chat.Request) bool { return r.Kind == chat.Label && !r.Off && !r.Binding }
-		if s.Repo.labels == nil && slices.ContainsFunc(requests.Pending, adds) && step.once(queue.ReadLabels{}) {
+		needsLabels := step.upTo >= Informing && s.Repo.labels == nil && slices.ContainsFunc(requests.Pending, adds)
+		if needsLabels && step.once(queue.ReadLabels{}) {
 			return // so that the requests are granted in order
 		}
 		denied, waits := slices.Clone(requests.Denied), false
@@ -93,9 +76,7 @@ func (s *State) obeyChat(step *Step) {
 			continue
 		}
 		// Answers are outside the limit on chores, so that a denial is reported even in a full cycle.
-		for _, c := range chat.Answers(denied) {
-			step.ifAffordable(1, s.answer(step, n, stored.AnswerTo(c), wording.Denial(c, v))...)
-		}
+		s.deny(step, v, chat.Answers(denied))
 	}
 }
 
@@ -108,11 +89,13 @@ func (s *State) grant(step *Step, n queue.Number, r chat.Request) (denial queue.
 	case r.Kind != chat.Label:
 		return "", step.chore(assign, did(queue.DidAssign, n, string(r.Command.Name)+" "+r.Name))
 	case r.Binding && r.Off:
-		return "", step.once(queue.RemoveLabel(add)) || step.failed(queue.RemoveLabel(add))
+		return "", step.spend(Starting, 1, queue.RemoveLabel(add)) || step.failed(queue.RemoveLabel(add))
 	case r.Binding:
-		return "", step.once(add) || step.failed(add)
+		return "", step.spend(Starting, 1, add) || step.failed(add)
 	case r.Off:
 		return "", step.chore(queue.RemoveLabel(add))
+	case step.upTo < Informing:
+		return "", true
 	}
 	existing, known := s.existingLabels(step, add.Label)
 	if len(existing) == 0 && known {

@@ -59,7 +59,9 @@ func (s *State) servePicks(step *Step, v queue.Verdict, requests []cherrypick.Re
 		}
 		switch built := s.kube.picks[cherrypick.Branch(n, r.Target)] != nil; {
 		case r.Denial == queue.NotAllowed:
-			step.chore(asChore(s.answer(step, n, r.Answer(), wording.Denial(r.Command, v)))...)
+			if _, ok := s.tierOfAnswer(step, r.Command); ok && len(s.lookedUp(n, []queue.Command{r.Command})) > 0 {
+				step.spend(Outsiders, 1, s.answer(step, n, r.Answer(), wording.Denial(r.Command, v))...)
+			}
 		case r.Denial != "":
 			unanswered = true
 			step.once(s.answer(step, n, r.Answer(), wording.Denial(r.Command, v))...)
@@ -67,7 +69,7 @@ func (s *State) servePicks(step *Step, v queue.Verdict, requests []cherrypick.Re
 			waiting = true
 		case !built && s.Repo.picks >= picksPerCycle:
 			waiting = true
-			step.wakeAt(s.Repo.Quota.At.Add(time.Minute))
+			step.dueAt(s.Repo.Quota.At.Add(time.Minute))
 		case len(step.Effects) == 0:
 			unanswered = true
 			s.advancePick(step, v, r)
@@ -80,16 +82,6 @@ func (s *State) servePicks(step *Step, v queue.Verdict, requests []cherrypick.Re
 	case labelled && !waiting:
 		step.once(queue.RemoveLabel{Pull: n, Label: cherrypick.Pending})
 	}
-}
-
-func asChore(answer []queue.Effect) []queue.Effect {
-	for i, e := range answer {
-		if comment, ok := e.(queue.PostComment); ok {
-			comment.Chore = true
-			answer[i] = comment
-		}
-	}
-	return answer
 }
 
 // advancePick builds a cherry-pick, opens it, or answers its request. The branch's name is what keeps a second run,

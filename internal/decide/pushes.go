@@ -12,9 +12,14 @@ import (
 const (
 	shortQueue      = 50
 	lookupsWhenLong = 5
-	LookupsPerPoll  = 25
+	lookupsPerPoll  = 25
 	lookAgainAfter  = 30 * time.Second
 )
+
+// LookupsPerPoll is how many of the deferred lookups a poll may do.
+func (r *Run) LookupsPerPoll(q queue.Quota) int {
+	return min(lookupsPerPoll, r.spare(Informing, q).Requests)
+}
 
 // pushKey identifies a head since the last force-push, which can bring an old head back.
 type pushKey struct {
@@ -45,8 +50,12 @@ func (f *Facts) PushLookups() PushLookups {
 	l, priority := PushLookups{Branches: map[queue.Number]queue.Branch{}}, map[queue.Number]int{}
 	for _, pr := range f.Open() {
 		if in := f.Input(pr); in.NeedsPushTime() {
-			l.Pulls, priority[pr.Number] = append(l.Pulls, pr), in.Gate.Verdict().Priority
-			if !pr.Fork && !in.Gate.OwnedByBot() {
+			v := in.Gate.Verdict()
+			l.Pulls, priority[pr.Number] = append(l.Pulls, pr), v.Priority
+			if v.State == queue.Blocked { // if its log is hidden, nothing remembers that, so every run would ask again
+				priority[pr.Number] = -1
+			}
+			if !pr.Fork && !in.Gate.OwnedByBot() && !in.Gate.NeedsPushers() {
 				l.Branches[pr.Number] = pr.HeadBranch
 			}
 		}
@@ -56,10 +65,13 @@ func (f *Facts) PushLookups() PushLookups {
 	return l
 }
 
-// LookupCanWait reports whether a long queue has had its share of lookups, and nothing is waiting for this one.
+// LookupCanWait reports whether the cycle has had its share of lookups, and nothing is waiting for this one.
 func (f *Facts) LookupCanWait(n queue.Number) bool {
-	spent := len(f.Repo.Pulls) > shortQueue && f.Repo.Lookups >= lookupsWhenLong
-	return spent && !f.InTrial(n) && !slices.Contains(f.Run.ExtraPulls, n)
+	most := share(f.Run.spare(Starting, f.Repo.Quota).Requests, lookupsWhenLong, shortQueue)
+	if f.Run.Wait > 0 && len(f.Repo.Pulls) > shortQueue {
+		most = lookupsWhenLong
+	}
+	return f.Repo.Lookups >= most && !f.InTrial(n) && !slices.Contains(f.Run.ExtraPulls, n)
 }
 
 // InTrial reports whether any trial holds the pull request.

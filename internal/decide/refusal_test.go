@@ -73,7 +73,7 @@ func (w *world) waits(cycles int) (minutes []int, transcript string) {
 	for range cycles {
 		transcript += w.transcript() + "\n"
 		w.failure = nil
-		due := Next(Judge(w.Facts)).Due
+		due := Next(Judge(w.Facts), Outsiders).Due
 		if due.IsZero() {
 			break
 		}

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -13,17 +14,24 @@ type Repo struct {
 	Self            queue.Login // the account that the queue acts as
 	DefaultBranch   queue.Branch
 	Config          *config.File
-	Recent          []queue.PullRequest // those updated last, in outline
+	Private         bool
+	Recent, Open    queue.Outlines // Recent are in any state, and have their statuses
 	Pulls           map[queue.Number]*queue.PullRequest
 	AfterMergeRefs  map[queue.Ref]queue.SHA // see stored.OwedRef
 	Writers, Admins map[queue.Login]bool    // by Login.Key
 
-	Quota          Quota
-	ReservedWrites int // of the bases whose cycle is over
-	Lookups        int // requests spent on when heads were pushed
+	Cut bool // the token had too little left to read every labelled pull request, or every base
 
-	labels        []queue.Label // nil until a command has needed them
-	chores, picks int           // so far
+	Quota   queue.Quota
+	Lookups int // requests spent on when heads were pushed
+
+	remembered    map[queue.Number]bool // those of Pulls that an earlier cycle read
+	unread        int                   // pull requests that may have work, and are left to a later cycle
+	unseenSince   time.Time             // the oldest change that it left unread, if any
+	pointsOnce    int                   // that reading the queue has cost, and will not again in this run
+	wrote         bool                  // in this cycle
+	labels        []queue.Label         // nil until a command has needed them
+	chores, picks int                   // so far
 }
 
 // Dispatches reports whether the token is GITHUB_TOKEN, whose pushes start no workflow.

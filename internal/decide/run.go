@@ -10,8 +10,11 @@ import (
 // Run is what one process was asked to do, and what it remembers from cycle to cycle. That only saves requests, or
 // makes up for reads that lag behind its writes: a fresh run comes to the same answers.
 type Run struct {
-	StatusOnly   bool           // it only finds out how things stand, for a command such as status
-	Waits        bool           // it stays while trials run
+	StatusOnly   bool // it only finds out how things stand, for a command such as status
+	DryRun       bool
+	Wait         time.Duration // how long it stays while trials run
+	Poll         time.Duration
+	Event        Event          // that started it; empty outside Actions
 	Signs        bool           // it has a signing key
 	Base         queue.Branch   // the only base to serve, if one was named
 	ExtraPulls   []queue.Number // pull requests to read besides those that it finds
@@ -24,6 +27,9 @@ type Run struct {
 	lastID          map[queue.Branch]queue.TrialID // the highest trial number known to be used
 	deletedRead     map[queue.Branch]bool          // lastID takes in the deleted trials
 	openedDashboard bool
+	wrote           bool
+	memory          memory
+	work            map[queue.Branch]work // as each base's last turn left it
 }
 
 // NewRun gives a run an empty memory.
@@ -31,5 +37,16 @@ func NewRun(r Run) *Run {
 	r.pushes, r.markers = map[pushKey]gate.PushTime{}, map[queue.SHA]queue.Signal{}
 	r.dispatched, r.failedAt = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
 	r.lastID, r.deletedRead = map[queue.Branch]queue.TrialID{}, map[queue.Branch]bool{}
+	r.work, r.memory.comments = map[queue.Branch]work{}, map[queue.Number][]queue.Comment{}
+	r.memory.awaited = map[queue.Number]bool{}
 	return &r
 }
+
+// Event is GitHub's name for what starts a workflow.
+type Event string
+
+// The events that bear on how long a run stays.
+const (
+	onDispatch Event = "workflow_dispatch"
+	onComment  Event = "issue_comment"
+)

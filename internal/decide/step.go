@@ -10,21 +10,32 @@ import (
 // Step is what to do next.
 type Step struct {
 	Effects []queue.Effect
-	// Of an empty step: when something that is not a trial needs another cycle, or zero if nothing does.
-	Wake time.Time // for a run that waits anyway
-	Due  time.Time // for work that no event will start a run for, so that it is worth staying or handing over
+	Wakes   // of an empty step
 
 	facts     *Facts
 	groupEnds map[int]int // for each effect that once added, the index after the last that it added with it
 	claimed   map[any]bool
 	writes    int // among Effects
-	reserved  int // writes that the queue is bound to make later
+	promised  int // later writes that those commit the queue to
 	chores    int
+	answers   int  // to outsiders
+	tier      Tier // of the stage that is being asked
+	upTo      Tier // the last that may write
 }
 
-func newStep(f *Facts, owed int) Step {
-	return Step{facts: f, groupEnds: map[int]int{}, claimed: map[any]bool{},
-		reserved: owed + f.Repo.ReservedWrites}
+// Wakes say when something that is not a trial needs another cycle. Each is zero if nothing does.
+type Wakes struct {
+	Wake time.Time // for a run that waits anyway
+	Due  time.Time // for work that no event will start a run for, so that it is worth staying or handing over
+	Soon time.Time // for writes that only wait for GitHub's limit per minute, which every run stays for
+}
+
+func (w Wakes) or(o Wakes) Wakes {
+	return Wakes{Earliest(w.Wake, o.Wake), Earliest(w.Due, o.Due), Earliest(w.Soon, o.Soon)}
+}
+
+func newStep(f *Facts, upTo Tier) Step {
+	return Step{facts: f, groupEnds: map[int]int{}, claimed: map[any]bool{}, upTo: upTo}
 }
 
 func (s *Step) add(effects ...queue.Effect) {
@@ -38,7 +49,17 @@ func (s *Step) add(effects ...queue.Effect) {
 
 // once adds effects that each depend on the one before, unless the first has been tried in this cycle or is in this
 // step. So what GitHub refuses, or does not show yet, is not repeated. It reports whether it added them.
+// In a stage that only tells people, it also leaves out writes that the stage's tier cannot afford.
 func (s *Step) once(effects ...queue.Effect) bool {
+	if s.tier >= Answering && len(effects) > 0 && !s.tried(effects[0]) {
+		if _, writes := effects[0].(queue.Write); writes && !s.affords(s.tier, 1, 1) {
+			return false
+		}
+	}
+	return s.group(effects...)
+}
+
+func (s *Step) group(effects ...queue.Effect) bool {
 	fresh := len(effects) > 0 && !s.tried(effects[0]) && s.claim(keyOf(effects[0]))
 	if fresh {
 		s.add(effects...)
@@ -90,6 +111,8 @@ func (s *Step) claim(thing any) bool {
 func (s *Step) wakeAt(t time.Time) { s.Wake = Earliest(s.Wake, t) }
 
 func (s *Step) dueAt(t time.Time) { s.Due = Earliest(s.Due, t) }
+
+func (s *Step) soonAt(t time.Time) { s.Soon = Earliest(s.Soon, t) }
 
 // Earliest is the earlier of two times, where zero means never.
 func Earliest(a, b time.Time) time.Time {

@@ -174,8 +174,8 @@ var cycles = map[string]struct {
 		w.fail("MergePull #2", queue.ErrRaced)
 	}}},
 
-	"a spent hour leaves out what only informs": {plain, setUps{twoQueued, func(w *world) { w.Repo.Quota.LastHour = 418 }}},
-	"a waiting run does not wait to write":      {plain, setUps{twoQueued, func(w *world) { w.Run.Waits, w.Repo.Quota.Room = true, 5 }}},
+	"a spent hour leaves out what only informs": {plain, setUps{twoQueued, func(w *world) { w.Repo.Quota.Writes = 418 }}},
+	"a waiting run does not wait to write":      {plain, setUps{twoQueued, func(w *world) { w.Run.Wait, w.Repo.Quota.Room = time.Hour, 5 }}},
 	"someone who looks starts nothing":          {plain, setUps{twoQueued, func(w *world) { w.Run.StatusOnly = true }}},
 }
 
@@ -244,8 +244,12 @@ func TestADryRunPlansTheSameAndShowsNoneOfIt(t *testing.T) {
 		t.Error(diff)
 	}
 	view := Judge(w.Facts).View()
-	if view.Tip != root || len(view.Trials) != 1 || len(view.Verdicts) != 3 || len(view.Verdicts[2].Pull.Labels) > 0 {
-		t.Errorf("the view shows what was only planned: %+v", view)
+	if view.Tip != root || len(view.Trials) != 1 || len(view.Verdicts) != 2 {
+		t.Errorf("the view shows a landing that was only planned: %+v", view)
+	}
+	w, _ = play(t, "a command is obeyed before the trial starts", func(w *world) { w.dry = true })
+	if view = Judge(w.Facts).View(); len(view.Trials) != 0 || len(view.Verdicts) != 1 || len(view.Verdicts[0].Pull.Labels) > 0 {
+		t.Errorf("the view shows a label that was only planned: %+v", view)
 	}
 }
 

@@ -9,43 +9,114 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
+// This file decides whether a run stays after a cycle, hands over to another, or exits.
+
 const (
-	// RefreshEvery is how often a waiting run reads everything though its polls show no change.
-	RefreshEvery = 5 * time.Minute
-	// perPoint spaces out the cycles that activity on pull requests causes, to 180 points an hour.
-	perPoint = 20 * time.Second
+	// farthest is how far off work can be for a run to stay. Every backoff grows past it, so each chain of runs ends.
+	farthest = 50 * time.Minute
+	// linger is that where minutes are billed, or a run was told not to wait.
+	linger = 10 * time.Minute
+	// A workflow run whose last job has woken the queue takes a moment more to end.
+	finishingFor, finishingPoll = 2 * time.Minute, 3 * time.Second
 )
 
-// Cycle is how a cycle ended, and so what a waiting run watches until the next.
-type Cycle struct {
-	Bases        []*State
-	Began, Ended time.Time
-	Points       int       // that it cost
-	Wake         time.Time // the earliest of its steps'
+// Move is what a run does next.
+type Move int
+
+// The moves.
+const (
+	Exit     Move = iota
+	Poll          // to see whether a cycle is due
+	Again         // start another cycle
+	HandOver      // dispatch the run that carries on, and exit
+)
+
+// Then gives a run's next move, and the pause before it. elapsed is how long it has been running.
+func (c *Cycle) Then(q queue.Quota, elapsed time.Duration) (Move, time.Duration) {
+	run, now := c.run, q.At
+	tips, _ := c.Watched()
+	wakes := c.allWakes(run.Wait - elapsed)
+	watching := run.Wait > 0 && len(tips) > 0
+	stay, due := run.Wait, Earliest(wakes.Due, wakes.Soon)
+	if run.Event == onDispatch && !due.IsZero() { // it is a successor, and may be the last
+		stay = max(stay, linger)
+	}
+	left, every := stay-elapsed, run.pollEvery(q)
+	switch waiting := watching || run.Wait > 0 && !wakes.Wake.IsZero(); {
+	case run.DryRun:
+		return Exit, 0
+	case c.outdated():
+		return Again, 0
+	case !wakes.Soon.IsZero() && elapsed < run.Wait+linger:
+		return Poll, max(0, min(every, wakes.Soon.Sub(now)))
+	case run.Wait == 0 && slices.ContainsFunc(c.served(), func(s *State) bool { return s.finishing(now) }):
+		return Poll, min(every, finishingPoll)
+	case !waiting && due.IsZero():
+	case left > 0 && (waiting || run.SelfWorkflow != "" || due.Sub(now) < left):
+		return Poll, min(every, left)
+	case run.SelfWorkflow != "" && (watching || run.wrote || run.Event != onDispatch):
+		return HandOver, 0 // a successor that has got nothing done ends the chain
+	}
+	return Exit, c.rest(q)
 }
 
-// StayIfWithin keeps a run for what no event will wake another for: the next control of a stalled queue, or a pull
-// request's own checks. It stays only for what falls within reach, so that runs do not hand over for ever.
-func (c *Cycle) StayIfWithin(reach time.Duration) {
-	stay := func(until time.Time) {
-		if until.Sub(c.Ended) < reach {
-			c.Wake = Earliest(c.Wake, until)
-		}
-	}
-	for _, s := range c.Bases {
-		if stall := s.Plan.Stall; stall != nil && stall.Cause != queue.ChecksSilent && stall.Until.After(s.Now) {
-			stay(stall.Until)
-		}
-		if slices.ContainsFunc(s.Verdicts, s.awaitsOwnChecks) {
-			stay(c.Ended.Add(time.Minute))
-		}
-	}
+// outdated reports whether the cycle went by a config that it then replaced, or by too few pull requests.
+func (c *Cycle) outdated() bool {
+	return slices.ContainsFunc(c.served(), func(s *State) bool { return s.ConfigLanded && s.Repo == c.repo }) ||
+		c.repo.readsOn(c.run)
 }
 
-// awaitsOwnChecks reports whether checks that are still running are all that a pull request lacks.
-func (s *State) awaitsOwnChecks(v queue.Verdict) (running bool) {
+// rest keeps a run that a comment woke for nothing from ending at once, if comments have used half the hour's points.
+// GitHub keeps only one run pending behind it, so all those that come meanwhile cost one wake-up.
+func (c *Cycle) rest(q queue.Quota) time.Duration {
+	run := c.run
+	if run.Event != onComment || run.wrote || c.repo.Private || run.spare(Outsiders, q).Points >= 0 {
+		return 0
+	}
+	return min(affordableEvery(c.whole.points+c.repo.pointsOnce, run.spare(Informing, q).Points, q.Points, q.At),
+		RefreshEvery)
+}
+
+// allWakes takes those of all bases that are within reach. left is what remains of the run's wait.
+func (c *Cycle) allWakes(left time.Duration) (all Wakes) {
+	reach := min(farthest, max(c.run.Wait, linger))
+	if c.repo.Private {
+		reach = linger
+	}
+	within := func(t time.Time) time.Time {
+		if t.Sub(c.ended) > reach {
+			return time.Time{}
+		}
+		return t
+	}
+	for _, s := range c.served() {
+		w := c.wakes[s.Base]
+		switch stall := s.Plan.Stall; {
+		case stall == nil || !stall.Until.After(s.Now):
+		case stall.Cause == queue.CIInterrupted:
+			w.Due = Earliest(w.Due, stall.Until)
+		case stall.Cause == queue.BaseBroken && !c.repo.Private && stall.Until.Sub(c.ended) < min(left, reach):
+			w.Wake = Earliest(w.Wake, stall.Until) // a push to the base wakes the queue, and may come first
+		}
+		if c.run.Wait > 0 && slices.ContainsFunc(s.Verdicts, s.awaitsOwnChecks) {
+			w.Wake = Earliest(w.Wake, c.whole.ended.Add(time.Minute))
+		}
+		all = all.or(Wakes{within(w.Wake), within(w.Due), w.Soon})
+	}
+	return all
+}
+
+func lacksOnlyChecks(v queue.Verdict) bool {
 	unmet := v.Unmet()
-	if v.State != queue.Blocked || len(unmet) != 1 || unmet[0].Kind != queue.HeadChecksPassed {
+	return v.State == queue.Blocked && len(unmet) == 1 && unmet[0].Kind == queue.HeadChecksPassed
+}
+
+// awaitsOwnChecks reports whether checks that are still running are all that a pull request lacks, and are worth
+// waiting for. Where minutes are billed, that is so only just after someone has asked for the merge.
+func (s *State) awaitsOwnChecks(v queue.Verdict) (running bool) {
+	const lastLook = time.Minute + 15*time.Second // the next cycle comes this much later
+	asked := slices.MaxFunc([]time.Time{v.Agreed, v.Admitted}, time.Time.Compare)
+	if !lacksOnlyChecks(v) || s.Repo.Private && s.Now.Sub(asked) > linger-lastLook {
 		return false
 	}
 	for _, r := range checks.Results(s.Checks().OnHeads(), v.Pull.Signals) {
@@ -58,47 +129,37 @@ func (s *State) awaitsOwnChecks(v queue.Verdict) (running bool) {
 	return running
 }
 
-// Watched lists the tips of the trials that hold a slot, and their bases.
-func (c *Cycle) Watched() (tips []queue.SHA, bases []queue.Branch) {
-	for _, s := range c.Bases {
-		for _, t := range s.Trials {
-			if t.Busy {
-				tips, bases = append(tips, t.Tip), append(bases, s.Base)
+// finishing reports whether a trial's workflow run has at most one job left, and that is new. It may be the job that
+// woke the queue, and then nothing will wake it again when the run ends.
+func (s *State) finishing(now time.Time) bool {
+	recent := func(t time.Time) bool { return now.Sub(t) < finishingFor }
+	for _, t := range s.Trials {
+		if !t.Busy || s.Run.SelfWorkflow == "" {
+			continue
+		}
+		signals := s.Branch(t.ID).Signals
+		for _, run := range signals {
+			var ended time.Time
+			unfinished, fresh := 0, true
+			for _, job := range signals {
+				switch {
+				case job.Source != queue.FromCheckRun || job.Run != run.Run:
+				case job.Outcome == queue.OutcomePending:
+					unfinished, fresh = unfinished+1, checks.IsWaker(job) || recent(cmp.Or(job.Started, now))
+					if checks.IsWaker(job) && job.Started.After(ended) {
+						ended = job.Started
+					}
+				case job.At.After(ended):
+					ended = job.At
+				}
+			}
+			underWay := run.Source == queue.FromWorkflow && run.Outcome == queue.OutcomePending
+			if underWay && unfinished <= 1 && fresh && recent(ended) {
+				return true
 			}
 		}
 	}
-	return tips, slices.Compact(bases)
-}
-
-// Outdated reports whether the cycle went by a config that it then replaced.
-func (c *Cycle) Outdated() bool {
-	return slices.ContainsFunc(c.Bases, func(s *State) bool { return s.ConfigLanded })
-}
-
-// InFlight reports whether there is anything to wait for.
-func (c *Cycle) InFlight() bool {
-	tips, _ := c.Watched()
-	return len(tips) > 0 || !c.Wake.IsZero()
-}
-
-// NextIsDue goes by the time, the last change to any pull request, and the bases' tips.
-func (c *Cycle) NextIsDue(now, activity time.Time, tips map[queue.Branch]queue.SHA) bool {
-	quiet := now.Sub(c.Ended)
-	active := !activity.Before(c.Began) && quiet >= time.Duration(c.Points)*perPoint
-	moved := func(s *State) bool {
-		tip, asked := tips[s.Base]
-		return asked && tip != s.Tip().SHA
-	}
-	return active || quiet >= RefreshEvery || !c.Wake.IsZero() && !now.Before(c.Wake) ||
-		slices.ContainsFunc(c.Bases, moved)
-}
-
-// Changed reports whether a trial stands otherwise by a poll's signals.
-func (s *State) Changed(t queue.Trial, signals []queue.Signal) bool {
-	polled := *s.Branch(t.ID)
-	polled.Signals = signals
-	now := s.judgeTrial(&polled)
-	return now.State != t.State || now.Busy != t.Busy || len(now.Late()) != len(t.Late()) || s.overdueUnseen(now)
+	return false
 }
 
 // wakeToReadAgain asks for another cycle where the facts are known to be incomplete.
@@ -106,8 +167,9 @@ func (s *State) wakeToReadAgain(step *Step) {
 	if s.stale {
 		step.wakeAt(s.Now)
 	}
+	deferred := setOf(s.DeferredLookups)
 	for n, in := range s.inputs {
-		if slices.Contains(s.DeferredLookups, n) {
+		if deferred[n] {
 			step.wakeAt(s.Now.Add(RefreshEvery))
 		} else if in.NeedsPushTime() {
 			step.wakeAt(s.Now.Add(lookAgainAfter))

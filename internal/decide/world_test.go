@@ -44,7 +44,7 @@ func newWorld(t *testing.T, yaml string) *world {
 	repo := &Repo{URL: "https://example.com/o/r", Self: tale.Self, DefaultBranch: "main", Config: file, Writers: tale.Writers,
 		Pulls: map[queue.Number]*queue.PullRequest{}, AfterMergeRefs: map[queue.Ref]queue.SHA{}}
 	f := Bases(NewRun(Run{}), repo, nil, gatetest.Minute(60))[0]
-	repo.Quota, f.RulesFresh = Quota{At: f.Now, Room: 60}, true
+	repo.Quota, f.RulesFresh = queue.Quota{At: f.Now, Room: 60}, true
 	f.SetHistory([]queue.Commit{{SHA: root}})
 	return &world{Facts: f, t: t, answer: map[string]func(*queue.Applied){}, always: map[string]error{}}
 }
@@ -176,7 +176,7 @@ func (w *world) usual(effect queue.Effect) (any, error) {
 func (w *world) transcript() string {
 	var lines []string
 	for range 100 {
-		step := Next(Judge(w.Facts))
+		step := Next(Judge(w.Facts), Outsiders)
 		if len(step.Effects) == 0 {
 			if !step.Wake.IsZero() {
 				lines = append(lines, fmt.Sprint("wake in ", step.Wake.Sub(w.Now)))

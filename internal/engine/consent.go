@@ -14,6 +14,7 @@ import (
 
 // writers looks up the permissions that matter. They are not kept from cycle to cycle, since access can be taken away.
 func (r *reader) writers(ctx context.Context, bases ...*decide.Facts) error {
+	bases[0].Repo.Quota = r.gh.Quota()
 	writers, err := r.gh.Writers(ctx, decide.People(bases...))
 	if r.run.StatusOnly && queue.Refused(err, queue.StatusForbidden) {
 		writers, err = decide.GuessWriters(bases...), nil
@@ -76,9 +77,9 @@ func (r *reader) pushesOf(ctx context.Context, f *decide.Facts, pr *queue.PullRe
 // lookUpDeferred does some of the lookups that the cycle put off, and reports when it has done the last. A cycle for
 // every few would read the whole queue each time, and use up the hour's points.
 func (r *reader) lookUpDeferred(ctx context.Context, bases []*decide.State) (caughtUp bool, err error) {
-	done, left := 0, 0
+	done, left, most := 0, 0, r.run.LookupsPerPoll(r.gh.Quota())
 	for _, s := range bases {
-		for len(s.DeferredLookups) > 0 && done < decide.LookupsPerPoll && err == nil {
+		for len(s.DeferredLookups) > 0 && done < most && err == nil {
 			err = r.pushesOf(ctx, s.Facts, s.Repo.Pulls[s.DeferredLookups[0]])
 			done, s.DeferredLookups = done+1, s.DeferredLookups[1:]
 		}

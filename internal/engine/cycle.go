@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/github"
@@ -12,75 +14,85 @@ import (
 
 // runner drives one run.
 type runner struct {
-	options Options
-	gh      *github.Client
-	reader  *reader
-	apply   applyFunc
-	log     *logger
-	view    queue.View // as the last cycle left it
+	options  Options
+	gh       *github.Client
+	reader   *reader
+	apply    applyFunc
+	log      *logger
+	began    time.Time  // by the machine's clock
+	view     queue.View // as the last cycle left it
+	glimpses map[queue.SHA]glimpse
 }
 
 // cycle reads everything, and then does all that can be done for each base. One base's error holds up no other.
-func (r *runner) cycle(ctx context.Context) (*decide.Cycle, error) {
+func (r *runner) cycle(ctx context.Context, c *decide.Cycle) error {
 	points := r.gh.Points()
-	bases, began, err := r.reader.observe(ctx)
+	bases, err := r.reader.observe(ctx, c)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := &decide.Cycle{Began: began}
-	r.view = queue.View{Repository: r.gh.Repository(), URL: r.gh.URL()}
-	var errs error
-	for i, facts := range bases {
-		state, err := r.settle(ctx, c, facts, decide.Next)
-		if err != nil {
-			facts.Failed, errs = decide.IsPermanent(err), errors.Join(errs, err)
-			state = decide.Judge(facts)
-		}
-		facts.Repo.ReservedWrites += state.ReservedWrites()
-		c.Bases, r.view.Bases = append(c.Bases, state), append(r.view.Bases, state.View())
-		if ctx.Err() != nil || errors.As(err, new(*queue.RateLimit)) {
-			break
-		}
-		if err != nil && i < len(bases)-1 { // the others may take minutes
-			r.log.add(queue.Warning(fmt.Sprintf("%s is left for now: %v", facts.Base, err)))
+	goOn := true
+	for _, tier := range decide.Passes {
+		next := func(s *decide.State) decide.Step { return decide.Next(s, tier) }
+		for _, facts := range bases {
+			if goOn && !c.Failed(facts.Base) {
+				goOn = r.turn(ctx, c, facts, next, len(bases) > 1) && ctx.Err() == nil
+			}
 		}
 	}
-	r.view.Now = r.gh.Now()
-	if len(c.Bases) == len(bases) && bases[0].KeepsDashboard(errs) && !r.options.DryRun {
-		_, err = r.settle(ctx, c, bases[0], func(s *decide.State) decide.Step { return decide.Dashboard(s, r.view) })
+	if r.view = c.View(r.gh.Now()); !goOn {
+		return cmp.Or(c.Err(), ctx.Err())
 	}
-	c.Ended, c.Points = r.gh.Now(), r.gh.Points()-points
-	return c, errors.Join(errs, err)
+	if len(bases) > 0 && bases[0].KeepsDashboard(c.Err()) {
+		_, _, err = r.settle(ctx, bases[0], func(s *decide.State) decide.Step { return decide.Dashboard(s, r.view) })
+	}
+	c.End(r.gh.Now(), r.gh.Points()-points)
+	if err != nil {
+		return errors.Join(c.Err(), err)
+	}
+	return nil
+}
+
+type nextFunc func(*decide.State) decide.Step
+
+// turn serves one base, and reports whether the cycle can go on.
+func (r *runner) turn(ctx context.Context, c *decide.Cycle, facts *decide.Facts, next nextFunc, oneOfMany bool) bool {
+	state, wakes, err := r.settle(ctx, facts, next)
+	goOn := err == nil || c.Fail(facts, err)
+	if err != nil {
+		state = decide.Judge(facts)
+		if goOn && oneOfMany { // the others may take minutes
+			r.log.add(leftForNow(facts.Base, err))
+		}
+	}
+	c.Take(state, wakes)
+	return goOn
+}
+
+func leftForNow(base queue.Branch, err error) queue.LogEntry {
+	return queue.Warning(fmt.Sprintf("%s is left for now: %v", base, err))
 }
 
 // settle applies steps until there is none.
-func (r *runner) settle(
-	ctx context.Context, c *decide.Cycle, facts *decide.Facts, next func(*decide.State) decide.Step,
-) (*decide.State, error) {
+func (r *runner) settle(ctx context.Context, facts *decide.Facts, next nextFunc) (*decide.State, decide.Wakes, error) {
 	for range facts.MaxSteps() {
-		facts.Repo.Quota = r.quota()
+		facts.Repo.Quota = r.gh.Quota()
 		state := decide.Judge(facts)
 		step := next(state)
 		if len(step.Effects) == 0 {
-			c.Wake = decide.Earliest(c.Wake, step.Wake)
-			return state, nil
+			return state, step.Wakes, nil
 		}
 		for i := 0; i < len(step.Effects); i++ {
 			result := r.apply(ctx, state, step.Effects[i])
 			entries, err := facts.After(result)
 			r.log.add(entries...)
-			if err != nil {
-				return nil, err
+			if facts.Count(result); err != nil {
+				return nil, decide.Wakes{}, err
 			}
 			if result.Err != nil {
 				i = step.Resume(i, result.Err) - 1
 			}
 		}
 	}
-	return nil, fmt.Errorf("the plan for %s does not settle", facts.Base)
-}
-
-func (r *runner) quota() decide.Quota {
-	pace := r.gh.Pace()
-	return decide.Quota{At: r.gh.Now(), LastHour: pace.LastHour(), Room: pace.Room()}
+	return nil, decide.Wakes{}, fmt.Errorf("the plan for %s does not settle", facts.Base)
 }

@@ -33,7 +33,8 @@ type Options struct {
 	Clock      github.Clock // nil for the machine's
 	SigningKey []byte
 	ExtraPulls []queue.Number // pull requests to read besides those that the run finds
-	// SelfWorkflow, on SelfRef, is dispatched to carry on when Wait is over with work left.
+	Event      decide.Event   // that started the run, in Actions
+	// SelfWorkflow is dispatched to carry on when the run ends with work left: on SelfRef, or else the default branch.
 	SelfWorkflow string
 	SelfRef      queue.Branch
 	Log          func(queue.LogEntry) // hears of each entry as it happens
@@ -69,9 +70,11 @@ func serve(ctx context.Context, o Options, statusOnly bool) (Result, error) {
 	log := &logger{options: o, quiet: statusOnly}
 	clone := &clone{gh: o.GitHub, signingKey: o.SigningKey}
 	defer clone.close()
-	reader := newReader(o, clone, log, decide.NewRun(decide.Run{StatusOnly: statusOnly, Waits: o.Wait > 0,
-		Signs: o.SigningKey != nil, Base: o.Base, ExtraPulls: o.ExtraPulls, SelfWorkflow: o.SelfWorkflow}))
-	r := runner{options: o, gh: o.GitHub, reader: reader, log: log}
+	reader := newReader(o, clone, log, decide.NewRun(decide.Run{StatusOnly: statusOnly, DryRun: o.DryRun, Wait: o.Wait,
+		Poll: o.Poll, Event: o.Event, Signs: o.SigningKey != nil, Base: o.Base, ExtraPulls: o.ExtraPulls,
+		SelfWorkflow: o.SelfWorkflow}))
+	r := runner{options: o, gh: o.GitHub, reader: reader, log: log, began: o.Clock.Now(),
+		glimpses: map[queue.SHA]glimpse{}}
 	r.apply = applier{o.GitHub, o.Clock, clone, reader}.apply
 	if o.DryRun {
 		r.apply = dryRun(o.GitHub, r.apply)

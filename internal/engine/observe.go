@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -40,41 +41,54 @@ func newReader(o Options, clone *clone, log *logger, run *decide.Run) *reader {
 		replaced: map[string][]queue.Signal{}, steps: map[jobKey][]queue.Step{}}
 }
 
-// observe reads everything, for every base, before anything is written. It also says when it began.
-func (r *reader) observe(ctx context.Context) (readable []*decide.Facts, began time.Time, err error) {
+// observe reads everything, for every base of the cycle, before anything is written.
+func (r *reader) observe(ctx context.Context, c *decide.Cycle) (readable []*decide.Facts, err error) {
 	overview, err := r.gh.Overview(ctx, config.Path, stored.BranchPrefix)
 	if err != nil {
-		return nil, began, err
+		return nil, err
 	}
-	began = r.gh.Now()
-	repo := &decide.Repo{Name: r.gh.Repository(), URL: r.gh.URL(), Self: overview.Viewer,
-		DefaultBranch: overview.DefaultBranch, Recent: overview.Recent,
+	began := r.gh.Now()
+	repo := &decide.Repo{Name: r.gh.Repository(), URL: r.gh.URL(), Self: overview.Viewer, Private: overview.Private,
+		DefaultBranch: overview.DefaultBranch, Recent: overview.Recent, Open: overview.Open,
 		Writers: map[queue.Login]bool{}, Admins: map[queue.Login]bool{}}
 	if repo.Config, err = r.options.Config(overview.Config); err != nil {
-		return nil, began, decide.ConfigError{Err: err}
+		return nil, decide.ConfigError{Err: err}
 	}
 	if err := r.afterMergeRefs(ctx, repo, overview.Branches); err != nil {
-		return nil, began, err
+		return nil, err
 	}
 	branches := decide.ReadBranches(overview.Branches, began)
 	if err := r.pulls(ctx, repo, branches, began); err != nil {
-		return nil, began, err
+		return nil, err
 	}
-	bases := decide.Bases(r.run, repo, branches, began)
+	bases := c.Serves(decide.Bases(r.run, repo, branches, began), began)
 	if err := r.writers(ctx, bases...); err != nil {
-		return nil, began, err
+		return nil, err
+	}
+	lines, err := r.gh.Bases(ctx, decide.BasesToRead(bases, overview.DefaultTip))
+	if err == nil {
+		err = r.allTrialSignals(ctx, bases)
+	}
+	if err != nil {
+		return nil, err
 	}
 	for i, f := range bases {
-		switch err := r.base(ctx, f, overview.DefaultTip); {
+		if repo.Quota = r.gh.Quota(); f.CanWait(len(bases)) {
+			repo.Cut = true
+			continue
+		}
+		switch err := r.base(ctx, f, lines, decide.RulesLast(len(bases))); {
 		case err == nil:
 			f.Now, readable = r.gh.Now(), append(readable, f)
 		case i > 0 && decide.IsPermanent(err): // anyone can open a pull request for another base
 			r.log.add(queue.Fault(err))
+		case len(bases) == 1 || errors.As(err, new(decide.ConfigError)) || !c.Fail(f, err):
+			return nil, err
 		default:
-			return nil, began, err
+			r.log.add(leftForNow(f.Base, err))
 		}
 	}
-	return readable, began, nil
+	return readable, nil
 }
 
 // afterMergeRefs adds to tips the trials that may owe a dispatch, and whose branch someone has deleted or moved.
@@ -98,21 +112,21 @@ func (r *reader) afterMergeRefs(ctx context.Context, repo *decide.Repo, tips map
 }
 
 func (r *reader) pulls(ctx context.Context, repo *decide.Repo, branches []*decide.TrialBranch, now time.Time) error {
-	comments, err := r.gh.RecentComments(ctx, decide.CommandsSince(now))
-	if err != nil {
+	if err := r.news(ctx, repo, now); err != nil {
 		return err
 	}
 	owingPicks, err := r.owingPicks(ctx, repo)
 	if err != nil {
 		return err
 	}
-	selection := repo.Select(branches, comments, now)
-	selection.Numbers = slices.Concat(r.run.ExtraPulls, selection.Numbers, owingPicks)
-	if repo.Pulls, err = r.gh.Pulls(ctx, selection); err != nil {
+	selection, points := repo.Select(r.run, branches, owingPicks, now), r.gh.Points()
+	found, err := r.gh.ReadPulls(ctx, selection)
+	if err != nil {
 		return err
 	}
-	if !r.recalled {
-		r.gh.Pace().Recall(repo.EarlierWrites(now))
+	r.log.add(queue.Map(found.Unreadable, queue.Fault)...)
+	if repo.TakePulls(r.run, found, r.gh.Points()-points, now); !r.recalled {
+		r.gh.Pace().Recall(repo.EarlierWrites(r.run, now))
 		r.recalled = true
 	}
 	assignments, err := r.gh.Assignments(ctx, repo.NeedAssignments(now))
@@ -122,21 +136,40 @@ func (r *reader) pulls(ctx context.Context, repo *decide.Repo, branches []*decid
 	return err
 }
 
-func (r *reader) base(ctx context.Context, f *decide.Facts, defaultTip queue.SHA) error {
-	if !f.Served {
-		return nil
+// news reads what shows which pull requests are worth reading: the comments, who wrote them, and what has changed.
+func (r *reader) news(ctx context.Context, repo *decide.Repo, now time.Time) error {
+	enough := func(pages int) bool { return r.run.EnoughComments(pages, r.gh.Quota()) }
+	short, err := r.gh.RecentComments(ctx, r.run.CommentsSince(now), r.run.SeeComment, enough)
+	if err != nil {
+		return err
 	}
-	if f.Idle() {
-		f.SetHistory([]queue.Commit{{SHA: defaultTip}})
+	r.run.SawComments(now, short)
+	if since, updated := r.run.UpdatesSince(), repo.Recent; !since.IsZero() {
+		if !updated.Reach(since) {
+			if updated, err = r.gh.Updated(ctx, since); err != nil {
+				return err
+			}
+		}
+		r.run.SeeUpdates(updated)
+	}
+	repo.Quota = r.gh.Quota()
+	writers, err := r.gh.Writers(ctx, repo.Commanders(r.run, now))
+	maps.Copy(repo.Writers, writers)
+	return err
+}
+
+func (r *reader) base(
+	ctx context.Context, f *decide.Facts, lines map[queue.Branch]github.Base, rulesLast time.Duration,
+) error {
+	base := lines[f.Base]
+	switch {
+	case !f.Served:
+		return nil
+	case f.Tip().SHA != "": // it is idle
 		if !f.RequiresNothing() {
 			return nil
 		}
-		return r.baseRules(ctx, f, queue.Rules{})
-	}
-	base, err := r.gh.Base(ctx, f.Base, f.Settings.PauseLabel)
-	switch {
-	case err != nil:
-		return err
+		return r.baseRules(ctx, f, queue.Rules{}, rulesLast)
 	case len(base.Line) == 0 && f.Base == r.run.Base:
 		return decide.ConfigError{Err: fmt.Errorf("%s has no branch %q", r.gh.Repository(), f.Base)}
 	case len(base.Line) == 0:
@@ -145,11 +178,11 @@ func (r *reader) base(ctx context.Context, f *decide.Facts, defaultTip queue.SHA
 	}
 	f.Pause = base.Pause
 	f.SetHistory(base.Line)
-	if err := r.baseRules(ctx, f, base.Rules); err != nil {
+	if err := r.baseRules(ctx, f, base.Rules, rulesLast); err != nil {
 		return err
 	}
 	type read = func(context.Context, *decide.Facts) error
-	for _, read := range []read{r.allTrialSignals, r.jobSteps, r.changedFiles, r.allHeadSignals, r.pushes} {
+	for _, read := range []read{r.judgeableSignals, r.jobSteps, r.changedFiles, r.allHeadSignals, r.pushes} {
 		if err := read(ctx, f); err != nil {
 			return err
 		}
@@ -163,7 +196,7 @@ func (r *reader) reread(ctx context.Context, f *decide.Facts, members []queue.Nu
 	if err != nil || len(fresh) != len(members) {
 		return cmp.Or(err, queue.ErrRaced)
 	}
-	maps.Copy(f.Repo.Pulls, fresh)
+	f.Repo.TakeReread(fresh)
 	if err := r.writers(ctx, f); err != nil {
 		return err
 	}
@@ -178,10 +211,10 @@ type cachedRules struct {
 	read           time.Time
 }
 
-func (r *reader) baseRules(ctx context.Context, f *decide.Facts, classic queue.Rules) (err error) {
+func (r *reader) baseRules(ctx context.Context, f *decide.Facts, classic queue.Rules, last time.Duration) (err error) {
 	cached := r.rules[f.Base]
 	f.Rules = cached.rules
-	if f.Now.Sub(cached.read) >= decide.RefreshEvery || !reflect.DeepEqual(cached.classic, classic) {
+	if f.Now.Sub(cached.read) >= last || !reflect.DeepEqual(cached.classic, classic) {
 		f.Rules, err = r.readRules(ctx, f, classic)
 		f.RulesFresh = true
 	}

@@ -12,10 +12,14 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// allTrialSignals reads what CI has said on each trial.
-func (r *reader) allTrialSignals(ctx context.Context, f *decide.Facts) error {
+// allTrialSignals reads what CI has said on the trials of all bases.
+func (r *reader) allTrialSignals(ctx context.Context, bases []*decide.Facts) error {
+	var branches []*decide.TrialBranch
 	var tips, exact []queue.SHA
-	for _, b := range f.Branches {
+	for _, f := range bases {
+		branches = append(branches, f.Branches...)
+	}
+	for _, b := range branches {
 		if b.Flaw == nil {
 			tips = append(tips, b.Tip)
 		}
@@ -26,12 +30,19 @@ func (r *reader) allTrialSignals(ctx context.Context, f *decide.Facts) error {
 	// A forged record may name another trial's tip, whose checks must be read in full.
 	exact = slices.DeleteFunc(exact, func(sha queue.SHA) bool { return slices.Contains(tips, sha) })
 	signals, err := r.gh.Signals(ctx, tips, exact...)
-	for _, b := range f.Branches {
-		if b.Lands() != b.Tip {
+	for _, b := range branches {
+		if b.Signals = signals[b.Tip]; b.Lands() != b.Tip {
 			b.OnExact = signals[b.Lands()]
 		}
+	}
+	return err
+}
+
+// judgeableSignals completes those of one base, now that its rules are known.
+func (r *reader) judgeableSignals(ctx context.Context, f *decide.Facts) (err error) {
+	for _, b := range f.Branches {
 		if err == nil {
-			b.Signals, err = r.trialSignals(ctx, f, b, signals[b.Tip])
+			b.Signals, err = r.trialSignals(ctx, f, b, b.Signals)
 		}
 	}
 	return err

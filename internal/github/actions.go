@@ -15,9 +15,9 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Dispatch starts a workflow on a branch's tip.
+// Dispatch starts a workflow on a branch's tip. It names the whole ref, since a tag may have the branch's name.
 func (c *Client) Dispatch(ctx context.Context, workflow string, branch queue.Branch, inputs map[string]string) error {
-	event := gh.CreateWorkflowDispatchEventRequest{Ref: string(branch), Inputs: map[string]any{}}
+	event := gh.CreateWorkflowDispatchEventRequest{Ref: string(branch.Ref()), Inputs: map[string]any{}}
 	for name, value := range inputs {
 		event.Inputs[name] = value
 	}
@@ -43,6 +43,23 @@ func (c *Client) WorkflowRuns(
 		}
 	}
 	return runs, except(err, http.StatusNotFound)
+}
+
+// FailedInARow counts how many of a workflow's last runs have failed, of those that were started since then.
+func (c *Client) FailedInARow(ctx context.Context, workflow string, since time.Time) (failed int, err error) {
+	var answer gh.WorkflowRuns
+	path := c.path("actions/workflows/%s/runs?per_page=100&created=%s", url.PathEscape(workflow),
+		url.QueryEscape(">="+timestamp(since)))
+	err = c.get(ctx, "list the runs of "+workflow, "actions: write", path, &answer)
+	for _, run := range answer.WorkflowRuns {
+		switch outcome(run.GetStatus(), run.GetConclusion()) {
+		case queue.OutcomeSuccess:
+			return failed, err
+		case queue.OutcomeFailure:
+			failed++
+		}
+	}
+	return failed, err
 }
 
 // CancelRun asks a workflow run to stop, if it has not already.

@@ -30,7 +30,8 @@ const (
     }`
 )
 
-// Assignments reads who is assigned to pull requests and asked to review them, and how that came about.
+// Assignments reads who is assigned to pull requests and asked to review them, and how that came about. It leaves
+// out one that has an error of its own.
 func (c *Client) Assignments(ctx context.Context, numbers []queue.Number) (map[queue.Number]*queue.Assignment, error) {
 	type request struct{ Whom actor }
 	type node struct {
@@ -39,10 +40,11 @@ func (c *Client) Assignments(ctx context.Context, numbers []queue.Number) (map[q
 		ReviewRequests connection[request]
 	}
 	all := map[queue.Number]*queue.Assignment{}
-	return all, each(ctx, c, "read assignees", numbers, assignmentField, func(n node) {
+	_, err := eachOf(ctx, c, "read assignees", numbers, 40, assignmentField, func(n node) {
 		all[n.Number] = &queue.Assignment{Events: n.pull().Events, Assignees: queue.Map(n.Assignees.Nodes, actor.login),
 			Reviewers: queue.Map(n.ReviewRequests.Nodes, func(r request) queue.Login { return r.Whom.login() })}
 	})
+	return all, err
 }
 
 // Assign adds or removes an assignee. It returns false for someone whom GitHub passes over in silence.

@@ -2,8 +2,11 @@ package github
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -23,35 +26,59 @@ type Base struct {
 	Rules queue.Rules // classic protection's, but for its checks
 }
 
-var baseQuery = operation("Base", "$ref: String!, $pause: [String!], $pausable: Boolean!", `
-    ref(qualifiedName: $ref) {
-      refUpdateRule {
-        requiredApprovingReviewCount requiresCodeOwnerReviews requiresConversationResolution requiresSignatures
-      }
-      target { oid ... on Commit { history(first: 40) { nodes { `+commitFields+` } } } }
-    }
-    issues(labels: $pause, states: OPEN, first: 1) @include(if: $pausable) { nodes { number title url } }`)
+const baseFragment = `
+fragment base on Ref {
+  refUpdateRule {
+    requiredApprovingReviewCount requiresCodeOwnerReviews requiresConversationResolution requiresSignatures
+  }
+  target { oid ... on Commit { history(first: 40) { nodes { ` + commitFields + ` } } } }
+}`
 
-// Base reads a branch, and the open issue that pauses it, if any.
+// Base reads one branch.
 func (c *Client) Base(ctx context.Context, branch queue.Branch, pause queue.Label) (Base, error) {
-	type fields struct {
-		Ref    *refNode
-		Issues connection[queue.Issue]
+	bases, err := c.Bases(ctx, map[queue.Branch]queue.Label{branch: pause})
+	return bases[branch], err
+}
+
+// Bases reads branches, each with the open issue that has its label for a pause, if any.
+func (c *Client) Bases(ctx context.Context, pauses map[queue.Branch]queue.Label) (map[queue.Branch]Base, error) {
+	type field struct { // a ref, or a list of issues
+		refNode
+		connection[issueNode]
 	}
-	vars := variables{"ref": branch.Ref(), "pause": []queue.Label{pause}, "pausable": pause != ""}
-	repo, err := query[fields](ctx, c, "read the branch "+string(branch), baseQuery, vars)
-	if err != nil || repo.Ref == nil {
-		return Base{}, err
-	}
-	tip, classic := repo.Ref.Target, repo.Ref.RefUpdateRule
+	const issues = "    p%d: issues(labels: [%s], states: OPEN, first: 1) { nodes { number title url %s } }\n"
+	bases, all := map[queue.Branch]Base{}, slices.Sorted(maps.Keys(pauses))
+	return bases, inChunks(ctx, c, "bases", all, 25, func(ctx context.Context, some []queue.Branch) error {
+		refs := queue.Map(some, func(b queue.Branch) string { return literal(string(b.Ref())) })
+		asked, doing := aliases("ref(qualifiedName: %s) { ...base }", refs), "read the base branches"
+		for i, branch := range some {
+			if pauses[branch] != "" {
+				asked += fmt.Sprintf(issues, i, literal(string(pauses[branch])), issueLabels)
+			}
+		}
+		fields, err := query[map[string]field](ctx, c, doing, operation("Base", "", asked)+baseFragment, nil)
+		if err != nil {
+			return err
+		}
+		for i, branch := range some {
+			if ref := fields[alias(i)].refNode; ref.Target.OID != "" {
+				bases[branch] = ref.base(issuesWith(pauses[branch], fields[fmt.Sprint("p", i)].Nodes))
+			}
+		}
+		return nil
+	})
+}
+
+func (ref refNode) base(pauses []queue.Issue) Base {
+	tip, classic := ref.Target, ref.RefUpdateRule
 	base := Base{Line: firstParents(tip.OID, queue.Map(tip.History.Nodes, commitNode.commit))}
-	if len(repo.Issues.Nodes) > 0 {
-		base.Pause = &repo.Issues.Nodes[0]
+	if len(pauses) > 0 {
+		base.Pause = &pauses[0]
 	}
 	if base.Rules.ClassicUnseen = classic == nil; classic != nil {
 		classic.addTo(&base.Rules)
 	}
-	return base, nil
+	return base
 }
 
 // Tips reads where branches stand, and leaves out those that do not exist.

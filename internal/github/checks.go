@@ -18,6 +18,7 @@ import (
 // Pulse is the little that a waiting run reads.
 type Pulse struct {
 	Signals  map[queue.SHA][]queue.Signal
+	Digests  map[queue.SHA]string // from Glance, in place of the signals. One changes when a status or a suite does
 	Tips     map[queue.Branch]queue.SHA
 	Activity time.Time // when any pull request last changed
 
@@ -30,12 +31,9 @@ func (c *Client) Signals(
 	ctx context.Context, commits []queue.SHA, statusesOnly ...queue.SHA,
 ) (map[queue.SHA][]queue.Signal, error) {
 	pulse := Pulse{Signals: map[queue.SHA][]queue.Signal{}, statusesOnly: statusesOnly}
-	for some := range slices.Chunk(commits, 50) {
-		if err := c.pulse(ctx, &pulse, some, nil, nil); err != nil {
-			return nil, err
-		}
-	}
-	return pulse.Signals, nil
+	return pulse.Signals, inChunks(ctx, c, "checks", commits, 50, func(ctx context.Context, some []queue.SHA) error {
+		return c.pulse(ctx, &pulse, some, nil, nil)
+	})
 }
 
 // Pulse reads the signals on some commits, where some branches stand, and when a pull request last changed.
@@ -45,25 +43,49 @@ func (c *Client) Pulse(ctx context.Context, commits []queue.SHA, branches []queu
 	return pulse, err
 }
 
-func (c *Client) pulse(ctx context.Context, into *Pulse, shas []queue.SHA, refs []queue.Branch, after *string) error {
-	type field struct { // a commit, a ref, or the list of recent pull requests
-		signalsNode
-		refNode
-		connection[pullNode]
+const digestFragment = `
+fragment signals on Commit {
+  ...statuses
+  checkSuites(first: 100, after: $after) { nodes { status conclusion updatedAt } }
+}` + statusesFragment
+
+// Glance is Pulse without the check runs, at one point for a hundred commits where that reads four.
+func (c *Client) Glance(ctx context.Context, commits []queue.SHA, branches []queue.Branch) (Pulse, error) {
+	pulse := Pulse{Digests: map[queue.SHA]string{}, Tips: map[queue.Branch]queue.SHA{}}
+	text, vars := pulseQuery(commits, nil, branches, nil, digestFragment)
+	fields, err := query[map[string]pulseField](ctx, c, "read checks", text, vars)
+	pulse.take(fields, branches)
+	for i, sha := range commits {
+		pulse.Digests[sha] = fmt.Sprint(fields[fmt.Sprint("c", i)].signalsNode)
 	}
+	return pulse, err
+}
+
+// pulseField is a commit, a ref, or the list of recent pull requests.
+type pulseField struct {
+	signalsNode
+	refNode
+	connection[pullNode]
+}
+
+func (p *Pulse) take(fields map[string]pulseField, branches []queue.Branch) {
+	for _, pr := range fields["recent"].Nodes {
+		p.Activity = pr.UpdatedAt
+	}
+	for i, branch := range branches {
+		p.Tips[branch] = fields[fmt.Sprint("b", i)].Target.OID
+	}
+}
+
+func (c *Client) pulse(ctx context.Context, into *Pulse, shas []queue.SHA, refs []queue.Branch, after *string) error {
 	light := into.statusesOnly
-	into.statusesOnly = nil
-	text, vars := pulseQuery(shas, light, refs, after)
-	fields, err := query[map[string]field](ctx, c, "read checks", text, vars)
+	text, vars := pulseQuery(shas, light, refs, after, signalsFragment)
+	fields, err := query[map[string]pulseField](ctx, c, "read checks", text, vars)
 	if err != nil || len(fields) < 1+len(shas)+len(light)+len(refs) {
 		return cmp.Or(err, passing("read checks", "a field is missing"))
 	}
-	for _, pr := range fields["recent"].Nodes {
-		into.Activity = pr.UpdatedAt
-	}
-	for i, branch := range refs {
-		into.Tips[branch] = fields[fmt.Sprint("b", i)].Target.OID
-	}
+	into.statusesOnly = nil
+	into.take(fields, refs)
 	for i, sha := range light {
 		into.Signals[sha] = fields[fmt.Sprint("s", i)].signals()
 	}
@@ -71,13 +93,15 @@ func (c *Client) pulse(ctx context.Context, into *Pulse, shas []queue.SHA, refs 
 		node := fields[fmt.Sprint("c", i)]
 		if after != nil { // the first page had them
 			node.Status.Contexts = nil
+		} else {
+			delete(into.Signals, sha) // of an attempt that was cut off
 		}
 		if err := c.allCheckRuns(ctx, sha, node.CheckSuites.Nodes); err != nil {
 			return err
 		}
 		into.Signals[sha] = append(into.Signals[sha], node.signals()...)
 		if next := node.CheckSuites.PageInfo.next(); next != nil {
-			if len(into.Signals[sha]) > 100*maxPages {
+			if len(into.Signals[sha]) > maxItems {
 				return tooMany("checks")
 			}
 			if err := c.pulse(ctx, into, []queue.SHA{sha}, nil, next); err != nil {
@@ -88,11 +112,13 @@ func (c *Client) pulse(ctx context.Context, into *Pulse, shas []queue.SHA, refs 
 	return nil
 }
 
-func pulseQuery(commits, statusesOnly []queue.SHA, branches []queue.Branch, after *string) (string, variables) {
-	fields := "recent: pullRequests(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) { nodes { updatedAt } }"
+func pulseQuery(
+	commits, statusesOnly []queue.SHA, branches []queue.Branch, after *string, fragment string,
+) (string, variables) {
+	fields := "recent: pullRequests(first: 1, " + newestFirst + ") { nodes { updatedAt } }"
 	params, fragments, vars := "", "", variables{}
 	if len(commits) > 0 {
-		params, fragments, vars["after"] = "$after: String", signalsFragment, after
+		params, fragments, vars["after"] = "$after: String", fragment, after
 	}
 	for i, sha := range commits {
 		params += fmt.Sprintf(" $c%d: GitObjectID!", i)

@@ -31,6 +31,9 @@ type Client struct {
 	rest        *gh.Client
 	transport   *transport
 	points      int
+	shrunk      map[string]shrunk // by the kind of query
+	assignable  assignable
+	viewerID    int64 // of the token's account, once Overview has read it
 }
 
 // New checks the options. It sends nothing.
@@ -48,7 +51,8 @@ func New(o Options) (*Client, error) {
 	}
 	clock := &serverClock{local: o.Clock}
 	tokens := &renewable{source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: o.Token})}
-	c := &Client{owner: owner, name: name, transport: newTransport(at, tokens, clock)}
+	c := &Client{owner: owner, name: name, transport: newTransport(at, tokens, clock),
+		shrunk: map[string]shrunk{}}
 	c.rest = restClient(at, c.transport)
 	if o.App != nil {
 		if tokens.source, err = o.App.tokens(at, clock, owner, name); err != nil {
@@ -111,6 +115,13 @@ func (c *Client) Now() time.Time { return c.transport.clock.now().Truncate(time.
 // Points is what this client's GraphQL queries have cost so far.
 func (c *Client) Points() int { return c.points }
 
+// Quota is what is left of the token's limits, by GitHub's last answers and this client's count of writes.
+func (c *Client) Quota() queue.Quota {
+	t := c.transport
+	return queue.Quota{At: c.Now(), Requests: t.meter("core"), Points: t.meter("graphql"), Writes: t.pace.LastHour(),
+		Room: t.pace.Room()}
+}
+
 // Pace is the record of this client's writes.
 func (c *Client) Pace() *Pace { return c.transport.pace }
 
@@ -120,7 +131,12 @@ func (c *Client) path(format string, args ...any) string {
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-// NoReply is the e-mail address by which GitHub links a commit to an account.
-func (c *Client) NoReply(who queue.Login) string {
-	return string(who) + "@users.noreply." + c.transport.at.server.Hostname()
+// NoReply is the e-mail address by which GitHub links a commit to the token's account. Only old accounts are sure to be
+// found without their id.
+func (c *Client) NoReply(self queue.Login) string {
+	name := string(self)
+	if c.viewerID != 0 {
+		name = fmt.Sprintf("%d+%s", c.viewerID, self)
+	}
+	return name + "@users.noreply." + c.transport.at.server.Hostname()
 }

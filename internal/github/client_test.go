@@ -66,7 +66,7 @@ func TestEveryFormOfRateLimitIsOneError(t *testing.T) {
 			if err := hub.AddFault(sandbox.Fault{Effect: effect, Times: 2}); err != nil {
 				t.Fatal(err)
 			}
-			_, rest := c.RecentComments(t.Context(), hub.Now())
+			_, rest := c.Settings(t.Context())
 			_, graphql := c.Base(t.Context(), "main", "")
 			for _, err := range []error{rest, graphql} {
 				if limit := new(queue.RateLimit); !errors.As(err, &limit) || limit.Until.Before(hub.Now().Add(time.Minute)) {
@@ -109,7 +109,7 @@ func TestARedirectDoesNotCarryTheToken(t *testing.T) {
 	api := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
 	defer api.Close()
 	c := clientFor(t, sandbox.URLs{Repository: "owner/repo", API: api.URL})
-	_, read := c.RecentComments(t.Context(), time.Now())
+	_, read := c.BranchNames(t.Context())
 	_, write := c.Comment(t.Context(), 1, "text")
 	if read != nil || write == nil || fmt.Sprint(sent) != "[GET ]" {
 		t.Errorf("the other host got %q; the read gave %v and the write %v", sent, read, write)
@@ -139,7 +139,7 @@ func TestWhatGitHubHidesFromTheToken(t *testing.T) {
 	if signals, err := c.Signals(t.Context(), []queue.SHA{"tip"}); err != nil || len(signals["tip"]) != 1 || signals["tip"][0].Producer != "suite 4" {
 		t.Errorf("a private App's check gave %+v, %v", signals, err)
 	}
-	writers, err := c.Writers(t.Context(), []queue.Login{"direct", "by-team", "outsider"})
+	writers, err := c.Writers(t.Context(), queue.People{Others: []queue.Login{"direct", "by-team", "outsider"}, Strangers: 2})
 	if err != nil || fmt.Sprint(writers) != "map[by-team:true direct:true outsider:false]" {
 		t.Errorf("got %v, %v", writers, err)
 	}

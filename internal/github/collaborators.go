@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -26,13 +27,14 @@ func (c *Client) Admin(ctx context.Context, who queue.Login) (bool, error) {
 	return level == "admin", err
 }
 
-// Writers says, by Login.Key, which of these people can push. A comment's author_association does not.
-func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.Login]bool, error) {
+// Writers says, by Login.Key, which of some people can push. A comment's author_association does not. It leaves out
+// the strangers that it did not look up.
+func (c *Client) Writers(ctx context.Context, people queue.People) (map[queue.Login]bool, error) {
 	writers := map[queue.Login]bool{}
 	// The list can only say yes: GITHUB_TOKEN is reported not to see those who write through a team.
-	if len(logins) > 2 {
+	if all := len(people.Members) + len(people.Others); all > 2 {
 		path := c.path("collaborators?permission=push&per_page=100")
-		users, _, err := list[gh.User](ctx, c, "list collaborators", "", path, min(len(logins)/2, 10))
+		users, _, err := list[gh.User](ctx, c, "list collaborators", "", path, min(all/2, 10))
 		if except(err, hidden...) != nil {
 			return nil, err
 		}
@@ -42,7 +44,16 @@ func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.L
 			}
 		}
 	}
-	for _, login := range logins {
+	others := queue.Filter(people.Others, func(who queue.Login) bool { return !writers[who.Key()] })
+	if len(others) > people.Strangers {
+		if err := c.readAssignable(ctx); err != nil {
+			return nil, err
+		}
+		listed := func(who queue.Login) bool { return c.assignable.logins[who.Key()] }
+		strangers := slices.DeleteFunc(slices.Clone(others), listed)
+		others = append(queue.Filter(others, listed), strangers[:min(len(strangers), people.Strangers)]...)
+	}
+	for _, login := range slices.Concat(people.Members, others) {
 		if !writers[login.Key()] {
 			level, err := c.permission(ctx, login)
 			if err != nil {
@@ -52,6 +63,28 @@ func (c *Client) Writers(ctx context.Context, logins []queue.Login) (map[queue.L
 		}
 	}
 	return writers, nil
+}
+
+// assignable are the accounts that an issue can be assigned to. GitHub documents that every writer can be.
+type assignable struct {
+	logins map[queue.Login]bool // by Key
+	read   time.Time
+}
+
+func (c *Client) readAssignable(ctx context.Context) error {
+	const lasts, pages = 15 * time.Minute, 30
+	if c.Now().Sub(c.assignable.read) < lasts {
+		return nil
+	}
+	users, _, err := list[actor](ctx, c, "list who can be assigned", "", c.path("assignees?per_page=100"), pages)
+	if except(err, hidden...) != nil {
+		return err
+	}
+	c.assignable = assignable{map[queue.Login]bool{}, c.Now()}
+	for _, user := range users {
+		c.assignable.logins[user.login().Key()] = true
+	}
+	return nil
 }
 
 // Teams reads those of some teams that the token can see, with the members of their child teams.

@@ -38,6 +38,8 @@ func classify(err error, doing, permission string) error {
 		}
 		status := answer.Response.StatusCode
 		return &queue.APIError{Doing: doing, Status: status, Message: message, Permission: permission}
+	case answer != nil && mayBeCut(answer.Response):
+		return fmt.Errorf("could not %s: %w: %d %s", doing, errCut, answer.Response.StatusCode, answer.Message)
 	case answer != nil:
 		return passing(doing, fmt.Sprint(answer.Response.StatusCode, " ", answer.Message))
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, new(*json.SyntaxError)):

@@ -1,8 +1,10 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -18,11 +20,60 @@ type graphqlError struct {
 	Path          []any
 }
 
-// harmless errors leave a null that is the true answer: a pull request or an object that does not exist,
-// or the private App behind a check suite.
+// harmless errors leave a null that is the true answer: a pull request or an object that does not exist, the private
+// App behind a check suite, or a team among the reviewers, which GITHUB_TOKEN cannot see.
 func (e graphqlError) harmless() bool {
+	last := e.Path[max(0, len(e.Path)-2):]
 	return e.Type == "NOT_FOUND" && len(e.Path) == 2 ||
-		e.Type == "FORBIDDEN" && slices.Contains(e.Path[max(0, len(e.Path)-2):], "app")
+		e.Type == "FORBIDDEN" && (slices.Contains(last, "app") || slices.Contains(last, "whom"))
+}
+
+func (e graphqlError) classify(doing string) error {
+	switch {
+	case e.Type == "NOT_FOUND" && len(e.Path) == 1:
+		return &queue.APIError{Doing: doing, Status: http.StatusNotFound, Message: e.Message}
+	case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":
+		needs := permissionFor(e.Path)
+		return &queue.APIError{Doing: doing, Status: http.StatusForbidden, Message: e.Message, Permission: needs}
+	case e.Type == "RESOURCE_LIMITS_EXCEEDED", strings.Contains(e.Message, "timeout"):
+		return fmt.Errorf("could not %s: %w: %s", doing, errCut, e.Message)
+	}
+	return passing(doing, e.Message)
+}
+
+// item names one thing in an answer: a field of the repository that has an alias, or a node of a list there.
+type item struct {
+	field string
+	node  int
+}
+
+// item is what the error lies under.
+func (e graphqlError) item() (item, bool) {
+	if len(e.Path) < 2 {
+		return item{}, false
+	}
+	field, _ := e.Path[1].(string)
+	if len(e.Path) > 3 && e.Path[2] == "nodes" {
+		node, ok := e.Path[3].(float64)
+		return item{field, int(node)}, ok
+	}
+	return item{field: field}, strings.HasPrefix(field, aliasPrefix)
+}
+
+// flawed is the error of an answer that is good but for some items. It reads as the first item's.
+type flawed struct {
+	error
+	items map[item]error
+}
+
+func (f flawed) Unwrap() error { return f.error }
+
+// flaws is for a caller that can do without some items. It gives their errors, and any error that is not theirs.
+func flaws(err error) (map[item]error, error) {
+	if f, ok := errors.AsType[flawed](err); ok {
+		return f.items, nil
+	}
+	return nil, err
 }
 
 type variables map[string]any
@@ -53,27 +104,27 @@ func (c *Client) graphql(ctx context.Context, doing, text string, vars variables
 	if _, err := c.do(asRead(ctx), http.MethodPost, c.transport.at.graphql.String(), body, &answer); err != nil {
 		return classify(err, doing, "")
 	}
-	for _, e := range answer.Errors {
-		switch {
-		case e.harmless():
-		case e.Type == "NOT_FOUND" && len(e.Path) == 1:
-			return &queue.APIError{Doing: doing, Status: http.StatusNotFound, Message: e.Message}
-		case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":
-			needs := permissionFor(e.Path)
-			return &queue.APIError{Doing: doing, Status: http.StatusForbidden, Message: e.Message, Permission: needs}
-		default:
-			return passing(doing, e.Message)
+	partial := flawed{items: map[item]error{}}
+	for _, e := range slices.DeleteFunc(answer.Errors, graphqlError.harmless) {
+		under, confined := e.item()
+		err := e.classify(doing)
+		if !confined || errors.Is(err, errCut) {
+			return err
 		}
+		partial.error, partial.items[under] = cmp.Or(partial.error, err), err
 	}
 	var common struct {
 		RateLimit  struct{ Cost int }
 		Repository *struct{}
 	}
 	if json.Unmarshal(answer.Data, &common) != nil || common.Repository == nil {
-		return passing(doing, "no data")
+		return cmp.Or(partial.error, passing(doing, "no data"))
 	}
 	c.points += max(1, common.RateLimit.Cost)
-	return classify(json.Unmarshal(answer.Data, out), doing, "")
+	if err := json.Unmarshal(answer.Data, out); err != nil || partial.error == nil {
+		return classify(err, doing, "")
+	}
+	return partial
 }
 
 // permissionFor names the scope that guards the field which a query was refused.
@@ -81,7 +132,7 @@ func permissionFor(path []any) string {
 	scope := "contents: read"
 	for _, step := range path {
 		switch step {
-		case "recent", "labelled", "pullRequests", "pullRequest":
+		case "recent", "open", "labelled", "pullRequests", "pullRequest":
 			scope = "pull-requests: write"
 		case "issues":
 			scope = "issues: write"
@@ -98,18 +149,27 @@ func permissionFor(path []any) string {
 
 // each asks for one field of the repository per key, a hundred to a query, and skips those that are null.
 func each[K, Node any](ctx context.Context, c *Client, doing string, keys []K, field string, found func(Node)) error {
-	for some := range slices.Chunk(keys, 100) {
+	failed, err := eachOf(ctx, c, doing, keys, 100, field, found)
+	return cmp.Or(append(failed, err)...)
+}
+
+// eachOf is each with a size. It also skips a key that has an error of its own, and lists those errors.
+func eachOf[K, Node any](
+	ctx context.Context, c *Client, doing string, keys []K, size int, field string, found func(Node),
+) (failed []error, err error) {
+	err = inChunks(ctx, c, doing, keys, size, func(ctx context.Context, some []K) error {
 		nodes, err := query[map[string]*Node](ctx, c, doing, operation("Each", "", aliases(field, some)), nil)
-		if err != nil {
-			return err
-		}
-		for _, node := range nodes {
-			if node != nil {
+		flawed, err := flaws(err)
+		for i := range some {
+			if flaw := flawed[item{field: alias(i)}]; flaw != nil {
+				failed = append(failed, flaw)
+			} else if node := nodes[alias(i)]; node != nil && err == nil {
 				found(*node)
 			}
 		}
-	}
-	return nil
+		return err
+	})
+	return failed, err
 }
 
 // aliases formats a field once for each key, under the names that alias gives.
@@ -121,7 +181,9 @@ func aliases[K any](field string, keys []K) string {
 	return text.String()
 }
 
-func alias(i int) string { return "k" + strconv.Itoa(i) }
+const aliasPrefix = "k"
+
+func alias(i int) string { return aliasPrefix + strconv.Itoa(i) }
 
 // literal writes text as a GraphQL string, of which JSON's are a subset.
 func literal(text string) string {

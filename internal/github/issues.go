@@ -15,14 +15,33 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
+// issueNode has its labels, since GitHub may leave out a filter on a label that does not exist.
+type issueNode struct {
+	queue.Issue
+	Labels connection[labelNode]
+}
+
+const issueLabels = "labels(first: 100) { nodes { name } }"
+
+func issuesWith(label queue.Label, nodes []issueNode) (issues []queue.Issue) {
+	for _, node := range nodes {
+		if label.In(queue.Map(node.Labels.Nodes, labelNode.label)) {
+			issues = append(issues, node.Issue)
+		}
+	}
+	return issues
+}
+
 var labelledIssuesQuery = operation("LabelledIssues", "$label: String!", `
-    issues(labels: [$label], first: 10, orderBy: {field: CREATED_AT, direction: ASC}) { nodes { number body closed } }`)
+    issues(labels: [$label], first: 10, orderBy: {field: CREATED_AT, direction: ASC}) {
+      nodes { number body closed `+issueLabels+` }
+    }`)
 
 // LabelledIssues reads the oldest few issues with a label, open or closed.
 func (c *Client) LabelledIssues(ctx context.Context, label queue.Label) ([]queue.Issue, error) {
-	type fields struct{ Issues connection[queue.Issue] }
+	type fields struct{ Issues connection[issueNode] }
 	repo, err := query[fields](ctx, c, "look for the dashboard issue", labelledIssuesQuery, variables{"label": label})
-	return repo.Issues.Nodes, err
+	return issuesWith(label, repo.Issues.Nodes), err
 }
 
 // OpenIssue opens an issue with a label.
@@ -38,21 +57,27 @@ func (c *Client) EditIssue(ctx context.Context, n queue.Number, body string) err
 	return classify(err, "edit the dashboard issue", "issues: write")
 }
 
-// commentPages bounds the search for commands, so that an idle run stays cheap however much people talk.
-const commentPages = 2
-
-// RecentComments reads the repository's newest comments on pull requests, back to since.
-func (c *Client) RecentComments(ctx context.Context, since time.Time) (map[queue.Number][]queue.Comment, error) {
-	newest := c.path("issues/comments?sort=created&direction=desc&per_page=100&since=%s", timestamp(since))
-	comments, _, err := list[gh.IssueComment](ctx, c, "read recent comments", "issues: write", newest, commentPages)
-	found := map[queue.Number][]queue.Comment{}
-	for _, comment := range comments {
-		n, notNumber := strconv.Atoi(path.Base(comment.GetIssueURL()))
-		if notNumber == nil && strings.Contains(comment.GetHTMLURL(), "/pull/") {
-			found[queue.Number(n)] = append(found[queue.Number(n)], restComment(&comment))
+// RecentComments shows visit the comments on pull requests that were written or edited since then, newest first. After
+// each page it asks whether that is enough. If more is true, it stopped short.
+func (c *Client) RecentComments(
+	ctx context.Context, since time.Time, visit func(queue.Number, queue.Comment), enough func(pages int) bool,
+) (more bool, err error) {
+	const size = 100
+	read, stopped := 0, false
+	newest := c.path("issues/comments?sort=updated&direction=desc&per_page=%d&since=%s", size, timestamp(since))
+	take := func(page []gh.IssueComment) bool {
+		for _, comment := range page {
+			n, notNumber := strconv.Atoi(path.Base(comment.GetIssueURL()))
+			if notNumber == nil && strings.Contains(comment.GetHTMLURL(), "/pull/") {
+				visit(queue.Number(n), restComment(&comment))
+			}
 		}
+		read++
+		stopped = len(page) == size && enough(read)
+		return stopped
 	}
-	return found, err
+	more, err = pages(ctx, c, "read recent comments", "issues: write", newest, maxPages, take)
+	return more || stopped, err
 }
 
 func restComment(c *gh.IssueComment) queue.Comment {

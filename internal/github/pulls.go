@@ -2,8 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,145 +11,6 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
-
-// Pulls reads pull requests in bulk.
-func (c *Client) Pulls(ctx context.Context, s queue.Selection) (map[queue.Number]*queue.PullRequest, error) {
-	pulls, err := c.pulls(ctx, s, 100)
-	if errors.Is(err, queue.ErrTransient) {
-		// GitHub cuts a query off after ten seconds, which a full page of long conversations can take.
-		return c.pulls(ctx, s, 20)
-	}
-	return pulls, err
-}
-
-func (c *Client) pulls(ctx context.Context, s queue.Selection, size int) (map[queue.Number]*queue.PullRequest, error) {
-	type field struct { // the list, or one pull request
-		connection[*pullNode]
-		pullNode
-	}
-	nodes := map[queue.Number]*pullNode{}
-	numbers := slices.Compact(slices.Sorted(slices.Values(s.Numbers)))
-	vars := variables{"size": size, "checkRuns": s.CheckRuns, "allReviews": s.AllReviews, "botReviews": s.BotReviews}
-	unlisted := s.Labels // one at a time: GitHub does not say whether several mean any or all
-	for page := 0; len(unlisted)+len(numbers) > 0; page++ {
-		listing := len(unlisted) > 0
-		if page == maxPages {
-			return nil, tooMany("queued pull requests")
-		}
-		// A few numbers share the list's query. Many wait until it is read, since it will hold most of them.
-		named := numbers[:min(len(numbers), size)]
-		if listing && len(numbers) > size/4 {
-			named = nil
-		}
-		vars["listing"], vars["labels"] = listing, unlisted[:min(len(unlisted), 1)]
-		fields, err := query[map[string]*field](ctx, c, "read pull requests", pullsQuery(named, s.Milestones), vars)
-		if err != nil {
-			return nil, err
-		}
-		for name, answer := range fields {
-			switch {
-			case answer == nil:
-			case name == "labelled":
-				for _, node := range answer.Nodes {
-					nodes[node.Number] = node
-				}
-				if vars["after"] = answer.PageInfo.next(); !answer.PageInfo.HasNextPage {
-					unlisted = unlisted[1:]
-				}
-			default:
-				nodes[answer.Number] = &answer.pullNode
-			}
-		}
-		numbers = slices.DeleteFunc(numbers[len(named):], func(n queue.Number) bool { return nodes[n] != nil })
-	}
-	if err := c.longTimelines(ctx, nodes); err != nil {
-		return nil, err
-	}
-	return c.complete(ctx, nodes, s.AllReviews)
-}
-
-func pullsQuery(named []queue.Number, milestones bool) string {
-	const params = `$labels: [String!], $size: Int!, $after: String, $listing: Boolean!,
-  $checkRuns: Boolean!, $allReviews: Boolean!, $botReviews: Boolean!`
-	events := "\nfragment timeline on PullRequest { " + timeline(100, renameItems, milestones) + " }"
-	return operation("Pulls", params, aliases("pullRequest(number: %d) { ...pull }", named)+`
-    labelled: pullRequests(labels: $labels, states: OPEN, first: $size, after: $after) @include(if: $listing) {
-      pageInfo { hasNextPage endCursor }
-      nodes { ...pull }
-    }`) + pullFragment + events + conversationFragments + statusesFragment + checksFragments
-}
-
-// complete reads the conversations and the checks that did not fit in the bulk answer.
-func (c *Client) complete(
-	ctx context.Context, nodes map[queue.Number]*pullNode, closedToo bool,
-) (map[queue.Number]*queue.PullRequest, error) {
-	pulls := map[queue.Number]*queue.PullRequest{}
-	var unread []queue.SHA
-	for _, n := range slices.Sorted(maps.Keys(nodes)) {
-		node := nodes[n]
-		if node.State == queue.PullOpen || closedToo {
-			if err := c.olderConversation(ctx, node); err != nil {
-				return nil, err
-			}
-		}
-		pulls[n] = new(node.pull())
-		if !node.hasSignals() {
-			unread = append(unread, node.HeadRefOID)
-		}
-	}
-	signals, err := c.Signals(ctx, unread)
-	for _, pr := range pulls {
-		if slices.Contains(unread, pr.Head) {
-			pr.Signals = signals[pr.Head]
-		}
-	}
-	return pulls, err
-}
-
-var conversationQuery = operation("OlderTalk", "$number: Int!, $comments: String, $threads: String, $reviews: String", `
-    pullRequest(number: $number) {
-      comments(last: 100, before: $comments) { ...comments }
-      reviewThreads(last: 100, before: $threads) { ...threads }
-      reviews(last: 100, before: $reviews) { ...reviews }
-    }`) + conversationFragments
-
-// conversationPages bounds one conversation. GitHub itself closes comments at 2,500.
-const conversationPages = 25
-
-// olderConversation reads a long conversation back to its start, so that no command can be buried.
-func (c *Client) olderConversation(ctx context.Context, node *pullNode) error {
-	for range conversationPages {
-		vars := variables{}
-		for name, page := range map[string]pageInfo{
-			"comments": node.Comments.PageInfo,
-			"threads":  node.ReviewThreads.PageInfo,
-			"reviews":  node.Reviews.PageInfo,
-		} {
-			if page.HasPreviousPage {
-				vars[name] = page.StartCursor
-			}
-		}
-		if len(vars) == 0 {
-			break
-		}
-		vars["number"] = node.Number
-		doing := "read the conversation of " + node.Number.String()
-		older, err := query[struct{ PullRequest pullNode }](ctx, c, doing, conversationQuery, vars)
-		if err != nil {
-			return err
-		}
-		prepend(&node.Comments, older.PullRequest.Comments)
-		prepend(&node.ReviewThreads, older.PullRequest.ReviewThreads)
-		prepend(&node.Reviews, older.PullRequest.Reviews)
-	}
-	return nil
-}
-
-func prepend[T any](to *connection[T], older connection[T]) {
-	if to.PageInfo.HasPreviousPage {
-		to.PageInfo, to.Nodes = older.PageInfo, append(older.Nodes, to.Nodes...)
-	}
-}
 
 // Descriptions reads the title, description, author, labels, state and head of pull requests.
 func (c *Client) Descriptions(ctx context.Context, numbers []queue.Number) (map[queue.Number]queue.PullRequest, error) {
@@ -190,7 +49,7 @@ func (c *Client) ChangedFiles(ctx context.Context, pulls []*queue.PullRequest) (
 	unclear := func(f file) bool { return f.ChangeType == "RENAMED" || strings.ContainsRune(f.Path, utf8.RuneError) }
 	numbers := queue.Map(pulls, func(pr *queue.PullRequest) queue.Number { return pr.Number })
 	changed := map[queue.Number][]string{}
-	return changed, each(ctx, c, "read changed files", numbers, field, func(n node) {
+	_, err := eachOf(ctx, c, "read changed files", numbers, 100, field, func(n node) {
 		unmoved := slices.ContainsFunc(pulls, func(pr *queue.PullRequest) bool {
 			return pr.Number == n.Number && pr.Head == n.HeadRefOID && pr.Base == n.BaseRefName
 		})
@@ -199,22 +58,31 @@ func (c *Client) ChangedFiles(ctx context.Context, pulls []*queue.PullRequest) (
 			changed[n.Number] = queue.Map(files, func(f file) string { return f.Path })
 		}
 	})
+	return changed, err
 }
 
 // OpenPulls lists the 100 open pull requests that were updated last.
 func (c *Client) OpenPulls(ctx context.Context) ([]queue.Number, error) {
-	return c.numbers(ctx, "list pull requests", "states: OPEN, orderBy: {field: UPDATED_AT, direction: DESC}")
+	text := operation("Numbers", "", "pullRequests(first: 100, states: OPEN, "+newestFirst+") { nodes { number } }")
+	repo, err := query[struct{ PullRequests connection[pullNode] }](ctx, c, "list pull requests", text, nil)
+	return queue.Map(repo.PullRequests.Nodes, pullNode.number), err
 }
+
+var closedWithQuery = operation("Closed", "$label: String!", `
+    label(name: $label) { name }
+    pullRequests(first: 100, states: [MERGED, CLOSED], labels: [$label]) { nodes { number } }`)
 
 // ClosedWith lists up to 100 merged or closed pull requests that carry a label.
 func (c *Client) ClosedWith(ctx context.Context, label queue.Label) ([]queue.Number, error) {
-	return c.numbers(ctx, "list closed pull requests", "states: [MERGED, CLOSED], labels: ["+literal(string(label))+"]")
-}
-
-func (c *Client) numbers(ctx context.Context, doing, filter string) ([]queue.Number, error) {
-	text := operation("Numbers", "", "pullRequests(first: 100, "+filter+") { nodes { number } }")
-	repo, err := query[struct{ PullRequests connection[pullNode] }](ctx, c, doing, text, nil)
-	return queue.Map(repo.PullRequests.Nodes, func(n pullNode) queue.Number { return n.Number }), err
+	type fields struct {
+		Label        *labelNode
+		PullRequests connection[pullNode]
+	}
+	repo, err := query[fields](ctx, c, "list closed pull requests", closedWithQuery, variables{"label": label})
+	if repo.Label == nil { // GitHub may then leave the filter out
+		return nil, err
+	}
+	return queue.Map(repo.PullRequests.Nodes, pullNode.number), err
 }
 
 // MergedWith gives the merged pull requests that GitHub ties to each commit, with only their number and merge commit.

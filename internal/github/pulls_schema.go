@@ -20,9 +20,9 @@ fragment pull on PullRequest {
   labels(first: 100) { nodes { name } }
   latestOpinionatedReviews(first: 100, writersOnly: true) { ...opinions }
   everyonesOpinions: latestOpinionatedReviews(first: 100) @include(if: $botReviews) { ...opinions }
-  reviewThreads(last: 100) { ...threads }
-  comments(last: 100) { ...comments }
-  reviews(last: 100) @include(if: $allReviews) { ...reviews }
+  reviewThreads(last: 100) ` + threadsFields + `
+  comments(last: 100) ` + commentsFields + `
+  reviews(last: 100) @include(if: $allReviews) ` + reviewsFields + `
   ...timeline
   commits(last: 1) {
     nodes {
@@ -44,19 +44,18 @@ fragment opinions on PullRequestReviewConnection {
   nodes { ` + opinionFields + ` }
 }`
 
-const conversationFragments = `
-fragment comments on IssueCommentConnection {
-  pageInfo { hasPreviousPage startCursor }
-  nodes { fullDatabaseId url body createdAt lastEditedAt author { __typename login } }
-}
-fragment reviews on PullRequestReviewConnection {
-  pageInfo { hasPreviousPage startCursor }
-  nodes { fullDatabaseId body state submittedAt lastEditedAt author { __typename login } commit { oid } }
-}
-fragment threads on PullRequestReviewThreadConnection {
-  pageInfo { hasPreviousPage startCursor }
-  nodes { isResolved }
-}`
+// The fields of a page of the conversation.
+const (
+	commentsFields = `{
+    pageInfo { hasPreviousPage startCursor }
+    nodes { fullDatabaseId url body createdAt lastEditedAt author { __typename login } }
+  }`
+	reviewsFields = `{
+    pageInfo { hasPreviousPage startCursor }
+    nodes { fullDatabaseId body state submittedAt lastEditedAt author { __typename login } commit { oid } }
+  }`
+	threadsFields = `{ pageInfo { hasPreviousPage startCursor } nodes { isResolved } }`
+)
 
 type pullNode struct {
 	Number                             queue.Number
@@ -124,6 +123,8 @@ func (n pullNode) hasSignals() bool {
 	last := n.Commits.Nodes[0].Commit
 	return last.OID == n.HeadRefOID && !last.StatusCheckRollup.Contexts.PageInfo.HasNextPage
 }
+
+func (n pullNode) number() queue.Number { return n.Number }
 
 func (n pullNode) pull() queue.PullRequest {
 	pr := queue.PullRequest{

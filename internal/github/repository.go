@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -16,30 +17,38 @@ type Overview struct {
 	Viewer        queue.Login
 	DefaultBranch queue.Branch
 	DefaultTip    queue.SHA
+	Private       bool
 	Config        []byte // empty without the file
 	Branches      map[queue.Branch]queue.Commit
-	// Recent holds the 100 pull requests updated last, in any state, with only their number, state,
-	// base, head, time of update, last few comments and statuses.
-	Recent []queue.PullRequest
+	Recent        queue.Outlines // in any state, and with their statuses
+	Open          queue.Outlines
 }
 
+const (
+	newestFirst   = "orderBy: {field: UPDATED_AT, direction: DESC}"
+	outlineFields = "number state updatedAt baseRefName headRefOid"
+)
+
+// One connection for each pull request keeps this at one point.
 const overviewQuery = `query Overview(
-  $owner: String!, $name: String!, $config: String!, $prefix: String!, $after: String, $first: Boolean!) {
+  $owner: String!, $name: String!, $config: String!, $prefix: String!, $after: String, $first: Boolean!, $size: Int!) {
   rateLimit { cost }
-  viewer { login }
+  viewer { login databaseId }
   repository(owner: $owner, name: $name) {
+    isPrivate
     defaultBranchRef { name target { oid } }
     config: object(expression: $config) { ` + blobFields + ` }
-    refs(refPrefix: $prefix, first: 100, after: $after) {
+    refs(refPrefix: $prefix, first: $size, after: $after) {
       pageInfo { hasNextPage endCursor }
       nodes { name target { oid ... on Commit { message } } }
     }
-    recent: pullRequests(first: 100, orderBy: {field: UPDATED_AT, direction: DESC}) @include(if: $first) {
-      nodes {
-        number state updatedAt baseRefName headRefOid
-        comments(last: 10) { nodes { body createdAt } }
-        commits(last: 1) { nodes { commit { ...statuses } } }
-      }
+    recent: pullRequests(first: $size, ` + newestFirst + `) @include(if: $first) {
+      pageInfo { hasNextPage }
+      nodes { ` + outlineFields + ` commits(last: 1) { nodes { commit { ...statuses } } } }
+    }
+    open: pullRequests(first: $size, states: OPEN, ` + newestFirst + `) @include(if: $first) {
+      pageInfo { hasNextPage }
+      nodes { ` + outlineFields + ` }
     }
   }
 }` + statusesFragment
@@ -48,36 +57,84 @@ const overviewQuery = `query Overview(
 func (c *Client) Overview(ctx context.Context, configPath, prefix string) (Overview, error) {
 	view := Overview{Branches: map[queue.Branch]queue.Commit{}}
 	var config *blobNode
-	more, err := paginate(maxPages, func(after *string) (*string, error) {
+	vars := variables{"config": "HEAD:" + configPath, "prefix": "refs/heads/" + prefix, "first": true}
+	for more := true; more; vars["first"] = false {
 		var data struct {
-			Viewer     struct{ Login queue.Login }
+			Viewer struct {
+				Login      queue.Login
+				DatabaseID int64
+			}
 			Repository struct {
+				IsPrivate        bool
 				DefaultBranchRef *refNode
 				Config           *blobNode
 				Refs             connection[refNode]
-				Recent           connection[pullNode]
+				Recent, Open     connection[pullNode]
 			}
 		}
-		vars := variables{"config": "HEAD:" + configPath, "prefix": "refs/heads/" + prefix,
-			"after": after, "first": after == nil}
-		err := c.graphql(ctx, "read the repository", overviewQuery, vars, &data)
+		err := c.sized(ctx, "overview", 100, func(ctx context.Context, size int) error {
+			vars["size"] = size
+			err := c.graphql(ctx, "read the repository", overviewQuery, vars, &data)
+			// An outline is only a hint, so a pull request's own trouble can wait until it is read in full.
+			flawed, other := flaws(err)
+			for under := range flawed {
+				if under.field == "refs" {
+					return err
+				}
+			}
+			return other
+		})
 		repo, head := data.Repository, data.Repository.DefaultBranchRef
 		if err != nil || head == nil {
-			return nil, cmp.Or(err, errors.New(c.Repository()+" has no commits yet"))
+			return view, cmp.Or(err, errors.New(c.Repository()+" has no commits yet"))
 		}
 		view.Viewer, view.DefaultBranch, view.DefaultTip = data.Viewer.Login, head.Name, head.Target.OID
-		view.Recent, config = append(view.Recent, queue.Map(repo.Recent.Nodes, pullNode.pull)...), repo.Config
+		if vars["first"] == true {
+			view.Recent, view.Open = outlines(repo.Recent), outlines(repo.Open)
+		}
+		view.Private, config, c.viewerID = repo.IsPrivate, repo.Config, data.Viewer.DatabaseID
 		for _, ref := range repo.Refs.Nodes {
 			// GitHub names each ref from the end of the prefix that was asked for.
 			view.Branches[queue.Branch(prefix+strings.TrimPrefix(string(ref.Name), prefix))] = ref.Target.commit()
 		}
-		return repo.Refs.PageInfo.next(), nil
-	})
-	if err != nil || more {
-		return view, cmp.Or(err, tooMany("trial branches"))
+		vars["after"], more = repo.Refs.PageInfo.next(), repo.Refs.PageInfo.HasNextPage
+		if more && len(view.Branches) >= maxItems {
+			return view, tooMany("trial branches")
+		}
 	}
+	var err error
 	view.Config, err = c.contentOf(ctx, config, configPath, view.DefaultTip)
 	return view, err
+}
+
+// outlines leaves out a node that an error has emptied.
+func outlines(list connection[pullNode]) queue.Outlines {
+	nodes := queue.Filter(list.Nodes, func(n pullNode) bool { return n.Number != 0 })
+	return queue.Outlines{Pulls: queue.Map(nodes, pullNode.pull), Whole: !list.PageInfo.HasNextPage}
+}
+
+var updatedQuery = operation("Updated", "$size: Int!, $after: String", `
+    pullRequests(first: $size, after: $after, `+newestFirst+`) {
+      pageInfo { hasNextPage endCursor }
+      nodes { `+outlineFields+` }
+    }`)
+
+// Updated outlines the pull requests that were updated last, back to since or as far as it reads any list.
+func (c *Client) Updated(ctx context.Context, since time.Time) (all queue.Outlines, err error) {
+	type fields struct{ PullRequests connection[pullNode] }
+	vars := variables{}
+	for err == nil && !all.Reach(since) && len(all.Pulls) < maxItems {
+		err = c.sized(ctx, "updated", 100, func(ctx context.Context, size int) error {
+			vars["size"] = size
+			repo, err := query[fields](ctx, c, "list pull requests", updatedQuery, vars)
+			if page := outlines(repo.PullRequests); err == nil {
+				all.Pulls, all.Whole = append(all.Pulls, page.Pulls...), page.Whole
+				vars["after"] = repo.PullRequests.PageInfo.next()
+			}
+			return err
+		})
+	}
+	return all, err
 }
 
 // Settings are the repository's own.

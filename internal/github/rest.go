@@ -12,14 +12,17 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// maxPages bounds every list. Past it the queue stops, since a partial list would be taken for the whole.
-const maxPages = 100
+// maxItems bounds every list. Past it the queue stops, since a partial list would be taken for the whole.
+const maxItems = 10_000
+
+// maxPages is that, for a list whose pages always hold a hundred.
+const maxPages = maxItems / 100
 
 // reportPages bounds each list that a report reads. A report says where its figures stop; it does not fail.
 const reportPages = 10
 
 func tooMany(what string) error {
-	return fmt.Errorf("there are more than %d pages of %s, which is %w", maxPages, what, queue.ErrTooMany)
+	return fmt.Errorf("there are over %d %s, which is %w", maxItems, what, queue.ErrTooMany)
 }
 
 // paginate calls page with the cursor that it returned last, from the zero cursor until it returns that again.

@@ -23,6 +23,7 @@ type transport struct {
 	tokens        *renewable
 	clock         *serverClock
 	pace          *Pace
+	meters        map[string]queue.Meter // by GitHub's name for the resource
 	reads, writes http.RoundTripper
 }
 
@@ -42,7 +43,7 @@ func newTransport(at endpoints, tokens *renewable, clock *serverClock) *transpor
 		return queue.Doubled(25*time.Millisecond, 3*attempt, longest)
 	}
 	retrying.CheckRetry = func(ctx context.Context, resp *http.Response, err error) (bool, error) {
-		if resp != nil && resp.StatusCode == http.StatusTooManyRequests {
+		if resp != nil && (resp.StatusCode == http.StatusTooManyRequests || mayBeCut(resp) && shrinks(ctx)) {
 			return false, nil
 		}
 		return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
@@ -52,7 +53,7 @@ func newTransport(at endpoints, tokens *renewable, clock *serverClock) *transpor
 	if t, ok := once.(*http.Transport); ok {
 		t.ResponseHeaderTimeout = time.Minute
 	}
-	return &transport{at: at, tokens: tokens, clock: clock, pace: &Pace{clock: clock},
+	return &transport{at: at, tokens: tokens, clock: clock, pace: &Pace{clock: clock}, meters: map[string]queue.Meter{},
 		reads: &retryablehttp.RoundTripper{Client: retrying}, writes: once}
 }
 
@@ -100,7 +101,26 @@ func (t *transport) send(next http.RoundTripper, req *http.Request) (*http.Respo
 		return nil, errors.Join(queue.ErrTransient, err)
 	}
 	t.clock.observe(resp.Header)
+	number := func(name string) int {
+		n, _ := strconv.Atoi(resp.Header.Get("X-Ratelimit-" + name)) // a server with no limits sends none
+		return n
+	}
+	t.meters[resp.Header.Get("X-Ratelimit-Resource")] = queue.Meter{Limit: number("Limit"),
+		Remaining: number("Remaining"), Reset: time.Unix(int64(number("Reset")), 0).UTC()}
 	return resp, nil
+}
+
+// meter allows for an hour that has ended since GitHub last said.
+func (t *transport) meter(resource string) queue.Meter {
+	m, now := t.meters[resource], t.clock.now()
+	if !now.Before(m.Reset) {
+		m.Remaining, m.Reset = m.Limit, now.Add(time.Hour)
+	}
+	return m
+}
+
+func mayBeCut(resp *http.Response) bool {
+	return resp.StatusCode == http.StatusBadGateway || resp.StatusCode == http.StatusGatewayTimeout
 }
 
 // inspect finds rate limits, then hides their headers: go-github would act on them by the wrong clock.

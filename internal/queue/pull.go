@@ -146,12 +146,40 @@ type Issue struct {
 	Closed           bool
 }
 
+// Outlines are the pull requests that were updated last, newest first, with only their number, state, base, head and
+// time of update.
+type Outlines struct {
+	Pulls []PullRequest
+	Whole bool // there are no more
+}
+
+// Reach reports whether they hold every one that was updated since then.
+func (o Outlines) Reach(since time.Time) bool {
+	return o.Whole || len(o.Pulls) > 0 && o.Pulls[len(o.Pulls)-1].Updated.Before(since)
+}
+
 // Selection says which pull requests to read.
 type Selection struct {
 	Labels     []Label  // every open one with any of these
 	Numbers    []Number // and these, in any state
+	Points     int      // that listing by label may cost, if there is a bound
 	CheckRuns  bool     // read the check runs on their heads too
 	BotReviews bool     // read the approvals and change requests of bots too
 	AllReviews bool     // read every review's text, and the whole conversation of closed ones too
 	Milestones bool     // read the changes of their milestones too
+}
+
+// Reading is what a Selection found.
+type Reading struct {
+	Pulls      map[Number]*PullRequest
+	Unreadable []error // one for each pull request of which GitHub would not tell all, and which is left out
+	Cut        bool    // there were more with the labels than the points allowed
+}
+
+// People says whose permission to look up.
+type People struct {
+	Members []Login // who have some role, since they could add a label
+	Others  []Login // who only commented, the most pressing first
+	// Strangers is how many of the others to look up, beside those that GitHub lists as having a role.
+	Strangers int
 }

@@ -140,9 +140,11 @@ func (c *Checker) judgeWidth(sha string) {
 func (c *Checker) judgeExactRef(e sandbox.Event) {
 	branch := branchBeside(e)
 	gone := func(at Moment) bool { return cmp.Or(c.tip(branch, at), gitstore.Zero) == gitstore.Zero }
-	// The lease on a branch fails if someone replaces it meanwhile.
+	// The lease on a branch fails if someone replaces it meanwhile. A trial that has landed is also known by its owed
+	// ref, and what someone has put in place of its branch is another matter.
 	moved := c.last(before(e), moves(branch))
-	forged := moved.Actor != c.Queue && c.unseen(moved)
+	owed := c.alongside(e, strings.Replace(branch, "submit-queue/", "refs/submit-queue-owed/", 1))
+	forged := moved.Actor != c.Queue && (c.unseen(moved) || owed.New == gitstore.Zero)
 	switch with := c.alongside(e, heads+branch); {
 	case e.Old == gitstore.Zero && with.Old != gitstore.Zero:
 		c.breach(Contained, "the queue made %s without its branch", e.Ref)

@@ -1,0 +1,106 @@
+package decide
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+// fewBases is how many a run serves in every cycle. With more, a trial's end has only its own base served.
+const fewBases = 4
+
+// Cycle is how the bases were left, and so what a waiting run watches until the next.
+type Cycle struct {
+	Bases []*State // the default branch first
+
+	run    *Run
+	repo   *Repo
+	wakes  map[queue.Branch]Wakes
+	errors map[queue.Branch]error
+	ended  time.Time
+	whole  reckoning // of the last cycle that served every base
+	focus  []queue.Branch
+}
+
+// reckoning is when a cycle was, and the points that another like it would cost.
+type reckoning struct {
+	began, ended time.Time
+	points       int
+}
+
+// NewCycle starts one that serves all bases, or those in focus. The others then stand as the last cycle left them.
+func NewCycle(run *Run, last *Cycle, focus []queue.Branch) *Cycle {
+	c := &Cycle{run: run, wakes: map[queue.Branch]Wakes{}, errors: map[queue.Branch]error{}}
+	if len(focus) > 0 && len(last.Bases) > fewBases && len(last.errors) == 0 {
+		c.Bases, c.wakes, c.whole, c.focus = slices.Clone(last.Bases), maps.Clone(last.wakes), last.whole, focus
+	}
+	return c
+}
+
+// Serves keeps those of the bases that the cycle is about. The first always is, since it has the dashboard.
+func (c *Cycle) Serves(bases []*Facts, began time.Time) []*Facts {
+	if c.repo = bases[0].Repo; c.focus == nil {
+		c.whole.began = began
+		clear(c.run.work)
+		return bases
+	}
+	return queue.Filter(bases, func(f *Facts) bool { return f == bases[0] || slices.Contains(c.focus, f.Base) })
+}
+
+// Take notes how a base's turn has ended.
+func (c *Cycle) Take(s *State, wakes Wakes) {
+	if i := slices.IndexFunc(c.Bases, func(old *State) bool { return old.Base == s.Base }); i >= 0 {
+		c.Bases[i] = s
+	} else {
+		c.Bases = append(c.Bases, s)
+	}
+	c.wakes[s.Base] = wakes
+}
+
+// Fail notes the error that has ended a base's part in the cycle. It reports whether the others can go on.
+func (c *Cycle) Fail(f *Facts, err error) (goOn bool) {
+	f.Failed, c.errors[f.Base] = IsPermanent(err), err
+	return !errors.As(err, new(*queue.RateLimit))
+}
+
+// Failed reports whether a base has had such an error.
+func (c *Cycle) Failed(base queue.Branch) bool { return c.errors[base] != nil }
+
+// Err is the errors of all bases.
+func (c *Cycle) Err() error {
+	if len(c.errors) == 0 {
+		return nil
+	}
+	return baseErrors(queue.Map(slices.Sorted(maps.Keys(c.errors)), func(b queue.Branch) error { return c.errors[b] }))
+}
+
+// Faults are the errors that will come back in every cycle, for a run that goes on all the same.
+func (c *Cycle) Faults() []queue.LogEntry {
+	all, _ := errors.AsType[baseErrors](c.Err())
+	return queue.Map(queue.Filter(all, IsPermanent), queue.Fault)
+}
+
+// End notes when the cycle has ended, and the points that it has cost.
+func (c *Cycle) End(now time.Time, points int) {
+	if c.ended = now; c.focus == nil {
+		c.whole.ended, c.whole.points = now, points-c.repo.pointsOnce
+	}
+	for _, s := range c.Bases {
+		for _, v := range s.Verdicts {
+			c.run.memory.awaited[v.Pull.Number] = lacksOnlyChecks(v)
+		}
+	}
+}
+
+// View is every base's queue, for people.
+func (c *Cycle) View(now time.Time) queue.View {
+	return queue.View{Repository: c.repo.Name, URL: c.repo.URL, Now: now, Bases: queue.Map(c.Bases, (*State).View)}
+}
+
+// served lists the bases whose turn had no error.
+func (c *Cycle) served() []*State {
+	return queue.Filter(c.Bases, func(s *State) bool { return !c.Failed(s.Base) })
+}

@@ -1,0 +1,40 @@
+package decide
+
+import (
+	"testing"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
+
+func TestWhatEachTierMaySpend(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	quota := func(remaining int, reset time.Duration, writes int) queue.Quota {
+		meter := queue.Meter{Limit: 1000, Remaining: remaining, Reset: now.Add(reset)}
+		return queue.Quota{At: now, Requests: meter, Points: meter, Writes: writes, Room: 60}
+	}
+	busy := work{Trials: 3, Merges: 20, Testing: 60, Queued: 200}
+	for name, c := range map[string]struct {
+		queue.Quota
+		work
+		want [Outsiders + 1]allowance
+	}{
+		"a fresh hour": {quota(1000, time.Hour, 0), work{}, [...]allowance{
+			{1000, 1000, 500, 60}, {980, 980, 480, 60}, {950, 950, 460, 50}, {800, 800, 420, 50}, {500, 500, 400, 40}}},
+		"work in hand": {quota(1000, time.Hour, 100), busy, [...]allowance{
+			{1000, 1000, 400, 60}, {884, 944, 320, 40}, {894, 914, 340, 30}, {704, 524, 120, 30}, {404, 224, 100, 20}}},
+		"little left": {quota(100, 30*time.Minute, 450), busy, [...]allowance{
+			{100, 100, 50, 60}, {-6, 54, -30, 40}, {19, 39, -10, 30}, {-96, -156, -230, 30}, {-246, -306, -250, 20}}},
+		"little left, as the hour ends": {quota(100, 0, 0), work{}, [...]allowance{
+			{100, 100, 500, 60}, {100, 100, 480, 60}, {100, 100, 460, 50}, {100, 100, 420, 50}, {100, 100, 400, 40}}},
+	} {
+		for tier, want := range c.want {
+			if got := spare(Tier(tier), c.Quota, c.work, true); got != want {
+				t.Errorf("%s, tier %d: got %+v", name, tier, got)
+			}
+		}
+	}
+	if got := spare(Outsiders, queue.Quota{At: now}, busy, true); min(got.Points, got.Requests) < 1e6 {
+		t.Errorf("a server with no limits spares %+v", got)
+	}
+}

@@ -1,0 +1,227 @@
+package decide
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// This file holds each write to what its tier may spend, and counts those that have been made or promised.
+
+const (
+	// choresPerCycle keeps a backlog of labels from delaying the next landing.
+	choresPerCycle = 50
+	// answersPerHour is how many answers in an hour put an end to those for outsiders.
+	answersPerHour = 30
+	paceOfWrites   = time.Minute
+)
+
+// spend is once for effects that can wait. cost is the writes that they commit the queue to. It reports whether they
+// have to wait.
+func (s *Step) spend(tier Tier, cost int, effects ...queue.Effect) (waits bool) {
+	if len(effects) == 0 || s.tried(effects[0]) {
+		return false
+	}
+	if !s.affords(tier, cost, 1) {
+		return true
+	}
+	if s.group(effects...) {
+		s.promised += cost - 1
+	}
+	return false
+}
+
+// affords reports whether a tier has room for some writes now, and for their whole cost in this hour. If it has not,
+// the run is woken for them as far as they are worth it.
+func (s *Step) affords(tier Tier, cost, now int) bool {
+	if tier > s.upTo {
+		return false
+	}
+	run, quota := s.facts.Run, s.facts.Repo.Quota
+	left, cost := run.spare(tier, quota), cost+s.writes+s.promised
+	switch {
+	case cost > min(left.Writes, left.Requests):
+		if tier <= Answering {
+			s.dueAt(quota.At.Add(RefreshEvery))
+		}
+	case s.writes+now <= left.Room || run.DryRun:
+		return true
+	case tier <= Answering, tier == Informing && !run.testing():
+		s.soonAt(quota.At.Add(paceOfWrites))
+	case tier == Informing: // a run that does not wait leaves it to the one that the trial's end will start
+		s.wakeAt(quota.At.Add(paceOfWrites))
+	}
+	return false
+}
+
+// testing reports whether any base has a trial under test.
+func (r *Run) testing() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.work)), func(w work) bool { return w.Trials > 0 })
+}
+
+// chore is spend for a write that does not bear on merging, of which a cycle makes only so many.
+func (s *Step) chore(effects ...queue.Effect) (waits bool) {
+	if len(effects) == 0 || s.tried(effects[0]) {
+		return len(effects) > 0 && s.failed(effects[0])
+	}
+	if repo := s.facts.Repo; repo.chores+s.chores >= choresPerCycle {
+		s.wakeAt(repo.Quota.At.Add(RefreshEvery))
+		return true
+	}
+	if waits = s.spend(Informing, 1, effects...); !waits {
+		s.chores++
+	}
+	return waits
+}
+
+// rationStarts keeps of the plan's trials those whose landing the token can still pay for. A hotfix never waits.
+func (s *State) rationStarts(step *Step) {
+	if s.Repo.readsOn(s.Run) {
+		s.Plan.Start = nil
+	}
+	dispatches, cost := len(s.Settings.Workflows), 0
+	for i, start := range s.Plan.Start {
+		hotfix := false
+		for _, n := range start.Add {
+			if v := s.Verdict(n); v.State == queue.Waiting {
+				cost, hotfix = cost+s.landingWrites(*v), hotfix || v.Hotfix
+			}
+		}
+		if hotfix || s.Run.StatusOnly {
+			continue
+		}
+		cost += dispatches
+		quota := s.Repo.Quota
+		if left := s.Run.spare(Starting, quota); min(left.Points, left.Requests) < perTrial*(i+1) {
+			step.dueAt(quota.At.Add(RefreshEvery))
+		} else if step.affords(Starting, cost, min(dispatches*(i+1), kept[Answering].room)) {
+			continue
+		}
+		s.Plan.Start = s.Plan.Start[:i]
+		return
+	}
+}
+
+// costOf is what writing a status or a comment commits the queue to. A new one needs a last update too.
+func costOf(exists bool) int {
+	if exists {
+		return 1
+	}
+	return 2
+}
+
+// landingWrites counts those that a queued pull request will take when it lands.
+func (s *State) landingWrites(v queue.Verdict) (writes int) {
+	if stored.MarkerOf(v.Pull).Pull != 0 {
+		writes++
+	}
+	if s.landsCopies() || len(s.Repo.commentWrites(&v.Pull)) > 0 {
+		writes++
+	}
+	if s.landsCopies() || s.Settings.Landing == queue.API {
+		writes++
+	}
+	return writes
+}
+
+func (s *State) work() (w work) {
+	w.Trials = len(queue.Filter(s.Trials, func(t queue.Trial) bool { return t.Busy }))
+	for _, v := range s.Verdicts {
+		if !v.State.InQueue() && v.State != queue.Verifying {
+			continue
+		}
+		writes := s.landingWrites(v)
+		if w.Queued += writes; v.State == queue.Testing {
+			w.Testing += writes
+			if s.Settings.Landing == queue.API {
+				w.Merges++
+			}
+		}
+	}
+	return w
+}
+
+// answersSince lists when the queue answered commands, on each pull request that it has read or seen comments of.
+func (r *Repo) answersSince(run *Run, since time.Time) map[queue.Number][]time.Time {
+	times, all := map[queue.Number][]time.Time{}, maps.Clone(run.memory.comments)
+	for n, pr := range r.Pulls {
+		all[n] = pr.Comments
+	}
+	for n, comments := range all {
+		for _, c := range comments {
+			if !c.Author.Is(r.Self) || c.At.Before(since) {
+				continue
+			}
+			if m, _ := stored.ReadCommentMarker(c.Body); m.Kind == stored.AnswerComment {
+				times[n] = append(times[n], c.At)
+			}
+		}
+	}
+	return times
+}
+
+// commentWrites lists when the queue posted and edited its comments on a pull request.
+func (r *Repo) commentWrites(pr *queue.PullRequest) (times []time.Time) {
+	for _, comment := range pr.Comments {
+		if comment.Author.Is(r.Self) {
+			times = append(times, comment.At, comment.Edited)
+		}
+	}
+	return slices.DeleteFunc(times, time.Time.IsZero)
+}
+
+// EarlierWrites lists the writes of earlier runs that can still be seen, since GitHub does not say how many are left.
+func (r *Repo) EarlierWrites(run *Run, now time.Time) (times []time.Time) {
+	if r.Any(keepsLabels) {
+		times = r.labelWrites(now)
+	}
+	for _, pr := range r.Pulls {
+		times = append(append(times, stored.MarkerOf(*pr).Written), r.commentWrites(pr)...)
+	}
+	for n, answers := range r.answersSince(run, now.Add(-time.Hour)) {
+		if r.Pulls[n] == nil {
+			times = append(times, answers...)
+		}
+	}
+	for _, pr := range r.Recent.Pulls {
+		if marker := stored.MarkerOf(pr); r.Pulls[pr.Number] == nil && marker.State == queue.Merged {
+			// Its status and comment were each written twice, the first time while it waited.
+			waited := marker.Written.Add(-2 * time.Minute)
+			times = append(times, marker.Written, marker.Written, waited, waited)
+		}
+	}
+	return times
+}
+
+// labelWrites lists when, in the last hour, the queue changed the labels of the pull requests that it has read.
+func (r *Repo) labelWrites(now time.Time) (times []time.Time) {
+	for _, pr := range r.Pulls {
+		for _, e := range pr.Events {
+			if e.Label != "" && e.Actor.Is(r.Self) && now.Sub(e.At) < time.Hour {
+				times = append(times, e.At)
+			}
+		}
+	}
+	return times
+}
+
+func isChore(effect queue.Effect) bool {
+	switch e := effect.(type) {
+	case queue.AddLabel:
+		return e.Chore
+	case queue.RemoveLabel:
+		return e.Chore
+	}
+	_, assigns := effect.(queue.Assign)
+	return assigns
+}
+
+// Count notes whether an effect was a write that worked, which shows that the run is getting somewhere.
+func (f *Facts) Count(r queue.Applied) {
+	if _, writes := r.Effect.(queue.Write); writes && r.Err == nil {
+		f.Run.wrote, f.Repo.wrote = true, true
+	}
+}
