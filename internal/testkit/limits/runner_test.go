@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/submitqueue/submit-queue/internal/config"
+	"github.com/submitqueue/submit-queue/internal/decide"
 	"github.com/submitqueue/submit-queue/internal/engine"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/sandbox"
@@ -290,6 +291,7 @@ func (r *runner) serve(run sandbox.Run) {
 func (r *runner) options(run sandbox.Run) engine.Options {
 	o := r.optionsOn(r)
 	o.Wait, o.SelfWorkflow, o.SelfRef = engine.DefaultWait, path.Base(run.Path), queue.Branch(run.Branch)
+	o.Event = decide.Event(run.Event)
 	inputs, _ := r.queueInputs(run)
 	for name, value := range inputs {
 		if name != "wait" {
