@@ -46,14 +46,17 @@ func (e *exam) rewrite() string {
 // schedules checks what starts the queue when no event does.
 func (e *exam) schedules() {
 	file := e.Runner.Job.File
-	apart := queue.Filter(e.Bases[0].Files, func(f *actions.File) bool {
-		return f.On(actions.Schedule) && f.Waker != nil && len(f.Jobs) == 0
-	})
-	minutes := file.RunsAMonth()
-	for _, f := range apart {
-		e.dispatcher(f.Waker, f.Waker.At())
-		e.enabled(f, false)
-		minutes += 2 * f.RunsAMonth()
+	apart, minutes := false, file.RunsAMonth()
+	for _, f := range e.Bases[0].Files {
+		job := queue.First(f.Jobs, func(j *actions.Job) bool { return j.Dispatches() == file.Name })
+		if len(f.Jobs) == 0 { // or its waking job is for trials
+			job = f.Waker
+		}
+		if job != nil && f.On(actions.Schedule) {
+			e.dispatcher(job, job.At())
+			e.enabled(f, false)
+			apart, minutes = true, minutes+2*f.RunsAMonth()
+		}
 	}
 	const disables = "In a public repository, GitHub disables the whole of a workflow that has a schedule after " +
 		"60 days without activity. `/merge` then gets no answer."
@@ -63,9 +66,9 @@ func (e *exam) schedules() {
 	case own && !e.private() && !e.Remote.Enterprise:
 		e.warn(file.Path(), disables).fix("Move `schedule:` to a second workflow that dispatches this one: %s.",
 			e.rewrite())
-	case !own && len(apart) == 0 && e.waits():
+	case !own && !apart && e.waits():
 		e.note(file.Path(), "Without a schedule, a label or an approval is seen only at the next command.")
-	case !own && len(apart) == 0:
+	case !own && !apart:
 		e.warn(file.Path(), "Without a schedule, a wake-up that is lost is not made up for until the next command.").
 			fix("To get one that fits the repository, %s.", e.rewrite())
 	}

@@ -105,6 +105,7 @@ func TestSchedulesAndMinutes(t *testing.T) {
 		"its own, in private": {own(doctor.RareCron), nil},
 		"its own, in public":  {own(doctor.RareCron).public(), finds("^warning.*60 days.*init --edit --cheap")},
 		"apart, in public":    {cheap("*/12", "*").public(), nil},
+		"apart, by any name":  {cheap("wake-submit-queue: {permissions", "tick: {permissions"), nil},
 		"hourly":              {own(doctor.HourlyCron), finds("^warning.*744 minutes a month")},
 		"apart, twice paid":   {cheap("*/12", "*/6"), finds("^warning.*248 minutes a month")},
 		"none":                {cheap("schedule: [cron: 0 */12 * * *]", "release: "), finds("^warning.*Without a schedule")},

@@ -51,7 +51,7 @@ func dispatch(workflow, indent string) string {
 	return strings.Join([]string{
 		`api="$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/actions"`,
 		`curl -fsS -m 10 --retry 3 -H "Authorization: Bearer $TOKEN" \`,
-		`  -d "{\"ref\": \"$BRANCH\"}" \`,
+		`  -d "{\"ref\": \"refs/heads/$BRANCH\"}" \`,
 		`  "$api/workflows/` + file + `/dispatches"`,
 	}, "\n"+indent)
 }
