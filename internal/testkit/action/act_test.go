@@ -82,6 +82,7 @@ func act(t *testing.T, dir, event string, urls sandbox.URLs, flags ...string) *e
 	for name, value := range map[string]string{
 		"GITHUB_API_URL": urls.API, "GITHUB_GRAPHQL_URL": urls.GraphQL, "GITHUB_SERVER_URL": urls.Server,
 		"GITHUB_REPOSITORY": urls.Repository, "SUBMIT_QUEUE_RELEASES": urls.Server + "/no-releases", "ACTION_SOURCE": dir,
+		"GITHUB_WORKFLOW_REF": urls.Repository + "/" + queuePath + "@refs/heads/main", // which a runner sets, and act does not
 	} {
 		args = append(args, "--env", name+"="+value)
 	}

@@ -123,7 +123,7 @@ func TestActLandsABatchInTheCheapMode(t *testing.T) {
 
 // awaitPoll returns once the queue has read GitHub, paused, and asked again.
 func awaitPoll(t *testing.T, hub *sandboxtest.Hub, exited <-chan string) {
-	const pause = 4 * time.Second
+	const pause = 2 * time.Second
 	usage := func() string { return hub.Must("owner", "GET /_sandbox/usage/actions", "").Get("points") }
 	var last time.Time
 	for seen := usage(); ; {
