@@ -55,7 +55,8 @@ func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
 		due = failed
 	}
 	// The failure of one workflow just now must not hold back the others.
-	backoff, other := b.marker().Backoff, len(b.failedDispatches) > 0 && !slices.Contains(b.failedDispatches, d.Workflow)
+	backoff := b.marker().Backoff
+	other := len(b.failedDispatches) > 0 && !slices.Contains(b.failedDispatches, d.Workflow)
 	switch {
 	case s.Run.dispatched[key], len(step.Effects) > 0: // one at a time, since one may do for the next
 	case backoff.Holds(s.Now, time.Time{}) && !other:

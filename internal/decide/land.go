@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -216,7 +215,9 @@ func (f *Facts) afterFastForward(e queue.MoveBase, r queue.Applied) error {
 func (f *Facts) baseMoved(b *TrialBranch, tip queue.Commit, pulls []queue.Number) {
 	if len(f.Settings.AfterMerge) > 0 {
 		// What was dispatched for an earlier part of a landing through the API does not serve this one.
-		maps.DeleteFunc(f.Run.dispatched, func(key dispatchKey, _ bool) bool { return key.tip == b.Tip && key.afterMerge })
+		for _, workflow := range f.Settings.AfterMerge {
+			delete(f.Run.dispatched, dispatchKey{b.Tip, workflow, true})
+		}
 		l := landing{b, span{f.landingFrom(b), b.Tip}}
 		if last := pulls[len(pulls)-1]; last != b.record.Members[len(b.record.Members)-1].Pull {
 			l.to = cmp.Or(b.verified.Commits[last].SHA, b.Tip)

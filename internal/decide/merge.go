@@ -103,12 +103,13 @@ func (f *Facts) afterWriteSlot(e queue.AwaitWriteSlot, err error) error {
 // afterMergeFailed takes in the failure of a merge, or of the status that comes before it.
 func (f *Facts) afterMergeFailed(r queue.Applied) error {
 	next, refused := &f.merging.next, queue.Refused(r.Err) && !queue.Refused(r.Err, queue.StatusUnauthorized)
+	mayHaveMerged := errors.Is(r.Err, queue.ErrTransient) || next.inDoubt && errors.Is(r.Err, queue.ErrRaced)
 	switch _, isMerge := r.Effect.(queue.MergePull); {
 	case !isMerge && refused:
 		f.giveUpMerge(r.Err, r.At)
 	case queue.Refused(r.Err, queue.StatusConflict):
 		return queue.ErrRaced
-	case isMerge && (refused || errors.Is(r.Err, queue.ErrTransient) || next.inDoubt && errors.Is(r.Err, queue.ErrRaced)):
+	case isMerge && (refused || mayHaveMerged):
 		next.passed, next.failure, next.unlooked = true, r.Err, true
 		next.inDoubt = next.inDoubt || strings.Contains(r.Err.Error(), notMergeable)
 	default:

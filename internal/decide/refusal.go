@@ -18,7 +18,8 @@ import (
 const notMergeable = "Pull Request is not mergeable"
 
 var (
-	passingFault  = regexp.MustCompile(`(?i)` + notMergeable + `|base branch was modified|^unable to determine if workflow`)
+	passingFault = regexp.MustCompile(`(?i)` + notMergeable + `|base branch was modified|` +
+		`^unable to determine if workflow`)
 	awaitedStatus = regexp.MustCompile(`(?i)required status checks? (".*" )?((is|are) |have not succeeded: \d+ )` +
 		`(expected|pending|in progress|queued)`)
 	// otherRule matches what no new status would cure.
@@ -195,6 +196,9 @@ func (s *State) retryRefused(step *Step) {
 	for _, v := range queue.Filter(s.Verdicts, landingRefused) {
 		if backoff := s.mergeRefusal(v.Pull, time.Time{}); backoff.Holds(s.Now, v.Admitted) && s.remembered(v.Pull) {
 			step.dueAt(backoff.Until)
+			if _, justNow := s.backoffs[v.Pull.Number]; justNow { // it may have changed, which would free the others
+				step.wakeAt(s.Now)
+			}
 		}
 	}
 }

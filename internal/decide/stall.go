@@ -94,9 +94,12 @@ func (f progress) neglected() bool {
 func (s *State) stall() *queue.Stall {
 	p := progress{Now: s.Now, Planned: s.Plan.Stall, RunFailed: s.Failed, Verdicts: s.Verdicts, Trials: s.Trials,
 		NoTrials: s.trialsBackoff().Count > 0,
-		WorkDue:  s.Run.StatusOnly && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.SetAside)+len(s.Plan.Start) > 0)}
+		WorkDue: s.Run.StatusOnly &&
+			(s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.SetAside)+len(s.Plan.Start) > 0)}
 	for _, b := range s.Branches {
-		if m := b.marker(); m.State == stored.Unstarted && (m.Backoff.Kind != stored.DispatchLost || m.Backoff.Count > 2) {
+		m := b.marker()
+		passing := m.Backoff.Kind == stored.DispatchLost && m.Backoff.Count <= 2 // one or two may well have worked
+		if m.State == stored.Unstarted && !passing {
 			p.Unstarted = append(p.Unstarted, b.id)
 		}
 	}

@@ -19,7 +19,8 @@ func (s Setup) Unstartable(c Change) *queue.Obstacle {
 		}
 		after := s.sources(r, c.After)
 		if !r.Workflow { // a job's name may be known only once it runs
-			after = queue.Map(c.After.Producers(r.Name, actions.Maybe), func(j *actions.Job) *actions.File { return j.File })
+			jobs := c.After.Producers(r.Name, actions.Maybe)
+			after = queue.Map(jobs, func(j *actions.Job) *actions.File { return j.File })
 		}
 		if slices.ContainsFunc(after, starts) {
 			continue

@@ -73,7 +73,8 @@ func ciObstacle(o queue.Obstacle, base string) (fact, advice string) {
 			"Change that `if:` so that it holds on trials too. If trials do not need it, first land " + line +
 				" in the queue's config."
 	case queue.StopsCI:
-		return "With it, " + text.Quote(o.Part.Workflow, 300) + " could not test a trial: " + text.Quote(o.Detail, 1000),
+		return "With it, " + text.Quote(o.Part.Workflow, 300) + " could not test a trial: " +
+				text.Quote(o.Detail, 1000),
 			"Fix that and push. To replace a required workflow or check, land three changes in turn: " +
 				"add the new one, require it in place of the old one, and remove the old one."
 	case queue.MissesJob:

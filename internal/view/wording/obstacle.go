@@ -53,7 +53,8 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 		return "GitHub refused the push of its trial: " + detail, "Remove the cause." + again
 	case queue.LandingRefused:
 		if len(o.With) > 0 {
-			return "It passed behind " + text.Numbers(o.With) + ", which GitHub refused to land on " + base + ": " + detail,
+			return "It passed behind " + text.Numbers(o.With) + ", which GitHub refused to land on " + base +
+					": " + detail,
 				"The queue will try again by itself, and goes on without that one if it alone is in the way."
 		}
 		return "It passed, but GitHub refused to land it on " + base + ": " + detail,
