@@ -38,6 +38,7 @@ func (s *Server) applyPush(p Push) (sha string, err error) {
 		return "", err
 	}
 	from := cmp.Or(p.From, w.Target(repo, ref))
+	from = cmp.Or(w.Tip(from), from) // a branch, even if a tag has its name
 	if c := cmp.Or(w.Resolve(w.Main, from), w.Resolve(repo, from)); c != nil {
 		sha = c.SHA
 	} else if from != "" {

@@ -56,7 +56,9 @@ func (w *World) Assignable() []*User {
 	people := w.people(func(u *User) bool {
 		return u.Direct > None || !w.Quirks.AssigneesHideTeams && len(w.teamsOf(u)) > 0
 	})
-	slices.SortFunc(people, func(a, b *User) int { return cmp.Compare(strings.ToLower(a.Login), strings.ToLower(b.Login)) })
+	slices.SortFunc(people, func(a, b *User) int {
+		return cmp.Compare(strings.ToLower(a.Login), strings.ToLower(b.Login))
+	})
 	return people
 }
 

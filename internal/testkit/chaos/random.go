@@ -25,6 +25,8 @@ type tale struct {
 	reverts, refusals bool
 	// layout decides in the same way on CI, on folders and on how a trial is forged.
 	layout dice
+	// github decides in the same way on open questions, and on refusals that pass.
+	github dice
 }
 
 // pipelines are what a story draws from, by whether some of CI is outside Actions.
@@ -44,16 +46,26 @@ func Random(seed uint64) Report {
 			ReviewsFollowForcePush: d.percent(50), MarkMergedAfterSeconds: pick(d, 0, 0, 20), NeverMarkMerged: d.percent(8), ForkActivityHidden: d.percent(10),
 			BaseModifiedTimes: pick(d, 0, 0, 0, 2), SlowCancel: d.percent(30), RunDelaySeconds: pick(d, 0, 0, 0, 10), OtherRateLimitStatus: d.percent(50), NoRetryAfter: d.percent(50),
 		}}
+	github := dice{rand.New(rand.NewPCG(seed, 3))}
+	throwSwitches(github, &s.quirks)
 	return play(s, func(w *world) {
 		w.say("%v, approvals %d, max-trials %d, max-batch %d, max-failures %d, %s, after-merge for %q",
 			s.Mode, s.approvals, s.trials, s.batch, s.failures, s.ci.name, s.deployed)
 		w.tally["CI is "+s.ci.name]++
 		aside := dice{rand.New(rand.NewPCG(seed, 1))}
-		tale{world: w, dice: d, aside: aside, layout: layout, reverts: aside.percent(30), refusals: aside.percent(20)}.tell()
+		tale{world: w, dice: d, aside: aside, layout: layout, github: github,
+			reverts: aside.percent(30), refusals: aside.percent(20)}.tell()
 	})
 }
 
 func (t tale) tell() {
+	if t.quirks.TagsBeforeBranches {
+		t.shadowBase()
+	}
+	// Under landing: api, the rule would want the status on each head too.
+	if t.ci.checks[0].Name == wholeStatus.Name && t.Mode.Landing != "api" && t.github.percent(60) {
+		t.requireStatus()
+	}
 	for range pick(t.dice, 1, 2, 2, 2, 3) {
 		t.propose()
 	}
@@ -63,6 +75,7 @@ func (t tale) tell() {
 	}
 	for round := pick(t.dice, 2, 2, 3, 3, 4, 6); round > 0 && !t.failed(); round-- {
 		t.Advance(pick(t.dice, 0, time.Second, time.Second, 30*time.Second))
+		t.perhapsRefuse()
 		t.runWithFaults()
 		t.perhapsRevert()
 		if trials := t.Trials(); len(trials) > 0 && t.layout.percent(6) {
