@@ -85,7 +85,6 @@ func TestWhatMovesUpdatedAt(t *testing.T) {
 
 func TestAHeavyQueryIsCut(t *testing.T) {
 	h := sandboxtest.New(t, nil)
-	h.SetQuirks(sandbox.Quirks{HeaviestQuery: 500})
 	page := func(size int) sandboxtest.Response {
 		return repository(h, "actions", fmt.Sprintf(`pullRequests(first: %d) {nodes {labels(first: 1) {totalCount}
 			comments(first: 1) {totalCount} reviews(first: 1) {totalCount} commits(first: 1) {totalCount}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"net/http"
 	"time"
 
@@ -11,13 +12,13 @@ import (
 
 const (
 	queryTimeLimit = 10 * time.Second
-	cutPenalty     = 10 // points; GitHub says that there is a penalty, but not how large
+	heaviestQuery  = 500 // in pull requests and connections
+	cutPenalty     = 10  // points; GitHub says that there is a penalty, but not how large
 )
 
 // tooHeavy reports whether a query of some weight would outlast GitHub's time limit.
 func (s *Server) tooHeavy(weight int) bool {
-	limit := s.world.Quirks.HeaviestQuery
-	return limit > 0 && weight > limit
+	return weight > cmp.Or(s.world.Quirks.HeaviestQuery, heaviestQuery)
 }
 
 // cut ends a query that has run out of time. GitHub has two answers for that, which take turns here.

@@ -39,7 +39,7 @@ type Quirks struct {
 	NoReplyNeedsID bool `json:"no_reply_needs_id"`
 	// A short name that both a tag and a branch have means the tag.
 	TagsBeforeBranches bool `json:"tags_before_branches"`
-	// A query is cut if it resolves more pull requests and connections than this.
+	// A query is cut if it resolves more pull requests and connections than this, in place of 500.
 	HeaviestQuery int `json:"heaviest_query"`
 	// A review moves its pull request's updatedAt only this much later.
 	ReviewDelaySeconds int `json:"review_delay_seconds"`
