@@ -67,7 +67,7 @@ func (r *Repo) commanded(run *Run, now time.Time) (all []sighting) {
 		for _, c := range comments {
 			switch {
 			case !c.At.After(since):
-			case closed && !(r.CherryPicks() && slices.ContainsFunc(commandsOf(c), isPick)):
+			case closed && (!r.CherryPicks() || !slices.ContainsFunc(commandsOf(c), isPick)):
 			case answered[c.ID] >= len(commandsOf(c)):
 			case kube || gate.Commands(c.Body):
 				all = append(all, sighting{n, c.Author, c.At, open || !landed && !closed && !kube})

@@ -45,10 +45,10 @@ var kept = map[Tier]struct {
 	writes  int // of the hour's 500, which the repository's other workflows share
 	room    int // of the minute's
 }{
-	Starting:  {2, 20, 0},
-	Answering: {5, 40, 10},
-	Informing: {20, 80, 10},
-	Outsiders: {50, 100, 20},
+	Starting:  {2, 30, 0},
+	Answering: {5, 50, 10},
+	Informing: {20, 120, 10},
+	Outsiders: {50, 140, 20},
 }
 
 const (

@@ -174,7 +174,7 @@ var cycles = map[string]struct {
 		w.fail("MergePull #2", queue.ErrRaced)
 	}}},
 
-	"a spent hour leaves out what only informs": {plain, setUps{twoQueued, func(w *world) { w.Repo.Quota.Writes = 418 }}},
+	"a spent hour leaves out what only informs": {plain, setUps{twoQueued, func(w *world) { w.Repo.Quota.Writes = 378 }}},
 	"a waiting run does not wait to write":      {plain, setUps{twoQueued, func(w *world) { w.Run.Wait, w.Repo.Quota.Room = time.Hour, 5 }}},
 	"someone who looks starts nothing":          {plain, setUps{twoQueued, func(w *world) { w.Run.StatusOnly = true }}},
 }

@@ -34,9 +34,8 @@ const (
 // Then gives a run's next move, and the pause before it. elapsed is how long it has been running.
 func (c *Cycle) Then(q queue.Quota, elapsed time.Duration) (Move, time.Duration) {
 	run, now := c.run, q.At
-	tips, _ := c.Watched()
 	wakes := c.allWakes(run.Wait - elapsed)
-	watching := run.Wait > 0 && len(tips) > 0
+	watching := run.Wait > 0 && slices.ContainsFunc(c.served(), (*State).worthWatching)
 	stay, due := run.Wait, Earliest(wakes.Due, wakes.Soon)
 	if run.Event == onDispatch && !due.IsZero() { // it is a successor, and may be the last
 		stay = max(stay, linger)
@@ -58,6 +57,16 @@ func (c *Cycle) Then(q queue.Quota, elapsed time.Duration) (Move, time.Duration)
 		return HandOver, 0 // a successor that has got nothing done ends the chain
 	}
 	return Exit, c.rest(q)
+}
+
+// worthWatching reports whether a trial is under test. Where minutes are billed, one more control of a commit that is
+// known to be broken is left to the next run.
+func (s *State) worthWatching() bool {
+	return slices.ContainsFunc(s.Trials, func(t queue.Trial) bool {
+		stall := s.Plan.Stall
+		again := stall != nil && stall.Cause == queue.BaseBroken && s.trial(stall.Trial).Root == t.Root
+		return t.Busy && (!s.Repo.Private || !again || t.Purpose != queue.Control)
+	})
 }
 
 // outdated reports whether the cycle went by a config that it then replaced, or by too few pull requests.

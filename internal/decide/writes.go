@@ -193,6 +193,11 @@ func (r *Repo) EarlierWrites(run *Run, now time.Time) (times []time.Time) {
 			times = append(times, marker.Written, marker.Written, waited, waited)
 		}
 	}
+	// An edit hides the one before it, and a dispatch leaves nothing, so every third counts twice.
+	slices.SortFunc(times, time.Time.Compare)
+	for i, visible := 2, len(times); i < visible; i += 3 {
+		times = append(times, times[i])
+	}
 	return times
 }
 
