@@ -23,9 +23,9 @@ const (
 type work struct {
 	Trials int // under test
 	// The writes that pull requests will take when they land.
-	Merges  int // of those under test, through the API. They cannot wait
-	Testing int // all of those under test
-	Queued  int // all of those in the queue
+	Merges  int // through the API, of those under test. They cannot wait
+	Testing int // the merges or closings of those under test
+	Queued  int // those of the whole queue, and the last word on each
 }
 
 func (w work) plus(o work) work {

@@ -9,7 +9,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
-// This file holds each write to what its tier may spend, and counts those that have been made or promised.
+// This file holds each write to what its tier may spend, and counts those that are promised.
 
 const (
 	// choresPerCycle keeps a backlog of labels from delaying the next landing.
@@ -87,7 +87,7 @@ func (s *State) rationStarts(step *Step) {
 		hotfix := false
 		for _, n := range start.Add {
 			if v := s.Verdict(n); v.State == queue.Waiting {
-				cost, hotfix = cost+s.landingWrites(*v), hotfix || v.Hotfix
+				cost, hotfix = cost+s.landingWrites(), hotfix || v.Hotfix
 			}
 		}
 		if hotfix || s.Run.StatusOnly {
@@ -113,15 +113,23 @@ func costOf(exists bool) int {
 	return 2
 }
 
-// landingWrites counts those that a queued pull request will take when it lands.
-func (s *State) landingWrites(v queue.Verdict) (writes int) {
+// landingWrites counts those without which a pull request cannot land: its merge, or its closing and the reason.
+func (f *Facts) landingWrites() int {
+	switch {
+	case f.Settings.Landing == queue.API:
+		return 1
+	case f.landsCopies():
+		return 2
+	}
+	return 0
+}
+
+// lastWords counts the other writes that it will take: the last update of its status, and of its comment.
+func (s *State) lastWords(v queue.Verdict) (writes int) {
 	if stored.MarkerOf(v.Pull).Pull != 0 {
 		writes++
 	}
-	if s.landsCopies() || len(s.Repo.commentWrites(&v.Pull)) > 0 {
-		writes++
-	}
-	if s.landsCopies() || s.Settings.Landing == queue.API {
+	if !s.landsCopies() && len(s.Repo.commentWrites(&v.Pull)) > 0 {
 		writes++
 	}
 	return writes
@@ -130,87 +138,17 @@ func (s *State) landingWrites(v queue.Verdict) (writes int) {
 func (s *State) work() (w work) {
 	w.Trials = len(queue.Filter(s.Trials, func(t queue.Trial) bool { return t.Busy }))
 	for _, v := range s.Verdicts {
-		if !v.State.InQueue() && v.State != queue.Verifying {
-			continue
+		if v.State.InQueue() || v.State == queue.Verifying {
+			w.Queued += s.landingWrites() + s.lastWords(v)
 		}
-		writes := s.landingWrites(v)
-		if w.Queued += writes; v.State == queue.Testing {
-			w.Testing += writes
-			if s.Settings.Landing == queue.API {
-				w.Merges++
-			}
+		if v.State == queue.Testing {
+			w.Testing += s.landingWrites()
 		}
+	}
+	if s.Settings.Landing == queue.API {
+		w.Merges = w.Testing
 	}
 	return w
-}
-
-// answersSince lists when the queue answered commands, on each pull request that it has read or seen comments of.
-func (r *Repo) answersSince(run *Run, since time.Time) map[queue.Number][]time.Time {
-	times, all := map[queue.Number][]time.Time{}, maps.Clone(run.memory.comments)
-	for n, pr := range r.Pulls {
-		all[n] = pr.Comments
-	}
-	for n, comments := range all {
-		for _, c := range comments {
-			if !c.Author.Is(r.Self) || c.At.Before(since) {
-				continue
-			}
-			if m, _ := stored.ReadCommentMarker(c.Body); m.Kind == stored.AnswerComment {
-				times[n] = append(times[n], c.At)
-			}
-		}
-	}
-	return times
-}
-
-// commentWrites lists when the queue posted and edited its comments on a pull request.
-func (r *Repo) commentWrites(pr *queue.PullRequest) (times []time.Time) {
-	for _, comment := range pr.Comments {
-		if comment.Author.Is(r.Self) {
-			times = append(times, comment.At, comment.Edited)
-		}
-	}
-	return slices.DeleteFunc(times, time.Time.IsZero)
-}
-
-// EarlierWrites lists the writes of earlier runs that can still be seen, since GitHub does not say how many are left.
-func (r *Repo) EarlierWrites(run *Run, now time.Time) (times []time.Time) {
-	if r.Any(keepsLabels) {
-		times = r.labelWrites(now)
-	}
-	for _, pr := range r.Pulls {
-		times = append(append(times, stored.MarkerOf(*pr).Written), r.commentWrites(pr)...)
-	}
-	for n, answers := range r.answersSince(run, now.Add(-time.Hour)) {
-		if r.Pulls[n] == nil {
-			times = append(times, answers...)
-		}
-	}
-	for _, pr := range r.Recent.Pulls {
-		if marker := stored.MarkerOf(pr); r.Pulls[pr.Number] == nil && marker.State == queue.Merged {
-			// Its status and comment were each written twice, the first time while it waited.
-			waited := marker.Written.Add(-2 * time.Minute)
-			times = append(times, marker.Written, marker.Written, waited, waited)
-		}
-	}
-	// An edit hides the one before it, and a dispatch leaves nothing, so every third counts twice.
-	slices.SortFunc(times, time.Time.Compare)
-	for i, visible := 2, len(times); i < visible; i += 3 {
-		times = append(times, times[i])
-	}
-	return times
-}
-
-// labelWrites lists when, in the last hour, the queue changed the labels of the pull requests that it has read.
-func (r *Repo) labelWrites(now time.Time) (times []time.Time) {
-	for _, pr := range r.Pulls {
-		for _, e := range pr.Events {
-			if e.Label != "" && e.Actor.Is(r.Self) && now.Sub(e.At) < time.Hour {
-				times = append(times, e.At)
-			}
-		}
-	}
-	return times
 }
 
 func isChore(effect queue.Effect) bool {
