@@ -67,7 +67,7 @@ func (r *Repo) EarlierWrites(run *Run, now time.Time) (times []time.Time) {
 // most of what has landed is not read. So after a busy hour, most of the requests that GitHub has counted are taken for
 // writes, up to as many as leave the queue able to start trials.
 func (r *Repo) withHiddenWrites(visible []time.Time, now time.Time) []time.Time {
-	const busy, most = 100, 420
+	const busy, most = 100, 440
 	m, all := r.Quota.Requests, visible
 	if len(visible) < busy {
 		return visible
