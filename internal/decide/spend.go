@@ -46,9 +46,9 @@ var kept = map[Tier]struct {
 	room    int // of the minute's
 }{
 	Starting:  {2, 30, 0},
-	Answering: {5, 50, 10},
-	Informing: {20, 120, 10},
-	Outsiders: {50, 140, 20},
+	Answering: {5, 50, 5},
+	Informing: {20, 120, 15},
+	Outsiders: {50, 140, 25},
 }
 
 const (

@@ -108,10 +108,10 @@ func (c *Client) graphql(ctx context.Context, doing, text string, vars variables
 	for _, e := range slices.DeleteFunc(answer.Errors, graphqlError.harmless) {
 		under, confined := e.item()
 		err := e.classify(doing)
-		if !confined || errors.Is(err, errCut) {
+		partial.error, partial.items[under] = cmp.Or(partial.error, err), err
+		if !confined || errors.Is(err, errCut) && len(partial.items) > 1 { // so it is the query that is too heavy
 			return err
 		}
-		partial.error, partial.items[under] = cmp.Or(partial.error, err), err
 	}
 	var common struct {
 		RateLimit  struct{ Cost int }
