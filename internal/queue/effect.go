@@ -72,9 +72,8 @@ type SetStatus struct {
 // PostComment gives the new Comment.
 type PostComment struct {
 	write
-	Pull  Number
-	Body  string
-	Chore bool
+	Pull Number
+	Body string
 }
 
 // EditComment replaces a comment's text.
