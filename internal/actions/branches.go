@@ -29,14 +29,7 @@ func (f *File) AfterMerging(base Occasion, onlyMerged bool) (jobs []*Job) {
 		}
 		base.Event = event
 		runs := func(j *Job, merged bool) bool {
-			outer := f.scope(base)
-			known := map[string]value{"github.event.action": "closed", "github.event.pull_request.merged": merged}
-			return scope(func(name string) value {
-				if v, ok := known[name]; ok {
-					return v
-				}
-				return outer(name)
-			}).condition(text(j.tree.If)) != No
+			return j.allows(base, map[string]any{"action": "closed", "pull_request.merged": merged}) != No
 		}
 		jobs = append(jobs, queue.Filter(f.Jobs, func(j *Job) bool {
 			return runs(j, true) && (!onlyMerged || !runs(j, false))

@@ -39,6 +39,11 @@ func (f *File) Lost(from, to Occasion) []Spot {
 	return queue.Unique(queue.Map(f.lost(from, to), func(t *task) Spot { return t.spot("") }))
 }
 
+// LosesWork reports whether more is lost than a checkout, which a workflow may have once for each event.
+func (f *File) LosesWork(from, to Occasion) bool {
+	return slices.ContainsFunc(f.lost(from, to), func(t *task) bool { return !t.checksOut() })
+}
+
 // Idle reports whether no job would run on the occasion.
 func (f *File) Idle(o Occasion) bool {
 	runs := f.Runs(o)

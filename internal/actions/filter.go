@@ -71,6 +71,11 @@ func compilePattern(source string) (p pattern) {
 	return p
 }
 
+var special = regexp.MustCompile(`^!|[\\*?+\[\]]`)
+
+// Pattern is how `workflow_run` must name the workflow. GitHub reads those names as filters, and refuses "C++".
+func (f *File) Pattern() string { return special.ReplaceAllString(f.Title, `\$0`) }
+
 func repeats(token string) bool { return token == "?" || token == "+" }
 
 // takes says whether the filter matches a name. It is Maybe where that rests on a pattern that is not understood.

@@ -200,3 +200,9 @@ func (s Set) QueueSteps() (steps []Step) {
 
 // RunsQueue reports whether the workflow has such a step.
 func (f *File) RunsQueue() bool { return len(Set{f}.QueueSteps()) > 0 }
+
+// Deploys reports whether each run of the job files a deployment to its environment.
+func (j *Job) Deploys() bool {
+	e := j.tree.Environment
+	return e != nil && (e.Deployment == nil || e.Deployment.Value)
+}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rhysd/actionlint"
-	"github.com/robfig/cron/v3"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -82,42 +81,4 @@ func (f *File) SmallRunner(enterprise bool) Runner {
 	}
 	usable := func(r Runner) bool { return !otherSystem.MatchString(r.text()) }
 	return runners[max(slices.IndexFunc(runners, usable), 0)]
-}
-
-// Deploys reports whether each run of the job files a deployment to its environment.
-func (j *Job) Deploys() bool {
-	e := j.tree.Environment
-	return e != nil && (e.Deployment == nil || e.Deployment.Value)
-}
-
-// RunsAMonth counts how often the workflow's schedule starts it in 31 days.
-func (f *File) RunsAMonth() (runs int) {
-	schedule, ok := trigger[*actionlint.ScheduledEvent](f, Schedule)
-	if !ok {
-		return 0
-	}
-	start := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC).Add(-time.Second)
-	end := start.AddDate(0, 0, 31)
-	for _, entry := range schedule.Schedules {
-		var times cron.Schedule
-		parser := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow)
-		if guarded(func() (err error) { times, err = parser.Parse(text(entry.Cron)); return err }) != nil {
-			continue
-		}
-		for at := times.Next(start); !at.IsZero() && !at.After(end); at = times.Next(at) {
-			runs++
-		}
-	}
-	return runs
-}
-
-// Hears says whether the job runs for an event of which some fields are known, by their names under github.event.
-func (j *Job) Hears(o Occasion, fields map[string]any) Answer {
-	outer := j.File.scope(o)
-	return min(j.File.Starts(o), scope(func(name string) value {
-		if v, ok := fields[strings.TrimPrefix(name, "github.event.")]; ok {
-			return v
-		}
-		return outer(name)
-	}).condition(text(j.tree.If)))
 }

@@ -123,7 +123,7 @@ func (f *File) Starts(o Occasion) Answer {
 		!hook.Branches.IsEmpty() && !matches(texts(hook.Branches.Values), string(o.Branch)),
 		!hook.BranchesIgnore.IsEmpty() && matches(texts(hook.BranchesIgnore.Values), string(o.Branch)),
 		activity != "" && len(hook.Types) > 0 && !slices.Contains(texts(hook.Types), activity),
-		o.After != nil && !slices.Contains(follows, o.After.Title) && !matches(follows, o.After.Title):
+		o.After != nil && !slices.Contains(follows, o.After.Pattern()) && !matches(follows, o.After.Title):
 		return No
 	case filtersPaths(hook):
 		return Maybe
@@ -144,3 +144,19 @@ func onlyTags(hook *actionlint.WebhookEvent) bool {
 
 // matches reports whether a filter is sure to take a name.
 func matches(patterns []string, name string) bool { return compile(patterns).takes(name) == Yes }
+
+// Hears says whether the job runs for an event of which some fields are known, by their names under github.event.
+func (j *Job) Hears(o Occasion, fields map[string]any) Answer {
+	return min(j.File.Starts(o), j.allows(o, fields))
+}
+
+// allows is that for the job's `if:` alone.
+func (j *Job) allows(o Occasion, fields map[string]any) Answer {
+	outer := j.File.scope(o)
+	return scope(func(name string) value {
+		if v, ok := fields[strings.TrimPrefix(name, "github.event.")]; ok {
+			return v
+		}
+		return outer(name)
+	}).condition(text(j.tree.If))
+}

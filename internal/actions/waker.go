@@ -88,3 +88,13 @@ func (f *File) Callers() (callers []*Job) {
 
 // HasRunDefaults reports whether the workflow sets a shell or a folder for the scripts of all its jobs.
 func (f *File) HasRunDefaults() bool { return f.tree.Defaults != nil }
+
+var noOperation = regexp.MustCompile(`^\s*(true|:|exit 0|echo [^\n|;&>$]*)\s*$`)
+
+// DoesNothing reports whether every step of the workflow is a script such as `true`.
+func (f *File) DoesNothing() bool {
+	acts := func(s step) bool { return !noOperation.MatchString(s.script) }
+	return !slices.ContainsFunc(f.Jobs, func(j *Job) bool {
+		return len(j.script) == 0 || slices.ContainsFunc(j.script, acts)
+	})
+}

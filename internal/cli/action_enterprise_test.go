@@ -13,7 +13,7 @@ import (
 )
 
 func TestOnEnterpriseServerFromInitToALanding(t *testing.T) {
-	hub := sandboxtest.New(t, sandboxtest.Files{".github/workflows/ci.yml": "on: [pull_request, workflow_dispatch]\njobs: {test: {}}\n"},
+	hub := sandboxtest.New(t, sandboxtest.Files{".github/workflows/ci.yml": "on: [pull_request, workflow_dispatch]\njobs:\n  test: {runs-on: linux-pool}\n"},
 		func(o *sandbox.Options) { o.Enterprise = true })
 	urls, clone := hub.URLs(), t.TempDir()
 	server, err := url.Parse(urls.Server)
@@ -22,17 +22,18 @@ func TestOnEnterpriseServerFromInitToALanding(t *testing.T) {
 	}
 	run := func(command, want string, env ...string) {
 		t.Helper()
-		cmd := program(t, hub, clone, command)
+		cmd := program(t, hub, clone, strings.Fields(command)...)
 		cmd.Env = append(slices.DeleteFunc(cmd.Env, func(v string) bool { return strings.HasPrefix(v, "GITHUB_") }), env...)
 		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), want) {
 			t.Fatalf("%s: %v, and it must say %q:\n%s", command, err, want, out)
 		}
 	}
 
-	// A laptop knows the server from the remote alone. Only the server knows that the repository is private.
+	// A laptop knows the server from the remote alone. Only the server knows that the repository is private,
+	// for which CI gets the waking job, and that it has none of GitHub's runners.
 	hub.MustGit(clone, "owner", "clone", "--quiet", hub.Remote(), ".")
 	hub.Must("owner", "PATCH ", `{"private": true}`)
-	run("init", "This repository is private", "GH_HOST="+server.Host, "GH_TOKEN=owner")
+	run("init --edit", "+    runs-on: linux-pool", "GH_HOST="+server.Host, "GH_TOKEN=owner")
 	run("doctor", "\n\n0 problems, 0 warnings", "GH_HOST="+server.Host, "GH_TOKEN=owner")
 
 	runner := []string{"GITHUB_REPOSITORY=" + urls.Repository, "GITHUB_SERVER_URL=" + urls.Server, "GITHUB_API_URL=" + urls.API,

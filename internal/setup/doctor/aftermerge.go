@@ -19,11 +19,6 @@ type difference struct {
 
 func (l landing) differences(f *actions.File) []difference {
 	found := l.lost(f)
-	caches, altered := f.Altered(l.push, l.dispatch)
-	if len(caches) > 0 {
-		found = append(found, difference{Spot: caches[0], fix: l.acceptDispatch() + ", in each such step",
-			effect: fmt.Sprintf("may no longer save its cache: a dispatch changes `%s`", caches[0].What)})
-	}
 	if l.onlyTests(f) {
 		return found
 	}
@@ -35,10 +30,15 @@ func (l landing) differences(f *actions.File) []difference {
 		}
 		found = append(found, d)
 	}
+	_, altered := f.Altered(l.push, l.dispatch)
 	for _, s := range altered {
-		found = append(found, difference{Spot: s, hazard: true,
-			effect: fmt.Sprintf("would do something else than for a push: a dispatch changes `%s`", s.What),
-			fix:    fmt.Sprintf("Have a dispatch on %s with the inputs' defaults do what a push does", l.push.Branch)})
+		d := difference{Spot: s, hazard: true,
+			effect: fmt.Sprintf("would not do what it does for a push: a dispatch changes `%s`", s.What),
+			fix:    fmt.Sprintf("Have a dispatch on %s with the inputs' defaults do what a push does", l.push.Branch)}
+		if strings.Contains(s.What, "event_name == 'push'") {
+			d.fix = l.acceptDispatch()
+		}
+		found = append(found, d)
 	}
 	for _, gap := range f.Gaps(l.dispatch) {
 		if before := gap.What == "github.event.before"; before || gap.Subject == actions.PushedCommits {
@@ -56,7 +56,7 @@ const readMessage = "A dispatch has no `head_commit`, so read the message with g
 
 func (l landing) acceptDispatch() string {
 	return fmt.Sprintf("Where it looks for a push, also accept `github.event_name == 'workflow_dispatch' && "+
-		"github.ref == 'refs/heads/%s'`", l.push.Branch)
+		"github.ref == 'refs/heads/%s'`, with brackets around the two", l.push.Branch)
 }
 
 // lost lists what only a push runs. That is a hazard if the job goes on without its code, or publishes without it.
@@ -93,13 +93,20 @@ func (l landing) doubtOf(f *actions.File) string {
 func (l landing) revive(f *actions.File) string {
 	add := "add " + f.Name + " to `after-merge`"
 	if hazards := l.hazards(f); len(hazards) > 0 {
-		d := hazards[0]
-		return fmt.Sprintf("A dispatch cannot stand in for the push yet. %s (line %d) %s. %s. Then %s. Or %s.",
-			subject(d.Spot), d.Line, d.effect, d.fix, add, useApp)
+		d, then := hazards[0], "Then "+add
+		if others := hazards[1:]; len(others) > 0 {
+			then = fmt.Sprintf("Do not %s until the doctor says so, since a dispatch also differs at %s", add,
+				places(queue.Map(others, func(d difference) actions.Spot { return d.Spot })))
+		}
+		return fmt.Sprintf("A dispatch cannot stand in for the push yet. %s (line %d) %s. %s. %s. Or %s.",
+			subject(d.Spot), d.Line, d.effect, d.fix, then, useApp)
 	}
 	if inputs := f.NeededInputs(); len(inputs) > 0 {
 		return fmt.Sprintf("Give %s a `default:` that does what a push does, and then %s. Or %s.", listed(inputs), add,
 			useApp)
+	}
+	if f.On(actions.Dispatch) {
+		return "Add " + f.Name + " to `after-merge`."
 	}
 	return "Add " + f.Name + " to `after-merge`, and have `workflow_dispatch:` under its `on:`."
 }
@@ -115,6 +122,7 @@ func AfterMerge(files actions.Set, base actions.Occasion, required []string) []s
 // afterMerge checks the workflows that the queue dispatches once the base has moved.
 func (b *baseExam) afterMerge() {
 	l := b.landing()
+	var caches []actions.Spot
 	for _, name := range b.AfterMerge {
 		f := b.find("after-merge", name)
 		switch {
@@ -130,6 +138,8 @@ func (b *baseExam) afterMerge() {
 			for _, d := range l.differences(f) {
 				b.add(d.certain, b.atSpot(d.Spot), "%s %s.", subject(d.Spot), d.effect).fix("%s. Or %s.", d.fix, useApp)
 			}
+			unsaved, _ := f.Altered(l.push, l.dispatch)
+			caches = append(caches, unsaved...)
 		case f.FollowsLanding(b.Branch, nil):
 			b.dispatchable(f, "It would not run after a landing: the queue's push does not start it", "")
 			if b.Identity != GitHubToken && !b.waits() {
@@ -141,5 +151,10 @@ func (b *baseExam) afterMerge() {
 			b.warn(b.at(f, f.TriggerLine(actions.Push)), "`after-merge` obeys the filter of `push:`, which leaves out "+
 				"%s, so no landing there starts %s.", b.Branch, name).fix("Add %s to that filter.", b.Branch)
 		}
+	}
+	if len(caches) > 0 {
+		b.warn(b.atSpot(caches[0]), "%s may no longer save its cache after a landing, which would slow CI: "+
+			"a dispatch changes `%s`.%s", subject(caches[0]), caches[0].What, likewise(caches[1:])).
+			fix("%s. Or %s.", l.acceptDispatch(), useApp)
 	}
 }

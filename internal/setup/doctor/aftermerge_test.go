@@ -47,11 +47,17 @@ func TestValuesThatADispatchChanges(t *testing.T) {
 	}
 	cases{
 		"a deploy's": {setup{with: listed, files: another(afterPush, given("a/netlify@v1", "production"))},
-			finds("^warning.*something else than for a push.*github.event_name == 'push'.*do what a push does")},
+			finds("^warning.*not do what it does for a push.*github.event_name == 'push'.*also accept")},
 		"which is then not advised": {setup{files: another(afterPush, given("a/netlify@v1", "production"))},
 			finds("^warning.*would stop.*cannot stand in for the push yet")},
 		"a cache's": {setup{with: "after-merge: ci.yml", jobs: given("a/rust-cache@v2", "save-if")},
 			finds("^warning.*may no longer save its cache.*also accept")},
+		"caches, said once": {setup{with: `after-merge: "ci.yml, other.yml"`, jobs: given("a/rust-cache@v2", "save-if"),
+			files: another(afterPush, given("a/rust-cache@v2", "save-if"))},
+			finds("^warning: .*ci.yml:3.*save its cache.*The same goes for `other.yml:2`")},
+		"a second hazard": {setup{files: another(afterPush, steps("{"+when("push")+", run: npm publish --tag dev},\n  {"+
+			when("workflow_dispatch")+", run: npm publish}"))},
+			finds("^warning.*Do not add other.yml to `after-merge` until.*`other.yml:3`")},
 		"not with an App": {setup{with: asApp, files: another(afterPush, given("a/netlify@v1", "production"))}, nil},
 		"or unreadable":   {setup{files: another("[", "")}, finds("^warning: .*other.yml.*cannot be read")},
 	}.run(t)

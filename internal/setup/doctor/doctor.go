@@ -13,6 +13,9 @@ import (
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
+// guide is the page that has the recipes.
+const guide = "https://github.com/submitqueue/submit-queue/blob/v1/docs/setup.md"
+
 // Severity says how sure and how grave a finding is.
 type Severity string
 
@@ -108,6 +111,7 @@ func (e *exam) examine() {
 			b.steps(f)
 			b.concurrency(f)
 		}
+		b.blindToControls()
 		b.leftOut()
 		b.sideEffects()
 		b.afterMerge()

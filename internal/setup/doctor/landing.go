@@ -8,7 +8,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-const useApp = "run the queue as an App (`submit-queue init --app --force`), whose landing is a push like any other"
+const useApp = "run the queue as an App, whose landing is a push like any other"
 
 // landing is a push to a base, and the dispatch that stands for it.
 type landing struct {
@@ -38,7 +38,7 @@ func (l landing) onlyTests(f *actions.File) bool {
 
 // repeatsTrial reports whether the workflow, as far as its text shows, does on the base just what it did on the trial.
 func (l landing) repeatsTrial(f *actions.File) bool {
-	return l.onlyTests(f) && !f.SavesCache(l.push) && len(f.Lost(l.push, onTrial(l.push, actions.Dispatch))) == 0
+	return l.onlyTests(f) && !f.SavesCache(l.push) && !f.LosesWork(l.push, onTrial(l.push, actions.Dispatch))
 }
 
 // silenced names every workflow that a merge starts today, and that a landing would not.
@@ -86,7 +86,8 @@ func (b *baseExam) followers(started []*actions.File, l landing) {
 			}
 			b.warn(f.At(f.TriggerLine(actions.WorkflowRun)), "%s runs when %s ends on %s, and would stop: a run that "+
 				"GITHUB_TOKEN dispatched is not known to fire `workflow_run`.", f.Name, started[i].Name, b.Branch).
-				fix("Make it a last job of %s, and list that in `after-merge`. Or %s.", started[i].Name, useApp)
+				fix("Have a last job of %s do the same on %s alone, with `github.ref == 'refs/heads/%[2]s'` in its "+
+					"`if:`, and have %[1]s in `after-merge`. Or %[3]s.", started[i].Name, b.Branch, useApp)
 		}
 	}
 	if len(others) > 0 {
@@ -102,7 +103,7 @@ func (b *baseExam) afterClosing() {
 		jobs := f.AfterMerging(b.on(actions.PullRequest), b.Identity != GitHubToken)
 		ids := queue.Map(jobs, func(j *actions.Job) string { return j.ID })
 		switch {
-		case len(jobs) == 0, f.RunsQueue():
+		case len(jobs) == 0, f.RunsQueue(), b.onlyWakes(f):
 		case b.Identity == GitHubToken:
 			b.warn(b.at(f, jobs[0].Line()), "%s runs %s when a pull request is merged, and would stop: a landing by "+
 				"GITHUB_TOKEN starts no workflow.", f.Name, listed(ids)).
@@ -113,6 +114,12 @@ func (b *baseExam) afterClosing() {
 				fix("Set `landing: api`, or `method: merge`.")
 		}
 	}
+}
+
+// onlyWakes reports whether the workflow does nothing, and is there so that its end starts the queue.
+func (b *baseExam) onlyWakes(f *actions.File) bool {
+	end := endOf(f, b.on(actions.PullRequest))
+	return f.DoesNothing() && b.Runner != nil && b.Runner.Job.File.Starts(end) != actions.No
 }
 
 // readsTip finds the workflows that take each push for one change.

@@ -2,6 +2,7 @@ package doctor_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/github"
@@ -18,6 +19,10 @@ func another(on, jobs string) sandboxtest.Files {
 func TestWhatALandingSilences(t *testing.T) {
 	const listed, closed = "after-merge: other.yml", "{pull_request_target: {types: closed}}"
 	const merged = "{backport: {if: github.event.pull_request.merged}}"
+	waking := func(step string) setup {
+		own := strings.Replace(runner(""), "on: {", "on: {workflow_run: {workflows: "+otherPath+"}, ", 1)
+		return setup{files: another(closed, "{wake: {steps: ["+step+"]}}")}.and(queuePath, own)
+	}
 	byHand := another(afterPush, "{notes: {}, cut: {"+when("workflow_dispatch")+"}}")
 	cases{
 		"any tool":        {setup{files: another(afterPush, "{a: {steps: [run: ./x]}}")}, finds("^warning.*Add other.yml to `after-merge`")},
@@ -27,6 +32,10 @@ func TestWhatALandingSilences(t *testing.T) {
 		"CI's cache":      {setup{jobs: steps("uses: actions/cache@v4")}, finds("^warning.*ci.yml runs on a push to main")},
 		"CI's job for the base": {setup{jobs: `{test: {}, slow: {if: "github.ref_name == 'main'"}}`},
 			finds("^warning.*ci.yml runs on a push to main")},
+		"but not its checkout": {setup{jobs: steps("{" + when("push") + ", uses: actions/checkout@v5}, " +
+			`{if: "github.event_name != 'push'", uses: actions/checkout@v5}, run: make`)}, nil},
+		"one that only wakes the queue": {waking(`run: "true"`), nil},
+		"one that does more":            {waking("run: ./backport"), finds("^warning.*when a pull request is merged")},
 		"a step for a push": {setup{with: listed, files: another(afterPush, steps("{"+when("push")+", run: ./x}"))},
 			finds("^problem.*would no longer run on main.*github.ref == 'refs/heads/main'")},
 		"the commit before": {setup{with: listed, files: another(afterPush, steps("run: './x ${{ github.event.before }}'"))},
@@ -34,7 +43,7 @@ func TestWhatALandingSilences(t *testing.T) {
 		"a release by hand":     {setup{files: byHand}, finds("^warning.*cannot stand in.*`cut`.*input that is off.*Then add other.yml")},
 		"listed all the same":   {setup{with: listed, files: byHand}, finds("^warning.*`cut` would run after every landing")},
 		"for another branch":    {setup{with: listed, files: another("{push: {branches: next}}", "{a: {}}")}, finds("^warning.*no landing there starts")},
-		"a deploy after CI":     {setup{files: another("{workflow_run: {workflows: CI, branches: main}}", "{a: {}}")}, finds("^warning.*other.yml runs when ci.yml ends on main")},
+		"a deploy after CI":     {setup{files: another("{workflow_run: {workflows: CI, branches: main}}", "{a: {}}")}, finds("^warning.*other.yml runs when ci.yml ends on main.*on main alone")},
 		"a backport":            {setup{files: another(closed, merged)}, finds("^warning.*`backport` when a pull request is merged.*an App")},
 		"which an App starts":   {setup{with: asApp, files: another(closed, merged)}, nil},
 		"unless it is squashed": {setup{with: asApp, config: "{workflows: ci.yml, method: squash}", files: another(closed, merged)}, finds("^warning.*shows it as closed")},
@@ -118,6 +127,7 @@ func TestReleaseBranches(t *testing.T) {
 	for config, want := range map[string][]string{
 		"workflows: ci.yml":                          {"^warning.*does not serve: `v1.x`\\..*branches: \\[\"v\\[0-9]\\*.x\"]"},
 		"{workflows: ci.yml, branches: 'v[0-9]*.x'}": nil,
+		"{workflows: ci.yml, branches: v2.x}":        nil,
 	} {
 		hub := setup{config: config, on: "{workflow_dispatch: , pull_request: {branches: [main, 'v[0-9]+.x']}}"}.start(t)
 		hub.Commit("v1.x", sandboxtest.Files{"a": "a"})

@@ -37,7 +37,7 @@ func (b *baseExam) releaseBranches() {
 	cause := "CI is also set up for branches that the queue does not serve: " + listed(unserved) + "."
 	fix := fmt.Sprintf("To serve them, add `branches: [%s]`, or only those still in use. A trial runs the workflows "+
 		"of its own base, so run the doctor again then.", strings.Join(queue.Unique(globs), ", "))
-	if takesPulls {
+	if takesPulls && len(b.Config.Globs()) == 0 { // whoever lists some has chosen
 		b.warn(b.ConfigName, "%s", cause).fix("%s", fix)
 	} else if len(unserved) > 0 {
 		b.note(b.ConfigName, "%s %s", cause, fix)

@@ -74,8 +74,7 @@ func (e *exam) refuses(p github.Protection, bypass actions.Answer, cause, fix st
 func (e *exam) grantBypass(p github.Protection) string {
 	switch {
 	case e.Identity == GitHubToken:
-		return "run the queue as an App (`submit-queue init --app --force`) and give that a bypass, " +
-			"which GITHUB_TOKEN cannot have"
+		return "run the queue as an App and give that a bypass, which GITHUB_TOKEN cannot have"
 	case p.ID == 0:
 		return "add the queue's account to \"Allow specified actors to bypass required pull requests\""
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
 // anyBranch stands for one that no filter names.
@@ -93,16 +92,6 @@ func (b *baseExam) startsOn(f *actions.File, branch queue.Branch) bool {
 // spotOf is a job of a workflow that runs on trials.
 func (b *baseExam) spotOf(j *actions.Job) actions.Spot {
 	return j.File.Locate(queue.SkippedJob{Workflow: j.File.Name, Job: j.ID, Line: j.Line()}, b.trial(j.File))
-}
-
-var pin = regexp.MustCompile(`@\S+$`)
-
-// subject starts a sentence about a job or a step.
-func subject(s actions.Spot) string {
-	if s.Step == "" {
-		return fmt.Sprintf("The job `%s`", s.Job.ID)
-	}
-	return fmt.Sprintf("The step %q of `%s`", text.Cut(pin.ReplaceAllString(s.Step, ""), 60), s.Job.ID)
 }
 
 func whySkipped(s actions.Spot, trial actions.Occasion) string {

@@ -27,9 +27,6 @@ func (b *baseExam) steps(f *actions.File) {
 			}
 		}
 	}
-	if spots := f.ComparesWithBase(b.trial(f)); len(spots) > 0 {
-		b.blindToControls(spots[0], b.trial(f))
-	}
 	testing, apart := f.Cancellers(b.trial(f))
 	for _, s := range testing {
 		b.warn(b.atSpot(s), "%s cancels the run from inside a job that tests. If that job ends as cancelled, "+
@@ -40,19 +37,6 @@ func (b *baseExam) steps(f *actions.File) {
 		b.note(b.atSpot(s), "%s cancels the run after a job has failed. The queue counts that as a failure.",
 			subject(s))
 	}
-}
-
-func (b *baseExam) blindToControls(s actions.Spot, trial actions.Occasion) {
-	cure := "compare with `HEAD^` on trials. The inputs `base-sha` and `full` will do too, in a run that is dispatched"
-	if s.What == actions.PathsFilter {
-		cure = "declare the input `base-sha` under `workflow_dispatch:`, and pass it as `base`"
-		if trial.Event == actions.Push {
-			cure += ". A push has no inputs, so also keep `submit-queue/**` out of `push:`"
-		}
-	}
-	b.note(b.atSpot(s), "%s would find nothing to test in a control, which has the tree of %s. A pull request that "+
-		"fails only in what it chooses is then set aside, and not ejected. To mend that, %s.",
-		subject(s), b.Branch, cure)
 }
 
 // gaps reports the steps that read what only a pull request or a merge group has.

@@ -72,7 +72,7 @@ func (b *baseExam) wakeUps() {
 			b.problem(file.At(file.TriggerLine(actions.WorkflowRun)),
 				"Nothing wakes the queue when %s ends on a trial. %s", ci.Name, meanwhile).
 				fix("Under `on:`, have `workflow_run: {workflows: [%q], types: [completed], "+
-					"branches: [\"submit-queue/**\"]}`. It takes a workflow's `name:`, not its file.", ci.Title)
+					"branches: [\"submit-queue/**\"]}`. It takes a workflow's `name:`, not its file.", ci.Pattern())
 		}
 	}
 	for _, check := range b.awaited() {
@@ -104,7 +104,7 @@ func (b *baseExam) headWakeUps() {
 		switch {
 		case len(sources) > 0 && !slices.ContainsFunc(sources, heard):
 			b.warn(file.Path(), cause, check).fix("Under `on:`, have `workflow_run: {workflows: [%q], "+
-				"types: [completed]}`, with no `branches:`.", sources[0].File.Title)
+				"types: [completed]}`, with no `branches:`.", sources[0].File.Pattern())
 		case outside && !b.hearsOutside() && !queue.HasFold(b.awaited(), check):
 			b.warn(file.Path(), cause, check).fix(hearOutside)
 		}

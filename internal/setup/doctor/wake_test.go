@@ -86,11 +86,15 @@ func TestChecksThatMustWakeTheQueue(t *testing.T) {
 		s.config = "{workflows: ci.yml, " + config + "}"
 		return s.and(otherPath, title)
 	}
+	cpp := strings.Replace(title, "Title", "C++", 1)
 	const unseen = "^warning.*No job is named `jenkins`"
 	cases{
-		"a job on heads":    {with("pr-checks: title", ""), finds(`^warning.*Nothing wakes the queue when .title. passes.*\["Title"\]`)},
-		"heard on trials":   {with("pr-checks: title", "workflow_run: {workflows: Title, branches: submit-queue/**},"), finds("^warning.*no `branches:`")},
-		"heard":             {with("pr-checks: title", "workflow_run: {workflows: Title},"), nil},
+		"a job on heads":  {with("pr-checks: title", ""), finds(`^warning.*Nothing wakes the queue when .title. passes.*\["Title"\]`)},
+		"heard on trials": {with("pr-checks: title", "workflow_run: {workflows: Title, branches: submit-queue/**},"), finds("^warning.*no `branches:`")},
+		"heard":           {with("pr-checks: title", "workflow_run: {workflows: Title},"), nil},
+		"a name that is a pattern": {with("pr-checks: title", "workflow_run: {workflows: C++},").and(otherPath, cpp),
+			finds(`^warning.*\["C\\\\\+\\\\\+"\]`)},
+		"which is escaped":  {with("pr-checks: title", `workflow_run: {workflows: 'C\+\+'},`).and(otherPath, cpp), nil},
 		"a status on heads": {with("pr-checks: cla", ""), finds("^warning.*`cla` passes.*Add `status:`")},
 		"outside CI":        {with("checks: jenkins", ""), finds("^problem.*when `jenkins` reports", unseen)},
 		"outside CI, heard": {with("checks: jenkins", "status: ,"), finds(unseen)},
@@ -103,16 +107,16 @@ func TestSchedulesAndMinutes(t *testing.T) {
 	}
 	cases{
 		"its own, in private": {own(doctor.RareCron), nil},
-		"its own, in public":  {own(doctor.RareCron).public(), finds("^warning.*60 days.*init --edit --cheap")},
+		"its own, in public":  {own(doctor.RareCron).public(), finds("^warning.*60 days.*second workflow.*setup.md#the-schedule")},
 		"apart, in public":    {cheap("*/12", "*").public(), nil},
 		"apart, by any name":  {cheap("wake-submit-queue: {permissions", "tick: {permissions"), nil},
 		"hourly":              {own(doctor.HourlyCron), finds("^warning.*744 minutes a month")},
 		"apart, twice paid":   {cheap("*/12", "*/6"), finds("^warning.*248 minutes a month")},
-		"none":                {cheap("schedule: [cron: 0 */12 * * *]", "release: "), finds("^warning.*Without a schedule")},
-		"waits":               {cheap("wait: 0", ""), finds("^warning.*waits for CI are billed.*`submit-queue init --edit`")},
+		"none":                {cheap("schedule: [cron: 0 */12 * * *]", "release: "), finds("^warning.*Without a schedule.*Add `schedule:")},
+		"waits":               {cheap("wait: 0", ""), finds("^warning.*waits for CI are billed.*`wait: 0`.*`submit-queue init --edit`")},
 		"on its own runner":   {cheap("wait: 0", "", "concurrency:", "runs-on: [self-hosted]\n    concurrency:"), nil},
 		"comments on issues":  {cheap("github.event.issue.pull_request && ", ""), finds("^warning.*cannot be commands")},
-		"every comment":       {cheap(" && startsWith(github.event.comment.body, '/')", ""), finds("^warning.*cannot be commands")},
+		"every comment":       {cheap(doctor.IsCommand, "github.event.issue.pull_request"), finds("^warning.*cannot be commands")},
 		"every status":        {cheap("issue_comment: ,", "issue_comment: , status: ,"), finds("^warning.*Every pending status")},
 		"deaf to pushes":      {cheap("push: {branches: [main]}, issue", "issue"), finds("^warning.*the push that mends it")},
 	}.run(t)
@@ -153,5 +157,5 @@ func TestTheFreePlanHasNoEnvironments(t *testing.T) {
 	hub := cheap("wait: 0", asApp+", wait: 0").start(t)
 	expect(t, examine(t, hub, github.Options{Token: "owner"}))
 	hub.SetQuirks(sandbox.Quirks{FreePlan: true})
-	expect(t, examine(t, hub, github.Options{Token: "owner"}), "^warning.*On the free plan.*init --edit")
+	expect(t, examine(t, hub, github.Options{Token: "owner"}), "^warning.*On the free plan.*without a key")
 }

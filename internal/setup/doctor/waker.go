@@ -36,8 +36,8 @@ func (b *baseExam) lacksWaker(ci *actions.File) {
 	case ci.On(actions.Call) && len(ci.Callers()) == 0:
 		edit.Doubt = "other repositories may call it without the `actions: write` that the job to wake the queue needs"
 		found.fix("If nothing calls it, remove `workflow_call:` and run `submit-queue init --edit`. "+
-			"Otherwise have each caller give `actions: write`, and add the job `%s` from the set-up guide."+orWait,
-			actions.WakerID)
+			"Otherwise have each caller give `actions: write`, and add the job in %s#a-private-repository by hand."+
+			orWait, guide)
 	}
 	b.offer(found, edit)
 }

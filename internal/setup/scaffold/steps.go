@@ -70,7 +70,7 @@ func Steps(r Repository, s Setup, files []File, edits Edits, findings []doctor.F
 	step("Comment /merge on a pull request.")
 	if r.Name == "" && !s.Cheap && s.Wait == nil && !files[0].Kept {
 		b.WriteString("\nIf this repository is private, the minutes in which the queue waits for CI are billed. " +
-			"With `init --cheap --edit --force` it does not wait.\n")
+			"To avoid that, delete " + s.Queue + " and run `submit-queue init --cheap --edit`.\n")
 	}
 	return b.String()
 }

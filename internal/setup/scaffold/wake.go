@@ -3,6 +3,7 @@ package scaffold
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
@@ -44,7 +45,7 @@ func (s *Setup) chooseWake(r Repository, globs []string) {
 	} else if r.Name != "" {
 		w.Cron = doctor.HourlyCron
 	}
-	w.filter(actions.Comment, doctor.IsCommand)
+	w.filter(actions.Comment, strings.Replace(doctor.IsCommand, " && ", " &&"+newLine, 1))
 	if s.Cheap || r.Private { // where no run waits for a broken base, or for long for a check on a head
 		w.hearPushes(s.App, append([]string{string(r.DefaultBranch)}, globs...))
 		s.hearCI(r, &w)
@@ -86,7 +87,7 @@ func (s *Setup) hearCI(r Repository, w *Wake) {
 	case w.Heads:
 		w.filter(actions.WorkflowRun, passedOnHead)
 	}
-	w.Workflows = queue.Unique(queue.Map(followed, func(f *actions.File) string { return f.Title }))
+	w.Workflows = queue.Unique(queue.Map(followed, (*actions.File).Pattern))
 
 	outside := func(check string) bool { return len(r.Files.Producers(check, actions.Yes)) == 0 }
 	switch {

@@ -79,7 +79,8 @@ func TestWhatStartsAJobInAPrivateRepository(t *testing.T) {
 		fields        fields
 	}{
 		{name: "command", event: actions.Comment, fields: comment(true, "/ HOLD, wait")},
-		{name: "chatter", event: actions.Comment, fields: comment(true, "Thanks")},
+		{name: "later-line", event: actions.Comment, fields: comment(true, "That test is flaky.\r\n/retry")},
+		{name: "chatter", event: actions.Comment, fields: comment(true, "Thanks.\nSee https://example.com/merge")},
 		{name: "issue", event: actions.Comment, fields: comment(false, "/usr/bin/tool crashes")},
 		{name: "push", event: actions.Push, branch: "main", fields: fields{"sender.type": "User"}},
 		{name: "landing", event: actions.Push, branch: "main", fields: fields{"sender.type": "Bot"}},
@@ -97,13 +98,13 @@ func TestWhatStartsAJobInAPrivateRepository(t *testing.T) {
 		{name: "head-suite", event: "check_suite", fields: fields{"check_suite.head_branch": "topic"}},
 	}
 	for _, c := range []struct{ config, token, app, waiting string }{
-		{"", "command push landing", "command push trial", "command push landing"},
-		{"branches: ['release-{1,2}.*']", "command push landing release", "command push release(passed on) trial",
-			"command push landing release"},
-		{"pr-checks: title", "command push landing title", "command push trial title", "command push landing title"},
-		{"checks: jenkins", "command push landing verdict suite", "command push trial verdict suite", "command push landing"},
-		{"pr-checks: cla", "command push landing verdict head-status suite head-suite",
-			"command push trial verdict head-status suite head-suite", "command push landing verdict head-status suite head-suite"},
+		{"", "command later-line push landing", "command later-line push trial", "command later-line push landing"},
+		{"branches: ['release-{1,2}.*']", "command later-line push landing release", "command later-line push release(passed on) trial",
+			"command later-line push landing release"},
+		{"pr-checks: title", "command later-line push landing title", "command later-line push trial title", "command later-line push landing title"},
+		{"checks: jenkins", "command later-line push landing verdict suite", "command later-line push trial verdict suite", "command later-line push landing"},
+		{"pr-checks: cla", "command later-line push landing verdict head-status suite head-suite",
+			"command later-line push trial verdict head-status suite head-suite", "command later-line push landing verdict head-status suite head-suite"},
 	} {
 		for i, choices := range []scaffold.Choices{{}, {App: true}, {Wait: new(true)}} {
 			want := []string{c.token, c.app, c.waiting}[i]
@@ -125,5 +126,15 @@ func TestWhatStartsAJobInAPrivateRepository(t *testing.T) {
 				t.Errorf("%q, choice %d: it hears\n%s, want\n%s", c.config, i, got, want)
 			}
 		}
+	}
+}
+
+func TestAWorkflowsNameIsNoPattern(t *testing.T) {
+	checkout := checkoutOf(t, map[string]string{"ci.yml": "name: '[all] C/C++'\n" + tests})
+	r := private
+	r.DefaultBranch, r.Files = "main", must[actions.Set](t)(checkout.Files())
+	_, files, err := scaffold.Files(checkout, r, scaffold.Choices{App: true}, false)
+	if want := `workflows: ["\\[all\\] C/C\\+\\+"]`; err != nil || !strings.Contains(string(files[0].Text), want) {
+		t.Errorf("got %v and %+v, want %s", err, files, want)
 	}
 }
