@@ -25,16 +25,22 @@ func (s *State) announce(step *Step) {
 			s.updateBoth(step, view, v, true)
 		case v.State == queue.Unconsented && v.Label.In(v.Pull.Labels):
 			s.dropStaleConsent(step, view, v)
-		case v.State == queue.Unconsented, v.State == queue.NotQueued, v.State == queue.Closed:
+		case v.State == queue.Unconsented, v.State == queue.NotQueued, v.State == queue.Closed, misleads(v):
 			s.updateBoth(step, view, v, false)
 		}
 	}
 }
 
+// misleads reports whether a head's status says that it is on its way, or is set aside, and that is no longer so.
+func misleads(v queue.Verdict) bool {
+	said := stored.MarkerOf(v.Pull).State
+	return said == queue.Waiting && v.State == queue.Blocked || said == queue.SetAside
+}
+
 // nonUrgent lists the verdicts whose status and comment are written only while the quota lasts. In a queue that was
 // read in part, no place in line is known.
 func (s *State) nonUrgent() []queue.Verdict {
-	if s.Repo.Cut {
+	if s.Repo.Partial {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.Verdicts), func(v queue.Verdict) bool {
@@ -176,7 +182,7 @@ func (s *State) putComment(v queue.Verdict, words string) (put []queue.Effect, e
 // KeepsDashboard reports whether a cycle with these errors writes the dashboard, which must not stay green over one
 // that will come back in every run. A run that serves another base alone would erase the rest.
 func (f *Facts) KeepsDashboard(err error) bool {
-	return f.IsDefault() && f.Settings.Dashboard && !f.Repo.Cut && !f.Run.DryRun && (err == nil || IsPermanent(err))
+	return f.IsDefault() && f.Settings.Dashboard && !f.Repo.Partial && !f.Run.DryRun && (err == nil || IsPermanent(err))
 }
 
 // Dashboard is Next for the dashboard issue, once every base has had its cycle. s is the default branch's state.

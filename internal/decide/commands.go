@@ -73,9 +73,7 @@ func (s *State) tierOfAnswer(step *Step, c queue.Command) (Tier, bool) {
 		return Outsiders, false
 	}
 	if step.answers == 0 {
-		for _, times := range s.Repo.answersSince(s.Run, s.Now.Add(-time.Hour)) {
-			step.answers += len(times)
-		}
+		step.answers = s.Repo.answersSince(s.Run, s.Now.Add(-time.Hour))
 	}
 	step.answers++
 	return Outsiders, step.answers <= answersPerHour

@@ -14,6 +14,14 @@ import (
 
 // This file finds commands among the repository's comments. They only say which pull requests to read.
 
+// gist is what a run keeps of a comment that has a marker, or may hold a command.
+type gist struct {
+	queue.Comment                      // without its body
+	marker        stored.CommentMarker // zero unless it has one
+	commands      int
+	queues, picks bool // one of those is the queue's own, or a cherry-pick
+}
+
 // CommentsSince is the time of the oldest comment that a cycle has to read.
 func (r *Run) CommentsSince(now time.Time) time.Time {
 	if r.memory.commentsRead.IsZero() {
@@ -28,15 +36,21 @@ func (r *Run) EnoughComments(pages int, q queue.Quota) bool {
 	return pages >= share(r.spare(Outsiders, q).Requests, least, most)
 }
 
-// SeeComment keeps a comment if it is the queue's, or may hold a command.
+// SeeComment takes a comment that is new, or has been edited.
 func (r *Run) SeeComment(n queue.Number, c queue.Comment) {
-	kept := slices.DeleteFunc(r.memory.comments[n], func(old queue.Comment) bool { return old.ID == c.ID })
-	_, marked := stored.ReadCommentMarker(c.Body)
-	if marked || len(commandsOf(c)) > 0 {
-		r.memory.comments[n] = append(kept, c)
-	} else if len(kept) < len(r.memory.comments[n]) {
-		r.memory.comments[n] = kept
+	g := gist{Comment: c}
+	if marker, marked := stored.ReadCommentMarker(c.Body); marked {
+		g.marker = marker
+	} else {
+		all := command.Mentioned(c.Body)
+		g.commands, g.queues = len(all), slices.ContainsFunc(all, gate.Hears)
+		g.picks = slices.ContainsFunc(all, func(c queue.Command) bool { return c.Name == command.CherryPick })
 	}
+	kept := slices.DeleteFunc(r.memory.comments[n], func(old gist) bool { return old.ID == c.ID })
+	if g.Body = ""; g.commands > 0 || g.marker.Kind != "" {
+		kept = append(kept, g)
+	}
+	r.memory.comments[n] = kept
 }
 
 // SawComments ends a reading that began at some time. If it stopped short, a command may lie buried.
@@ -44,65 +58,58 @@ func (r *Run) SawComments(began time.Time, short bool) {
 	r.memory.commentsRead, r.memory.buried = began, r.memory.buried || short
 }
 
-// sighting is a sign that a pull request may have work.
-type sighting struct {
+// ownComments lists those that the queue has lately posted or edited on a pull request.
+func (r *Repo) ownComments(run *Run, n queue.Number) []gist {
+	return queue.Filter(run.memory.comments[n], func(g gist) bool { return g.marker.Kind != "" && g.Author.Is(r.Self) })
+}
+
+// ask is a command that may be waiting.
+type ask struct {
 	pull queue.Number
 	by   queue.Login
 	at   time.Time
-	open bool // the pull request is known to be
+	open bool // the pull request is taken to be
 }
 
-// commanded lists, newest first, the commands that may be waiting: those with no answer, on a pull request that is not
-// known to be closed.
-func (r *Repo) commanded(run *Run, now time.Time) (all []sighting) {
+// asks lists, newest first, the commands with no answer, on a pull request that is not known to be closed.
+func (r *Repo) asks(run *Run, now time.Time) (all []ask) {
 	since, states := CommandsSince(now), map[queue.Number]queue.PullState{}
 	for _, pr := range slices.Concat(r.Recent.Pulls, r.Open.Pulls) {
 		states[pr.Number] = pr.State
 	}
 	kube, allOpenKnown := r.watchesAll(), r.Open.Reach(since)
 	for _, n := range slices.Sorted(maps.Keys(run.memory.comments)) {
-		comments, open := run.memory.comments[n], states[n] == queue.PullOpen
-		answered, landed := r.answeredIn(comments)
+		answers, landed := map[queue.CommentID]int{}, false
+		for _, own := range r.ownComments(run, n) {
+			answers[own.marker.To]++
+			landed = landed || own.saysLanded()
+		}
+		open := states[n] == queue.PullOpen
 		closed := !open && (states[n] != "" || allOpenKnown || landed)
-		for _, c := range comments {
-			switch {
-			case !c.At.After(since):
-			case closed && (!r.CherryPicks() || !slices.ContainsFunc(commandsOf(c), isPick)):
-			case answered[c.ID] >= len(commandsOf(c)):
-			case kube || gate.Commands(c.Body):
-				all = append(all, sighting{n, c.Author, c.At, open || !landed && !closed && !kube})
+		for _, g := range run.memory.comments[n] {
+			heard := g.picks && r.CherryPicks() || !closed && (kube || g.queues)
+			if heard && g.At.After(since) && answers[g.ID] < g.commands {
+				all = append(all, ask{n, g.Author, g.At, open || !closed && !kube})
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b sighting) int { return cmp.Compare(b.at.Unix(), a.at.Unix()) })
+	slices.SortStableFunc(all, func(a, b ask) int { return cmp.Compare(b.at.Unix(), a.at.Unix()) })
 	return all
 }
 
-func commandsOf(c queue.Comment) []queue.Command {
-	return command.In(queue.PullRequest{Comments: []queue.Comment{c}}, false)
+func (g gist) saysLanded() bool { return g.marker.Kind == stored.StatusComment && g.marker.Head != "" }
+
+func pullsOf(asks []ask) []queue.Number {
+	return queue.Unique(queue.Map(asks, func(a ask) queue.Number { return a.pull }))
 }
 
-func isPick(c queue.Command) bool { return c.Name == command.CherryPick }
-
-// answeredIn counts the queue's answers to each of some comments, and says whether it has called them landed.
-func (r *Repo) answeredIn(comments []queue.Comment) (answers map[queue.CommentID]int, landed bool) {
-	answers = map[queue.CommentID]int{}
-	for _, c := range comments {
-		if m, _ := stored.ReadCommentMarker(c.Body); c.Author.Is(r.Self) {
-			answers[m.To]++
-			landed = landed || m.Kind == stored.StatusComment && m.Head != ""
-		}
-	}
-	return answers, landed
-}
-
-// Commanders lists the people to look up before Select, where there are more commands than a cycle reads unasked. A
+// Commanders lists the people to look up before Select, where there are more commands than a cycle is sure to read. A
 // writer's are then read, and the others' wait.
 func (r *Repo) Commanders(run *Run, now time.Time) queue.People {
-	commanded := queue.Filter(r.commanded(run, now), func(c sighting) bool { return c.open && !c.by.Bot() })
-	pulls := queue.Unique(queue.Map(commanded, func(c sighting) queue.Number { return c.pull }))
-	if run.StatusOnly || len(pulls) <= r.mostOthers(run)*2/3 {
+	asks := r.asks(run, now)
+	if run.StatusOnly || len(pullsOf(asks)) <= fixedPart(r.mostOthers(run)) {
 		return queue.People{}
 	}
-	return run.ration(r.Quota, nil, queue.Map(commanded, func(c sighting) queue.Login { return c.by }))
+	asks = queue.Filter(asks, func(a ask) bool { return a.open && !a.by.Bot() })
+	return run.ration(r.Quota, queue.People{Others: queue.Map(asks, func(a ask) queue.Login { return a.by })})
 }

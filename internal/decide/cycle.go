@@ -21,12 +21,13 @@ type Cycle struct {
 	wakes  map[queue.Branch]Wakes
 	errors map[queue.Branch]error
 	ended  time.Time
-	whole  reckoning // of the last cycle that served every base
+	cost   queue.Cost
+	whole  wholeCycle // of the last cycle that served every base
 	focus  []queue.Branch
 }
 
-// reckoning is when a cycle was, and the points that another like it would cost.
-type reckoning struct {
+// wholeCycle is when one was, and what another like it would cost.
+type wholeCycle struct {
 	began, ended time.Time
 	points       int
 }
@@ -83,10 +84,10 @@ func (c *Cycle) Faults() []queue.LogEntry {
 	return queue.Map(queue.Filter(all, IsPermanent), queue.Fault)
 }
 
-// End notes when the cycle has ended, and the points that it has cost.
-func (c *Cycle) End(now time.Time, points int) {
-	if c.ended = now; c.focus == nil {
-		c.whole.ended, c.whole.points = now, points-c.repo.pointsOnce
+// End notes when the cycle has ended, and what it has cost.
+func (c *Cycle) End(now time.Time, cost queue.Cost) {
+	if c.ended, c.cost, c.run.watched = now, cost, c.run.testing(); c.focus == nil {
+		c.whole.ended, c.whole.points = now, cost.Points-c.repo.pointsOnce
 	}
 	for _, s := range c.Bases {
 		for _, v := range s.Verdicts {

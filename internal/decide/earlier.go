@@ -1,33 +1,37 @@
 package decide
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // This file counts the writes that have been made, since GitHub does not say how many are left.
 
-// answersSince lists when the queue answered commands, on each pull request that it has read or seen comments of.
-func (r *Repo) answersSince(run *Run, since time.Time) map[queue.Number][]time.Time {
-	times, all := map[queue.Number][]time.Time{}, maps.Clone(run.memory.comments)
-	for n, pr := range r.Pulls {
-		all[n] = pr.Comments
-	}
-	for n, comments := range all {
-		for _, c := range comments {
-			if !c.Author.Is(r.Self) || c.At.Before(since) {
-				continue
-			}
-			if m, _ := stored.ReadCommentMarker(c.Body); m.Kind == stored.AnswerComment {
-				times[n] = append(times[n], c.At)
-			}
+// answersSince counts the queue's answers to commands.
+func (r *Repo) answersSince(run *Run, since time.Time) int {
+	answers := map[queue.CommentID]bool{}
+	count := func(c queue.Comment, marker stored.CommentMarker) {
+		if marker.Kind == stored.AnswerComment && c.Author.Is(r.Self) && !c.At.Before(since) {
+			answers[c.ID] = true
 		}
 	}
-	return times
+	for _, gists := range run.memory.comments {
+		for _, g := range gists {
+			count(g.Comment, g.marker)
+		}
+	}
+	for _, pr := range r.Pulls { // which have this cycle's too
+		for _, c := range pr.Comments {
+			marker, _ := stored.ReadCommentMarker(c.Body)
+			count(c, marker)
+		}
+	}
+	return len(answers)
 }
 
 // commentWrites lists when the queue posted and edited its comments on a pull request.
@@ -40,38 +44,66 @@ func (r *Repo) commentWrites(pr *queue.PullRequest) (times []time.Time) {
 	return slices.DeleteFunc(times, time.Time.IsZero)
 }
 
-// EarlierWrites lists the writes of earlier runs in the last hour.
-func (r *Repo) EarlierWrites(run *Run, now time.Time) (times []time.Time) {
+// MergesHidden reports whether more pull requests may have been merged through the API in the last hour than Recent
+// shows. Each was a write.
+func (r *Repo) MergesHidden(now time.Time) bool {
+	merged := queue.Filter(r.Recent.Pulls, func(pr queue.PullRequest) bool { return pr.State == queue.PullMerged })
+	return r.Any(func(s config.Settings) bool { return s.Landing == queue.API }) &&
+		len(merged) > len(r.Recent.Pulls)/4 && !r.Recent.Reach(now.Add(-time.Hour))
+}
+
+// EarlierWrites lists the writes of earlier runs in the last hour. updated outlines the pull requests of that hour, as
+// far as they are known.
+func (r *Repo) EarlierWrites(run *Run, updated queue.Outlines, now time.Time) (times []time.Time) {
 	if r.Any(keepsLabels) {
 		times = r.labelWrites(now)
 	}
 	for _, pr := range r.Pulls {
 		times = append(append(times, stored.MarkerOf(*pr).Written), r.commentWrites(pr)...)
 	}
-	for n, answers := range r.answersSince(run, now.Add(-time.Hour)) {
-		if r.Pulls[n] == nil {
-			times = append(times, answers...)
+	told := map[queue.Number]bool{}
+	for n := range run.memory.comments {
+		for _, own := range r.ownComments(run, n) {
+			if r.Pulls[n] == nil {
+				times, told[n] = append(times, r.writesBehind(own)...), true
+			}
 		}
 	}
 	for _, pr := range r.Recent.Pulls {
-		if marker := stored.MarkerOf(pr); r.Pulls[pr.Number] == nil && marker.State == queue.Merged {
-			// Its status and comment were each written twice, the first time while it waited.
-			waited := marker.Written.Add(-2 * time.Minute)
-			times = append(times, marker.Written, marker.Written, waited, waited)
+		if marker := stored.MarkerOf(pr); r.Pulls[pr.Number] == nil && !told[pr.Number] {
+			times = append(times, marker.Written, marker.Written.Add(-2*time.Minute)) // and one while it waited
+		}
+	}
+	for _, pr := range updated.Pulls {
+		if pr.State == queue.PullMerged && r.settings(pr.Base).Landing == queue.API {
+			times = append(times, pr.Updated)
 		}
 	}
 	return r.withHiddenWrites(queue.Filter(times, now.Add(-time.Hour).Before), now)
 }
 
-// withHiddenWrites adds to the visible writes those that may have gone with them. An edit hides the one before it, and
-// most of what has landed is not read. So after a busy hour, most of the requests that GitHub has counted are taken for
-// writes, up to as many as leave the queue able to start trials.
+// writesBehind lists those that one of the queue's comments stands for.
+func (r *Repo) writesBehind(own gist) []time.Time {
+	times := []time.Time{own.At}
+	if !own.Edited.IsZero() { // a status comment, which goes with a status each time
+		times = append(times, own.At, own.Edited, own.Edited)
+	}
+	if s := r.settings(own.marker.Branch); own.saysLanded() && s.Method != queue.Merge && s.Landing != queue.API {
+		times = append(times, cmp.Or(own.Edited, own.At)) // the closing
+	}
+	return times
+}
+
+// withHiddenWrites adds to the visible writes those that may have gone with them: an edit hides the one before it, and
+// a dispatch leaves nothing. After a busy hour it guesses high, since meeting the limit stops landings too. In the
+// counted loads, up to a quarter were hidden, and up to four in five of all requests were writes.
 func (r *Repo) withHiddenWrites(visible []time.Time, now time.Time) []time.Time {
-	const busy, most = 100, 440
+	const busy = 100
 	m, all := r.Quota.Requests, visible
 	if len(visible) < busy {
 		return visible
 	}
+	most := writesPerHour - kept[Answering].writes - 10 // a guess alone never keeps a writer from an answer
 	hidden := min(max(len(visible)*4/3, (m.Limit-m.Remaining)*4/5), most) - len(visible)
 	since := now.Add(-time.Hour)
 	if m.Limit > 0 {

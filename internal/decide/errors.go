@@ -36,6 +36,12 @@ func MayPass(err error) bool {
 	return !IsPermanent(err) && !errors.Is(err, queue.ErrTooMany)
 }
 
+// NeedsSuccessor reports whether a run that gives up at an error should start another. A refusal does not pass, but a
+// stray one must not leave a trial unwatched.
+func (r *Run) NeedsSuccessor(err error) bool {
+	return MayPass(err) || r.watched && queue.Refused(err) && !errors.As(err, new(baseErrors))
+}
+
 // A run gives up after this many failed cycles in a row, or after more if it has time to wait.
 const retriesOnce, retriesWaiting = 3, 8
 

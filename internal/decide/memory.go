@@ -26,9 +26,10 @@ type memory struct {
 	read    map[queue.Number]reading
 	since   time.Time                          // every change before this has been seen
 	changed map[queue.Number]queue.PullRequest // since they were read, in outline
+	config  string                             // by which they were selected
 	awaited map[queue.Number]bool              // these lack only their own checks
 
-	comments     map[queue.Number][]queue.Comment
+	comments     map[queue.Number][]gist
 	commentsRead time.Time
 	buried       bool // there were more comments than it read
 }
@@ -42,6 +43,13 @@ func (m *memory) unchanged(n queue.Number) bool {
 	_, read := m.read[n]
 	_, changed := m.changed[n]
 	return m.holds() && read && !changed
+}
+
+// SeeConfig takes the text of the config. Under a new one, other pull requests may matter.
+func (r *Run) SeeConfig(text []byte) {
+	if m := &r.memory; m.config != string(text) {
+		m.config, m.pulls = string(text), nil
+	}
 }
 
 // UpdatesSince is how far back a cycle must know which pull requests were updated. It is zero if it reads them all.
@@ -119,7 +127,7 @@ func (r *Repo) stalest(run *Run, now time.Time, most int) []queue.Number {
 // TakePulls adds what a cycle has read, for so many points, to what it remembered.
 func (r *Repo) TakePulls(run *Run, found queue.Reading, points int, began time.Time) {
 	m := &run.memory
-	if r.Pulls, r.Cut = found.Pulls, found.Cut; !m.holds() {
+	if r.Pulls, r.Partial, r.listCut = found.Pulls, found.Partial, found.Partial; !m.holds() {
 		m.read = map[queue.Number]reading{}
 	}
 	m.since = Earliest(began, r.unseenSince)
@@ -129,9 +137,9 @@ func (r *Repo) TakePulls(run *Run, found queue.Reading, points int, began time.T
 	for n := range r.remembered {
 		r.Pulls[n] = new(*m.pulls[n])
 	}
-	long := points > cheapReading || r.unread > 0 || m.holds() && len(r.Pulls) > cheapReading*pullsPerPoint/2
+	long := points > cheapReading || r.unread > 0 || m.holds() && len(r.Pulls) > pullsPerPoint
 	switch {
-	case !long || found.Cut:
+	case !long || found.Partial:
 		m.pulls = nil
 	case !m.holds():
 		r.pointsOnce = points - 1
@@ -139,6 +147,23 @@ func (r *Repo) TakePulls(run *Run, found queue.Reading, points int, began time.T
 	default:
 		m.pulls = r.Pulls
 	}
+}
+
+// Unreadable takes the pull requests that a cycle had to leave out. A trial would be lost with a member, so for a few
+// cycles that is an error, which is retried.
+func (r *Run) Unreadable(left map[queue.Number]error, trials []*TrialBranch) (err error) {
+	const patience = 3
+	maps.DeleteFunc(r.unreadable, func(n queue.Number, _ int) bool { return left[n] == nil })
+	for n, flaw := range left {
+		if n == 0 {
+			continue
+		}
+		holds := func(b *TrialBranch) bool { return slices.Contains(numbers(b.record.Members), n) }
+		if r.unreadable[n]++; r.unreadable[n] <= patience && MayPass(flaw) && slices.ContainsFunc(trials, holds) {
+			err = flaw
+		}
+	}
+	return err
 }
 
 // TakeReread replaces pull requests that have been read again.

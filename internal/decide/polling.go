@@ -43,7 +43,7 @@ func (r *Run) pollEvery(q queue.Quota) time.Duration {
 	if q.Points.Remaining >= q.Points.Limit/4 {
 		return r.Poll
 	}
-	return max(r.Poll, affordableEvery(1, r.spare(Starting, q).Points, q.Points, q.At))
+	return max(r.Poll, min(affordableEvery(1, q.Points.Remaining, q.Points, q.At), RefreshEvery))
 }
 
 // NextIsDue reports whether every base needs a cycle, by the time and by the last change to any pull request. The
@@ -55,7 +55,7 @@ func (c *Cycle) NextIsDue(q queue.Quota, elapsed time.Duration, activity time.Ti
 	active := !activity.Before(c.whole.began) && quiet >= time.Duration(c.whole.points)*perPoint
 	retry := quiet >= time.Minute && len(c.errors) > len(c.Faults())
 	gap := affordableEvery(c.whole.points, c.run.spare(Informing, q).Points, q.Points, q.At)
-	return come(wakes.Due) || come(wakes.Soon) ||
+	return come(wakes.needed()) ||
 		(active || retry || quiet >= RefreshEvery || come(wakes.Wake)) && (gap < negligible || quiet >= gap)
 }
 

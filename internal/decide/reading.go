@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -19,34 +21,38 @@ const (
 	mostPulls              = 500 // once it has reason to look further
 	// pullsPerPoint is about how many pull requests one point reads.
 	pullsPerPoint = 20
-	// fewStrangers is how many people's permission is looked up at once, with no sign that they have a role.
-	fewStrangers = 5
 )
 
 // Select names the pull requests that matter: those labelled, commanded, in a trial, or last told something that may no
 // longer be true. It leaves out those that the run remembers, and that have not changed.
 func (r *Repo) Select(run *Run, trials []*TrialBranch, also []queue.Number, now time.Time) queue.Selection {
-	wanted := slices.Concat(run.ExtraPulls, also)
+	wanted := slices.Concat(run.ExtraPulls, also, slices.Sorted(maps.Keys(run.unreadable)))
 	for _, b := range trials {
 		wanted = append(wanted, numbers(b.record.Members)...)
 	}
 	for _, pr := range r.Recent.Pulls {
-		if pr.Comments = run.memory.comments[pr.Number]; unfinished(pr, now) {
+		pr.Comments = queue.Map(run.memory.comments[pr.Number], func(g gist) queue.Comment {
+			return queue.Comment{Body: g.marker.On("")}
+		})
+		if unfinished(pr, now) {
 			wanted = append(wanted, pr.Number)
 		}
 	}
-	commanded := r.commanded(run, now)
-	for _, c := range commanded {
-		if c.open && (r.Writers[c.by.Key()] || c.by.In(r.trustedBots())) {
-			wanted = append(wanted, c.pull)
+	asks, bots := r.asks(run, now), r.trustedBots()
+	for _, a := range asks {
+		if a.open && (r.Writers[a.by.Key()] || a.by.In(bots)) {
+			wanted = append(wanted, a.pull)
 		}
 	}
-	maybe := r.mayHaveWork(run, commanded, now)
+	maybe := queue.Unique(append(pullsOf(asks), r.changedLately(run, now)...))
 	s := r.SelectOnly(nil)
 	if run.memory.holds() {
 		wanted = r.recall(run, wanted, maybe, now)
 	} else {
-		s.Labels, s.Points = r.queueLabels(), max(1, run.spare(Starting, r.Quota).Points/2)
+		s.Labels = r.queueLabels()
+	}
+	if !run.DryRun { // a look at the queue must show all of it
+		s.Points = max(cheapReading, run.spare(Starting, r.Quota).Points/2)
 	}
 	dealtWith := setOf(wanted)
 	maybe = slices.DeleteFunc(maybe, func(n queue.Number) bool { return dealtWith[n] || run.memory.unchanged(n) })
@@ -71,19 +77,18 @@ func (r *Repo) trustedBots() (bots []queue.Login) {
 	return bots
 }
 
-// mayHaveWork lists, newest first, the pull requests on which anyone at all may have left the queue something to do.
-func (r *Repo) mayHaveWork(run *Run, commanded []sighting, now time.Time) (all []queue.Number) {
-	changed, anyOpen, anyClosed := slices.Clone(commanded), r.watchesAll() || run.memory.buried, r.CherryPicks()
-	for _, pr := range slices.Concat(r.Open.Pulls, r.Recent.Pulls) {
-		if pr.Updated.After(CommandsSince(now)) && (anyOpen && pr.State == queue.PullOpen || anyClosed) {
-			changed = append(changed, sighting{pull: pr.Number, at: pr.Updated})
-		}
-	}
-	slices.SortStableFunc(changed, func(a, b sighting) int { return b.at.Compare(a.at) })
-	return queue.Unique(queue.Map(changed, func(s sighting) queue.Number { return s.pull }))
+// changedLately lists, newest first, the pull requests that may have work though no command for it has been seen.
+func (r *Repo) changedLately(run *Run, now time.Time) []queue.Number {
+	anyOpen, anyClosed := r.watchesAll() || run.memory.buried, r.CherryPicks()
+	all := queue.Filter(slices.Concat(r.Open.Pulls, r.Recent.Pulls), func(pr queue.PullRequest) bool {
+		return pr.Updated.After(CommandsSince(now)) && (anyOpen && pr.State == queue.PullOpen || anyClosed)
+	})
+	slices.SortStableFunc(all, func(a, b queue.PullRequest) int { return b.Updated.Compare(a.Updated) })
+	return queue.Map(all, func(pr queue.PullRequest) queue.Number { return pr.Number })
 }
 
-// mostOthers is how many of those a cycle reads. Under the Kubernetes workflow, a reviewer may have no role.
+// mostOthers is how many pull requests a cycle reads that only may have work. Under the Kubernetes workflow, a reviewer
+// may have no role, and so is not told from an outsider until then.
 func (r *Repo) mostOthers(run *Run) int {
 	tier, most := Outsiders, fewPulls
 	if r.watchesAll() {
@@ -101,16 +106,18 @@ func (r *Repo) readsOn(run *Run) bool {
 	return r.wrote && r.unread > 0 && r.watchesAll() && run.memory.holds() && !run.DryRun
 }
 
-// rotate takes most of a list: its start, and a part of the rest that moves on every minute. So nothing stays buried.
+// rotate takes most of a list: its start, and a part of the rest that each minute draws anew, so none stays buried.
 func rotate(all []queue.Number, most int, now time.Time) []queue.Number {
 	if len(all) <= most {
 		return all
 	}
-	first := most * 2 / 3
-	rest, moving := all[first:], most-first
-	from := int(now.Unix()/60) * moving % len(rest)
-	return slices.Concat(all[:first], slices.Concat(rest[from:], rest)[:moving])
+	first := fixedPart(most)
+	rest := all[first:]
+	from := rand.New(rand.NewPCG(uint64(now.Unix()/60), 0)).IntN(len(rest))
+	return slices.Concat(all[:first], slices.Concat(rest[from:], rest)[:most-first])
 }
+
+func fixedPart(most int) int { return most * 2 / 3 }
 
 func setOf[T comparable](all []T) map[T]bool {
 	set := make(map[T]bool, len(all))
@@ -171,76 +178,6 @@ func (f *Facts) idle() bool {
 	return f.IsDefault() && len(f.Branches) == 0 && !f.Run.StatusOnly && !slices.ContainsFunc(f.Open(), busy)
 }
 
-// People lists those whose permission must be looked up: first for the pull requests that are in a trial or labelled,
-// and on each, first those who spoke last.
-func People(bases ...*Facts) (people queue.People) {
-	var later []queue.Login
-	for _, f := range bases {
-		for _, pr := range f.Pulls() {
-			in := f.Input(pr)
-			unknown, labellers := in.People(), map[queue.Login]bool{}
-			for _, e := range pr.Events {
-				labellers[e.Actor] = labellers[e.Actor] || e.Kind == queue.Labeled
-			}
-			for _, who := range slices.Backward(unknown) {
-				switch {
-				case labellers[who]:
-					people.Members = append(people.Members, who)
-				case in.Gate.Labelled() || f.InTrial(pr.Number):
-					people.Others = append(people.Others, who)
-				default:
-					later = append(later, who)
-				}
-			}
-		}
-	}
-	return bases[0].Run.ration(bases[0].Repo.Quota, people.Members, append(people.Others, later...))
-}
-
-// ration lists each person once, and says how many strangers the token can afford to look up.
-func (r *Run) ration(q queue.Quota, members, others []queue.Login) queue.People {
-	seen := map[queue.Login]bool{}
-	fresh := func(who queue.Login) bool {
-		first := !seen[who.Key()]
-		seen[who.Key()] = true
-		return first
-	}
-	return queue.People{Members: queue.Filter(members, fresh), Others: queue.Filter(others, fresh),
-		Strangers: share(r.spare(Outsiders, q).Requests, 1, fewStrangers)}
-}
-
-var writersCommands = []queue.CommandName{command.Merge, command.LGTM, command.Cancel, command.Retry, command.Try}
-
-// GuessWriters is for someone who only looks, and whom GitHub will not tell who may push. It goes by what the queue's
-// own runs let stand: they answer each command that they deny, and take off a label that is no consent.
-// Nothing may be written on the strength of it.
-func GuessWriters(bases ...*Facts) map[queue.Login]bool {
-	writers := map[queue.Login]bool{}
-	for _, f := range bases {
-		for _, pr := range f.Pulls() {
-			var actors []queue.Login
-			for _, c := range command.In(*pr, f.Settings.ChatCommands) {
-				seen := !c.At.After(stored.MarkerOf(*pr).Written)
-				if seen && slices.Contains(writersCommands, c.Name) && !command.Cancels(c) {
-					actors = append(actors, c.By)
-				}
-			}
-			for _, e := range pr.Events {
-				if e.Kind == queue.Labeled {
-					actors = append(actors, e.Actor)
-				}
-			}
-			for _, s := range pr.Signals {
-				actors = append(actors, s.Creator)
-			}
-			for _, who := range f.Input(pr).People() {
-				writers[who.Key()] = writers[who.Key()] || who.In(actors)
-			}
-		}
-	}
-	return writers
-}
-
 // RequiredTeams lists the teams whose approval some pull request needs. GITHUB_TOKEN can see none.
 func (f *Facts) RequiredTeams() (teams []queue.TeamID) {
 	if f.Repo.Dispatches() || len(f.Rules.Reviewers) == 0 {
@@ -258,13 +195,21 @@ func (f *Facts) RequiredTeams() (teams []queue.TeamID) {
 func RulesLast(bases int) time.Duration { return RefreshEvery * time.Duration(max(1, bases/4)) }
 
 // CanWait reports whether a base can be left unread, in a run that has too few requests for the rules of them all.
-// That is so while CI is at work on each of its trials.
+// That is so if each of its trials has a required workflow under way, whose end will start another run.
 func (f *Facts) CanWait(bases int) bool {
-	idle := func(b *TrialBranch) bool {
-		pending := func(s queue.Signal) bool { return s.Outcome == queue.OutcomePending }
-		return !slices.ContainsFunc(b.Signals, pending) || f.Now.Sub(b.record.Started) > f.Settings.Timeout
+	const perBase = 2
+	willWake := func(b *TrialBranch) bool {
+		underWay := slices.ContainsFunc(b.Signals, func(s queue.Signal) bool {
+			required := s.Source == queue.FromWorkflow && slices.Contains(f.Settings.Workflows, s.Name)
+			return required && s.Outcome == queue.OutcomePending
+		})
+		return underWay && !finishing(b.Signals, f.Now) && f.Now.Sub(b.record.Started) < f.Settings.Timeout
 	}
-	affordable := share(f.Run.spare(Informing, f.Repo.Quota).Requests/2, fewBases, bases)
-	short := f.Run.Wait == 0 && !f.Run.StatusOnly && affordable < bases
-	return short && !f.IsDefault() && len(f.Branches) > 0 && !slices.ContainsFunc(f.Branches, idle)
+	named := slices.ContainsFunc(f.Pulls(), func(pr *queue.PullRequest) bool {
+		return slices.Contains(f.Run.ExtraPulls, pr.Number)
+	})
+	woken := f.Run.Wait == 0 && f.Run.SelfWorkflow != "" && !f.Run.DryRun
+	short := share(f.Run.spare(Informing, f.Repo.Quota).Requests/perBase, fewBases, bases) < bases
+	return woken && short && !named && !f.IsDefault() && len(f.Branches) > 0 &&
+		len(queue.Filter(f.Branches, willWake)) == len(f.Branches)
 }

@@ -20,13 +20,14 @@ type Repo struct {
 	AfterMergeRefs  map[queue.Ref]queue.SHA // see stored.OwedRef
 	Writers, Admins map[queue.Login]bool    // by Login.Key
 
-	Cut bool // the token had too little left to read every labelled pull request, or every base
+	Partial bool // the token had too little left to read every labelled pull request, or every base
 
 	Quota   queue.Quota
 	Lookups int // requests spent on when heads were pushed
 
 	remembered    map[queue.Number]bool // those of Pulls that an earlier cycle read
 	unread        int                   // pull requests that may have work, and are left to a later cycle
+	listCut       bool                  // of labelled pull requests
 	unseenSince   time.Time             // the oldest change that it left unread, if any
 	pointsOnce    int                   // that reading the queue has cost, and will not again in this run
 	wrote         bool                  // in this cycle

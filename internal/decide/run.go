@@ -27,6 +27,9 @@ type Run struct {
 	lastID          map[queue.Branch]queue.TrialID // the highest trial number known to be used
 	deletedRead     map[queue.Branch]bool          // lastID takes in the deleted trials
 	openedDashboard bool
+	watched         bool                 // the last cycle left a trial under test
+	lookedUp        map[queue.Login]bool // by Key: those who could not push
+	unreadable      map[queue.Number]int // in how many cycles in a row
 	wrote           bool
 	memory          memory
 	work            map[queue.Branch]work // as each base's last turn left it
@@ -37,8 +40,9 @@ func NewRun(r Run) *Run {
 	r.pushes, r.markers = map[pushKey]gate.PushTime{}, map[queue.SHA]queue.Signal{}
 	r.dispatched, r.failedAt = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
 	r.lastID, r.deletedRead = map[queue.Branch]queue.TrialID{}, map[queue.Branch]bool{}
-	r.work, r.memory.comments = map[queue.Branch]work{}, map[queue.Number][]queue.Comment{}
+	r.work, r.memory.comments = map[queue.Branch]work{}, map[queue.Number][]gist{}
 	r.memory.awaited = map[queue.Number]bool{}
+	r.lookedUp, r.unreadable = map[queue.Login]bool{}, map[queue.Number]int{}
 	return &r
 }
 

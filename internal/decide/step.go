@@ -23,15 +23,17 @@ type Step struct {
 	upTo      Tier // the last that may write
 }
 
-// Wakes say when something that is not a trial needs another cycle. Each is zero if nothing does.
+// Wakes say when something that is not a trial needs another cycle, and how far a run goes for it. Each is zero if
+// nothing does.
 type Wakes struct {
-	Wake time.Time // for a run that waits anyway
-	Due  time.Time // for work that no event will start a run for, so that it is worth staying or handing over
-	Soon time.Time // for writes that only wait for GitHub's limit per minute, which every run stays for
+	Wake time.Time // a run that waits stays; one that does not leaves it to the next event
+	Due  time.Time // no event will come, so any run stays or hands over, while runs get something done
+	Held time.Time // an hourly limit holds work back, so any run stays or hands over: the hour will end
+	Soon time.Time // the limit per minute does, so any run stays
 }
 
 func (w Wakes) or(o Wakes) Wakes {
-	return Wakes{Earliest(w.Wake, o.Wake), Earliest(w.Due, o.Due), Earliest(w.Soon, o.Soon)}
+	return Wakes{Earliest(w.Wake, o.Wake), Earliest(w.Due, o.Due), Earliest(w.Held, o.Held), Earliest(w.Soon, o.Soon)}
 }
 
 func newStep(f *Facts, upTo Tier) Step {
@@ -111,6 +113,17 @@ func (s *Step) claim(thing any) bool {
 func (s *Step) wakeAt(t time.Time) { s.Wake = Earliest(s.Wake, t) }
 
 func (s *Step) dueAt(t time.Time) { s.Due = Earliest(s.Due, t) }
+
+// lookAgainAt is for facts that are incomplete. In a run that does not wait, a trial's end will do as well.
+func (s *Step) lookAgainAt(t time.Time) {
+	if run := s.facts.Run; run.Wait > 0 || run.testing() {
+		s.wakeAt(t)
+	} else {
+		s.dueAt(t)
+	}
+}
+
+func (s *Step) heldUntil(t time.Time) { s.Held = Earliest(s.Held, t) }
 
 func (s *Step) soonAt(t time.Time) { s.Soon = Earliest(s.Soon, t) }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // This file decides whether a run stays after a cycle, hands over to another, or exits.
@@ -34,30 +35,37 @@ const (
 // Then gives a run's next move, and the pause before it. elapsed is how long it has been running.
 func (c *Cycle) Then(q queue.Quota, elapsed time.Duration) (Move, time.Duration) {
 	run, now := c.run, q.At
-	wakes := c.allWakes(run.Wait - elapsed)
-	watching := run.Wait > 0 && slices.ContainsFunc(c.served(), (*State).worthWatching)
-	stay, due := run.Wait, Earliest(wakes.Due, wakes.Soon)
-	if run.Event == onDispatch && !due.IsZero() { // it is a successor, and may be the last
-		stay = max(stay, linger)
-	}
-	left, every := stay-elapsed, run.pollEvery(q)
-	switch waiting := watching || run.Wait > 0 && !wakes.Wake.IsZero(); {
+	wakes, every := c.allWakes(run.Wait-elapsed), run.pollEvery(q)
+	switch {
 	case run.DryRun:
 		return Exit, 0
 	case c.outdated():
 		return Again, 0
 	case !wakes.Soon.IsZero() && elapsed < run.Wait+linger:
 		return Poll, max(0, min(every, wakes.Soon.Sub(now)))
-	case run.Wait == 0 && slices.ContainsFunc(c.served(), func(s *State) bool { return s.finishing(now) }):
+	case run.Wait == 0 && run.SelfWorkflow != "" && c.finishing(now):
 		return Poll, min(every, finishingPoll)
-	case !waiting && due.IsZero():
+	}
+	watching := run.Wait > 0 && slices.ContainsFunc(c.served(), (*State).worthWatching)
+	waiting, due := watching || run.Wait > 0 && !wakes.Wake.IsZero(), wakes.needed()
+	if !waiting && due.IsZero() {
+		return Exit, c.rest(q)
+	}
+	left, successor := run.Wait-elapsed, run.Event == onDispatch
+	if successor && !due.IsZero() { // it may be the last, so it stays even if it was told not to wait
+		left = max(left, linger-elapsed)
+	}
+	switch {
 	case left > 0 && (waiting || run.SelfWorkflow != "" || due.Sub(now) < left):
 		return Poll, min(every, left)
-	case run.SelfWorkflow != "" && (watching || run.wrote || run.Event != onDispatch):
-		return HandOver, 0 // a successor that has got nothing done ends the chain
+	case run.SelfWorkflow == "", successor && !watching && !run.wrote && wakes.Held.IsZero():
+		return Exit, 0 // a successor that has got nothing done ends the chain
 	}
-	return Exit, c.rest(q)
+	return HandOver, 0
 }
+
+// needed is the first time at which there is work that no event will start a run for.
+func (w Wakes) needed() time.Time { return Earliest(w.Due, Earliest(w.Held, w.Soon)) }
 
 // worthWatching reports whether a trial is under test. Where minutes are billed, one more control of a commit that is
 // known to be broken is left to the next run.
@@ -75,15 +83,15 @@ func (c *Cycle) outdated() bool {
 		c.repo.readsOn(c.run)
 }
 
-// rest keeps a run that a comment woke for nothing from ending at once, if comments have used half the hour's points.
-// GitHub keeps only one run pending behind it, so all those that come meanwhile cost one wake-up.
+// rest keeps a run that a comment woke from ending at once, if outsiders have had their share of the token. GitHub
+// keeps only one run pending behind it, so all the comments that come meanwhile cost one wake-up.
 func (c *Cycle) rest(q queue.Quota) time.Duration {
-	run := c.run
-	if run.Event != onComment || run.wrote || c.repo.Private || run.spare(Outsiders, q).Points >= 0 {
+	outsiders, left := c.run.spare(Outsiders, q), c.run.spare(Informing, q)
+	if c.run.Event != onComment || c.repo.Private || min(outsiders.Points, outsiders.Requests) >= 0 {
 		return 0
 	}
-	return min(affordableEvery(c.whole.points+c.repo.pointsOnce, run.spare(Informing, q).Points, q.Points, q.At),
-		RefreshEvery)
+	return min(RefreshEvery, max(affordableEvery(c.cost.Points, left.Points, q.Points, q.At),
+		affordableEvery(c.cost.Requests, left.Requests, q.Requests, q.At)))
 }
 
 // allWakes takes those of all bases that are within reach. left is what remains of the run's wait.
@@ -110,7 +118,7 @@ func (c *Cycle) allWakes(left time.Duration) (all Wakes) {
 		if c.run.Wait > 0 && slices.ContainsFunc(s.Verdicts, s.awaitsOwnChecks) {
 			w.Wake = Earliest(w.Wake, c.whole.ended.Add(time.Minute))
 		}
-		all = all.or(Wakes{within(w.Wake), within(w.Due), w.Soon})
+		all = all.or(Wakes{within(w.Wake), within(w.Due), w.Held, w.Soon})
 	}
 	return all
 }
@@ -138,50 +146,48 @@ func (s *State) awaitsOwnChecks(v queue.Verdict) (running bool) {
 	return running
 }
 
-// finishing reports whether a trial's workflow run has at most one job left, and that is new. It may be the job that
-// woke the queue, and then nothing will wake it again when the run ends.
-func (s *State) finishing(now time.Time) bool {
+func (c *Cycle) finishing(now time.Time) bool {
+	return slices.ContainsFunc(c.served(), func(s *State) bool {
+		return slices.ContainsFunc(s.Trials, func(t queue.Trial) bool {
+			return t.Busy && finishing(s.Branch(t.ID).Signals, now)
+		})
+	})
+}
+
+// finishing reports whether a workflow run has at most one job left, and that is new. It may be the job that woke the
+// queue, and then nothing will wake it again when the run ends.
+func finishing(signals []queue.Signal, now time.Time) bool {
 	recent := func(t time.Time) bool { return now.Sub(t) < finishingFor }
-	for _, t := range s.Trials {
-		if !t.Busy || s.Run.SelfWorkflow == "" {
-			continue
+	return slices.ContainsFunc(signals, func(run queue.Signal) bool {
+		if run.Source != queue.FromWorkflow || run.Outcome != queue.OutcomePending {
+			return false
 		}
-		signals := s.Branch(t.ID).Signals
-		for _, run := range signals {
-			var ended time.Time
-			unfinished, fresh := 0, true
-			for _, job := range signals {
-				switch {
-				case job.Source != queue.FromCheckRun || job.Run != run.Run:
-				case job.Outcome == queue.OutcomePending:
-					unfinished, fresh = unfinished+1, checks.IsWaker(job) || recent(cmp.Or(job.Started, now))
-					if checks.IsWaker(job) && job.Started.After(ended) {
-						ended = job.Started
-					}
-				case job.At.After(ended):
-					ended = job.At
-				}
-			}
-			underWay := run.Source == queue.FromWorkflow && run.Outcome == queue.OutcomePending
-			if underWay && unfinished <= 1 && fresh && recent(ended) {
-				return true
-			}
-		}
-	}
-	return false
+		jobs := queue.Filter(signals, func(s queue.Signal) bool {
+			return s.Source == queue.FromCheckRun && s.Run == run.Run
+		})
+		left := queue.Filter(jobs, func(job queue.Signal) bool { return job.Outcome == queue.OutcomePending })
+		justEnded := slices.ContainsFunc(jobs, func(job queue.Signal) bool {
+			return recent(job.At) && (job.Outcome != queue.OutcomePending || checks.IsWaker(job))
+		})
+		return justEnded && (len(left) == 0 || len(left) == 1 && recent(cmp.Or(left[0].Started, now)))
+	})
 }
 
 // wakeToReadAgain asks for another cycle where the facts are known to be incomplete.
 func (s *State) wakeToReadAgain(step *Step) {
 	if s.stale {
-		step.wakeAt(s.Now)
+		step.lookAgainAt(s.Now)
+	}
+	if s.Repo.listCut && s.IsDefault() {
+		step.once(queue.Warning(wording.ReadInPart))
+		step.heldUntil(s.Repo.Quota.Points.Reset)
 	}
 	deferred := setOf(s.DeferredLookups)
 	for n, in := range s.inputs {
 		if deferred[n] {
-			step.wakeAt(s.Now.Add(RefreshEvery))
+			step.lookAgainAt(s.Now.Add(RefreshEvery))
 		} else if in.NeedsPushTime() {
-			step.wakeAt(s.Now.Add(lookAgainAfter))
+			step.lookAgainAt(s.Now.Add(lookAgainAfter))
 		}
 	}
 }

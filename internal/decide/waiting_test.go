@@ -64,7 +64,7 @@ func (w *world) ended(wakes Wakes, change ...func(*State)) *Cycle {
 	}
 	c.Serves([]*Facts{w.Facts}, w.Now)
 	c.Take(s, wakes)
-	c.End(w.Now, 6)
+	c.End(w.Now, queue.Cost{Points: 6})
 	return c
 }
 
@@ -133,15 +133,15 @@ func TestWhetherARunStays(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		setUps
-		wait, elapsed      time.Duration
-		due, soon, control time.Duration // from now
-		points             int
-		want               Move
-		pause              time.Duration
+		wait, elapsed            time.Duration
+		due, held, soon, control time.Duration // from now
+		points                   int
+		want                     Move
+		pause                    time.Duration
 	}{
 		"nothing to do":                         {wait: usual, want: Exit},
 		"a trial":                               {setUps: setUps{testing}, wait: usual, want: Poll, pause: poll},
-		"a trial, with few points":              {setUps: setUps{testing}, wait: usual, points: 116, want: Poll, pause: minute},
+		"a trial, with few points":              {setUps: setUps{testing}, wait: usual, points: 100, want: Poll, pause: minute},
 		"a trial, at the end of the wait":       {setUps: setUps{testing, successor}, wait: usual, elapsed: usual, want: HandOver},
 		"a trial, and no workflow":              {setUps: setUps{testing, byHand}, wait: usual, elapsed: usual, want: Exit},
 		"a trial, and no wait":                  {setUps: setUps{testing}, want: Exit},
@@ -154,6 +154,7 @@ func TestWhetherARunStays(t *testing.T) {
 		"a retry, in the successor":             {setUps: setUps{successor}, due: 2 * minute, want: Poll, pause: poll},
 		"a successor that has got nothing done": {setUps: setUps{successor}, elapsed: linger, due: minute, want: Exit},
 		"one that has":                          {setUps: setUps{successor, wrote}, elapsed: linger, due: minute, want: HandOver},
+		"one that a limit holds back":           {setUps: setUps{successor, private}, elapsed: linger, held: 40 * minute, want: HandOver},
 		"writes that wait for the minute":       {setUps: setUps{byHand}, soon: 5 * time.Second, want: Poll, pause: 5 * time.Second},
 		"a control":                             {wait: usual, control: 5 * minute, want: Poll, pause: poll},
 		"a control after the wait":              {wait: usual, elapsed: 48 * minute, control: 5 * minute, want: Exit},
@@ -179,7 +180,7 @@ func TestWhetherARunStays(t *testing.T) {
 			}
 			return w.Now.Add(d)
 		}
-		cycle := w.ended(Wakes{Due: at(c.due), Soon: at(c.soon)}, func(s *State) {
+		cycle := w.ended(Wakes{Due: at(c.due), Held: at(c.held), Soon: at(c.soon)}, func(s *State) {
 			if c.control != 0 {
 				s.Plan.Stall = &queue.Stall{Cause: queue.BaseBroken, Until: at(c.control)}
 			}
@@ -198,7 +199,7 @@ func TestARunStaysForAControlThatFellDueDuringItsCycle(t *testing.T) {
 	w.Run.Wait = time.Hour
 	due := w.Now.Add(time.Minute)
 	c := w.ended(Wakes{}, func(s *State) { s.Plan.Stall = &queue.Stall{Cause: queue.BaseBroken, Until: due} })
-	c.End(due.Add(time.Minute), 6)
+	c.End(due.Add(time.Minute), queue.Cost{})
 	if got := c.allWakes(time.Hour).Wake; !got.Equal(due) {
 		t.Errorf("it wakes at %v", got)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
+	"github.com/submitqueue/submit-queue/internal/view/wording"
 )
 
 // This file holds each write to what its tier may spend, and counts those that are promised.
@@ -14,7 +15,7 @@ import (
 const (
 	// choresPerCycle keeps a backlog of labels from delaying the next landing.
 	choresPerCycle = 50
-	// answersPerHour is how many answers in an hour put an end to those for outsiders.
+	// Outsiders get no answer once the queue has given this many, to anyone, in the last hour.
 	answersPerHour = 30
 	paceOfWrites   = time.Minute
 )
@@ -45,7 +46,7 @@ func (s *Step) affords(tier Tier, cost, now int) bool {
 	switch {
 	case cost > min(left.Writes, left.Requests):
 		if tier <= Answering {
-			s.dueAt(quota.At.Add(RefreshEvery))
+			s.heldUntil(quota.At.Add(RefreshEvery))
 		}
 	case s.writes+now <= left.Room || run.DryRun:
 		return true
@@ -93,14 +94,17 @@ func (s *State) rationStarts(step *Step) {
 		if hotfix || s.Run.StatusOnly {
 			continue
 		}
-		cost += dispatches
-		quota := s.Repo.Quota
+		// No batch may be too large for a whole hour, nor its dispatches for the room that answers leave in a minute.
+		cost = min(cost+dispatches, writesPerHour/2)
+		now, quota := min(dispatches*(i+1), kept[Answering].room), s.Repo.Quota
 		if left := s.Run.spare(Starting, quota); min(left.Points, left.Requests) < perTrial*(i+1) {
-			step.dueAt(quota.At.Add(RefreshEvery))
-		} else if step.affords(Starting, cost, min(dispatches*(i+1), kept[Answering].room)) {
+			step.heldUntil(quota.At.Add(RefreshEvery))
+		} else if step.affords(Starting, cost, now) {
 			continue
 		}
-		s.Plan.Start = s.Plan.Start[:i]
+		if s.Plan.Start = s.Plan.Start[:i]; !step.Held.IsZero() {
+			step.once(queue.Warning(wording.HeldByLimits(s.Base)))
+		}
 		return
 	}
 }
@@ -162,8 +166,8 @@ func isChore(effect queue.Effect) bool {
 	return assigns
 }
 
-// Count notes whether an effect was a write that worked, which shows that the run is getting somewhere.
-func (f *Facts) Count(r queue.Applied) {
+// NoteProgress notes whether an effect was a write that worked, which shows that the run is getting somewhere.
+func (f *Facts) NoteProgress(r queue.Applied) {
 	if _, writes := r.Effect.(queue.Write); writes && r.Err == nil {
 		f.Run.wrote, f.Repo.wrote = true, true
 	}

@@ -14,12 +14,18 @@ import (
 
 // writers looks up the permissions that matter. They are not kept from cycle to cycle, since access can be taken away.
 func (r *reader) writers(ctx context.Context, bases ...*decide.Facts) error {
-	bases[0].Repo.Quota = r.gh.Quota()
-	writers, err := r.gh.Writers(ctx, decide.People(bases...))
+	return r.writersBefore(ctx, nil, bases...)
+}
+
+// writersBefore is that for a landing, which also asks about the strangers who have said to stop it.
+func (r *reader) writersBefore(ctx context.Context, landing []queue.Number, bases ...*decide.Facts) error {
+	repo := bases[0].Repo
+	repo.Quota = r.gh.Quota()
+	writers, err := r.gh.Writers(ctx, decide.People(landing, bases...))
 	if r.run.StatusOnly && queue.Refused(err, queue.StatusForbidden) {
 		writers, err = decide.GuessWriters(bases...), nil
 	}
-	maps.Copy(bases[0].Repo.Writers, writers)
+	repo.TakeWriters(r.run, writers)
 	return err
 }
 

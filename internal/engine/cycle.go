@@ -26,7 +26,7 @@ type runner struct {
 
 // cycle reads everything, and then does all that can be done for each base. One base's error holds up no other.
 func (r *runner) cycle(ctx context.Context, c *decide.Cycle) error {
-	points := r.gh.Points()
+	before := r.gh.Spent()
 	bases, err := r.reader.observe(ctx, c)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (r *runner) cycle(ctx context.Context, c *decide.Cycle) error {
 	if len(bases) > 0 && bases[0].KeepsDashboard(c.Err()) {
 		_, _, err = r.settle(ctx, bases[0], func(s *decide.State) decide.Step { return decide.Dashboard(s, r.view) })
 	}
-	c.End(r.gh.Now(), r.gh.Points()-points)
+	c.End(r.gh.Now(), r.gh.Spent().Less(before))
 	if err != nil {
 		return errors.Join(c.Err(), err)
 	}
@@ -86,7 +86,7 @@ func (r *runner) settle(ctx context.Context, facts *decide.Facts, next nextFunc)
 			result := r.apply(ctx, state, step.Effects[i])
 			entries, err := facts.After(result)
 			r.log.add(entries...)
-			if facts.Count(result); err != nil {
+			if facts.NoteProgress(result); err != nil {
 				return nil, decide.Wakes{}, err
 			}
 			if result.Err != nil {

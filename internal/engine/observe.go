@@ -54,6 +54,7 @@ func (r *reader) observe(ctx context.Context, c *decide.Cycle) (readable []*deci
 	if repo.Config, err = r.options.Config(overview.Config); err != nil {
 		return nil, decide.ConfigError{Err: err}
 	}
+	r.run.SeeConfig(overview.Config)
 	if err := r.afterMergeRefs(ctx, repo, overview.Branches); err != nil {
 		return nil, err
 	}
@@ -74,7 +75,7 @@ func (r *reader) observe(ctx context.Context, c *decide.Cycle) (readable []*deci
 	}
 	for i, f := range bases {
 		if repo.Quota = r.gh.Quota(); f.CanWait(len(bases)) {
-			repo.Cut = true
+			repo.Partial = true
 			continue
 		}
 		switch err := r.base(ctx, f, lines, decide.RulesLast(len(bases))); {
@@ -121,17 +122,35 @@ func (r *reader) pulls(ctx context.Context, repo *decide.Repo, branches []*decid
 	}
 	selection, points := repo.Select(r.run, branches, owingPicks, now), r.gh.Points()
 	found, err := r.gh.ReadPulls(ctx, selection)
+	if err == nil {
+		err = r.run.Unreadable(found.Unreadable, branches)
+	}
 	if err != nil {
 		return err
 	}
-	r.log.add(queue.Map(found.Unreadable, queue.Fault)...)
-	if repo.TakePulls(r.run, found, r.gh.Points()-points, now); !r.recalled {
-		r.gh.Pace().Recall(repo.EarlierWrites(r.run, now))
-		r.recalled = true
+	for _, n := range slices.Sorted(maps.Keys(found.Unreadable)) {
+		r.log.add(queue.Fault(found.Unreadable[n]))
+	}
+	repo.TakePulls(r.run, found, r.gh.Points()-points, now)
+	if err := r.recallWrites(ctx, repo, now); err != nil {
+		return err
 	}
 	assignments, err := r.gh.Assignments(ctx, repo.NeedAssignments(now))
 	for n, assignment := range assignments {
 		repo.Pulls[n].Assignment = assignment
+	}
+	return err
+}
+
+// recallWrites counts those of earlier runs, once.
+func (r *reader) recallWrites(ctx context.Context, repo *decide.Repo, now time.Time) (err error) {
+	updated := repo.Recent
+	if !r.recalled && repo.MergesHidden(now) {
+		updated, err = r.gh.Updated(ctx, now.Add(-time.Hour))
+	}
+	if !r.recalled && err == nil {
+		r.gh.Pace().Recall(repo.EarlierWrites(r.run, updated, now))
+		r.recalled = true
 	}
 	return err
 }
@@ -154,7 +173,7 @@ func (r *reader) news(ctx context.Context, repo *decide.Repo, now time.Time) err
 	}
 	repo.Quota = r.gh.Quota()
 	writers, err := r.gh.Writers(ctx, repo.Commanders(r.run, now))
-	maps.Copy(repo.Writers, writers)
+	repo.TakeWriters(r.run, writers)
 	return err
 }
 
@@ -197,7 +216,7 @@ func (r *reader) reread(ctx context.Context, f *decide.Facts, members []queue.Nu
 		return cmp.Or(err, queue.ErrRaced)
 	}
 	f.Repo.TakeReread(fresh)
-	if err := r.writers(ctx, f); err != nil {
+	if err := r.writersBefore(ctx, members, f); err != nil {
 		return err
 	}
 	if err := r.changedFiles(ctx, f); err != nil {

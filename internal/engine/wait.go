@@ -36,7 +36,7 @@ func (r *runner) loop(ctx context.Context) error {
 		}
 		pause, helps := decide.Retry(err, failures, r.gh.Now(), r.left())
 		switch {
-		case !helps && decide.MayPass(err):
+		case !helps && r.reader.run.NeedsSuccessor(err):
 			return errors.Join(err, r.handOver(ctx, err))
 		case !helps:
 			return err

@@ -115,6 +115,11 @@ func (c *Client) Now() time.Time { return c.transport.clock.now().Truncate(time.
 // Points is what this client's GraphQL queries have cost so far.
 func (c *Client) Points() int { return c.points }
 
+// Spent is what this client has used so far.
+func (c *Client) Spent() queue.Cost {
+	return queue.Cost{Requests: c.transport.requests, Points: c.points}
+}
+
 // Quota is what is left of the token's limits, by GitHub's last answers and this client's count of writes.
 func (c *Client) Quota() queue.Quota {
 	t := c.transport

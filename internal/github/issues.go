@@ -63,17 +63,21 @@ func (c *Client) RecentComments(
 	ctx context.Context, since time.Time, visit func(queue.Number, queue.Comment), enough func(pages int) bool,
 ) (more bool, err error) {
 	const size = 100
-	read, stopped := 0, false
+	count, stopped := 0, false
 	newest := c.path("issues/comments?sort=updated&direction=desc&per_page=%d&since=%s", size, timestamp(since))
 	take := func(page []gh.IssueComment) bool {
 		for _, comment := range page {
 			n, notNumber := strconv.Atoi(path.Base(comment.GetIssueURL()))
 			if notNumber == nil && strings.Contains(comment.GetHTMLURL(), "/pull/") {
-				visit(queue.Number(n), restComment(&comment))
+				read := restComment(&comment)
+				if updated := comment.GetUpdatedAt().Time; updated.After(read.At) {
+					read.Edited = updated
+				}
+				visit(queue.Number(n), read)
 			}
 		}
-		read++
-		stopped = len(page) == size && enough(read)
+		count++
+		stopped = len(page) == size && enough(count)
 		return stopped
 	}
 	more, err = pages(ctx, c, "read recent comments", "issues: write", newest, maxPages, take)

@@ -15,13 +15,14 @@ import (
 // Pulls reads a selection, and fails unless it can read all of it.
 func (c *Client) Pulls(ctx context.Context, s queue.Selection) (map[queue.Number]*queue.PullRequest, error) {
 	found, err := c.ReadPulls(ctx, s)
-	return found.Pulls, cmp.Or(append(found.Unreadable, err)...)
+	return found.Pulls, cmp.Or(append(slices.Collect(maps.Values(found.Unreadable)), err)...)
 }
 
 // ReadPulls reads a selection. An error under one pull request concerns that one alone.
 func (c *Client) ReadPulls(ctx context.Context, s queue.Selection) (queue.Reading, error) {
 	r := pullsReader{client: c, selection: s, labels: s.Labels, nodes: map[queue.Number]*pullNode{},
 		numbers: slices.Compact(slices.Sorted(slices.Values(s.Numbers))), retried: map[queue.Number]bool{}}
+	r.found.Unreadable = map[queue.Number]error{}
 	for began := c.points; len(r.labels)+len(r.numbers) > 0; {
 		if err := c.sized(ctx, "pulls", pullsPerPoint(s), r.page); err != nil {
 			return queue.Reading{}, err
@@ -31,14 +32,16 @@ func (c *Client) ReadPulls(ctx context.Context, s queue.Selection) (queue.Readin
 		case len(r.nodes) >= maxItems:
 			return queue.Reading{}, tooMany("queued pull requests")
 		case s.Points > 0 && c.points-began >= s.Points:
-			r.labels, r.found.Cut = nil, true
+			r.labels, r.found.Partial = nil, true
 		}
 	}
 	if err := c.longTimelines(ctx, r.nodes); err != nil {
 		return queue.Reading{}, err
 	}
-	var err error
-	r.found.Pulls, err = c.complete(ctx, r.nodes, s.AllReviews)
+	err := r.olderConversations(ctx)
+	if err == nil {
+		r.found.Pulls, err = c.withSignals(ctx, r.sorted())
+	}
 	return r.found, err
 }
 
@@ -104,7 +107,7 @@ func (r *pullsReader) takeList(list connection[*pullNode], flawed map[item]error
 	for i, node := range list.Nodes {
 		switch flaw := flawed[item{"labelled", i}]; {
 		case flaw != nil && node == nil:
-			r.found.Unreadable = append(r.found.Unreadable, fmt.Errorf("a pull request is left out: %w", flaw))
+			r.found.Unreadable[0] = fmt.Errorf("a pull request is left out: %w", flaw)
 		case flaw != nil:
 			r.retry(node.Number, flaw)
 		case node == nil:
@@ -126,10 +129,15 @@ func (r *pullsReader) retry(n queue.Number, flaw error) {
 	switch {
 	case slices.Contains(r.numbers, n):
 	case r.retried[n]:
-		r.found.Unreadable = append(r.found.Unreadable, fmt.Errorf("%s is left out: %w", n, flaw))
+		r.leaveOut(n, flaw)
 	default:
 		r.numbers, r.retried[n] = append(r.numbers, n), true
 	}
+}
+
+func (r *pullsReader) leaveOut(n queue.Number, flaw error) {
+	r.found.Unreadable[n] = fmt.Errorf("%s is left out: %w", n, flaw)
+	delete(r.nodes, n)
 }
 
 func pullsQuery(named []queue.Number, milestones bool) string {
@@ -143,15 +151,12 @@ func pullsQuery(named []queue.Number, milestones bool) string {
     }`) + pullFragment + events + statusesFragment + checksFragments
 }
 
-// complete reads the conversations and the checks that did not fit in the bulk answer.
-func (c *Client) complete(
-	ctx context.Context, nodes map[queue.Number]*pullNode, closedToo bool,
-) (map[queue.Number]*queue.PullRequest, error) {
-	all := queue.Map(slices.Sorted(maps.Keys(nodes)), func(n queue.Number) *pullNode { return nodes[n] })
-	wanted := queue.Filter(all, func(n *pullNode) bool { return n.State == queue.PullOpen || closedToo })
-	if err := c.olderConversations(ctx, wanted); err != nil {
-		return nil, err
-	}
+func (r *pullsReader) sorted() []*pullNode {
+	return queue.Map(slices.Sorted(maps.Keys(r.nodes)), func(n queue.Number) *pullNode { return r.nodes[n] })
+}
+
+// withSignals reads the checks that did not fit in the bulk answer.
+func (c *Client) withSignals(ctx context.Context, all []*pullNode) (map[queue.Number]*queue.PullRequest, error) {
 	pulls := map[queue.Number]*queue.PullRequest{}
 	var unread []queue.SHA
 	for _, node := range all {
@@ -173,15 +178,19 @@ const conversationPages = 25
 
 // olderConversations reads long conversations back to their start, so that no command can be buried. Anyone can make
 // them long, so many share a query.
-func (c *Client) olderConversations(ctx context.Context, nodes []*pullNode) error {
+func (r *pullsReader) olderConversations(ctx context.Context) error {
 	const doing = "read long conversations"
 	read := func(ctx context.Context, some []*pullNode) error {
-		fields := aliases("%s", queue.Map(some, (*pullNode).olderField))
-		older, err := query[map[string]pullNode](ctx, c, doing, operation("OlderTalk", "", fields), nil)
+		text := operation("OlderTalk", "", aliases("%s", queue.Map(some, (*pullNode).olderField)))
+		older, err := query[map[string]pullNode](ctx, r.client, doing, text, nil)
+		flawed, err := flaws(err)
 		if err != nil {
 			return err
 		}
 		for i, node := range some {
+			if flaw := flawed[item{field: alias(i)}]; flaw != nil {
+				r.leaveOut(node.Number, flaw)
+			}
 			prepend(&node.Comments, older[alias(i)].Comments)
 			prepend(&node.ReviewThreads, older[alias(i)].ReviewThreads)
 			prepend(&node.Reviews, older[alias(i)].Reviews)
@@ -189,8 +198,10 @@ func (c *Client) olderConversations(ctx context.Context, nodes []*pullNode) erro
 		return nil
 	}
 	for range conversationPages {
-		nodes = queue.Filter(nodes, func(n *pullNode) bool { return n.olderField() != "" })
-		if err := inChunks(ctx, c, doing, nodes, 20, read); err != nil {
+		long := queue.Filter(r.sorted(), func(n *pullNode) bool {
+			return (n.State == queue.PullOpen || r.selection.AllReviews) && n.olderField() != ""
+		})
+		if err := inChunks(ctx, r.client, doing, long, 20, read); err != nil {
 			return err
 		}
 	}

@@ -48,11 +48,13 @@ fragment opinions on PullRequestReviewConnection {
 const (
 	commentsFields = `{
     pageInfo { hasPreviousPage startCursor }
-    nodes { fullDatabaseId url body createdAt lastEditedAt author { __typename login } }
+    nodes { fullDatabaseId url body createdAt lastEditedAt authorAssociation author { __typename login } }
   }`
 	reviewsFields = `{
     pageInfo { hasPreviousPage startCursor }
-    nodes { fullDatabaseId body state submittedAt lastEditedAt author { __typename login } commit { oid } }
+    nodes {
+      fullDatabaseId body state submittedAt lastEditedAt authorAssociation author { __typename login } commit { oid }
+    }
   }`
 	threadsFields = `{ pageInfo { hasPreviousPage startCursor } nodes { isResolved } }`
 )
@@ -93,10 +95,10 @@ type reviewNode struct {
 }
 
 type commentNode struct {
-	FullDatabaseID          json.Number
-	URL, Body               string
-	CreatedAt, LastEditedAt time.Time
-	Author                  actor
+	FullDatabaseID               json.Number
+	URL, Body, AuthorAssociation string
+	CreatedAt, LastEditedAt      time.Time
+	Author                       actor
 }
 
 func (r reviewNode) review() queue.Review {
@@ -111,7 +113,8 @@ func (r reviewNode) opinionated() bool {
 func (c commentNode) comment() queue.Comment {
 	id, _ := c.FullDatabaseID.Int64() // zero where the query did not ask for it
 	return queue.Comment{ID: queue.CommentID(id), URL: c.URL, Author: c.Author.login(), Body: c.Body,
-		At: c.CreatedAt, Edited: c.LastEditedAt}
+		At: c.CreatedAt, Edited: c.LastEditedAt,
+		Associated: slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR"}, c.AuthorAssociation)}
 }
 
 // hasSignals reports whether the answer holds all that is on the head. The last commit that GitHub

@@ -11,8 +11,8 @@ import (
 // errCut is an answer that GitHub gives to a query which it has cut off, as it does after ten seconds.
 var errCut = fmt.Errorf("%w", queue.ErrTransient)
 
-// growAfter is how many answers in a row let a query grow again, since an ordinary 502 looks just like a cut.
-const growAfter = 50
+// An ordinary 502 looks just like a cut. So a query shrinks only so far, and grows again after some answers in a row.
+const mostHalvings, growAfter = 4, 50
 
 // shrunk is what a client has learned of one kind of query.
 type shrunk struct{ halvings, answers int }
@@ -24,8 +24,9 @@ type shrinksKey struct{}
 func (c *Client) sized(ctx context.Context, kind string, full int, send func(context.Context, int) error) error {
 	for learned := c.shrunk[kind]; ; learned = (shrunk{halvings: learned.halvings + 1}) {
 		size := max(1, full>>learned.halvings)
-		switch err := send(context.WithValue(ctx, shrinksKey{}, size > 1), size); {
-		case errors.Is(err, errCut) && size > 1:
+		canShrink := size > 1 && learned.halvings < mostHalvings
+		switch err := send(context.WithValue(ctx, shrinksKey{}, canShrink), size); {
+		case errors.Is(err, errCut) && canShrink:
 			continue
 		case err != nil:
 			return err

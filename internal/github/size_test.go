@@ -48,8 +48,8 @@ func TestAQueryThatIsCutIsHalvedAndStaysSo(t *testing.T) {
 func TestAListStopsAtThePointsThatItMayCost(t *testing.T) {
 	c := clientFor(t, labelled(t, 50).URLs())
 	found, err := c.ReadPulls(t.Context(), queue.Selection{Labels: []queue.Label{"go"}, Numbers: []queue.Number{50}, Points: 1})
-	if err != nil || !found.Cut || len(found.Pulls) != 21 || found.Pulls[50] == nil || c.Points() != 1 {
-		t.Errorf("read %d for %d points, cut: %v, %v", len(found.Pulls), c.Points(), found.Cut, err)
+	if err != nil || !found.Partial || len(found.Pulls) != 21 || found.Pulls[50] == nil || c.Points() != 1 {
+		t.Errorf("read %d for %d points, cut: %v, %v", len(found.Pulls), c.Points(), found.Partial, err)
 	}
 	if left := c.Quota().Points; left.Limit != 5000 || left.Remaining != 4999 {
 		t.Errorf("left: %+v", left)

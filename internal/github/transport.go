@@ -23,6 +23,7 @@ type transport struct {
 	tokens        *renewable
 	clock         *serverClock
 	pace          *Pace
+	requests      int                    // to the REST API
 	meters        map[string]queue.Meter // by GitHub's name for the resource
 	reads, writes http.RoundTripper
 }
@@ -100,7 +101,9 @@ func (t *transport) send(next http.RoundTripper, req *http.Request) (*http.Respo
 	if err != nil {
 		return nil, errors.Join(queue.ErrTransient, err)
 	}
-	t.clock.observe(resp.Header)
+	if t.clock.observe(resp.Header); req.URL.Path != t.at.graphql.Path {
+		t.requests++
+	}
 	number := func(name string) int {
 		n, _ := strconv.Atoi(resp.Header.Get("X-Ratelimit-" + name)) // a server with no limits sends none
 		return n

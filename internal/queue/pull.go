@@ -130,6 +130,8 @@ type Comment struct {
 	Body   string
 	At     time.Time
 	Edited time.Time // zero if it never was
+	// Associated says that its author is a member, a collaborator or a past contributor, which shows no permission.
+	Associated bool
 }
 
 // Push is one move of a head branch, from the repository's activity log.
@@ -172,13 +174,13 @@ type Selection struct {
 // Reading is what a Selection found.
 type Reading struct {
 	Pulls      map[Number]*PullRequest
-	Unreadable []error // one for each pull request of which GitHub would not tell all, and which is left out
-	Cut        bool    // there were more with the labels than the points allowed
+	Unreadable map[Number]error // those left out, since GitHub would not tell all; 0 for one without a number
+	Partial    bool             // there were more with the labels than the points allowed
 }
 
 // People says whose permission to look up.
 type People struct {
-	Members []Login // who have some role, since they could add a label
+	Members []Login // who are known to have some role
 	Others  []Login // who only commented, the most pressing first
 	// Strangers is how many of the others to look up, beside those that GitHub lists as having a role.
 	Strangers int

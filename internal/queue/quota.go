@@ -15,3 +15,9 @@ type Quota struct {
 	Writes           int       // that are known from the last hour
 	Room             int       // writes that can go out before one has to wait
 }
+
+// Cost is an amount of the hourly limits.
+type Cost struct{ Requests, Points int }
+
+// Less is the difference.
+func (c Cost) Less(o Cost) Cost { return Cost{c.Requests - o.Requests, c.Points - o.Points} }

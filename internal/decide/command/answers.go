@@ -51,12 +51,21 @@ func (c Conversation) OutOfAnswers(who queue.Login) bool {
 	return !c.Rights.May(who, Review) && len(c.answersTo(who)) >= maxAnswers
 }
 
-func (c Conversation) answersTo(who queue.Login) (answers []stored.CommentMarker) {
-	for _, own := range c.own {
-		if own.Marker.Kind == stored.AnswerComment && slices.ContainsFunc(c.Commands, func(cmd queue.Command) bool {
-			return cmd.By.Key() == who.Key() && cmd.In == own.Marker.In && cmd.Comment == own.Marker.To
-		}) {
-			answers = append(answers, own.Marker)
+func (c Conversation) answersTo(who queue.Login) []stored.CommentMarker { return c.answers[who.Key()] }
+
+// answersByPerson lists the queue's answers by the Login.Key of who gave the command.
+func answersByPerson(own []OwnComment, commands []queue.Command) map[queue.Login][]stored.CommentMarker {
+	type text struct {
+		in queue.Place
+		id queue.CommentID
+	}
+	authors, answers := map[text]queue.Login{}, map[queue.Login][]stored.CommentMarker{}
+	for _, cmd := range commands {
+		authors[text{cmd.In, cmd.Comment}] = cmd.By
+	}
+	for _, c := range own {
+		if who, ok := authors[text{c.Marker.In, c.Marker.To}]; ok && c.Marker.Kind == stored.AnswerComment {
+			answers[who.Key()] = append(answers[who.Key()], c.Marker)
 		}
 	}
 	return answers
@@ -68,7 +77,7 @@ func (c Conversation) WorthAnswering(commands []queue.Command) (worth []queue.Co
 	for _, cmd := range commands {
 		who, answer := cmd.By.Key(), stored.AnswerTo(cmd)
 		if _, counted := had[who]; !counted {
-			had[who] = c.answersTo(who)
+			had[who] = slices.Clip(c.answersTo(who))
 		}
 		switch {
 		case c.Answered(answer):

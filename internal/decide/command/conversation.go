@@ -23,12 +23,14 @@ type Conversation struct {
 	Dialect  Dialect
 	Commands []queue.Command // oldest first
 	own      []OwnComment
+	answers  map[queue.Login][]stored.CommentMarker // by the Key of who gave the command
 }
 
 // Read finds the queue's own comments on a pull request, everyone's commands, and which of those have an answer.
 func Read(pr queue.PullRequest, now time.Time, r Rights, d Dialect) Conversation {
 	c := Conversation{Pull: pr, Now: now, Rights: r, Dialect: d}
 	c.Commands, c.own = In(pr, d.Everywhere), ownComments(pr, r)
+	c.answers = answersByPerson(c.own, c.Commands)
 	// An answer names only a text and a word, and one to /lgtm must not silence a /lgtm cancel in the same text.
 	ambiguous := map[stored.CommentMarker]bool{}
 	for _, cmd := range c.Commands {
@@ -57,7 +59,7 @@ func In(pr queue.PullRequest, everywhere bool) (all []queue.Command) {
 		if _, marked := stored.ReadCommentMarker(text.Body); marked {
 			return
 		}
-		for _, found := range parse(text.Body) {
+		for _, found := range parseOnce(text.Body) {
 			c := found.Command
 			explained := in == queue.InDescription && found.midSentence // by a template, perhaps
 			if explained || onlyStops && !Stops(c) {

@@ -30,8 +30,18 @@ type candidate struct {
 // "bors r+" and "bors merge" are Merge; "bors r-" and "bors cancel" are Cancel; "bors retry" and "bors try" are
 // Retry and Try. A text over maxBody has only its stops.
 func parse(body string) []candidate {
-	body = strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(body, "\ufeff"), "\r\n", "\n"), "\r", "\n")
-	var candidates []candidate
+	body = withPlainLineEnds(body)
+	if candidates := candidatesIn(body); len(candidates) > 0 {
+		return inProse(body, candidates)
+	}
+	return nil
+}
+
+func withPlainLineEnds(body string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(body, "\ufeff"), "\r\n", "\n"), "\r", "\n")
+}
+
+func candidatesIn(body string) (candidates []candidate) {
 	offset, lastClose := 0, strings.LastIndex(body, "-->")
 	for line := range strings.Lines(body) {
 		if mayCommand(fold(line)) {
@@ -46,10 +56,7 @@ func parse(body string) []candidate {
 		}
 		offset += len(line)
 	}
-	if len(candidates) == 0 {
-		return nil
-	}
-	return inProse(body, candidates)
+	return candidates
 }
 
 // mayCommand spares most lines a closer look. The slashes of a URL or a path start no command.

@@ -20,12 +20,8 @@ var queueCommands = map[command.Name]command.Action{
 
 var shaPrefix = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 
-// Commands reports whether a comment holds a command for the queue.
-func Commands(body string) bool {
-	all := command.In(queue.PullRequest{Comments: []queue.Comment{{Body: body}}}, false)
-	isOurs := func(c queue.Command) bool { return command.Stops(c) || queueCommands[c.Name] != 0 }
-	return slices.ContainsFunc(all, isOurs)
-}
+// Hears reports whether a command is for the queue itself.
+func Hears(c queue.Command) bool { return command.Stops(c) || queueCommands[c.Name] != 0 }
 
 // judgeCommands lists the queue's commands that have no answer, oldest first. One that is accepted
 // needs none: the timeline shows whether it has had its effect.

@@ -101,3 +101,6 @@ func commitLink(repoURL string, sha queue.SHA) string {
 func trialLink(repoURL string, t queue.Trial) string {
 	return text.Link(text.Code(string(stored.BranchName(t.Base, t.ID))), repoURL+"/commit/"+string(t.Tip))
 }
+
+// Superseded replaces a status comment that was posted twice.
+const Superseded = "The merge queue keeps a later comment on this pull request up to date, in place of this one."
