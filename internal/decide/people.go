@@ -99,7 +99,7 @@ func (r *Run) ration(q queue.Quota, people queue.People) queue.People {
 		Strangers: people.Strangers + share(r.spare(Outsiders, q).Requests, 0, fewStrangers)}
 }
 
-// TakeWriters takes the answers, by Login.Key. A later cycle asks again, but first about those whom none has asked about.
+// TakeWriters takes the answers, by Login.Key. A later cycle asks again, but first about other people.
 func (r *Repo) TakeWriters(run *Run, writers map[queue.Login]bool) {
 	for who, writes := range writers {
 		r.Writers[who], run.lookedUp[who] = writes, !writes

@@ -62,7 +62,16 @@ func (c *Cycle) NextIsDue(q queue.Quota, elapsed time.Duration, activity time.Ti
 // Changed reports whether a trial stands otherwise by a poll's signals.
 func (s *State) Changed(t queue.Trial, signals []queue.Signal) bool {
 	polled := *s.Branch(t.ID)
+	if s.Run.Wait == 0 && runsUnderWay(signals) < runsUnderWay(polled.Signals) {
+		return true // the run that this one stayed for may have ended, though another has not
+	}
 	polled.Signals = signals
 	now := s.judgeTrial(&polled)
 	return now.State != t.State || now.Busy != t.Busy || len(now.Late()) != len(t.Late()) || s.overdueUnseen(now)
+}
+
+func runsUnderWay(signals []queue.Signal) int {
+	return len(queue.Filter(signals, func(run queue.Signal) bool {
+		return run.Source == queue.FromWorkflow && run.Outcome == queue.OutcomePending
+	}))
 }

@@ -203,7 +203,8 @@ func (f *Facts) CanWait(bases int) bool {
 			required := s.Source == queue.FromWorkflow && slices.Contains(f.Settings.Workflows, s.Name)
 			return required && s.Outcome == queue.OutcomePending
 		})
-		return underWay && !finishing(b.Signals, f.Now) && f.Now.Sub(b.record.Started) < f.Settings.Timeout
+		woke := finishing(b.Signals, f.Now) || wokeTooSoon(b.Signals)
+		return underWay && !woke && f.Now.Sub(b.record.Started) < f.Settings.Timeout
 	}
 	named := slices.ContainsFunc(f.Pulls(), func(pr *queue.PullRequest) bool {
 		return slices.Contains(f.Run.ExtraPulls, pr.Number)

@@ -43,16 +43,17 @@ func (c *Cycle) Then(q queue.Quota, elapsed time.Duration) (Move, time.Duration)
 		return Again, 0
 	case !wakes.Soon.IsZero() && elapsed < run.Wait+linger:
 		return Poll, max(0, min(every, wakes.Soon.Sub(now)))
-	case run.Wait == 0 && run.SelfWorkflow != "" && c.finishing(now):
+	case run.Wait == 0 && run.SelfWorkflow != "" && c.anyTrial(func(s []queue.Signal) bool { return finishing(s, now) }):
 		return Poll, min(every, finishingPoll)
 	}
-	watching := run.Wait > 0 && slices.ContainsFunc(c.served(), (*State).worthWatching)
+	watching := run.Wait > 0 && slices.ContainsFunc(c.served(), (*State).worthWatching) ||
+		run.SelfWorkflow != "" && c.anyTrial(wokeTooSoon)
 	waiting, due := watching || run.Wait > 0 && !wakes.Wake.IsZero(), wakes.needed()
 	if !waiting && due.IsZero() {
 		return Exit, c.rest(q)
 	}
 	left, successor := run.Wait-elapsed, run.Event == onDispatch
-	if successor && !due.IsZero() { // it may be the last, so it stays even if it was told not to wait
+	if successor && (!due.IsZero() || run.Wait == 0) { // it may be the last, so it stays even if it was told not to wait
 		left = max(left, linger-elapsed)
 	}
 	switch {
@@ -146,11 +147,17 @@ func (s *State) awaitsOwnChecks(v queue.Verdict) (running bool) {
 	return running
 }
 
-func (c *Cycle) finishing(now time.Time) bool {
+// anyTrial reports whether the signals of some trial under test are like this.
+func (c *Cycle) anyTrial(like func([]queue.Signal) bool) bool {
 	return slices.ContainsFunc(c.served(), func(s *State) bool {
-		return slices.ContainsFunc(s.Trials, func(t queue.Trial) bool {
-			return t.Busy && finishing(s.Branch(t.ID).Signals, now)
-		})
+		return slices.ContainsFunc(s.Trials, func(t queue.Trial) bool { return t.Busy && like(s.Branch(t.ID).Signals) })
+	})
+}
+
+// wokeTooSoon reports whether a workflow run goes on after its waking job, as when that does not need every other job.
+func wokeTooSoon(signals []queue.Signal) bool {
+	return slices.ContainsFunc(signals, func(job queue.Signal) bool {
+		return checks.IsWaker(job) && job.Outcome != queue.OutcomePending && job.RunOutcome == queue.OutcomePending
 	})
 }
 

@@ -164,10 +164,14 @@ func TestWhetherARunStays(t *testing.T) {
 		"for the tenth of them":                 {setUps: setUps{private, checking(9 * minute)}, wait: usual, want: Exit},
 		"a last job":                            {setUps: setUps{lastJob(10*time.Second, queue.OutcomeSuccess)}, want: Poll, pause: finishingPoll},
 		"a long last job":                       {setUps: setUps{lastJob(3*minute, queue.OutcomeSuccess)}, want: Exit},
-		"a first job":                           {setUps: setUps{lastJob(10 * time.Second)}, want: Exit},
-		"two last jobs":                         {setUps: setUps{lastJob(0, queue.OutcomeSuccess, queue.OutcomePending)}, want: Exit},
-		"a comment, with points to spare":       {setUps: setUps{woken}, wait: usual, want: Exit},
-		"a comment, in a flood":                 {setUps: setUps{woken}, wait: usual, points: 366, want: Exit, pause: 3 * minute},
+		"a job after the waking one": {setUps: setUps{successor, lastJob(3*minute, queue.OutcomeSuccess), func(w *world) {
+			waker := &w.Branch(1).Signals[1]
+			waker.Name, waker.RunOutcome = "wake-submit-queue", queue.OutcomePending
+		}}, want: Poll, pause: poll},
+		"a first job":                     {setUps: setUps{lastJob(10 * time.Second)}, want: Exit},
+		"two last jobs":                   {setUps: setUps{lastJob(0, queue.OutcomeSuccess, queue.OutcomePending)}, want: Exit},
+		"a comment, with points to spare": {setUps: setUps{woken}, wait: usual, want: Exit},
+		"a comment, in a flood":           {setUps: setUps{woken}, wait: usual, points: 366, want: Exit, pause: 3 * minute},
 	} {
 		w := newWorld(t, plain)
 		w.Run.Wait, w.Run.Poll, w.Run.SelfWorkflow = c.wait, poll, "queue.yml"

@@ -29,7 +29,7 @@ func parseOnce(body string) []candidate {
 	return found
 }
 
-// Mentioned lists the commands that a comment may hold. A long one is not read as Markdown, so there they may be quoted.
+// Mentioned lists the commands that a comment may hold. A long one is not read as Markdown, so those may be quoted.
 func Mentioned(body string) []queue.Command {
 	const short = 4 << 10
 	found := parseOnce

@@ -34,7 +34,7 @@ func TestTheMinutesOfOtherSetUps(t *testing.T) {
 		chosen, file, text, rules string // chosen is what init must put in the config
 		minutes                   int
 	}{
-		{"workflows: [ci.yml, lint.yml]", "lint.yml", lint, "", 50},
+		{"workflows: [ci.yml, lint.yml]", "lint.yml", lint, "", 42},
 		{`pr-checks: ["title"]`, "title.yml", title, requires(`{"context": "test"}, {"context": "title"}`), 34},
 		{"landing: api", "ci.yml", usualCI, requires(`{"context": "test"}`) + "," + pulls, 34},
 	} {
