@@ -49,12 +49,14 @@ func (r *Run) pollEvery(q queue.Quota) time.Duration {
 // NextIsDue reports whether every base needs a cycle, by the time and by the last change to any pull request. The
 // cycles that only keep the queue up to date are spaced out by what they cost.
 func (c *Cycle) NextIsDue(q queue.Quota, elapsed time.Duration, activity time.Time) bool {
-	const negligible = 2 * time.Minute
+	const negligible, fewRequests = 2 * time.Minute, 3 // that any cycle takes
 	wakes, quiet := c.allWakes(c.run.Wait-elapsed), q.At.Sub(c.whole.ended)
 	come := func(t time.Time) bool { return !t.IsZero() && !q.At.Before(t) }
 	active := !activity.Before(c.whole.began) && quiet >= time.Duration(c.whole.points)*perPoint
 	retry := quiet >= time.Minute && len(c.errors) > len(c.Faults())
-	gap := affordableEvery(c.whole.points, c.run.spare(Informing, q).Points, q.Points, q.At)
+	left := c.run.spare(Informing, q)
+	gap := max(affordableEvery(c.whole.points, left.Points, q.Points, q.At),
+		affordableEvery(fewRequests, left.Requests, q.Requests, q.At))
 	return come(wakes.needed()) ||
 		(active || retry || quiet >= RefreshEvery || come(wakes.Wake)) && (gap < negligible || quiet >= gap)
 }

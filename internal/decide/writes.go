@@ -46,7 +46,7 @@ func (s *Step) affords(tier Tier, cost, now int) bool {
 	switch {
 	case cost > min(left.Writes, left.Requests):
 		if tier <= Answering {
-			s.heldUntil(quota.At.Add(RefreshEvery))
+			s.heldUntil(relief(quota, cost > left.Requests, false))
 		}
 	case s.writes+now <= left.Room || run.DryRun:
 		return true
@@ -56,6 +56,17 @@ func (s *Step) affords(tier Tier, cost, now int) bool {
 		s.wakeAt(quota.At.Add(paceOfWrites))
 	}
 	return false
+}
+
+// relief is when to look again, if the requests or the points are short. Otherwise it is the writes, which age singly.
+func relief(q queue.Quota, requests, points bool) time.Time {
+	switch {
+	case requests:
+		return q.Requests.Reset
+	case points:
+		return q.Points.Reset
+	}
+	return q.At.Add(RefreshEvery)
 }
 
 // testing reports whether any base has a trial under test.
@@ -97,8 +108,8 @@ func (s *State) rationStarts(step *Step) {
 		// No batch may be too large for a whole hour, nor its dispatches for the room that answers leave in a minute.
 		cost = min(cost+dispatches, writesPerHour/2)
 		now, quota := min(dispatches*(i+1), kept[Answering].room), s.Repo.Quota
-		if left := s.Run.spare(Starting, quota); min(left.Points, left.Requests) < perTrial*(i+1) {
-			step.heldUntil(quota.At.Add(RefreshEvery))
+		if left, need := s.Run.spare(Starting, quota), perTrial*(i+1); min(left.Points, left.Requests) < need {
+			step.heldUntil(relief(quota, left.Requests < need, left.Points < need))
 		} else if step.affords(Starting, cost, now) {
 			continue
 		}
