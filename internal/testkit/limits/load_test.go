@@ -3,6 +3,7 @@ package limits
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -34,20 +35,21 @@ func (r *runner) carry(d time.Duration) {
 	}
 }
 
-// latestLanding is the longest that a trial lay passed before its base held it. One that never landed still waits.
+// latestLanding is the longest that a trial lay passed until it landed, or until a rival landed in its place.
 func (r *runner) latestLanding() (longest time.Duration) {
-	moves := slices.DeleteFunc(r.Events(0), func(e sandbox.Event) bool {
-		return e.Kind != "ref" || !actors.IsQueue(e.Actor) || strings.Contains(e.Ref, "/submit-queue")
-	})
-	for tip, passed := range r.passed {
-		landed, exact := r.Now(), r.Exact(tip)
-		if i := slices.IndexFunc(moves, func(e sandbox.Event) bool { return r.Git.Contains(e.New, exact) }); i >= 0 {
-			landed = moves[i].Time
+	moves := slices.DeleteFunc(r.Events(0), func(e sandbox.Event) bool { return e.Kind != "ref" })
+	for run, passed := range r.passed {
+		settled, exact := r.Now(), r.Exact(run.tip)
+		base := "refs/heads/" + path.Dir(strings.TrimPrefix(run.branch, "submit-queue/"))
+		if i := slices.IndexFunc(moves, func(e sandbox.Event) bool {
+			return e.Ref == base && (e.New == exact || !r.Git.Contains(exact, e.New))
+		}); i >= 0 {
+			settled = moves[i].Time
 		}
-		if late := landed.Sub(passed); late > 2*engine.DefaultPoll {
-			r.log = append(r.log, fmt.Sprintf("%.7s passed at %s, and waited %s", tip, passed.Format(time.Stamp), late))
+		if late := settled.Sub(passed); late > 2*engine.DefaultPoll {
+			r.log = append(r.log, fmt.Sprintf("%s passed at %s, and waited %s", run.branch, passed.Format(time.Stamp), late))
 		}
-		longest = max(longest, landed.Sub(passed))
+		longest = max(longest, settled.Sub(passed))
 	}
 	return longest
 }

@@ -39,11 +39,13 @@ type runner struct {
 
 	agenda  []appointment
 	started map[int64]bool
-	passed  map[string]time.Time // by a trial's tip
+	passed  map[trial]time.Time
 	bills   []bill
 	until   time.Time
 	stop    context.CancelFunc // ends the queue's run
 }
+
+type trial struct{ branch, tip string }
 
 type appointment struct {
 	at time.Time
@@ -66,7 +68,7 @@ func (b bill) minutes() int { return max(1, int((b.to.Sub(b.from)+time.Minute-1)
 // newRunner adopts the queue in a new repository. The settings are added to its config.
 func newRunner(tb testing.TB, v visibility, settings string, initFlags ...string) *runner {
 	w := newWorldWith(tb, usualCI, "")
-	r := &runner{world: w, workflows: map[string]workflow{}, started: map[int64]bool{}, passed: map[string]time.Time{}}
+	r := &runner{world: w, workflows: map[string]workflow{}, started: map[int64]bool{}, passed: map[trial]time.Time{}}
 	r.ciTakes = func(string) time.Duration { return w.ciTime }
 	files := w.adopt(v, initFlags)
 	*files[config.Path] += settings
@@ -238,7 +240,7 @@ func (r *runner) test(run sandbox.Run) {
 		}
 		live := r.report(run.ID, actors.Object{"conclusion": outcome, "jobs": all})
 		if live && outcome == actors.Success && strings.HasPrefix(run.Branch, "submit-queue/") {
-			r.passed[run.SHA] = r.Now()
+			r.passed[trial{run.Branch, run.SHA}] = r.Now()
 		}
 	}
 	r.after(takes, func() {
@@ -271,7 +273,7 @@ func (r *runner) serve(run sandbox.Run) {
 	ctx, stop := context.WithCancel(r.tb.Context())
 	defer stop()
 	r.stop = stop
-	began, conclusion := r.Now(), actors.Success
+	began, was, conclusion := r.Now(), r.Usage("actions"), actors.Success
 	r.log = append(r.log, fmt.Sprintf("%s a run starts, for %s", began.Format(time.Stamp), run.Event))
 	r.report(run.ID, actors.Object{"status": "in_progress"})
 	err := r.Sleep(ctx, startUp)
@@ -284,6 +286,9 @@ func (r *runner) serve(run sandbox.Run) {
 		conclusion, r.log = actors.Failure, append(r.log, fmt.Sprintf("the run failed: %.200s", err))
 	}
 	r.report(run.ID, actors.Object{"conclusion": conclusion})
+	u := r.Usage("actions")
+	r.log = append(r.log, fmt.Sprintf("%s the run ends, after %d REST requests, %d points and %d writes",
+		r.Now().Format(time.Stamp), u.REST-was.REST, u.Points-was.Points, u.Writes-was.Writes))
 	r.bills = append(r.bills, bill{run.Event, false, began, r.Now()})
 }
 
