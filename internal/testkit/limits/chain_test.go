@@ -11,13 +11,16 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 )
 
+// outage has the one server's error that the client does not try again at once, which would take the machine's time.
+var outage = sandbox.Fault{Kind: sandbox.KindGraphQL, Status: http.StatusNotImplemented}
+
 // troubles never pass. Each comes before the command, and may spare the queue's first steps.
 var troubles = map[string]func(*runner){
 	"a broken base":      func(r *runner) { r.pushBase("bad") },
 	"CI that never ends": func(r *runner) { r.pushBase("hangs") },
-	"an outage of reads": func(r *runner) { r.always(sandbox.Fault{Kind: sandbox.KindGraphQL}) },
+	"an outage of reads": func(r *runner) { r.always(outage) },
 	"an outage in a trial": func(r *runner) {
-		r.after(5*time.Minute, func() { r.always(sandbox.Fault{Kind: sandbox.KindGraphQL}) })
+		r.after(5*time.Minute, func() { r.always(outage) })
 	},
 	"an outage of pushes": func(r *runner) { r.always(sandbox.Fault{Kind: sandbox.KindPush}) },
 	"a rate limit": func(r *runner) {

@@ -1,6 +1,7 @@
 package limits
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"path"
@@ -158,7 +159,10 @@ func TestAThousandOutsiders(t *testing.T) {
 			pulls := r.proposeMany(queued + c.others)
 			want, targets := pulls[:queued], pulls[queued:]
 			r.enqueue(want...)
-			writers := map[int]string{} // by the outsider whom each follows, on the same pull request
+			writers := map[int]string{}      // by the outsider whom each follows, on the same pull request
+			if c.quirks.AssigneesHideTeams { // then only a review can set a team's writer apart from the crowd
+				r.check(errors.Join(r.Approve("carol", want[0]), r.Approve("dave", want[5])))
+			}
 			if c.others == 0 {
 				want, targets, writers = want[2:], want, map[int]string{240: "carol", 741: "dave"}
 			}
