@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"sync"
 	"testing"
 	"time"
 
@@ -58,27 +59,33 @@ func (r *runner) forbid(rule, pattern string) {
 
 // With no schedule and no people, only a run can start another. After one command, that must stop within a day.
 func TestNoChainOfRunsIsEndless(t *testing.T) {
-	const day = 24 * time.Hour
 	for name, trouble := range troubles {
-		for _, recipe := range []struct {
-			visibility
-			flags []string
-		}{{private, nil}, {private, []string{waiting}}, {public, nil}, {public, []string{"--cheap"}}} {
-			t.Run(fmt.Sprint(name, ", ", recipe.visibility, recipe.flags), func(t *testing.T) {
-				heavy(t)
-				r := newBilledRunner(t, recipe.visibility, "", recipe.flags...)
-				r.noCron = true
-				trouble(r)
-				r.merge("change", 0)
-				quietFrom := r.Now().Add(day)
-				r.play(day + 2*time.Hour)
-				r.landed()
-				last := r.bills[len(r.bills)-1]
-				t.Logf("%d jobs, %d minutes, over after %s", len(r.bills), r.minutes(), last.to.Sub(r.bills[0].from).Round(time.Minute))
-				if last.to.After(quietFrom) {
-					t.Errorf("the runs go on:\n%s", spending(r.Requests()))
+		t.Run(name, func(t *testing.T) {
+			heavy(t)
+			var recipes sync.WaitGroup // all at once, since git pauses between its tries by the machine's clock
+			for _, v := range []visibility{private, public} {
+				for _, flag := range []string{"--cheap", waiting} {
+					recipes.Go(func() {
+						t.Run(fmt.Sprint(v, " ", flag), func(t *testing.T) { newBilledRunner(t, v, "", flag).givesUpOn(trouble) })
+					})
 				}
-			})
-		}
+			}
+			recipes.Wait()
+		})
+	}
+}
+
+func (r *runner) givesUpOn(trouble func(*runner)) {
+	const day = 24 * time.Hour
+	r.noCron = true
+	trouble(r)
+	r.merge("change", 0)
+	quietFrom := r.Now().Add(day)
+	r.play(day + 2*time.Hour)
+	r.landed()
+	last := r.bills[len(r.bills)-1]
+	r.tb.Logf("%d jobs, %d minutes, over after %s", len(r.bills), r.minutes(), last.to.Sub(r.bills[0].from).Round(time.Minute))
+	if last.to.After(quietFrom) {
+		r.tb.Errorf("the runs go on:\n%s", spending(r.Requests()))
 	}
 }
