@@ -143,8 +143,10 @@ func (f *Facts) afterQuestion(r queue.Applied) error {
 		f.log(e)
 	case queue.Inspect:
 		f.afterInspect(e, r.Value.(queue.Inspection))
-	case queue.ReadOutlines, queue.ReadAuthorship, queue.ReadAttention:
+	case queue.ReadOutlines, queue.ReadAuthorship, queue.ReadAttention, queue.ReadPushes:
 		f.afterReadContained(r)
+	case queue.ReadRunBranches:
+		f.afterReadRunBranches(e, r.Value.([]queue.PullRun))
 	case queue.FindChangers:
 		f.afterFindChangers(e, r)
 	case queue.FindSuccessor:

@@ -62,6 +62,8 @@ type Facts struct {
 	followUps     [][]queue.Effect
 	backoffs      map[queue.Number]stored.Backoff // not yet in a status
 	rejected      *rejectedTrial
+	disputesRead  int  // see maxDisputes
+	sleptOnPush   int  // since a trial was last pushed
 	trialsRefused bool // see refuseTrials
 	merging       *merging
 	landings      []landing
@@ -133,11 +135,12 @@ func (f *Facts) Open() []*queue.PullRequest {
 // Input reads a pull request in the light of the facts.
 func (f *Facts) Input(pr *queue.PullRequest) Input {
 	change, asked := f.Changes[HeadOf(pr)]
-	rules := f.Rules
+	rules, own := f.Rules, *pr
+	own.Signals = f.ownSignals(pr, pr.Signals)
 	rules.Binding = rules.Binding || f.Repo.Dispatches() // GITHUB_TOKEN can be given no bypass
 	return newInput(inputFacts{now: f.Now, self: f.Repo.Self, served: f.Served, settings: f.Settings, rules: rules,
 		headChecks: f.Checks().OnHeads(), writers: f.Repo.Writers, admins: f.Repo.Admins,
-		pushed: f.Run.pushes[pushKeyOf(pr)], change: change, changeAsked: asked}, *pr)
+		pushed: f.Run.pushes[pushKeyOf(pr)], change: change, changeAsked: asked}, own)
 }
 
 // Checks is what the config and the rules ask of CI.

@@ -10,6 +10,7 @@ import (
 // findings are what git has shown about the queue, on the base's present tip.
 type findings struct {
 	inspected bool
+	lookedAt  map[queue.Number]bool
 	obstacles map[Head]queue.Obstacle
 	conflicts []queue.Conflict
 	contains  map[Head][]queue.Number // the other open pull requests for this base that it is stacked on
@@ -54,8 +55,13 @@ func (s *State) saidToHaveLanded(v queue.Verdict) bool {
 // nothing in doubt, makes no clone.
 func (s *State) needsInspection() bool {
 	inDoubt := func(v queue.Verdict) bool { return s.hadObstacle(v) || s.saidToHaveLanded(v) }
-	return s.Served && !s.findings.inspected &&
-		(s.Plan.Land != 0 || len(s.Plan.Start) > 0 || slices.ContainsFunc(s.Verdicts, inDoubt))
+	busy := s.Plan.Land != 0 || len(s.Plan.Start) > 0
+	if s.findings.inspected { // a command may have queued another since
+		return busy && slices.ContainsFunc(s.Verdicts, func(v queue.Verdict) bool {
+			return v.State.InQueue() && !s.findings.lookedAt[v.Pull.Number]
+		})
+	}
+	return s.Served && (busy || slices.ContainsFunc(s.Verdicts, inDoubt))
 }
 
 func (s *State) inspect() (e queue.Inspect) {
@@ -70,10 +76,12 @@ func (s *State) inspect() (e queue.Inspect) {
 func (f *Facts) afterInspect(e queue.Inspect, inspection queue.Inspection) {
 	s := Judge(f)
 	f.findings.inspected, f.findings.byPull, f.findings.refs = true, inspection.Findings, inspection.Refs
+	f.findings.lookedAt = map[queue.Number]bool{}
 	s.checkExactRefs(inspection.Refs)
 	for _, n := range e.Pulls {
 		v, found := *s.Verdict(n), inspection.Findings[n]
 		head := HeadOf(&v.Pull)
+		f.findings.lookedAt[n] = true
 		delete(f.landed, head)
 		switch {
 		case found.Missing:

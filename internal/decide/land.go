@@ -29,6 +29,7 @@ const (
 	NotShown     Objection = "CI was not shown its whole change, or did not run all that applies"
 	RunsUnread   Objection = "it skipped a job, and its members' own runs have yet to be read"
 	JobMissed    Objection = "it skipped a job that a member's own run had passed"
+	RunsUnplaced Objection = "a run on a member's head may be another pull request's"
 	RulesStale   Objection = "the rules were read by an earlier cycle"
 	MembersStale Objection = "its members have not just been read"
 )
@@ -52,6 +53,8 @@ func (s *State) MayLand(id queue.TrialID) Objection {
 	switch objection := s.objectionToCoverage(b); {
 	case objection != "":
 		return objection
+	case len(s.disputes(t.Pending()...)) > 0:
+		return RunsUnplaced
 	case !s.RulesFresh: // a bypass would carry the landing past a new rule
 		return RulesStale
 	case s.reread != id: // a clone can take long enough for someone to change their mind
@@ -70,6 +73,8 @@ func (s *State) objectionToCoverage(b *TrialBranch) Objection {
 		return NotShown
 	case len(s.unreadHeads(b)) > 0:
 		return RunsUnread
+	case len(s.unplacedWitnesses(b)) > 0:
+		return RunsUnplaced
 	case len(s.missedJobs(b)) > 0:
 		return JobMissed
 	}
@@ -122,6 +127,8 @@ func (s *State) land(step *Step, id queue.TrialID) {
 		s.deleteTrials(step, []queue.TrialID{id})
 	case RunsUnread:
 		step.add(queue.ReadSignals{Commits: s.unreadHeads(b)})
+	case RunsUnplaced:
+		step.add(append(s.disputes(members...), s.unplacedWitnesses(b)...)...)
 	case JobMissed:
 		s.setAsideMissed(step, s.missedJobs(b))
 	case RulesStale:

@@ -42,15 +42,20 @@ func (s *State) mergeNext(step *Step) {
 	if m == nil {
 		return
 	}
-	switch rest := m.members[len(m.made):]; {
+	rest, pending := m.members[len(m.made):], s.trial(m.branch.id).Pending()
+	// Without any one of them, the base would end on a tree that was not tested.
+	left := slices.IndexFunc(rest, func(n queue.Number) bool { return !slices.Contains(pending, n) })
+	switch {
 	case len(rest) == 0:
 		step.add(queue.ConfirmBase{Tips: s.tipsDuring(m)})
 	case m.expired:
 		step.add(queue.Reread{Trial: m.branch.id, Pulls: rest})
 	case m.next.unlooked, m.next.failure != nil && s.Repo.Pulls[rest[0]].State == queue.PullMerged:
 		step.add(queue.ReadMerge{Pull: rest[0]})
-	case !slices.Contains(s.trial(m.branch.id).Pending(), rest[0]):
-		step.add(queue.GiveUp{Err: fmt.Errorf("%s left the queue as its trial was being merged", rest[0])})
+	case len(s.disputes(rest...)) > 0:
+		step.add(s.disputes(rest...)...)
+	case left >= 0:
+		step.add(queue.GiveUp{Err: fmt.Errorf("%s left the queue as its trial was being merged", rest[left])})
 	default:
 		s.mergeMember(step, m)
 	}

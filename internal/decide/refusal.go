@@ -18,20 +18,24 @@ import (
 const notMergeable = "Pull Request is not mergeable"
 
 var (
-	passingFault = regexp.MustCompile(`(?i)` + notMergeable + `|base branch was modified|` +
-		`^unable to determine if workflow`)
+	passingFault  = regexp.MustCompile(`(?i)` + notMergeable + `|base branch was modified`)
 	awaitedStatus = regexp.MustCompile(`(?i)required status checks? (".*" )?((is|are) |have not succeeded: \d+ )` +
 		`(expected|pending|in progress|queued)`)
 	// otherRule matches what no new status would cure.
 	otherRule = regexp.MustCompile(`(?i)\b(must|cannot|failing|errored|not set by|not allowed|not authorized|` +
 		`approving review|waiting on)\b`)
-	quoted = regexp.MustCompile(`"[^"]*"`)
-	// aboutBase matches the refusals that every pull request would meet.
-	aboutBase = regexp.MustCompile(`(?i)protected ref|locked|not authorized|not accessible|merge method|` +
+	quoted   = regexp.MustCompile(`"[^"]*"`)
+	baseRule = regexp.MustCompile(`(?i)protected ref|\slocked\b|not authorized|not accessible|merge method|` +
 		`not allowed on this repository|merge queue|must not contain merge commits`)
-	// aboutCommit matches those of a push that one member's commits can cause. So can a missing signature.
+	// aboutCommit matches the refusals of a push that one member's commits can cause. So can a missing signature.
 	aboutCommit = regexp.MustCompile(`(?i)commit message|email address`)
 )
+
+// unquoted leaves out the names of checks, which can be anything.
+func unquoted(words string) string { return quoted.ReplaceAllString(words, "") }
+
+// aboutBase reports whether every pull request would meet a refusal.
+func aboutBase(b stored.Backoff) bool { return baseRule.MatchString(unquoted(b.Note)) }
 
 // sleeps are the waits between the tries of one push or one merge.
 var sleeps = []time.Duration{
@@ -61,8 +65,9 @@ func (r refusal) sleep() time.Duration {
 	known := strings.TrimSuffix(r.Earlier.Note, "…")
 	lasted := known != "" && strings.HasPrefix(strings.TrimSpace(r.Words), strings.TrimSpace(known))
 	fresh := slices.ContainsFunc(r.Signals, func(s queue.Signal) bool { return r.At.Sub(s.At) < statusCounts })
-	late := fresh && awaitedStatus.MatchString(r.Words) && !otherRule.MatchString(quoted.ReplaceAllString(r.Words, ""))
-	if r.Slept < len(sleeps) && !lasted && (late || passingFault.MatchString(r.Words)) {
+	late := fresh && awaitedStatus.MatchString(r.Words) && !otherRule.MatchString(unquoted(r.Words))
+	passing := late || passingFault.MatchString(r.Words) || queue.WorkflowTimeout(r.Words)
+	if r.Slept < len(sleeps) && !lasted && passing {
 		return sleeps[r.Slept]
 	}
 	return 0
@@ -130,6 +135,11 @@ func (s *State) holdRefusedLandings() {
 			waiting[v.Pull.Number] = backoff.Obstacle(v.Pull.Number)
 		}
 	}
+	for _, b := range s.Branches {
+		if _, held := s.held[b.id]; len(s.held) > 0 && !held && b.Flaw == nil {
+			s.keepBehindRefused(b, waiting)
+		}
+	}
 	for n, obstacle := range waiting {
 		setAside(s.Verdict(n), obstacle)
 	}
@@ -144,8 +154,7 @@ func (s *State) holdRefusedPush(b *TrialBranch, waiting map[queue.Number]queue.O
 	}
 	t, backoff := s.judgeTrial(b), marker.Backoff
 	members := t.Pending()
-	released := func(n queue.Number) bool { return !backoff.Holds(s.Now, s.Verdict(n).Admitted) }
-	if !t.Landable || slices.ContainsFunc(members, released) {
+	if !t.Landable || !s.holdsAll(backoff, members) {
 		return
 	}
 	s.held[t.ID] = backoff
@@ -176,7 +185,7 @@ func (s *State) holdRefusedMerge(b *TrialBranch, waiting map[queue.Number]queue.
 		return
 	}
 	s.held[b.id] = backoff
-	shared := aboutBase.MatchString(backoff.Note) || backoff.Count <= sharedRefusals && s.remembered(first.Pull)
+	shared := aboutBase(backoff) || holdsThoseBehind(backoff) && s.remembered(first.Pull)
 	for _, n := range numbers(members[1:]) {
 		if shared && backoff.Holds(s.Now, s.Verdict(n).Admitted) {
 			obstacle := backoff.Obstacle(n)
@@ -186,11 +195,57 @@ func (s *State) holdRefusedMerge(b *TrialBranch, waiting map[queue.Number]queue.
 	}
 }
 
+// holdsAll reports whether a wait is still on, and none of the members has been queued anew, as by /retry.
+func (s *State) holdsAll(backoff stored.Backoff, members []queue.Number) bool {
+	return !slices.ContainsFunc(members, func(n queue.Number) bool {
+		return !backoff.Holds(s.Now, s.Verdict(n).Admitted)
+	})
+}
+
+// holdsThoseBehind reports whether what was tested behind a refused landing waits with it. It does for a few minutes,
+// and for longer if it would only be refused too.
+func holdsThoseBehind(backoff stored.Backoff) bool {
+	return backoff.Count <= sharedRefusals || aboutBase(backoff)
+}
+
+// keepBehindRefused lets the CI of a trial go on that is stacked on a refused one, and keeps its pass.
+func (s *State) keepBehindRefused(b *TrialBranch, waiting map[queue.Number]queue.Obstacle) {
+	t := s.judgeTrial(b)
+	if !t.Landable {
+		return
+	}
+	members := t.Pending()
+	for _, stem := range s.Branches {
+		backoff, held := s.held[stem.id]
+		restsOnStem := slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Commit == stem.Lands() })
+		_, firstWaits := waiting[members[0]]
+		if !held || !restsOnStem || !firstWaits || !holdsThoseBehind(backoff) || !s.holdsAll(backoff, members) {
+			continue
+		}
+		s.kept[t.ID] = true
+		for _, n := range members {
+			if _, waits := waiting[n]; !waits && t.State == queue.Passed {
+				obstacle := backoff.Obstacle(n)
+				obstacle.With = members[:1]
+				waiting[n] = obstacle
+			}
+		}
+		return
+	}
+}
+
 // retryRefused says when what GitHub refused is due again, since no event will start a run for it.
 func (s *State) retryRefused(step *Step) {
 	for _, b := range s.Branches {
 		if _, held := s.held[b.id]; held && b.marker().State == stored.Refused {
 			step.dueAt(b.marker().Backoff.Until)
+		}
+	}
+	for _, v := range s.Verdicts {
+		backoff := s.backoff(v.Pull)
+		timedOut := v.State == queue.SetAside && backoff.Kind == queue.PushRefused && queue.WorkflowTimeout(backoff.Note)
+		if timedOut && backoff.Holds(s.Now, v.Admitted) && s.remembered(v.Pull) {
+			step.dueAt(backoff.Until)
 		}
 	}
 	for _, v := range queue.Filter(s.Verdicts, landingRefused) {

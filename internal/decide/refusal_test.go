@@ -182,3 +182,18 @@ func TestAMergeThatIsRefusedAgainAfterNewCIWaitsAnHour(t *testing.T) {
 		t.Errorf("waits %v:\n%s", waits, transcript)
 	}
 }
+
+func TestWhichRefusalsEveryPullRequestWouldMeet(t *testing.T) {
+	for words, all := range map[string]bool{
+		"Cannot update this protected ref.":                     true,
+		"Cannot change this locked branch":                      true,
+		"Changes must be made through the merge queue":          true,
+		`Required status check "merge queue ready" is failing.`: false,
+		`Required status check "deps are locked" is failing.`:   false,
+		"Waiting on code owner review from org/unblocked.":      false,
+	} {
+		if aboutBase(stored.Backoff{Note: words}) != all {
+			t.Errorf("%s: %v", words, !all)
+		}
+	}
+}

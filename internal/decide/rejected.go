@@ -17,8 +17,14 @@ func (f *Facts) afterPush(e queue.PushTrial, err error) error {
 	if !rejected {
 		if err == nil {
 			f.addBranch(&TrialBranch{base: f.Base, id: e.Record.ID, Tip: e.Tip, record: e.Record})
+			f.sleptOnPush = 0
 		}
 		return err
+	}
+	refused := refusal{Words: rejection.Reason, Slept: f.sleptOnPush}
+	if queue.WorkflowTimeout(refused.Words) && f.sleepOn(refused, e.Record.ID, 0, rejection) {
+		f.sleptOnPush++
+		return nil
 	}
 	f.rejected = &rejectedTrial{record: e.Record, reason: rejection.Reason, untested: []queue.Number{0}}
 	var added []queue.Number
@@ -93,8 +99,12 @@ func (f *Facts) refuseTrials(reason string, at time.Time) {
 }
 
 func (f *Facts) refusedTrials(reason string) error {
-	return fmt.Errorf("GitHub refused to create a branch under %s%s/: %s. The token needs `contents: write`, and no "+
-		"rule may keep it from creating and deleting such branches", stored.BranchPrefix, f.Base, reason)
+	advice := "The token needs `contents: write`, and no rule may keep it from creating and deleting such branches"
+	if queue.WorkflowTimeout(reason) {
+		advice = "If that lasts, give the queue an App with the `workflows` permission"
+	}
+	return fmt.Errorf("GitHub refused to create a branch under %s%s/: %s. %s", stored.BranchPrefix, f.Base,
+		strings.TrimSuffix(reason, "."), advice)
 }
 
 // trialsBackoff is the last such wait, unless a trial has started since. Queuing a pull request, or /retry, ends it.
@@ -150,8 +160,11 @@ func (f *Facts) giveUpUndo(undone queue.Undone, reason string, at time.Time) {
 
 // backOff sets a pull request aside for a time, since GitHub sometimes refuses in error. Its status will remember.
 func (f *Facts) backOff(n queue.Number, kind queue.ObstacleKind, why string, at time.Time) {
-	earlier := stored.MarkerOf(*f.Repo.Pulls[n]).Backoff
-	f.backoffs[n] = earlier.Again(kind, strings.TrimSpace(why), at, time.Hour, 24*time.Hour)
+	earlier, first := stored.MarkerOf(*f.Repo.Pulls[n]).Backoff, firstWait
+	if queue.WorkflowTimeout(why) {
+		first = firstRetry
+	}
+	f.backoffs[n] = earlier.Again(kind, strings.TrimSpace(why), at, first, longestWait)
 	f.addObstacle(f.backoffs[n].Obstacle(n))
 }
 

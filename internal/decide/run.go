@@ -21,6 +21,7 @@ type Run struct {
 	SelfWorkflow string         // the file of the workflow that runs the queue
 
 	pushes          map[pushKey]gate.PushTime
+	runBranches     map[int64]string               // by workflow run, the branch whose pull request started it
 	dispatched      map[dispatchKey]bool           // by this run, or seen started
 	failedAt        map[dispatchKey]time.Time      // when a dispatch was last refused, or got no answer
 	markers         map[queue.SHA]queue.Signal     // the last that it wrote on each trial's tip
@@ -41,7 +42,7 @@ func NewRun(r Run) *Run {
 	r.dispatched, r.failedAt = map[dispatchKey]bool{}, map[dispatchKey]time.Time{}
 	r.lastID, r.deletedRead = map[queue.Branch]queue.TrialID{}, map[queue.Branch]bool{}
 	r.work, r.memory.comments = map[queue.Branch]work{}, map[queue.Number][]gist{}
-	r.memory.awaited = map[queue.Number]bool{}
+	r.memory.awaited, r.runBranches = map[queue.Number]bool{}, map[int64]string{}
 	r.lookedUp, r.unreadable = map[queue.Login]bool{}, map[queue.Number]int{}
 	return &r
 }

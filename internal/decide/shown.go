@@ -63,12 +63,21 @@ func (s *State) missedJobs(b *TrialBranch) map[queue.Number][]queue.SkippedJob {
 	doubts, members := s.witnesses(b)
 	for _, m := range members {
 		for _, doubt := range doubts {
-			if doubt.RanIn(s.headRuns[m.Head]) {
+			if doubt.RanIn(s.ownSignals(s.Repo.Pulls[m.Pull], s.headRuns[m.Head])) {
 				missed[m.Pull] = append(missed[m.Pull], doubt.Job)
 			}
 		}
 	}
 	return missed
+}
+
+// unplacedWitnesses asks whose runs those were. A copy for another base changes more, and so runs more.
+func (s *State) unplacedWitnesses(b *TrialBranch) (ask []queue.Effect) {
+	for _, n := range slices.Sorted(maps.Keys(s.missedJobs(b))) {
+		head := s.Repo.Pulls[n].Head
+		ask = append(ask, s.unplacedRuns(head, s.headRuns[head])...)
+	}
+	return ask
 }
 
 // jobSeparator parts the jobs in a Backoff's note. No job's ID holds it.

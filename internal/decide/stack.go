@@ -21,11 +21,12 @@ type contained struct {
 	outlines  map[queue.Number]queue.Outline
 	attention map[queue.Number]queue.PullRequest
 	authors   map[queue.SHA]queue.Authorship
+	pushes    map[queue.Number][]queue.Push // to the branches of the queued ones
 }
 
 func newContained() contained {
 	return contained{map[queue.Number]queue.Outline{}, map[queue.Number]queue.PullRequest{},
-		map[queue.SHA]queue.Authorship{}}
+		map[queue.SHA]queue.Authorship{}, map[queue.Number][]queue.Push{}}
 }
 
 // overlap is an open pull request whose head lies inside that of a queued one, for the same base.
@@ -35,6 +36,7 @@ type overlap struct {
 	Consented bool // the inner one is, at its present head
 	Shared    queue.Shared
 	Authors   map[queue.SHA]queue.Authorship
+	Pushes    []queue.Push // to the outer one's branch
 	Blocks    func(queue.Label) bool
 	Self      queue.Login
 }
@@ -42,7 +44,7 @@ type overlap struct {
 // isStack reports whether the shared commits are the inner pull request's own. Only what an outsider cannot change
 // counts: who wrote a commit, what maintainers have done, and GitHub's times.
 func (o overlap) isStack() bool {
-	inner, outer := o.Inner.Pull, o.Outer.Pull
+	inner := o.Inner.Pull
 	arrived := lastRewritten(inner)
 	switch {
 	case o.Consented, o.takenUp(arrived):
@@ -56,11 +58,19 @@ func (o overlap) isStack() bool {
 	}
 	return slices.ContainsFunc(o.Shared.Samples, func(s queue.Sample) bool {
 		by := o.Authors[s.Commit]
-		// A commit that is linked to no account belongs to whoever had it first, unless its author went on to write
-		// the outer one's latest.
-		unlinked := by.Author == "" && s.ByAnother && (o.Shared.MergedIn || arrived.Before(lastRewritten(outer)))
-		return by.Author.Is(inner.Author) || by.Committer.Is(inner.Author) || unlinked
-	})
+		return by.Author.Is(inner.Author) || by.Committer.Is(inner.Author)
+	}) || o.hadUnlinkedFirst()
+}
+
+// hadUnlinkedFirst reports whether the inner one was the first to have a commit that is linked to no account, and whose
+// author did not go on to write the outer one's latest. A copy is made from the outer one's branch, whose log shows
+// that it had the commit before.
+func (o overlap) hadUnlinkedFirst() bool {
+	arrived := lastRewritten(o.Inner.Pull)
+	unlinked := func(s queue.Sample) bool { return s.ByAnother && o.Authors[s.Commit].Author == "" }
+	earlier := func(p queue.Push) bool { return p.At.Before(arrived) && slices.Contains(o.Shared.Within, p.After) }
+	return slices.ContainsFunc(o.Shared.Samples, unlinked) && !slices.ContainsFunc(o.Pushes, earlier) &&
+		(o.Shared.MergedIn || arrived.Before(lastRewritten(o.Outer.Pull)))
 }
 
 // byInsider reports whether the inner one is by the same author, or by a member or an App on a branch of the
@@ -122,7 +132,7 @@ func (s *State) overlaps() (known []overlap, unread []queue.Number) {
 		}
 		o := overlap{Outer: *s.Verdict(p.outer), Inner: outline, Consented: inner != nil && !inner.Asked.IsZero(),
 			Shared: found.Shared[found.Contains[p.inner]], Authors: s.contained.authors,
-			Blocks: s.inputs[p.outer].Gate.Blocks, Self: s.Repo.Self}
+			Pushes: s.contained.pushes[p.outer], Blocks: s.inputs[p.outer].Gate.Blocks, Self: s.Repo.Self}
 		open := outline.Pull.State == queue.PullOpen && outline.Pull.Base == s.Base
 		if open {
 			known = append(known, o)
@@ -139,13 +149,17 @@ func (f *Facts) findStacks() {
 	c := f.contained
 	known, unread := Judge(f).overlaps()
 	var commits []queue.SHA
-	var likely, unlikely []queue.Number
+	var likely, unlikely, unlogged []queue.Number
 	for _, o := range known {
 		n, settled := o.Inner.Pull.Number, o.Consented || o.byInsider() && o.isStack()
 		for _, s := range o.Shared.Samples {
 			if _, asked := c.authors[s.Commit]; !asked && !settled {
 				commits = append(commits, s.Commit)
 			}
+		}
+		outer := o.Outer.Pull
+		if _, asked := c.pushes[outer.Number]; !asked && !settled && outer.HeadRepo != "" && o.hadUnlinkedFirst() {
+			unlogged = append(unlogged, outer.Number)
 		}
 		switch _, asked := c.attention[n]; {
 		case asked, settled, f.Repo.Pulls[n] != nil:
@@ -162,9 +176,12 @@ func (f *Facts) findStacks() {
 		f.addFollowUp(queue.ReadOutlines{Pulls: unread})
 	case len(commits) > 0:
 		f.addFollowUp(queue.ReadAuthorship{Commits: queue.Unique(commits)})
+	case len(unlogged) > 0:
+		f.addFollowUp(queue.ReadPushes{Pull: unlogged[0]})
 	case len(doubtful) > 0:
 		f.addFollowUp(queue.ReadAttention{Pulls: doubtful})
 	default:
+		clear(f.findings.contains)
 		for _, o := range queue.Filter(known, overlap.isStack) {
 			head := HeadOf(&o.Outer.Pull)
 			f.findings.contains[head] = append(f.findings.contains[head], o.Inner.Pull.Number)
@@ -190,6 +207,8 @@ func (f *Facts) afterReadContained(r queue.Applied) {
 		for _, commit := range e.Commits {
 			c.authors[commit] = r.Value.(map[queue.SHA]queue.Authorship)[commit]
 		}
+	case queue.ReadPushes:
+		c.pushes[e.Pull] = r.Value.([]queue.Push)
 	case queue.ReadAttention:
 		for _, n := range e.Pulls {
 			c.attention[n] = queue.PullRequest{}

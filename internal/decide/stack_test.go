@@ -35,40 +35,48 @@ func TestWhatIsAStackAndWhatACopy(t *testing.T) {
 	onBranch := func(o *overlap) { o.Inner.Pull.Fork = false }
 	member := func(o *overlap) { o.Inner.ByMember = true }
 	by := func(who queue.Login) change { return func(o *overlap) { o.Inner.Pull.Author = who } }
+	pushed := func(tip queue.SHA, at int) change {
+		return func(o *overlap) {
+			o.Shared.Within, o.Pushes = []queue.SHA{sha(1), sha(2)}, []queue.Push{{After: tip, At: minute(at)}}
+		}
+	}
 	unlinked := wrote("", "")
 	for name, c := range map[string]struct {
 		changes []change
 		stack   bool
 	}{
-		"before the consent":               {nil, false},
-		"after the consent":                {[]change{opened(40)}, false},
-		"before the original":              {[]change{opened(5)}, false},
-		"from the repository's branch":     {[]change{onBranch}, false},
-		"a member's fork":                  {[]change{member}, false},
-		"a third person's commit":          {[]change{opened(5), wrote("dave", "dave"), byAnother}, false},
-		"an outsider reviewed it":          {[]change{reviewed(false, 25)}, false},
-		"a bot blocked it":                 {[]change{labelled("size[bot]", "do-not-merge", 25)}, false},
-		"the queue blocked it":             {[]change{labelled("queue", "do-not-merge", 25)}, false},
-		"it was called a duplicate":        {[]change{labelled("bob", "duplicate", 25)}, false},
-		"reviewed, and then forced here":   {[]change{opened(1), reviewed(true, 2), forced(20)}, false},
-		"blocked, and then forced here":    {[]change{opened(1), labelled("bob", "do-not-merge", 2), forced(20)}, false},
-		"queued, and then forced here":     {[]change{opened(1), labelled("bob", "ready", 2), forced(20)}, false},
-		"her commit, opened too late":      {[]change{wrote("mallory", "mallory"), opened(40)}, false},
-		"her commit, forced here too late": {[]change{wrote("mallory", "mallory"), forced(40)}, false},
-		"no account, and one author":       {[]change{unlinked, opened(5)}, false},
-		"no account, and alice was first":  {[]change{unlinked, byAnother}, false},
-		"both accounts are deleted":        {[]change{unlinked, by(""), func(o *overlap) { o.Outer.Pull.Author = "" }}, false},
+		"before the consent":                       {nil, false},
+		"after the consent":                        {[]change{opened(40)}, false},
+		"before the original":                      {[]change{opened(5)}, false},
+		"from the repository's branch":             {[]change{onBranch}, false},
+		"a member's fork":                          {[]change{member}, false},
+		"a third person's commit":                  {[]change{opened(5), wrote("dave", "dave"), byAnother}, false},
+		"an outsider reviewed it":                  {[]change{reviewed(false, 25)}, false},
+		"a bot blocked it":                         {[]change{labelled("size[bot]", "do-not-merge", 25)}, false},
+		"the queue blocked it":                     {[]change{labelled("queue", "do-not-merge", 25)}, false},
+		"it was called a duplicate":                {[]change{labelled("bob", "duplicate", 25)}, false},
+		"reviewed, and then forced here":           {[]change{opened(1), reviewed(true, 2), forced(20)}, false},
+		"blocked, and then forced here":            {[]change{opened(1), labelled("bob", "do-not-merge", 2), forced(20)}, false},
+		"queued, and then forced here":             {[]change{opened(1), labelled("bob", "ready", 2), forced(20)}, false},
+		"her commit, opened too late":              {[]change{wrote("mallory", "mallory"), opened(40)}, false},
+		"her commit, forced here too late":         {[]change{wrote("mallory", "mallory"), forced(40)}, false},
+		"no account, and one author":               {[]change{unlinked, opened(5)}, false},
+		"no account, and alice was first":          {[]change{unlinked, byAnother}, false},
+		"no account, and alice's branch was first": {[]change{unlinked, byAnother, opened(5), pushed(sha(2), 4)}, false},
+		"both accounts are deleted":                {[]change{unlinked, by(""), func(o *overlap) { o.Outer.Pull.Author = "" }}, false},
 
-		"she wrote it":                  {[]change{wrote("mallory", "web-flow")}, true},
-		"she rebased it":                {[]change{wrote("dave", "Mallory")}, true},
-		"alice opened both":             {[]change{by("alice"), forced(40)}, true},
-		"a member's branch":             {[]change{member, onBranch}, true},
-		"an App's branch":               {[]change{by("deps[bot]"), onBranch}, true},
-		"it has consent of its own":     {[]change{opened(40), func(o *overlap) { o.Consented = true }}, true},
-		"a writer reviewed it":          {[]change{opened(40), reviewed(true, 45)}, true},
-		"a maintainer blocked it":       {[]change{forced(22), labelled("bob", "do-not-merge", 25)}, true},
-		"it was asked to merge":         {[]change{labelled("queue", "ready", 25)}, true},
-		"no account, and she was first": {[]change{unlinked, byAnother, opened(5)}, true},
+		"she wrote it":                               {[]change{wrote("mallory", "web-flow")}, true},
+		"she rebased it":                             {[]change{wrote("dave", "Mallory")}, true},
+		"alice opened both":                          {[]change{by("alice"), forced(40)}, true},
+		"a member's branch":                          {[]change{member, onBranch}, true},
+		"an App's branch":                            {[]change{by("deps[bot]"), onBranch}, true},
+		"it has consent of its own":                  {[]change{opened(40), func(o *overlap) { o.Consented = true }}, true},
+		"a writer reviewed it":                       {[]change{opened(40), reviewed(true, 45)}, true},
+		"a maintainer blocked it":                    {[]change{forced(22), labelled("bob", "do-not-merge", 25)}, true},
+		"it was asked to merge":                      {[]change{labelled("queue", "ready", 25)}, true},
+		"no account, and she was first":              {[]change{unlinked, byAnother, opened(5)}, true},
+		"no account, and alice's branch was second":  {[]change{unlinked, byAnother, opened(5), pushed(sha(2), 6)}, true},
+		"no account, and that branch lacked it then": {[]change{unlinked, byAnother, opened(5), pushed(sha(3), 4)}, true},
 		"no account, and alice rebased on it": {[]change{unlinked, byAnother, func(o *overlap) {
 			o.Outer.Pull.Events = []queue.Event{{Kind: queue.ForcePushed, At: minute(25)}}
 		}}, true},

@@ -22,13 +22,15 @@ type State struct {
 	inputs   map[queue.Number]Input
 	index    map[queue.Number]int             // into Verdicts
 	held     map[queue.TrialID]stored.Backoff // these have passed, and wait out a refused landing
+	kept     map[queue.TrialID]bool           // these are stacked on one of those, and wait with it
 	apart    []queue.Conflict                 // members of such a trial that are to be tested alone
 	carriers []queue.PullRequest              // those whose status holds a wait of the whole base
 }
 
 // Judge derives the state from the facts, which it leaves as they are.
 func Judge(f *Facts) *State {
-	s := &State{Facts: f, inputs: map[queue.Number]Input{}, held: map[queue.TrialID]stored.Backoff{}}
+	s := &State{Facts: f, inputs: map[queue.Number]Input{}, held: map[queue.TrialID]stored.Backoff{},
+		kept: map[queue.TrialID]bool{}}
 	for _, pr := range f.Pulls() {
 		s.inputs[pr.Number] = f.Input(pr)
 		s.Verdicts = append(s.Verdicts, s.judgePull(pr))
@@ -109,7 +111,7 @@ func (s *State) judgeTrials() {
 		}
 		s.Trials = append(s.Trials, t)
 		for _, n := range t.Pending() {
-			if v := s.Verdict(n); t.Landable && v.State == queue.Waiting {
+			if v := s.Verdict(n); (t.Landable || s.kept[t.ID]) && v.State == queue.Waiting {
 				v.State, v.Trial = queue.Testing, t.ID
 			}
 		}
@@ -167,13 +169,16 @@ func (s *State) snapshot() queue.Snapshot {
 		snapshot.Limits.Trials, snapshot.Limits.Batch = 1, 1
 	}
 	for _, v := range s.Verdicts {
-		if v.State.InQueue() {
+		if v.State.InQueue() && !s.kept[v.Trial] {
 			snapshot.Entries = append(snapshot.Entries, queue.Entry{Pull: v.Pull.Number, Ready: v.Ready,
 				Priority: v.Priority, Hotfix: v.Hotfix, After: s.ahead(v), Unvouched: s.impasse(v.Pull).Count > 0})
 		}
 	}
 	for _, t := range s.Trials {
-		if _, held := s.held[t.ID]; !held && (t.Purpose != queue.Try || t.Busy) {
+		switch _, held := s.held[t.ID]; {
+		case s.kept[t.ID] && t.Busy:
+			snapshot.Limits.Trials = max(1, snapshot.Limits.Trials-1)
+		case !held && !s.kept[t.ID] && (t.Purpose != queue.Try || t.Busy):
 			snapshot.Trials = append(snapshot.Trials, t)
 		}
 	}

@@ -12,6 +12,7 @@ func (s *State) followPlan(step *Step) {
 		s.clearAbandoned(step)
 	case s.rejected != nil:
 		step.add(queue.TestPush{As: s.nextID(), Pull: s.rejected.untested[0]})
+	case s.settleDisputes(step):
 	case s.needsInspection():
 		step.add(s.inspect())
 	case s.learnForm(step):

@@ -173,6 +173,10 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 		return a.gh.Attention(ctx, e.Pulls)
 	case queue.ReadAuthorship:
 		return a.gh.Authorship(ctx, e.Commits)
+	case queue.ReadPushes:
+		return a.gh.Pushes(ctx, s.Repo.Pulls[e.Pull].HeadRepo, s.Repo.Pulls[e.Pull].HeadBranch)
+	case queue.ReadRunBranches:
+		return a.gh.PullRuns(ctx, e.Commit)
 	case queue.ReadJobLog:
 		return a.gh.LogEnd(ctx, e.Job)
 	case queue.ReadDeletedTrials:

@@ -49,7 +49,7 @@ func (r pushReport) forbidden() *queue.PushRejected {
 // Only the opening words count: a rejection goes on to name files and branches, which can be called anything.
 var remoteFault = regexp.MustCompile(`(?i)^(fail|cannot lock ref|incorrect old value|` +
 	`reference (already exists|does not exist)|internal server error|unpacker error|missing necessary objects|` +
-	`timed out|timeout|unable to determine if workflow)`)
+	`timed out|timeout)`)
 
 // rejection is the first one that is a decision of the remote's, rather than a fault of its own.
 func (r pushReport) rejection(updates []update) *queue.PushRejected {

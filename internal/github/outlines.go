@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -11,32 +10,7 @@ import (
 // The reads here are of pull requests that anyone can open by the thousand, so they ask for little.
 
 // A query of outlines costs one point however many it holds, since an outline has no list.
-const largestQuery, smallestQuery = 200, 10
-
-// eachPull is each, but asks for fewer at a time once GitHub has cut a query off. A crowd must not stop the queue.
-func eachPull[Node any](
-	ctx context.Context, c *Client, doing string, numbers []queue.Number, field string, found func(Node),
-) error {
-	for size := largestQuery; len(numbers) > 0; {
-		size = min(size, len(numbers))
-		text := operation("Outlines", "", aliases(field, numbers[:size]))
-		nodes, err := query[map[string]*Node](ctx, c, doing, text, nil)
-		switch {
-		case errors.Is(err, queue.ErrTransient) && size > smallestQuery:
-			size /= 2
-			continue
-		case err != nil:
-			return err
-		}
-		for _, node := range nodes {
-			if node != nil {
-				found(*node)
-			}
-		}
-		numbers = numbers[size:]
-	}
-	return nil
-}
+const outlinesPerQuery = 200
 
 // Outlines reads the state, base, author and time of opening of pull requests.
 func (c *Client) Outlines(ctx context.Context, numbers []queue.Number) (all []queue.Outline, err error) {
@@ -47,7 +21,7 @@ func (c *Client) Outlines(ctx context.Context, numbers []queue.Number) (all []qu
 	const field = `pullRequest(number: %d) {
       number state baseRefName createdAt isCrossRepository authorAssociation author { __typename login }
     }`
-	err = eachPull(ctx, c, "read pull requests in outline", numbers, field, func(n node) {
+	_, err = eachOf(ctx, c, "read pull requests in outline", numbers, outlinesPerQuery, field, func(n node) {
 		member := slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, n.AuthorAssociation)
 		all = append(all, queue.Outline{Pull: n.pull(), ByMember: member})
 	})
@@ -68,7 +42,7 @@ func (c *Client) Attention(ctx context.Context, numbers []queue.Number) (all []q
       ` + timelineItems(50, labelled) + `
       lastPush: ` + timelineItems(1, forced) + `
     }`
-	err = eachPull(ctx, c, "read labels and reviews", numbers, field, func(n node) {
+	_, err = eachOf(ctx, c, "read labels and reviews", numbers, outlinesPerQuery, field, func(n node) {
 		n.TimelineItems.Nodes = append(n.TimelineItems.Nodes, n.LastPush.Nodes...)
 		all = append(all, n.pull())
 	})

@@ -36,6 +36,7 @@ type Finding struct {
 type Shared struct {
 	Samples  []Sample // one for each pair of an author and a committer
 	MergedIn bool     // they are not on its own line of first parents
+	Within   []SHA    // its commits that contain them all; listed only if a sample is by another
 }
 
 // Sample is one of those commits.
@@ -68,6 +69,31 @@ type ReadAuthorship struct {
 
 // Authorship is the accounts to which GitHub links a commit. Each is empty if no account has the address.
 type Authorship struct{ Author, Committer Login }
+
+// ReadPushes gives the []Push to a pull request's branch.
+type ReadPushes struct {
+	question
+	Pull Number
+}
+
+// ReadRunBranches gives a []PullRun with those of a commit's runs that GitHub lists.
+type ReadRunBranches struct {
+	question
+	Commit SHA
+	Runs   []int64 // that are asked about
+}
+
+// PullRun is a workflow run that a pull request from some branch has started.
+type PullRun struct {
+	ID         int64
+	HeadRepo   string // empty if the fork is gone
+	HeadBranch Branch
+}
+
+// StartedByPull reports whether an event's runs are for a pull request's branch.
+func StartedByPull(event string) bool {
+	return event == "pull_request" || event == "pull_request_target"
+}
 
 // FindChangers gives those of some pull requests that change a file, as a []Number.
 type FindChangers struct {

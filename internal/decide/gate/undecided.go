@@ -29,7 +29,7 @@ func (in Input) NeedsCodeOwners() bool {
 // those that someone unseen may own, or that only the author owns.
 func (in Input) unapproved() (lacking, unclear []queue.Ownership) {
 	approvals, _ := in.validApprovals()
-	approvals = queue.Filter(approvals, func(r queue.Review) bool { return r.Writer })
+	approvals = queue.Filter(approvals, byWriter)
 	for _, owned := range in.Rules.Owned[in.Pull.Head] {
 		approved, unseen, authors := false, false, true
 		for _, owner := range owned.Owners {
@@ -64,7 +64,7 @@ func (in Input) OwnerTeams() (teams []queue.CodeOwner) {
 // NeedsBinding reports whether the verdict depends on whether the token can bypass a ruleset.
 func (in Input) NeedsBinding() bool {
 	_, unclear := in.unapproved()
-	return len(unclear) > 0 && in.Rules.CodeOwnersFrom.Ruleset || in.hasOneVoice() && in.Rules.LastPushFrom.Ruleset
+	return len(unclear) > 0 && in.Rules.CodeOwnersFrom.Ruleset || in.hasOneApproval() && in.Rules.LastPushFrom.Ruleset
 }
 
 func (in Input) codeOwnerConditions() (all []queue.Condition) {
@@ -89,26 +89,30 @@ func (in Input) judgesLastPush() bool {
 	return in.Rules.LastPushApproval && !in.decides(in.Rules.LastPushFrom) && in.Pull.State == queue.PullOpen
 }
 
-// hasOneVoice reports whether the last push has just one approval, which may be its pusher's. Of two, one is not.
-func (in Input) hasOneVoice() bool {
-	if !in.judgesLastPush() {
-		return false
-	}
+// lastPushApprovals leaves out a trusted bot's, which GitHub does not count.
+func (in Input) lastPushApprovals() []queue.Review {
 	current, _ := in.approvals()
-	return len(current) == 1
+	return queue.Filter(current, byWriter)
+}
+
+func byWriter(r queue.Review) bool { return r.Writer }
+
+// hasOneApproval reports whether the last push has just one approval, which may be its pusher's. Of two, one is not.
+func (in Input) hasOneApproval() bool {
+	return in.judgesLastPush() && len(in.lastPushApprovals()) == 1
 }
 
 // NeedsPushers reports whether the verdict depends on who pushed to the branch, and nobody has looked that up.
 func (in Input) NeedsPushers() bool {
-	return in.hasOneVoice() && !in.enforced(in.Rules.LastPushFrom) && !in.logged.Known && !in.logged.Hidden
+	return in.hasOneApproval() && !in.enforced(in.Rules.LastPushFrom) && !in.logged.Known && !in.logged.Hidden
 }
 
 // lastPushCondition takes anyone who has pushed to the branch for the last to do so. GitHub passes over a push that
 // only merges the base, and does not say which those are. Until the log is read, the verdict waits for it.
 func (in Input) lastPushCondition() queue.Condition {
-	current, _ := in.approvals()
+	current := in.lastPushApprovals()
 	c := queue.Condition{Kind: queue.LastPushApproved, Met: len(current) > 0}
-	if in.hasOneVoice() && !in.enforced(in.Rules.LastPushFrom) {
+	if in.hasOneApproval() && !in.enforced(in.Rules.LastPushFrom) {
 		if who := current[0].Author; in.logged.Hidden || who.In(in.logged.Pushers) {
 			c.Met, c.Items = false, []string{string(who)}
 		}

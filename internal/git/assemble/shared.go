@@ -42,9 +42,23 @@ func (b *Builder) shared(
 				shared.Samples = append(shared.Samples, queue.Sample{Commit: n.sha, ByAnother: people[0] != latest})
 			}
 		}
+		if slices.ContainsFunc(shared.Samples, func(s queue.Sample) bool { return s.ByAnother }) {
+			shared.Within = descendants(tip, own)
+		}
 		all[head] = shared
 	}
 	return all, nil
+}
+
+// descendants lists a commit and those of a list, parents first, that are built on it.
+func descendants(of *node, among []*node) (found []queue.SHA) {
+	above := map[*node]bool{}
+	for _, n := range among {
+		if above[n] = n == of || slices.ContainsFunc(n.parents, func(p *node) bool { return above[p] }); above[n] {
+			found = append(found, n.sha)
+		}
+	}
+	return found
 }
 
 func address(who git.Stamp) string { return strings.ToLower(who.Identity().Email) }

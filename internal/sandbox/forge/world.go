@@ -49,6 +49,7 @@ type World struct {
 	parsed    map[string]*Workflow // by path and blob
 	pathIDs   map[string]int64
 	switched  map[int64]switched // by workflow
+	renamed   map[string]string  // branches, by their old names
 	later     []task
 	lastMerge time.Time
 }
@@ -76,6 +77,7 @@ func New(git *gitstore.Store, owner, name string, start time.Time) *World {
 		users: map[string]*User{}, tokens: map[string]*Token{}, refs: map[string]string{},
 		Statuses: map[string][]*Status{}, Suites: map[string][]*Suite{}, CheckRuns: map[int64]*CheckRun{},
 		parsed: map[string]*Workflow{}, pathIDs: map[string]int64{}, switched: map[int64]switched{},
+		renamed: map[string]string{},
 	}
 	w.Created = w.Now()
 	w.Main = &Repo{ID: w.NextID(), Owner: w.User(owner), Name: name}

@@ -55,6 +55,11 @@ func (s *Store) Head() string {
 	return strings.TrimPrefix(strings.TrimSpace(string(text)), "ref: refs/heads/")
 }
 
+// SetHead makes a branch the default.
+func (s *Store) SetHead(branch string) error {
+	return os.WriteFile(filepath.Join(s.dir, "HEAD"), []byte("ref: refs/heads/"+branch+"\n"), 0o644)
+}
+
 // Refs returns the refs on disk outside refs/pull, and whether they may differ from the last call's. The caller must
 // not change the map.
 func (s *Store) Refs() (map[string]string, bool) {

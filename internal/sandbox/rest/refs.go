@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ var refRoutes = []route{
 		return page(c, c.Refs(c.repo, forge.Heads), c.shortBranch)
 	}},
 	{"GET ~~/branches/{branch...}", forge.Read, "contents", getBranch},
+	{"POST ~/branches/{branch...}/rename", forge.Write, "contents:write", with(renameBranch)},
 	{"GET ~~/git/ref/{ref...}", forge.Read, "contents", func(c *call) any {
 		return after(exists(c.Target(c.repo, c.pathRef()) != ""), c.refNamed, c.pathRef())
 	}},
@@ -99,13 +101,33 @@ func (c *call) shortBranch(r forge.Ref) object {
 	return object{"name": name, "commit": commit, "protected": protected}
 }
 
+type renameFields struct {
+	NewName string `json:"new_name"`
+}
+
+func renameBranch(c *call, in renameFields) any {
+	if err := c.RenameBranch(c.token.User, c.params["branch"], in.NewName); err != nil {
+		return err
+	}
+	return created(c.branchNamed(in.NewName))
+}
+
 func getBranch(c *call) any {
 	name := c.params["branch"]
+	if now := c.RenamedTo(name); now != "" && !c.repo.Fork && c.Tip(name) == "" {
+		moved := c.api("/branches/%s", now)
+		c.header.Set("Location", moved)
+		return Reply{Status: http.StatusMovedPermanently, Body: object{"message": "Moved Permanently", "url": moved}}
+	}
+	return c.branchNamed(name)
+}
+
+func (c *call) branchNamed(name string) any {
 	ref := forge.Ref{Name: name, SHA: c.Target(c.repo, forge.Heads+name)}
 	if ref.SHA == "" {
 		return forge.Refuse(404, "Branch not found")
 	}
-	self, classic := c.self(), c.ProtectionOf(name)
+	self, classic := c.APIURL+"/repos/"+c.repo.FullName()+"/branches/"+name, c.ProtectionOf(name)
 	if c.repo.Fork {
 		classic = nil
 	}

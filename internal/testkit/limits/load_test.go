@@ -26,7 +26,7 @@ func heavy(t *testing.T) {
 // carry plays a load from a writer's dispatch on. No request may meet a rate limit, and no landing may be late.
 func (r *runner) carry(d time.Duration) {
 	r.tb.Helper()
-	r.call(actors.Owner, http.MethodPost, "actions/workflows/submit-queue.yml/dispatches", actors.Object{"ref": actors.Base})
+	r.startByHand()
 	r.play(d)
 	hour, late, usage := busiestHour(r.Requests()), r.latestLanding(), r.Usage("actions")
 	r.tb.Logf("%d landed, at most %s late; busiest hour: %d REST requests, %d points, %d writes; %d refused, %d cut",
@@ -97,15 +97,7 @@ func TestFiftyBases(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			heavy(t)
 			r := newRunner(t, public, "branches: ['release-*']\n")
-			var pulls []int
-			for i := range 50 {
-				base, file := fmt.Sprint("release-", i), fmt.Sprint("change", i)
-				_, err := r.Push(sandbox.Push{Branch: base, From: actors.Base})
-				r.check(err)
-				number, err := r.Open(actors.Proposal{Branch: file, Base: base, Files: actors.Files{file: &file}})
-				r.check(err)
-				pulls = append(pulls, number)
-			}
+			pulls := r.onManyBases(50)
 			r.ciTakes = func(branch string) time.Duration {
 				var i time.Duration
 				_, _ = fmt.Sscanf(branch, "submit-queue/release-%d", &i) // other branches take the usual time

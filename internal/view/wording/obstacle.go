@@ -45,6 +45,10 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 		return "It contains the commits of " + text.Numbers(o.With) + ", which would land with it and cannot land yet.",
 			"Get those queued or closed, or take their commits out."
 	case queue.PushRefused:
+		if queue.WorkflowTimeout(o.Detail) {
+			return "GitHub refused the push of its trial: " + detail,
+				"That mostly passes. If it lasts, give the queue an App with the `workflows` permission." + again
+		}
 		if strings.Contains(strings.ToLower(o.Detail), "workflow") {
 			return "GitHub refused the push of its trial: " + detail,
 				"It changes a workflow file, which takes the `workflows` permission, and `GITHUB_TOKEN` " +
