@@ -1,6 +1,7 @@
 package limits
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -93,6 +94,12 @@ func (c contexts) value(node actionlint.ExprNode) any {
 			return strings.HasPrefix(text(n.Args[0]), text(n.Args[1]))
 		case "contains":
 			return strings.Contains(text(n.Args[0]), text(n.Args[1]))
+		case "fromJSON":
+			var value any
+			if err := json.Unmarshal([]byte(c.value(n.Args[0]).(string)), &value); err != nil {
+				panic(err)
+			}
+			return value
 		}
 		return c.lookUp(n.Callee + "()")
 	}
