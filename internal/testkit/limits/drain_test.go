@@ -16,7 +16,7 @@ var all = flag.Bool("all", false, "run the heavy loads too")
 
 // The sandbox enforces GITHUB_TOKEN's limits, so a queue that oversteps one is refused, and Limited counts it.
 func TestTwoHundredQueued(t *testing.T) {
-	const readBudget, inTrials = 15, 3 * 32
+	const readBudget, pages, inTrials = 15, 200 / 20, 3 * 32
 	const usual, slow = 10 * time.Minute, 30 * time.Minute
 	for i, c := range []struct {
 		name, workflow, settings string
@@ -46,24 +46,28 @@ func TestTwoHundredQueued(t *testing.T) {
 			}
 			sound := w.open(200, c.crowd)
 			w.countCycles()
-			began, resuming := w.Now(), []int{0}
+			began, firsts := w.Now(), []int{}
 			for runs := 0; w.done(sound) < len(sound); runs++ {
 				if runs == 5 {
 					t.Fatalf("only %d have landed after %s", w.done(sound), w.Now().Sub(began))
 				}
 				first := len(w.cycles)
 				w.run(engine.DefaultWait)
-				// A squash's closing writes leave none for the statuses that would remember when each fork's head arrived.
-				// So a run that takes over starts by looking that up for the members of running trials.
-				if runs > 0 && c.forks && strings.Contains(c.settings, "squash") {
-					resuming, w.cycles = append(resuming, w.cycles[first]), slices.Delete(w.cycles, first, first+1)
-				}
+				firsts, w.cycles = append(firsts, w.cycles[first]), slices.Delete(w.cycles, first, first+1)
 			}
 			hour := busiestHour(w.Requests())
-			t.Logf("drained in %s; at most %d reads a cycle, and %d to resume; busiest hour: %d REST requests, %d points, %d writes",
-				w.Now().Sub(began).Round(time.Minute), slices.Max(w.cycles), slices.Max(resuming), hour.REST, hour.Points, hour.Writes)
-			if slices.Max(w.cycles) > readBudget || slices.Max(resuming) > readBudget+inTrials {
-				t.Errorf("a cycle read too much: %v, and to resume %v", w.cycles, resuming)
+			t.Logf("drained in %s; at most %d reads in a run's first cycle, and %d later; busiest hour: %d REST requests, %d points, %d writes",
+				w.Now().Sub(began).Round(time.Minute), slices.Max(firsts), slices.Max(w.cycles), hour.REST, hour.Points, hour.Writes)
+			// A run's first cycle reads the whole queue, in pages that GitHub can answer in time.
+			over := slices.Max(w.cycles) > readBudget || firsts[0] > readBudget+pages
+			// A squash's closing writes leave none for the statuses that would remember when each fork's head arrived.
+			// So a run that takes over starts by looking that up for the members of running trials.
+			resuming := readBudget + pages
+			if c.forks && strings.Contains(c.settings, "squash") {
+				resuming += inTrials
+			}
+			if over || slices.Max(firsts) > resuming {
+				t.Errorf("a cycle read too much: %v, and first in a run %v", w.cycles, firsts)
 			}
 			if limited := w.Usage("actions").Limited; limited > 0 || hour.REST > 1000 || hour.Points > 1000 || hour.Writes > 500 {
 				t.Errorf("the busiest hour is over a limit, or one was met: %d requests were refused", limited)

@@ -13,14 +13,15 @@ import (
 
 func TestAThousandOpenAndNoneQueued(t *testing.T) {
 	w := newWorld(t, "")
-	for _, n := range w.proposeMany(1000)[:600] { // more talk than the queue reads
+	const comments, perRequest = 600, 100 // any of them may be a command, so all are read
+	for _, n := range w.proposeMany(1000)[:comments] {
 		w.check(w.Call(actors.Reviewer, http.MethodPost, fmt.Sprintf("issues/%d/comments", n), actors.Object{"body": "Why this way?"}, nil))
 	}
 	w.run(engine.DefaultWait)
 	u := w.Usage("actions")
 	t.Logf("%d requests, %d points", u.REST+u.GraphQL, u.Points)
-	if u.REST+u.GraphQL > 6 || u.Fetches+u.Pushes+u.Writes > 0 {
-		t.Errorf("an idle run may make 6 requests, and no clone or write: %+v", u)
+	if u.REST > comments/perRequest || u.Points > 3 || u.Fetches+u.Pushes+u.Writes > 0 {
+		t.Errorf("an idle run may read the comments and spend 3 points, and make no clone or write: %+v", u)
 	}
 }
 

@@ -96,7 +96,7 @@ func TestALookupThatFailsIsMadeAgainByASuccessor(t *testing.T) {
 func TestAFloodOfWakeUpsLeavesTheTokenToWriters(t *testing.T) {
 	heavy(t)
 	r := unscheduled(t, public, "")
-	popular := r.propose(0)
+	popular := r.proposeMany(1)[0]
 	for i := range 160 {
 		r.after(time.Duration(i)*15*time.Second, func() { r.say(fmt.Sprint("fan", i), popular, "/merge") })
 	}
@@ -111,7 +111,7 @@ func TestAWriterWhomNoListShowsCanStopALandingInAFlood(t *testing.T) {
 	r := unscheduled(t, public, "")
 	r.SetQuirks(sandbox.Quirks{AssigneesHideTeams: true})
 	r.call(actors.Owner, http.MethodPost, "/_sandbox/teams", actors.Object{"id": 1, "slug": "core", "role": "write", "members": []string{"carol"}})
-	number := r.propose(0)
+	number := r.proposeMany(1)[0]
 	r.enqueue(number)
 	r.startByHand()
 	r.after(r.ciTime, func() {

@@ -19,14 +19,14 @@ var mutants = []struct {
 }{
 	{"only the last cycle's faults are kept", "token-actions-dispatch-faults", "the exit code is 0, not 1", []edit{
 		{"engine/engine.go", "if l.options.Log != nil {", "if l.options.Log != nil && !fault {"},
-		{"engine/wait.go", "c, err := r.cycle(ctx)", "r.log.faults, r.log.entries = nil, nil; c, err := r.cycle(ctx)"},
+		{"engine/wait.go", "move, err := decide.Exit,", "r.log.faults, r.log.entries = nil, nil; move, err := decide.Exit,"},
 		{"cli/run.go", "err = logged{faults}", "err = faults"},
 	}},
 	{"polls miss the end of a trial", "batch", "did not notice that CI has finished", []edit{
-		{"engine/wait.go", "if !t.Busy {", "if true {"},
+		{"engine/wait.go", "changed = s.Changed(t, signals)", "changed = signals == nil && false"},
 	}},
 	{"a run does not wait", "batch", "did not stay for a trial", []edit{
-		{"engine/wait.go", "!c.InFlight()", "true"},
+		{"decide/waiting.go", "if !waiting && due.IsZero() {", "if waiting || due.IsZero() {"},
 	}},
 }
 
