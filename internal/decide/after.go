@@ -19,7 +19,10 @@ func (f *Facts) After(r queue.Applied) ([]queue.LogEntry, error) {
 	if isChore(r.Effect) {
 		f.Repo.chores++
 	}
-	f.entries, f.reread = nil, 0
+	f.entries = nil
+	if e, ok := r.Effect.(queue.ReadRunBranches); !ok || e.Trial != f.reread {
+		f.reread = 0
+	}
 	if _, aboutBuilt := r.Effect.(queue.ReadChange); !aboutBuilt {
 		f.built = nil
 	}

@@ -48,7 +48,7 @@ type Facts struct {
 	Form       queue.FormChoice // follows from those two
 	headRuns   map[queue.SHA][]queue.Signal
 	built      *built
-	reread     queue.TrialID // whose members the last effect read again
+	reread     queue.TrialID // whose members have just been read again
 	rereadAt   time.Time
 	noRunFound map[dispatchKey]bool
 	lastRun    map[dispatchKey]queue.SHA // the newest commit of the base on which an after-merge workflow has run

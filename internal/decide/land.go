@@ -105,9 +105,19 @@ func (s *State) objectionBesideCI(t queue.Trial) Objection {
 }
 
 // landReread lets no command come between the last reading of a trial's members and its landing, or their authors
-// could put it off for ever. The verdicts already take in a stop that has yet to be carried out.
+// could put it off for ever. The verdicts already take in a stop that has yet to be carried out. So could a copy that
+// keeps starting runs, so asking whose those are is part of that reading.
 func (s *State) landReread(step *Step) {
-	if s.reread != 0 && s.reread == s.Plan.Land {
+	if s.reread == 0 {
+		return
+	}
+	members, _ := s.unlanded(s.Branch(s.reread).record)
+	for _, e := range s.disputes(numbers(members)...) {
+		ask := e.(queue.ReadRunBranches)
+		ask.Trial = s.reread
+		step.add(ask)
+	}
+	if len(step.Effects) == 0 && s.reread == s.Plan.Land {
 		s.land(step, s.reread)
 	}
 }

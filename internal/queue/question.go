@@ -81,6 +81,7 @@ type ReadRunBranches struct {
 	question
 	Commit SHA
 	Runs   []int64 // that are asked about
+	Trial  TrialID // if the last reading of its members has just shown those runs
 }
 
 // PullRun is a workflow run that a pull request from some branch has started.
@@ -212,7 +213,7 @@ type ReadMerge struct {
 	Pull Number
 }
 
-// Sleep waits a moment before a landing, or one member's merge, is tried again.
+// Sleep waits a moment before a push, or one member's merge, is tried again.
 type Sleep struct {
 	question
 	For   time.Duration
