@@ -19,6 +19,7 @@ type pick struct {
 	of      queue.Number
 	opened  bool   // GitHub has been asked for its pull request
 	refusal string // and said no
+	slept   int    // on its push
 }
 
 // cherryPick opens the cherry-picks of what has merged, and labels what will owe one when it does.
@@ -120,6 +121,12 @@ func (s *State) advancePick(step *Step, v queue.Verdict, r cherrypick.Request) {
 func (f *Facts) afterPickStep(branch queue.Branch, r queue.Applied) error {
 	p := f.kube.picks[branch]
 	if rejection, ok := errors.AsType[*queue.PushRejected](r.Err); ok {
+		refused := refusal{Words: rejection.Reason, Slept: p.slept}
+		if queue.WorkflowTimeout(refused.Words) && f.sleepOn(refused, 0, p.of, rejection) {
+			p.slept++
+			delete(f.tried, keyOf(r.Effect))
+			return nil
+		}
 		p.Obstacle = &queue.Obstacle{Kind: queue.PushRefused, Detail: rejection.Reason}
 		return nil
 	}

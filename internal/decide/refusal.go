@@ -82,7 +82,9 @@ func (f *Facts) sleepOn(r refusal, id queue.TrialID, n queue.Number, err error) 
 	if r.Slept == 0 {
 		f.log(queue.LogEntry{Kind: queue.WillRetry, Detail: err.Error()})
 	}
-	f.addFollowUp(queue.Sleep{For: pause, Trial: id, Pull: n})
+	sleep := queue.Sleep{For: pause, Trial: id, Pull: n}
+	delete(f.tried, keyOf(sleep)) // another push may have slept as long
+	f.addFollowUp(sleep)
 	return true
 }
 
