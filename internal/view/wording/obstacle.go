@@ -21,6 +21,7 @@ func Obstacle(v queue.Verdict) (fact, advice string) {
 func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 	base, detail := text.Code(branch), text.Quote(o.Detail, 1000)
 	const again = " The queue will try again by itself; `/retry` makes it try now."
+	const afterTimeout = "That mostly passes. If it lasts, give the queue an App with the `workflows` permission."
 	if fact, advice := ciObstacle(o, base); o.Kind.OfSetup() {
 		return fact + " This pull request is not at fault.", advice
 	} else if fact != "" {
@@ -46,8 +47,7 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 			"Get those queued or closed, or take their commits out."
 	case queue.PushRefused:
 		if queue.WorkflowTimeout(o.Detail) {
-			return "GitHub refused the push of its trial: " + detail,
-				"That mostly passes. If it lasts, give the queue an App with the `workflows` permission." + again
+			return "GitHub refused the push of its trial: " + detail, afterTimeout + again
 		}
 		if strings.Contains(strings.ToLower(o.Detail), "workflow") {
 			return "GitHub refused the push of its trial: " + detail,
@@ -61,8 +61,11 @@ func obstacle(o queue.Obstacle, branch queue.Branch) (fact, advice string) {
 					": " + detail,
 				"The queue will try again by itself, and goes on without that one if it alone is in the way."
 		}
-		return "It passed, but GitHub refused to land it on " + base + ": " + detail,
-			"A maintainer can run `submit-queue doctor` to see which rule is in the way." + again
+		advice = "A maintainer can run `submit-queue doctor` to see which rule is in the way."
+		if queue.WorkflowTimeout(o.Detail) {
+			advice = afterTimeout
+		}
+		return "It passed, but GitHub refused to land it on " + base + ": " + detail, advice + again
 	}
 	return "It cannot be merged into " + base + ": " + detail, "Rebase it onto " + base + " and push."
 }
