@@ -64,12 +64,19 @@ func (o overlap) isStack() bool {
 
 // hadUnlinkedFirst reports whether the inner one was the first to have a commit that is linked to no account, and whose
 // author did not go on to write the outer one's latest. A copy is made from the outer one's branch, whose log shows
-// that it had the commit before.
+// that it had the commit before. A copy can follow that branch with no force-push, so the commit is its author's first.
 func (o overlap) hadUnlinkedFirst() bool {
 	arrived := lastRewritten(o.Inner.Pull)
-	unlinked := func(s queue.Sample) bool { return s.ByAnother && o.Authors[s.Commit].Author == "" }
-	earlier := func(p queue.Push) bool { return p.At.Before(arrived) && slices.Contains(o.Shared.Within, p.After) }
-	return slices.ContainsFunc(o.Shared.Samples, unlinked) && !slices.ContainsFunc(o.Pushes, earlier) &&
+	outerHad := func(tips []queue.SHA, before time.Time) bool {
+		return slices.ContainsFunc(o.Pushes, func(p queue.Push) bool {
+			return p.At.Before(before) && slices.Contains(tips, p.After)
+		})
+	}
+	unlinked := func(s queue.Sample) bool {
+		return s.ByAnother && o.Authors[s.Commit].Author == "" &&
+			!outerHad(o.Shared.Containing[s.Commit], o.Inner.Pull.Created)
+	}
+	return slices.ContainsFunc(o.Shared.Samples, unlinked) && !outerHad(o.Shared.Within, arrived) &&
 		(o.Shared.MergedIn || arrived.Before(lastRewritten(o.Outer.Pull)))
 }
 

@@ -34,9 +34,11 @@ type Finding struct {
 
 // Shared is the unlanded commits that a pull request has in common with one whose head it contains.
 type Shared struct {
-	Samples  []Sample // one for each pair of an author and a committer
+	Samples  []Sample // the first for each pair of an author and a committer
 	MergedIn bool     // they are not on its own line of first parents
 	Within   []SHA    // its commits that contain them all; listed only if a sample is by another
+	// Containing gives, for each sample by another, its commits that contain that one.
+	Containing map[SHA][]SHA
 }
 
 // Sample is one of those commits.

@@ -30,7 +30,7 @@ func (b *Builder) shared(
 	for n := own[len(own)-1]; !landed(n) && len(n.parents) > 0; n = n.parents[0] {
 		onLine[n] = true
 	}
-	all := map[queue.SHA]queue.Shared{}
+	all, containing := map[queue.SHA]queue.Shared{}, map[queue.SHA][]queue.SHA{}
 	for _, head := range queue.Unique(slices.Collect(maps.Values(contains))) {
 		tip := b.graph.nodes[head]
 		shared, seen := queue.Shared{MergedIn: !onLine[tip]}, map[[2]string]bool{}
@@ -40,10 +40,13 @@ func (b *Builder) shared(
 			if !seen[people] {
 				seen[people] = true
 				shared.Samples = append(shared.Samples, queue.Sample{Commit: n.sha, ByAnother: people[0] != latest})
+				if people[0] != latest && containing[n.sha] == nil {
+					containing[n.sha] = descendants(n, own)
+				}
 			}
 		}
 		if slices.ContainsFunc(shared.Samples, func(s queue.Sample) bool { return s.ByAnother }) {
-			shared.Within = descendants(tip, own)
+			shared.Within, shared.Containing = descendants(tip, own), containing
 		}
 		all[head] = shared
 	}
