@@ -47,9 +47,13 @@ func (r *Repo) commentWrites(pr *queue.PullRequest) (times []time.Time) {
 // MergesHidden reports whether more pull requests may have been merged through the API in the last hour than Recent
 // shows. Each was a write.
 func (r *Repo) MergesHidden(now time.Time) bool {
+	return r.Any(func(s config.Settings) bool { return s.Landing == queue.API }) && r.landedUnseen(now)
+}
+
+// landedUnseen reports whether more pull requests may have landed in the last hour than Recent shows.
+func (r *Repo) landedUnseen(now time.Time) bool {
 	merged := queue.Filter(r.Recent.Pulls, func(pr queue.PullRequest) bool { return pr.State == queue.PullMerged })
-	return r.Any(func(s config.Settings) bool { return s.Landing == queue.API }) &&
-		len(merged) > len(r.Recent.Pulls)/4 && !r.Recent.Reach(now.Add(-time.Hour))
+	return len(merged) > len(r.Recent.Pulls)/4 && !r.Recent.Reach(now.Add(-time.Hour))
 }
 
 // EarlierWrites lists the writes of earlier runs in the last hour. updated outlines the pull requests of that hour, as
@@ -94,23 +98,32 @@ func (r *Repo) writesBehind(own gist) []time.Time {
 	return times
 }
 
-// withHiddenWrites adds to the visible writes those that may have gone with them: an edit hides the one before it, and
-// a dispatch leaves nothing. After a busy hour it guesses high, since meeting the limit stops landings too. In the
-// counted loads, up to a quarter were hidden, and up to four in five of all requests were writes.
+// withHiddenWrites adds to the visible writes those that may have gone with them: an edit hides the one before it, a
+// dispatch leaves nothing, and the statuses of most landed pull requests are not read. After a busy hour it guesses
+// high, since meeting the limit stops landings too. In the counted loads, up to a quarter were hidden by edits, and up
+// to seven in eight of all requests were writes.
 func (r *Repo) withHiddenWrites(visible []time.Time, now time.Time) []time.Time {
 	const busy = 100
 	m, all := r.Quota.Requests, visible
-	if len(visible) < busy {
+	if len(visible) < busy && !r.landedUnseen(now) {
 		return visible
 	}
 	most := writesPerHour - kept[Answering].writes - 10 // a guess alone never keeps a writer from an answer
-	hidden := min(max(len(visible)*4/3, (m.Limit-m.Remaining)*4/5), most) - len(visible)
-	since := now.Add(-time.Hour)
+	hourAgo, since := now.Add(-time.Hour), now.Add(-time.Hour)
 	if m.Limit > 0 {
 		since = m.Reset.Add(-time.Hour)
 	}
-	for i := range hidden {
-		all = append(all, now.Add(-now.Sub(since)/time.Duration(hidden)*time.Duration(i)))
+	spread := func(total int, from, to time.Time) {
+		hidden := min(total, most) - len(all)
+		for i := range hidden {
+			all = append(all, to.Add(-to.Sub(from)/time.Duration(hidden)*time.Duration(i)))
+		}
+	}
+	counted := (m.Limit - m.Remaining) * 7 / 8
+	spread(max(len(visible)*4/3, counted), since, now)
+	// The token's own hour began later than the last sixty minutes did. The pace before that is taken to be the same.
+	if span := max(now.Sub(since), time.Hour/4); r.landedUnseen(now) {
+		spread(int(time.Duration(counted)*time.Hour/span), hourAgo, since)
 	}
 	return all
 }

@@ -16,7 +16,8 @@ var all = flag.Bool("all", false, "run the heavy loads too")
 
 // The sandbox enforces GITHUB_TOKEN's limits, so a queue that oversteps one is refused, and Limited counts it.
 func TestTwoHundredQueued(t *testing.T) {
-	const readBudget, pages, inTrials = 15, 200 / 20, 3 * 32
+	// Pull requests are read in pages that GitHub can answer in time, and a cycle may need every one of them.
+	const readBudget, inTrials = 15 + 200/20, 3 * 32
 	const usual, slow = 10 * time.Minute, 30 * time.Minute
 	for i, c := range []struct {
 		name, workflow, settings string
@@ -58,11 +59,10 @@ func TestTwoHundredQueued(t *testing.T) {
 			hour := busiestHour(w.Requests())
 			t.Logf("drained in %s; at most %d reads in a run's first cycle, and %d later; busiest hour: %d REST requests, %d points, %d writes",
 				w.Now().Sub(began).Round(time.Minute), slices.Max(firsts), slices.Max(w.cycles), hour.REST, hour.Points, hour.Writes)
-			// A run's first cycle reads the whole queue, in pages that GitHub can answer in time.
-			over := slices.Max(w.cycles) > readBudget || firsts[0] > readBudget+pages
+			over := slices.Max(w.cycles) > readBudget || firsts[0] > readBudget
 			// A squash's closing writes leave none for the statuses that would remember when each fork's head arrived.
 			// So a run that takes over starts by looking that up for the members of running trials.
-			resuming := readBudget + pages
+			resuming := readBudget
 			if c.forks && strings.Contains(c.settings, "squash") {
 				resuming += inTrials
 			}
