@@ -10,6 +10,9 @@ type Entry struct {
 	Hotfix    bool      // ignores a pause, takes a slot at once and runs alone
 	After     []Number  // queued pull requests whose heads it contains; they must be ahead of it in a trial
 	Unvouched bool      // this head has been set aside before, for failures that nothing could put down to it
+	Signs     Signs
+	Spared    Scopes // those that a trial of it alone would leave out, as far as is known
+	Reusable  bool   // its own runs have passed on the tree that it would land on the base's tip
 }
 
 // Conflict says that Pull does not merge in a trial that also holds all of With.
@@ -31,6 +34,7 @@ type Snapshot struct {
 	Tip       SHA  // the base's
 	TipLanded bool // the tip is what a passed trial tested, with nothing pushed since
 	Limits    Limits
+	Scopes    int     // how many workflows and checks a trial can run; 0 if none has a path filter, or that is not known
 	Paused    bool    // nothing but a hotfix starts or lands
 	Entries   []Entry // in queue order
 	Trials    []Trial // every batch and control branch, and each Try that is Busy; by ID
@@ -78,6 +82,7 @@ type Start struct {
 	Add     []Number // empty for a control
 	Reason  string
 	Memo    Memo
+	Reuse   bool // it adds one Reusable pull request to the base, and runs no CI
 	// A control that undoes a trial has that trial's checks, and the tree of Root.
 	Undone  Undone
 	LeftOut []Requirement

@@ -94,7 +94,8 @@ type Trial struct {
 	// has passed, it extends the base's tip, it adds something, and all that it adds is Queued.
 	Landable bool
 	Results  []Result // for people; the planner reads only whether they are workflows, which can be cancelled
-	Untested bool     // it has passed because nothing applies to it, which shows nothing
+	Untested bool     // it has passed with no CI run, which shows nothing of the base or of CI
+	Hint     *Hint    // of a failed batch; nil if there was nothing to read
 	// Failures and Successes are the parts of CI that ran and ended so. Once it has ended, a failure always has some.
 	Failures, Successes []Part
 }

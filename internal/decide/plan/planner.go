@@ -56,6 +56,7 @@ type trial struct {
 	add     []*pull // of a draft: what it adds to the stem, or to the base
 	retry   int     // how many trials in a row went without a verdict, or controls without a pass, before it
 	turn    bool    // it is an overdue pull request's turn
+	reuse   bool    // of a draft: it runs no CI
 	excuse  *trial  // a control that fared the same, so that the members are not the cause
 	// unmended is such a control, of a base that has since moved, where the failure may well come back. It excuses
 	// nothing, and keeps any other from vouching.

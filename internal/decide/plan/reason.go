@@ -20,6 +20,10 @@ func whyHotfix(p *pull) string { return p.Pull.String() + " is a hotfix; testing
 
 func whyOverdue(p *pull) string { return p.Pull.String() + " has waited too long; testing it alone" }
 
+func whyReuse(p *pull) string {
+	return p.Pull.String() + " has passed on this very tree; no need to test it again"
+}
+
 func whyTry(n queue.Number) string { return "a try of " + n.String() + " was asked for" }
 
 func whyControl(p *pull) string {

@@ -19,6 +19,10 @@ func (pl *planner) free() int {
 
 // fill drafts trials for the free slots.
 func (pl *planner) fill() {
+	if t := pl.toReuse(); t != nil { // the rest start on the base that it leaves
+		pl.start(t)
+		return
+	}
 	// Outside CI cannot be cancelled, so a hotfix does not wait for a cancelled trial to stop.
 	for t := pl.nextHotfix(); t != nil && pl.free()+pl.stopping > 0; t = pl.nextHotfix() {
 		pl.start(t)
@@ -136,6 +140,7 @@ func (pl *planner) starts(forgotten []*trial) (starts []queue.Start) {
 		slices.SortFunc(add, func(p, q *pull) int { return p.place - q.place })
 		add = append(add, slices.DeleteFunc(t.add, (*pull).standalone)...)
 		s := queue.Start{ID: t.ID, Purpose: t.Purpose, Reason: t.Reason, Memo: pl.ask().Memo(trialCopies(forgotten))}
+		s.Reuse = t.reuse
 		s.Add = queue.Map(add, func(p *pull) queue.Number { return p.Pull })
 		if t.undo() {
 			s.Undone, s.LeftOut, s.Root = t.Undone, t.LeftOut, t.Root
