@@ -37,7 +37,7 @@ func (o *simulateOptions) declare(cmd *cobra.Command) {
 	o.bad, o.flaky = 0.03, 0.05
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringSliceVar(&o.workloads, "workload", nil, "built-in workloads, by `name`: "+simulatedNames(sim.Workloads()))
+	f.StringSliceVar(&o.workloads, "workload", nil, "built-in workloads, by `name`: "+workloadNames())
 	f.StringSliceVar(&o.policies, "policy", nil, "policies, by `name`: "+simulatedNames(sim.Policies()))
 	f.Uint64Var(&o.seeds.First, "seed", 1, "the `first` seed")
 	f.IntVar(&o.seeds.Count, "seeds", 20, "how many seeds")
@@ -60,7 +60,7 @@ func (o *simulateOptions) study(given func(flag string) bool) (study, error) {
 		o.policies = []string{sim.Planner}
 	}
 	var workloadErr, policyErr error
-	s.workloads, workloadErr = simulatedChoice("workload", o.workloads, sim.Workloads())
+	s.workloads, workloadErr = chooseWorkloads(o.workloads)
 	s.policies, policyErr = simulatedChoice("policy", o.policies, sim.Policies())
 	if err := errors.Join(workloadErr, policyErr, o.check(given)); err != nil || !s.own {
 		return s, err
@@ -146,6 +146,28 @@ func (o *simulateOptions) adjust(w sim.Workload, given func(string) bool) (sim.W
 		return w, fmt.Errorf("%s: %w", o.trace, err)
 	}
 	return w, nil
+}
+
+func workloadNames() string {
+	return simulatedNames(sim.Workloads()) + "; a name may end in +" + strings.Join(sim.Variants(), ", +")
+}
+
+// chooseWorkloads is simulatedChoice, with the variants too.
+func chooseWorkloads(wanted []string) (chosen []sim.Workload, err error) {
+	if len(wanted) == 0 {
+		return sim.Workloads(), nil
+	}
+	for _, word := range wanted {
+		word = strings.TrimSpace(word)
+		if w, found := sim.Named(word); found {
+			chosen = append(chosen, w)
+		} else if strings.EqualFold(word, "all") {
+			chosen = append(chosen, sim.Workloads()...)
+		} else {
+			return nil, fmt.Errorf("--workload: there is no %q; choose from %s", word, workloadNames())
+		}
+	}
+	return chosen, nil
 }
 
 func simulatedNames[T fmt.Stringer](all []T) string {

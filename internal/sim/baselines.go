@@ -93,7 +93,9 @@ type stack struct {
 
 func newStack(s Settings) actor {
 	if s.Eager {
-		return &train{Settings: Settings{Size: 1}, hasty: true, aside: map[Pull]bool{}}
+		eager := newTrain(Settings{Size: 1}).(*train)
+		eager.hasty = true
+		return eager
 	}
 	return &stack{forgiving: s.Forgiving}
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math/bits"
 	"slices"
 	"strconv"
 	"time"
@@ -21,12 +22,14 @@ type planner struct {
 	snapshot queue.Snapshot
 	runs     []*run // one for each of snapshot.Trials
 	commits  int
+	scopes   map[queue.SHA]queue.Scopes // that each trial's change matches, as git would tell
 	// watch, if set, sees each plan before it is carried out, and makes a cycle ask until a plan is empty.
 	watch func(queue.Snapshot, queue.Plan)
 }
 
 func newPlanner(Settings) actor {
-	return &planner{snapshot: queue.Snapshot{Tip: "0", Limits: queue.Limits{Batch: maxBatch, Failures: 3}}}
+	return &planner{scopes: map[queue.SHA]queue.Scopes{},
+		snapshot: queue.Snapshot{Tip: "0", Limits: queue.Limits{Batch: maxBatch, Failures: 3}}}
 }
 
 func number(p Pull) queue.Number { return queue.Number(p + 1) }
@@ -55,7 +58,8 @@ func (p *planner) cycle(w *world) (cancelled bool) {
 			w.alarm = step.Stall.Until.Sub(epoch)
 		}
 		cancelled = cancelled || len(step.Cancel) > 0
-		last := step.Land == 0 && len(step.Eject)+len(step.Cancel) == 0
+		last := step.Land == 0 && len(step.Eject)+len(step.SetAside)+len(step.Cancel) == 0 &&
+			!slices.ContainsFunc(step.Start, func(s queue.Start) bool { return s.Reuse })
 		if last && (p.watch == nil || len(step.Start)+len(step.Forget) == 0) {
 			return cancelled
 		}
@@ -68,12 +72,18 @@ func (p *planner) observe(w *world) {
 	s := &p.snapshot
 	s.Now, s.Limits.Trials, s.Entries = epoch.Add(w.now), w.slots, s.Entries[:0]
 	for _, pull := range w.queue {
-		s.Entries = append(s.Entries, queue.Entry{Pull: number(pull), Ready: epoch.Add(w.admitted[pull])})
+		e := queue.Entry{Pull: number(pull), Ready: epoch.Add(w.admitted[pull]),
+			Spared: w.fate.AllScopes &^ w.fate.Scopes(pull), Reusable: w.reusable(pull)}
+		if w.fate.Marked(pull) {
+			e.Signs = queue.Large
+		}
+		s.Entries = append(s.Entries, e)
 	}
+	s.Scopes = bits.OnesCount64(uint64(w.fate.AllScopes))
 	for i, r := range p.runs {
 		t := &s.Trials[i]
 		if t.State == queue.Running && r.state != queue.Running {
-			t.State, t.Finished = r.state, epoch.Add(r.end)
+			conclude(t, r)
 		}
 		for j, pull := range r.members {
 			if w.landed[pull] {
@@ -85,6 +95,34 @@ func (p *planner) observe(w *world) {
 		intact := slices.Contains(t.MemberStates, queue.Queued) && !slices.Contains(t.MemberStates, queue.Gone)
 		t.Landable = intact && (r.state == queue.Running || r.state == queue.Passed) && w.extendsTip(r)
 	}
+}
+
+// conclude shows the planner what GitHub would of a run that has ended.
+func conclude(t *queue.Trial, r *run) {
+	t.State, t.Finished = r.state, epoch.Add(r.end)
+	t.Untested = t.Untested || t.Selective && r.scopes == 0 && r.state == queue.Passed
+	if r.state == queue.Cancelled {
+		return
+	}
+	t.Failures, t.Successes = parts(r.Failed), parts(r.scopes&^r.Failed)
+	switch {
+	case r.state != queue.Failed:
+	case t.Undone.Tip != "" && !slices.Contains(t.Undone.Failed, t.Failures[0]): // only what failed before decides it
+		t.State = queue.Passed
+	case r.Hinted && t.Purpose == queue.Batch:
+		t.Hint = &queue.Hint{Pulls: queue.Map(r.Pointed, number)}
+		if r.Failed != 0 {
+			t.Hint.Filter = t.Failures[0].Workflow
+		}
+	}
+}
+
+// parts names each workflow by the place of its bit.
+func parts(scopes queue.Scopes) (all []queue.Part) {
+	for ; scopes != 0; scopes &= scopes - 1 {
+		all = append(all, queue.Part{Workflow: strconv.Itoa(bits.TrailingZeros64(uint64(scopes)))})
+	}
+	return all
 }
 
 func (p *planner) find(id queue.TrialID) int {
@@ -102,6 +140,9 @@ func (p *planner) apply(w *world, step queue.Plan) {
 	}
 	for _, e := range step.Eject {
 		w.eject(pullOf(e.Pull))
+	}
+	for _, impasse := range step.SetAside { // which costs its author as much
+		w.eject(pullOf(impasse.Pull))
 	}
 	for _, id := range step.Cancel {
 		w.cancel(p.runs[p.find(id)])
@@ -136,5 +177,21 @@ func (p *planner) start(w *world, start queue.Start) {
 		add[i], t.Members = pullOf(n), append(t.Members, queue.Member{Pull: n})
 	}
 	t.MemberStates = slices.Repeat([]queue.MemberState{queue.Queued}, len(t.Members))
-	s.Trials, p.runs = append(s.Trials, t), append(p.runs, w.start(stem, add))
+	var r *run
+	switch t.Selective = w.fate.AllScopes != 0; {
+	case start.Reuse:
+		r, t.Busy, t.Untested = w.reuse(add[0]), false, true
+	case start.Undone.Tip != "":
+		t.Root, t.Undone = start.Root, start.Undone
+		r = w.launch(&run{scopes: p.scopes[start.Undone.Tip]})
+	default:
+		r = w.start(stem, add)
+	}
+	if t.Selective {
+		p.scopes[t.Tip] = r.scopes
+		t.LeftOut = queue.Map(parts(w.fate.AllScopes&^r.scopes), func(part queue.Part) queue.Requirement {
+			return queue.Requirement{Name: part.Workflow, Workflow: true}
+		})
+	}
+	s.Trials, p.runs = append(s.Trials, t), append(p.runs, r)
 }

@@ -20,7 +20,11 @@ type Settings struct {
 	Overtake  bool `json:"overtake,omitempty"`  // train: a passed lane run lands even if cars must be rebuilt
 	Patient   bool `json:"patient,omitempty"`   // train: a failed car stays until those ahead have passed
 
-	Order LaneOrder `json:"order,omitempty"` // train
+	Hints   bool `json:"hints,omitempty"`   // train: those that a failure does not point at board again
+	Screens int  `json:"screens,omitempty"` // train: risky ones go through the lane first, up to so many together
+
+	Order  LaneOrder `json:"order,omitempty"`  // train
+	Reruns Reruns    `json:"reruns,omitempty"` // train
 }
 
 // Policy is a way to run a merge queue.

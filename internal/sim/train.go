@@ -8,22 +8,26 @@ import (
 
 // train models the batch trains of Mergify, Trunk and Aviator: stacked batches, called cars here.
 // A failed car leaves the train, which is rebuilt at once, and is split in a side lane. Those that
-// the lane clears board again, and the culprit gets one retest alone.
+// the lane clears board again, and the culprit gets one retest alone. By its settings it also heeds hints and risk,
+// and runs failed jobs again.
 type train struct {
 	Settings
-	hasty bool // a failed car of one is ejected without a retest
-	cars  []*run
-	lane  []*group
-	aside map[Pull]bool // in the lane
+	hasty    bool // a failed car of one is ejected without a retest
+	cars     []*run
+	lane     []*group
+	aside    map[Pull]bool // in the lane
+	spared   map[Pull]int  // how often a hint has let each board again
+	screened map[Pull]bool // looked risky, and has been sent to the lane
 }
 
 // group is part of a failed car.
 type group struct {
-	pulls  []Pull
-	run    *run   // its test, or at first the car itself
-	rest   []Pull // the other half, which is taken to hold the culprit if this one passes
-	tested bool   // run is the lane's own, not the car
-	retest bool   // its one member has failed alone already
+	pulls    []Pull
+	run      *run   // its test, or at first the car itself
+	rest     []Pull // the other half, which is taken to hold the culprit if this one passes
+	tested   bool   // run is the lane's own, not the car
+	retest   bool   // its one member has failed alone already
+	unproven bool   // its members only look risky
 }
 
 // LaneOrder says which of the lane's groups gets a free slot. By default, the one whose car failed first.
@@ -45,10 +49,26 @@ func (o LaneOrder) rank(g *group) int {
 	return 0
 }
 
-func newTrain(s Settings) actor { return &train{Settings: s, aside: map[Pull]bool{}} }
+// Reruns says which failed runs have their failed jobs run again, once. By default, none.
+type Reruns string
+
+// The other choices.
+const (
+	OfCars    Reruns = "cars"
+	OfSingles Reruns = "singles" // in place of the retest
+	OfAll     Reruns = "all"
+)
+
+// maxSpared is how often a pull request boards again because a hint points at others.
+const maxSpared = 2
+
+func newTrain(s Settings) actor {
+	return &train{Settings: s, aside: map[Pull]bool{}, spared: map[Pull]int{}, screened: map[Pull]bool{}}
+}
 
 func (q *train) act(w *world) {
 	q.cars = landLongest(w, q.cars)
+	q.rerun(w)
 	q.uncouple(w)
 	for changed := true; changed; {
 		lane := q.lane
@@ -57,6 +77,7 @@ func (q *train) act(w *world) {
 			changed = q.judge(w, g) || changed
 		}
 	}
+	q.screen(w)
 	running := queue.Filter(q.cars, func(car *run) bool { return car.state == queue.Running })
 	q.depart(w, max(0, q.Reserved-len(running)))
 	slices.SortStableFunc(q.lane, func(a, b *group) int { return q.Order.rank(a) - q.Order.rank(b) })
@@ -70,6 +91,58 @@ func (q *train) act(w *world) {
 		}
 	}
 	q.depart(w, w.free())
+}
+
+// rerun gives failed runs their slots back.
+func (q *train) rerun(w *world) {
+	again := func(r *run, wanted bool) {
+		if wanted && r.state == queue.Failed && !r.rerun && w.free() > 0 {
+			w.rerun(r)
+		}
+	}
+	for _, car := range q.cars {
+		again(car, q.Reruns == OfCars || q.Reruns == OfAll)
+	}
+	for _, g := range q.lane {
+		if g.run != nil {
+			again(g.run, q.Reruns == OfAll || q.Reruns == OfSingles && len(g.pulls) == 1 && !g.retest)
+		}
+	}
+}
+
+// screen sends each newcomer that looks risky through the lane.
+func (q *train) screen(w *world) {
+	var risky []Pull
+	for _, p := range w.queue {
+		if q.Screens > 0 && !q.screened[p] {
+			if q.screened[p] = true; w.fate.Marked(p) {
+				q.aside[p], risky = true, append(risky, p)
+			}
+		}
+	}
+	for _, p := range risky {
+		last := len(q.lane) - 1
+		if last < 0 || !q.lane[last].unproven || q.lane[last].run != nil || len(q.lane[last].pulls) == q.Screens {
+			q.lane, last = append(q.lane, &group{unproven: true}), last+1
+		}
+		q.lane[last].pulls = append(q.lane[last].pulls, p)
+	}
+}
+
+// accused lets those of a failed group board again at which its run does not point, and returns the rest.
+func (q *train) accused(g *group) []Pull {
+	pointed := func(p Pull) bool { return slices.Contains(g.run.Pointed, p) }
+	if !q.Hints || !slices.ContainsFunc(g.pulls, pointed) {
+		return g.pulls
+	}
+	return queue.Filter(g.pulls, func(p Pull) bool {
+		if pointed(p) || q.spared[p] == maxSpared {
+			return true
+		}
+		q.spared[p]++
+		q.release([]Pull{p})
+		return false
+	})
 }
 
 // uncouple takes the first failed car out, and stops the cars behind it.
@@ -111,12 +184,16 @@ func (q *train) judge(w *world, g *group) bool {
 		q.landSide(w, r)
 		q.release(g.pulls)
 		q.divide(g.rest)
-	case g.retest || q.hasty:
+	case g.retest || q.hasty || r.rerun && len(g.pulls) == 1:
 		w.eject(g.pulls[0])
 		q.release(g.pulls)
 	default:
 		q.release(g.rest)
-		q.divide(g.pulls)
+		if accused := q.accused(g); len(accused) == 1 && len(g.pulls) > 1 {
+			q.lane = append(q.lane, &group{pulls: accused})
+		} else {
+			q.divide(accused)
+		}
 	}
 	return true
 }

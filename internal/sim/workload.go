@@ -6,9 +6,6 @@ package sim
 import (
 	"bytes"
 	_ "embed"
-	"math"
-	"math/rand/v2"
-	"slices"
 	"time"
 )
 
@@ -25,6 +22,7 @@ type Workload struct {
 	Flaky    float64 // share of good trials that fail
 	FailFast bool    // a failure shows between 10% and 50% of the way through its run
 	Outage   bool    // every trial started in the last two hours of a day fails
+	Signals
 }
 
 func (w Workload) String() string { return w.Name }
@@ -54,65 +52,10 @@ func Workloads() []Workload {
 		{Name: "failfast", Rate: 16, Bad: 0.03, Flaky: 0.05, Slots: 8, FailFast: true},
 		{Name: "healthy", Rate: 32, Bad: 0.003, Flaky: 0.01, Slots: 3},
 		{Name: "outage", Rate: 2, Flaky: 0.01, Slots: 3, Outage: true},
+		{Name: "sloppy", Rate: 1, Bad: 0.25, Flaky: 0.02, Slots: 2},
 	}
 	for i := range workloads {
 		workloads[i].Pulls, workloads[i].CITime = DefaultPulls, 30*time.Minute
 	}
 	return append(workloads, Workload{Name: "oxc", Trace: oxc, CITime: time.Hour, Bad: 0.05, Flaky: 0.05, Slots: 3})
-}
-
-// Pull is a pull request's place in the order of arrival.
-type Pull int
-
-// Fate is the hidden truth of one seed of a workload. Only the oracle may look at it.
-type Fate struct {
-	Arrivals []time.Duration
-	workload Workload
-	bad      []bool
-	clashes  [][]Pull
-	ci       *rand.Rand
-}
-
-// NewFate draws the pull requests of a workload. Every policy meets the same ones for the same seed.
-func NewFate(w Workload, seed uint64) *Fate {
-	rng := rand.New(rand.NewPCG(seed, 1))
-	f := &Fate{Arrivals: w.Trace, workload: w, ci: rand.New(rand.NewPCG(seed, 2))}
-	if f.Arrivals == nil {
-		at := 0.0
-		for range w.Pulls {
-			at += rng.ExpFloat64() / w.Rate * float64(w.CITime)
-			f.Arrivals = append(f.Arrivals, time.Duration(at))
-		}
-	}
-	f.bad, f.clashes = make([]bool, len(f.Arrivals)), make([][]Pull, len(f.Arrivals))
-	for p := range Pull(len(f.Arrivals)) {
-		switch draw := rng.Float64(); {
-		case draw < w.Bad:
-			f.bad[p] = true
-		case draw < w.Bad+w.Clash && p > 0:
-			other := p - 1 - Pull(rng.IntN(min(4, int(p))))
-			f.clashes[p], f.clashes[other] = append(f.clashes[p], other), append(f.clashes[other], p)
-		}
-	}
-	return f
-}
-
-// Sound reports whether the members work together, on a base that holds the pull requests that have landed.
-func (f *Fate) Sound(members []Pull, landed []bool) bool {
-	present := func(p Pull) bool { return landed[p] || slices.Contains(members, p) }
-	breaks := func(p Pull) bool { return f.bad[p] || slices.ContainsFunc(f.clashes[p], present) }
-	return !slices.ContainsFunc(members, breaks)
-}
-
-// Run draws the verdict and the length of the next CI run.
-func (f *Fate) Run(start time.Duration, sound bool) (passes bool, length time.Duration) {
-	const sigma = 0.2
-	w := f.workload
-	share := math.Exp(sigma*f.ci.NormFloat64() - sigma*sigma/2)
-	flake, failAt := f.ci.Float64() < w.Flaky, 0.1+0.4*f.ci.Float64()
-	passes = sound && !flake && (!w.Outage || start%(24*time.Hour) < 22*time.Hour)
-	if !passes && w.FailFast {
-		share *= failAt
-	}
-	return passes, time.Duration(share * float64(w.CITime)).Round(time.Second) // as GitHub's times are
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 	"time"
@@ -30,8 +31,11 @@ type run struct {
 	added   []Pull // the last of those, which are not the stem's
 	state   queue.TrialState
 	start   time.Duration
+	scopes  queue.Scopes  // the workflows that it runs, if they have path filters
+	cost    float64       // the share of all CI that it keeps busy
+	rerun   bool          // its failed jobs have been run again
 	end     time.Duration // hidden while it runs
-	passes  bool          // hidden while it runs
+	Verdict               // hidden while it runs
 }
 
 // actor is a policy at work. It is called at the next whole minute after anything happens.
@@ -54,7 +58,8 @@ type world struct {
 	queued   []bool
 	landed   []bool
 	tip      *run
-	runs     []*run // those that hold a slot
+	tested   map[Pull]*run // the tip on which each had passed its own runs, if it found the queue idle
+	runs     []*run        // those that hold a slot
 	outcome  Outcome
 	err      error
 }
@@ -62,7 +67,7 @@ type world struct {
 func newWorld(f *Fate) *world {
 	n := len(f.Arrivals)
 	w := &world{
-		fate: f, slots: f.workload.Slots, alarm: never, tip: &run{},
+		fate: f, slots: f.workload.Slots, alarm: never, tip: &run{}, tested: map[Pull]*run{},
 		admitted: make([]time.Duration, n), queued: make([]bool, n), landed: make([]bool, n),
 	}
 	for p, at := range f.Arrivals {
@@ -85,6 +90,9 @@ func (w *world) play(ctx context.Context, a actor) error {
 			return errors.New("the queue stopped making progress")
 		}
 		w.advance((next + time.Minute - 1).Truncate(time.Minute))
+		if _, byItself := a.(*planner); !byItself {
+			w.landReused()
+		}
 		a.act(w)
 		w.err = errors.Join(w.err, ctx.Err())
 	}
@@ -95,6 +103,9 @@ func (w *world) advance(to time.Duration) {
 	w.now, w.alarm = to, never
 	for len(w.arrivals) > 0 && w.arrivals[0].at <= to {
 		a := w.arrivals[0]
+		if len(w.queue) == 0 && w.fate.Reusable(a.pull, w.landed) {
+			w.tested[a.pull] = w.tip
+		}
 		w.arrivals, w.queue = w.arrivals[1:], append(w.queue, a.pull)
 		w.queued[a.pull], w.admitted[a.pull] = true, a.at
 	}
@@ -102,10 +113,10 @@ func (w *world) advance(to time.Duration) {
 		if r.end > to {
 			return false
 		}
-		if r.state = queue.Failed; r.passes {
+		if r.state = queue.Failed; r.Passes {
 			r.state = queue.Passed
 		}
-		w.outcome.CI += r.end - r.start
+		w.charge(r)
 		return true
 	})
 }
@@ -120,19 +131,52 @@ func (w *world) require(holds bool, rule string) {
 
 // start tests add on top of stem, or of the base if stem is nil.
 func (w *world) start(stem *run, add []Pull) *run {
-	w.require(w.free() > 0, "more runs than slots")
-	r := &run{root: w.tip, stem: stem, state: queue.Running, start: w.now}
+	r := &run{root: w.tip, stem: stem}
 	if stem != nil {
 		w.require(w.extendsTip(stem), "a run stacked on a stale one")
 		r.members = w.unlanded(stem.members)
 	}
 	r.members = append(r.members, add...)
-	r.added = r.members[len(r.members)-len(add):]
-	passes, length := w.fate.Run(w.now, w.fate.Sound(r.members, w.landed))
-	r.passes, r.end = passes, w.now+max(length, time.Second)
+	r.added, r.scopes = r.members[len(r.members)-len(add):], w.fate.Scopes(r.members...)
+	return w.launch(r)
+}
+
+// launch gives a run a slot.
+func (w *world) launch(r *run) *run {
+	w.require(w.free() > 0, "more runs than slots")
+	r.state, r.start, r.cost = queue.Running, w.now, 1
+	if all := w.fate.AllScopes; all != 0 {
+		r.cost = float64(bits.OnesCount64(uint64(r.scopes))) / float64(bits.OnesCount64(uint64(all)))
+	}
+	r.Verdict = w.fate.Run(w.now, w.unlanded(r.members), w.landed, r.scopes)
+	r.end = w.now + max(r.Length, time.Second)
 	w.runs = append(w.runs, r)
 	w.outcome.Runs = append(w.outcome.Runs, Run{w.now, r.members})
 	return r
+}
+
+// rerun runs only the failed jobs of r again, which takes a slot for half the time, and 15% of the CI.
+func (w *world) rerun(r *run) {
+	w.launch(r)
+	r.rerun, r.end, r.cost = true, w.now+max(r.Length/2, time.Second), r.cost*0.15*2
+}
+
+func (w *world) charge(r *run) { w.outcome.CI += time.Duration(float64(r.end-r.start) * r.cost) }
+
+// reusable reports whether p's own runs have passed on the base as it is.
+func (w *world) reusable(p Pull) bool { return w.tested[p] == w.tip }
+
+// reuse is a run that has passed already: p's own.
+func (w *world) reuse(p Pull) *run {
+	w.require(w.reusable(p), "a reuse of runs on another tree")
+	return &run{root: w.tip, members: []Pull{p}, added: []Pull{p}, state: queue.Passed, start: w.now, end: w.now}
+}
+
+// landReused does for a baseline what the planner does by its own rule.
+func (w *world) landReused() {
+	if len(w.queue) > 0 && w.reusable(w.queue[0]) {
+		w.land(w.reuse(w.queue[0]))
+	}
 }
 
 func (w *world) unlanded(pulls []Pull) []Pull {
@@ -144,7 +188,7 @@ func (w *world) cancel(runs ...*run) {
 	w.runs = slices.DeleteFunc(w.runs, func(r *run) bool {
 		if slices.Contains(runs, r) {
 			r.state, r.end = queue.Cancelled, w.now
-			w.outcome.CI += w.now - r.start
+			w.charge(r)
 		}
 		return r.state == queue.Cancelled
 	})

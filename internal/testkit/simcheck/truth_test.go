@@ -198,7 +198,8 @@ func (r *repository) watchCI(now time.Duration) (cancelled bool) {
 		for _, n := range trial.Pulls {
 			members = append(members, sim.Pull(n-1))
 		}
-		passes, length := r.fate.Run(now, r.fate.Sound(members, r.landed))
+		verdict := r.fate.Run(now, members, r.landed, 0)
+		passes, length := verdict.Passes, verdict.Length
 		r.running, r.seen[runs[i].ID] = append(r.running, ciRun{runs[i].ID, now, now + length, passes}), true
 		r.outcome.Runs = append(r.outcome.Runs, sim.Run{Start: now, Members: members})
 	}

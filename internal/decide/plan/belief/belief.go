@@ -35,9 +35,12 @@ type Pull struct {
 	Passed   bool     // a passed trial held it
 	Cleared  bool     // and that came after its last failure
 
-	survival float64 // the lowest of the running trials that hold it; see Rates.survival
-	odds     float64 // of being bad, before its failures are counted
-	risk     float64 // the chance that it is bad
+	signs    queue.Signs // those of the entry, and those that its trials remember
+	marked   bool        // they set it apart from the others
+	clues    []float64   // what the hint of each of its failures says of it; nil without any
+	survival float64     // the lowest of the running trials that hold it; see Rates.survival
+	odds     float64     // of being bad, before its failures are counted
+	risk     float64     // the chance that it is bad
 	bad      samples
 	weight   float64 // the worth of landing it
 
@@ -60,6 +63,7 @@ type Trial struct {
 	Gone    bool // a member has left the queue without landing
 	Excused bool // the base or CI is to blame for its verdict
 
+	signs    map[queue.Number]queue.Signs // from its memo; nil until read
 	survival float64
 	clean    samples // where it holds nothing bad
 	passes   samples // and does not flake either
@@ -100,18 +104,27 @@ func New(e Evidence) *Belief {
 	bad := min(max(rates.bad+uncounted(e.Trials)/(priorWeight+float64(rates.seen)), minBad), maxBad)
 	b := &Belief{Evidence: e, flaky: min(max(rates.flaky, minFlaky), maxFlaky)}
 	for _, p := range b.Pulls {
-		p.survival = 1
+		p.survival, p.signs = 1, p.Signs
 	}
 	for _, t := range b.Trials {
-		if t.running() {
-			for _, p := range t.Pending {
-				p.survival = min(p.survival, b.Rates.survival(t.Age))
+		survival := b.Rates.survival(t.Age)
+		for _, p := range t.Pending {
+			if p.signs |= t.signsOf(p.Pull); t.running() {
+				p.survival = min(p.survival, survival)
 			}
 		}
 	}
 	var suspects []*Pull
+	plain := rates.signs.lift(0)
 	for _, p := range b.Pulls {
-		p.odds = bad / (1 - bad) * p.survival
+		lift := plain
+		if p.signs != 0 {
+			lift = rates.signs.lift(p.signs)
+		}
+		if p.marked = lift >= standsOut*plain; !p.marked {
+			lift = plain
+		}
+		p.odds = min(bad/(1-bad)*lift, maxOdds) * p.survival
 		if p.Passed {
 			p.odds *= passedOdds
 		}
@@ -125,6 +138,7 @@ func New(e Evidence) *Belief {
 			p.bad = coin(uint64(p.Pull), p.risk)
 		}
 	}
+	rates.hints.weighHints(suspects)
 	explain(suspects, b.flaky)
 	for _, p := range b.Pulls {
 		p.weight = b.weight(p)

@@ -87,12 +87,14 @@ func enumerate(suspects []*Pull, flaky float64) (states []state, layers []int, e
 		from, total := len(states), 0.0
 		for j := layers[i]; j < from; j++ {
 			for bad := range 2 {
-				explained, step := states[j].explained|holds, p.odds
+				explained, step := states[j].explained, 1.0
 				if bad == 0 {
-					explained, step = states[j].explained, 1
 					for range bits.OnesCount64(ends &^ explained) {
 						step *= flaky
 					}
+				} else {
+					step = p.odds * p.explaining(func(t *Trial) bool { return t.bit&^explained != 0 })
+					explained |= holds
 				}
 				explained &^= ends
 				k := from + slices.IndexFunc(states[from:], func(s state) bool { return s.explained == explained })
@@ -167,13 +169,14 @@ func resample(suspects []*Pull, flaky float64) {
 				}
 				atLeast[0].add(&unexplained)
 			}
-			// Coins of one key are nested, so each likelier one only adds samples.
 			key, odds := uint64(p.Pull)+uint64(sweep)<<32, p.odds
 			p.bad = coin(key, odds/(1+odds))
+			odds *= p.explaining(func(*Trial) bool { return true })
 			for k := range min(len(atLeast), len(p.Failures)) {
 				odds /= flaky
 				bad := coin(key, odds/(1+odds))
 				bad.keep(&atLeast[k])
+				p.bad.drop(&atLeast[k])
 				p.bad.add(&bad)
 			}
 		}

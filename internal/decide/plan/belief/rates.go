@@ -34,28 +34,40 @@ type Rates struct {
 	failSeconds float64
 	bad, flaky  float64
 	seen, runs  int // how many pull requests and trials they rest on
+	signs       signRates
+	hints       allHints
 }
+
+// memo reads what any writer can forge. A number that is out of range is as good as missing.
+type memo queue.Memo
+
+func (m memo) read(key string, limit int) float64 {
+	if n := m[key]; n > 0 && n <= limit {
+		return float64(n)
+	}
+	return 0
+}
+
+func (m memo) share(key string) float64 { return m.read(key, million) / million }
+
+func perMillion(share float64) int { return max(1, int(share*million)) }
 
 // Recall reads the rates from the newest record. The ID of the next trial tells how many there have been.
 func Recall(newest queue.Record, next queue.TrialID, trials []*queue.Trial) Rates {
-	// Any writer can forge a memo. A number that is out of range is as good as missing.
-	read := func(key string, limit int) float64 {
-		if n := newest.Memo[key]; n > 0 && n <= limit {
-			return float64(n)
-		}
-		return 0
-	}
+	m := memo(newest.Memo)
 	r := Rates{
-		PassSeconds: read(keyPass, maxSeconds),
-		failSeconds: read(keyFail, maxSeconds),
-		bad:         cmp.Or(read(keyBad, million)/million, priorBad),
-		flaky:       cmp.Or(read(keyFlaky, million)/million, priorFlaky),
-		seen:        int(read(keySeen, maxSeen)),
+		PassSeconds: m.read(keyPass, maxSeconds),
+		failSeconds: m.read(keyFail, maxSeconds),
+		bad:         cmp.Or(m.share(keyBad), priorBad),
+		flaky:       cmp.Or(m.share(keyFlaky), priorFlaky),
+		seen:        int(m.read(keySeen, maxSeen)),
 		runs:        int(min(next, maxRuns)),
+		signs:       recallSigns(m),
+		hints:       recallHints(m),
 	}
 	// Culprits tend to leave last, when no later memo is there to count them.
 	if !slices.ContainsFunc(trials, func(t *queue.Trial) bool { return t.ID >= newest.ID || t.State == queue.Failed }) {
-		for range int(read(keyCulprits, maxSeen)) {
+		for range int(m.read(keyCulprits, maxSeen)) {
 			r.observePull(1)
 		}
 	}
@@ -77,8 +89,10 @@ func (b *Belief) Memo(deleted []*Trial) queue.Memo {
 	}
 	memo := queue.Memo{keyPass: round(r.PassSeconds), keyFail: round(r.failSeconds), keyCulprits: round(culprits)}
 	if r.seen > 0 {
-		memo[keySeen], memo[keyBad], memo[keyFlaky] = r.seen, max(1, int(r.bad*million)), max(1, int(r.flaky*million))
+		memo[keySeen], memo[keyBad], memo[keyFlaky] = r.seen, perMillion(r.bad), perMillion(r.flaky)
 	}
+	r.signs.write(memo)
+	r.hints.write(memo)
 	return memo
 }
 
@@ -92,8 +106,9 @@ func (r Rates) learn(trials []*Trial) Rates {
 		}
 		landed := len(t.Pending) == 0 && !t.Gone
 		if landed {
-			for range t.Adds {
+			for _, m := range t.Members[len(t.Members)-t.Adds:] {
 				r.observePull(0)
+				r.signs.observe(t.signsOf(m.Pull), false, r.seen)
 			}
 		}
 		switch t.State {
@@ -106,9 +121,12 @@ func (r Rates) learn(trials []*Trial) Rates {
 			r.failSeconds = blend(r.failSeconds, took(t.Trial))
 			if landed {
 				r.observeRun(1)
+				r.hints.observe(t, 0)
 			} else if n, found := t.culprit(); found && !slices.Contains(culprits, n) {
 				culprits = append(culprits, n)
 				r.observePull(1)
+				r.signs.observe(t.signsOf(n), true, r.seen)
+				r.hints.observe(t, n)
 			}
 		}
 	}

@@ -102,7 +102,7 @@ func (s *search) tryOrders(allowed []*Pull) {
 	}
 	s.try(s.safestFirst(s.others, s.needed))
 	for i, p := range s.others {
-		if p.suspect() && p.risk > likelyCulprit && !p.single {
+		if (p.suspect() || p.marked) && p.risk > likelyCulprit && !p.single {
 			s.try(s.others[i : i+1])
 		}
 	}
@@ -143,8 +143,8 @@ func (s *search) try(order []*Pull) {
 	}
 }
 
-// tested reports whether any trial says, or is about to say, something about p.
-func (p *Pull) tested() bool { return p.inTrial || p.suspect() || p.Passed }
+// tested reports whether p's signs or any trial say, or are about to say, something about it.
+func (p *Pull) tested() bool { return p.inTrial || p.suspect() || p.Passed || p.marked }
 
 // costAt is the odds that p spoils a batch, for each unit that its landing is worth.
 func (p *Pull) costAt(risk float64) float64 { return risk / (max(1-risk, 0.001) * p.weight) }
