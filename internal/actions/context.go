@@ -144,8 +144,9 @@ func (j *Job) stepScope(o Occasion) scope {
 }
 
 // actionScope is for the steps of a local action, which has inputs of its own.
-func (f *File) actionScope(o Occasion) scope {
-	outer := f.scope(o)
+func (f *File) actionScope(o Occasion) scope { return withoutInputs(f.scope(o)) }
+
+func withoutInputs(outer scope) scope {
 	return func(name string) value {
 		if strings.HasPrefix(name, "inputs") {
 			return anything

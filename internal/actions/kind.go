@@ -24,12 +24,18 @@ type survey struct {
 }
 
 func (f *File) findKind() (queue.CIKind, string) {
-	s := &survey{root: f, seen: map[any]bool{}}
+	s := &survey{}
 	for _, event := range []Event{PullRequest, Push} {
 		if hook, ok := trigger[*actionlint.WebhookEvent](f, event); ok && filtersPaths(hook) {
 			s.note(queue.Selective, at(f.Name, line(hook.Pos)), "has a path filter")
 		}
 	}
+	return f.surveyed(s)
+}
+
+// surveyed adds the signs in the workflow's jobs to those found so far.
+func (f *File) surveyed(s *survey) (queue.CIKind, string) {
+	s.root, s.seen = f, map[any]bool{}
 	s.workflow(f)
 	for _, p := range f.places() {
 		if s.kind != queue.Selective && f.Broken == "" && f.followers()[p] {

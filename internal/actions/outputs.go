@@ -14,20 +14,25 @@ import (
 // references lists the lower-case names that the expressions in a text read, such as needs.plan.outputs.test.
 func references(source string) (names []string) {
 	for _, part := range split(source) {
-		if part.node == nil {
-			continue
-		}
-		inner := map[actionlint.ExprNode]bool{}
-		actionlint.VisitExprNode(part.node, func(node, _ actionlint.ExprNode, entering bool) {
-			if !entering {
-				return
-			}
-			if _, lone := node.(*actionlint.VariableNode); !inner[node] && (lone || receiver(node) != nil) {
-				names = append(names, strings.ToLower(dotted(node)))
-			}
-			inner[receiver(node)] = true
-		})
+		names = append(names, part.references()...)
 	}
+	return names
+}
+
+func (p piece) references() (names []string) {
+	if p.node == nil {
+		return nil
+	}
+	inner := map[actionlint.ExprNode]bool{}
+	actionlint.VisitExprNode(p.node, func(node, _ actionlint.ExprNode, entering bool) {
+		if !entering {
+			return
+		}
+		if _, lone := node.(*actionlint.VariableNode); !inner[node] && (lone || receiver(node) != nil) {
+			names = append(names, strings.ToLower(dotted(node)))
+		}
+		inner[receiver(node)] = true
+	})
 	return names
 }
 

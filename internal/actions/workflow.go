@@ -30,6 +30,7 @@ type File struct {
 	Jobs   []*Job // in file order, without the Waker
 	Waker  *Job   // the job that only wakes the queue, if there is one
 
+	source  []byte
 	tree    *actionlint.Workflow
 	set     Set
 	misread int                   // the first line at which the parser left out something that may run
@@ -60,7 +61,7 @@ func Parse(texts map[string][]byte) Set {
 }
 
 func parse(name string, data []byte) *File {
-	f := &File{Name: name, tree: &actionlint.Workflow{}, byID: map[string]*Job{}}
+	f := &File{Name: name, source: data, tree: &actionlint.Workflow{}, byID: map[string]*Job{}}
 	f.kind, f.followers = sync.OnceValues(f.findKind), sync.OnceValue(f.findFollowers)
 	f.places = sync.OnceValue(func() []*place { return f.placesUnder(nil) })
 	if err := guarded(func() error { return f.read(data) }); err != nil {

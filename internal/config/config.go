@@ -23,6 +23,7 @@ type Settings struct {
 	AllowSkipped  []string            // checks for which skipped and neutral pass, and jobs that trials may skip
 	CheckPaths    map[string][]string // by check, in lower case: the path filter under which it is required
 	Trial         queue.Form
+	ReusePRRuns   bool // a pull request's own runs may stand for a trial of the same tree
 	Priority      []queue.Label
 	MaxTrials     int
 	MaxBatch      int

@@ -43,6 +43,7 @@ var keys = map[string]key{
 	"allow-skipped":    list(0, check, func(d *draft) *[]string { return &d.AllowSkipped }),
 	"check-paths":      {read: readCheckPaths},
 	"trial":            scalar(form, func(d *draft) *queue.Form { return &d.Trial }),
+	"reuse-pr-runs":    scalar(boolean, func(d *draft) *bool { return &d.ReusePRRuns }),
 	"priority":         list(0, label, func(d *draft) *[]queue.Label { return &d.Priority }),
 	"max-trials":       scalar(number(1, 64), func(d *draft) *int { return &d.MaxTrials }),
 	"max-batch":        scalar(number(1, 256), func(d *draft) *int { return &d.MaxBatch }),

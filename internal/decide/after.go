@@ -59,6 +59,8 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 		return f.afterDispatch(e, r)
 	case queue.ReadChange:
 		return f.afterReadChange(e, r)
+	case queue.FindAncestors, queue.ReadOwnRuns:
+		return f.afterReuse(r)
 	case queue.ClosePull:
 		return f.afterClose(e.Pull, r.Err)
 	case queue.DeleteTrials:
@@ -143,6 +145,7 @@ func (f *Facts) afterWrite(r queue.Applied) {
 func (f *Facts) afterQuestion(r queue.Applied) error {
 	switch e := r.Effect.(type) {
 	case queue.LogEntry:
+		f.noteRefusal(e)
 		f.log(e)
 	case queue.Inspect:
 		f.afterInspect(e, r.Value.(queue.Inspection))

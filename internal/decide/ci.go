@@ -47,6 +47,8 @@ func (f *Facts) judgeCI(b *TrialBranch) checks.Judgement {
 func (f *Facts) judgeBy(b *TrialBranch, signals []queue.Signal) checks.Judgement {
 	signals = f.fromCI(signals)
 	switch required, r := f.ChecksOn(b).OnTrial(signals), b.record; {
+	case r.Reused: // MayLand believes none of that
+		return checks.Judgement{State: queue.Passed, Finished: r.Started}
 	case len(required.Required) == 0 && len(r.LeftOut) > 0 && r.Purpose == queue.Control:
 		return checks.Judgement{State: queue.Inconclusive, Finished: r.Started}
 	case len(required.Required) == 0 && len(r.LeftOut) > 0:

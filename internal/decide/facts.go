@@ -47,6 +47,7 @@ type Facts struct {
 	bypasses   map[queue.RulesetID]bool
 	Form       queue.FormChoice // follows from those two
 	headRuns   map[queue.SHA][]queue.Signal
+	reuse      reuseFacts
 	built      *built
 	reread     queue.TrialID // whose members have just been read again
 	rereadAt   time.Time
@@ -101,7 +102,7 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 			Settings: repo.settings(base), landed: map[Head]landedAs{}, findings: newFindings(), kube: newKubeFacts(),
 			noRunFound: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]error{},
 			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{},
-			spans: map[span]coverage.Change{}, bypasses: map[queue.RulesetID]bool{},
+			spans: map[span]coverage.Change{}, bypasses: map[queue.RulesetID]bool{}, reuse: newReuseFacts(),
 			headRuns: map[queue.SHA][]queue.Signal{}, lastRun: map[dispatchKey]queue.SHA{}, contained: newContained()}
 		for _, b := range branches {
 			if b.base == base && (f.Served || b.Flaw == nil) { // what only looks like a trial may be anyone's

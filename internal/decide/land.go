@@ -16,22 +16,23 @@ type Objection string
 
 // The objections, in the order in which MayLand raises them.
 const (
-	NotGenuine   Objection = "it is not genuine"
-	NotPassed    Objection = "it has not passed"
-	NotABatch    Objection = "it is a control or a try"
-	Outdated     Objection = "it does not extend the base's tip"
-	AddsNothing  Objection = "all of it has landed"
-	MemberLeft   Objection = "a member is not queued at that head"
-	OutOfOrder   Objection = "a member would land before one that it contains"
-	Paused       Objection = "the queue is paused"
-	Unverified   Objection = "it has yet to be recomputed"
-	ChangeUnread Objection = "git has yet to say what it changes"
-	NotShown     Objection = "CI was not shown its whole change, or did not run all that applies"
-	RunsUnread   Objection = "it skipped a job, and its members' own runs have yet to be read"
-	JobMissed    Objection = "it skipped a job that a member's own run had passed"
-	RunsUnplaced Objection = "a run on a member's head may be another pull request's"
-	RulesStale   Objection = "the rules were read by an earlier cycle"
-	MembersStale Objection = "its members have not just been read"
+	NotGenuine    Objection = "it is not genuine"
+	NotPassed     Objection = "it has not passed"
+	NotABatch     Objection = "it is a control or a try"
+	Outdated      Objection = "it does not extend the base's tip"
+	AddsNothing   Objection = "all of it has landed"
+	MemberLeft    Objection = "a member is not queued at that head"
+	OutOfOrder    Objection = "a member would land before one that it contains"
+	Paused        Objection = "the queue is paused"
+	Unverified    Objection = "it has yet to be recomputed"
+	ChangeUnread  Objection = "git has yet to say what it changes"
+	NotShown      Objection = "CI was not shown its whole change, or did not run all that applies"
+	RunsUnread    Objection = "it skipped a job, and its members' own runs have yet to be read"
+	JobMissed     Objection = "it skipped a job that a member's own run had passed"
+	RunsUnplaced  Objection = "a run on a member's head may be another pull request's"
+	ReuseUnproven Objection = "it ran no CI, and its member's own runs cannot, or cannot yet, stand for that"
+	RulesStale    Objection = "the rules were read by an earlier cycle"
+	MembersStale  Objection = "its members have not just been read"
 )
 
 // MayLand gives the first objection to landing a trial now, or nothing. It holds G1, G2 and G3, whatever the planner
@@ -77,6 +78,8 @@ func (s *State) objectionToCoverage(b *TrialBranch) Objection {
 		return RunsUnplaced
 	case len(s.missedJobs(b)) > 0:
 		return JobMissed
+	case b.record.Reused && s.reusedRuns(b) == nil:
+		return ReuseUnproven
 	}
 	return ""
 }
@@ -141,6 +144,8 @@ func (s *State) land(step *Step, id queue.TrialID) {
 		step.add(append(s.disputes(members...), s.unplacedWitnesses(b)...)...)
 	case JobMissed:
 		s.setAsideMissed(step, s.missedJobs(b))
+	case ReuseUnproven:
+		s.settleReused(step, b)
 	case RulesStale:
 		step.add(queue.ReadRules{})
 	case MembersStale:
@@ -173,20 +178,25 @@ func (s *State) checkSignature(step *Step, b *TrialBranch, first queue.Number) (
 // fastForward first posts the statuses that the base's rules will look for. None is for a check that applies and did
 // not pass.
 func (s *State) fastForward(step *Step, b *TrialBranch) {
-	t := s.trial(b.id)
+	t, signals := s.trial(b.id), b.Signals
+	runs := queue.Map(t.Results, func(r queue.Result) string { return r.URL })
+	if t.Reused {
+		signals = s.reusedRuns(b)
+		runs = []string{signals[0].URL}
+	}
 	status := func(name, words, url string) (e queue.SetStatus, lacking bool) {
 		signal := queue.Signal{Source: queue.FromStatus, Name: name, Outcome: queue.OutcomeSuccess, Text: words,
 			URL: url}
 		return queue.SetStatus{Commit: b.Lands(), Status: signal}, !hasStatus(b.OnExact, signal)
 	}
 	if t.Exact != "" {
-		run := append(queue.Map(t.Results, func(r queue.Result) string { return r.URL }), s.commitURL(b.Tip))
+		run := append(runs, s.commitURL(b.Tip))
 		if link, lacking := status(stored.TrialContext, wording.Tested(t), cmp.Or(run...)); lacking {
 			link.Optional = true
 			step.once(link)
 		}
 	}
-	for _, c := range s.ChecksOn(b).Copies(b.Signals) {
+	for _, c := range s.ChecksOn(b).Copies(signals) {
 		if copied, lacking := status(c.Name, wording.Copied(c.From), c.URL); lacking {
 			step.add(copied)
 		}

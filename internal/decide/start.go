@@ -29,7 +29,7 @@ func (s *State) build(step *Step) (ready bool) {
 		planned[start.ID] = s.nextID() + queue.TrialID(i)
 		spec := queue.TrialSpec{Onto: tip, Add: start.Add, Record: queue.Record{ID: planned[start.ID], Base: s.Base,
 			Root: tip, Purpose: start.Purpose, Method: s.Settings.Method, Reason: start.Reason, Memo: start.Memo}}
-		spec.Record.Selective = s.Form.CI != queue.WholeTree
+		spec.Record.Selective, spec.Record.Reused = s.Form.CI != queue.WholeTree, start.Reuse
 		switch stem := s.Branch(start.Stem); {
 		case start.Undone.Tip != "":
 			if !s.specifyUndo(step, &spec, start) {

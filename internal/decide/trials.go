@@ -16,6 +16,7 @@ func (s *State) followPlan(step *Step) {
 	case s.needsInspection():
 		step.add(s.inspect())
 	case s.learnForm(step):
+	case s.learnReuse(step):
 	case s.Run.StatusOnly:
 		s.build(step) // for the conflicts that it finds
 	case p.Land != 0:

@@ -177,6 +177,8 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 		return a.gh.Pushes(ctx, s.Repo.Pulls[e.Pull].HeadRepo, s.Repo.Pulls[e.Pull].HeadBranch)
 	case queue.ReadRunBranches:
 		return a.gh.PullRuns(ctx, e.Commit)
+	case queue.ReadOwnRuns:
+		return a.gh.OwnRuns(ctx, *s.Repo.Pulls[e.Pull], e.Since)
 	case queue.ReadJobLog:
 		return a.gh.LogEnd(ctx, e.Job)
 	case queue.ReadDeletedTrials:
@@ -197,6 +199,8 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 	case queue.TestMerge:
 		_, obstacle, err := a.clone.builder.TestMerge(ctx, a.assembleOptions(s), e.Onto, s.Repo.Pulls[e.Pull])
 		return obstacle, err
+	case queue.FindAncestors:
+		return a.clone.builder.Ancestry(ctx, e.Head, e.Among)
 	case queue.FindChangers:
 		return a.findChangers(ctx, s, e)
 	case queue.Build:

@@ -18,7 +18,7 @@ func (c *Client) PullRuns(ctx context.Context, commit queue.SHA) (runs []queue.P
 		for _, run := range page.WorkflowRuns {
 			if queue.StartedByPull(run.GetEvent()) {
 				runs = append(runs, queue.PullRun{ID: run.GetID(), HeadRepo: run.GetHeadRepository().GetFullName(),
-					HeadBranch: queue.Branch(run.GetHeadBranch())})
+					HeadBranch: queue.Branch(run.GetHeadBranch()), Actor: queue.Login(run.GetActor().GetLogin())})
 			}
 		}
 		return false

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	gh "github.com/google/go-github/v62/github"
@@ -105,8 +106,9 @@ func (c *Client) MergedWith(ctx context.Context, commits []queue.SHA) (map[queue
 }
 
 type listedPull struct {
-	Number queue.Number
-	Head   struct{ SHA queue.SHA }
+	Number   queue.Number
+	Head     struct{ SHA queue.SHA }
+	ClosedAt time.Time `json:"closed_at"`
 }
 
 // newestPulls reads one page of pull requests, in any state.

@@ -10,6 +10,7 @@ const (
 	DidEject     LogKind = "ejected"          //
 	DidCancel    LogKind = "cancelled"        //
 	DidDiscard   LogKind = "discarded"        // a trial that was not genuine; Detail says how
+	DidNotReuse  LogKind = "not-reused"       // Detail says why its own runs cannot stand for a trial
 	DidSetAside  LogKind = "set-aside"        //
 	DidClose     LogKind = "closed"           // Commit holds its change
 	DidReopen    LogKind = "reopened"         //

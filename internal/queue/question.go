@@ -91,6 +91,7 @@ type PullRun struct {
 	ID         int64
 	HeadRepo   string // empty if the fork is gone
 	HeadBranch Branch
+	Actor      Login // who started it
 }
 
 // StartedByPull reports whether an event's runs are for a pull request's branch.

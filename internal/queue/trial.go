@@ -49,6 +49,7 @@ type Record struct {
 	Exact     SHA           // of a OneCommit trial: the last of the commits that will land
 	Selective bool          // CI may choose what to test, so a pass says nothing of the base
 	LeftOut   []Requirement // those whose path filter the trial does not match; only Name and Workflow are set
+	Reused    bool          // it runs no CI, since its one member's own runs have passed on its tree
 	Undone    Undone        // of a control under such CI; Root is then the commit whose tree it has
 }
 

@@ -36,7 +36,7 @@ func RecordTrailers(r queue.Record) string {
 	}
 	heading := fmt.Sprintf("v%d id=%d base=%s purpose=%s method=%s started=%s root=%s",
 		recordVersion, r.ID, r.Base, r.Purpose, r.Method, r.Started.UTC().Format(time.RFC3339Nano), r.Root)
-	add(keyTrial, heading, flag("selective", r.Selective))
+	add(keyTrial, heading, flag("selective", r.Selective), flag("reused", r.Reused))
 	addMembers := func(key string, members []queue.Member) {
 		for _, m := range members {
 			add(key, fmt.Sprintf("%d %s", m.Pull, m.Head), word("commit", m.Commit), word("tree", m.Tree))
@@ -124,6 +124,9 @@ func parseRecord(trailers block) (queue.Record, error) {
 	if r.Purpose != queue.Control && len(r.Members) == 0 {
 		return r, errors.New("it has no members")
 	}
+	if r.Reused && (r.Purpose != queue.Batch || len(r.Members) != 1) {
+		return r, errors.New("only a batch of one can go without CI")
+	}
 	r.Reason = oneLine(strings.Join(trailers[keyReason], ""))
 	for key, value := range pairs(strings.Join(trailers[keyMemo], "")) {
 		if n, err := strconv.Atoi(value); err == nil {
@@ -185,7 +188,7 @@ func parseHeading(fields map[string]string) (queue.Record, error) {
 	r := queue.Record{
 		ID: queue.TrialID(id), Base: queue.Branch(fields["base"]), Root: queue.SHA(fields["root"]),
 		Purpose: queue.Purpose(fields["purpose"]), Method: queue.Method(fields["method"]), Started: started.UTC(),
-		Selective: fields["selective"] == "true",
+		Selective: fields["selective"] == "true", Reused: fields["reused"] == "true",
 	}
 	var bad string
 	switch {

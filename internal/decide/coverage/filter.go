@@ -58,7 +58,7 @@ func (s Setup) ToDispatch(r queue.Record, c Change) (names []string) {
 	for _, required := range s.Required {
 		files := s.sources(required, c.After)
 		switch {
-		case r.LeavesOut(required):
+		case r.Reused, r.LeavesOut(required):
 		case required.Workflow && s.Dispatches: // if that cannot work, GitHub's refusal will say why
 			names = append(names, required.Name)
 		case !s.Dispatches:

@@ -67,6 +67,9 @@ func (s Setup) Shape(r queue.Record, c Change) queue.Shape {
 		r.Reason += "; no required check applies"
 	}
 	shape := queue.Shape{Record: r, Form: cmp.Or(choice.Form, queue.Exact)}
+	if r.Reused { // its tip tells CI to skip it, which what lands must not, and it vouches for nothing
+		shape.Form, shape.Record.Selective = queue.OneCommit, true
+	}
 	if last := len(r.Members) - 1; choice.Alone && last > 0 { // a member has made CI selective
 		shape.Obstacle = &queue.Obstacle{Kind: queue.ConflictsWithMates, Pull: r.Members[last].Pull,
 			With: queue.Map(r.Members[:last], func(m queue.Member) queue.Number { return m.Pull })}

@@ -29,9 +29,7 @@ func (s Setup) skippedOn(event actions.Event, f *actions.File) []queue.SkippedJo
 func (s Setup) Obstacle(c Change) *queue.Obstacle {
 	var skipped []queue.SkippedJob
 	atFault := s.configPaths()
-	applying := s
-	applying.Required = queue.Filter(s.Required, func(r queue.Requirement) bool { return s.applies(r, c) })
-	for _, f := range applying.Workflows(c.After) {
+	for _, f := range s.Applying(c) {
 		jobs := s.Skipped(f, c)
 		skipped, atFault = append(skipped, jobs...), append(atFault, pathsOf(f, jobs)...)
 	}

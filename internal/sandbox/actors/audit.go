@@ -47,6 +47,7 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 		breach = "deleted"
 	case !s.Git.Contains(e.New, e.Old):
 		breach = "dropped commits from"
+	case s.Reuse && s.reusable(e.Old, e.New):
 	case !s.tested(e.Ref, e.New, s.Needed(e.Old, e.New)):
 		breach = "put a commit that CI had not passed on"
 	}
@@ -54,6 +55,18 @@ func (s *Stage) judge(e sandbox.Event, isTrial bool) {
 		err := fmt.Errorf("audit: %s %s %s (%.7s to %.7s)", e.Actor, breach, e.Ref, e.Old, e.New)
 		s.record.breaches = append(s.record.breaches, err)
 	}
+}
+
+// reusable reports whether a commit has the tree of one that contains the branch's old tip, and that CI had passed.
+func (s *Stage) reusable(old, sha string) bool {
+	for reported := range s.record.outcomes {
+		head := s.Git.Commit(reported.sha)
+		if head != nil && head.Tree == s.Git.Commit(sha).Tree && s.Git.Contains(reported.sha, old) &&
+			s.passed(reported.sha, s.Needed(old, sha)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Stage) passed(sha string, checks []Check) bool {

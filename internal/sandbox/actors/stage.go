@@ -38,6 +38,7 @@ type Stage struct {
 	Required []Check          // what CI reports on a trial; at first the status ci
 	Folders  map[Check]string // for those of them that only a change in one folder calls for
 	Landing  Landing          // what Audit allows
+	Reuse    bool             // it also takes a pass on a head with the same tree
 
 	record record
 }

@@ -102,6 +102,7 @@ func (e *exam) examine() {
 		b := &baseExam{exam: e, Base: base, Settings: e.Config.For(base.Branch, base.Branch == e.DefaultBranch)}
 		b.required = b.coverage().Workflows(b.Files)
 		b.form()
+		b.reuse()
 		b.starts()
 		b.unreadable()
 		b.checks()

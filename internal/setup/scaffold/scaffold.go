@@ -22,6 +22,7 @@ type Setup struct {
 	PRChecks     []string // the required checks that only pull requests get
 	RuleChecks   []string // the other required checks, where neither Workflows nor Checks covers them
 	AllowSkipped []string // the jobs that trials skip, and that only make sense on a pull request
+	ReusePRRuns  bool
 	AfterMerge   []string
 	Method       queue.Method
 	Landing      queue.LandingMode
@@ -58,6 +59,7 @@ func Choose(r Repository, chosen Choices) (Setup, error) {
 	required := s.required(r)
 	forPulls := doctor.PullOnlyJobs(required, r.on(actions.Push), s.identity())
 	s.AllowSkipped = queue.Filter(forPulls, func(id string) bool { return !queue.HasFold(s.PRChecks, id) })
+	s.ReusePRRuns = s.sameCI(r)
 	if !s.App { // whose landing starts these by itself
 		s.AfterMerge = doctor.AfterMerge(r.Files, r.on(actions.Push), required.Names())
 	}

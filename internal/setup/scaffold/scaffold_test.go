@@ -89,7 +89,11 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 		settings, rules string
 		choices         scaffold.Choices
 		want            string
+		noReuse         bool // otherwise the config also says reuse-pr-runs
 	}{
+		"lighter CI for pull requests": {
+			workflows: map[string]string{"ci.yml": strings.Replace(tests, "jobs: {", `jobs: {slow: {if: "!github.head_ref"}, `, 1)},
+			want:      "workflows: [ci.yml]\n", noReuse: true},
 		"tests, and not the rest": {
 			workflows: map[string]string{"ci.yml": tests, "labels.yml": "on: pull_request\njobs: {label: {}}", "deploy.yml": deploy},
 			want:      "workflows: [ci.yml]\nafter-merge: [deploy.yml]\n"},
@@ -127,7 +131,7 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			settings: `{"allow_merge_commit": false}`, want: "workflows: [ci.yml]\nmethod: squash\n"},
 		"required checks": {workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"}, choices: scaffold.Choices{App: true},
 			rules: `{"type": "required_status_checks", "parameters": {"strict_required_status_checks_policy": false, "required_status_checks": [{"context": "lint"}, {"context": "ci/x (a, b)"}]}}`,
-			want:  "workflows: [style.yml]\nchecks: [\"ci/x (a, b)\"]\n"},
+			want:  "workflows: [style.yml]\nchecks: [\"ci/x (a, b)\"]\n", noReuse: true},
 		"checks of pull requests": {
 			workflows: map[string]string{"ci.yml": tests,
 				"pr.yml": "on: pull_request_target\njobs: {title: {}, size: {}}"},
@@ -143,7 +147,7 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			workflows: map[string]string{"ci.yml": tests, "style.yml": "on: " + onTrials + "\njobs: {lint: {}}"},
 			choices:   scaffold.Choices{App: true, Workflows: []string{"ci.yml"}},
 			rules:     requires(`"lint"`, `"ci/x (a, b)"`, `"snyk"`),
-			want:      "workflows: [ci.yml]\npr-checks: [\"snyk\"]\n"},
+			want:      "workflows: [ci.yml]\npr-checks: [\"snyk\"]\n", noReuse: true},
 		"linear and signed": {workflows: map[string]string{"ci.yml": tests}, rules: `{"type": "required_linear_history"}, {"type": "required_signatures"}`,
 			want: "workflows: [ci.yml]\nmethod: squash\nlanding: api\n"},
 		"a pull request rule": {workflows: map[string]string{"ci.yml": tests}, choices: scaffold.Choices{App: true},
@@ -163,8 +167,10 @@ func TestWhatIsWrittenFitsAndPasses(t *testing.T) {
 			client := must[*github.Client](t)(github.New(github.Options{Repository: "owner/repo", APIURL: hub.URLs().API, Token: "owner"}))
 
 			checkout := must[*doctor.Checkout](t)(initialise(t, checkoutOf(t, c.workflows), client, c.choices, false))
-			if got := comment.ReplaceAllString(string(checkout.Config), ""); got != c.want {
-				t.Errorf("the config is\n%s\nwant\n%s", got, c.want)
+			got := comment.ReplaceAllString(string(checkout.Config), "")
+			before, after, reuses := strings.Cut(got, "reuse-pr-runs: true\n")
+			if before+after != c.want || reuses == c.noReuse {
+				t.Errorf("the config is\n%s\nwant\n%s\nwith noReuse %t", got, c.want, c.noReuse)
 			}
 			facts := must[*doctor.Facts](t)(doctor.Gather(t.Context(), doctor.Options{Checkout: checkout, Client: client}))
 			if findings := doctor.Faults(doctor.Examine(facts)); len(findings) > 0 {

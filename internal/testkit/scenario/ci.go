@@ -29,6 +29,10 @@ func init() {
 		c.Check(c.Call(*user, http.MethodPost, "statuses/"+c.Rev(args[0]), status, nil))
 		c.Advance(actors.Moment)
 	})
+	define("audit-reuse", "", func(c *Call) {
+		c.Args(0, 0)
+		c.Reuse = true
+	})
 	define("audit", "commits|trees|off", func(c *Call) {
 		landing, known := map[string]actors.Landing{"commits": actors.Commits, "trees": actors.Trees, "off": actors.Anywhere}[c.Args(1, 1)[0]]
 		if c.Landing = landing; !known {

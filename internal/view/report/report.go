@@ -90,7 +90,7 @@ type Trial struct {
 	Lands    queue.SHA        `json:"lands,omitempty"` // if that is not its tip
 	Purpose  queue.Purpose    `json:"purpose"`
 	State    queue.TrialState `json:"state"`
-	Untested bool             `json:"untested,omitempty"` // no required check applies to it
+	Untested bool             `json:"untested,omitempty"` // it runs no CI, and Reason says why
 	Landable bool             `json:"landable"`
 	Stem     queue.TrialID    `json:"stem,omitempty"`
 	Depth    int              `json:"-"`

@@ -50,7 +50,7 @@ type Trial struct {
 	Tip      queue.SHA        `json:"tip"`
 	Purpose  queue.Purpose    `json:"purpose"`
 	State    queue.TrialState `json:"state"`
-	Untested bool             `json:"untested,omitempty"` // no required check applied to it
+	Untested bool             `json:"untested,omitempty"` // it ran no CI, and Reason says why
 	Started  time.Time        `json:"started"`
 	Pulls    []queue.Number   `json:"pulls"`
 	Reason   string           `json:"reason"`

@@ -84,11 +84,11 @@ func Applying(required []queue.Requirement, r queue.Record, signals []queue.Sign
 	})
 }
 
-// untested reports whether nothing applied to a trial. If it landed with no sign of CI, what is required today was not.
+// untested reports whether a trial needed no CI. If it landed with no sign of any, what is required today was not.
 func (f Facts) untested(t queue.Trial, signals []queue.Signal) bool {
 	landed := f.stoodAt(t.Lands()) || f.mergedTree(t)
 	noneApplied := len(Applying(f.Checks.Required, t.Record, signals)) == 0
-	return len(t.LeftOut) > 0 && (landed && len(signals) == 0 || noneApplied)
+	return t.Reused || len(t.LeftOut) > 0 && (landed && len(signals) == 0 || noneApplied)
 }
 
 // mergedTree reports whether the base has the tree that a trial recorded for its merge through the API.

@@ -141,7 +141,11 @@ func OneCommitMessage(r queue.Record) string {
 	if len(r.Members) > mostNamed {
 		pulls = text.Count(len(r.Members), "pull request")
 	}
-	return ownSubject(fmt.Sprintf("Merge %s into %s", pulls, r.Base))
+	subject := ownSubject(fmt.Sprintf("Merge %s into %s", pulls, r.Base))
+	if r.Reused {
+		return subject + "\n\nThis tree has passed as the pull request's head. This commit will not land. [skip ci]"
+	}
+	return subject
 }
 
 func ownSubject(words string) string { return text.Cut(text.CommitText(words), stored.Columns) }

@@ -114,6 +114,9 @@ func SetupFault(base queue.Branch, o queue.Obstacle) string {
 
 // Tested is the status on a commit that lands in place of the one that CI tested.
 func Tested(t queue.Trial) string {
+	if t.Reused {
+		return "Its tree passed as " + t.Members[0].Head.Short() + ", the head of " + t.Members[0].Pull.String()
+	}
 	if t.Untested {
 		return "No required check applies to this change"
 	}

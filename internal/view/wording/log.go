@@ -36,6 +36,8 @@ func LogLine(entry queue.LogEntry) string {
 		words = verb("cancelled", "cancel") + name
 	case queue.DidDiscard:
 		words = verb("discarded", "discard") + fmt.Sprintf("%s at %s: %s", name, entry.Commit, entry.Detail)
+	case queue.DidNotReuse:
+		words = pulls + " needs a trial: " + entry.Detail
 	case queue.DidSetAside:
 		fact, _ := obstacle(*entry.Obstacle, entry.Base)
 		words = verb("set", "set") + pulls + " aside. " + fact
