@@ -69,6 +69,7 @@ func parse(name string, data []byte) *File {
 	}
 	f.Title = cmp.Or(text(f.tree.Name), f.Path())
 	for id, job := range f.tree.Jobs {
+		readTolerance(job, data)
 		f.byID[id] = newJob(f, job)
 		f.Jobs = append(f.Jobs, f.byID[id])
 	}

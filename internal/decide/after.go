@@ -82,6 +82,10 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 		if errors.Is(r.Err, queue.ErrDeclined) { // which is answered
 			return nil
 		}
+	case queue.ReadHeadRuns: // the planner can do without them
+		f.ownRuns = map[queue.SHA][]queue.Signal{}
+		maps.Copy(f.ownRuns, valueOr(r, f.ownRuns))
+		return nil
 	case queue.ReadJobLog: // a log can have expired, or not be stored yet, and the comment links to the job anyway
 		if f.logs[e.Job], _ = r.Value.(string); r.Err != nil {
 			f.log(queue.Warning(fmt.Sprintf("the comment goes without the log of %s: %v", e.Name, r.Err)))
@@ -153,6 +157,10 @@ func (f *Facts) afterQuestion(r queue.Applied) error {
 		f.afterReadContained(r)
 	case queue.ReadRunBranches:
 		f.afterReadRunBranches(e, r.Value.([]queue.PullRun))
+	case queue.ReadFailure:
+		f.afterReadFailure(e, r.Value.(queue.Failure))
+	case queue.ReadFootprints:
+		f.afterReadFootprints(e, r.Value.(map[queue.SHA]queue.Footprint))
 	case queue.FindChangers:
 		f.afterFindChangers(e, r)
 	case queue.FindSuccessor:

@@ -27,10 +27,11 @@ type TrialBranch struct {
 	// What this cycle has learned or done.
 	verified         *queue.Verification // against the base's present tip
 	refused          stored.Backoff      // of its fast-forward, which the marker of the next try replaces
-	slept            int                 // how often, since its fast-forward was refused
-	mergeInDoubt     bool                // its last merge may have been another run's
-	mergeRefused     bool                // and that has been logged
-	failedDispatches []string            // by workflow
+	hint             stored.HintNote
+	slept            int      // how often, since its fast-forward was refused
+	mergeInDoubt     bool     // its last merge may have been another run's
+	mergeRefused     bool     // and that has been logged
+	failedDispatches []string // by workflow
 }
 
 // errTestPush is the flaw of a branch that was pushed only to see whether it could be.

@@ -21,7 +21,16 @@ func (f *Facts) TrialSignals(b *TrialBranch, read []queue.Signal) (signals []que
 	if wrote && !slices.ContainsFunc(signals, newer) {
 		signals = withStatus(signals, own)
 	}
-	return signals, !f.onBase(b.Lands()) && stored.ReadTrialMarker(signals).State != stored.Cancelled
+	marker := stored.ReadTrialMarker(signals)
+	checks.MarkStopped(signals, marker.Red)
+	return signals, !f.onBase(b.Lands()) && marker.State != stored.Cancelled
+}
+
+// MayEndEarly reports whether a job's failure ends a trial, if its workflow does not tolerate that. A control that
+// undoes a trial runs on, since it vouches by whichever jobs failed there.
+func (f *Facts) MayEndEarly(b *TrialBranch, job queue.Signal, signals []queue.Signal) bool {
+	return job.Outcome == queue.OutcomeFailure && b.record.Undone.Tip == "" &&
+		f.Checks().OnTrials().MayEndEarly(job, signals)
 }
 
 // MayHideFailure reports whether a trial rests on a status that could stand in front of another account's failure.

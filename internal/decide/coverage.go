@@ -67,7 +67,8 @@ func (f *Facts) chooseForm() {
 
 // learnForm asks for what the form depends on, before anything is built, landed or blamed. It reports whether it did.
 func (s *State) learnForm(step *Step) (asked bool) {
-	if !s.Served || !s.findings.inspected && len(s.Plan.Eject) == 0 && !s.Run.StatusOnly {
+	_, read := s.spans[s.baseSpan()] // for a hint
+	if !s.Served || !read && !s.findings.inspected && len(s.Plan.Eject) == 0 && !s.Run.StatusOnly {
 		return false
 	}
 	if _, known := s.change(step, s.baseSpan(), 0); !known {

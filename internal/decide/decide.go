@@ -25,6 +25,7 @@ var stages = []struct {
 	{(*State).obeyChat, Starting, true},
 	{(*State).endImpasses, Starting, false},
 	{(*State).endMissed, Starting, false},
+	{(*State).readHints, Starting, false},
 	{(*State).rationStarts, Starting, false},
 	{(*State).rereadRemembered, Starting, false},
 	{(*State).followPlan, Starting, true},

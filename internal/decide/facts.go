@@ -48,6 +48,7 @@ type Facts struct {
 	Form       queue.FormChoice // follows from those two
 	headRuns   map[queue.SHA][]queue.Signal
 	reuse      reuseFacts
+	ownRuns    map[queue.SHA][]queue.Signal // without their jobs; nil until asked for
 	built      *built
 	reread     queue.TrialID // whose members have just been read again
 	rereadAt   time.Time

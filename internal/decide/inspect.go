@@ -17,10 +17,13 @@ type findings struct {
 	earlier   map[Head]queue.Obstacle // the obstacles on the tip before
 	byPull    map[queue.Number]queue.Finding
 	refs      map[queue.Ref]queue.SHA // of all trials
+	measures  map[queue.SHA]measure   // by head
+	scopes    int
 }
 
 func newFindings() findings {
-	return findings{obstacles: map[Head]queue.Obstacle{}, contains: map[Head][]queue.Number{}}
+	return findings{obstacles: map[Head]queue.Obstacle{}, contains: map[Head][]queue.Number{},
+		measures: map[queue.SHA]measure{}}
 }
 
 func (f *findings) forgetOldTip() {

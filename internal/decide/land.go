@@ -207,7 +207,7 @@ func (s *State) fastForward(step *Step, b *TrialBranch) {
 
 // markLanding notes what after-merge workflows will need to know of the landing, and clears an old refusal.
 func (s *State) markLanding(step *Step, b *TrialBranch) {
-	if was := b.marker().State; len(s.Settings.AfterMerge) > 0 || was == stored.Refused || was == stored.Unstarted {
+	if was := b.marker().State; len(s.Settings.AfterMerge) > 0 || was != "" && was != stored.Landing {
 		m := stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt, From: s.landingFrom(b),
 			Unneeded: s.unneeded(b)}
 		step.add(s.setMarker(b, m, false)...)

@@ -133,6 +133,7 @@ func (s *State) judgeTrial(b *TrialBranch) queue.Trial {
 	t.Untested = t.State == queue.Passed && len(t.Results) == 0
 	if t.State == queue.Failed {
 		t.Failures = checks.Failures(j.Results, b.Signals)
+		t.Hint = b.hintNote(t).Hint(t.Members)
 	}
 	if t.State == queue.Passed || t.Purpose == queue.Control {
 		t.Successes = checks.Successes(s.fromCI(b.Signals))
@@ -175,6 +176,7 @@ func (s *State) snapshot() queue.Snapshot {
 				Reusable: s.mayReuse(v.Pull)})
 		}
 	}
+	s.describeFront(&snapshot)
 	for _, t := range s.Trials {
 		switch _, held := s.held[t.ID]; {
 		case s.kept[t.ID] && t.Busy:

@@ -1,6 +1,9 @@
 package decide
 
 import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -17,6 +20,7 @@ func (s *State) followPlan(step *Step) {
 		step.add(s.inspect())
 	case s.learnForm(step):
 	case s.learnReuse(step):
+	case s.measureFront(step):
 	case s.Run.StatusOnly:
 		s.build(step) // for the conflicts that it finds
 	case p.Land != 0:
@@ -42,18 +46,44 @@ func (s *State) stop(step *Step, id queue.TrialID, as stored.TrialAction, log ..
 	b := s.Branch(id)
 	step.add(s.setMarker(b, stored.TrialMarker{State: as, Backoff: b.marker().Backoff}, false)...)
 	step.add(log...)
-	for _, run := range s.judgeCI(b).Runs {
+	cancelRuns(step, s.judgeCI(b).Runs)
+}
+
+// stopFailed stops what is left of a failed trial's CI, and notes in its marker what later runs should know.
+func (s *State) stopFailed(step *Step) {
+	for _, t := range s.Trials {
+		b := s.Branch(t.ID)
+		if t.State != queue.Failed || !b.takesFailure() {
+			continue
+		}
+		m, runs, red := b.marker(), s.judgeCI(b).Runs, checks.RedJobs(t.Results)
+		note := b.hintNote(t)
+		newHint := !note.Of.IsZero() && !m.Hint.Concerns(t.Finished)
+		runAgain := len(red) > 0 && len(m.Red) > 0 && !slices.ContainsFunc(b.Signals, func(s queue.Signal) bool {
+			return s.Stopped
+		})
+		switch m.Hint = note; {
+		case len(runs) > 0 && (m.State != stored.Stopped || runAgain):
+			m.State, m.Red = stored.Stopped, red
+			if step.once(s.setMarker(b, m, false)...) {
+				cancelRuns(step, runs)
+			}
+		case newHint:
+			if m.State != stored.Stopped {
+				m.State = stored.Failed
+			}
+			step.once(s.setMarker(b, m, true)...)
+		}
+	}
+}
+
+func cancelRuns(step *Step, runs []int64) {
+	for _, run := range runs {
 		step.once(queue.CancelRun{Run: run})
 	}
 }
 
-// stopFailed stops what is left of a failed trial's CI.
-func (s *State) stopFailed(step *Step) {
-	for _, t := range s.Trials {
-		b := s.Branch(t.ID)
-		unstopped := b.marker().State == "" || b.marker().State == stored.Unstarted
-		if t.State == queue.Failed && unstopped && len(s.judgeCI(b).Runs) > 0 {
-			s.stop(step, t.ID, stored.Stopped)
-		}
-	}
+// takesFailure reports whether the trial's marker may tell of a failure. That of a landing must stay.
+func (b *TrialBranch) takesFailure() bool {
+	return slices.Contains([]stored.TrialAction{"", stored.Unstarted, stored.Failed, stored.Stopped}, b.marker().State)
 }

@@ -135,6 +135,10 @@ func (w *world) usual(effect queue.Effect) (any, error) {
 		return (*queue.Obstacle)(nil), nil
 	case queue.FindChangers:
 		return []queue.Number{}, nil
+	case queue.ReadFootprints:
+		return map[queue.SHA]queue.Footprint{}, nil
+	case queue.ReadFailure:
+		return queue.Failure{}, nil
 	case queue.Inspect:
 		return queue.Inspection{}, nil
 	case queue.Verify:

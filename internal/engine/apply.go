@@ -179,6 +179,8 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 		return a.gh.PullRuns(ctx, e.Commit)
 	case queue.ReadOwnRuns:
 		return a.gh.OwnRuns(ctx, *s.Repo.Pulls[e.Pull], e.Since)
+	case queue.ReadHeadRuns:
+		return a.gh.Runs(ctx, e.Heads)
 	case queue.ReadJobLog:
 		return a.gh.LogEnd(ctx, e.Job)
 	case queue.ReadDeletedTrials:
@@ -201,6 +203,10 @@ func (a applier) ask(ctx context.Context, s *decide.State, effect queue.Effect) 
 		return obstacle, err
 	case queue.FindAncestors:
 		return a.clone.builder.Ancestry(ctx, e.Head, e.Among)
+	case queue.ReadFailure:
+		return a.readFailure(ctx, s, e)
+	case queue.ReadFootprints:
+		return a.clone.builder.Footprints(ctx, s.Tip().SHA, e.Heads)
 	case queue.FindChangers:
 		return a.findChangers(ctx, s, e)
 	case queue.Build:

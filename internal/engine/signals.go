@@ -76,7 +76,7 @@ func (r *reader) trialSignals(
 	if !open {
 		return signals, nil
 	}
-	if err = r.markAllowedFailures(ctx, b.Tip, signals); err == nil && f.MayHideFailure(b, signals) {
+	if err = r.weighFailures(ctx, f, b, signals); err == nil && f.MayHideFailure(b, signals) {
 		signals, err = r.withReplaced(ctx, b.Tip, signals)
 	}
 	if err != nil {
@@ -139,20 +139,27 @@ func (r *reader) markApps(ctx context.Context, required checks.Options, signals 
 	return err
 }
 
-// markAllowedFailures fills in which failed jobs of a cancelled run were allowed to fail, by the trial's own workflows.
-func (r *reader) markAllowedFailures(ctx context.Context, tip queue.SHA, signals []queue.Signal) error {
+// weighFailures fills in what the trial's own workflows make of the failed jobs, where their run does not say.
+func (r *reader) weighFailures(
+	ctx context.Context, f *decide.Facts, b *decide.TrialBranch, signals []queue.Signal,
+) error {
 	for i, job := range signals {
-		if !checks.NeedsWorkflow(job) {
+		early := f.MayEndEarly(b, job, signals)
+		if !early && !checks.NeedsWorkflow(job) {
 			continue
 		}
-		workflows, err := cached(r.workflows, tip, func() (actions.Set, error) {
-			texts, err := r.gh.Folder(ctx, queue.Branch(tip), actions.Folder)
+		workflows, err := cached(r.workflows, b.Tip, func() (actions.Set, error) {
+			texts, err := r.gh.Folder(ctx, queue.Branch(b.Tip), actions.Folder)
 			return actions.Parse(texts), err
 		})
 		if err != nil {
 			return err
 		}
-		signals[i].MayFail = workflows.MayFail(job.Producer, job.Name)
+		if early {
+			signals[i].Fatal = workflows.Fatal(job.Producer, job.Name)
+		} else {
+			signals[i].MayFail = workflows.MayFail(job.Producer, job.Name)
+		}
 	}
 	return nil
 }

@@ -69,7 +69,7 @@ func (c *Client) SetStatus(ctx context.Context, sha queue.SHA, s queue.Signal) (
 }
 
 // shorten makes a link fit. One of CI's is left out. One with a marker, as docs/formats.md describes it, loses the end
-// of the reason for a wait, and then what could only end that wait early. The rest stays, however long it is.
+// of the reason for a wait, and then what only saves time or explains. The rest stays, however long it is.
 func shorten(link string, limit int) string {
 	if len(link) <= limit {
 		return link
@@ -85,7 +85,7 @@ func shorten(link string, limit int) string {
 		why = why[:len(why)-1]
 		marker.Set("why", string(why)+"…")
 	}
-	for _, key := range []string{"why", "step", "check", "workflow", "base"} {
+	for _, key := range []string{"why", "step", "check", "workflow", "base", "path", "filter", "red"} {
 		if tooLong() {
 			marker.Del(key)
 		}

@@ -42,6 +42,8 @@ type Signal struct {
 	Outcome    Outcome
 	RunOutcome Outcome // of the run that a job belongs to
 	MayFail    bool    // its workflow lets this job fail, by continue-on-error; known only where it matters
+	Fatal      bool    // this job's failure is sure to fail its run; known only where it matters
+	Stopped    bool    // the queue stopped its run for the Fatal jobs, so no other failure in it counts
 	Creator    Login   // of a status
 	Text       string
 	URL        string

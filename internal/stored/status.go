@@ -71,6 +71,7 @@ type TrialAction string
 const (
 	Cancelled TrialAction = "cancelled" // its results no longer count
 	Stopped   TrialAction = "stopped"   // it has ended, and the rest of its CI was asked to stop
+	Failed    TrialAction = "failed"    // it has ended, with nothing left to stop
 	Unstarted TrialAction = "unstarted" // the dispatch of its CI failed
 	Refused   TrialAction = "refused"   // it passed, and a rule refused the landing
 	Landing   TrialAction = "landing"   // the base is about to move to it, or has
@@ -94,6 +95,8 @@ type TrialMarker struct {
 	// Unneeded are the after-merge workflows whose push filter the landing does not match.
 	Unneeded []string
 	Backoff  Backoff
+	Red      []int64 // the jobs for which runs were stopped before their end
+	Hint     HintNote
 }
 
 // ReadTrialMarker finds the marker among a tip's signals. It is zero if there is none.
@@ -103,13 +106,14 @@ func ReadTrialMarker(signals []queue.Signal) TrialMarker {
 		return TrialMarker{}
 	}
 	return TrialMarker{State: TrialAction(f.get("state")), Landed: f.getTime("landed"),
-		From: f.getSHA("from"), Unneeded: f["unneeded"], Backoff: f.getBackoff()}
+		From: f.getSHA("from"), Unneeded: f["unneeded"], Backoff: f.getBackoff(), Red: f.getIDs("red"),
+		Hint: f.getHint()}
 }
 
 // Link is page with the marker as its fragment.
 func (t TrialMarker) Link(page string) string {
 	return page + "#" + fields{"unneeded": t.Unneeded}.text("state", string(t.State)).time("landed", t.Landed).
-		text("from", string(t.From)).backoff(t.Backoff).String()
+		text("from", string(t.From)).backoff(t.Backoff).ids("red", t.Red).hint(t.Hint).String()
 }
 
 // maxNote is how many characters of GitHub's reason a Backoff keeps.

@@ -45,8 +45,14 @@ func onlyWakerFellShort(s queue.Signal, signals []queue.Signal) bool {
 
 // failures lists the jobs that failed of themselves, and that the workflow does not let fail.
 func (r run) failures() []queue.Signal {
-	return slices.DeleteFunc(slices.Clone(r), func(job queue.Signal) bool {
-		return job.Outcome != queue.OutcomeFailure || job.MayFail || r.followsCancellation(job)
+	early := slices.ContainsFunc(r, func(job queue.Signal) bool {
+		return job.Fatal && (job.Stopped || job.RunOutcome == queue.OutcomePending)
+	})
+	return queue.Filter(r, func(job queue.Signal) bool {
+		if early {
+			return job.Fatal
+		}
+		return job.Outcome == queue.OutcomeFailure && !job.MayFail && !r.followsCancellation(job)
 	})
 }
 
@@ -70,7 +76,9 @@ func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Si
 	failed := jobs.failures()
 	cutShort := s.Outcome == queue.OutcomeSkipped || s.Outcome == queue.OutcomeCancelled
 	hasJobs := len(jobs) > 0 || wakerOf(s, signals) != queue.OutcomeMissing
-	switch {
+	switch fatal := jobs.fatal(); {
+	case s.Source == queue.FromWorkflow && s.Outcome != queue.OutcomeSuccess && len(fatal) > 0:
+		s.Outcome, s.URL, s.At = queue.OutcomeFailure, fatal[0].URL, fatal[0].At
 	case s.Outcome == queue.OutcomeFailure && onlyWakerFellShort(s, signals):
 		s.Outcome = queue.OutcomeCancelled
 	case s.Source == queue.FromWorkflow && s.Outcome == queue.OutcomeSuccess && hasJobs &&
@@ -97,5 +105,6 @@ func inContext(s queue.Signal, signals []queue.Signal) (queue.Signal, []queue.Si
 // NeedsWorkflow reports whether only its workflow's text shows what a job's failure means. A run that ends by itself
 // says whether it tolerated the failure, and a cancelled one does not.
 func NeedsWorkflow(job queue.Signal) bool {
-	return job.Outcome == queue.OutcomeFailure && job.RunOutcome == queue.OutcomeCancelled && !IsWaker(job)
+	return job.Outcome == queue.OutcomeFailure && job.RunOutcome == queue.OutcomeCancelled && !IsWaker(job) &&
+		!job.Stopped
 }

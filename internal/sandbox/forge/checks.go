@@ -80,7 +80,18 @@ type CheckRun struct {
 	Name, DetailsURL, ExternalID string
 	Title, Summary, Log          string
 	Steps                        []Step
+	Annotations                  []Annotation
 	Created, Started, Completed  time.Time
+}
+
+// Annotation is what a check run says of one place in a file.
+type Annotation struct {
+	Path      string `json:"path"`
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"`
+	Level     string `json:"annotation_level"`
+	Title     string `json:"title"`
+	Message   string `json:"message"`
 }
 
 // AddStatus posts a status.

@@ -32,6 +32,8 @@ type Job struct {
 	Name  string `json:"name"`
 	Log   string `json:"log,omitempty"`
 	Steps []Step `json:"steps,omitempty"` // replace those of an earlier report
+	// Annotations are added to those of an earlier report.
+	Annotations []Annotation `json:"annotations,omitempty"`
 }
 
 // Step is one step of a job.
@@ -274,7 +276,7 @@ func (w *World) advanceRun(run *Run, r Report) {
 			c = w.newCheck(run.Suite, j.Name)
 			c.DetailsURL = w.URL("/actions/runs/%d/job/%d", run.ID, c.ID)
 		}
-		c.Log = cmp.Or(j.Log, c.Log)
+		c.Log, c.Annotations = cmp.Or(j.Log, c.Log), append(c.Annotations, j.Annotations...)
 		if j.Steps != nil {
 			c.Steps = j.Steps
 		}

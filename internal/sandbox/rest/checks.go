@@ -21,6 +21,7 @@ var checkRoutes = []route{
 	})},
 	{"POST ~/check-runs", forge.Read, "checks:write", with(createCheckRun)},
 	{"GET ~/check-runs/{id}", forge.Read, "checks", on(pathCheckRun, (*call).checkRun)},
+	{"GET ~/check-runs/{id}/annotations", forge.Read, "checks", on(pathCheckRun, listAnnotations)},
 	{"PATCH ~/check-runs/{id}", forge.Read, "checks:write", with(updateCheckRun)},
 }
 
@@ -66,19 +67,32 @@ func listCheckRuns(c *call, m *gitstore.Commit) any {
 	}), c.checkRun)
 }
 
+func listAnnotations(c *call, r *forge.CheckRun) any {
+	return page(c, r.Annotations, func(a forge.Annotation) object {
+		return object{
+			"path": a.Path, "start_line": a.StartLine, "end_line": a.EndLine, "start_column": nil, "end_column": nil,
+			"annotation_level": a.Level, "title": orNull(a.Title), "message": a.Message, "raw_details": nil,
+			"blob_href": c.URL("/blob/%s/%s", r.Suite.SHA, a.Path),
+		}
+	})
+}
+
 type checkRunFields struct {
 	forge.Progress
 	Name       string
 	SHA        string `json:"head_sha"`
 	DetailsURL string `json:"details_url"`
 	ExternalID string `json:"external_id"`
-	Output     struct{ Title, Summary string }
+	Output     struct {
+		Title, Summary string
+		Annotations    []forge.Annotation
+	}
 }
 
 func (in checkRunFields) describe(r *forge.CheckRun) {
 	r.DetailsURL, r.ExternalID = cmp.Or(in.DetailsURL, r.DetailsURL), cmp.Or(in.ExternalID, r.ExternalID)
 	r.Title, r.Summary = cmp.Or(in.Output.Title, r.Title), cmp.Or(in.Output.Summary, r.Summary)
-	r.Name = cmp.Or(in.Name, r.Name)
+	r.Name, r.Annotations = cmp.Or(in.Name, r.Name), append(r.Annotations, in.Output.Annotations...)
 }
 
 func createCheckRun(c *call, in checkRunFields) any {
@@ -128,7 +142,7 @@ func (c *call) checkRun(r *forge.CheckRun) object {
 		"url": self, "details_url": orNull(r.DetailsURL), "external_id": r.ExternalID,
 		"check_suite": object{"id": r.Suite.ID}, "app": c.app(r.Suite.App), "pull_requests": []object{},
 		"output": withLinks(self, "annotations", object{
-			"title": orNull(r.Title), "summary": orNull(r.Summary), "text": nil, "annotations_count": 0,
+			"title": orNull(r.Title), "summary": orNull(r.Summary), "text": nil, "annotations_count": len(r.Annotations),
 		}),
 	})
 }

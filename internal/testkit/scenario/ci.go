@@ -21,7 +21,7 @@ func init() {
 		c.Selective = true
 	})
 	define("ci", "[-on REV | -with PR] [OUTCOME [CHECK...]]", ci)
-	define("jobs", "[-on REV | -with PR] WORKFLOW OUTCOME JOB=OUTCOME[,STEP=OUTCOME...]...", jobs)
+	define("jobs", "[-on REV | -with PR] [-log TEXT] [-annotate PATH] WORKFLOW OUTCOME JOB=OUTCOME[,STEP=OUTCOME...]...", jobs)
 	define("status", "[-as USER] REV CONTEXT STATE", func(c *Call) {
 		user := c.As(actors.Owner)
 		args := c.Args(3, 3)
@@ -88,6 +88,7 @@ func progress(outcome string) actors.Object {
 
 func jobs(c *Call) {
 	commits := targets(c)
+	log, annotated := c.Flags.String("log", "", ""), c.Flags.String("annotate", "", "")
 	args := c.Args(3, many)
 	var list []actors.Object
 	for _, word := range args[2:] {
@@ -99,6 +100,12 @@ func jobs(c *Call) {
 		}
 		if len(parts) > 1 {
 			parts[0]["steps"] = parts[1:]
+		}
+		if parts[0]["conclusion"] == "failure" {
+			parts[0]["log"] = c.Text(*log)
+			if *annotated != "" {
+				parts[0]["annotations"] = []actors.Object{{"path": *annotated, "annotation_level": "failure"}}
+			}
 		}
 		list = append(list, parts[0])
 	}

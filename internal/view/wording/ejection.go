@@ -14,8 +14,8 @@ func Ejection(repoURL string, q queue.BaseQueue, pr queue.PullRequest, e queue.E
 	alone, _ := q.Trial(e.Alone)
 	lead := fmt.Sprintf("%s**Ejected from the queue.** It failed %s, and failed alone on %s in %s:",
 		text.Mention(pr.Author), text.Count(len(e.Failures), "trial"), text.Code(q.Base), trialLink(repoURL, alone))
-	return text.Paragraphs(lead, failedChecks(alone), afterEjection, evidence(repoURL, q, pr.Number, e),
-		excerpts(logs), reproduction(repoURL, alone))
+	return text.Paragraphs(lead, failedChecks(alone), pointer(q, e), afterEjection,
+		evidence(repoURL, q, pr.Number, e), excerpts(logs), reproduction(repoURL, alone))
 }
 
 // Impasse is the new comment on a pull request that is set aside in place of being ejected.

@@ -90,6 +90,8 @@ func TrialStatus(state stored.TrialAction) (queue.Outcome, string) {
 		return queue.OutcomeFailure, "Cancelled: the queue no longer needs this trial"
 	case stored.Stopped:
 		return queue.OutcomeFailure, "Stopped: this trial cannot pass any more"
+	case stored.Failed:
+		return queue.OutcomeFailure, "Failed"
 	case stored.Unstarted:
 		return queue.OutcomePending, "GitHub did not start its CI when first asked"
 	case stored.Refused:
