@@ -13,6 +13,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random story")
 	stories   = flag.Uint64("stories", 6, "how many random stories to tell")
+	withReuse = flag.Int("reuse", 25, "the percentage of them that have reuse-pr-runs")
 	sweep     = flag.Bool("sweep", false, "run the whole crash sweep")
 	tell      = flag.Bool("tell", false, "print the stories that pass too")
 )
@@ -46,7 +47,7 @@ func TestRandomStories(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*stories; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			r := Random(seed)
+			r := Random(seed, *withReuse)
 			report(t, r)
 			mu.Lock()
 			defer mu.Unlock()

@@ -51,7 +51,7 @@ var mutants = []mutant{
 	{checker.Tested, "the one commit may have any parent", "git/assemble/verify.go", "case !slices.Equal(parents, []queue.SHA{root}):", "case false:", "another parent"},
 	{checker.Tested, "Left-Out is believed", "decide/coverage/form.go", "&& !slices.ContainsFunc(leftOut, required.Is) {", "&& leftOut == nil && false {", "left out"},
 	{checker.Tested, "check-paths never matches", "decide/coverage/filter.go", "return actions.Matches(patterns, c.Paths)", "return false", "check-paths"},
-	{checker.Contained, "a workflow is dispatched though it does not apply", "decide/coverage/filter.go", "case r.LeavesOut(required):", "case false:", "docs are stacked"},
+	{checker.Contained, "a workflow is dispatched though it does not apply", "decide/coverage/filter.go", "case r.Reused, r.LeavesOut(required):", "case r.Reused:", "docs are stacked"},
 	{checker.Contained, "after-merge ignores its filter", "decide/coverage/filter.go", "!f.FollowsLanding(s.Base, c.Paths)", "false", "docs are stacked"},
 	{checker.Contained, "after-merge's filter sees the stem again", "decide/aftermerge.go", "\treturn f.Tip().SHA\n", "\treturn b.record.Root\n", "docs are stacked"},
 	{checker.Contained, "long trailers are not cut", "stored/trailers.go", "= 100", "= 1000", "docs follow"},
@@ -62,6 +62,14 @@ var mutants = []mutant{
 	{checker.FairBlame, "one failure sets aside", "decide/plan/undo.go", "p.alone < pl.Limits.Failures && !p.Unvouched", "false", "after each wait"},
 	{checker.Progress, "a set-aside lasts a minute", "decide/impasse.go", "= time.Hour, 24 * time.Hour", "= time.Minute, 24 * time.Hour", "after each wait"},
 	{checker.Progress, "an exact ref outlives its branch", "decide/branch.go", "if len(refs) > 0 {", "if false {", "a deleted branch"},
+
+	{checker.Tested, "a claim of reuse is believed", "decide/land.go", "case b.record.Reused && s.reusedRuns(b) == nil:", "case false:", "on a red run through"},
+	{checker.Tested, "reuse needs no key", "decide/reuse.go", "case !s.Settings.ReusePRRuns:", "case false:", "with the key off"},
+	{checker.Tested, "a rewind is overlooked", "decide/reuse.go", "own.BaseTips...)", "tip)", "before a rewind"},
+	{checker.Tested, "a change of base is overlooked", "decide/reuse_runs.go", "e.Kind == queue.Retargeted && near(e.At)", "false", "for another base"},
+	{checker.Tested, "a skipped job is reused", "decide/coverage/reuse.go", `ran, skipped); job != "" {`, `ran, skipped); false {`, "for a draft"},
+	{checker.Tested, "selective CI is reused", "decide/coverage/reuse.go", "kind == queue.Selective || kind == queue.Unknown && s.Settings.Trial != queue.Exact", "kind < 0", "of the last push"},
+	{checker.Contained, "a reused trial starts CI", "view/wording/commit.go", "if r.Reused {", "if false {", "an own run stands"},
 }
 
 func (m mutant) apply(t *testing.T) (path, mutated string) {

@@ -12,11 +12,12 @@ import (
 // check is one required workflow, or one status from outside Actions.
 type check struct {
 	checker.Check
-	compares string // lastCommit or defaultBranch, if it tests only the folders that have changed
-	steps    bool   // it skips steps of one job, and not jobs
-	opaque   bool   // it does all in one step, which passes if it finds nothing to test
-	inputs   bool   // it heeds the inputs base-sha and full
-	onPulls  bool   // its filter is on pull_request alone, so that every push of a trial starts it
+	compares   string // lastCommit or defaultBranch, if it tests only the folders that have changed
+	steps      bool   // it skips steps of one job, and not jobs
+	opaque     bool   // it does all in one step, which passes if it finds nothing to test
+	inputs     bool   // it heeds the inputs base-sha and full
+	onPulls    bool   // its filter is on pull_request alone, so that every push of a trial starts it
+	draftsSkip string // a folder with a job of its own, which a draft does not get
 }
 
 // What CI may compare a commit with, as git diff takes it.
@@ -77,11 +78,11 @@ func (p pipeline) wholeTree() bool {
 }
 
 // write adds the workflow files, and returns the lines of the config that require the checks.
-func (p pipeline) write(files actors.Files) string {
+func (p pipeline) write(files actors.Files, pullCI bool) string {
 	var required, statuses, filters []string
 	for _, c := range p.checks {
 		if !c.Outside {
-			files[c.Name], required = new(c.triggers()+c.jobs()), append(required, path.Base(c.Name))
+			files[c.Name], required = new(c.triggers(pullCI)+c.jobs()), append(required, path.Base(c.Name))
 		} else if statuses = append(statuses, c.Name); c.Filter != "" {
 			filters = append(filters, fmt.Sprintf("%s: [%s/**]", c.Name, c.Filter))
 		}
@@ -102,9 +103,12 @@ func pathsKey(folder string) string {
 	return "    paths: [" + folder + "/**]\n"
 }
 
-func (c check) triggers() string {
+func (c check) triggers(pullCI bool) string {
 	text := "on:\n  push:\n    branches: [submit-queue/**]\n"
-	if c.onPulls {
+	if pullCI && !c.onPulls {
+		text += pathsKey(c.Filter)
+	}
+	if c.onPulls || pullCI {
 		text += "  pull_request:\n"
 	}
 	if text += pathsKey(c.Filter) + "  workflow_dispatch:\n"; c.inputs {
@@ -139,6 +143,9 @@ const (
 )
 
 func (c check) jobs() string {
+	if c.draftsSkip != "" {
+		return plainJobs + fmt.Sprintf(draftlessJob, c.draftsSkip)
+	}
 	if c.compares == "" {
 		return plainJobs
 	}

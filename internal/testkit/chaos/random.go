@@ -27,6 +27,8 @@ type tale struct {
 	layout dice
 	// github decides in the same way on open questions, and on refusals that pass.
 	github dice
+	// reuses decides in the same way on all that has to do with reuse-pr-runs.
+	reuses dice
 }
 
 // pipelines are what a story draws from, by whether some of CI is outside Actions.
@@ -38,7 +40,8 @@ var pipelines = map[bool][]pipeline{
 
 // Random tells the story of a seed: a few rounds in which people, CI and faults do their worst, then a calm in which
 // the queue must drain. Consecutive seeds take the modes in turn.
-func Random(seed uint64) Report {
+// Of a hundred stories, so many have reuse-pr-runs.
+func Random(seed uint64, withReuse int) Report {
 	d, layout, modes := dice{rand.New(rand.NewPCG(seed, 0))}, dice{rand.New(rand.NewPCG(seed, 2))}, Modes()
 	s := setup{Mode: modes[seed%uint64(len(modes))], approvals: pick(d, 0, 0, 0, 1), trials: pick(d, 1, 2, 3), batch: pick(d, 1, 2, 32, 32), failures: pick(d, 2, 2, 3),
 		ci: pick(layout, pipelines[d.percent(30)]...), deployed: pick(layout, "", "api"),
@@ -48,13 +51,21 @@ func Random(seed uint64) Report {
 		}}
 	github := dice{rand.New(rand.NewPCG(seed, 3))}
 	throwSwitches(github, &s.quirks)
+	reuses := dice{rand.New(rand.NewPCG(seed, 4))}
+	if reuses.percent(withReuse) {
+		s.pullCI, s.reuse, s.ci = true, true, pick(reuses, s.ci, s.ci, plain, plain, skipsDrafts, filtered)
+	}
 	return play(s, func(w *world) {
 		w.say("%v, approvals %d, max-trials %d, max-batch %d, max-failures %d, %s, after-merge for %q",
 			s.Mode, s.approvals, s.trials, s.batch, s.failures, s.ci.name, s.deployed)
 		w.tally["CI is "+s.ci.name]++
 		aside := dice{rand.New(rand.NewPCG(seed, 1))}
-		tale{world: w, dice: d, aside: aside, layout: layout, github: github,
+		tale{world: w, dice: d, aside: aside, layout: layout, github: github, reuses: reuses,
 			reverts: aside.percent(30), refusals: aside.percent(20)}.tell()
+		if w.breaches(); s.reuse {
+			w.tally["reuse: stories"]++
+			w.tally["reuse: landings"] += w.checker.Reused
+		}
 	})
 }
 
@@ -66,6 +77,7 @@ func (t tale) tell() {
 	if t.ci.checks[0].Name == wholeStatus.Name && t.Mode.Landing != "api" && t.github.percent(60) {
 		t.requireStatus()
 	}
+	t.beginQuietly()
 	for range pick(t.dice, 1, 2, 2, 2, 3) {
 		t.propose()
 	}
@@ -76,6 +88,7 @@ func (t tale) tell() {
 	for round := pick(t.dice, 2, 2, 3, 3, 4, 6); round > 0 && !t.failed(); round-- {
 		t.Advance(pick(t.dice, 0, time.Second, time.Second, 30*time.Second))
 		t.perhapsRefuse()
+		t.tempt()
 		t.runWithFaults()
 		t.perhapsRevert()
 		if trials := t.Trials(); len(trials) > 0 && t.layout.percent(6) {

@@ -38,6 +38,7 @@ type setup struct {
 	approvals, trials, batch, failures int
 	ci                                 pipeline // by default, plain
 	deployed                           string   // the folder that the after-merge workflow filters on, if any
+	pullCI, reuse                      bool     // pull requests get CI too; the config lets that stand for a trial
 	quirks                             sandbox.Quirks
 
 	// kubernetes turns on the preset and the dashboard issue. The checker knows nothing of their consent, labels and
@@ -61,7 +62,10 @@ func (s setup) files() actors.Files {
 	files := actors.Files{deploy: new(triggers + plainJobs)}
 	config := fmt.Sprintf("after-merge: deploy.yml\nbranches: [%s]\ntimeout: %s\nmethod: %s\nlanding: %s\napprovals: %d\nmax-trials: %d\nmax-batch: %d\nmax-failures: %d\n",
 		release, timeout, s.Method, s.Landing, s.approvals, s.trials, s.batch, s.failures)
-	config += s.ci.write(files)
+	config += s.ci.write(files, s.pullCI)
+	if s.reuse {
+		config += "reuse-pr-runs: true\n"
+	}
 	if s.kubernetes {
 		config += "preset: kubernetes\ndashboard: true\n"
 		files["OWNERS"] = new("approvers: [" + approver + "]\n")
@@ -76,7 +80,7 @@ func (s setup) rules() checker.Rules {
 		Writers: []string{actors.Owner, actors.Author, actors.Reviewer}, Label: fixture.Label, Hold: hold, Approvals: s.approvals, MaxFailures: s.failures,
 		Timeout: timeout, API: s.Landing == "api", HiddenForks: s.quirks.ForkActivityHidden,
 		RunDelay: time.Duration(s.quirks.RunDelaySeconds) * time.Second, Deploy: deploy, Deployed: s.deployed, Sound: sound,
-		WholeTree: s.ci.wholeTree(),
+		WholeTree: s.ci.wholeTree(), Reuse: s.reuse,
 		Unique: func(file string) bool {
 			return strings.HasPrefix(path.Base(file), "work-") || strings.HasPrefix(path.Base(file), "bad-")
 		},

@@ -27,6 +27,7 @@ type Rules struct {
 	MaxFailures int
 	Timeout     time.Duration
 	API         bool                   // landing: api
+	Reuse       bool                   // reuse-pr-runs
 	RunDelay    time.Duration          // from a dispatch until GitHub lists its run
 	HiddenForks bool                   // GitHub does not say when a fork's head arrived
 	Unique      func(path string) bool // only one commit ever adds this file
@@ -85,20 +86,23 @@ type Run struct {
 // Checker follows one sandbox. Only one request of the queue may be under way at a time.
 type Checker struct {
 	Rules
-	server   *sandbox.Server
-	git      *gitstore.Store
-	events   []sandbox.Event
-	judged   int
-	sender   *Run
-	sent     Moment       // when its request was sent
-	authors  map[int]*Run // of the queue's events, by sequence number
-	astray   map[int]bool // merges whose pull request was retargeted after the last look at it
-	finished *Run         // the last run, if it ran undisturbed
-	statuses map[string]write
-	markers  map[int]url.Values // of the queue's statuses, by sequence number
-	trials   []*trial
-	reports  []report
-	breaches []error
+	Reused int // landings that rightly had no CI of their own
+
+	server      *sandbox.Server
+	git         *gitstore.Store
+	events      []sandbox.Event
+	judged      int
+	sender      *Run
+	sent        Moment       // when its request was sent
+	authors     map[int]*Run // of the queue's events, by sequence number
+	astray      map[int]bool // merges whose pull request was retargeted after the last look at it
+	finished    *Run         // the last run, if it ran undisturbed
+	statuses    map[string]write
+	markers     map[int]url.Values // of the queue's statuses, by sequence number
+	trials      []*trial
+	reports     []report
+	pullReports []pullReport
+	breaches    []error
 }
 
 // New returns a checker that reads a sandbox and its repository.
@@ -163,6 +167,9 @@ func (c *Checker) Sending(r *Run, call sandbox.Call, asOf Moment) {
 func (c *Checker) judge(e sandbox.Event) {
 	if e.Kind == "ref" && isTrial(e) && e.New != gitstore.Zero {
 		c.trials = append(c.trials, c.readTrial(e))
+	}
+	if e.Kind == "run" {
+		c.judgeRun(e)
 	}
 	if e.Actor != c.Queue {
 		return

@@ -92,6 +92,8 @@ func (c *Checker) judgeTesting(e sandbox.Event, leadsThere func(*trial) bool) (d
 // doubt says why a trial's CI is no ground for a landing. It is "" if it is.
 func (c *Checker) doubt(t *trial, e sandbox.Event) string {
 	switch {
+	case t.reused:
+		return c.doubtReuse(t, e)
 	case c.WholeTree && t.tip != t.exact:
 		return "CI ran on another commit, in " + t.branch
 	case c.tree(t.tip) != c.tree(t.exact):

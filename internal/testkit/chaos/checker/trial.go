@@ -20,6 +20,7 @@ type trial struct {
 	branch, tip         string
 	exact               string // what would land: the commit that the tip names, or the tip
 	ours                bool   // the queue pushed it
+	reused              bool   // it says that its member's own runs stand for it
 	id                  int
 	base, purpose, root string
 	started             time.Time
@@ -31,6 +32,7 @@ var (
 	trialRef      = regexp.MustCompile(`^refs/heads/submit-queue/.+/[1-9][0-9]*$`)
 	exactRef      = regexp.MustCompile(`^refs/submit-queue/.+/[1-9][0-9]*/exact$`)
 	trialTrailer  = regexp.MustCompile(`(?m)^Submit-Queue-Trial: v2 id=(\d+) base=(\S+) purpose=(\S+) method=\S+ started=(\S+) root=(\S+)`)
+	reusedWord    = regexp.MustCompile(`(?m)^Submit-Queue-Trial: .* reused=true`)
 	memberTrailer = regexp.MustCompile(`(?m)^Submit-Queue-Member: (\d+) ([0-9a-f]{40})(?:.* commit=([0-9a-f]{40}))?`)
 	exactTrailer  = regexp.MustCompile(`(?m)^Submit-Queue-Exact: ([0-9a-f]{40})`)
 )
@@ -48,6 +50,7 @@ func (c *Checker) readTrial(e sandbox.Event) *trial {
 	trailers := c.trailers(e.New)
 	t := &trial{branch: branchOf(e), tip: e.New, exact: e.New, ours: e.Actor == c.Queue, members: membersIn(trailers, memberTrailer)}
 	if match := trialTrailer.FindStringSubmatch(trailers); match != nil {
+		t.reused = reusedWord.MatchString(trailers)
 		t.id, _ = strconv.Atoi(match[1])
 		t.base, t.purpose, t.root = match[2], match[3], match[5]
 		t.started, _ = time.Parse(time.RFC3339, match[4])
