@@ -139,7 +139,7 @@ func (c *Checker) judgeWidth(sha string) {
 	}
 }
 
-// judgeExactRef wants the ref made in one push with its branch, never moved, and not deleted before the branch.
+// judgeExactRef wants the ref made in one push with its branch, never moved without, and not deleted before the branch.
 func (c *Checker) judgeExactRef(e sandbox.Event) {
 	branch := branchBeside(e)
 	gone := func(at Moment) bool { return cmp.Or(c.tip(branch, at), gitstore.Zero) == gitstore.Zero }
@@ -151,7 +151,7 @@ func (c *Checker) judgeExactRef(e sandbox.Event) {
 	switch with := c.alongside(e, heads+branch); {
 	case e.Old == gitstore.Zero && with.Old != gitstore.Zero:
 		c.breach(Contained, "the queue made %s without its branch", e.Ref)
-	case e.Old != gitstore.Zero && e.New != gitstore.Zero:
+	case e.Old != gitstore.Zero && e.New != gitstore.Zero && with.Old != gitstore.Zero: // a leftover may be replaced
 		c.breach(Contained, "the queue moved %s", e.Ref)
 	case e.New == gitstore.Zero && with.New != gitstore.Zero && !forged && !sometime(c.sender.cycle, e, gone):
 		c.breach(Contained, "the queue deleted %s and left its branch", e.Ref)
