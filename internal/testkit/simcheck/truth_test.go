@@ -2,20 +2,15 @@ package simcheck
 
 import (
 	"flag"
-	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/cli"
-	"github.com/submitqueue/submit-queue/internal/sandbox"
-	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
+	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/sim"
-	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
 )
 
 var (
@@ -34,7 +29,26 @@ func TestMain(m *testing.M) {
 }
 
 func TestTheSimulatorAgreesWithTheRealBinary(t *testing.T) {
-	w := sim.Workload{Name: "truth", Pulls: *pulls, Rate: 4, CITime: 30 * time.Minute, Slots: 3, Bad: 0.05, Flaky: 0.05}
+	for name, signals := range map[string]sim.Signals{
+		"plain":   {},
+		"early":   {Early: true},
+		"risk":    {Early: true, Hit: 0.8, Noise: 0.15, Marked: 0.2, MarkedBad: 0.7},
+		"filters": {Scopes: []queue.Scopes{0b001, 0b010, 0b110, 0b100, 0b011}},
+		"reuse":   {Reuse: 0.7},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := sim.Workload{Name: name, Pulls: *pulls, Rate: 4, CITime: 30 * time.Minute, Slots: 3, Bad: 0.05, Flaky: 0.05,
+				Signals: signals}
+			if signals.Reuse > 0 { // which takes an idle queue
+				w.Rate = 0.5
+			}
+			compare(t, w)
+		})
+	}
+}
+
+func compare(t *testing.T, w sim.Workload) {
 	// Whole minutes, so that both sides see each arrival at the same moment.
 	for _, at := range sim.NewFate(w, *seed).Arrivals {
 		w.Trace = append(w.Trace, at.Truncate(time.Minute))
@@ -50,7 +64,7 @@ func TestTheSimulatorAgreesWithTheRealBinary(t *testing.T) {
 	actual := newRepository(t, w).play()
 	for i, run := range simulated.Runs[:min(len(simulated.Runs), len(actual.Runs))] {
 		if got := actual.Runs[i]; got.Start != run.Start || !slices.Equal(got.Members, slices.Sorted(slices.Values(run.Members))) {
-			t.Logf("the two part at run %d: simulated %v, real %v", i+1, simulated.Runs[max(0, i-4):i+2], actual.Runs[max(0, i-4):i+2])
+			t.Logf("the two part at run %d: simulated %v, real %v", i+1, simulated.Runs[max(0, i-4):i+1], actual.Runs[max(0, i-4):i+1])
 			break
 		}
 	}
@@ -78,153 +92,4 @@ func mean(durations []time.Duration) (minutes float64) {
 		minutes += d.Minutes() / float64(len(durations))
 	}
 	return minutes
-}
-
-// ciRun is a workflow run that the test has yet to finish.
-type ciRun struct {
-	id         int64
-	start, end time.Duration
-	passes     bool
-}
-
-// repository plays the authors and CI on a sandbox, from the same hidden truth as the simulator.
-type repository struct {
-	*fixture.Stage
-	t       *testing.T
-	fate    *sim.Fate
-	epoch   time.Time
-	arrived int
-	waiting []sim.Pull
-	landed  []bool
-	seen    map[int64]bool
-	running []ciRun
-	outcome sim.Outcome
-}
-
-func newRepository(t *testing.T, w sim.Workload) *repository {
-	s, err := fixture.New(t.TempDir(), actors.Files{
-		".github/submit-queue.yml": new(fmt.Sprintf("workflows: [ci.yml]\nmax-trials: %d\n", w.Slots)),
-		".github/workflows/ci.yml": new("on:\n  push:\n    branches: ['submit-queue/**']\n  workflow_dispatch:\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps: [{run: make}]\n"),
-	})
-	r := &repository{Stage: s, t: t, fate: sim.NewFate(w, *seed), landed: make([]bool, len(w.Trace)), seen: map[int64]bool{}}
-	r.check(err)
-	t.Cleanup(func() { r.check(s.Close()) })
-	s.Required = []actors.Check{"ci.yml"}
-	for p := range w.Trace {
-		name := "change-" + strconv.Itoa(p)
-		_, err := s.Open(actors.Proposal{Branch: name, Files: actors.Files{name: new(name)}})
-		r.check(err)
-	}
-	r.epoch = s.Now().Add(time.Hour).Truncate(time.Minute)
-	return r
-}
-
-func (r *repository) check(err error) {
-	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
-}
-
-func (r *repository) moveTo(at time.Duration) {
-	if d := r.epoch.Add(at).Sub(r.Now()); d > 0 {
-		r.Advance(d)
-	}
-}
-
-// play runs the queue at the next whole minute after each event, as the simulator does.
-func (r *repository) play() sim.Outcome {
-	for r.arrived < len(r.fate.Arrivals) || len(r.waiting) > 0 {
-		next := time.Duration(math.MaxInt64)
-		if r.arrived < len(r.fate.Arrivals) {
-			next = r.fate.Arrivals[r.arrived]
-		} else if len(r.running) == 0 {
-			r.t.Fatalf("the queue is idle with %v waiting", r.waiting)
-		}
-		for _, run := range r.running {
-			next = min(next, run.end)
-		}
-		now := (next + time.Minute - 1).Truncate(time.Minute)
-		r.happen(now)
-		// A cancelled run keeps its slot until a later read shows it stopped, which takes a second cycle.
-		for again := true; again; again = r.watchCI(now) {
-			r.runQueue()
-		}
-		r.watchPulls(now)
-	}
-	r.check(r.Audit())
-	return r.outcome
-}
-
-// happen finishes the runs and labels the pull requests that are due.
-func (r *repository) happen(now time.Duration) {
-	slices.SortFunc(r.running, func(a, b ciRun) int { return int((a.end - b.end) / time.Microsecond) })
-	for ; len(r.running) > 0 && r.running[0].end <= now; r.running = r.running[1:] {
-		run := r.running[0]
-		r.moveTo(run.end)
-		r.check(r.CompleteRun(run.id, map[bool]string{true: "success", false: "failure"}[run.passes], ""))
-		r.outcome.CI += run.end - run.start
-	}
-	r.moveTo(now)
-	for ; r.arrived < len(r.fate.Arrivals) && r.fate.Arrivals[r.arrived] <= now; r.arrived++ {
-		r.check(r.Call(actors.Reviewer, "POST", fmt.Sprintf("issues/%d/labels", r.arrived+1), actors.Object{"labels": []string{fixture.Label}}, nil))
-		r.waiting = append(r.waiting, sim.Pull(r.arrived))
-	}
-}
-
-func (r *repository) runQueue() {
-	self, err := os.Executable()
-	r.check(err)
-	cmd := exec.CommandContext(r.t.Context(), self, "run", "--once")
-	cmd.Dir = r.t.TempDir()
-	cmd.Env = []string{asBinary + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + cmd.Dir, "TMPDIR=" + cmd.Dir}
-	for name, value := range r.Environment("app") {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	if output, err := cmd.CombinedOutput(); err != nil {
-		r.t.Fatalf("at %v: %v\n%s", r.Now().Sub(r.epoch), err, output)
-	}
-}
-
-// watchCI gives each new run its fate, and reports whether the queue cancelled any.
-func (r *repository) watchCI(now time.Duration) (cancelled bool) {
-	runs := r.Runs()
-	for _, trial := range r.History() {
-		i := slices.IndexFunc(runs, func(run sandbox.Run) bool { return run.SHA == trial.Tip })
-		if i < 0 || r.seen[runs[i].ID] {
-			continue
-		}
-		var members []sim.Pull
-		for _, n := range trial.Pulls {
-			members = append(members, sim.Pull(n-1))
-		}
-		verdict := r.fate.Run(now, members, r.landed, 0)
-		passes, length := verdict.Passes, verdict.Length
-		r.running, r.seen[runs[i].ID] = append(r.running, ciRun{runs[i].ID, now, now + length, passes}), true
-		r.outcome.Runs = append(r.outcome.Runs, sim.Run{Start: now, Members: members})
-	}
-	r.running = slices.DeleteFunc(r.running, func(mine ciRun) bool {
-		stopped := slices.ContainsFunc(runs, func(run sandbox.Run) bool { return run.ID == mine.id && run.Done() })
-		if stopped {
-			r.outcome.CI, cancelled = r.outcome.CI+now-mine.start, true
-		}
-		return stopped
-	})
-	return cancelled
-}
-
-func (r *repository) watchPulls(now time.Duration) {
-	r.waiting = slices.DeleteFunc(r.waiting, func(p sim.Pull) bool {
-		status, err := r.QueueStatus(int(p) + 1)
-		r.check(err)
-		switch r.landed[p] = r.Git.Contains(r.Tip(actors.Base), r.Head(int(p)+1)); {
-		case r.landed[p]:
-			r.outcome.Waits = append(r.outcome.Waits, now-r.fate.Arrivals[p])
-		case status.State == "failure":
-			r.outcome.Ejections = append(r.outcome.Ejections, now-r.fate.Arrivals[p])
-		default:
-			return false
-		}
-		return true
-	})
 }
