@@ -67,7 +67,7 @@ func (f *Facts) chooseForm() {
 
 // learnForm asks for what the form depends on, before anything is built, landed or blamed. It reports whether it did.
 func (s *State) learnForm(step *Step) (asked bool) {
-	_, read := s.spans[s.baseSpan()] // for a hint
+	_, read := s.spans[s.baseSpan()] // for a hint, or for signs of risk
 	if !s.Served || !read && !s.findings.inspected && len(s.Plan.Eject) == 0 && !s.Run.StatusOnly {
 		return false
 	}

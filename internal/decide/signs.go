@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"slices"
+
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
 	"github.com/submitqueue/submit-queue/internal/decide/coverage"
@@ -16,7 +18,7 @@ const (
 	large     = 30  // files
 )
 
-// measure is what a cycle that starts trials learns of a head.
+// measure is what a cycle that chooses trials learns of a head.
 type measure struct {
 	signs     queue.Signs
 	spared    queue.Scopes
@@ -32,10 +34,21 @@ func (s *State) front() (pulls []*queue.PullRequest) {
 	return pulls
 }
 
-// measureFront asks git about the front of the queue before a trial starts, and GitHub about their own workflow runs.
-// It reports whether it did.
+// mayReplace reports whether the plan cancels a trial, or could once it knows more of a pull request that has just come.
+func (s *State) mayReplace() bool {
+	justCame := func(v queue.Verdict) bool {
+		return v.State == queue.Waiting && s.Now.Sub(v.Ready) < RefreshEvery && stored.MarkerOf(v.Pull).State != v.State
+	}
+	return len(s.Settings.Workflows) > 0 && !s.Run.StatusOnly && (len(s.Plan.Cancel) > 0 ||
+		slices.ContainsFunc(s.Trials, func(t queue.Trial) bool { return t.State == queue.Running }) &&
+			slices.ContainsFunc(s.Verdicts[:min(len(s.Verdicts), frontSize)], justCame))
+}
+
+// measureFront asks git about the front of the queue before trials are chosen. Before one starts, it also asks GitHub
+// about their own workflow runs. It reports whether it asked.
 func (s *State) measureFront(step *Step) (asked bool) {
-	if len(s.Plan.Start) == 0 {
+	starts := len(s.Plan.Start) > 0
+	if !starts && (s.Plan.Land != 0 || len(s.Plan.Eject)+len(s.Plan.SetAside) > 0 || !s.mayReplace()) {
 		return false
 	}
 	var unmeasured, unread []queue.SHA
@@ -49,8 +62,10 @@ func (s *State) measureFront(step *Step) (asked bool) {
 	}
 	switch {
 	case len(unmeasured) > 0:
-		step.add(queue.ReadFootprints{Heads: unmeasured})
-	case len(unread) > 0 && s.ownRuns == nil && s.Run.spare(Answering, s.Repo.Quota).Points > 0:
+		if _, known := s.change(step, s.baseSpan(), 0); known {
+			step.add(queue.ReadFootprints{Heads: unmeasured})
+		}
+	case starts && len(unread) > 0 && s.ownRuns == nil && s.Run.spare(Answering, s.Repo.Quota).Points > 0:
 		step.add(queue.ReadHeadRuns{Heads: unread})
 	}
 	return len(step.Effects) > 0
