@@ -197,8 +197,12 @@ func (w *world) post(r *ciRun, state string) {
 	w.must(w.Call(actors.Owner, http.MethodPost, "statuses/"+r.SHA, status, nil))
 }
 
-// report shows the jobs and steps of a workflow that chooses what to test. With no test to go wrong, its diff does.
 func (w *world) report(r *ciRun, state string, tests checker.Tests) {
+	w.reportJobs(r, state, r.jobsAt(state, tests))
+}
+
+// jobsAt shows the jobs and steps of a workflow that chooses what to test. With no test to go wrong, its diff does.
+func (r *ciRun) jobsAt(state string, tests checker.Tests) []actors.Object {
 	diff := success
 	if len(tests) == 0 || r.opaque {
 		diff = state
@@ -216,9 +220,13 @@ func (w *world) report(r *ciRun, state string, tests checker.Tests) {
 		changes, steps, parts = progress("changes", state), append(steps, parts...), nil
 	}
 	changes["steps"] = steps
+	return append(parts, changes)
+}
+
+func (w *world) reportJobs(r *ciRun, state string, jobs []actors.Object) {
 	run := progress("", state)
 	delete(run, "name")
-	run["jobs"] = append(parts, changes)
+	run["jobs"] = jobs
 	w.must(w.Call(actors.Owner, http.MethodPost, fmt.Sprint("/_sandbox/runs/", r.ID), run, nil))
 }
 

@@ -156,6 +156,8 @@ func (t tale) playCI() {
 		case n < 29:
 			t.tally["CI: hang"]++
 			t.hang(run)
+		case n < 70 && t.showRed(run):
+			t.tally["CI: a red job before the run's end"]++
 		default:
 			t.conclude(run, "")
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 	"github.com/submitqueue/submit-queue/internal/sim"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // This file turns each signal of the simulator into what GitHub would show: a red job in a run that goes on, a log that
@@ -150,7 +151,10 @@ func (r *repository) watchCI(now time.Duration) (cancelled bool) {
 				scopes |= 1 << i
 			}
 		}
-		members := queue.Map(trial.Pulls, func(n int) sim.Pull { return sim.Pull(n - 1) })
+		// Their order matters, since only the first bad member shows.
+		record, err := stored.ParseRecord(r.Git.Commit(trial.Tip).Message)
+		r.check(err)
+		members := queue.Map(record.Members, func(m queue.Member) sim.Pull { return sim.Pull(m.Pull - 1) })
 		v := r.fate.Run(now, members, r.landed, scopes)
 		r.running, r.seen[trial.Tip] = append(r.running, ciRun{v, own, now, now + v.Length}), true
 		r.outcome.Runs = append(r.outcome.Runs, sim.Run{Start: now, Members: members})

@@ -117,9 +117,11 @@ func (r *repository) runQueue() {
 	for name, value := range r.Environment("app") {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	if output, err := cmd.CombinedOutput(); err != nil {
-		r.t.Fatalf("at %v: %v\n%s", r.Now().Sub(r.epoch), err, output)
+	output, err := cmd.CombinedOutput()
+	if err != nil || *tell {
+		r.t.Logf("at %v:\n%s", r.Now().Sub(r.epoch), output)
 	}
+	r.check(err)
 }
 
 func (r *repository) watchPulls(now time.Duration) {

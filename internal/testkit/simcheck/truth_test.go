@@ -15,6 +15,7 @@ import (
 
 var (
 	pulls = flag.Int("pulls", 8, "how many pull requests go through the real binary")
+	tell  = flag.Bool("tell", false, "print what each run of the real binary says")
 	seed  = flag.Uint64("seed", 9, "the seed of the workload")
 )
 
@@ -62,8 +63,11 @@ func compare(t *testing.T, w sim.Workload) {
 		t.Fatal("this seed has no bad pull request, and would prove little")
 	}
 	actual := newRepository(t, w).play()
+	if *tell {
+		t.Logf("simulated runs: %v", simulated.Runs)
+	}
 	for i, run := range simulated.Runs[:min(len(simulated.Runs), len(actual.Runs))] {
-		if got := actual.Runs[i]; got.Start != run.Start || !slices.Equal(got.Members, slices.Sorted(slices.Values(run.Members))) {
+		if got := actual.Runs[i]; got.Start != run.Start || !slices.Equal(got.Members, run.Members) {
 			t.Logf("the two part at run %d: simulated %v, real %v", i+1, simulated.Runs[max(0, i-4):i+1], actual.Runs[max(0, i-4):i+1])
 			break
 		}

@@ -30,11 +30,23 @@ type report struct {
 	at         Moment
 	sha, check string
 	tests      Tests
+	red        bool
 }
 
 // Ran notes what a check has really tested on a commit.
 func (c *Checker) Ran(sha, check string, tests Tests) {
-	c.reports = append(c.reports, report{c.Now(), sha, check, tests})
+	c.reports = append(c.reports, report{at: c.Now(), sha: sha, check: check, tests: tests})
+}
+
+// ShowedRed notes that a job has failed in a run that goes on.
+func (c *Checker) ShowedRed(sha, check string) {
+	c.reports = append(c.reports, report{at: c.Now(), sha: sha, check: check, red: true})
+}
+
+func (c *Checker) red(t *trial, check Check, m Moment) bool {
+	return slices.ContainsFunc(c.reports, func(r report) bool {
+		return r.red && r.at <= m && r.sha == t.tip && r.check == check.Name
+	})
 }
 
 // folders lists those whose tests a check had brought to one of the states on a trial, before an event.
@@ -86,6 +98,9 @@ func (c *Checker) verdict(t *trial, m Moment) string {
 	order, worst := []string{success, "", running, cancelled, failure}, success
 	for _, check := range c.Checks {
 		state := c.state(t, check, m)
+		if c.red(t, check, m) {
+			state = failure
+		}
 		if (state != "" || c.applies(check, t)) && slices.Index(order, state) > slices.Index(order, worst) {
 			worst = state
 		}
@@ -120,6 +135,6 @@ func (c *Checker) failedIn(t *trial, check Check, e sandbox.Event) bool {
 	deadline := t.started.Add(c.Timeout)
 	last := c.last(before(e), func(old sandbox.Event) bool { return old.Time.Before(deadline) })
 	unfinished := func(at Moment) bool { return c.state(t, check, at) == running }
-	return c.concluded(t, check, e, failure) || c.showed(t, check, e, failure) ||
+	return c.concluded(t, check, e, failure) || c.red(t, check, before(e)) || c.showed(t, check, e, failure) ||
 		!e.Time.Before(deadline) && sometime(Moment(last.Seq), e, unfinished)
 }
