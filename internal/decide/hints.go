@@ -79,7 +79,10 @@ func (f *Facts) afterReadFailure(e queue.ReadFailure, read queue.Failure) {
 	failure := hint.Failure{Repository: f.Repo.Name, Annotations: read.Annotations}
 	for _, job := range e.Jobs {
 		if log, ok := read.Logs[job.ID]; ok {
-			failure.Logs, f.logs[job.ID] = append(failure.Logs, log), log
+			f.logs[job.ID] = log // for the comment of an ejection
+		}
+		if log := read.Logs[job.ID]; log != "" {
+			failure.Logs = append(failure.Logs, log)
 		}
 	}
 	named := hint.Find(failure, queue.Map(unlandedMembers(t), func(m queue.Member) hint.Member {
@@ -87,7 +90,8 @@ func (f *Facts) afterReadFailure(e queue.ReadFailure, read queue.Failure) {
 	}))
 	h := &named
 	if len(h.Pulls) == 0 {
-		if byFilter := f.hintByFilter(t, read.Footprints); byFilter != nil || len(read.Annotations)+len(read.Logs) == 0 {
+		byFilter := f.hintByFilter(t, read.Footprints)
+		if byFilter != nil || len(failure.Annotations)+len(failure.Logs) == 0 {
 			h = byFilter
 		}
 	}

@@ -20,7 +20,7 @@ func (a applier) readFailure(ctx context.Context, s *decide.State, e queue.ReadF
 		if !job.HasLog {
 			continue
 		}
-		if log, err := a.gh.LogEnd(ctx, job.ID); err == nil && log != "" {
+		if log, err := a.gh.LogEnd(ctx, job.ID); err == nil {
 			f.Logs[job.ID] = log
 		}
 	}

@@ -41,6 +41,10 @@ func TestWhatACycleCosts(t *testing.T) {
 				if w.as.Token = c.token; c.rule {
 					w.require(map[bool]string{true: "ci", false: "test"}[ci.workflow == ""])
 				}
+				if ci.workflow != "" { // a hint takes the failed job's annotations and log, and a marker
+					ci.fail, ci.control = ci.fail+3, ci.control+3
+					ci.eject++ // which reads that log anyway
+				}
 				var got []int
 				step := func(name, did string, budget int) {
 					w.Advance(time.Minute)
@@ -69,7 +73,7 @@ func TestWhatACycleCosts(t *testing.T) {
 				step("control", "started trial 4 with the base alone", ci.control)
 				w.finishWithSteps()
 				if ci.workflow != plainCI { // the last test waits for the control, in a cycle of its own
-					step("vouch", "started trial 5 with #4", ci.fail)
+					step("vouch", "started trial 5 with #4", ci.again)
 					w.finishWithSteps()
 				}
 				step("eject", "ejected #4", ci.eject)

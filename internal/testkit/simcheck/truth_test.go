@@ -62,6 +62,9 @@ func compare(t *testing.T, w sim.Workload) {
 	if len(simulated.Ejections) == 0 {
 		t.Fatal("this seed has no bad pull request, and would prove little")
 	}
+	if simulated.WronglyEjected > 0 {
+		t.Fatal("this seed ejects a good pull request, and nobody here queues one again")
+	}
 	actual := newRepository(t, w).play()
 	if *tell {
 		t.Logf("simulated runs: %v", simulated.Runs)
