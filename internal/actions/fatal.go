@@ -3,6 +3,7 @@ package actions
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/rhysd/actionlint"
 
@@ -17,7 +18,23 @@ func (s Set) Fatal(file, check string) bool {
 		return false
 	}
 	jobs := queue.Filter(f.places(), func(p *place) bool { return p.callee() == nil && p.fit(check) > 0 })
-	return slices.ContainsFunc(jobs, (*place).spelledOut) && !slices.ContainsFunc(jobs, (*place).mayBeTolerated)
+	owns := func(p *place) bool { return p.spelledOut() && p.fills(check) }
+	return slices.ContainsFunc(jobs, owns) && !slices.ContainsFunc(jobs, (*place).mayBeTolerated)
+}
+
+// fills reports whether a name that fits the job's title is the job's own. "Test ${{ matrix.os }}" also fits a report
+// called "Test Results", so an expression must be seen to have given one of the matrix's values.
+func (p *place) fills(check string) bool {
+	return p.caller != nil || len(p.fixed) == 1 || slices.ContainsFunc(p.matrix(), func(value string) bool {
+		return value != "" && strings.Contains(p.withoutFixed(check), value)
+	})
+}
+
+func (j *Job) withoutFixed(check string) string {
+	for _, part := range j.fixed {
+		check = strings.Replace(check, strings.TrimSpace(part), "", 1)
+	}
+	return check
 }
 
 func (p *place) mayBeTolerated() bool {

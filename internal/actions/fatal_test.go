@@ -10,13 +10,15 @@ func TestFatal(t *testing.T) {
 	const rest = "runs-on: ubuntu-latest, steps: [run: make]}\n"
 	const called = "on: workflow_call\njobs:\n  unit: {" + rest + "  nightly: {continue-on-error: true, " + rest
 	const caller = "  tests: {uses: ./.github/workflows/called.yml}\n"
+	const valued = "  lint: {name: 'Lint ${{ matrix.go }}', strategy: {matrix: {go: [1, 2]}}, " + rest
 	for name, c := range map[string]struct {
 		jobs, check string
 		want        bool
 	}{
 		"a plain job":              {"  lint: {" + rest, "lint", true},
 		"a job of a matrix":        {"  lint: {strategy: {matrix: {go: [1, 2]}}, " + rest, "lint (2)", true},
-		"a name with a value":      {"  lint: {name: 'Lint ${{ matrix.go }}', " + rest, "Lint 2", true},
+		"a name with a value":      {valued, "Lint 2", true},
+		"a report that fits it":    {valued, "Lint Results", false},
 		"tolerated":                {"  lint: {continue-on-error: true, " + rest, "lint", false},
 		"tolerated, in capitals":   {"  lint: {continue-on-error: True, " + rest, "lint", false},
 		"tolerated by expression":  {"  lint: {continue-on-error: '${{ matrix.next }}', " + rest, "lint", false},
