@@ -18,8 +18,8 @@ var (
 	byOccasion = regexp.MustCompile(`^github($|\.(\*|event|ref$|ref_name|ref_protected|head_ref|base_ref|actor|` +
 		`triggering_actor|workflow_ref))`)
 	// readsOccasion matches the ways in which a script learns the same.
-	readsOccasion = regexp.MustCompile(`\bGITHUB_(EVENT_\w+|REF|REF_NAME|REF_PROTECTED|HEAD_REF|BASE_REF|ACTOR)\b|` +
-		`\bcontext\.(eventName|payload|ref|actor|issue)\b`)
+	readsOccasion = regexp.MustCompile(`\b(?i:GITHUB_(EVENT_\w+|(HEAD_|BASE_|WORKFLOW_)?REF|REF_NAME|REF_PROTECTED|` +
+		`(TRIGGERING_)?ACTOR))\b|\bcontext\.(payload|ref|actor|issue)\b|\beventName\b`)
 	// onlyStores matches the actions whose inputs name what is kept, and choose no tests.
 	onlyStores = regexp.MustCompile(`(?i)^[^./][^@]*[/-](cache(/\w+)?|upload-artifact)@`)
 )
@@ -63,9 +63,11 @@ func (f *File) Lacks(trial Occasion, ran, skipped []string) string {
 			return check
 		}
 	}
+	// Of two checks with one name GitHub shows the later, so a shared name says nothing of a job that can be skipped.
 	for _, check := range ran {
-		for _, p := range f.behind(check) {
-			reported[p] = true
+		jobs := f.behind(check)
+		for _, p := range jobs {
+			reported[p] = reported[p] || len(jobs) == 1 || !p.skippable()
 		}
 	}
 	for _, p := range f.places() {
@@ -74,6 +76,18 @@ func (f *File) Lacks(trial Occasion, ran, skipped []string) string {
 		}
 	}
 	return ""
+}
+
+// skippable reports whether the job has a condition, or hangs on one that has.
+func (p *place) skippable() bool {
+	seen := map[*Job]bool{nil: true}
+	var conditional func(j *Job) bool
+	conditional = func(j *Job) bool {
+		first := !seen[j]
+		seen[j] = true
+		return first && (j.tree.If != nil || slices.ContainsFunc(j.needs, conditional))
+	}
+	return p != nil && (conditional(p.Job) || p.caller.skippable())
 }
 
 // placesRun is Runs, with the jobs of called workflows.
@@ -102,7 +116,8 @@ type contrast struct {
 type sides struct {
 	file        string
 	trial, pull scope
-	ownInputs   bool // they come from a caller, whose values have been compared
+	ownInputs   bool            // they come from a caller, whose values have been compared
+	uneven      map[string]bool // by lower-case ID, the jobs that the pull request's run may have and a trial's lack
 }
 
 func (c *contrast) note(where, what string) { c.found = cmp.Or(c.found, where+" "+what) }
@@ -113,30 +128,39 @@ func (c *contrast) workflow(f *File, trial, pull Occasion) {
 		c.note(f.Name, "cannot be read")
 		return
 	}
-	s, top := sides{f.Name, f.scope(trial), f.scope(pull), f != c.root}, root.Content[0]
+	s, top := sides{f.Name, f.scope(trial), f.scope(pull), f != c.root, map[string]bool{}}, root.Content[0]
 	c.node(s, top, "name", "run-name", "concurrency", "jobs")
-	jobs, onTrial := fields(fields(top)["jobs"]), f.Runs(trial)
+	jobs, onTrial, onPull := fields(fields(top)["jobs"]), f.Runs(trial), f.Runs(pull)
+	for id, j := range f.byID {
+		s.uneven[id] = onTrial[j] != Yes && max(onTrial[j], onPull[j]) != No
+	}
 	for _, j := range f.Jobs {
-		needsIt := func(other *Job) bool { return slices.Contains(other.needs, j) }
-		if c.found != "" || onTrial[j] == No && (len(j.tree.Outputs) == 0 || !slices.ContainsFunc(f.Jobs, needsIt)) {
+		id, needsIt := strings.ToLower(j.ID), func(other *Job) bool { return slices.Contains(other.needs, j) }
+		if s.uneven[id] && j.hasOutputs() && slices.ContainsFunc(f.Jobs, needsIt) {
+			c.note(at(f.Name, j.Line()), "has outputs that a trial may lack")
+		}
+		if c.found != "" || onTrial[j] == No {
 			continue
 		}
-		job := jobs[strings.ToLower(j.ID)]
-		if onTrial[j] == No {
-			c.condition(s, j.Line(), text(j.tree.If)) // its outputs can steer the others
-		}
-		c.node(s, job, "name", "if", "concurrency", "steps")
+		c.node(s, jobs[id], "name", "if", "concurrency", "steps")
 		c.steps(s, j.script)
-		if steps := fields(job)["steps"]; steps != nil {
-			for _, step := range steps.Content {
-				c.node(s, step, "name", "if", "run", "with", "env")
-			}
-		}
+		c.stepSettings(s, fields(jobs[id])["steps"])
 		if called := j.callee(); called != nil {
 			c.workflow(called, j.calling(trial), j.calling(pull))
 		} else if call := j.tree.WorkflowCall; call != nil {
 			c.note(at(f.Name, j.Line()), "calls "+unpinned(text(call.Uses))+", which cannot be read")
 		}
+	}
+}
+
+// hasOutputs reports whether the job may have any. Those of a call are declared in the workflow that it calls.
+func (j *Job) hasOutputs() bool { return len(j.tree.Outputs) > 0 || j.tree.WorkflowCall != nil }
+
+// stepSettings looks at all that the type step leaves out of a list of steps.
+func (c *contrast) stepSettings(s sides, list *yaml.Node) {
+	for _, n := range cmp.Or(list, &yaml.Node{}).Content {
+		c.node(s, n, "name", "if", "run", "with", "env")
+		c.value(s, n.Line, scalars(n)["env"]) // one expression can give them all
 	}
 }
 
@@ -169,11 +193,13 @@ func (c *contrast) steps(s sides, steps []step) {
 		}
 		if action := c.root.action(one); action != nil && !c.seen[action] {
 			c.seen[action] = true
-			inner := sides{action.path, withoutInputs(s.trial), withoutInputs(s.pull), true}
+			inner := sides{action.path, withoutInputs(s.trial), withoutInputs(s.pull), true, nil}
 			for _, source := range inOrder(action.defaults) {
 				c.value(inner, 1, source)
 			}
 			c.steps(inner, action.steps)
+			c.stepSettings(inner, fields(action.fields["runs"])["steps"])
+			c.node(inner, action.fields["outputs"])
 		}
 	}
 }
@@ -212,9 +238,11 @@ func (c *contrast) reads(s sides, line int, source string) {
 
 func (c *contrast) names(s sides, line int, names []string) {
 	for _, name := range names {
-		switch context, _, _ := strings.Cut(name, "."); {
+		context, rest, _ := strings.Cut(name, ".")
+		switch job, _, _ := strings.Cut(rest, "."); {
 		case strings.HasPrefix(name, "github.event.repository."), name == "secrets.github_token":
-		case byOccasion.MatchString(name), context == "inputs" && !s.ownInputs, context == "secrets" && c.noSecrets:
+		case byOccasion.MatchString(name), context == "inputs" && !s.ownInputs, context == "secrets" && c.noSecrets,
+			context == "needs" && s.uneven[job]:
 			c.note(at(s.file, line), "reads "+name)
 		}
 	}

@@ -61,6 +61,7 @@ func localPath(uses string) (string, bool) {
 // composite is a local action that is made of steps. Any other is a program, which cannot be read.
 type composite struct {
 	path     string
+	fields   map[string]*yaml.Node // at the top of its file
 	steps    []step
 	defaults map[string]string // of its inputs
 	deciding map[string]bool   // the names that its conditions read
@@ -136,7 +137,7 @@ func parseAction(name string, root *yaml.Node) *composite {
 	if !strings.EqualFold(scalars(top["runs"])["using"], "composite") || !isList(runs["steps"]) {
 		return nil
 	}
-	action := &composite{path: name, defaults: map[string]string{}, deciding: map[string]bool{}}
+	action := &composite{path: name, fields: top, defaults: map[string]string{}, deciding: map[string]bool{}}
 	for input, n := range fields(top["inputs"]) {
 		action.defaults[input] = scalars(n)["default"]
 	}
