@@ -70,13 +70,12 @@ func ownPasses(
 }
 
 // otherBase says why a run that began at some time may have tested a merge with another base. A re-run tests the merge
-// of its first attempt, and keeps that one's time.
+// of its first attempt, and keeps that one's time. After a change of base, only a push is sure to bring a new merge.
 func otherBase(pr queue.PullRequest, own queue.OwnRuns, began time.Time) string {
 	near := func(t time.Time) bool { return !t.Add(mergeLag).Before(began) }
-	retargeted := func(e queue.Event) bool { return e.Kind == queue.Retargeted && near(e.At) }
-	switch {
-	case near(pr.EventsSince), slices.ContainsFunc(pr.Events, retargeted):
-		return "its base may have been changed since its run began"
+	switch since := pr.BaseSince(); {
+	case !since.IsZero() && (!since.Add(mergeLag).Before(own.Pushed) || began.Before(own.Pushed)):
+		return "its base may have been changed since the push that its run tested"
 	case own.Shared, near(own.SharedUntil), began.Before(pr.Created):
 		return "its run may be that of another pull request from the same branch"
 	}

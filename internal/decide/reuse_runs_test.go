@@ -43,34 +43,41 @@ jobs: {test: {runs-on: x, steps: [{run: make, env: {KEY: "${{ secrets.KEY }}"}}]
 			c.run(9, event, branch, queue.OutcomeSuccess)
 		}
 	}
-	retargeted := func(before time.Duration) func(*ownCase) {
-		return func(c *ownCase) { c.pr.Events = []queue.Event{{Kind: queue.Retargeted, At: runBegan.Add(-before)}} }
+	// Both times are before the run began.
+	retargeted := func(before, pushed time.Duration) func(*ownCase) {
+		return func(c *ownCase) {
+			c.pr.Events = []queue.Event{{Kind: queue.Retargeted, At: runBegan.Add(-before)}}
+			c.own.Pushed = runBegan.Add(-pushed)
+		}
 	}
 	const none, red, base, shared = "no passed run", "failed or not ended", "base may have", "another pull request"
 	for name, tc := range map[string]struct {
 		change func(*ownCase)
 		want   string
 	}{
-		"as it is":                 {func(*ownCase) {}, ""},
-		"a copy's run fails":       {also("pull_request", "copy", queue.OutcomeFailure), ""},
-		"a push's run is stopped":  {also("push", "a", queue.OutcomeCancelled), ""},
-		"retargeted long before":   {retargeted(time.Hour), ""},
-		"a branch used before":     {func(c *ownCase) { c.own.SharedUntil = runBegan.Add(-time.Hour) }, ""},
-		"a push's run fails":       {also("push", "a", queue.OutcomeFailure), red},
-		"a newer run is under way": {also("pull_request", "a", queue.OutcomePending), red},
-		"a newer run is stopped":   {also("pull_request", "a", queue.OutcomeCancelled), none},
-		"only a copy's":            {only("pull_request", "copy"), none},
-		"only a push's":            {only("push", "a"), none},
-		"only a dispatch's":        {only("workflow_dispatch", "a"), none},
-		"only the target's":        {only("pull_request_target", "a"), none},
-		"not listed":               {func(c *ownCase) { c.own.Runs = nil }, none},
-		"no job is shown":          {func(c *ownCase) { c.own.Signals = c.own.Signals[:1] }, "did not run test"},
-		"retargeted since":         {retargeted(-time.Hour), base},
-		"retargeted just before":   {retargeted(time.Second), base},
-		"a timeline cut short":     {func(c *ownCase) { c.pr.EventsSince = runBegan.Add(time.Hour) }, base},
-		"a branch in use twice":    {func(c *ownCase) { c.own.Shared = true }, shared},
-		"older than itself":        {func(c *ownCase) { c.pr.Created = runBegan.Add(time.Second) }, shared},
-		"Dependabot's":             {func(c *ownCase) { c.own.Runs[0].Actor = "dependabot[bot]" }, "secrets.key"},
+		"as it is":                  {func(*ownCase) {}, ""},
+		"a copy's run fails":        {also("pull_request", "copy", queue.OutcomeFailure), ""},
+		"a push's run is stopped":   {also("push", "a", queue.OutcomeCancelled), ""},
+		"retargeted long before":    {retargeted(time.Hour, time.Second), ""},
+		"retargeted, then reopened": {retargeted(time.Hour, 2*time.Hour), base},
+		"retargeted, pushed back":   {retargeted(time.Hour, -time.Hour), base},
+		"an old timeline, no push":  {func(c *ownCase) { c.pr.EventsSince = runBegan.Add(-time.Hour) }, base},
+		"a branch used before":      {func(c *ownCase) { c.own.SharedUntil = runBegan.Add(-time.Hour) }, ""},
+		"a push's run fails":        {also("push", "a", queue.OutcomeFailure), red},
+		"a newer run is under way":  {also("pull_request", "a", queue.OutcomePending), red},
+		"a newer run is stopped":    {also("pull_request", "a", queue.OutcomeCancelled), none},
+		"only a copy's":             {only("pull_request", "copy"), none},
+		"only a push's":             {only("push", "a"), none},
+		"only a dispatch's":         {only("workflow_dispatch", "a"), none},
+		"only the target's":         {only("pull_request_target", "a"), none},
+		"not listed":                {func(c *ownCase) { c.own.Runs = nil }, none},
+		"no job is shown":           {func(c *ownCase) { c.own.Signals = c.own.Signals[:1] }, "did not run test"},
+		"retargeted since":          {retargeted(-time.Hour, 0), base},
+		"retargeted just before":    {retargeted(time.Second, 0), base},
+		"a timeline cut short":      {func(c *ownCase) { c.pr.EventsSince = runBegan.Add(time.Hour) }, base},
+		"a branch in use twice":     {func(c *ownCase) { c.own.Shared = true }, shared},
+		"older than itself":         {func(c *ownCase) { c.pr.Created = runBegan.Add(time.Second) }, shared},
+		"Dependabot's":              {func(c *ownCase) { c.own.Runs[0].Actor = "dependabot[bot]" }, "secrets.key"},
 		"a namesake fails": {func(c *ownCase) {
 			c.policy.Checks = []string{"test"}
 			c.own.Signals = append(c.own.Signals,

@@ -24,6 +24,15 @@ func (c *Client) OwnRuns(ctx context.Context, pr queue.PullRequest, since time.T
 	if own.BaseTips, err = c.tipsSince(ctx, pr.Base, since); err != nil {
 		return own, err
 	}
+	if !pr.BaseSince().IsZero() {
+		pushes, err := c.Pushes(ctx, pr.HeadRepo, pr.HeadBranch)
+		if err != nil {
+			return own, err
+		}
+		if len(pushes) > 0 && pushes[0].After == pr.Head {
+			own.Pushed = pushes[0].At
+		}
+	}
 	fromBranch, err := c.newestPulls(ctx, "per_page=100&head="+url.QueryEscape(c.owner+":"+string(pr.HeadBranch)))
 	own.Shared = len(fromBranch) == 0 || len(fromBranch) == 100
 	for _, other := range fromBranch {

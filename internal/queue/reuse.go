@@ -32,7 +32,20 @@ type OwnRuns struct {
 	Runs    []PullRun
 	// BaseTips is where the base has stood since then, the latest first. It is empty if the log does not say.
 	BaseTips []SHA
+	// Pushed is when the head last became its branch's. It is read only if the base may have been changed.
+	Pushed time.Time
 	// SharedUntil is when the last other pull request from the same branch was closed.
 	SharedUntil time.Time
 	Shared      bool // one is open, or there are too many to list
+}
+
+// BaseSince is the last time at which the pull request may have been given another base. It is zero if it never was.
+func (pr PullRequest) BaseSince() time.Time {
+	since := pr.EventsSince
+	for _, e := range pr.Events {
+		if e.Kind == Retargeted && e.At.After(since) {
+			since = e.At
+		}
+	}
+	return since
 }

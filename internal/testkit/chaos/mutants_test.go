@@ -66,7 +66,7 @@ var mutants = []mutant{
 	{checker.Tested, "a claim of reuse is believed", "decide/land.go", "case b.record.Reused && s.reusedRuns(b) == nil:", "case false:", "on a red run through"},
 	{checker.Tested, "reuse needs no key", "decide/reuse.go", "case !s.Settings.ReusePRRuns:", "case false:", "with the key off"},
 	{checker.Tested, "a rewind is overlooked", "decide/reuse.go", "own.BaseTips...)", "tip)", "before a rewind"},
-	{checker.Tested, "a change of base is overlooked", "decide/reuse_runs.go", "e.Kind == queue.Retargeted && near(e.At)", "false", "for another base"},
+	{checker.Tested, "a change of base is overlooked", "decide/reuse_runs.go", "case !since.IsZero() &&", "case false &&", "for another base"},
 	{checker.Tested, "a skipped job is reused", "decide/coverage/reuse.go", `ran, skipped); job != "" {`, `ran, skipped); false {`, "for a draft"},
 	{checker.Tested, "selective CI is reused", "decide/coverage/reuse.go", "kind == queue.Selective || kind == queue.Unknown && s.Settings.Trial != queue.Exact", "kind < 0", "of the last push"},
 	{checker.Contained, "a reused trial starts CI", "view/wording/commit.go", "if r.Reused {", "if false {", "an own run stands"},
