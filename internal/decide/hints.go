@@ -107,7 +107,8 @@ func (f *Facts) hintByFilter(t queue.Trial, footprints map[queue.SHA]queue.Footp
 		}
 		matching := numbers(queue.Filter(unlandedMembers(t), func(m queue.Member) bool {
 			own := footprints[m.Head]
-			return setup.Matches(r.Requirement, coverage.Change{Before: workflows, Paths: own.Paths, Unlisted: own.Unlisted})
+			change := coverage.Change{Before: workflows, Paths: own.Paths, Unlisted: own.Unlisted}
+			return setup.Matches(r.Requirement, change)
 		}))
 		if h == nil {
 			h = &queue.Hint{Pulls: matching, Filter: r.Name}

@@ -34,7 +34,7 @@ func (s *State) front() (pulls []*queue.PullRequest) {
 	return pulls
 }
 
-// mayReplace reports whether the plan cancels a trial, or could once it knows more of a pull request that has just come.
+// mayReplace reports whether the plan cancels a trial, or could once it knows more of a newcomer.
 func (s *State) mayReplace() bool {
 	justCame := func(v queue.Verdict) bool {
 		return v.State == queue.Waiting && s.Now.Sub(v.Ready) < RefreshEvery && stored.MarkerOf(v.Pull).State != v.State

@@ -21,7 +21,8 @@ func init() {
 		c.Selective = true
 	})
 	define("ci", "[-on REV | -with PR] [OUTCOME [CHECK...]]", ci)
-	define("jobs", "[-on REV | -with PR] [-log TEXT] [-annotate PATH] WORKFLOW OUTCOME JOB=OUTCOME[,STEP=OUTCOME...]...", jobs)
+	define("jobs", "[-on REV | -with PR] [-log TEXT] [-annotate PATH] "+
+		"WORKFLOW OUTCOME JOB=OUTCOME[,STEP=OUTCOME...]...", jobs)
 	define("status", "[-as USER] REV CONTEXT STATE", func(c *Call) {
 		user := c.As(actors.Owner)
 		args := c.Args(3, 3)

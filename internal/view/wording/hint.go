@@ -14,11 +14,13 @@ func pointer(q queue.BaseQueue, e queue.Ejection) (words string) {
 		if t.Hint == nil || !slices.Contains(e.Failures, t.ID) || !slices.Equal(t.Hint.Pulls, []queue.Number{e.Pull}) {
 			continue
 		}
+		// A hint leaves out members that have landed, as those of a stem may have.
 		shared := slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Pull != e.Pull }) &&
-			!slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Commit != "" }) // a stem may have landed
+			!slices.ContainsFunc(t.Members, func(m queue.Member) bool { return m.Commit != "" })
 		switch h := t.Hint; {
 		case shared && h.Path != "":
-			return fmt.Sprintf("In trial %d, the failure names %s, which only %s changes.", t.ID, text.Code(h.Path), e.Pull)
+			return fmt.Sprintf("In trial %d, the failure names %s, which only %s changes.", t.ID, text.Code(h.Path),
+				e.Pull)
 		case shared && h.Filter != "":
 			return fmt.Sprintf("In trial %d, %s failed, and only %s matches its path filter.", t.ID, text.Code(h.Filter),
 				e.Pull)
