@@ -73,9 +73,10 @@ func (s *State) afterMergeInputs(b *TrialBranch, workflow string) coverage.Input
 
 // dispatchLateOnBase first asks what has changed since the workflow last ran.
 func (s *State) dispatchLateOnBase(step *Step, d queue.Dispatch) {
-	key, tip := s.dispatchKey(d), s.Tip().SHA
-	if change, known := s.change(step, span{cmp.Or(s.lastRun[key], tip), tip}, 0); known && !s.upToDate(key) {
-		d.Inputs = s.afterMergeInputs(s.Branch(d.Trial), d.Workflow).For(change.After.Find(d.Workflow))
+	b, tip := s.Branch(d.Trial), s.Tip().SHA
+	unserved := span{cmp.Or(s.servedUpTo(b, d.Workflow), tip), tip}
+	if change, known := s.change(step, unserved, 0); known && !s.upToDate(b, d.Workflow) {
+		d.Inputs = s.afterMergeInputs(b, d.Workflow).For(change.After.Find(d.Workflow))
 		step.once(logged(d)...)
 	}
 }
@@ -131,32 +132,54 @@ func (s *State) owesAfterMerge(b *TrialBranch) bool {
 	return landed && slices.ContainsFunc(s.Settings.AfterMerge, func(name string) bool { return s.lacksRun(b, name) })
 }
 
-func (f *Facts) lacksRun(b *TrialBranch, workflow string) bool {
+func (s *State) lacksRun(b *TrialBranch, workflow string) bool {
 	key := dispatchKey{b.Tip, workflow, true}
-	return slices.Contains(f.needed(b), workflow) && !f.Run.dispatched[key] && !f.upToDate(key)
+	return slices.Contains(s.needed(b), workflow) && !s.Run.dispatched[key] && !s.upToDate(b, workflow)
 }
 
 // upToDate reports whether nothing that a workflow's filter takes has landed since its last run. Through the API each
 // member is a push of its own, so the last one may rightly have started nothing.
-func (f *Facts) upToDate(key dispatchKey) bool {
-	since, known := f.spans[span{f.lastRun[key], f.Tip().SHA}]
-	setup := f.Coverage()
-	setup.Base = f.presentName()
-	return known && slices.Contains(setup.Unneeded(since), key.workflow)
+func (s *State) upToDate(b *TrialBranch, workflow string) bool {
+	since, known := s.spans[span{s.servedUpTo(b, workflow), s.Tip().SHA}]
+	setup := s.Coverage()
+	setup.Base = s.presentName()
+	return known && slices.Contains(setup.Unneeded(since), workflow)
+}
+
+// servedUpTo is the commit of a workflow's last run since a trial started. With none, it is where a landing began that
+// ended early, since the marker tells of the whole trial. A read of the base that lags would show too little of that.
+func (s *State) servedUpTo(b *TrialBranch, workflow string) queue.SHA {
+	last, from, t := s.lastRun[dispatchKey{b.Tip, workflow, true}], b.marker().From, s.trial(b.id)
+	if last != "" || !s.endedEarly(b) || !s.onBase(from) || from == s.Tip().SHA {
+		return last
+	}
+	for i, m := range t.Members {
+		if t.MemberStates[i] == queue.Landed && !s.hasLanded(m) {
+			return ""
+		}
+	}
+	return from
+}
+
+// endedEarly reports whether a trial that is owed after-merge workflows has landed only in part.
+func (s *State) endedEarly(b *TrialBranch) bool {
+	return s.Settings.Landing == queue.API && !s.trial(b.id).AllLanded()
 }
 
 // keptForAfterMerge reports whether a trial must stay as a reminder. While GitHub refuses the dispatch, a
-// newer landing that needs the same workflows takes its place.
+// newer landing that needs the same workflows takes its place. One that ended early may turn out to need none.
 func (s *State) keptForAfterMerge(id queue.TrialID) bool {
 	b := s.Branch(id)
 	backoff := b.marker().Backoff
-	return s.owesAfterMerge(b) && (backoff.Count == 0 || !s.lastOwedLanding(s.needed(b)...).After(backoff.At))
+	sure := func(other *TrialBranch) bool { return !s.endedEarly(other) }
+	return s.owesAfterMerge(b) &&
+		(backoff.Count == 0 || !s.lastOwedLanding(queue.Filter(s.Branches, sure), s.needed(b)...).After(backoff.At))
 }
 
 // lastOwedLanding is when the newest landing began that needs all of some workflows, and is owed any. A trial that lost
 // its landing keeps an old marker, and its members may have landed just now in another.
-func (s *State) lastOwedLanding(workflows ...string) (at time.Time) {
-	for _, b := range s.Branches {
+func (s *State) lastOwedLanding(among []*TrialBranch, workflows ...string) (at time.Time) {
+	for _, b := range among {
 		m := b.marker()
 		spares := slices.ContainsFunc(workflows, func(name string) bool { return slices.Contains(m.Unneeded, name) })
 		if m.Landed.After(at) && !spares && s.owesAfterMerge(b) {
@@ -171,7 +194,7 @@ func (s *State) dispatchOverdueAfterMerge(step *Step) {
 	for _, b := range s.Branches {
 		if s.owesAfterMerge(b) {
 			for _, workflow := range s.needed(b) {
-				s.dispatchIfOverdue(step, s.dispatchAfterMerge(b.id, workflow), s.lastOwedLanding(workflow))
+				s.dispatchIfOverdue(step, s.dispatchAfterMerge(b.id, workflow), s.lastOwedLanding(s.Branches, workflow))
 			}
 		}
 	}
@@ -181,7 +204,7 @@ func (s *State) dispatchOverdueAfterMerge(step *Step) {
 // run of the queue may note the landing late, and a run for the landing before may start late.
 func (s *State) holdsLanding(run queue.WorkflowRun, d queue.Dispatch) bool {
 	if !s.onBase(run.Commit) {
-		return !run.At.Before(s.lastOwedLanding(d.Workflow))
+		return !run.At.Before(s.lastOwedLanding(s.Branches, d.Workflow))
 	}
 	b := s.Branch(d.Trial)
 	commits := []queue.SHA{run.Commit, b.Lands()}
