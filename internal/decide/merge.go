@@ -131,12 +131,14 @@ func (f *Facts) afterReadMerge(r queue.Applied) error {
 	answer, refused := errors.AsType[*queue.APIError](next.failure)
 	switch made, _ := r.Value.(queue.Commit); {
 	case made.SHA != "":
+		f.log(queue.Warning(fmt.Sprintf("%v; a second look shows that %s has merged", next.failure, pr.Number)))
 		m.branch.mergeInDoubt = true
 		f.tookMerge(made)
 		return nil
 	case errors.Is(next.failure, queue.ErrTransient):
 		return next.failure
 	case r.Err != nil:
+		f.log(queue.Warning(next.failure.Error()))
 		return r.Err
 	}
 	// If the base has moved instead, that may be the merge, which the pull request does not show yet.
