@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -85,6 +86,25 @@ func (c *Checker) undone(t *trial) *trial {
 	return nil
 }
 
+// onLandedStem reports whether a control has the tree that the trial it undoes was stacked on, of which all has landed.
+// That may have been on another tip, but only this tree tells a failure of the stem from one of what was added to it.
+func (c *Checker) onLandedStem(control *trial, e sandbox.Event) bool {
+	undone := c.undone(control)
+	if undone == nil {
+		return false
+	}
+	for i, match := range memberTrailer.FindAllStringSubmatch(c.trailers(undone.tip), -1) {
+		if !c.everLanded(undone.members[i], control.base, e) {
+			break
+		}
+		if match[3] == control.root {
+			want, clean := c.union(undone.root, undone.members[:i+1]...)
+			return clean && maps.Equal(c.Files(control.tip), want)
+		}
+	}
+	return false
+}
+
 // judgeTrial judges a trial that the queue has just pushed.
 func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
 	if t.root == "" {
@@ -93,7 +113,7 @@ func (c *Checker) judgeTrial(t *trial, e sandbox.Event) {
 	}
 	c.judgeTree(t.branch, t.root, t.tip, t.members)
 	hadTree := func(old sandbox.Event) bool { return moves(t.base)(old) && c.tree(old.New) == c.tree(t.tip) }
-	if t.purpose == "control" && c.last(before(e), hadTree).Seq == 0 {
+	if t.purpose == "control" && c.last(before(e), hadTree).Seq == 0 && !c.onLandedStem(t, e) {
 		c.breach(Genuine, "the control %s has a tree that %s never had", t.branch, t.base)
 	}
 	if t.exact != t.tip {
