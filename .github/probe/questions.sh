@@ -34,6 +34,9 @@ ask "Does statusCheckRollup list a dispatched run's jobs?" rollup_lists_dispatch
 ask "How are a matrix's checks named?" matrix_names
 ask "Does a check suite's updatedAt move when one job ends?" suite_moves
 ask "How soon does a cancelled run stop?" cancel_stops
+ask "How soon after a re-run are the old jobs gone?" rerun_drops_jobs
+ask "Does a re-run keep the run's createdAt?" rerun_keeps_time
+ask "Which merge does a pull_request run test?" merge_tested
 ask "Can a job dispatch another workflow while its own run is unfinished?" job_dispatches
 ask "Can a workflow go on dispatching itself?" dispatch_chain
 ask "What does a path filter see?" path_filter
@@ -48,6 +51,7 @@ ask "Which no-reply addresses lead to an account?" no_reply
 ask "What does a name mean that a tag and a branch share?" shared_name
 ask "Does a renamed branch's old name redirect?" rename_redirects
 ask "Does the activity log list a branch's creation and deletion?" activity_lists
+ask "Does the activity log list each move of a branch, with its before?" activity_moves
 ask "Can a private fork's push times be read?" fork_activity
 
 ask "Which pages of pull requests are cut?" heavy_pages

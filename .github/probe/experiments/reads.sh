@@ -103,6 +103,29 @@ activity_lists() {
   part deletions happens logged branch_deletion "$1/"
 }
 
+# moved BRANCH MOVES prints whether the log has just these moves, each as BEFORE..AFTER, in any order.
+moved() {
+  api "$ACTIONS_TOKEN" GET "activity?per_page=100&ref=refs/heads/$1" | jq --arg moves "$2" \
+    'map(select(.activity_type != "branch_creation") | "\(.before)..\(.after)") | sort == ($moves | split(" ") | sort)'
+}
+
+# The moves are a push, a merge and a rewind, in quick succession.
+activity_moves() {
+  local first second number merge
+  first=$(new_branch "$1")
+  second=$(commit "$1-second" "$first")
+  new_branch "$1-head" "$first" >/dev/null
+  number=$(pull "$1-head" "$1")
+  settle
+  push "$second:refs/heads/$1"
+  await "the pull request to merge" has_merged "$number"
+  merge=$(holds "pulls/$number" .merge_commit_sha)
+  push --force "$first:refs/heads/$1"
+  happens moved "$1" "$first..$second $second..$merge $merge..$first"
+}
+
+has_merged() { merge "$1" | jq -R '. == "yes"'; }
+
 fork_activity() {
   [[ -n ${FORK:-} ]] || skip "Fork a private scratch repository, and name the fork in the input fork."
   attempt '403|404' "$ACTIONS_TOKEN" GET "/repos/$FORK/activity"

@@ -73,6 +73,42 @@ cancel_stops() {
   happens holds "$run" '.conclusion == "cancelled"'
 }
 
+# suite_shows COMMIT FILTER prints what a jq filter makes of the check suite of a commit's workflow run.
+suite_shows() {
+  query "$ACTIONS_TOKEN" "object(oid: \"$1\") { ... on Commit { checkSuites(first: 20) { nodes {
+    workflowRun { createdAt } checkRuns(first: 20, filterBy: {checkType: LATEST}) { nodes { databaseId } } } } } }" |
+    jq -r ".object.checkSuites.nodes | map(select(.workflowRun))[0] // error(\"no run is listed\") | $2"
+}
+
+rerun() { send "$ACTIONS_TOKEN" POST "$(runs probe-check.yml "$1" '"actions/runs/\(.[0].id)/rerun"')"; }
+
+rerun_drops_jobs() {
+  local sha job
+  sha=$(checked "$1")
+  await "its job to be listed" suite_shows "$sha" '.checkRuns.nodes | length > 0'
+  job=$(suite_shows "$sha" '.checkRuns.nodes[0].databaseId')
+  rerun "$sha"
+  happens suite_shows "$sha" "all(.checkRuns.nodes[]; .databaseId != $job)"
+}
+
+rerun_keeps_time() {
+  local sha before after
+  sha=$(checked "$1")
+  settle
+  before=$(suite_shows "$sha" .workflowRun.createdAt)
+  sleep 1 # GitHub's times are whole seconds
+  rerun "$sha"
+  await "the re-run to pass" runs probe-check.yml "$sha" 'any(.run_attempt == 2 and .conclusion == "success")'
+  settle
+  after=$(suite_shows "$sha" .workflowRun.createdAt)
+  if [[ $after == "$before" ]]; then echo yes; else echo no; fi
+}
+
+merge_tested() {
+  skip "Add a workflow on pull_request that prints the parents of the commit it checks out. Move a pull request's" \
+    "base and push to its head at once. Then change its base, and re-run, reopen and push. Note them each time."
+}
+
 job_dispatches() {
   local sha ended
   sha=$(dispatched probe-relay.yml "$1" '{"left": "0"}')

@@ -99,6 +99,8 @@ var answers = []struct{ experiment, usual, other string }{
 	{"matrix_names", "matrix; skipped", ""},
 	{"suite_moves", "yes", ""},
 	{"cancel_stops", "yes", "no"},
+	{"rerun_drops_jobs", "yes", ""},
+	{"rerun_keeps_time", "yes", ""},
 	{"job_dispatches", "yes.*ended [3-9] s after", ""},
 	{"dispatch_chain", "yes", ""},
 	{"path_filter", ".*another branch: no.*with the push: yes.*no watched change: yes", ""},
@@ -108,6 +110,7 @@ var answers = []struct{ experiment, usual, other string }{
 	{"no_reply", `owner: yes; \d+\+owner: yes`, `owner: no; \d+\+owner: yes`},
 	{"shared_name", "(.*: the branch){4}", "(.*: the tag){4}"},
 	{"activity_lists", "creations: yes.*deletions: yes", ""},
+	{"activity_moves", "yes", ""},
 	{"fork_activity", "yes", "no: Not Found"},
 	{"heavy_pages", ".*100: read", ""},
 	{"rate_limit", "yes, 1000 points", ""},
@@ -183,7 +186,7 @@ func TestProbeNeverReadsAFailedExperimentAsNo(t *testing.T) {
 func TestProbeSaysHowToAskWhatItCannot(t *testing.T) {
 	want := map[string]string{"app_sees_bypass": "PROBE_APP_ID", "team_writer_listed": "inputs team and writer",
 		"fork_activity": "input fork", "heavy_pages": "input busy", "plan_refuses_rules": "free plan",
-		"rate_limit_signals": "Retry-After", "idle_days": "60 days"}
+		"rate_limit_signals": "Retry-After", "idle_days": "60 days", "merge_tested": "on pull_request"}
 	for experiment, how := range want {
 		want[experiment] = `\*\*not asked\*\*: .*` + how
 	}
