@@ -88,7 +88,7 @@ func (s study) measureOne(ctx context.Context, w sim.Workload, p sim.Policy) (re
 	if s.own {
 		p, err = p.Tuned(ctx, w)
 	} else {
-		p, err = p.Stored(w.Name)
+		p, err = p.Fitted(ctx, w)
 	}
 	if err != nil {
 		return result, err

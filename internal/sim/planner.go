@@ -39,10 +39,13 @@ func pullOf(n queue.Number) Pull { return Pull(n - 1) }
 // cancelled trial has stopped, so until then the slot looks taken.
 func (p *planner) act(w *world) {
 	for stopping := true; stopping && w.err == nil; {
+		red := false // a run with a red job goes on until this cycle cancels it
 		for i, r := range p.runs {
-			p.snapshot.Trials[i].Busy = r.state == queue.Running
+			t := &p.snapshot.Trials[i]
+			early := w.fate.workload.Early && r.state == queue.Failed && t.State == queue.Running && t.Undone.Tip == ""
+			t.Busy, red = r.state == queue.Running || early, red || early
 		}
-		stopping = p.cycle(w)
+		stopping = p.cycle(w) || red
 	}
 }
 
@@ -83,6 +86,7 @@ func (p *planner) observe(w *world) {
 	for i, r := range p.runs {
 		t := &s.Trials[i]
 		if t.State == queue.Running && r.state != queue.Running {
+			r.Pointed = w.unlanded(r.Pointed) // a run looks only at what has yet to land
 			conclude(t, r)
 		}
 		for j, pull := range r.members {

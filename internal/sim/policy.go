@@ -1,14 +1,5 @@
 package sim
 
-import (
-	"cmp"
-	"context"
-	_ "embed"
-	"encoding/json"
-	"math"
-	"slices"
-)
-
 // Settings are the knobs of the baselines. Each reads only its own.
 type Settings struct {
 	Size      int  `json:"size,omitempty"`      // of a batch
@@ -20,11 +11,15 @@ type Settings struct {
 	Overtake  bool `json:"overtake,omitempty"`  // train: a passed lane run lands even if cars must be rebuilt
 	Patient   bool `json:"patient,omitempty"`   // train: a failed car stays until those ahead have passed
 
-	Hints   bool `json:"hints,omitempty"`   // train: those that a failure does not point at board again
-	Screens int  `json:"screens,omitempty"` // train: risky ones go through the lane first, up to so many together
+	Order LaneOrder `json:"order,omitempty"` // train
+	Uses
+}
 
-	Order  LaneOrder `json:"order,omitempty"`  // train
-	Reruns Reruns    `json:"reruns,omitempty"` // train
+// Uses are what the train makes of the signals.
+type Uses struct {
+	Hints   bool   `json:"hints,omitempty"`   // those that a failure does not point at board again
+	Screens int    `json:"screens,omitempty"` // risky ones go through the lane first, up to so many together
+	Reruns  Reruns `json:"reruns,omitempty"`
 }
 
 // Policy is a way to run a merge queue.
@@ -70,46 +65,4 @@ func Policies() []Policy {
 		{Name: Planner, actor: newPlanner},
 		{Name: Oracle, actor: func(Settings) actor { return &oracle{} }},
 	}
-}
-
-// The best settings of each baseline on each built-in workload, as Tuned finds them. To write the file again:
-//
-//	go test ./internal/sim -run TestStoredSettings -retune
-//
-//go:embed tuned.json
-var tunedJSON []byte
-
-// Stored returns the policy with its settings for one of the built-in workloads.
-func (p Policy) Stored(workload string) (Policy, error) {
-	var stored map[string]Settings
-	err := json.Unmarshal(tunedJSON, &stored)
-	p.Settings = stored[workload+"/"+p.Name]
-	return p, err
-}
-
-// tuningSeed is the first of the seeds that settings are chosen on, far from those that are reported.
-const tuningSeed = 1_000_000
-
-// Tuned returns the policy with the settings that give the lowest mean wait on w. Each round keeps
-// the best fifth of the settings, and measures them on three times as many seeds.
-func (p Policy) Tuned(ctx context.Context, w Workload) (Policy, error) {
-	choices := slices.Clone(p.choices)
-	for seeds := 2; len(choices) > 1; seeds *= 3 {
-		if len(choices) <= 10 {
-			seeds = max(seeds, 9)
-		}
-		waits := map[Settings]float64{}
-		for _, p.Settings = range choices {
-			result, err := Measure(ctx, w, p, Seeds{First: tuningSeed, Count: seeds})
-			if ctx.Err() != nil {
-				return p, ctx.Err()
-			}
-			if waits[p.Settings] = result.MeanWait; err != nil {
-				waits[p.Settings] = math.Inf(1)
-			}
-		}
-		slices.SortStableFunc(choices, func(a, b Settings) int { return cmp.Compare(waits[a], waits[b]) })
-		p.Settings, choices = choices[0], choices[:(len(choices)+4)/5]
-	}
-	return p, nil
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -19,8 +20,16 @@ func drawWorkload(t *rapid.T) Workload {
 		CITime: rapid.SampledFrom([]time.Duration{2 * time.Minute, 30 * time.Minute, 3 * time.Hour}).Draw(t, "ci time"),
 		Bad:    rapid.SampledFrom([]float64{0, 0.05, 0.4}).Draw(t, "bad"), Clash: rapid.SampledFrom([]float64{0, 0.1}).Draw(t, "clash"),
 		Flaky:    rapid.SampledFrom([]float64{0, 0.05, 0.3}).Draw(t, "flaky"),
+		Signals:  drawSignals(t),
 		FailFast: rapid.Bool().Draw(t, "fail fast"), Outage: rapid.Bool().Draw(t, "outage"),
 	}
+}
+
+func drawSignals(t *rapid.T) (s Signals) {
+	for _, v := range rapid.SliceOfN(rapid.SampledFrom(variants), 0, 3).Draw(t, "variants") {
+		v.add(&s)
+	}
+	return s
 }
 
 // The world itself refuses more runs than slots and any untested landing.
@@ -29,6 +38,9 @@ func TestEveryPolicySettlesEveryPullRequest(t *testing.T) {
 		workload, policy := drawWorkload(t), rapid.SampledFrom(Policies()).Draw(t, "policy")
 		if len(policy.choices) > 0 {
 			policy.Settings = rapid.SampledFrom(policy.choices).Draw(t, "settings")
+		}
+		if policy.Name == Train {
+			policy.Settings = rapid.SampledFrom(withEachUse([]Settings{policy.Settings}, workload)).Draw(t, "uses")
 		}
 		w := newWorld(NewFate(workload, rapid.Uint64().Draw(t, "seed")))
 		checkSettled(t, w, w.play(t.Context(), policy.actor(policy.Settings)))
@@ -122,7 +134,7 @@ func TestAnEmptyQueueWaitsForOneRun(t *testing.T) {
 func TestThePlannerBeatsTheTrainOnABusyQueue(t *testing.T) {
 	waits := map[string]float64{}
 	for _, p := range Policies() {
-		p, err := p.Stored("busy")
+		p, err := p.Fitted(t.Context(), Workloads()[2])
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -142,5 +154,33 @@ func TestASimulationStopsWhenAsked(t *testing.T) {
 	cancel()
 	if _, err := Play(ctx, Workloads()[0], Policies()[0], 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheSignalsAreAsStrongAsTheModelSays(t *testing.T) {
+	w, _ := Named("broken+risk")
+	w.Pulls = 20_000
+	f, landed := NewFate(w, 1), make([]bool, w.Pulls)
+	plain, _ := Named("broken")
+	if plain.Pulls = w.Pulls; !slices.Equal(f.bad, NewFate(plain, 1).bad) {
+		t.Error("a variant has other bad pull requests")
+	}
+	count := func(is bool) float64 { return map[bool]float64{true: 1}[is] }
+	var bad, marked, markedBad, hit, noise, length float64
+	for p := range Pull(w.Pulls) {
+		if marked += count(f.Marked(p)); p > 0 && f.bad[p] {
+			v, again := f.Run(0, []Pull{p, p - 1}, landed, 0), f.Run(0, []Pull{p, p - 1}, landed, 0)
+			if !slices.Equal(v.Pointed, again.Pointed) {
+				t.Fatalf("one culprit points at %v, and then at %v", v.Pointed, again.Pointed)
+			}
+			bad, markedBad, length = bad+1, markedBad+count(f.Marked(p)), length+float64(v.Length)/float64(w.CITime)
+			hit, noise = hit+count(slices.Contains(v.Pointed, p)), noise+count(slices.Contains(v.Pointed, p-1))
+		}
+	}
+	got := []float64{marked / float64(w.Pulls), markedBad / bad, hit / bad, noise / bad, length / bad}
+	for i, want := range []float64{0.2, 0.7, 0.8 + 0.2*0.15, 0.15, 0.6} {
+		if math.Abs(got[i]-want) > 0.025 {
+			t.Errorf("figure %d of %.3f should be %.2f", i, got, want)
+		}
 	}
 }

@@ -12,25 +12,27 @@ import (
 var retune = flag.Bool("retune", false, "tune every baseline on every workload, and write tuned.json")
 
 func TestStoredSettings(t *testing.T) {
+	var stored map[string]Settings
+	if err := json.Unmarshal(tunedJSON, &stored); err != nil {
+		t.Fatal(err)
+	}
 	var lines []string
-	for _, w := range Workloads() {
+	for _, w := range benchmark(t) {
 		for _, p := range Policies() {
-			if len(p.choices) == 0 {
-				continue
-			}
 			key := w.Name + "/" + p.Name
-			if !*retune {
-				if stored, err := p.Stored(w.Name); err != nil || !strings.Contains(string(tunedJSON), `"`+key+`"`) || !slices.Contains(p.choices, stored.Settings) {
-					t.Errorf("%s: stored settings %+v are missing or not among its choices (%v)", key, stored.Settings, err)
+			settings, found := stored[key]
+			switch settings.Uses = (Uses{}); {
+			case len(p.choices) == 0:
+			case *retune:
+				tuned, err := p.Tuned(t.Context(), w)
+				if err != nil {
+					t.Fatal(err)
 				}
-				continue
+				text, _ := json.Marshal(tuned.Settings)
+				lines = append(lines, `  "`+key+`": `+string(text))
+			case !found || !slices.Contains(p.choices, settings):
+				t.Errorf("%s: stored settings %+v are missing or not among its choices", key, settings)
 			}
-			tuned, err := p.Tuned(t.Context(), w)
-			if err != nil {
-				t.Fatal(err)
-			}
-			settings, _ := json.Marshal(tuned.Settings)
-			lines = append(lines, `  "`+key+`": `+string(settings))
 		}
 	}
 	if *retune {

@@ -8,7 +8,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// Signals are what CI tells beside its verdicts. Every strength here is assumed, but for that of +measured-hint.
+// Signals are what CI tells beside its verdicts. Their strengths are assumed, but where a variant says otherwise.
 type Signals struct {
 	Early bool // a failure shows between 20% and 100% of the way through its run
 	// A failure points at its first bad member with the chance Hit, and at any member with the chance Noise.
@@ -43,6 +43,8 @@ var variants = []variant{
 	{"risk", marked(0.7)},
 	{"reuse", func(s *Signals) { s.Reuse = 0.7 }},
 	{"filters", func(s *Signals) { s.Scopes = arrowScopes() }},
+	{"measured-hint", hinted(0.79, 0.15)}, // as on the output of real tests, which points at 82% of culprits in all
+	{"weak-hint", hinted(0.62, 0.22)},     // and on that of the harder of those repositories alone: 70%
 	{"useless-hint", hinted(0, 0.15)},
 	{"useless-risk", marked(0.2)},
 }

@@ -12,8 +12,8 @@ import (
 // adviser is all that the rules ask of a belief, which works on copies of the pull requests and trials.
 // Its rates also set the length of a CI duration, within bounds, and can bring a control forward (baseInDoubt).
 type adviser interface {
-	// Risk can delay an ejection until Limits.Failures failures are the pull request's own (toEject).
-	Risk(*belief.Pull) float64
+	// Guilt can delay an ejection until Limits.Failures failures are the pull request's own (toEject).
+	Guilt(*belief.Pull) float64
 	// WorthHolding can delay a landing by maxHold (toLand).
 	WorthHolding(*belief.Trial) bool
 	// Best chooses among the allowed batches, for a slot that no rule has claimed (best).
@@ -61,9 +61,12 @@ func (pl *planner) ask() adviser {
 			Live: t.live, Gone: t.gone, Excused: t.excuse != nil,
 		}
 		t.showStack(len(t.Members) - len(t.stemMembers()))
+		if n := len(t.pending); t.copy.Adds == 1 && n > 0 && t.pending[n-1].suspect() {
+			t.copy.Decisive = pl.decisive(t, t.pending[n-1])
+		}
 	}
 	pl.adviser = belief.New(belief.Evidence{
-		Rates: pl.rates, Limits: pl.Limits, Queued: len(pl.pulls),
+		Rates: pl.rates, Limits: pl.Limits, Queued: len(pl.pulls), Scopes: pl.Scopes,
 		Pulls: pullCopies(pl.inView), Trials: trialCopies(pl.trials),
 	})
 	return pl.adviser
@@ -77,7 +80,7 @@ func (pl *planner) show(p *pull) {
 	p.copy = belief.Pull{
 		Entry: p.Entry, Place: p.place, Waited: pl.durations(pl.Now.Sub(p.Ready)),
 		Ahead: pullCopies(p.after), Apart: pullCopies(p.conflicts),
-		Failures: trialCopies(p.failures), Passed: p.passed, Cleared: p.cleared,
+		Failures: trialCopies(p.failures), Passed: p.passed, Cleared: p.cleared, Case: pl.caseAgainst(p),
 	}
 	for _, ahead := range p.after {
 		pl.show(ahead)

@@ -27,7 +27,7 @@ func (a badAdviser) decide(s queue.Snapshot) queue.Plan {
 	return a.pl.decide()
 }
 
-func (a badAdviser) Risk(*belief.Pull) float64       { return a.risk }
+func (a badAdviser) Guilt(*belief.Pull) float64      { return a.risk }
 func (a badAdviser) WorthHolding(*belief.Trial) bool { return true }
 
 func (a badAdviser) Best([]*belief.Pull) (stem *belief.Trial, add []*belief.Pull) {

@@ -47,7 +47,7 @@ func (pl *planner) toEject() (ejections []queue.Ejection) {
 		if pass == nil || !pl.buildsOn(alone, pass) {
 			continue
 		}
-		if len(p.own) >= pl.Limits.Failures || pl.ask().Risk(&p.copy) >= guiltyRisk {
+		if len(p.own) >= pl.Limits.Failures || pl.ask().Guilt(&p.copy) >= guiltyRisk {
 			e := queue.Ejection{Pull: p.Pull, Failures: ids(p.counted), Pass: pass.ID, Alone: alone.ID}
 			ejections = append(ejections, e)
 		}

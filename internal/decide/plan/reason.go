@@ -9,7 +9,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// A reason goes into a commit message, so it is built from numbers and these words alone.
+// A reason goes into a commit message, so it is built from numbers, these words and a hint's harmless names alone.
 
 const (
 	whyBaseInDoubt = "several trials in a row failed; testing the base by itself"
@@ -78,7 +78,34 @@ func whyBatch(stem *trial, add []*pull) string {
 	if stem != nil {
 		why += ", on top of trial " + strconv.Itoa(int(stem.ID))
 	}
-	return why
+	return why + whereItPoints(add)
+}
+
+// whereItPoints quotes the hint of the last failure of these pull requests, if it tells that trial's members apart.
+func whereItPoints(add []*pull) string {
+	var last *trial
+	for _, p := range add {
+		for _, t := range p.failures {
+			telling := t.Hint != nil && len(t.Hint.Pulls) > 0 && len(t.Hint.Pulls) < len(t.Members)
+			if telling && (last == nil || t.ID > last.ID) {
+				last = t
+			}
+		}
+	}
+	if last == nil {
+		return ""
+	}
+	h, who, s := last.Hint, listNumbers(last.Hint.Pulls), ""
+	if len(h.Pulls) == 1 {
+		s = "s"
+	}
+	switch {
+	case h.Path != "":
+		return fmt.Sprintf("; trial %d's failure names `%s`, which only %s change%s", last.ID, h.Path, who, s)
+	case h.Filter != "":
+		return fmt.Sprintf("; in trial %d `%s` failed, which only %s set%s off", last.ID, h.Filter, who, s)
+	}
+	return fmt.Sprintf("; trial %d's failure points at %s", last.ID, who)
 }
 
 func failed(p *pull) string {
@@ -87,8 +114,12 @@ func failed(p *pull) string {
 }
 
 func list(pulls []*pull) string {
+	return listNumbers(queue.Map(pulls, func(p *pull) queue.Number { return p.Pull }))
+}
+
+func listNumbers(pulls []queue.Number) string {
 	const named = 4
-	names := queue.Map(pulls[:min(named, len(pulls))], func(p *pull) string { return p.Pull.String() })
+	names := queue.Map(pulls[:min(named, len(pulls))], queue.Number.String)
 	if len(pulls) > named {
 		names = append(names, strconv.Itoa(len(pulls)-named)+" more")
 	}

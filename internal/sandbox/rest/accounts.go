@@ -84,7 +84,7 @@ func createAccessToken(c *call, in struct{ Permissions map[string]string }) any 
 func (c *call) app(bot *forge.User) object {
 	web := c.ServerURL + "/apps/" + bot.Slug()
 	return node("A", bot.AppID, object{
-		"slug": bot.Slug(), "name": bot.Slug(), "description": nil, "owner": c.user(c.Main.Owner), "events": []string{},
+		"slug": bot.Slug(), "name": bot.Slug(), "description": "", "owner": c.user(c.Main.Owner), "events": []string{},
 		"external_url": web, "html_url": web, "created_at": c.Created, "updated_at": c.Created,
 		"permissions": c.Token("app").Scopes,
 	})

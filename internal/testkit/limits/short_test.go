@@ -26,7 +26,7 @@ func (r *runner) startByHand() {
 // spendElsewhere plays the repository's other workflows, which share the token's limits.
 func (r *runner) spendElsewhere(requests, points int) {
 	for range requests {
-		r.call("actions", http.MethodGet, "branches", nil)
+		r.check(r.Call("actions", http.MethodGet, "branches", nil, nil))
 	}
 	for range points {
 		r.call("actions", http.MethodPost, "/graphql", actors.Object{"query": "query { viewer { login } }"})

@@ -34,10 +34,12 @@ type Pull struct {
 	Failures []*Trial // those that point at it, oldest first
 	Passed   bool     // a passed trial held it
 	Cleared  bool     // and that came after its last failure
+	Case     Case
 
 	signs    queue.Signs // those of the entry, and those that its trials remember
+	lift     float64     // the factor by which they change its odds
 	marked   bool        // they set it apart from the others
-	clues    []float64   // what the hint of each of its failures says of it; nil without any
+	clues    []clue      // from those of its failures that have a hint
 	survival float64     // the lowest of the running trials that hold it; see Rates.survival
 	odds     float64     // of being bad, before its failures are counted
 	risk     float64     // the chance that it is bad
@@ -45,23 +47,27 @@ type Pull struct {
 	weight   float64 // the worth of landing it
 
 	// Set anew by each search.
-	inTrial bool // an open trial holds it
-	single  bool // an open trial adds it alone
-	inStem  bool
+	inTrial   bool // an open trial holds it
+	single    bool // an open trial adds it alone
+	lacks     int  // Case.Lacks, if those fail
+	concluded bool // and Case.Concluded
+	inStem    bool
 }
 
 func (p *Pull) suspect() bool { return len(p.Failures) > 0 }
+func (p *Pull) doubted() bool { return p.suspect() || p.marked }
 
 // Trial is a batch or a control. The caller fills in the exported fields.
 type Trial struct {
 	*queue.Trial
-	Pending []*Pull // its members that are still queued
-	Adds    int     // how many of its members, the last ones, are not from the trial that it was stacked on
-	Stem    *Trial  // the longest live trial that it is stacked on, if any
-	Age     float64
-	Live    bool // it could land
-	Gone    bool // a member has left the queue without landing
-	Excused bool // the base or CI is to blame for its verdict
+	Pending  []*Pull // its members that are still queued
+	Adds     int     // how many of its members, the last ones, are not from the trial that it was stacked on
+	Stem     *Trial  // the longest live trial that it is stacked on, if any
+	Age      float64
+	Live     bool // it could land
+	Gone     bool // a member has left the queue without landing
+	Excused  bool // the base or CI is to blame for its verdict
+	Decisive bool // see Case
 
 	signs    map[queue.Number]queue.Signs // from its memo; nil until read
 	survival float64
@@ -84,6 +90,7 @@ type Evidence struct {
 	Rates  Rates
 	Limits queue.Limits
 	Queued int      // the length of the queue
+	Scopes int      // as in a snapshot
 	Pulls  []*Pull  // the members of Trials, and any others that may be offered to Best
 	Trials []*Trial // in order of start
 }
@@ -91,8 +98,9 @@ type Evidence struct {
 // Belief is the estimate for one snapshot.
 type Belief struct {
 	Evidence
-	flaky float64  // the chance that a good trial fails
-	open  []*Trial // those that run or could land
+	flaky      float64  // the chance that a good trial fails
+	conviction float64  // the worth of a culprit's failure alone, in this queue
+	open       []*Trial // those that run or could land
 }
 
 // New works out in which samples each pull request is bad, and each open trial passes.
@@ -103,6 +111,7 @@ func New(e Evidence) *Belief {
 	rates := e.Rates.learn(e.Trials)
 	bad := min(max(rates.bad+uncounted(e.Trials)/(priorWeight+float64(rates.seen)), minBad), maxBad)
 	b := &Belief{Evidence: e, flaky: min(max(rates.flaky, minFlaky), maxFlaky)}
+	b.conviction = b.convictionAt(bad)
 	for _, p := range b.Pulls {
 		p.survival, p.signs = 1, p.Signs
 	}
@@ -117,14 +126,13 @@ func New(e Evidence) *Belief {
 	var suspects []*Pull
 	plain := rates.signs.lift(0)
 	for _, p := range b.Pulls {
-		lift := plain
-		if p.signs != 0 {
-			lift = rates.signs.lift(p.signs)
+		if p.lift = plain; p.signs != 0 {
+			p.lift = min(rates.signs.lift(p.signs), maxOdds*(1-bad)/bad)
 		}
-		if p.marked = lift >= standsOut*plain; !p.marked {
-			lift = plain
+		if p.marked = p.lift >= standsOut*plain; !p.marked {
+			p.lift = plain
 		}
-		p.odds = min(bad/(1-bad)*lift, maxOdds) * p.survival
+		p.odds = bad / (1 - bad) * p.lift * p.survival
 		if p.Passed {
 			p.odds *= passedOdds
 		}
@@ -166,6 +174,9 @@ func uncounted(trials []*Trial) (n float64) {
 // Expect adds a trial that runs, is about to, or could land. Later advice takes it into account.
 func (b *Belief) Expect(t *Trial) {
 	b.open = append(b.open, t)
+	if added := t.added(); t.Age == 0 && len(added) == 1 {
+		t.Decisive = added[0].decisiveOn(t.Stem)
+	}
 	t.clean, t.passes = everywhere, everywhere
 	if t.running() {
 		for _, p := range t.Pending {
@@ -177,5 +188,27 @@ func (b *Belief) Expect(t *Trial) {
 	}
 }
 
-// Risk is the chance that p is bad.
-func (b *Belief) Risk(p *Pull) float64 { return p.risk }
+// Guilt is the chance that the suspect p is bad, by the verdicts alone. Hints are users' text and signs only a guess, so
+// neither may have a say in an ejection.
+func (b *Belief) Guilt(p *Pull) float64 {
+	if !slices.ContainsFunc(b.Pulls, func(p *Pull) bool { return p.clues != nil || p.lift != 1 }) {
+		return p.risk
+	}
+	var suspects []*Pull
+	var accused *Pull
+	failures := map[*Trial]*Trial{}
+	for _, mate := range queue.Filter(b.Pulls, (*Pull).suspect) {
+		plain := &Pull{Entry: mate.Entry, odds: mate.odds / mate.lift}
+		for _, t := range mate.Failures {
+			if failures[t] == nil {
+				failures[t] = &Trial{}
+			}
+			plain.Failures, failures[t].Pending = append(plain.Failures, failures[t]), append(failures[t].Pending, plain)
+		}
+		if suspects = append(suspects, plain); mate == p {
+			accused = plain
+		}
+	}
+	explain(suspects, b.flaky)
+	return accused.risk
+}

@@ -93,7 +93,7 @@ func enumerate(suspects []*Pull, flaky float64) (states []state, layers []int, e
 						step *= flaky
 					}
 				} else {
-					step = p.odds * p.explaining(func(t *Trial) bool { return t.bit&^explained != 0 })
+					step = p.odds * p.explaining(explained)
 					explained |= holds
 				}
 				explained &^= ends
@@ -171,7 +171,7 @@ func resample(suspects []*Pull, flaky float64) {
 			}
 			key, odds := uint64(p.Pull)+uint64(sweep)<<32, p.odds
 			p.bad = coin(key, odds/(1+odds))
-			odds *= p.explaining(func(*Trial) bool { return true })
+			odds *= p.bestClue()
 			for k := range min(len(atLeast), len(p.Failures)) {
 				odds /= flaky
 				bad := coin(key, odds/(1+odds))

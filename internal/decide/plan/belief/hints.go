@@ -101,29 +101,41 @@ func (all *allHints) likelihoods(t *Trial) (pointed, spared float64) {
 // weighHints notes for each suspect what each of its failures says of it.
 func (all *allHints) weighHints(suspects []*Pull) {
 	for _, p := range suspects {
-		for i, t := range p.Failures {
+		for _, t := range p.Failures {
 			if t.Hint == nil {
 				continue
 			}
-			if p.clues == nil {
-				p.clues = slices.Repeat([]float64{1}, len(p.Failures))
+			pointed, likelihood := all.likelihoods(t)
+			if slices.Contains(t.Hint.Pulls, p.Pull) {
+				likelihood = pointed
 			}
-			pointed, spared := all.likelihoods(t)
-			if p.clues[i] = spared; slices.Contains(t.Hint.Pulls, p.Pull) {
-				p.clues[i] = pointed
-			}
+			p.clues = append(p.clues, clue{t, likelihood})
 		}
 	}
 }
 
-// explaining is the factor by which the hints favour p as the first to explain some of its failures. One culprit fails
-// the same way each time, so a hint that is repeated counts once.
-func (p *Pull) explaining(first func(*Trial) bool) float64 {
+// clue is what the hint of one failure says of one of its members.
+type clue struct {
+	failure    *Trial
+	likelihood float64
+}
+
+// explaining is the factor by which the hints favour p as the first to explain its failures, but for some that others
+// have explained. One culprit fails the same way each time, so a hint that is repeated counts once.
+func (p *Pull) explaining(explained uint64) float64 {
 	most, least := 1.0, 1.0
-	for i, clue := range p.clues {
-		if first(p.Failures[i]) {
-			most, least = max(most, clue), min(least, clue)
+	for _, c := range p.clues {
+		if c.failure.bit&^explained != 0 {
+			most, least = max(most, c.likelihood), min(least, c.likelihood)
 		}
 	}
 	return most * least
+}
+
+// bestClue stands in for that where it is not known which failures p explains. Those of others must not clear it.
+func (p *Pull) bestClue() float64 {
+	if len(p.clues) == 0 {
+		return 1
+	}
+	return slices.MaxFunc(p.clues, func(a, b clue) int { return cmp.Compare(a.likelihood, b.likelihood) }).likelihood
 }

@@ -1,42 +1,64 @@
 package belief
 
-import "math"
+import (
+	"math"
+	"math/bits"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
+)
 
 // Everything that a trial can achieve is priced in one unit: the landing of a pull request that has
 // just arrived. The figures were fitted together on the simulator, on other seeds than the reported
 // ones. BenchmarkTargets in internal/sim judges a change.
 const (
 	// perWait is what each CI duration waited adds to a landing, up to maxWait. It shortens the long waits.
-	perWait = 0.11
+	perWait = 0.12
 	maxWait = 12
 	// perPriority is what each step of priority adds, as a multiple.
 	perPriority = 3
 	// perDoubt is what suspicion adds, as a multiple: a suspect that misses a trial waits long for the next.
-	perDoubt = 0.6
+	perDoubt = 0.7
 
 	// A bit of knowledge is worth bitPerPull for each good pull request that waits for it, and bitPerSuspect
 	// more if that one is under suspicion. One verdict can help no more than maxHelped.
-	bitPerPull    = 0.2
-	bitPerSuspect = 0.35
-	maxHelped     = 9
+	bitPerPull    = 0.27
+	bitPerSuspect = 0.55
+	maxHelped     = 10
 
-	// conviction is the worth of a culprit's failure alone. It grows with each CI duration that the author
-	// has waited for the news, and each failure that brings the ejection nearer.
-	conviction           = 0.7
-	convictionPerWait    = 0.11
-	convictionPerFailure = 0.15
+	// conviction is the worth of a culprit's failure alone. It grows with each CI duration that the author has waited
+	// for the news, and by a power of the belief's sureness. It falls by a power of the share that are bad, since
+	// convictions would otherwise crowd the good ones out.
+	conviction         = 1.35
+	convictionPerWait  = 0.08
+	convictionSureness = 0.35
+	crowding           = 0.058
+	// These scale it for the failure that ejects, one that the rules have no use for, one beside another that runs,
+	// and the first of a pull request that only looks risky.
+	lastFailure  = 1.7
+	spareFailure = 0.13
+	twoAtOnce    = 0.5
+	unsuspected  = 0.5
+	// onStem scales it for a stacked trial, which counts for nothing if a longer one lands in its stem's place.
+	onStem = 0.55
+
+	// haste is the power by which a trial gains from being likely to fail early, and so to free its slot.
+	haste = 0.6
+	// scopePrice is what a trial loses by running all the workflows that have a path filter.
+	scopePrice  = 0.6
+	scopeRebate = 0.1 // the share of that which slotPrice covers
 
 	// slotPrice is what a trial must be worth to run beside one that can land, with usualQueue waiting.
 	// A longer queue will soon have a better use for the slot, so the price grows by this power of it.
-	slotPrice   = 0.6
+	slotPrice   = 0.46
 	usualQueue  = 4
 	priceGrowth = 0.4
 
 	// The prices hold for usualSlots, and grow by these powers of the slots. A queue with few must
 	// spend them on landing the most, and one with many can afford to be fair and curious.
-	usualSlots = 3
-	waitSlots  = 0.5
-	bitSlots   = 0.1
+	usualSlots      = 3
+	waitSlots       = 0.4
+	convictionSlots = 0.2
+	priceSlots      = 0.35
 )
 
 // bySlots is the factor by which a price grows with the slots.
@@ -75,20 +97,24 @@ func (b *Belief) worthOfBit() float64 {
 		good += 1 - p.risk
 		suspected += (1 - p.risk) * p.doubt()
 	}
-	return (bitPerPull*min(good, maxHelped) + bitPerSuspect*min(suspected, maxHelped)) * b.bySlots(bitSlots)
-}
-
-// worthOfConviction is what testing the suspect p alone on stem is expected to bring towards its ejection.
-func (b *Belief) worthOfConviction(p *Pull, stem *Trial) float64 {
-	failsAlone := p.risk
-	if stem != nil {
-		failsAlone = p.bad.with(&stem.passes)
-	}
-	earlier := float64(max(0, min(len(p.Failures), b.Limits.Failures-1)-1))
-	return conviction * (1 + convictionPerWait*p.waited()) * (1 + convictionPerFailure*earlier) * failsAlone
+	return bitPerPull*min(good, maxHelped) + bitPerSuspect*min(suspected, maxHelped)
 }
 
 // price is what a trial must be worth not to leave its slot empty.
 func (b *Belief) price() float64 {
-	return slotPrice * math.Pow(float64(min(b.Queued, 3*usualQueue))/usualQueue, priceGrowth)
+	return slotPrice * b.bySlots(priceSlots) * math.Pow(float64(min(b.Queued, 3*usualQueue))/usualQueue, priceGrowth)
+}
+
+// costOf is the price of the workflows that a trial runs, if it is spared some.
+func (b *Belief) costOf(spared queue.Scopes) float64 {
+	if b.Scopes == 0 {
+		return 0
+	}
+	return scopePrice * (1 - float64(bits.OnesCount64(uint64(spared)))/float64(b.Scopes))
+}
+
+// convictionAt is the worth of a culprit's failure alone, where this share of pull requests is bad.
+func (b *Belief) convictionAt(bad float64) float64 {
+	crowded := bad / float64(max(b.Limits.Trials, 1)) / crowding
+	return conviction * b.bySlots(convictionSlots) / (1 + crowded*crowded)
 }

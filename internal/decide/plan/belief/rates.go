@@ -176,3 +176,11 @@ func blend(average, sample float64) float64 {
 	average = cmp.Or(average, sample)
 	return average + (sample-average)/10
 }
+
+// earliness is the share of a pass's time that a failure saves.
+func (r Rates) earliness() float64 {
+	if r.failSeconds == 0 {
+		return 0
+	}
+	return max(0, 1-r.failSeconds/max(r.PassSeconds, 1))
+}

@@ -9,15 +9,15 @@ import (
 
 const (
 	// lateness is how far runs stray from their usual length. One that is late is not about to end.
-	lateness = 0.07
+	lateness = 0.09
 	// headStart is the lead that a trial is taken to have over another that started with it and would land the same,
 	// since either may be the faster.
-	headStart = 0.3
+	headStart = 0.35
 	// minWorth is the worth below which a trial does not repay the rest of its CI.
-	minWorth = 0.06
+	minWorth = 0.1
 	// outbidMargin is what a trial must be worth beyond the one whose slot it takes, for each queued
 	// pull request. Without it a busy queue would restart its newest trial at every arrival.
-	outbidMargin = 0.08
+	outbidMargin = 0.06
 )
 
 // Weakest names the one of these running trials that is least worth finishing.
@@ -99,8 +99,9 @@ func (b *Belief) weakest(open []*Trial, among []queue.TrialID, wait float64) (we
 			stem = stem.Stem
 		}
 		worth := b.worthOfBit()*bits + t.worthOfLanding(stem, open)
-		if added := t.added(); len(added) == 1 && added[0].suspect() && (len(t.Pending) == 1 || stem != nil) {
-			worth += b.worthOfConviction(added[0], stem)
+		if n := len(t.Pending); n > 0 && t.testsAlone(t.Pending[n-1]) && t.Pending[n-1].doubted() {
+			t.Pending[n-1].foresee(open, t)
+			worth += b.worthOfConviction(t.Pending[n-1], stem, t.Decisive)
 		}
 		left := t.remaining()
 		worth *= 1 + max(0, 1-left)/min(wait, left)

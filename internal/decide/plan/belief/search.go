@@ -3,11 +3,13 @@ package belief
 import (
 	"cmp"
 	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 const (
 	// hopeless is the chance of being clean below which a trial is neither built on nor made longer.
-	hopeless = 0.06
+	hopeless = 0.02
 	// likelyCulprit is the risk from which a suspect is weighed for a trial of its own.
 	likelyCulprit = 0.1
 )
@@ -15,9 +17,9 @@ const (
 // Best is the batch of allowed pull requests that is most worth starting, on a live trial or else on the base.
 // It adds nothing if no batch is worth the CI.
 func (b *Belief) Best(allowed []*Pull) (stem *Trial, add []*Pull) {
-	price := 0.0
+	price := -b.costOf(0)
 	if slices.ContainsFunc(b.open, func(t *Trial) bool { return t.Live && t.running() }) {
-		price = b.price()
+		price = b.price() - scopeRebate*b.costOf(0)
 	}
 	return b.bestAbove(price, allowed, b.open)
 }
@@ -32,11 +34,13 @@ type search struct {
 	*Belief
 	partition *partition
 	perBit    float64
+	haste     float64 // what a trial gains, as a multiple, if it is sure to fail
 
-	stem   *Trial  // the one being tried; nil for the base
-	clean  samples // where it is clean
-	needed samples // and no rival passes either, so that a candidate can land
-	cover  float64 // the worth of landing its members if it flakes
+	stem   *Trial       // the one being tried; nil for the base
+	clean  samples      // where it is clean
+	needed samples      // and no rival passes either, so that a candidate can land
+	spared queue.Scopes // that it leaves out
+	cover  float64      // the worth of landing its members if it flakes
 
 	bestWorth float64
 	bestStem  *Trial
@@ -48,16 +52,16 @@ type search struct {
 
 // bestAbove is the best candidate beside the open trials that is worth more than price.
 func (b *Belief) bestAbove(price float64, allowed []*Pull, open []*Trial) (stem *Trial, add []*Pull) {
-	s := search{Belief: b, partition: partitionBy(open), perBit: b.worthOfBit(), bestWorth: price}
+	s := search{Belief: b, partition: partitionBy(open), perBit: b.worthOfBit(), bestWorth: price,
+		haste: haste * (1 - 1/float64(max(b.Limits.Trials, 1))) * b.Rates.earliness()}
 	for _, p := range allowed {
-		p.inTrial, p.single = false, false
+		if p.inTrial = false; p.doubted() {
+			p.foresee(open, nil)
+		}
 	}
 	for _, t := range open {
 		for _, p := range t.Pending {
 			p.inTrial = true
-		}
-		if added := t.added(); len(added) == 1 {
-			added[0].single = true
 		}
 	}
 	for _, stem := range slices.Backward(open) {
@@ -72,13 +76,13 @@ func (b *Belief) bestAbove(price float64, allowed []*Pull, open []*Trial) (stem 
 }
 
 func (s *search) stackOn(stem *Trial, open []*Trial) {
-	s.stem, s.clean, s.cover = stem, everywhere, 0
+	s.stem, s.clean, s.cover, s.spared = stem, everywhere, 0, ^queue.Scopes(0)
 	for _, p := range s.Pulls {
 		p.inStem = false
 	}
 	if stem != nil {
 		for _, p := range stem.Pending {
-			p.inStem = true
+			p.inStem, s.spared = true, s.spared&p.Spared
 		}
 		s.clean = stem.clean
 		if stem.running() {
@@ -102,7 +106,7 @@ func (s *search) tryOrders(allowed []*Pull) {
 	}
 	s.try(s.safestFirst(s.others, s.needed))
 	for i, p := range s.others {
-		if (p.suspect() || p.marked) && p.risk > likelyCulprit && !p.single {
+		if p.doubted() && p.risk > likelyCulprit {
 			s.try(s.others[i : i+1])
 		}
 	}
@@ -116,6 +120,7 @@ func (s *search) tryOrders(allowed []*Pull) {
 func (s *search) try(order []*Pull) {
 	c := candidate{partition: s.partition, clean: s.clean}
 	add, weight, convicting := make([]*Pull, 0, 32), s.cover, 0.0
+	spared := s.spared
 	independent := s.stem == nil && s.partition.tooFine()
 	held := func(p *Pull) bool { return p.inStem || slices.Contains(add, p) }
 	missing := func(p *Pull) bool { return !held(p) }
@@ -123,8 +128,8 @@ func (s *search) try(order []*Pull) {
 		if slices.ContainsFunc(p.Ahead, missing) || slices.ContainsFunc(p.Apart, held) {
 			continue
 		}
-		if p.suspect() && !p.single {
-			convicting += s.worthOfConviction(p, s.stem)
+		if spared &= p.Spared; p.doubted() && (len(add) == 0 || !p.single) {
+			convicting += s.worthOfConviction(p, s.stem, p.decisiveOn(s.stem))
 		}
 		c.add(p)
 		add, weight = append(add, p), weight+p.weight
@@ -134,6 +139,7 @@ func (s *search) try(order []*Pull) {
 		}
 		// A failure with others convicts only once they have all landed, so it counts for far less.
 		worth := weight*lands + s.perBit*bits + convicting/float64(len(add)*len(add))
+		worth = worth*(1+s.haste*(1-c.clean.chance())) - s.costOf(spared)
 		if worth > s.bestWorth+1e-9 {
 			s.bestWorth, s.bestStem, s.bestAdd = worth, s.stem, append(s.bestAdd[:0], add...)
 		}
