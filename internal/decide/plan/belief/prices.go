@@ -12,7 +12,7 @@ import (
 // ones. BenchmarkTargets in internal/sim judges a change.
 const (
 	// perWait is what each CI duration waited adds to a landing, up to maxWait. It shortens the long waits.
-	perWait = 0.12
+	perWait = 0.09
 	maxWait = 12
 	// perPriority is what each step of priority adds, as a multiple.
 	perPriority = 3
@@ -22,43 +22,43 @@ const (
 	// A bit of knowledge is worth bitPerPull for each good pull request that waits for it, and bitPerSuspect
 	// more if that one is under suspicion. One verdict can help no more than maxHelped.
 	bitPerPull    = 0.27
-	bitPerSuspect = 0.55
-	maxHelped     = 10
+	bitPerSuspect = 0.48
+	maxHelped     = 9
 
 	// conviction is the worth of a culprit's failure alone. It grows with each CI duration that the author has waited
-	// for the news, and by a power of the belief's sureness. It falls by a power of the share that are bad, since
-	// convictions would otherwise crowd the good ones out.
-	conviction         = 1.35
+	// for the news, and by a power of the belief's sureness. It is halved where the share of bad pull requests for each
+	// slot reaches crowding, since convictions would keep the good ones waiting.
+	conviction         = 0.98
 	convictionPerWait  = 0.08
-	convictionSureness = 0.35
-	crowding           = 0.058
+	convictionSureness = 0.8
+	crowding           = 0.06
 	// These scale it for the failure that ejects, one that the rules have no use for, one beside another that runs,
 	// and the first of a pull request that only looks risky.
-	lastFailure  = 1.7
+	lastFailure  = 2
 	spareFailure = 0.13
 	twoAtOnce    = 0.5
 	unsuspected  = 0.5
 	// onStem scales it for a stacked trial, which counts for nothing if a longer one lands in its stem's place.
-	onStem = 0.55
+	onStem = 0.5
 
-	// haste is the power by which a trial gains from being likely to fail early, and so to free its slot.
-	haste = 0.6
-	// scopePrice is what a trial loses by running all the workflows that have a path filter.
+	// haste is what a trial gains, as a multiple, from the time by which its failure would free its slot early.
+	haste = 0.8
+	// scopePrice is what a trial loses by running all the workflows that have a path filter. slotPrice covers a
+	// share of that, scopeRebate.
 	scopePrice  = 0.6
-	scopeRebate = 0.1 // the share of that which slotPrice covers
+	scopeRebate = 0.1
 
 	// slotPrice is what a trial must be worth to run beside one that can land, with usualQueue waiting.
 	// A longer queue will soon have a better use for the slot, so the price grows by this power of it.
-	slotPrice   = 0.46
+	slotPrice   = 0.49
 	usualQueue  = 4
 	priceGrowth = 0.4
 
 	// The prices hold for usualSlots, and grow by these powers of the slots. A queue with few must
 	// spend them on landing the most, and one with many can afford to be fair and curious.
-	usualSlots      = 3
-	waitSlots       = 0.4
-	convictionSlots = 0.2
-	priceSlots      = 0.35
+	usualSlots = 3
+	waitSlots  = 0.4
+	priceSlots = 0.45
 )
 
 // bySlots is the factor by which a price grows with the slots.
@@ -116,5 +116,5 @@ func (b *Belief) costOf(spared queue.Scopes) float64 {
 // convictionAt is the worth of a culprit's failure alone, where this share of pull requests is bad.
 func (b *Belief) convictionAt(bad float64) float64 {
 	crowded := bad / float64(max(b.Limits.Trials, 1)) / crowding
-	return conviction * b.bySlots(convictionSlots) / (1 + crowded*crowded)
+	return conviction / (1 + crowded*crowded)
 }

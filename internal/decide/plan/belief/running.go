@@ -9,15 +9,15 @@ import (
 
 const (
 	// lateness is how far runs stray from their usual length. One that is late is not about to end.
-	lateness = 0.09
+	lateness = 0.07
 	// headStart is the lead that a trial is taken to have over another that started with it and would land the same,
 	// since either may be the faster.
-	headStart = 0.35
+	headStart = 0.5
 	// minWorth is the worth below which a trial does not repay the rest of its CI.
-	minWorth = 0.1
+	minWorth = 0.055
 	// outbidMargin is what a trial must be worth beyond the one whose slot it takes, for each queued
 	// pull request. Without it a busy queue would restart its newest trial at every arrival.
-	outbidMargin = 0.06
+	outbidMargin = 0.09
 )
 
 // Weakest names the one of these running trials that is least worth finishing.

@@ -9,9 +9,9 @@ import (
 
 const (
 	// hopeless is the chance of being clean below which a trial is neither built on nor made longer.
-	hopeless = 0.02
+	hopeless = 0.035
 	// likelyCulprit is the risk from which a suspect is weighed for a trial of its own.
-	likelyCulprit = 0.1
+	likelyCulprit = 0.08
 )
 
 // Best is the batch of allowed pull requests that is most worth starting, on a live trial or else on the base.
