@@ -140,7 +140,7 @@ func (p *planner) apply(w *world, step queue.Plan) {
 		record := s.Trials[i].Record
 		w.require(s.Trials[i].Landable, "a landing that is no fast-forward")
 		w.land(p.runs[i])
-		s.Tip, s.TipLanded, s.LastLanded = s.Trials[i].Tip, true, &record
+		s.Tip, s.TipLanded, s.LastLanded = s.Trials[i].Tip, !record.Reused, &record
 	}
 	for _, e := range step.Eject {
 		w.eject(pullOf(e.Pull))
@@ -184,7 +184,7 @@ func (p *planner) start(w *world, start queue.Start) {
 	var r *run
 	switch t.Selective = w.fate.AllScopes != 0; {
 	case start.Reuse:
-		r, t.Busy, t.Untested = w.reuse(add[0]), false, true
+		r, t.Busy, t.Untested, t.Reused = w.reuse(add[0]), false, true, true
 	case start.Undone.Tip != "":
 		t.Root, t.Undone = start.Root, start.Undone
 		r = w.launch(&run{scopes: p.scopes[start.Undone.Tip]})

@@ -14,8 +14,9 @@ func (pl *planner) caseAgainst(p *pull) (c belief.Case) {
 	if !p.suspect() {
 		return c
 	}
-	if p.failures[0].Selective { // a control of its own vouches, and the rules start that themselves
-		c.Lacks, c.PassSeen = max(minOwnFailures-p.alone, pl.Limits.Failures-len(p.counted)), true
+	// Here the failures that it has will count once a control vouches, and the rules start that themselves.
+	if last := p.failures[len(p.failures)-1]; last.Selective || last.Root == pl.Tip && !pl.baseSound() {
+		c.Lacks, c.PassSeen = max(minOwnFailures-p.alone, pl.Limits.Failures-len(p.failures)), true
 		return c
 	}
 	pass := pl.passAfter(p)

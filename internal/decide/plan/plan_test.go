@@ -35,7 +35,8 @@ func TestTheCulpritIsEjectedAndTheRestLand(t *testing.T) {
 
 func TestALoneCulpritTakesThreeFailuresAndAControl(t *testing.T) {
 	r := newRig(t, 3, 1)
-	r.expect(r.drain(on(queue.Failed, 1)) == 4, "want four trials")
+	r.drain(on(queue.Failed, 1))
+	r.expect(len(r.started) == 4, "want four trials, not %+v", queue.Map(r.started, func(t queue.Trial) string { return t.Started.Format("15:04 ") + t.Reason }))
 	r.expect(r.started[2].Purpose == queue.Control, "want the control before the last failure")
 	r.expect(r.started[3].Reason == "#1 failed twice; testing it again, alone", "reason %q", r.started[3].Reason)
 	r.expectEnd(nil, numbers{1})

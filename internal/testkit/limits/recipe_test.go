@@ -88,7 +88,8 @@ func (w *world) adopt(v visibility, flags []string) actors.Files {
 	for path := range strings.FieldsSeq(git("ls-files", "--cached", "--others", ".github")) {
 		text, err := os.ReadFile(filepath.Join(dir, path))
 		w.check(err)
-		files[path] = new(string(text))
+		// The loads and the minutes are those of pull requests that each need a trial.
+		files[path] = new(strings.Replace(string(text), "reuse-pr-runs: true", "", 1))
 	}
 	return files
 }

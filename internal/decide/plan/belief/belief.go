@@ -38,6 +38,7 @@ type Pull struct {
 
 	signs    queue.Signs // those of the entry, and those that its trials remember
 	lift     float64     // the factor by which they change its odds
+	keptOut  bool        // its own run is red, and it has yet to be tested: it starts out of the others' batch
 	marked   bool        // they set it apart from the others
 	clues    []clue      // from those of its failures that have a hint
 	survival float64     // the lowest of the running trials that hold it; see Rates.survival
@@ -132,6 +133,7 @@ func New(e Evidence) *Belief {
 		if p.marked = p.lift >= standsOut*plain; !p.marked {
 			p.lift = plain
 		}
+		p.keptOut = p.signs&queue.OwnRunRed != 0 && p.lift >= damning*plain && !p.suspect() && !p.Passed
 		p.odds = bad / (1 - bad) * p.lift * p.survival
 		if p.Passed {
 			p.odds *= passedOdds

@@ -106,7 +106,7 @@ func (s *search) tryOrders(allowed []*Pull) {
 	}
 	s.try(s.safestFirst(s.others, s.needed))
 	for i, p := range s.others {
-		if p.doubted() && p.risk > likelyCulprit {
+		if p.doubted() && p.risk > likelyCulprit || p.keptOut {
 			s.try(s.others[i : i+1])
 		}
 	}
@@ -126,6 +126,9 @@ func (s *search) try(order []*Pull) {
 	missing := func(p *Pull) bool { return !held(p) }
 	for _, p := range order {
 		if slices.ContainsFunc(p.Ahead, missing) || slices.ContainsFunc(p.Apart, held) {
+			continue
+		}
+		if len(add) > 0 && p.keptOut != add[0].keptOut {
 			continue
 		}
 		if spared &= p.Spared; p.doubted() && (len(add) == 0 || !p.single) {

@@ -23,7 +23,9 @@ const (
 	rareSign = 0.02
 	// standsOut is the factor from which signs set a pull request apart from the others that are untested.
 	standsOut = 1.4
-	maxOdds   = 4
+	// damning is the factor from which a red run of its own keeps it out of their batch.
+	damning = 3
+	maxOdds = 4
 )
 
 // assumedLift is how much more often a sign is taken to be seen on a bad pull request, until ejections say otherwise.
