@@ -148,7 +148,7 @@ func New(e Evidence) *Belief {
 			p.bad = coin(uint64(p.Pull), p.risk)
 		}
 	}
-	rates.hints.weighHints(suspects)
+	rates.hints.weighHints(suspects, b.Scopes)
 	explain(suspects, b.flaky)
 	for _, p := range b.Pulls {
 		p.weight = b.weight(p)

@@ -2,6 +2,7 @@ package belief
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -99,7 +100,7 @@ func (all *allHints) likelihoods(t *Trial) (pointed, spared float64) {
 }
 
 // weighHints notes for each suspect what each of its failures says of it.
-func (all *allHints) weighHints(suspects []*Pull) {
+func (all *allHints) weighHints(suspects []*Pull, scopes int) {
 	for _, p := range suspects {
 		for _, t := range p.Failures {
 			if t.Hint == nil {
@@ -107,11 +108,27 @@ func (all *allHints) weighHints(suspects []*Pull) {
 			}
 			pointed, likelihood := all.likelihoods(t)
 			if slices.Contains(t.Hint.Pulls, p.Pull) {
-				likelihood = pointed
+				likelihood += (pointed - likelihood) * t.narrowness(p, scopes)
 			}
 			p.clues = append(p.clues, clue{t, likelihood})
 		}
 	}
+}
+
+// narrowness is how much likelier p is to have broken the failed workflow than the others that match its filter. The
+// more workflows a change matches, the more it could have broken in its place.
+func (t *Trial) narrowness(p *Pull, scopes int) float64 {
+	if scopes == 0 || kindOf(t.Hint) != byFilter {
+		return 1
+	}
+	share := func(p *Pull) float64 { return 1 / float64(max(1, scopes-bits.OnesCount64(uint64(p.Spared)))) }
+	var sum, pointed float64
+	for _, mate := range t.Pending {
+		if slices.Contains(t.Hint.Pulls, mate.Pull) {
+			sum, pointed = sum+share(mate), pointed+1
+		}
+	}
+	return share(p) * pointed / sum
 }
 
 // clue is what the hint of one failure says of one of its members.
