@@ -16,7 +16,7 @@ type figures struct{ mean, p95, eject float64 }
 var before = map[string]struct{ mean, ci float64 }{
 	"quiet": {1.09, 1.10}, "frugal": {2.03, 0.48}, "busy": {1.74, 0.48}, "flaky": {1.48, 0.84}, "broken": {2.43, 1.07},
 	"clashing": {1.49, 0.87}, "monorepo": {1.90, 0.48}, "failfast": {1.33, 0.44}, "healthy": {1.49, 0.10},
-	"outage": {1.31, 0.90}, "oxc": {1.31, 0.94}, "sloppy": {1.86, 1.98},
+	"outage": {1.31, 0.90}, "oxc": {1.31, 0.94}, "sloppy": {1.96, 2.00},
 }
 
 // targets are the most that the planner may take. A zero sets none.

@@ -24,7 +24,7 @@ type adviser interface {
 	Outbid(among []queue.TrialID, allowed []*belief.Pull) []queue.TrialID
 
 	Expect(*belief.Trial)
-	Memo(deleted []*belief.Trial) queue.Memo
+	Memo(deleted []*belief.Trial, members []*belief.Pull) queue.Memo
 }
 
 // A CI duration is the time that a pass usually takes. These bound it, and stand in until one has been seen.

@@ -62,3 +62,24 @@ func TestOneWhoseOwnRunIsRedStartsOutOfTheBatch(t *testing.T) {
 		r.expectEnd(numbers{1, 2, 3, 4}, nil)
 	}
 }
+
+// A culprit is ejected last, when no new trial is there to carry what that has taught.
+func TestAQuietQueueLearnsThatItsHintsMislead(t *testing.T) {
+	r := newRig(t, 1)
+	for first := queue.Number(1); first < 60; first += 4 {
+		for n := first; n < first+4; n++ {
+			r.enqueue(queue.Entry{Pull: n})
+		}
+		for r.cycle(); len(r.running()) > 0; {
+			if id := r.running()[0]; slices.Contains(r.trial(id).Pending(), first+1) {
+				r.failWith(&queue.Hint{Pulls: numbers{first + 2}})
+			} else {
+				r.wait(10 * time.Minute)
+				r.finish(id, queue.Passed)
+				r.cycle()
+			}
+		}
+	}
+	memo := r.LastLanded.Memo
+	r.expect(memo["namedseen"] >= 10 && memo["named"] < memo["namednoise"], "it has learned %v", memo)
+}

@@ -139,9 +139,8 @@ func (pl *planner) starts(forgotten []*trial) (starts []queue.Start) {
 		add := queue.Filter(t.add, (*pull).standalone)
 		slices.SortFunc(add, func(p, q *pull) int { return p.place - q.place })
 		add = append(add, slices.DeleteFunc(slices.Clone(t.add), (*pull).standalone)...)
-		s := queue.Start{ID: t.ID, Purpose: t.Purpose, Reason: t.Reason, Memo: pl.ask().Memo(trialCopies(forgotten))}
-		s.Reuse = t.reuse
-		belief.NoteSigns(s.Memo, pullCopies(t.pending))
+		s := queue.Start{ID: t.ID, Purpose: t.Purpose, Reason: t.Reason, Reuse: t.reuse,
+			Memo: pl.ask().Memo(trialCopies(forgotten), pullCopies(t.pending))}
 		s.Add = queue.Map(add, func(p *pull) queue.Number { return p.Pull })
 		if t.undo() {
 			s.Undone, s.LeftOut, s.Root = t.Undone, t.LeftOut, t.Root

@@ -28,13 +28,13 @@ const (
 	// conviction is the worth of a culprit's failure alone. It grows with each CI duration that the author has waited
 	// for the news, and by a power of the belief's sureness. It is halved where the share of bad pull requests for each
 	// slot reaches crowding, since convictions would keep the good ones waiting.
-	conviction         = 0.98
+	conviction         = 0.93
 	convictionPerWait  = 0.08
 	convictionSureness = 0.8
-	crowding           = 0.06
+	crowding           = 0.056
 	// These scale it for the failure that ejects, one that the rules have no use for, one beside another that runs,
 	// and the first of a pull request that only looks risky.
-	lastFailure  = 2
+	lastFailure  = 2.6
 	spareFailure = 0.13
 	twoAtOnce    = 0.5
 	unsuspected  = 0.5

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
@@ -16,6 +17,8 @@ const (
 	keyPass     = "pass"     // seconds that a pass takes
 	keyFail     = "fail"     // seconds that a failure takes
 	keyCulprits = "culprits" // how many of the queued suspects are likely to be bad; the rates have yet to count them
+	// keyIfEjected is put before the keys of the signs' and the hints' rates, as they will be once those are ejected.
+	keyIfEjected = "then"
 )
 
 const (
@@ -50,6 +53,17 @@ func (m memo) read(key string, limit int) float64 {
 
 func (m memo) share(key string) float64 { return m.read(key, million) / million }
 
+// under has the keys that begin with a prefix, without it.
+func (m memo) under(prefix string) memo {
+	part := memo{}
+	for key, n := range m {
+		if rest, found := strings.CutPrefix(key, prefix); found {
+			part[rest] = n
+		}
+	}
+	return part
+}
+
 func perMillion(share float64) int { return max(1, int(share*million)) }
 
 // Recall reads the rates from the newest record. The ID of the next trial tells how many there have been.
@@ -70,6 +84,9 @@ func Recall(newest queue.Record, next queue.TrialID, trials []*queue.Trial) Rate
 		for range int(m.read(keyCulprits, maxSeen)) {
 			r.observePull(1)
 		}
+		if then := m.under(keyIfEjected); len(then) > 0 {
+			r.signs, r.hints = recallSigns(then), recallHints(then)
+		}
 	}
 	for _, t := range slices.Backward(trials) {
 		if r.PassSeconds == 0 && t.State == queue.Passed && !t.Untested {
@@ -80,7 +97,7 @@ func Recall(newest queue.Record, next queue.TrialID, trials []*queue.Trial) Rate
 }
 
 // Memo writes the rates down for a new trial to carry, with what the trials that are about to be deleted have shown.
-func (b *Belief) Memo(deleted []*Trial) queue.Memo {
+func (b *Belief) Memo(deleted []*Trial, members []*Pull) queue.Memo {
 	r, culprits := b.Rates.learn(deleted), 0.0
 	for _, p := range b.Pulls {
 		if p.suspect() {
@@ -93,7 +110,33 @@ func (b *Belief) Memo(deleted []*Trial) queue.Memo {
 	}
 	r.signs.write(memo)
 	r.hints.write(memo)
+	for key, n := range r.ifEjected(b.Pulls, members) {
+		memo[keyIfEjected+key] = n
+	}
+	noteSigns(memo, members)
 	return memo
+}
+
+// ifEjected writes the signs' and the hints' rates as they will be if the members land, and each pull request that is then
+// left alone in a failure is ejected. It is empty if there is none.
+func (r Rates) ifEjected(pulls, members []*Pull) (then queue.Memo) {
+	for _, p := range pulls {
+		if !p.suspect() || p.Cleared || slices.Contains(members, p) {
+			continue
+		}
+		stays := func(mate *Pull) bool { return mate != p && !slices.Contains(members, mate) }
+		alone := queue.First(p.Failures, func(t *Trial) bool { return !slices.ContainsFunc(t.Pending, stays) })
+		if alone != nil {
+			then = queue.Memo{}
+			r.signs.observe(p.signs, true, r.seen)
+			r.hints.observe(alone, p.Pull)
+		}
+	}
+	if then != nil {
+		r.signs.write(then)
+		r.hints.write(then)
+	}
+	return then
 }
 
 // learn adds what the trials have shown. Those that empty the queue never reach a memo, and are mostly

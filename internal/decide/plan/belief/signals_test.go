@@ -12,7 +12,7 @@ func fresh() Rates { return Recall(queue.Record{}, 1, nil) }
 
 // carried passes rates through a memo, as each new trial does.
 func carried(r Rates) Rates {
-	return Recall(queue.Record{Memo: (&Belief{Evidence: Evidence{Rates: r}}).Memo(nil)}, 1, nil)
+	return Recall(queue.Record{Memo: (&Belief{Evidence: Evidence{Rates: r}}).Memo(nil, nil)}, 1, nil)
 }
 
 func TestASignsStrengthIsLearned(t *testing.T) {

@@ -120,8 +120,8 @@ func (t *Trial) signsOf(n queue.Number) queue.Signs {
 	return t.signs[n]
 }
 
-// NoteSigns has a new trial's memo remember its members' signs.
-func NoteSigns(m queue.Memo, members []*Pull) {
+// noteSigns has a new trial's memo remember its members' signs.
+func noteSigns(m queue.Memo, members []*Pull) {
 	for _, p := range members {
 		if p.signs != 0 {
 			m[numbered(keySigns, int(p.Pull))] = int(p.signs)
