@@ -47,6 +47,17 @@ func TestEveryPolicySettlesEveryPullRequest(t *testing.T) {
 	})
 }
 
+// Tuning passes over settings that stall, so a fault in one would only make the train look weaker.
+func TestTheTrainSettlesWithEveryUseOfTheSignals(t *testing.T) {
+	w, _ := Named("broken+risk")
+	w.Pulls = 200
+	for _, s := range withEachUse([]Settings{{Size: 4, Ways: 2}, {Size: 8, Ways: 3, Reserved: 1, OnTip: true}}, w) {
+		if err := newWorld(NewFate(w, 1)).play(t.Context(), newTrain(s)); err != nil {
+			t.Errorf("%+v: %v", s, err)
+		}
+	}
+}
+
 func checkSettled(t *rapid.T, w *world, err error) {
 	if err != nil {
 		t.Fatal(err)

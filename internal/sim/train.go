@@ -186,7 +186,7 @@ func (q *train) judge(w *world, g *group) bool {
 		q.divide(g.rest)
 	case g.retest || q.hasty || r.rerun && len(g.pulls) == 1:
 		w.eject(g.pulls[0])
-		q.release(g.pulls)
+		q.release(slices.Concat(g.pulls, g.rest))
 	default:
 		q.release(g.rest)
 		if accused := q.accused(g); len(accused) == 1 && len(g.pulls) > 1 {
