@@ -122,7 +122,7 @@ type Verdict struct {
 	// Of a failure:
 	Hinted  bool         // it can be read for a hint
 	Pointed []Pull       // the members that it points at
-	Failed  queue.Scopes // the workflow, if they have path filters
+	Failed  queue.Scopes // the workflows, if they have path filters
 }
 
 // Run draws the next CI run. scopes is the workflows that it runs, if they have path filters.
@@ -131,7 +131,8 @@ func (f *Fate) Run(start time.Duration, members []Pull, landed []bool, scopes qu
 	w, bad := f.workload, f.firstBad(members, landed)
 	share := math.Exp(sigma*f.ci.NormFloat64() - sigma*sigma/2)
 	flake, when := f.ci.Float64() < w.Flaky, f.ci.Float64()
-	v.Passes = bad < 0 && !flake && (!w.Outage || start%(24*time.Hour) < 22*time.Hour)
+	down := w.Outage && start%(24*time.Hour) >= 22*time.Hour
+	v.Passes = bad < 0 && !flake && !down
 	switch f.runs++; {
 	case f.AllScopes != 0 && scopes == 0:
 		return Verdict{Passes: true}
@@ -146,8 +147,13 @@ func (f *Fate) Run(start time.Duration, members []Pull, landed []bool, scopes qu
 		return v
 	}
 	v.Hinted = w.Noise > 0 || scopes != 0
-	if v.Failed = pick(scopes, f.draw(whichScopeFlakes, f.runs, 0)); bad >= 0 {
+	switch {
+	case down:
+		v.Failed = scopes
+	case bad >= 0:
 		v.Failed = pick(f.Scopes(members[bad]), f.draw(whichScope, int(members[bad]), 0))
+	default:
+		v.Failed = pick(scopes, f.draw(whichScopeFlakes, f.runs, 0))
 	}
 	v.Pointed = queue.Filter(members, func(p Pull) bool {
 		switch {

@@ -109,10 +109,11 @@ func conclude(t *queue.Trial, r *run) {
 		return
 	}
 	t.Failures, t.Successes = parts(r.Failed), parts(r.scopes&^r.Failed)
+	failedBefore := func(part queue.Part) bool { return slices.Contains(t.Undone.Failed, part) }
 	switch {
 	case r.state != queue.Failed:
-	case t.Undone.Tip != "" && !slices.Contains(t.Undone.Failed, t.Failures[0]): // only what failed before decides it
-		t.State = queue.Passed
+	case t.Undone.Tip != "" && !slices.ContainsFunc(t.Failures, failedBefore): // only those parts decide it
+		t.State, r.state = queue.Passed, queue.Passed
 	case r.Hinted && t.Purpose == queue.Batch:
 		t.Hint = &queue.Hint{Pulls: queue.Map(r.Pointed, number)}
 		if r.Failed != 0 {

@@ -89,7 +89,9 @@ func TestThePlannerBlamesFairly(t *testing.T) {
 			}
 		}
 		checkSettled(t, w, w.play(t.Context(), p))
-		if len(p.snapshot.Trials) > 0 {
+		// A control that failed last stays, since it is all that says that the base is broken.
+		spent := func(t queue.Trial) bool { return t.Purpose != queue.Control || t.State != queue.Failed }
+		if len(p.snapshot.Trials) > 1 || slices.ContainsFunc(p.snapshot.Trials, spent) {
 			t.Fatalf("branches are left behind: %+v", p.snapshot.Trials)
 		}
 		if workload.Flaky == 0 && !workload.Outage && w.outcome.WronglyEjected > 0 {
