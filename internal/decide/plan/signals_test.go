@@ -83,3 +83,28 @@ func TestAQuietQueueLearnsThatItsHintsMislead(t *testing.T) {
 	memo := r.LastLanded.Memo
 	r.expect(memo["namedseen"] >= 10 && memo["named"] < memo["namednoise"], "it has learned %v", memo)
 }
+
+// The belief is told only of the front of the queue, and an overdue pull request may be far behind that.
+func TestATrialMayHoldOneThatTheBeliefWasNotToldOf(t *testing.T) {
+	r := newRig(t, 2, 9)
+	r.Limits.Batch = 1
+	r.wait(24 * time.Hour)
+	for n := queue.Number(1); n <= 4; n++ {
+		r.enqueue(queue.Entry{Pull: n, Priority: 1})
+	}
+	r.LastLanded = &queue.Record{ID: 1, Started: r.Now}
+	r.cycle()
+	r.expect(len(r.started) == 2 && slices.Equal(r.started[0].Pending(), numbers{9}), "want its turn first")
+}
+
+func TestThoseWithTheSameSignsKeepTheirOrder(t *testing.T) {
+	for first := queue.Number(1); first < 30; first++ {
+		r := newRig(t, 3, first, first+1, first+2)
+		r.Limits.Batch = 1
+		for i := range r.Entries {
+			r.Entries[i].Signs = queue.OwnRunMissing
+		}
+		r.cycle()
+		r.expect(r.started[0].Pending()[0] == first && slices.IsSorted(r.lastStarted().Pending()), "they are out of order")
+	}
+}

@@ -82,7 +82,9 @@ func (s *search) stackOn(stem *Trial, open []*Trial) {
 	}
 	if stem != nil {
 		for _, p := range stem.Pending {
-			p.inStem, s.spared = true, s.spared&p.Spared
+			if p.inStem = true; p.Entry != nil { // the rules may start a trial of one that the belief was not told of
+				s.spared &= p.Spared
+			}
 		}
 		s.clean = stem.clean
 		if stem.running() {
@@ -174,7 +176,12 @@ func (s *search) safestFirst(pulls []*Pull, alive samples) []*Pull {
 	if total < hopeless {
 		return nil
 	}
-	quote := func(p *Pull) offer { return offer{p, p.costAt(alive.with(&p.bad) / total), len(s.order)} }
+	quote := func(p *Pull) offer {
+		if !p.inTrial && !p.suspect() && !p.Passed { // the samples' noise must not reorder those with the same signs
+			return offer{p, p.costAt(p.risk), len(s.order)}
+		}
+		return offer{p, p.costAt(alive.with(&p.bad) / total), len(s.order)}
+	}
 	for _, p := range pulls {
 		if p.tested() {
 			s.tested = append(s.tested, quote(p))
