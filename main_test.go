@@ -1,21 +1,23 @@
 package main
 
 import (
+	"flag"
+	"runtime"
+	"strconv"
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/testkit/scenario"
 )
 
-func TestMain(m *testing.M) { scenario.Main(m, main) }
+// fewestAtOnce keeps a small machine busy while scripts sleep, and gives this package, the longest, most of it.
+// With one script for each of two cores, it comes close to the ten minutes that `go test` allows.
+const fewestAtOnce = 6
 
-func TestScenarios(t *testing.T) {
-	t.Parallel()
-	scenario.Run(t, "testdata")
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", strconv.Itoa(max(fewestAtOnce, runtime.GOMAXPROCS(0)))); err != nil {
+		panic(err)
+	}
+	scenario.Main(m, main)
 }
 
-func TestScenariosWaiting(t *testing.T) {
-	t.Parallel()
-	scenario.RunWaiting(t, "testdata")
-}
-
-func TestScenariosExact(t *testing.T) { scenario.RunExact(t, "testdata") }
+func TestScenarios(t *testing.T) { scenario.Run(t, "testdata") }

@@ -37,11 +37,11 @@ func TestOnlyTheWaitingPlayCatchesMutants(t *testing.T) {
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
-			tests := buildWith(t, m.edits)
-			if out, err := inRoot(t, tests, "-test.v", "-test.run=^TestScenarios$/^"+m.script+"$"); err != nil {
+			overlay := overlayOf(t, m.edits)
+			if out, err := playMutant(t, overlay, ".", m.script); err != nil {
 				t.Errorf("the first play failed: %v\n%s", err, out)
 			}
-			out, err := inRoot(t, tests, "-test.run=^TestScenariosWaiting$/^"+m.script+"$")
+			out, err := playMutant(t, overlay, "./internal/testkit/waiting", m.script)
 			if err == nil || !strings.Contains(out, m.complaint) {
 				t.Errorf("the waiting play did not fail with %q:\n%s", m.complaint, out)
 			}
@@ -49,8 +49,8 @@ func TestOnlyTheWaitingPlayCatchesMutants(t *testing.T) {
 	}
 }
 
-// buildWith compiles the scenarios' tests over edited source, which never touches the tree.
-func buildWith(t *testing.T, edits []edit) (tests string) {
+// overlayOf writes the edited source for the compiler's -overlay, so that it never touches the tree.
+func overlayOf(t *testing.T, edits []edit) (file string) {
 	dir, replace := t.TempDir(), map[string]string{}
 	for _, e := range edits {
 		path, err := filepath.Abs(filepath.Join("../..", e.file))
@@ -63,18 +63,16 @@ func buildWith(t *testing.T, edits []edit) (tests string) {
 		replace[path] = filepath.Join(dir, strings.ReplaceAll(e.file, "/", "-"))
 		check(t, os.WriteFile(replace[path], []byte(strings.Replace(string(source), e.old, e.new, 1)), 0o666))
 	}
-	overlay, tests := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "mutant.test")
+	file = filepath.Join(dir, "overlay.json")
 	text, err := json.Marshal(map[string]any{"Replace": replace})
 	check(t, err)
-	check(t, os.WriteFile(overlay, text, 0o666))
-	if out, err := inRoot(t, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-overlay", overlay, "-o", tests); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	return tests
+	check(t, os.WriteFile(file, text, 0o666))
+	return file
 }
 
-func inRoot(t *testing.T, program string, args ...string) (string, error) {
-	cmd := exec.CommandContext(t.Context(), program, args...)
+func playMutant(t *testing.T, overlay, pkg, script string) (string, error) {
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-count=1", "-vet=off", "-overlay", overlay, pkg,
+		"-v", "-run=^TestScenarios/^"+script+"$")
 	cmd.Dir = "../../.."
 	out, err := cmd.CombinedOutput()
 	return string(out), err
