@@ -78,7 +78,7 @@ func (in Input) commandConsents() (all []consent) {
 func (in Input) labelConsents() []consent {
 	_, commanded := in.labelCommand()
 	allowed := in.Rights.May(in.added.Actor, command.ConsentByLabel)
-	if !in.Labelled() || !allowed || commanded || !in.added.At.After(in.cancelled()) {
+	if !in.Labelled() || !allowed || commanded || in.labelCameLate() || !in.added.At.After(in.cancelled()) {
 		return nil
 	}
 	return []consent{{source: byLabel, by: in.added.Actor, at: in.added.At}}
@@ -99,14 +99,47 @@ func (in Input) merges() (merges []queue.Command) {
 // labelCommand finds the /merge for which the queue added the label, if it did.
 // That may have been accepted then, and be denied or even answered by now, after an edit, a push or a retarget.
 func (in Input) labelCommand() (queue.Command, bool) {
+	if !in.added.Actor.Is(in.Rights.Self) {
+		return queue.Command{}, false
+	}
+	return in.mergeBetween(in.removed.At, in.added.At)
+}
+
+// mergeBetween finds the first /merge that was given between the label's removal and its return.
+func (in Input) mergeBetween(removed, added time.Time) (queue.Command, bool) {
 	for _, c := range in.Commands {
-		between := c.At.After(in.removed.At) && !c.At.After(in.added.At)
+		between := c.At.After(removed) && !c.At.After(added)
 		entitled := in.Rights.May(c.By, command.Consent) || in.Rights.May(c.By, command.Review)
-		if c.Name == command.Merge && between && entitled && in.added.Actor.Is(in.Rights.Self) {
+		if c.Name == command.Merge && between && entitled {
 			return c, true
 		}
 	}
 	return queue.Command{}, false
+}
+
+// latestLabel is how long after one run has carried out a /merge another is expected to do so again. It has an end
+// because people and other workflows may share the queue's account.
+const latestLabel = 10 * time.Minute
+
+// labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.
+// An overlapping run does that, or one whose read lagged.
+func (in Input) labelCameLate() bool {
+	if _, commanded := in.labelCommand(); commanded || !in.added.Actor.Is(in.Rights.Self) {
+		return false
+	}
+	var removed time.Time
+	for _, e := range in.Pull.Events {
+		switch {
+		case !e.Label.Is(in.Label):
+		case e.Kind == queue.Unlabeled:
+			removed = e.At
+		case e.Kind == queue.Labeled && in.added.At.Sub(e.At) <= latestLabel:
+			if _, commanded := in.mergeBetween(removed, e.At); commanded {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // cancelled is when the last accepted /cancel was given.
@@ -117,11 +150,12 @@ func (in Input) cancelled() (at time.Time) {
 	return at
 }
 
-// withdrawn reports whether a /cancel is the last word, though the label is still there.
+// withdrawn reports whether a /cancel or the label's removal is the last word, though the label is there.
 func (in Input) withdrawn() bool {
 	asked, cancelled := in.added.At, in.cancelled()
 	if merge, ok := in.labelCommand(); ok {
 		asked = merge.At
 	}
-	return in.Labelled() && !cancelled.IsZero() && !asked.After(cancelled) && len(in.merges()) == 0
+	takenBack := !cancelled.IsZero() && !asked.After(cancelled) || in.labelCameLate()
+	return in.Labelled() && takenBack && len(in.merges()) == 0
 }

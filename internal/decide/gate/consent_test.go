@@ -48,8 +48,8 @@ func TestConsentIsToOneHead(t *testing.T) {
 		{"another command is not echoed", "bob says /retry; carol labels go", asCarol, isQueued},
 		{"nor is an outsider's", "mallory says /merge; carol labels go", asCarol, isQueued},
 		{"nor one that came later", "carol labels go; bob says /merge bbbbbbb", asCarol, isQueued},
-		{"nor one whose label was removed",
-			"bob says /merge; carol labels go; bob unlabels go; carol labels go", asCarol, isQueued},
+		{"nor one whose label was removed long ago",
+			"bob says /merge; carol labels go; bob unlabels go; bob waits 1; carol labels go", asCarol, isQueued},
 		{"/merge may name the head", "mallory labels go; bob says /merge aaaaaaa", nil, isQueued},
 		{"/merge of another head is none", "mallory labels go; bob says /merge bbbbbbb", nil, isUnconsented},
 		{"an edited /merge is none", "bob says /merge; app[bot] labels go; carol edits-comment", nil, isUnconsented},
@@ -116,6 +116,25 @@ func TestConsentCanBeTakenBack(t *testing.T) {
 		{"and given again by /merge", "bob labels go; bob says /cancel; bob says /merge", nil, isQueued},
 		{"or by the label", "bob says /cancel; bob labels go", nil, isQueued},
 		{"by dismissing the approval", "mallory labels go; bob approves; carol dismisses bob", nil, isUnconsented},
+	})
+}
+
+func TestALabelThatComesTwiceForOneMerge(t *testing.T) {
+	const queued = "bob approves; bob says /merge; app[bot] labels go; "
+	const cancelled = queued + "bob says /cancel; app[bot] unlabels go; "
+	const pushed = "bob says /merge; carol labels go; alice pushes; carol unlabels go; carol labels go"
+	checkStates(t, []stateClaim{
+		{"does not undo a /cancel", cancelled + "app[bot] labels go", nil, queue.NotQueued},
+		{"or the label's removal", queued + "bob unlabels go; app[bot] labels go", nil, queue.NotQueued},
+		{"nor does a third", cancelled + "app[bot] labels go; app[bot] unlabels go; app[bot] labels go",
+			nil, queue.NotQueued},
+		{"with a person's token, it does not queue a new head", pushed, asCarol, queue.NotQueued},
+		{"a new /merge before it counts", cancelled + "bob says /merge; app[bot] labels go", nil, isQueued},
+		{"and one after it", cancelled + "app[bot] labels go; bob says /merge", nil, isQueued},
+		{"someone else's label counts", cancelled + "bob labels go", nil, isQueued},
+		{"and a much later one from the same account", cancelled + "bob waits 1; app[bot] labels go", nil, isQueued},
+		{"and one that follows no /merge",
+			"bob approves; app[bot] labels go; bob unlabels go; app[bot] labels go", nil, isQueued},
 	})
 }
 

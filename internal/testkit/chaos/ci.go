@@ -204,11 +204,11 @@ func (w *world) report(r *ciRun, state string, tests checker.Tests) {
 // jobsAt shows the jobs and steps of a workflow that chooses what to test. With no test to go wrong, its diff does.
 func (r *ciRun) jobsAt(state string, tests checker.Tests) []actors.Object {
 	diff := success
-	if len(tests) == 0 || r.opaque {
+	if len(tests) == 0 || r.Opaque {
 		diff = state
 	}
 	var parts []actors.Object
-	reached := diff != running && !r.opaque
+	reached := diff != running && !r.Opaque
 	for _, folder := range r.Folders {
 		if reached {
 			parts = append(parts, progress(folder, cmp.Or(tests[folder], skipped)))

@@ -14,7 +14,6 @@ type check struct {
 	checker.Check
 	compares   string // lastCommit or defaultBranch, if it tests only the folders that have changed
 	steps      bool   // it skips steps of one job, and not jobs
-	opaque     bool   // it does all in one step, which passes if it finds nothing to test
 	inputs     bool   // it heeds the inputs base-sha and full
 	onPulls    bool   // its filter is on pull_request alone, so that every push of a trial starts it
 	draftsSkip string // a folder with a job of its own, which a draft does not get
@@ -42,6 +41,7 @@ var (
 	wholeWorkflow = checker.Check{Name: workflows + "ci.yml", Folders: everything}
 	wholeStatus   = checker.Check{Name: "ci", Folders: everything, Outside: true}
 	choosy        = checker.Check{Name: workflows + "ci.yml", Folders: packages}
+	opaque        = checker.Check{Name: workflows + "ci.yml", Folders: packages, Opaque: true}
 
 	plain          = pipeline{"plain CI", "", []check{{Check: wholeWorkflow}}}
 	plainOneCommit = pipeline{"plain CI, one-commit", "one-commit", plain.checks}
@@ -49,7 +49,7 @@ var (
 	stepsByLast    = pipeline{"steps by HEAD^", "", []check{{Check: choosy, compares: lastCommit, steps: true}}}
 	jobsByMain     = pipeline{"jobs by main...", "", []check{{Check: choosy, compares: defaultBranch}}}
 	stepsByMain    = pipeline{"steps by main...", "", []check{{Check: choosy, compares: defaultBranch, steps: true}}}
-	scriptByMain   = pipeline{"one step by main...", "", []check{{Check: choosy, compares: defaultBranch, opaque: true}}}
+	scriptByMain   = pipeline{"one step by main...", "", []check{{Check: opaque, compares: defaultBranch}}}
 	jobsByInputs   = pipeline{"jobs by inputs", "", []check{{Check: choosy, compares: defaultBranch, inputs: true}}}
 	filtered       = pipeline{"filters on push", "", []check{workflowFor("api", false), workflowFor("web", false)}}
 	filteredPulls  = pipeline{"filters on pull_request", "", []check{workflowFor("api", true), workflowFor("web", true)}}
@@ -154,7 +154,7 @@ func (c check) jobs() string {
 		list = "if ${{ inputs.full || false }}; then ls; " +
 			"else git diff --name-only ${{ inputs.base-sha || '" + c.compares + "' }}; fi"
 	}
-	if c.opaque {
+	if c.Opaque {
 		return fmt.Sprintf(opaqueJob, list)
 	}
 	text, each := fmt.Sprintf(changesJob, list), folderJob

@@ -31,6 +31,20 @@ func (w *world) passed() *proposal {
 	return p
 }
 
+// lateLabel has two runs carry out one /merge, which is taken back between them.
+func lateLabel(takeBack func(*world, *proposal)) func(*world) {
+	return func(w *world) {
+		p := w.open("", actors.Proposal{})
+		w.approve(actors.Reviewer, p)
+		w.command(actors.Reviewer, p, "/merge")
+		late := w.start(0).until("before POST issues/1/labels")
+		w.runCalmly()
+		takeBack(w, p)
+		late.finish()
+		w.rounds(2)
+	}
+}
+
 // Each of these is too rare for the few random stories of a plain test run.
 func TestRaces(t *testing.T) {
 	pushing, merging := Mode{"merge", "fast-forward", "actions"}, Mode{"merge", "api", "app"}
@@ -55,6 +69,13 @@ func TestRaces(t *testing.T) {
 			w.unlabel(p, fixture.Label)
 			run.finish()
 		}},
+		"a label comes late, after a /cancel": {pushing, "; #1", lateLabel(func(w *world, p *proposal) {
+			w.command(actors.Reviewer, p, "/cancel")
+			w.runCalmly()
+		})},
+		"a label comes late, after its removal": {pushing, "; #1", lateLabel(func(w *world, p *proposal) {
+			w.unlabel(p, fixture.Label)
+		})},
 		"a dispatch fails, and the next read lags": {Mode{"merge", "api", "actions"}, "work-1; #1 landed", func(w *world) {
 			w.passed()
 			run := w.start(0).until("before POST actions/workflows/deploy.yml")

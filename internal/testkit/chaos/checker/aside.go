@@ -62,7 +62,8 @@ func (c *Checker) judgeReturn(m member, t *trial, e sandbox.Event) {
 	failures := c.failures(m, e)
 	excuses := func(later *trial) bool {
 		return len(failures) > 0 && byStart(failures[0], later) < 0 && slices.ContainsFunc(c.Checks, func(check Check) bool {
-			return len(c.folders(later, check, e, success)) > 0 || check.Outside && c.concluded(later, check, e, success)
+			showsOnlyItsEnd := check.Outside || check.Opaque
+			return len(c.folders(later, check, e, success)) > 0 || showsOnlyItsEnd && c.concluded(later, check, e, success)
 		})
 	}
 	pushed := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "head" && old.Number == m.pull })

@@ -10,6 +10,7 @@ import (
 type Check struct {
 	Name    string
 	Outside bool
+	Opaque  bool     // it does all in one step, which passes if it finds nothing to test
 	Folders []string // whose tests it has
 	Filter  string   // the folder that a trial must change for it to apply; "" if it always does
 }

@@ -67,7 +67,8 @@ func (c *Checker) Outstanding() (left []error) {
 func (c *Checker) unnoticed(ref sandbox.Event, now Moment) bool {
 	branch := branchBeside(ref)
 	meddled := c.last(now, func(e sandbox.Event) bool { return e.Actor != c.Queue && (e.Ref == ref.Ref || moves(branch)(e)) })
-	gone := c.last(now, moves(branch))
+	owed := strings.Replace(branch, "submit-queue/", "refs/submit-queue-owed/", 1) // which stands in for the branch
+	gone := c.last(now, func(e sandbox.Event) bool { return moves(branch)(e) || e.Ref == owed })
 	listed := c.last(now, func(e sandbox.Event) bool {
 		run := c.authors[e.Seq]
 		return e.Kind == "ref" && isTrial(e) && e.Old == gitstore.Zero && path.Dir(branchOf(e)) == path.Dir(branch) &&
@@ -106,7 +107,7 @@ func (c *Checker) waiting(p pull, now Moment) bool {
 		return other.pull != p.pull && other.open && other.base == p.base && c.git.Contains(p.head, other.head) && !c.absorbed(tip, other.member)
 	})
 	undone := c.undoing(p.base, p.member, now)
-	unasked := undone.Seq != 0 && (!p.agreed.Time.After(undone.Time) || !c.stands(p))
+	unasked := undone.Seq != 0 && (!p.agreed.Time.After(undone.Time) || !c.stands(p) || c.onPartOfALanding(p, now))
 	if !clean || stacked || unasked || maps.Equal(merged, c.Files(tip)) {
 		return c.status(p.head).State != "pending"
 	}

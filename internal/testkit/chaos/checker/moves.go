@@ -120,8 +120,12 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 		if c.has(e.Old, m) {
 			c.breach(Stateless, "#%d landed on %s twice", m.pull, base)
 		}
-		if undone := c.undoing(base, m, before(e)); undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) {
-			c.breach(Consented, "#%d brought back what had been reverted on %s since its consent", m.pull, base)
+		agreed := c.pull(m.pull, before(e)).agreed
+		for path, undone := range c.undoneFiles(base, m, before(e)) {
+			// If it was gone at the consent too, then its return is what the writer saw and asked for.
+			if undone.Seq > agreed.Seq && !c.unseen(undone) && c.undoneFiles(base, m, Moment(agreed.Seq))[path].Seq == 0 {
+				c.breach(Consented, "#%d brought back %s, which had been reverted on %s since its consent", m.pull, path, base)
+			}
 		}
 		// Only git shows what a head carries along, and it is asked once in a cycle.
 		for _, other := range c.pulls(before(e)) {

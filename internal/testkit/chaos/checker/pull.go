@@ -27,7 +27,13 @@ type pull struct {
 
 	cancelled, ejected bool
 	admitted           time.Time
+
+	unlabelled bool      // since the last /merge
+	lastLabel  time.Time // when the queue's label was last added
 }
+
+// lateLabel is for how long docs/security.md promises that the queue will see through a label of its own that came twice.
+const lateLabel = 10 * time.Minute
 
 type review struct{ approves, current, certain bool }
 
@@ -77,12 +83,13 @@ func (c *Checker) apply(p *pull, e sandbox.Event) {
 	case "labeled":
 		if p.labels[e.Name] = true; e.Name == c.Label {
 			p.admit(e)
-			p.cancelled = p.cancelled && e.Actor == c.Queue
+			late := p.unlabelled && e.Time.Sub(p.lastLabel) <= lateLabel
+			p.cancelled, p.lastLabel = (p.cancelled || late) && e.Actor == c.Queue, e.Time
 			p.labelled, p.certain = writer, p.certain || writer && e.Time.After(p.changed)
 		}
 	case "unlabeled":
 		if delete(p.labels, e.Name); e.Name == c.Label {
-			p.labelled, p.commanded = false, false
+			p.labelled, p.commanded, p.unlabelled = false, false, true
 			p.change(e)
 		}
 	case "review":
@@ -103,7 +110,8 @@ func (c *Checker) hear(p *pull, e sandbox.Event, writer bool) {
 		p.change(e)
 	case !writer:
 	case e.Body == "/merge":
-		p.commanded, p.cancelled, p.certain = true, false, p.certain || e.Time.After(p.changed)
+		p.commanded, p.cancelled, p.unlabelled = true, false, false
+		p.certain = p.certain || e.Time.After(p.changed)
 		p.admit(e)
 	case e.Body == "/retry":
 		p.admit(e)

@@ -12,14 +12,36 @@ import (
 
 // has reports whether a member has landed by a commit, and all the files that it brought are still there.
 func (c *Checker) has(tip string, m member) bool {
+	_, gone := c.fate(tip, m)
+	return c.holds(tip, m) && gone == 0
+}
+
+// fate counts the files that a member has brought to a commit's history, by whether they are still there.
+func (c *Checker) fate(tip string, m member) (kept, gone int) {
 	line := c.line(tip, "")
 	i := slices.IndexFunc(line, func(commit *gitstore.Commit) bool { return c.holds(commit.SHA, m) })
 	if i < 1 {
-		return i == 0
+		return 0, 0
 	}
 	files, brought := c.Files(tip), c.Files(m.head)
-	return !slices.ContainsFunc(c.git.Touched(c.git.MergeBase(line[i-1].SHA, m.head), m.head, ""), func(change gitstore.Change) bool {
-		return brought[change.Path] != "" && files[change.Path] == ""
+	for _, change := range c.git.Touched(c.git.MergeBase(line[i-1].SHA, m.head), m.head, "") {
+		switch {
+		case brought[change.Path] == "":
+		case files[change.Path] == "":
+			gone++
+		default:
+			kept++
+		}
+	}
+	return kept, gone
+}
+
+// onPartOfALanding reports whether a pull request is stacked on one of which the base has kept some files and not others.
+// No consent lets it bring those back: it must be rebased.
+func (c *Checker) onPartOfALanding(p pull, now Moment) bool {
+	return slices.ContainsFunc(c.pulls(now), func(other pull) bool {
+		kept, gone := c.fate(c.tip(p.base, now), other.member)
+		return other.head != p.head && c.git.Contains(p.head, other.head) && kept > 0 && gone > 0
 	})
 }
 
@@ -28,19 +50,33 @@ func (c *Checker) absorbed(tip string, m member) bool {
 	return c.git.Contains(tip, m.head) || c.has(tip, m)
 }
 
-// undoing finds the last push to a base that took away a file which merging a member into its tip would bring back.
+// undoneFiles lists the files that merging a member into a base would bring back, each with the last push that took it away.
 // Only a file of one commit's own counts: two people may each add one with a shared name.
-func (c *Checker) undoing(base string, m member, at Moment) sandbox.Event {
-	tip := c.tip(base, at)
+func (c *Checker) undoneFiles(base string, m member, at Moment) map[string]sandbox.Event {
+	tip, pushes := c.tip(base, at), map[string]sandbox.Event{}
 	now := c.Files(tip)
 	merged, _ := c.union(tip, m)
-	return c.last(at, func(e sandbox.Event) bool {
-		return moves(base)(e) && e.State == "push" && e.Actor != c.Queue && c.git.Contains(tip, e.New) &&
-			slices.ContainsFunc(c.git.Touched(e.Old, e.New, ""), func(change gitstore.Change) bool {
-				path := change.Path
-				return c.Files(e.New)[path] == "" && now[path] == "" && merged[path] != "" && c.Unique(path)
-			})
-	})
+	for _, e := range c.events[:at] {
+		if !moves(base)(e) || e.State != "push" || e.Actor == c.Queue || !c.git.Contains(tip, e.New) {
+			continue
+		}
+		for _, change := range c.git.Touched(e.Old, e.New, "") {
+			if path := change.Path; c.Files(e.New)[path] == "" && now[path] == "" && merged[path] != "" && c.Unique(path) {
+				pushes[path] = e
+			}
+		}
+	}
+	return pushes
+}
+
+// undoing finds the last of those pushes.
+func (c *Checker) undoing(base string, m member, at Moment) (last sandbox.Event) {
+	for _, e := range c.undoneFiles(base, m, at) {
+		if e.Seq > last.Seq {
+			last = e
+		}
+	}
+	return last
 }
 
 func callsMerged(e sandbox.Event) bool {
