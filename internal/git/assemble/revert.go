@@ -180,7 +180,10 @@ func (b *Builder) checkRemoved(ctx context.Context, before, after queue.SHA, f f
 }
 
 // checkRestored keeps a merge from bringing back what was reverted after the pull request was last consented to.
-func (b *Builder) checkRestored(ctx context.Context, o Options, pr queue.PullRequest, f fork) error {
+// The merge takes the tree before to the one after.
+func (b *Builder) checkRestored(
+	ctx context.Context, o Options, pr queue.PullRequest, f fork, before, after queue.SHA,
+) error {
 	if len(f.undone) == 0 || o.BaseAtConsent == nil {
 		return nil
 	}
@@ -189,16 +192,45 @@ func (b *Builder) checkRestored(ctx context.Context, o Options, pr queue.PullReq
 	if err == nil && seen != "" {
 		err = g.load(ctx, []queue.SHA{seen})
 	}
-	var then fork // as whoever consented saw it
-	if err == nil && g.nodes[seen] != nil {
-		defer g.lookFrom(g.line[len(g.line)-1].sha)
-		g.lookFrom(seen)
-		then, err = b.fork(ctx, pr.Head)
+	if err != nil || g.nodes[seen] == nil {
+		return cmp.Or(err, error(blocked{Kind: queue.Reverted}))
 	}
-	if err == nil && len(without(f.undone, then.undone)) > 0 {
-		return blocked{Kind: queue.Reverted}
+	// It must have been gone as whoever consented saw the base, and ever since: a second revert is a new objection.
+	since, err := b.beforeEdits(ctx, g.nodes[seen], before, after)
+	if err != nil {
+		return err
 	}
-	return err
+	defer g.lookFrom(g.line[len(g.line)-1].sha)
+	for _, base := range queue.Unique(append(since, seen)) {
+		g.lookFrom(base)
+		if then, err := b.fork(ctx, pr.Head); err != nil || len(without(f.undone, then.undone)) > 0 {
+			return cmp.Or(err, error(blocked{Kind: queue.Reverted}))
+		}
+	}
+	return nil
+}
+
+// beforeEdits lists the parents of the line's commits that an earlier tip lacks, and that edit a path in which two
+// trees differ.
+func (b *Builder) beforeEdits(ctx context.Context, tip *node, one, other queue.SHA) (parents []queue.SHA, err error) {
+	g := b.graph
+	_, shared := g.span([]*node{tip})
+	line := shas(g.line[max(shared, 1)-1:])
+	if err := b.repo.FetchObjects(ctx, g.trees(line...)); err != nil {
+		return nil, err
+	}
+	differing, err := b.repo.Paths(ctx, one, []queue.SHA{other})
+	for i := 1; i < len(line) && err == nil; i++ {
+		var edited []string
+		edited, err = b.repo.Paths(ctx, g.tree(line[i]), g.trees(line[i-1]))
+		if len(without(edited, differing)) < len(edited) {
+			parents = append(parents, line[i-1])
+		}
+	}
+	if errors.Is(err, git.ErrTooLarge) { // so any of them may
+		return line[:len(line)-1], nil
+	}
+	return parents, err
 }
 
 func without[T comparable](all, some []T) []T {

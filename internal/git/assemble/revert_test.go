@@ -90,6 +90,31 @@ func TestWhatWasRevertedComesBackWholeAndOnlyWhenAsked(t *testing.T) {
 	})
 }
 
+func TestASecondRevertTakesANewConsent(t *testing.T) {
+	eachCopyingMethod(t, func(t *testing.T, w *world) {
+		revert := files{"new": "", "src/long": lines(nil)}
+		old, landedAs := landedThen(w, revert)
+		again, seen := w.open(old.Head, files{"mend": "x\n"}), w.base
+		w.options.BaseAtConsent = func(context.Context, queue.Number) (queue.SHA, error) { return seen, nil }
+		reverted := []queue.Obstacle{{Kind: queue.Reverted, Pull: again.Number}}
+
+		w.pushToBase(files{"other": "x\n"})
+		w.pushToBase(long(map[int]string{15: " theirs"}))
+		w.restart()
+		w.equal("after other edits", len(w.build(nil, again).Obstacles), 0)
+
+		w.pushToBase(files{"new": "x\n", "src/long": lines(map[int]string{5: " ours"})})
+		w.pushToBase(revert)
+		w.restart()
+		w.equal("after it was put back and reverted", w.build(nil, again).Obstacles, reverted)
+
+		w.base = landedAs
+		w.pushToBase(files{"rewound": "not a rename\n", "new": "", "src/long": lines(nil)})
+		w.restart()
+		w.equal("after a rewind and a revert", w.build(nil, again).Obstacles, reverted)
+	})
+}
+
 func TestABatchDoesNotUndoItsOwnRevert(t *testing.T) {
 	eachCopyingMethod(t, func(t *testing.T, w *world) {
 		old, _ := landedThen(w)

@@ -35,7 +35,7 @@ func (b *Builder) step(ctx context.Context, o Options, onto git.Commit, pr queue
 		err = b.checkRemoved(ctx, onto.Tree, tree, f)
 	}
 	if err == nil {
-		err = b.checkRestored(ctx, o, pr, f)
+		err = b.checkRestored(ctx, o, pr, f, onto.Tree, tree)
 	}
 	if err == nil {
 		err = b.checkPaths(ctx, o, onto.Tree, tree, pr)
