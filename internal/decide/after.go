@@ -71,11 +71,7 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 		if branch, ok := strings.CutPrefix(string(e.Ref), "refs/heads/"); ok {
 			return f.afterPickStep(queue.Branch(branch), r)
 		}
-		if r.Err == nil {
-			f.Repo.AfterMergeRefs[e.Ref] = e.Commit
-		}
-		return f.tolerateRejection(r.Err,
-			fmt.Sprintf("could not push %s, so only the trial's branch says that after-merge is owed", e.Ref))
+		return f.afterOwedRef(e, r.Err)
 	case queue.OpenPull:
 		return f.afterPickStep(e.Head, r)
 	case queue.Assign:

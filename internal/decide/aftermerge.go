@@ -2,6 +2,8 @@ package decide
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -116,6 +118,21 @@ func (s *State) keepAfterMergeOwed(step *Step, b *TrialBranch) bool {
 	ref := stored.OwedRef(b.base, b.id)
 	return len(s.Settings.AfterMerge) > len(s.unneeded(b)) && s.Repo.AfterMergeRefs[ref] != b.Tip &&
 		step.once(queue.CreateRef{Ref: ref, Commit: b.Tip})
+}
+
+// afterOwedRef lets the landing go on without a ref that GitHub will not take.
+func (f *Facts) afterOwedRef(e queue.CreateRef, err error) error {
+	_, id, _ := stored.ParseBranchName(stored.OwedBranch(e.Ref))
+	rejection, rejected := errors.AsType[*queue.PushRejected](err)
+	switch {
+	case err == nil:
+		f.Repo.AfterMergeRefs[e.Ref], f.sleptOnPush = e.Commit, 0
+	case rejected && f.sleepOnPush(id, rejection):
+		delete(f.tried, keyOf(e))
+		return nil
+	}
+	return f.tolerateRejection(err,
+		fmt.Sprintf("could not push %s, so only the trial's branch says that after-merge is owed", e.Ref))
 }
 
 // owesAfterMerge reports whether a trial has landed, and its after-merge workflows may not have started.

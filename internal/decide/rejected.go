@@ -21,9 +21,7 @@ func (f *Facts) afterPush(e queue.PushTrial, err error) error {
 		}
 		return err
 	}
-	refused := refusal{Words: rejection.Reason, Slept: f.sleptOnPush}
-	if queue.WorkflowTimeout(refused.Words) && f.sleepOn(refused, e.Record.ID, 0, rejection) {
-		f.sleptOnPush++
+	if f.sleepOnPush(e.Record.ID, rejection) {
 		return nil
 	}
 	f.rejected = &rejectedTrial{record: e.Record, reason: rejection.Reason, untested: []queue.Number{0}}
@@ -37,6 +35,15 @@ func (f *Facts) afterPush(e queue.PushTrial, err error) error {
 		f.rejected.untested = append(f.rejected.untested, added...)
 	}
 	return nil
+}
+
+// sleepOnPush has the cycle wait before it creates a ref again, if GitHub's check for changed workflows timed out.
+func (f *Facts) sleepOnPush(id queue.TrialID, rejection *queue.PushRejected) (sleeps bool) {
+	refused := refusal{Words: rejection.Reason, Slept: f.sleptOnPush}
+	if sleeps = queue.WorkflowTimeout(refused.Words) && f.sleepOn(refused, id, 0, rejection); sleeps {
+		f.sleptOnPush++
+	}
+	return sleeps
 }
 
 // rejectedTrial is one that GitHub would not take. Test pushes find the cause: first of the base alone, and then of
