@@ -27,6 +27,7 @@ func TestWIPTitles(t *testing.T) {
 func TestNoReleaseNote(t *testing.T) {
 	const ask = "/release-note-none"
 	queued, deprecates := putsOn("writer", "go"), putsOn("writer", queue.DeprecationLabel)
+	undone := []talkAct{says("author", ask), putsOn("queue", notes.LabelNone), takesOff("writer", notes.LabelNone)}
 	noted := func(p *talk) { p.Body = "```release-note\nFaster.\n```" }
 	for _, c := range []struct {
 		name string
@@ -44,9 +45,9 @@ func TestNoReleaseNote(t *testing.T) {
 		{"a note written later", []talkAct{says("author", ask), putsOn("queue", notes.LabelNone), noted}, "queued"},
 		{"of a deprecation", []talkAct{deprecates, says("author", ask)}, "blocked needs-note"},
 		{"whose label does not help", []talkAct{putsOn("writer", notes.LabelNone), deprecates}, "blocked"},
-		{"undone by hand",
-			[]talkAct{says("author", ask), putsOn("queue", notes.LabelNone), takesOff("writer", notes.LabelNone)},
-			"blocked"},
+		{"undone by hand", undone, "blocked"},
+		{"though a late run puts it back", append(undone, putsOn("queue", notes.LabelNone)), "blocked"},
+		{"but not if it is asked again", append(undone, says("author", ask), putsOn("queue", notes.LabelNone)), "queued"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := stateAndPending(afterTalk(config.Settings{ReleaseNotes: true}, append(c.acts, queued)))

@@ -58,17 +58,28 @@ func (in Input) hasReleaseNote(pr queue.PullRequest) queue.Condition {
 	if notes.Labelled(pr.Labels) { // GitHub keeps no earlier description, but the label shows that it had a note
 		pr.Body = in.Pull.Body
 	}
-	condition := queue.Condition{Kind: queue.HasReleaseNote, Met: notes.Of(pr).State != notes.Missing}
+	condition := queue.Condition{Kind: queue.HasReleaseNote, Met: in.note(pr).State != notes.Missing}
 	if !condition.Met && queue.DeprecationLabel.In(pr.Labels) {
 		condition.Items = []string{string(queue.DeprecationLabel)}
 	}
 	return condition
 }
 
+// note leaves out a label that the queue has added twice for the last /release-note-none.
+func (in Input) note(pr queue.PullRequest) notes.Note {
+	asked := queue.Filter(in.Commands, func(c queue.Command) bool {
+		return c.Name == command.ReleaseNoteNone && !c.Answered
+	})
+	if len(asked) > 0 && in.CarriedOutTwice(asked[len(asked)-1], queue.Labeled, notes.LabelNone) {
+		pr.Labels = slices.DeleteFunc(slices.Clone(pr.Labels), notes.LabelNone.Is)
+	}
+	return notes.Of(pr)
+}
+
 // ConditionLabels says how to bring the labels that only show a condition into line with it.
 func (in Input) ConditionLabels() (add, remove []queue.Label) {
 	if in.ReleaseNotes {
-		add, remove = notes.Of(in.Pull).Relabel(in.Pull.Labels)
+		add, remove = in.note(in.Pull).Relabel(in.Pull.Labels)
 	}
 	if in.Change == nil || in.Label.Is(queue.ApprovedLabel) || in.LacksPushTime && in.NeedsPushTime() {
 		return add, remove

@@ -101,7 +101,7 @@ func Open(o Options, f Facts, c command.Conversation) Input {
 
 func (in Input) chatOptions() chat.Options {
 	guarded := func(l queue.Label) bool { return in.helps(l) || in.Blocks(l) }
-	return chat.Options{Label: in.Label, Guarded: guarded, ApproveLabels: !in.Owners}
+	return chat.Options{Label: in.Label, Guarded: guarded, Blocks: in.Blocks, ApproveLabels: !in.Owners}
 }
 
 // helps reports whether a label helps a pull request to merge, or to merge sooner.

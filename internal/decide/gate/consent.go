@@ -99,47 +99,26 @@ func (in Input) merges() (merges []queue.Command) {
 // labelCommand finds the /merge for which the queue added the label, if it did.
 // That may have been accepted then, and be denied or even answered by now, after an edit, a push or a retarget.
 func (in Input) labelCommand() (queue.Command, bool) {
-	if !in.added.Actor.Is(in.Rights.Self) {
-		return queue.Command{}, false
-	}
-	return in.mergeBetween(in.removed.At, in.added.At)
-}
-
-// mergeBetween finds the first /merge that was given between the label's removal and its return.
-func (in Input) mergeBetween(removed, added time.Time) (queue.Command, bool) {
 	for _, c := range in.Commands {
-		between := c.At.After(removed) && !c.At.After(added)
-		entitled := in.Rights.May(c.By, command.Consent) || in.Rights.May(c.By, command.Review)
-		if c.Name == command.Merge && between && entitled {
+		between := c.At.After(in.removed.At) && !c.At.After(in.added.At)
+		if c.Name == command.Merge && between && in.entitled(c.By) && in.added.Actor.Is(in.Rights.Self) {
 			return c, true
 		}
 	}
 	return queue.Command{}, false
 }
 
-// latestLabel is how long after one run has carried out a /merge another is expected to do so again. It has an end
-// because people and other workflows may share the queue's account.
-const latestLabel = 10 * time.Minute
+func (in Input) entitled(who queue.Login) bool {
+	return in.Rights.May(who, command.Consent) || in.Rights.May(who, command.Review)
+}
 
 // labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.
-// An overlapping run does that, or one whose read lagged.
+// A /cancel that was edited may have been that /merge.
 func (in Input) labelCameLate() bool {
-	if _, commanded := in.labelCommand(); commanded || !in.added.Actor.Is(in.Rights.Self) {
-		return false
-	}
-	var removed time.Time
-	for _, e := range in.Pull.Events {
-		switch {
-		case !e.Label.Is(in.Label):
-		case e.Kind == queue.Unlabeled:
-			removed = e.At
-		case e.Kind == queue.Labeled && in.added.At.Sub(e.At) <= latestLabel:
-			if _, commanded := in.mergeBetween(removed, e.At); commanded {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(in.Commands, func(c queue.Command) bool {
+		asked := c.Name == command.Merge || c.Name == command.Cancel && c.Edited
+		return asked && in.entitled(c.By) && in.CarriedOutTwice(c, queue.Labeled, in.Label)
+	}) && len(in.merges()) == 0
 }
 
 // cancelled is when the last accepted /cancel was given.
@@ -156,6 +135,6 @@ func (in Input) withdrawn() bool {
 	if merge, ok := in.labelCommand(); ok {
 		asked = merge.At
 	}
-	takenBack := !cancelled.IsZero() && !asked.After(cancelled) || in.labelCameLate()
-	return in.Labelled() && takenBack && len(in.merges()) == 0
+	takenBack := !cancelled.IsZero() && !asked.After(cancelled) && len(in.merges()) == 0
+	return in.Labelled() && (takenBack || in.labelCameLate())
 }

@@ -16,6 +16,7 @@ import (
 type Options struct {
 	Label         queue.Label            // the queue's, which none of these commands may touch
 	Guarded       func(queue.Label) bool // the labels that bear on merging, which are for writers to touch
+	Blocks        func(queue.Label) bool // those of them that hold a pull request back
 	ApproveLabels bool                   // a writer's /approve adds the approved label, as no OWNERS decide
 }
 
@@ -69,7 +70,30 @@ func Read(o Options, c command.Conversation) (left Requests) {
 			left.Pending = append(left.Pending, *r)
 		}
 	}
+	left.Pending = append(left.Pending, o.corrections(c, all, left.Pending)...)
 	return left
+}
+
+// corrections take back each change that brings the merge nearer, and that the queue has made twice for one command.
+func (o Options) corrections(c command.Conversation, all, pending []Request) (back []Request) {
+	settled := map[Target]bool{}
+	for _, r := range pending {
+		settled[r.Target] = true
+	}
+	for _, r := range slices.Backward(all) {
+		label, change := queue.Label(r.Name), queue.Labeled
+		if r.Off {
+			change = queue.Unlabeled
+		}
+		if !r.Binding || r.Off != o.Blocks(label) || r.Command.Denial != "" || settled[r.Target] {
+			continue
+		}
+		if settled[r.Target] = true; c.CarriedOutTwice(r.Command, change, label) && isOn(c.Pull, r.Target) != r.Off {
+			r.Off = !r.Off
+			back = append(back, r)
+		}
+	}
+	return back
 }
 
 func (o Options) deny(c command.Conversation, r Request, earlier []Request) queue.Denial {

@@ -42,7 +42,13 @@ func TestRead(t *testing.T) {
 	const held, lifted = "+do-not-merge/hold", "-do-not-merge/hold"
 	rights := command.Rights{Self: "queue", Author: "author", Writers: map[queue.Login]bool{"writer": true}}
 	now := time.Unix(0, 0).Add(command.Window) // so that what is before second 0 is too old
-	o := chat.Options{Label: "kind/ready", Guarded: queue.Label("kind/wip").Is}
+	o := chat.Options{Label: "kind/ready", Guarded: queue.Label("kind/wip").Is, ApproveLabels: true,
+		Blocks: func(l queue.Label) bool { return l == "kind/wip" || l == queue.HoldLabel }}
+	after := func(lines ...string) func(...string) []string {
+		return func(more ...string) []string { return slices.Concat(lines, more) }
+	}
+	unheld := after("1 writer "+held, "2 writer /unhold", "3 queue "+lifted)
+	approved := after("1 writer /approve", "2 queue +approved")
 	for _, c := range []struct {
 		name  string
 		lines []string
@@ -53,6 +59,16 @@ func TestRead(t *testing.T) {
 		{"so is one in the same second", []string{"1 writer /hold", "1 queue " + held, "1 queue " + lifted, "1 writer /hold"}, held},
 		{"a hand overrules a command", []string{"1 eve /remove-kind a", "2 writer +kind/a"}, ""},
 		{"also the hand of the token's owner", []string{"1 eve /kind a", "2 queue +kind/a", "3 queue -kind/a"}, ""},
+		{"a late lift does not undo a new /hold", unheld("4 writer /hold", "5 queue "+held, "6 queue "+lifted), held},
+		{"nor a hold by hand", unheld("4 writer "+held, "5 queue "+lifted), held},
+		{"which is put back once", unheld("4 writer "+held, "5 queue "+lifted, "6 queue "+held), ""},
+		{"a second /unhold explains a second lift", unheld("4 writer "+held, "5 writer /unhold", "6 queue "+lifted), ""},
+		{"and so does the hand of the token's owner, much later", unheld("4 writer "+held, "604 queue "+lifted), ""},
+		{"a late label does not undo /approve cancel", approved("3 writer /approve cancel", "4 queue -approved", "5 queue +approved"), "-approved"},
+		{"nor its removal by hand", approved("3 writer -approved", "4 queue +approved"), "-approved"},
+		{"a late removal does not undo a blocking label",
+			[]string{"1 writer +kind/wip", "2 writer /remove-kind wip", "3 queue -kind/wip", "4 writer +kind/wip", "5 queue -kind/wip"}, "+kind/wip"},
+		{"a late hold is never lifted unasked", []string{"1 writer /hold", "2 queue " + held, "3 writer " + lifted, "4 queue " + held}, ""},
 		{"only a hold never expires", []string{"-9 writer /hold\n/kind a"}, held},
 		{"an edit may hold, and nothing more", []string{"1 writer ~/hold\n/kind a"}, held + " edited"},
 		{"an edit cannot lift a hold", []string{"1 writer " + held, "2 writer ~/unhold"}, "edited"},

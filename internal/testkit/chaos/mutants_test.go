@@ -31,7 +31,7 @@ var mutants = []mutant{
 	{checker.Tested, "merges go on though the base has moved", "engine/merge.go", "pulse.Tips[base] == tips[len(tips)-1]", "pulse.Tips != nil", "between two merges"},
 	{checker.Consented, "consent outlives a push", "decide/gate/push.go", "case at.After(in.PushTime.At):", "case true:", "4"},
 	{checker.Consented, "members are not read again", "decide/memory.go", "maps.Copy(r.Pulls, fresh)", "maps.Copy(fresh, r.Pulls)", "taken off during"},
-	{checker.Consented, "a late label counts", "decide/gate/consent.go", "in.added.At.Sub(e.At) <= latestLabel", "false", "after its removal"},
+	{checker.Consented, "a late label counts", "decide/command/late.go", "last.At.Sub(same[0].At) <= latestRepeat", "false", "after its removal"},
 	{checker.Genuine, "a forged trial is believed", "engine/clone.go", "return queue.Verification{Forged: err}, nil", "err = nil", "a file in an exact trial"},
 	{checker.Stateless, "a fresh run dispatches again", "decide/dispatch.go", "len(runs) > 0, len(runs) == 0", "false, true", "notes it late"},
 	{checker.Stateless, "a fresh run forgets after-merge", "decide/aftermerge.go", "if b.marker().Landed.IsZero() ||", "if true ||", "and the trial is deleted"},

@@ -76,6 +76,10 @@ func TestRaces(t *testing.T) {
 		"a label comes late, after its removal": {pushing, "; #1", lateLabel(func(w *world, p *proposal) {
 			w.unlabel(p, fixture.Label)
 		})},
+		"the check for workflows times out on the owed ref": {pushing, "work-1; #1 landed", func(w *world) {
+			w.passed()
+			w.must(w.Call(actors.Owner, http.MethodPost, "/_sandbox/quirks", actors.Object{"workflow_timeout_times": 2}, nil))
+		}},
 		"a dispatch fails, and the next read lags": {Mode{"merge", "api", "actions"}, "work-1; #1 landed", func(w *world) {
 			w.passed()
 			run := w.start(0).until("before POST actions/workflows/deploy.yml")
@@ -201,4 +205,21 @@ func TestRacesWithADispatchThatGetsNoAnswer(t *testing.T) {
 			}))
 		})
 	}
+}
+
+func TestRacesWithAHoldThatIsLiftedLate(t *testing.T) {
+	preset := setup{Mode: Mode{"merge", "fast-forward", "app"}, trials: 1, batch: 32, failures: 2, kubernetes: true}
+	report(t, play(preset, func(w *world) {
+		p := w.open("", actors.Proposal{Body: "```release-note\nNONE\n```"})
+		w.command(approver, p, "/lgtm\n/approve\n/hold")
+		w.rounds(1)
+		w.command(approver, p, "/hold cancel")
+		late := w.start(0).until("before DELETE issues/1/labels")
+		w.runCalmly()
+		w.command(actors.Reviewer, p, "/hold")
+		w.runCalmly()
+		late.finish()
+		w.rounds(3)
+		w.expect("OWNERS; #1 approved do-not-merge/hold lgtm release-note-none; pull requests: 1, issues: 1")
+	}))
 }

@@ -20,7 +20,7 @@ func (c *Checker) markedTime(e sandbox.Event, key string) time.Time {
 }
 
 // judgeSetAside wants the failures that the author is told of, and a wait that is not endless, nor short
-// unless something has passed since it began, or someone has pushed to the base since the last failure.
+// unless something has passed since it began, or a batch has passed or someone has pushed to the base since the last failure.
 func (c *Checker) judgeSetAside(e sandbox.Event) {
 	number, _ := strconv.Atoi(c.markers[e.Seq].Get("pr"))
 	m := member{number, e.SHA}
@@ -34,11 +34,19 @@ func (c *Checker) judgeSetAside(e sandbox.Event) {
 		c.breach(Progress, "#%d was set aside for want of a pass, though any would do", number)
 	case len(alone) < c.MaxFailures:
 		c.breach(FairBlame, "#%d was set aside after %d failures alone, not %d", number, len(alone), c.MaxFailures)
-	case wait < time.Hour && !passed.Time.After(since) && !c.pushedSince(alone, e) || wait > 24*time.Hour:
+	case wait < time.Hour && !passed.Time.After(since) && !c.passedSince(alone, e) && !c.pushedSince(alone, e) || wait > 24*time.Hour:
 		c.breach(Progress, "#%d was set aside for %v", number, wait)
 	case e.State == success:
 		c.breach(Truthful, "#%d was set aside with a green status", number)
 	}
+}
+
+// passedSince reports whether a batch has passed that started after all of some trials.
+func (c *Checker) passedSince(trials []*trial, e sandbox.Event) bool {
+	return slices.ContainsFunc(c.trials, func(later *trial) bool {
+		return later.purpose == "batch" && c.passedAny(later, e) &&
+			!slices.ContainsFunc(trials, func(t *trial) bool { return byStart(t, later) >= 0 })
+	})
 }
 
 // pushedSince reports whether someone else than the queue has moved the base since the last of some trials started.

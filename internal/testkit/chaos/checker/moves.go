@@ -120,24 +120,27 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 		if c.has(e.Old, m) {
 			c.breach(Stateless, "#%d landed on %s twice", m.pull, base)
 		}
-		agreed := c.pull(m.pull, before(e)).agreed
-		for path, undone := range c.undoneFiles(base, m, before(e)) {
-			// If it was gone at the consent too, then its return is what the writer saw and asked for.
-			if undone.Seq > agreed.Seq && !c.unseen(undone) && c.undoneFiles(base, m, Moment(agreed.Seq))[path].Seq == 0 {
-				c.breach(Consented, "#%d brought back %s, which had been reverted on %s since its consent", m.pull, path, base)
-			}
+		if undone := c.undoing(base, m, before(e)); undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) {
+			c.breach(Consented, "#%d brought back what had been reverted on %s since its consent", m.pull, base)
 		}
 		// Only git shows what a head carries along, and it is asked once in a cycle.
 		for _, other := range c.pulls(before(e)) {
 			excused := func(at Moment) bool {
 				p := c.pull(other.pull, at)
-				return !p.open || p.member != other.member || p.base != base
+				return !p.open || p.member != other.member || p.base != base || c.lateClaim(p, m, at)
 			}
 			if c.git.Contains(m.head, other.head) && !slices.Contains(members, other.member) && !c.absorbed(e.Old, other.member) && !sometime(c.sender.cycle, e, excused) {
 				c.breach(Consented, "#%d landed inside #%d", other.pull, m.pull)
 			}
 		}
 	}
+}
+
+// lateClaim reports whether an outsider's pull request got its head only after the consent to a member that contains
+// it, and no writer has taken it up since. Such a one must hold nothing back.
+func (c *Checker) lateClaim(p pull, m member, at Moment) bool {
+	pushed := c.last(at, func(e sandbox.Event) bool { return e.Kind == "head" && e.Number == p.pull })
+	return !slices.Contains(c.Writers, p.author) && p.agreed.Seq < pushed.Seq && c.pull(m.pull, before(pushed)).agreed.Seq != 0
 }
 
 func (c *Checker) judgeTree(branch, from, to string, members []member) {

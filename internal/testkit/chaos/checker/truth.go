@@ -2,6 +2,8 @@ package checker
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,33 +52,19 @@ func (c *Checker) absorbed(tip string, m member) bool {
 	return c.git.Contains(tip, m.head) || c.has(tip, m)
 }
 
-// undoneFiles lists the files that merging a member into a base would bring back, each with the last push that took it away.
+// undoing finds the last push to a base that took away a file which merging a member into its tip would bring back.
 // Only a file of one commit's own counts: two people may each add one with a shared name.
-func (c *Checker) undoneFiles(base string, m member, at Moment) map[string]sandbox.Event {
-	tip, pushes := c.tip(base, at), map[string]sandbox.Event{}
+func (c *Checker) undoing(base string, m member, at Moment) sandbox.Event {
+	tip := c.tip(base, at)
 	now := c.Files(tip)
 	merged, _ := c.union(tip, m)
-	for _, e := range c.events[:at] {
-		if !moves(base)(e) || e.State != "push" || e.Actor == c.Queue || !c.git.Contains(tip, e.New) {
-			continue
-		}
-		for _, change := range c.git.Touched(e.Old, e.New, "") {
-			if path := change.Path; c.Files(e.New)[path] == "" && now[path] == "" && merged[path] != "" && c.Unique(path) {
-				pushes[path] = e
-			}
-		}
-	}
-	return pushes
-}
-
-// undoing finds the last of those pushes.
-func (c *Checker) undoing(base string, m member, at Moment) (last sandbox.Event) {
-	for _, e := range c.undoneFiles(base, m, at) {
-		if e.Seq > last.Seq {
-			last = e
-		}
-	}
-	return last
+	return c.last(at, func(e sandbox.Event) bool {
+		return moves(base)(e) && e.State == "push" && e.Actor != c.Queue && c.git.Contains(tip, e.New) &&
+			slices.ContainsFunc(c.git.Touched(e.Old, e.New, ""), func(change gitstore.Change) bool {
+				path := change.Path
+				return c.Files(e.New)[path] == "" && now[path] == "" && merged[path] != "" && c.Unique(path)
+			})
+	})
 }
 
 func callsMerged(e sandbox.Event) bool {
@@ -113,13 +101,15 @@ func (c *Checker) wasIn(number int, e sandbox.Event) bool {
 }
 
 // closedUnlanded reports whether the queue closed a pull request that had been pushed to or retargeted, and left it so.
+// GitHub reopens none whose branch is force-pushed meanwhile, and then the log must say so.
 func (c *Checker) closedUnlanded(p pull, now Moment) bool {
 	closed := c.last(now, func(e sandbox.Event) bool { return e.Kind == "closed" && e.Number == p.pull })
 	if p.open || p.merged || closed.Actor != c.Queue {
 		return false
 	}
 	then := c.pull(p.pull, before(closed))
-	return !c.everLanded(then.member, then.base, closed)
+	refusal := regexp.MustCompile(fmt.Sprintf("refused to reopen #%d,.*force-pushed", p.pull))
+	return !c.everLanded(then.member, then.base, closed) && !refusal.MatchString(c.authors[closed.Seq].log)
 }
 
 // Logs notes a line of a run's log.
