@@ -94,8 +94,8 @@ func (w *world) rounds(n int) {
 	}
 }
 
-// maxRounds is more than the longest story needs.
-const maxRounds = 40
+// maxRounds is more than the longest story needs: one with several changes on which CI hangs.
+const maxRounds = 80
 
 // drain lets runs and a truthful CI take turns until the queue owes nothing, and then sees that it keeps quiet.
 func (w *world) drain(run func()) {

@@ -67,7 +67,7 @@ func (c *Checker) judgeReturn(m member, t *trial, e sandbox.Event) {
 	if !c.repeats(aside) || !e.Time.Before(c.markedTime(aside, "until")) || !c.pull(m.pull, before(e)).admitted.Before(since) {
 		return
 	}
-	failures := c.failures(m, e)
+	failures := c.failures(m, aside)
 	excuses := func(later *trial) bool {
 		return len(failures) > 0 && byStart(failures[0], later) < 0 && slices.ContainsFunc(c.Checks, func(check Check) bool {
 			showsOnlyItsEnd := check.Outside || check.Opaque
