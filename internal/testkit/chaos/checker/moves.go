@@ -37,8 +37,10 @@ func (c *Checker) judgePush(e sandbox.Event) {
 	}
 	var members []member
 	for _, commit := range c.line(e.New, e.Old) {
-		members = append(members, membersIn(c.trailers(commit.SHA), pullTrailer)...)
-		if c.last(before(e), func(old sandbox.Event) bool { return moves(base)(old) && old.New == commit.SHA && old.Actor != c.Queue }).Seq != 0 {
+		brought := membersIn(c.trailers(commit.SHA), pullTrailer)
+		members = append(members, brought...)
+		// A rewind may have stopped at a member's commit, whose return is judged as a landing.
+		if len(brought) == 0 && c.last(before(e), func(old sandbox.Event) bool { return moves(base)(old) && old.New == commit.SHA && old.Actor != c.Queue }).Seq != 0 {
 			c.breach(Contained, "the queue put %.7s back on %s, from which it had been removed", commit.SHA, base)
 		}
 	}
