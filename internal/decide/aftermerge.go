@@ -2,7 +2,6 @@ package decide
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -123,13 +122,11 @@ func (s *State) keepAfterMergeOwed(step *Step, b *TrialBranch) bool {
 // afterOwedRef lets the landing go on without a ref that GitHub will not take.
 func (f *Facts) afterOwedRef(e queue.CreateRef, err error) error {
 	_, id, _ := stored.ParseBranchName(stored.OwedBranch(e.Ref))
-	rejection, rejected := errors.AsType[*queue.PushRejected](err)
-	switch {
-	case err == nil:
-		f.Repo.AfterMergeRefs[e.Ref], f.sleptOnPush = e.Commit, 0
-	case rejected && f.sleepOnPush(id, rejection):
-		delete(f.tried, keyOf(e))
+	if f.sleepOnPush(e, err, &f.sleptOnPush, id, 0) {
 		return nil
+	}
+	if err == nil {
+		f.Repo.AfterMergeRefs[e.Ref], f.sleptOnPush = e.Commit, 0
 	}
 	return f.tolerateRejection(err,
 		fmt.Sprintf("could not push %s, so only the trial's branch says that after-merge is owed", e.Ref))

@@ -120,13 +120,10 @@ func (s *State) advancePick(step *Step, v queue.Verdict, r cherrypick.Request) {
 // afterPickStep takes in the push of a cherry-pick, or the opening of its pull request.
 func (f *Facts) afterPickStep(branch queue.Branch, r queue.Applied) error {
 	p := f.kube.picks[branch]
+	if f.sleepOnPush(r.Effect, r.Err, &p.slept, 0, p.of) {
+		return nil
+	}
 	if rejection, ok := errors.AsType[*queue.PushRejected](r.Err); ok {
-		refused := refusal{Words: rejection.Reason, Slept: p.slept}
-		if queue.WorkflowTimeout(refused.Words) && f.sleepOn(refused, 0, p.of, rejection) {
-			p.slept++
-			delete(f.tried, keyOf(r.Effect))
-			return nil
-		}
 		p.Obstacle = &queue.Obstacle{Kind: queue.PushRefused, Detail: rejection.Reason}
 		return nil
 	}

@@ -21,7 +21,7 @@ func (f *Facts) afterPush(e queue.PushTrial, err error) error {
 		}
 		return err
 	}
-	if f.sleepOnPush(e.Record.ID, rejection) {
+	if f.sleepOnPush(e, err, &f.sleptOnPush, e.Record.ID, 0) {
 		return nil
 	}
 	f.rejected = &rejectedTrial{record: e.Record, reason: rejection.Reason, untested: []queue.Number{0}}
@@ -37,13 +37,17 @@ func (f *Facts) afterPush(e queue.PushTrial, err error) error {
 	return nil
 }
 
-// sleepOnPush has the cycle wait before it creates a ref again, if GitHub's check for changed workflows timed out.
-func (f *Facts) sleepOnPush(id queue.TrialID, rejection *queue.PushRejected) (sleeps bool) {
-	refused := refusal{Words: rejection.Reason, Slept: f.sleptOnPush}
-	if sleeps = queue.WorkflowTimeout(refused.Words) && f.sleepOn(refused, id, 0, rejection); sleeps {
-		f.sleptOnPush++
+// sleepOnPush has the cycle wait and then create a ref again, if GitHub's check for changed workflows timed out.
+// It counts the waits in slept. The ref is for a trial, or else for the cherry-pick of a pull request.
+func (f *Facts) sleepOnPush(e queue.Effect, err error, slept *int, id queue.TrialID, n queue.Number) (sleeps bool) {
+	rejection, rejected := errors.AsType[*queue.PushRejected](err)
+	if !rejected || !queue.WorkflowTimeout(rejection.Reason) ||
+		!f.sleepOn(refusal{Words: rejection.Reason, Slept: *slept}, id, n, rejection) {
+		return false
 	}
-	return sleeps
+	*slept++
+	delete(f.tried, keyOf(e))
+	return true
 }
 
 // rejectedTrial is one that GitHub would not take. Test pushes find the cause: first of the base alone, and then of

@@ -85,10 +85,12 @@ func (o Options) corrections(c command.Conversation, all, pending []Request) (ba
 		if r.Off {
 			change = queue.Unlabeled
 		}
-		if !r.Binding || r.Off != o.Blocks(label) || r.Command.Denial != "" || settled[r.Target] {
+		bringsNearer := r.Binding && r.Off == o.Blocks(label)
+		if !bringsNearer || r.Command.Denial != "" || settled[r.Target] {
 			continue
 		}
-		if settled[r.Target] = true; c.CarriedOutTwice(r.Command, change, label) && isOn(c.Pull, r.Target) != r.Off {
+		settled[r.Target] = true // only the last such command can explain the change
+		if c.CarriedOutTwice(r.Command, change, label) && isOn(c.Pull, r.Target) != r.Off {
 			r.Off = !r.Off
 			back = append(back, r)
 		}

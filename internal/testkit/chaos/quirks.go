@@ -51,8 +51,12 @@ func (t tale) perhapsRefuse() {
 	if t.Mode.Landing == "api" {
 		name = pick(t.github, name, "not_mergeable_times", "merged_anyway_times")
 	}
-	times := pick(t.github, 1, 1, 2, 3)
-	t.tally["refusal: "+name]++
-	t.say("GitHub has %s %d", name, times)
-	t.must(t.Call(actors.Owner, http.MethodPost, "/_sandbox/quirks", actors.Object{name: times}, nil))
+	t.refuse(name, pick(t.github, 1, 1, 2, 3))
+}
+
+// refuse throws one of the sandbox's switches that count refusals.
+func (w *world) refuse(name string, times int) {
+	w.tally["refusal: "+name]++
+	w.say("GitHub has %s %d", name, times)
+	w.must(w.Call(actors.Owner, http.MethodPost, "/_sandbox/quirks", actors.Object{name: times}, nil))
 }

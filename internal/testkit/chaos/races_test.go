@@ -78,7 +78,7 @@ func TestRaces(t *testing.T) {
 		})},
 		"the check for workflows times out on the owed ref": {pushing, "work-1; #1 landed", func(w *world) {
 			w.passed()
-			w.must(w.Call(actors.Owner, http.MethodPost, "/_sandbox/quirks", actors.Object{"workflow_timeout_times": 2}, nil))
+			w.refuse("workflow_timeout_times", 2)
 		}},
 		"a dispatch fails, and the next read lags": {Mode{"merge", "api", "actions"}, "work-1; #1 landed", func(w *world) {
 			w.passed()

@@ -14,8 +14,11 @@ import (
 
 // has reports whether a member has landed by a commit, and all the files that it brought are still there.
 func (c *Checker) has(tip string, m member) bool {
+	if !c.holds(tip, m) {
+		return false
+	}
 	_, gone := c.fate(tip, m)
-	return c.holds(tip, m) && gone == 0
+	return gone == 0
 }
 
 // fate counts the files that a member has brought to a commit's history, by whether they are still there.
@@ -42,8 +45,11 @@ func (c *Checker) fate(tip string, m member) (kept, gone int) {
 // No consent lets it bring those back: it must be rebased.
 func (c *Checker) onPartOfALanding(p pull, now Moment) bool {
 	return slices.ContainsFunc(c.pulls(now), func(other pull) bool {
+		if other.head == p.head || !c.git.Contains(p.head, other.head) {
+			return false
+		}
 		kept, gone := c.fate(c.tip(p.base, now), other.member)
-		return other.head != p.head && c.git.Contains(p.head, other.head) && kept > 0 && gone > 0
+		return kept > 0 && gone > 0
 	})
 }
 
