@@ -30,6 +30,7 @@ var stages = []struct {
 	{(*State).readHints, Starting, false},
 	{(*State).rationStarts, Starting, false},
 	{(*State).rereadRemembered, Starting, false},
+	{(*State).readSilent, Starting, true},
 	{(*State).followPlan, Starting, true},
 	{(*State).dispatchOverdueCI, Starting, false},
 	{(*State).dispatchOverdueAfterMerge, Starting, false},

@@ -106,17 +106,39 @@ func (s *State) dispatchOverdueCI(step *Step) {
 // time. Such a trial gets one more, and CI its usual time after that.
 func (f *Facts) mayYetStart(b *TrialBranch, results []queue.Result) bool {
 	m := b.marker()
-	if !f.Repo.Dispatches() || !f.Now.Before(b.record.Started.Add(f.Settings.Timeout)) {
-		return false
-	}
-	if m.State == stored.Unstarted {
+	if m.State == stored.Unstarted && !f.pastTimeout(b) {
 		return m.Backoff.Kind == stored.DispatchLost && m.Backoff.Count == 1 &&
 			f.Now.Before(m.Backoff.At.Add(checks.StartWithin))
 	}
-	return m.State == "" && slices.ContainsFunc(results, func(r queue.Result) bool {
+	workflows := f.spans[span{b.Tip, b.Tip}].After
+	return slices.ContainsFunc(f.undispatched(b, results), func(r queue.Result) bool {
+		return f.Coverage().MayDispatch(workflows.Find(r.Name))
+	})
+}
+
+func (f *Facts) pastTimeout(b *TrialBranch) bool {
+	return !f.Now.Before(b.record.Started.Add(f.Settings.Timeout))
+}
+
+// undispatched lists the workflows that have not started on a trial, and of whose dispatch there is no sign.
+func (f *Facts) undispatched(b *TrialBranch, results []queue.Result) []queue.Result {
+	if b.marker().State != "" || f.pastTimeout(b) {
+		return nil
+	}
+	return queue.Filter(results, func(r queue.Result) bool {
 		key := dispatchKey{b.Tip, r.Name, false}
 		return workflowMissing(r) && !f.Run.dispatched[key] && f.Run.failedAt[key].IsZero()
 	})
+}
+
+// readSilent reads a silent trial's workflows for mayYetStart, before the silence counts. With any token but
+// GITHUB_TOKEN, only the files tell whether a dispatch could start them.
+func (s *State) readSilent(step *Step) {
+	for _, t := range s.Trials {
+		if t.State == queue.Silent && !s.Repo.Dispatches() && len(s.undispatched(s.Branch(t.ID), t.Results)) > 0 {
+			s.change(step, span{t.Tip, t.Tip}, t.ID)
+		}
+	}
 }
 
 // noteLastDispatch records that one, so that later runs give no more.
