@@ -69,15 +69,20 @@ func (f *Facts) Comparisons() (all []Comparison) {
 	return all
 }
 
-// TakeAnswer takes git's.
-func (r *Repo) TakeAnswer(c Comparison, confirmed bool) {
+// TakeAnswers takes git's, one for each comparison.
+func (r *Repo) TakeAnswers(asked []Comparison, confirmed []bool) {
 	if r.confirmed == nil {
 		r.confirmed = map[queue.Number]depend.Confirmed{}
 	}
-	if r.confirmed[c.pull] == nil {
-		r.confirmed[c.pull] = depend.Confirmed{}
+	rebased := false
+	for i, c := range asked {
+		if r.confirmed[c.pull] == nil {
+			r.confirmed[c.pull] = depend.Confirmed{}
+		}
+		r.confirmed[c.pull][c.Comparison] = confirmed[i]
+		rebased = rebased || confirmed[i] && c.Claim == queue.SameChange
 	}
-	if r.confirmed[c.pull][c.Comparison] = confirmed; confirmed && c.Claim == queue.SameChange {
+	if rebased {
 		r.followChains() // a /merge stack that named the old head holds again
 	}
 }

@@ -71,7 +71,9 @@ func (r *reader) links(ctx context.Context, repo *decide.Repo, next decide.Relat
 
 // comparisons asks git what consents depend on.
 func (r *reader) comparisons(ctx context.Context, f *decide.Facts) error {
-	for _, c := range f.Comparisons() {
+	asked := f.Comparisons()
+	var answers []bool
+	for _, c := range asked {
 		if err := r.clone.open(ctx, f.Repo.Self); err != nil {
 			return err
 		}
@@ -79,8 +81,9 @@ func (r *reader) comparisons(ctx context.Context, f *decide.Facts) error {
 		if err != nil {
 			return err
 		}
-		f.Repo.TakeAnswer(c, confirmed)
+		answers = append(answers, confirmed)
 	}
+	f.Repo.TakeAnswers(asked, answers)
 	return nil
 }
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -63,29 +62,8 @@ func row(v queue.Verdict) Pull {
 	pr := v.Pull
 	return Pull{Number: pr.Number, Title: pr.Title, URL: pr.URL, Author: pr.Author, Base: pr.Trunk(), Head: pr.Head,
 		State: v.State, Headline: wording.Headline(v), Place: v.Place, Trial: v.Trial, Priority: v.Priority,
-		Hotfix: v.Hotfix, Ejection: v.Ejection, Conditions: conditions(v), Alone: v.Alone,
+		Hotfix: v.Hotfix, Ejection: v.Ejection, Conditions: wording.Conditions(v), Alone: v.Alone,
 		DependsOn: queue.Map(v.Dependencies, dependency)}
-}
-
-// conditions puts the advice beside the cause. After a push, the queue's label is missing only because the queue has
-// taken it off for want of a new consent.
-func conditions(v queue.Verdict) []wording.ConditionText {
-	all := wording.Conditions(v)
-	lapsed := func(c queue.Condition) bool { return c.Kind == queue.Consented && !c.Met }
-	if v.State != queue.Unconsented || !slices.ContainsFunc(v.Conditions, lapsed) {
-		return all
-	}
-	v.Conditions = queue.Map(v.Conditions, func(c queue.Condition) queue.Condition {
-		if c.Kind == queue.HasLabels && !c.Met {
-			c.Items = queue.Filter(c.Items, func(label string) bool { return label != string(v.Label) })
-			c.Met = len(c.Items) == 0
-		}
-		return c
-	})
-	for i, withLabel := range wording.Conditions(v) {
-		all[i].Advice = withLabel.Advice
-	}
-	return all
 }
 
 func dependency(d queue.Dependency) Dependency {

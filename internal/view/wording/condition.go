@@ -26,8 +26,11 @@ func Conditions(v queue.Verdict) []ConditionText {
 	}
 	for _, c := range v.Conditions {
 		fact, advice := Condition(v, c)
-		if repeats(v, c) {
+		switch {
+		case repeats(v, c) && !lapsed(v):
 			advice = ""
+		case c.Kind == queue.HasLabels && !c.Met && lapsed(v): // the advice goes beside the cause
+			advice = askForLabels(v, queue.Filter(c.Items, func(label string) bool { return label != string(v.Label) }))
 		}
 		all = append(all, ConditionText{Kind: string(c.Kind), Met: c.Met, Fact: fact, Advice: advice})
 	}

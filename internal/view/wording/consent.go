@@ -34,6 +34,12 @@ func repeats(v queue.Verdict, c queue.Condition) bool {
 	return c.Kind == queue.Consented && slices.ContainsFunc(v.Unmet(), lacksLabel)
 }
 
+// lapsed reports whether a consent has ended. The queue's label is then missing only because the queue took it off.
+func lapsed(v queue.Verdict) bool {
+	return v.State == queue.Unconsented &&
+		slices.ContainsFunc(v.Unmet(), func(c queue.Condition) bool { return c.Kind == queue.Consented })
+}
+
 // lapses say what has ended a consent, other than a plain push.
 var lapses = map[queue.EventKind]string{
 	queue.ForcePushed: "It was force-pushed",
