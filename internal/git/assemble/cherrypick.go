@@ -18,14 +18,16 @@ func (b *Builder) CherryPick(
 	ctx context.Context, onto queue.SHA, pr queue.PullRequest, landedAs queue.SHA, message string,
 ) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
 	if err = b.graph.require(ctx, []queue.SHA{onto, landedAs}, []queue.SHA{pr.Head}); err == nil {
-		tip, err = b.cherryPick(ctx, onto, pr.Head, landedAs, message)
+		tip, err = b.cherryPick(ctx, onto, pr, landedAs, message)
 	}
 	obstacle, err = obstacleIn(err, pr.Number)
 	return tip, obstacle, err
 }
 
-func (b *Builder) cherryPick(ctx context.Context, onto, head, landedAs queue.SHA, message string) (queue.SHA, error) {
-	landed, err := b.landedChange(ctx, head, landedAs)
+func (b *Builder) cherryPick(
+	ctx context.Context, onto queue.SHA, pr queue.PullRequest, landedAs queue.SHA, message string,
+) (queue.SHA, error) {
+	landed, err := b.landedChange(ctx, pr, landedAs)
 	if err != nil {
 		return "", err
 	}
@@ -54,7 +56,7 @@ func (b *Builder) LandedBetween(
 	if err := b.graph.require(ctx, []queue.SHA{landedAs}, []queue.SHA{pr.Head}); err != nil {
 		return "", "", err
 	}
-	landed, err := b.landedChange(ctx, pr.Head, landedAs)
+	landed, err := b.landedChange(ctx, pr, landedAs)
 	_, err = obstacleIn(err, pr.Number)
 	return landed.from, landed.to, err
 }
@@ -66,8 +68,8 @@ type landedChange struct {
 }
 
 // landedChange also leaves the line at the commit before the change.
-func (b *Builder) landedChange(ctx context.Context, sha, landedAs queue.SHA) (landedChange, error) {
-	g := b.graph
+func (b *Builder) landedChange(ctx context.Context, pr queue.PullRequest, landedAs queue.SHA) (landedChange, error) {
+	g, sha := b.graph, pr.Head
 	head := g.nodes[sha]
 	if head == nil {
 		return landedChange{}, cannotBuild("its latest commit, %s, cannot be fetched", sha.Short())
@@ -83,7 +85,7 @@ func (b *Builder) landedChange(ctx context.Context, sha, landedAs queue.SHA) (la
 	}
 	from := to.parents[0]
 	g.lookFrom(from.sha)
-	f, err := b.fork(ctx, sha)
+	f, err := b.fork(ctx, sha, pr.Chain.Links...)
 	if err != nil {
 		return landedChange{}, err
 	}
@@ -92,7 +94,7 @@ func (b *Builder) landedChange(ctx context.Context, sha, landedAs queue.SHA) (la
 	}
 	sources, err := b.sources(ctx, f.own)
 	if err == nil && !merged {
-		from, err = b.beforeCopies(ctx, to, sources)
+		from, sources, err = b.beforeCopies(ctx, to, sources)
 	} else if !slices.Contains(to.parents, head) {
 		// It came in under another pull request, whose change is not wanted.
 		from, to = slices.MaxFunc(f.edge, func(a, b *node) int { return a.entry - b.entry }), head
@@ -105,15 +107,19 @@ func (b *Builder) landedChange(ctx context.Context, sha, landedAs queue.SHA) (la
 }
 
 // beforeCopies finds the commit under a squash, or under the run of rebased copies of originals that ends in last.
-// GitHub's copies carry no trailer, but they keep the author, the author's date and the subject.
-func (b *Builder) beforeCopies(ctx context.Context, last *node, originals []git.Commit) (*node, error) {
-	n := last
+// GitHub's copies carry no trailer, but they keep the author, the author's date and the subject. Those that were
+// made well before the last are of an earlier merge, which this pull request was built on. It also gives the
+// originals that came with this merge.
+func (b *Builder) beforeCopies(ctx context.Context, last *node, all []git.Commit) (*node, []git.Commit, error) {
+	const oneMerge = time.Minute
+	n, originals, merged := last, all, time.Time{}
 	for ; len(n.parents) == 1; n = n.parents[0] {
 		c, err := b.repo.ReadCommit(ctx, n.sha)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if _, _, another := stored.LandedPull(c.Message); another && n != last {
+		merged = cmp.Or(merged, c.At)
+		if _, _, another := stored.LandedPull(c.Message); another && n != last || merged.Sub(c.At) > oneMerge {
 			break
 		}
 		i := len(originals) - 1
@@ -126,9 +132,9 @@ func (b *Builder) beforeCopies(ctx context.Context, last *node, originals []git.
 		originals = originals[:i]
 	}
 	if n == last {
-		return last.parents[0], nil
+		return last.parents[0], all, nil
 	}
-	return n, nil
+	return n, all[len(originals):], nil
 }
 
 func subject(c git.Commit) string {

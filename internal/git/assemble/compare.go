@@ -66,8 +66,13 @@ func (b *Builder) sameChange(ctx context.Context, c queue.Comparison, base queue
 		return false, err
 	}
 	if baseTree := trees[4]; from[0] == c.Before {
+		// What changes nothing in the base could still undo a link that has yet to land.
 		picked, err := b.pick(ctx, baseTree, onto[0], c.Head)
-		return picked.Tree == baseTree, err
+		if err != nil || picked.Tree != baseTree || held(b.graph.nodes[onto[0]]) {
+			return picked.Tree == baseTree, err
+		}
+		picked, err = b.merge(ctx, base, onto[0])
+		return picked.Tree == baseTree || trees[0] == trees[1], err
 	}
 	picked, err := b.pick(ctx, trees[0], from[0], c.Before)
 	return picked.Tree == trees[1], err

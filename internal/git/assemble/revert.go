@@ -179,6 +179,20 @@ func (b *Builder) checkRemoved(ctx context.Context, before, after queue.SHA, f f
 	return err
 }
 
+// holdsAll reports whether a tree has the change of each of some commits. A head may share with a landing only the part
+// of it that was not reverted.
+func (b *Builder) holdsAll(ctx context.Context, tree queue.SHA, commits []*node) (bool, error) {
+	for _, n := range commits {
+		if len(n.parents) != 1 {
+			return false, nil
+		}
+		if picked, err := b.pick(ctx, tree, n.parents[0].sha, n.sha); err != nil || picked.Tree != tree {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
 // checkRestored keeps a merge from bringing back what was reverted after the pull request was last consented to.
 // The merge takes the tree before to the one after.
 func (b *Builder) checkRestored(
@@ -186,6 +200,9 @@ func (b *Builder) checkRestored(
 ) error {
 	if len(f.undone) == 0 || o.BaseAtConsent == nil {
 		return nil
+	}
+	if intact, err := b.holdsAll(ctx, before, f.undone); err != nil || intact {
+		return err
 	}
 	g := b.graph
 	seen, err := o.BaseAtConsent(ctx, pr.Number)

@@ -163,3 +163,15 @@ func TestAStackGoesOnOverEditsToWhatHasLanded(t *testing.T) {
 		}
 	})
 }
+
+func TestAHeadMayShareThePartOfALandingThatStands(t *testing.T) {
+	eachCopyingMethod(t, func(t *testing.T, w *world) {
+		shared := w.open(w.base, files{"shared": "x\n"})
+		landed, sibling := w.open(shared.Head, files{"bad": "x\n"}), w.open(shared.Head, files{"sibling": "x\n"})
+		w.land(w.start(nil, landed), landed)
+		w.pushToBase(files{"bad": ""})
+		w.restart()
+		w.options.BaseAtConsent = func(context.Context, queue.Number) (queue.SHA, error) { return "", nil }
+		w.equal("files", w.paths(w.start(nil, sibling).Tip), "README shared sibling src/long")
+	})
+}
