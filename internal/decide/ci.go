@@ -68,9 +68,9 @@ func (f *Facts) judgeBy(b *TrialBranch, signals []queue.Signal) checks.Judgement
 	case len(required.Required) == 0 && len(r.LeftOut) > 0:
 		return checks.Judgement{State: queue.Passed, Finished: r.Started}
 	case r.Undone.Tip != "":
-		return checks.JudgeUndo(required, signals, r.Undone, r.Started, f.Now, f.Settings.Timeout)
+		return checks.JudgeUndo(required, signals, r.Undone, r.Started, f.Now, f.timeout(b))
 	default:
-		return checks.Judge(required, signals, r.Started, f.Now, f.Settings.Timeout)
+		return checks.Judge(required, signals, r.Started, f.Now, f.timeout(b))
 	}
 }
 

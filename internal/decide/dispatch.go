@@ -116,6 +116,16 @@ func (f *Facts) mayYetStart(b *TrialBranch, results []queue.Result) bool {
 	})
 }
 
+// timeout is how long after its start a trial's CI must have ended. A late dispatch comes within one timeout, and CI
+// then needs its own, or a delay of the queue's would count as a failure.
+func (f *Facts) timeout(b *TrialBranch) time.Duration {
+	kind := b.marker().Backoff.Kind
+	if (kind == stored.DispatchLost || kind == stored.DispatchRefused) && !f.onBase(b.Lands()) {
+		return 2 * f.Settings.Timeout
+	}
+	return f.Settings.Timeout
+}
+
 func (f *Facts) pastTimeout(b *TrialBranch) bool {
 	return !f.Now.Before(b.record.Started.Add(f.Settings.Timeout))
 }
