@@ -17,8 +17,9 @@ func (f *Facts) dispatchAfterMerge(id queue.TrialID, workflow string) queue.Disp
 
 // landing is one that this cycle has made.
 type landing struct {
-	branch *TrialBranch
-	span   // from where the base stood to a commit with the tree that it has now
+	branch  *TrialBranch
+	span              // from where the base stood to a commit with the tree that it has now
+	resumed queue.SHA // where it stood before this part, if the landing has taken several
 }
 
 // landingFrom is where the base stood when a trial began to land. One through the API can take several runs.
@@ -95,9 +96,14 @@ func (s *State) dispatchAfterLandings(step *Step) {
 				return
 			}
 		}
+		part, known := s.change(step, span{l.resumed, l.to}, 0)
+		if !known {
+			return
+		}
 		for _, workflow := range s.needed(l.branch) {
 			d := s.dispatchAfterMerge(l.branch.id, workflow)
 			switch key := (dispatchKey{l.branch.Tip, workflow, true}); {
+			case slices.Contains(s.Coverage().Unneeded(part), workflow): // if an earlier part is owed it, that is overdue
 			case !s.Repo.Dispatches(), step.tried(d), l.branch.mergeInDoubt && s.Run.dispatched[key]:
 			case l.branch.mergeInDoubt && !s.noRunFound[key]: // a run that made the merge will have dispatched too
 				step.add(queue.ReadRuns{For: d, Since: l.branch.record.Started})

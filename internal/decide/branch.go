@@ -177,7 +177,8 @@ func (b *TrialBranch) discarded(why string) queue.LogEntry {
 func (s *State) checkExactRefs(refs map[queue.Ref]queue.SHA) {
 	for _, t := range s.Trials {
 		b, ref := s.Branch(t.ID), stored.ExactRef(s.Base, t.ID)
-		if t.Landable && t.Exact != "" && refs[b.name().Ref()] == b.Tip && refs[ref] != t.Exact {
+		listed := cmp.Or(refs[b.name().Ref()], refs[stored.OwedRef(s.Base, t.ID)]) // which stands in for a deleted branch
+		if t.Landable && t.Exact != "" && listed == b.Tip && refs[ref] != t.Exact {
 			b.Flaw = fmt.Errorf("%s is not at the commit that it names", ref)
 		}
 	}

@@ -252,7 +252,7 @@ func (f *Facts) baseMoved(b *TrialBranch, tip queue.Commit, pulls []queue.Number
 		for _, workflow := range f.Settings.AfterMerge {
 			delete(f.Run.dispatched, dispatchKey{b.Tip, workflow, true})
 		}
-		l := landing{b, span{f.landingFrom(b), b.Tip}}
+		l := landing{b, span{f.landingFrom(b), b.Tip}, f.Tip().SHA}
 		if last := pulls[len(pulls)-1]; last != b.record.Members[len(b.record.Members)-1].Pull {
 			l.to = cmp.Or(b.verified.Commits[last].SHA, b.Tip)
 		}
