@@ -160,7 +160,8 @@ func agreedIssues(pr queue.PullRequest, linked queue.LinkedIssues, at time.Time,
 	})
 	named := text.ClosedIssues(then.Body)
 	return queue.Filter(linked.Issues, func(issue queue.LinkedIssue) bool {
-		inTime := !connectedSince || !issue.Linked.IsZero() && issue.Linked.Before(at)
+		// The issues are read after the timeline, so one may have been linked in between.
+		inTime := issue.Linked.Before(at) && (!issue.Linked.IsZero() || !connectedSince)
 		return issue.ByHand && inTime || slices.ContainsFunc(named, func(ref queue.PullRef) bool {
 			return ref.Number == issue.Number && (ref.Repository == "" || strings.EqualFold(ref.Repository, repo))
 		})
