@@ -89,10 +89,29 @@ func (r *Repo) TakeAnswers(asked []Comparison, confirmed []bool) {
 
 // Unlanded lists the links below a pull request that have yet to land.
 func (f *Facts) Unlanded(pr *queue.PullRequest) []queue.Link {
-	return queue.Filter(pr.Chain.Links, func(l queue.Link) bool {
+	return queue.Filter(f.neededLinks(pr), func(l queue.Link) bool {
 		below := f.Repo.Pulls[l.Pull]
-		return below == nil || below.State == queue.PullOpen && !f.hasLanded(queue.Member{Pull: l.Pull, Head: below.Head})
+		return below == nil || below.State == queue.PullOpen && !f.linkLanded(l)
 	})
+}
+
+func (f *Facts) linkLanded(l queue.Link) bool {
+	below := f.Repo.Pulls[l.Pull]
+	return below != nil && f.hasLanded(queue.Member{Pull: l.Pull, Head: below.Head})
+}
+
+// neededLinks leaves out the open links under one that has landed. That one had all that the pull request holds of them,
+// so a later push to them is not its concern.
+func (f *Facts) neededLinks(pr *queue.PullRequest) []queue.Link {
+	links := pr.Chain.Links
+	for i, l := range slices.Backward(links) {
+		if below := f.Repo.Pulls[l.Pull]; below != nil && below.Base == pr.Trunk() &&
+			(below.State == queue.PullMerged || f.linkLanded(l)) {
+			pushedTo := func(l queue.Link) bool { return l.Closed.IsZero() && !f.linkLanded(l) }
+			return append(slices.DeleteFunc(slices.Clone(links[:i]), pushedTo), links[i:]...)
+		}
+	}
+	return links
 }
 
 // HeadsBelow lists their heads, nearest first.

@@ -27,7 +27,7 @@ func (s *State) listDependencies() {
 		if v.State == queue.Merged || v.State == queue.Closed {
 			continue
 		}
-		for _, link := range v.Pull.Chain.Links {
+		for _, link := range s.neededLinks(&v.Pull) {
 			v.Dependencies = append(v.Dependencies, s.dependency(queue.PullRef{Number: link.Pull}, queue.Chained))
 		}
 		if named := s.inputs[v.Pull.Number].Gate.DependsOn(); tooMany(named, s.Repo.URL) {
