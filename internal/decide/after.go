@@ -267,7 +267,11 @@ func (f *Facts) relabel(e queue.AddLabel, event queue.EventKind, kind queue.LogK
 func (f *Facts) addStatus(commit queue.SHA, status queue.Signal) {
 	for _, pr := range f.Repo.Pulls {
 		if pr.Head == commit {
+			had := stored.MarkerOf(*pr)
 			pr.Signals = withStatus(pr.Signals, status)
+			if had.Pull != 0 && stored.MarkerOf(*pr).Pull == 0 {
+				f.Repo.displace(pr.Number, had.Backoff)
+			}
 		}
 	}
 	for _, b := range f.Branches {

@@ -41,6 +41,12 @@ func (f *Facts) impasse(pr queue.PullRequest) stored.Backoff {
 	return stored.Backoff{}
 }
 
+// backFromImpasse reports whether it has had such a wait since it was last queued. After a /retry it starts afresh.
+func (f *Facts) backFromImpasse(v queue.Verdict) bool {
+	backoff := f.impasse(v.Pull)
+	return backoff.Count > 0 && !v.Admitted.After(backoff.At)
+}
+
 // setAsideUnvouched starts the waits that the planner calls for. An edit notifies nobody, so a head's first gets a
 // comment of its own.
 func (s *State) setAsideUnvouched(step *Step) {

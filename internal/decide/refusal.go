@@ -116,7 +116,7 @@ func (s *State) storeBackoff(n queue.Number) queue.SetStatus {
 
 // remembered reports whether the next run will know of a pull request's backoff. Without that it would never grow.
 func (f *Facts) remembered(pr queue.PullRequest) bool {
-	return stored.MarkerOf(pr).Backoff.At.Unix() == f.backoff(pr).At.Unix()
+	return f.storedBackoff(pr).At.Unix() == f.backoff(pr).At.Unix()
 }
 
 // holdRefusedLandings keeps the passed trials that GitHub would not land, and sets aside the members that wait for

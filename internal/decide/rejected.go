@@ -171,7 +171,7 @@ func (f *Facts) giveUpUndo(undone queue.Undone, reason string, at time.Time) {
 
 // backOff sets a pull request aside for a time, since GitHub sometimes refuses in error. Its status will remember.
 func (f *Facts) backOff(n queue.Number, kind queue.ObstacleKind, why string, at time.Time) {
-	earlier, first := stored.MarkerOf(*f.Repo.Pulls[n]).Backoff, firstWait
+	earlier, first := f.storedBackoff(*f.Repo.Pulls[n]), firstWait
 	if queue.WorkflowTimeout(why) {
 		first = firstRetry
 	}
@@ -180,5 +180,28 @@ func (f *Facts) backOff(n queue.Number, kind queue.ObstacleKind, why string, at 
 }
 
 func (f *Facts) backoff(pr queue.PullRequest) stored.Backoff {
-	return cmp.Or(f.backoffs[pr.Number], stored.MarkerOf(pr).Backoff)
+	return cmp.Or(f.backoffs[pr.Number], f.storedBackoff(pr))
+}
+
+// displace keeps the wait of one whose status another has just taken, until its comment is written.
+func (r *Repo) displace(n queue.Number, backoff stored.Backoff) {
+	if r.displaced == nil {
+		r.displaced = map[queue.Number]stored.Backoff{}
+	}
+	r.displaced[n] = backoff
+}
+
+// storedBackoff is the one in the head's status or, if another pull request has taken that, in the status comment.
+func (f *Facts) storedBackoff(pr queue.PullRequest) stored.Backoff {
+	head := stored.ReadHeadMarker(pr.Signals)
+	if head.Pull == pr.Number || head.Pull == 0 {
+		return head.Backoff
+	}
+	if backoff, justNow := f.Repo.displaced[pr.Number]; justNow {
+		return backoff
+	}
+	if comment, _ := f.Input(&pr).Gate.OwnComment(stored.StatusComment); comment.Marker.Shared == pr.Head {
+		return comment.Marker.Backoff
+	}
+	return stored.Backoff{}
 }

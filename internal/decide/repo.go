@@ -7,6 +7,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/config"
 	"github.com/submitqueue/submit-queue/internal/decide/depend"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // Repo holds the facts of one cycle that all bases share.
@@ -32,16 +33,17 @@ type Repo struct {
 	ConfigLanded  bool                  // this cycle has changed the config, so the next must follow at once
 	related       related
 	confirmed     map[queue.Number]depend.Confirmed
-	onlyBase      queue.Branch          // that the run was told to serve
-	justLanded    map[queue.Number]bool // by this cycle, on any base
-	unread        int                   // pull requests that may have work, and are left to a later cycle
-	listCut       bool                  // of labelled pull requests
-	unseenSince   time.Time             // the oldest change that it left unread, if any
-	lastRead      time.Time             // when this run's last cycle began, if it had one
-	pointsOnce    int                   // that reading the queue has cost, and will not again in this run
-	wrote         bool                  // in this cycle
-	labels        []queue.Label         // nil until a command has needed them
-	chores, picks int                   // so far
+	onlyBase      queue.Branch                    // that the run was told to serve
+	justLanded    map[queue.Number]bool           // by this cycle, on any base
+	displaced     map[queue.Number]stored.Backoff // from a status, by another pull request with the same head
+	unread        int                             // pull requests that may have work, and are left to a later cycle
+	listCut       bool                            // of labelled pull requests
+	unseenSince   time.Time                       // the oldest change that it left unread, if any
+	lastRead      time.Time                       // when this run's last cycle began, if it had one
+	pointsOnce    int                             // that reading the queue has cost, and will not again in this run
+	wrote         bool                            // in this cycle
+	labels        []queue.Label                   // nil until a command has needed them
+	chores, picks int                             // so far
 }
 
 // Dispatches reports whether the token is GITHUB_TOKEN, whose pushes start no workflow.

@@ -182,7 +182,7 @@ func (s *State) snapshot() queue.Snapshot {
 	for _, v := range s.Verdicts {
 		if v.State.InQueue() && !s.kept[v.Trial] {
 			snapshot.Entries = append(snapshot.Entries, queue.Entry{Pull: v.Pull.Number, Ready: v.Ready,
-				Priority: v.Priority, Hotfix: v.Hotfix, After: s.ahead(v), Unvouched: s.impasse(v.Pull).Count > 0,
+				Priority: v.Priority, Hotfix: v.Hotfix, After: s.ahead(v), Unvouched: s.backFromImpasse(v),
 				Reusable: s.mayReuse(v.Pull), Stacked: len(v.Pull.Chain.Links) > 0, Later: s.landsLater(v), Alone: v.Alone})
 		}
 	}

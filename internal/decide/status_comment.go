@@ -22,6 +22,10 @@ func (s *State) putComment(
 	} else {
 		marker.Tidy = ""
 	}
+	marker.Backoff, marker.Shared = stored.Backoff{}, ""
+	if backoff := s.backoff(v.Pull); backoff.Count > 0 && (old.Marker.Shared == v.Pull.Head || s.sharesHead(v.Pull)) {
+		marker.Backoff, marker.Shared = backoff, v.Pull.Head
+	}
 	for _, note := range notes {
 		note(&marker.Notes)
 	}
@@ -41,6 +45,16 @@ func (s *State) putComment(
 	marker.Notice = notice.Notice
 	return []queue.Effect{queue.PostComment{Pull: n, Body: marker.On(wording.Mentions(notice.to) + words)},
 		did(queue.DidNotify, n, notice.Cause)}, false
+}
+
+// sharesHead reports whether another open pull request has the same head, as one fix for two bases does.
+func (f *Facts) sharesHead(pr queue.PullRequest) bool {
+	for _, other := range f.Repo.Pulls {
+		if other.Head == pr.Head && other.Number != pr.Number && other.State == queue.PullOpen {
+			return true
+		}
+	}
+	return false
 }
 
 // mentionsIn gives those with which a comment's text opens. They stay until there is another reason to edit it.

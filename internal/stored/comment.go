@@ -56,6 +56,10 @@ type Notes struct {
 	Lapsed time.Time // the label that was added then, since its consent had lapsed
 
 	Stopped time.Time // the last /cancel under auto-queue, which outlasts its comment
+
+	// A head has one status. Where two pull requests share it, each keeps its own wait here too.
+	Backoff Backoff
+	Shared  queue.SHA
 }
 
 // Tidy says how far the queue has got with a landed pull request's branch and issues.
@@ -117,7 +121,8 @@ func (c CommentMarker) On(text string) string {
 		text("command", c.Command).text("in", string(c.In)).text("branch", string(c.Branch)).
 		text("stall", string(c.Stall.Cause)).number("after", int64(c.Stall.After)).flag("own", c.Stall.Own).
 		number("above", int64(c.Above)).text("cause", c.Notice.Cause).text("for", string(c.Notice.Head)).
-		flag("queued", c.Queued).text("tidy", string(c.Tidy)).time("lapsed", c.Lapsed).time("stopped", c.Stopped)
+		flag("queued", c.Queued).text("tidy", string(c.Tidy)).time("lapsed", c.Lapsed).time("stopped", c.Stopped).
+		backoff(c.Backoff).text("shared", string(c.Shared))
 	return commentOpen + f.String() + commentClose + text
 }
 
@@ -133,7 +138,7 @@ func ReadCommentMarker(body string) (CommentMarker, bool) {
 	stall := StallNote{Cause: queue.StallCause(f.get("stall")), After: queue.TrialID(f.getNumber("after")),
 		Own: f.get("own") != ""}
 	notes := Notes{Queued: f.get("queued") != "", Tidy: Tidy(f.get("tidy")), Lapsed: f.getTime("lapsed"),
-		Stopped: f.getTime("stopped")}
+		Stopped: f.getTime("stopped"), Backoff: f.getBackoff(), Shared: f.getSHA("shared")}
 	return CommentMarker{Kind: CommentKind(f.get("kind")), Head: queue.SHA(f.get("head")),
 		To: queue.CommentID(f.getNumber("to")), In: queue.Place(f.get("in")), Command: f.get("command"),
 		Branch: queue.Branch(f.get("branch")), Above: queue.Number(f.getNumber("above")),
