@@ -67,6 +67,7 @@ func (r classicRule) reviews() RuleParameters {
 func (r classicRule) addTo(rules *queue.Rules) {
 	Rule{Type: "pull_request", Parameters: r.reviews()}.addTo(rules)
 	rules.Signatures = rules.Signatures || r.RequiresSignatures
+	rules.ClassicReviews = r.reviews().Approvals > 0
 }
 
 func (r classicRule) protection() Protection {

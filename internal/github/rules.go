@@ -103,7 +103,7 @@ func (c *Client) Rules(ctx context.Context, branch queue.Branch, rules queue.Rul
 	}
 	classic, err := c.classicSettings(ctx, branch)
 	if queue.Refused(err, hidden...) { // GitHub's review decision covers neither conversations nor all code owners
-		rules.ResolvedThreads, rules.ReviewsUnread = true, true
+		rules.ResolvedThreads, rules.ReviewsUnread, rules.ClassicReviews = true, true, true
 		return rules, nil
 	}
 	Rule{Type: "pull_request", Parameters: classic.reviews()}.addTo(&rules)

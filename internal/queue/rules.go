@@ -16,6 +16,8 @@ type Rules struct {
 	Rulesets      []RulesetID // that apply to the base
 	ClassicUnseen bool        // GraphQL showed no classic protection, which may only mean that the token is exempt
 	ReviewsUnread bool        // there is classic protection that the token may not read, so it may ask for code owners
+	// ClassicReviews says that classic protection may ask for reviews, and the token cannot see its last-push rule.
+	ClassicReviews bool
 
 	Reviewing
 }

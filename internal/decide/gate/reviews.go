@@ -89,7 +89,7 @@ func (in Input) reviewConditions() (all []queue.Condition) {
 	}
 	all = append(all, queue.Listing(queue.NoChangeRequest, len(objectors) == 0, objectors))
 	all = append(all, in.codeOwnerConditions()...)
-	if in.judgesLastPush() {
+	if in.judgesLastPush() || in.doubtsLastPush() {
 		all = append(all, in.lastPushCondition())
 	}
 	// GitHub's decision also stands for any rule that the conditions so far do not explain.

@@ -21,8 +21,16 @@ func (in Input) enforced(rule queue.Origin) bool {
 
 // NeedsCodeOwners reports whether the pull request is to be judged by the base's CODEOWNERS.
 func (in Input) NeedsCodeOwners() bool {
-	required := in.Rules.CodeOwners && !in.decides(in.Rules.CodeOwnersFrom)
+	required := in.Rules.CodeOwners && (!in.decides(in.Rules.CodeOwnersFrom) || in.approvedForAnotherBase())
 	return in.Pull.State == queue.PullOpen && (required || in.Rules.ReviewsUnread && in.Pull.ReviewDecision == "")
+}
+
+// approvedForAnotherBase reports whether GitHub's decision may rest on an approval from before a change of base.
+func (in Input) approvedForAnotherBase() bool {
+	retargeted := in.LastEvent(queue.Retargeted, "").At
+	return in.approvedByGitHub() && !in.KeepApprovals && slices.ContainsFunc(in.Pull.Reviews, func(r queue.Review) bool {
+		return r.Approves && r.Writer && !r.At.After(retargeted)
+	})
 }
 
 // unapproved lists the owned files that no owner is known to have approved. It is unclear whether GitHub would hold
@@ -89,6 +97,13 @@ func (in Input) judgesLastPush() bool {
 	return in.Rules.LastPushApproval && !in.decides(in.Rules.LastPushFrom) && in.Pull.State == queue.PullOpen
 }
 
+// doubtsLastPush reports whether classic protection may hold the pull request for its one approval. That rule shows
+// only in GitHub's decision, and a member of a stack has none until it targets the base itself.
+func (in Input) doubtsLastPush() bool {
+	return in.Rules.ClassicReviews && !in.Rules.LastPushApproval && in.Pull.ReviewDecision == "" &&
+		in.Pull.Base != in.Pull.Trunk() && in.Pull.State == queue.PullOpen && len(in.lastPushApprovals()) == 1
+}
+
 // lastPushApprovals leaves out a trusted bot's, which GitHub does not count.
 func (in Input) lastPushApprovals() []queue.Review {
 	current, _ := in.approvals()
@@ -104,18 +119,24 @@ func (in Input) hasOneApproval() bool {
 
 // NeedsPushers reports whether the verdict depends on who pushed to the branch, and nobody has looked that up.
 func (in Input) NeedsPushers() bool {
-	return in.hasOneApproval() && !in.enforced(in.Rules.LastPushFrom) && !in.logged.Known && !in.logged.Hidden
+	return (in.hasOneApproval() || in.doubtsLastPush()) && !in.logged.Known && !in.logged.Hidden
 }
 
-// lastPushCondition takes anyone who has pushed to the branch for the last to do so. GitHub passes over a push that
-// only merges the base, and does not say which those are. Until the log is read, the verdict waits for it.
+// lastPushCondition holds back what only its last pusher has approved. GitHub passes over a push that only merges the
+// base, and does not say which those are. So unless GitHub itself will judge, anyone who has pushed counts as the last.
+// Until the log is read, the verdict waits for it.
 func (in Input) lastPushCondition() queue.Condition {
 	current := in.lastPushApprovals()
 	c := queue.Condition{Kind: queue.LastPushApproved, Met: len(current) > 0}
-	if in.hasOneApproval() && !in.enforced(in.Rules.LastPushFrom) {
-		if who := current[0].Author; in.logged.Hidden || who.In(in.logged.Pushers) {
-			c.Met, c.Items = false, []string{string(who)}
-		}
+	if len(current) != 1 {
+		return c
+	}
+	who, pushers, hidden := current[0].Author, in.logged.Pushers, in.logged.Hidden
+	if in.doubtsLastPush() || in.enforced(in.Rules.LastPushFrom) {
+		pushers, hidden = pushers[:min(1, len(pushers))], false
+	}
+	if hidden || who.In(pushers) {
+		c.Met, c.Items = false, []string{string(who)}
 	}
 	return c
 }

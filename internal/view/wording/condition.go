@@ -145,8 +145,12 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		return unclearOwners(v.Pull.Author, c.Owned)
 	case queue.LastPushApproved:
 		if len(c.Items) > 0 {
+			other := "Or an admin can " + requireOneApproval + "."
+			if v.Pull.Base != v.Pull.Trunk() {
+				other = "Or wait for GitHub to judge that, once the pull requests below it have merged."
+			}
 			return "Only " + items + " has approved its last push, and GitHub may count them as the person " +
-				"who pushed it.", sentences(advice, "Or an admin can "+requireOneApproval+".")
+				"who pushed it.", sentences(advice, other)
 		}
 	case queue.ThreadsResolved:
 		fact = "It has " + text.Count(c.Have, "unresolved conversation") + "."
