@@ -33,6 +33,8 @@ type Facts struct {
 	DeferredLookups []queue.Number          // those whose push times are to be looked up while the run waits
 	Failed          bool                    // the cycle ended on a fault that the next will meet too
 
+	anyAutoQueue bool // this base or another has auto-queue
+
 	// The base's recent history, from SetHistory and from this cycle's landings.
 	history    []queue.Commit // first parents only, the tip first
 	landed     map[Head]landedAs
@@ -104,6 +106,7 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 	if run.Base != "" {
 		clear(others)
 	}
+	anyAutoQueue := repo.Any(func(s config.Settings) bool { return s.AutoQueue })
 	for _, base := range append([]queue.Branch{first}, slices.Sorted(maps.Keys(others))...) {
 		f := &Facts{Run: run, Repo: repo, Now: now, Base: base, Served: base == first || repo.Config.Serves(base),
 			Settings: repo.settings(base), landed: map[Head]landedAs{}, findings: newFindings(), kube: newKubeFacts(),
@@ -111,7 +114,7 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{},
 			spans: map[span]coverage.Change{}, bypasses: map[queue.RulesetID]bool{}, reuse: newReuseFacts(),
 			headRuns: map[queue.SHA][]queue.Signal{}, lastRun: map[dispatchKey]queue.SHA{}, contained: newContained(),
-			tidied:  map[queue.Number]bool{},
+			tidied: map[queue.Number]bool{}, anyAutoQueue: anyAutoQueue,
 			tidying: tidying{issues: map[queue.Number]queue.LinkedIssues{}, branches: map[queue.Branch]queue.BranchUse{}}}
 		for _, b := range branches {
 			if b.base == base && (f.Served || b.Flaw == nil) { // what only looks like a trial may be anyone's
@@ -156,7 +159,7 @@ func (f *Facts) Input(pr *queue.PullRequest) Input {
 	return newInput(inputFacts{now: f.Now, self: f.Repo.Self, served: served, settings: f.Settings, rules: rules,
 		headChecks: f.Checks().OnHeads(), writers: f.Repo.Writers, admins: f.Repo.Admins,
 		pushed: f.Run.pushes[pushKeyOf(pr)], change: change, changeAsked: asked,
-		relayed: f.Repo.related.relayed[pr.Number], confirmed: confirmed}, own)
+		relayed: f.Repo.related.relayed[pr.Number], confirmed: confirmed, anyAutoQueue: f.anyAutoQueue}, own)
 }
 
 // Checks is what the config and the rules ask of CI.

@@ -28,6 +28,7 @@ type inputFacts struct {
 	now             time.Time
 	self            queue.Login
 	served          bool
+	anyAutoQueue    bool
 	settings        config.Settings
 	rules           queue.Rules
 	headChecks      checks.Options
@@ -45,7 +46,7 @@ func newInput(f inputFacts, pr queue.PullRequest) Input {
 	workflow := kubeOptions(s)
 	rules := gate.Options{Served: f.served, Label: s.Labels[0], Priority: s.Priority, Approvals: s.Approvals,
 		KeepApprovals: s.KeepApprovals, HeadChecks: f.headChecks, Rules: f.rules, AutoQueue: s.AutoQueue,
-		Zone: s.Calendar.Zone()}
+		AnyAutoQueue: f.anyAutoQueue, Zone: s.Calendar.Zone()}
 	rules.OtherLabels, rules.BlockLabels, rules.NeverBlock = workflow.Labels(s.Labels[1:], s.BlockLabels)
 	gateFacts := gate.Facts{PushTime: f.pushed, Relayed: f.relayed, Confirmed: f.confirmed}
 	if f.change != nil {

@@ -6,9 +6,9 @@ import (
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
-// latestRepeat is how long after one run has carried out a command another is expected to do so again. It has an end
+// LatestRepeat is how long after one run has carried out a command another is expected to do so again. It has an end
 // because people and other workflows may share the queue's account.
-const latestRepeat = 10 * time.Minute
+const LatestRepeat = 10 * time.Minute
 
 // CarriedOutTwice reports whether a label's last change is the queue's, and repeats what was done for a command and
 // then taken back. An overlapping run does that, or one whose read lagged. The change is Labeled or Unlabeled.
@@ -19,5 +19,5 @@ func (c Conversation) CarriedOutTwice(cmd queue.Command, change queue.EventKind,
 		return false
 	}
 	last := since[len(since)-1]
-	return last.Kind == change && last.Actor.Is(c.Rights.Self) && last.At.Sub(same[0].At) <= latestRepeat
+	return last.Kind == change && last.Actor.Is(c.Rights.Self) && last.At.Sub(same[0].At) <= LatestRepeat
 }

@@ -155,6 +155,10 @@ func (in Input) Pending() (p Pending) {
 
 // denied lists the commands that are owed a reason.
 func (in Input) denied() (denied []queue.Command) {
+	changed := latest(in.added.At, in.removed.At)
+	if stop := in.cancelled(); in.removed.Actor.Is(in.Rights.Self) && stop.After(in.added.At) && stop.Before(changed) {
+		changed = stop // the label went for that, and nothing has told of a /merge in between
+	}
 	for _, c := range in.commands {
 		switch {
 		case c.In == queue.InApproval, c.In == queue.InStack && c.Denial != queue.OwnWork, command.Asks(c):
@@ -169,7 +173,7 @@ func (in Input) denied() (denied []queue.Command) {
 			c.Denial, c.Arg, c.Alias = queue.TakenAsCancel, string(c.Alias), ""
 		}
 		// A command from before the label last changed may have been carried out, whatever would be said of it now.
-		outdated := c.Name != command.Try && c.Name != command.Delegate && !c.At.After(latest(in.added.At, in.removed.At))
+		outdated := c.Name != command.Try && c.Name != command.Delegate && !c.At.After(changed)
 		if c.Denial != "" && in.Recent(c) && (!outdated || slices.Contains(lastingDenials, c.Denial)) {
 			denied = append(denied, c)
 		}

@@ -120,6 +120,19 @@ func (in Input) labelRelayed() bool {
 	})
 }
 
+// relayed leaves out the label's removal above if a writer's /cancel there came before it. That takes nothing more
+// back, and the queue's own removal must not end a later consent here.
+func (in Input) relayed() []queue.Command {
+	stopped := map[queue.Number]bool{}
+	return queue.Filter(in.Facts.Relayed, func(c queue.Command) bool {
+		if byLabel := c.Comment == 0; byLabel {
+			return !stopped[c.Above]
+		}
+		stopped[c.Above] = c.Name == command.Cancel && (stopped[c.Above] || in.Rights.May(c.By, command.Manage))
+		return true
+	})
+}
+
 // merges lists the accepted /merge commands since the last /cancel and the label's last removal.
 func (in Input) merges() (merges []queue.Command) {
 	for _, c := range in.accepted(command.Merge, command.Cancel) {
@@ -151,7 +164,7 @@ func (in Input) labelCommand() (given queue.Command, found bool) {
 // entitled reports whether the queue may once have carried a /merge out.
 func (in Input) entitled(c queue.Command) bool {
 	return in.Rights.May(c.By, command.Consent) || in.Rights.May(c.By, command.Review) || c.In == queue.InApproval ||
-		in.byDelegate(c)
+		c.In == queue.InButton && c.Void || in.byDelegate(c)
 }
 
 // labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.

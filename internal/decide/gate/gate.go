@@ -25,6 +25,7 @@ type Options struct {
 	HeadChecks    checks.Options
 	Rules         queue.Rules
 	AutoQueue     bool
+	AnyAutoQueue  bool           // some base has it
 	Zone          *time.Location // of a Merge-After that names none; nil for UTC
 }
 
@@ -68,8 +69,8 @@ func Open(o Options, f Facts, c command.Conversation) Input {
 	in.added, in.removed = c.LastEvent(queue.Labeled, o.Label), c.LastEvent(queue.Unlabeled, o.Label)
 	status, _ := c.OwnComment(stored.StatusComment)
 	in.notes, in.fields = status.Marker.Notes, command.ReadFields(c.Pull.Body)
-	in.Conversation = in.With(append(in.buttonCommands(), f.Relayed...)...)
-	if in.commands = in.judgeCommands(); o.AutoQueue {
+	in.Conversation = in.With(append(in.buttonCommands(), in.relayed()...)...)
+	if in.commands = in.judgeCommands(); o.AutoQueue || o.AnyAutoQueue {
 		in.Conversation = in.With(in.approvalCommands()...)
 		in.commands = in.judgeCommands()
 	}
