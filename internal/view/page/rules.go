@@ -64,8 +64,8 @@ func Explain(s config.Settings, required []queue.Requirement, now time.Time) Rul
 	add(&r.Landing, true, "At most %s can run at once, and each adds at most %s.",
 		text.Count(s.MaxTrials, "trial"), text.Count(s.MaxBatch, "pull request"))
 	add(&r.Landing, true, "The merge method is `%s`, with `landing: %s`.", s.Method, s.Landing)
-	add(&r.Landing, true, "A pull request is ejected from the queue after %s. One of them must test it alone, "+
-		"after another trial has passed.", text.Count(s.MaxFailures, "failed trial"))
+	add(&r.Landing, true, "A pull request is ejected from the queue after %s. Two of them must test it alone, "+
+		"with a trial that passed in between.", text.Count(s.MaxFailures, "failed trial"))
 	add(&r.Landing, s.Calendar.HasWindows(), "The merge window is %s.", s.Calendar)
 	for _, freeze := range s.Calendar.Freezes() {
 		from := "now"

@@ -57,7 +57,7 @@ func merged(repoURL string, v queue.Verdict) string {
 	s := "**Merged** into " + text.Code(v.Pull.Trunk())
 	// A member of one of GitHub's stacks shows as merged whether it has reached the trunk or only the branch below it.
 	if v.Pull.State == queue.PullMerged && v.Pull.Base != v.Pull.Trunk() {
-		s = "**Merged**"
+		return "**Merged,** says GitHub. As part of a stack, it may only have reached " + text.Code(v.Pull.Base) + "."
 	}
 	if v.LandedAs != "" {
 		s += " as " + commitLink(repoURL, v.LandedAs)

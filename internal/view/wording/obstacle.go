@@ -23,9 +23,10 @@ func Obstacle(v queue.Verdict) (fact, advice string) {
 }
 
 // afterFix warns whoever is advised to push that this alone will not bring the pull request back.
+// A trusted bot's own push does.
 func afterFix(v queue.Verdict) string {
 	notByPush := []queue.ObstacleKind{queue.Reverted, queue.LandingRefused, queue.PushRefused, queue.ContainsUnlanded}
-	if v.Obstacle.Kind.OfSetup() || slices.Contains(notByPush, v.Obstacle.Kind) {
+	if v.Obstacle.Kind.OfSetup() || slices.Contains(notByPush, v.Obstacle.Kind) || v.Pull.Author.Bot() {
 		return ""
 	}
 	return "After a push it needs a new " + text.Code(consentCommand(v)) + "."

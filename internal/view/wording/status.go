@@ -104,7 +104,7 @@ func TrialStatus(state stored.TrialAction) (queue.Outcome, string) {
 	case stored.Failed:
 		return queue.OutcomeFailure, "Failed"
 	case stored.Unstarted:
-		return queue.OutcomePending, "GitHub did not start its CI when first asked"
+		return queue.OutcomePending, "Its CI did not start at first"
 	case stored.Refused:
 		return queue.OutcomePending, "Passed, but GitHub refused to merge it"
 	}
