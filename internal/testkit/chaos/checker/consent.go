@@ -199,11 +199,14 @@ func (c *Checker) cancelBelow(p pull, e sandbox.Event) {
 	}
 }
 
+// hidden reports whether GitHub hides when a head arrived, so that a command counts only if it names the head.
+func (c *Checker) hidden(p pull) bool { return c.HiddenForks && p.branch == "" }
+
 // passesDown reports whether the queue can still find a /merge stack, and see that it reaches a link.
 func (c *Checker) passesDown(k consent, link pull, at Moment) bool {
 	top := c.pull(k.Number, at)
 	ch := c.chain(top, at)
-	return top.open && k.Time.After(top.changed) && ch.flaw == "" && !ch.murky && k.Time.After(ch.stirred) &&
+	return top.open && !c.hidden(top) && k.Time.After(top.changed) && ch.flaw == "" && !ch.murky && k.Time.After(ch.stirred) &&
 		slices.ContainsFunc(ch.links, func(p pull) bool { return p.pull == link.pull })
 }
 
@@ -220,7 +223,7 @@ func (c *Checker) judgeAlone(t *trial, e sandbox.Event) {
 	for _, m := range t.added {
 		shares := func(at Moment) bool {
 			p := c.pull(m.pull, at)
-			return !slices.ContainsFunc(c.certain(p, at), func(k consent) bool {
+			return c.hidden(p) || !slices.ContainsFunc(c.certain(p, at), func(k consent) bool {
 				return k.Body == "/merge alone" && k.way != byAutoQueue && k.Seq == p.consents[len(p.consents)-1].Seq
 			})
 		}

@@ -165,8 +165,7 @@ func (c *Checker) unheeded(p pull, now Moment) (k consent, found bool) {
 	if k = asks[len(asks)-1]; k.Kind == "comment" && k.way != byStack && k.way != byDelegate {
 		return k, !c.answered(k.Event, now)
 	}
-	hidden := c.HiddenForks && p.branch == ""
-	return k, !c.answered(k.Event, now) && !hidden && c.hindrance(p, now) == "" && c.surelyApproved(p, now)
+	return k, !c.answered(k.Event, now) && !c.hidden(p) && c.hindrance(p, now) == "" && c.surelyApproved(p, now)
 }
 
 func (c *Checker) status(head string) sandbox.Event {

@@ -59,6 +59,12 @@ func (c *Checker) untold(p pull, now Moment) string {
 		then := c.pull(p.pull, at)
 		return then.cancelled || then.mayBeHeld
 	})
+	// A /merge that had lifted a stop may have been refused for that push instead.
+	refused := c.last(now, func(e sandbox.Event) bool {
+		return e.Kind == "comment" && e.Number == p.pull && markOf(e).Get("command") == "merge"
+	})
+	stopped = stopped || refused.Seq > pushed.Seq &&
+		sometime(Moment(labelled.Seq), removed, func(at Moment) bool { return c.pull(p.pull, at).cancelled })
 	if removed.Actor == c.Queue && labelled.Seq < pushed.Seq && before(pushed) < c.readBefore[removed.Seq] &&
 		!stopped && c.writes(p.author, now) && !c.pull(p.pull, before(removed)).unlabelled {
 		return "a push has cost it the label"

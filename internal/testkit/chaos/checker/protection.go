@@ -78,7 +78,7 @@ func (c *Checker) violation(p pull, protections []*Protection, at Moment) string
 func (c *Checker) surelyMeets(p pull, sure, kept func(review) bool, now Moment) bool {
 	// The queue cannot tell which of a branch's pushers GitHub takes for the last, and cannot see a hidden fork's.
 	ofLastPush := func(r review) bool {
-		return sure(r) && !slices.Contains(p.pushers, r.Actor) && (p.branch != "" || !c.HiddenForks)
+		return sure(r) && !slices.Contains(p.pushers, r.Actor) && !c.hidden(p)
 	}
 	protections := c.inForce(c.trunk(p, now), now, now)
 	return c.violation(p, protections, now) == "" && !slices.ContainsFunc(protections, func(rule *Protection) bool {

@@ -113,7 +113,7 @@ func (c *Checker) judgeComment(e sandbox.Event) {
 func (c *Checker) judgeUnlabel(e sandbox.Event) {
 	doubtful := func(at Moment) bool {
 		p := c.pull(e.Number, at)
-		return len(c.certain(p, at)) == 0 || c.HiddenForks && p.branch == ""
+		return len(c.certain(p, at)) == 0 || c.hidden(p)
 	}
 	if !sometime(c.sender.cycle, e, doubtful) {
 		c.breach(Stateless, "#%d lost its label, though a writer had consented", e.Number)

@@ -109,7 +109,13 @@ func (c *Checker) wasIn(number int, e sandbox.Event) bool {
 
 // hasHead reports whether a head is in a base, whichever pull request brought it.
 func (c *Checker) hasHead(base, head string, at Moment) bool {
-	return slices.ContainsFunc(c.pulls(at), func(p pull) bool { return c.has(c.tip(base, at), member{p.pull, head}) })
+	tip := c.tip(base, at)
+	return slices.ContainsFunc(c.pulls(at), func(p pull) bool {
+		// GitHub's own rebase leaves no trailer.
+		landing := c.landing(member{p.pull, head}, at)
+		return c.has(tip, member{p.pull, head}) ||
+			landing.State == "pr_merge" && !c.holds(tip, member{p.pull, head}) && c.git.Contains(tip, landing.New)
+	})
 }
 
 // closedUnlanded reports whether the queue closed a pull request that had been pushed to or retargeted, and left it so.

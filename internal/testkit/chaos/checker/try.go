@@ -82,7 +82,7 @@ func (p pull) awaitsTry(asked sandbox.Event) bool {
 func (c *Checker) triable(asked sandbox.Event, at Moment) bool {
 	p := c.pull(asked.Number, at)
 	if !p.awaitsTry(asked) || !c.writes(asked.Actor, at) || !asked.Time.After(p.changed) || !c.serves(p.base) ||
-		len(p.carried) > 0 || c.HiddenForks && p.branch == "" {
+		len(p.carried) > 0 || c.hidden(p) {
 		return false
 	}
 	tip := c.tip(p.base, at)
