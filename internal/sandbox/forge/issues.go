@@ -142,6 +142,9 @@ func (w *World) OpenIssue(by *User, title, body string, pull *Pull) (*Issue, err
 	i := &Issue{Pull: pull, Repo: w.Main, ID: w.NextID(), Title: title, Body: body, Author: by, Created: w.Now()}
 	w.Issues, i.Number = append(w.Issues, i), len(w.Issues)+1
 	e := Event{Kind: "opened", Name: title, Body: body}
+	if pull != nil {
+		e.Head = pull.Head
+	}
 	if pull != nil && pull.Draft {
 		e.State = "draft"
 	}

@@ -163,6 +163,7 @@ type Event struct {
 	ID     int64     `json:"id,omitempty"`
 	Fork   string    `json:"fork,omitempty"`
 	Ref    string    `json:"ref,omitempty"`
+	Head   string    `json:"head,omitempty"` // the branch that a pull request is opened from
 	Old    string    `json:"old,omitempty"`
 	New    string    `json:"new,omitempty"`
 	SHA    string    `json:"sha,omitempty"`

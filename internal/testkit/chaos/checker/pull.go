@@ -122,12 +122,14 @@ func (c *Checker) apply(p *pull, e sandbox.Event) {
 	}
 }
 
-// pushOf finds the push to a new pull request's branch. It counts on no two branches having one tip.
+// pushOf finds the push to a new pull request's branch.
 func (c *Checker) pushOf(opened sandbox.Event) sandbox.Event {
-	return c.last(before(opened), func(e sandbox.Event) bool { return e.Kind == "ref" && e.New == opened.SHA })
+	return c.last(before(opened), func(e sandbox.Event) bool {
+		return e.Kind == "ref" && e.New == opened.SHA && branchOf(e) == opened.Head
+	})
 }
 
-// branchAt finds that branch, which the record does not name.
+// branchAt is that branch, unless it is in a fork.
 func (c *Checker) branchAt(opened sandbox.Event) string {
 	pushed := c.pushOf(opened)
 	if pushed.Fork != "" {
