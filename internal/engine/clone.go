@@ -69,7 +69,11 @@ func (a applier) build(ctx context.Context, s *decide.State, e queue.Build) (any
 				spec.Onto, spec.Record.Members = cmp.Or(stem.Record.Exact, stem.Tip), stem.Record.Members
 			}
 		}
-		made, err := a.clone.builder.Build(ctx, a.assembleOptions(s), spec)
+		options := a.assembleOptions(s)
+		if t.Record.Purpose == queue.Try { // which needs no owner's approval
+			options.MayChange = nil
+		}
+		made, err := a.clone.builder.Build(ctx, options, spec)
 		if err != nil || len(made.Obstacles) > 0 {
 			return made.Obstacles, err
 		}
