@@ -156,9 +156,15 @@ func (a applier) buildPick(ctx context.Context, s *decide.State, e queue.BuildPi
 	if err != nil || p.LandedAs == "" {
 		return p, err
 	}
+	merge := assemble.Merge{As: p.LandedAs}
+	if found[e.Pull].LandedAs == "" { // GitHub's rebase leaves no sign of where it began
+		if merge.Under, err = a.gh.TipUnder(ctx, s.Base, merge.As); err != nil {
+			return p, err
+		}
+	}
 	message := cherrypick.Pick{Pull: pr, Target: e.Target, LandedAs: p.LandedAs}.Message()
-	if p.Tip, p.Obstacle, err = builder.CherryPick(ctx, e.Onto, pr, p.LandedAs, message); err == nil {
-		p.Before, p.After, err = builder.LandedBetween(ctx, pr, p.LandedAs)
+	if p.Tip, p.Obstacle, err = builder.CherryPick(ctx, e.Onto, pr, merge, message); err == nil {
+		p.Before, p.After, err = builder.LandedBetween(ctx, pr, merge)
 	}
 	return p, err
 }

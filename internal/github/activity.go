@@ -78,6 +78,22 @@ func (c *Client) TipBefore(ctx context.Context, branch queue.Branch, moment time
 	return tip, except(err, http.StatusNotFound)
 }
 
+// TipUnder is where a branch stood before it moved to a commit. It is empty if the activity log does not say.
+func (c *Client) TipUnder(ctx context.Context, branch queue.Branch, commit queue.SHA) (tip queue.SHA, err error) {
+	var newer queue.SHA
+	_, err = c.activity(ctx, c.Repository(), onBranch(branch), reportPages, func(page []queue.Activity) bool {
+		for _, a := range page {
+			if newer == commit {
+				tip = a.After
+				return true
+			}
+			newer = a.After
+		}
+		return false
+	})
+	return tip, except(err, http.StatusNotFound)
+}
+
 // LastDeleted lists the branches that were deleted last under a prefix, newest first.
 func (c *Client) LastDeleted(ctx context.Context, prefix string) ([]queue.Branch, error) {
 	deleted, err := c.lastUnder(ctx, prefix, "branch_deletion")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/decide/guard"
 	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -121,7 +122,7 @@ func TestMergesComeOutAsInACheckout(t *testing.T) {
 			}
 			w.Set("other", landedAs)
 			w.restart()
-			tip, _, err := w.CherryPick(t.Context(), w.base, pr, landedAs, "Backport it")
+			tip, _, err := w.CherryPick(t.Context(), w.base, pr, assemble.Merge{As: landedAs}, "Backport it")
 			w.ok(err)
 			w.equal("cherry-pick", treeOf(tip), want)
 		})

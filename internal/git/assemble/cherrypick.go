@@ -13,21 +13,27 @@ import (
 	"github.com/submitqueue/submit-queue/internal/view/text"
 )
 
-// CherryPick makes one commit on onto with the change that a pull request brought to its base, as landedAs.
+// Merge is how a pull request reached its base.
+type Merge struct {
+	As    queue.SHA // the commit that brought it, or the last of them
+	Under queue.SHA // where the base stood just before, if that is known
+}
+
+// CherryPick makes one commit on onto with the change that a pull request brought to its base.
 func (b *Builder) CherryPick(
-	ctx context.Context, onto queue.SHA, pr queue.PullRequest, landedAs queue.SHA, message string,
+	ctx context.Context, onto queue.SHA, pr queue.PullRequest, m Merge, message string,
 ) (tip queue.SHA, obstacle *queue.Obstacle, err error) {
-	if err = b.graph.require(ctx, []queue.SHA{onto, landedAs}, []queue.SHA{pr.Head}); err == nil {
-		tip, err = b.cherryPick(ctx, onto, pr, landedAs, message)
+	if err = b.graph.require(ctx, []queue.SHA{onto, m.As}, []queue.SHA{pr.Head}); err == nil {
+		tip, err = b.cherryPick(ctx, onto, pr, m, message)
 	}
 	obstacle, err = obstacleIn(err, pr.Number)
 	return tip, obstacle, err
 }
 
 func (b *Builder) cherryPick(
-	ctx context.Context, onto queue.SHA, pr queue.PullRequest, landedAs queue.SHA, message string,
+	ctx context.Context, onto queue.SHA, pr queue.PullRequest, m Merge, message string,
 ) (queue.SHA, error) {
-	landed, err := b.landedChange(ctx, pr, landedAs)
+	landed, err := b.landedChange(ctx, pr, m)
 	if err != nil {
 		return "", err
 	}
@@ -51,12 +57,12 @@ func (b *Builder) cherryPick(
 
 // LandedBetween gives the two commits whose difference CherryPick takes. They are empty where it finds none.
 func (b *Builder) LandedBetween(
-	ctx context.Context, pr queue.PullRequest, landedAs queue.SHA,
+	ctx context.Context, pr queue.PullRequest, m Merge,
 ) (before, after queue.SHA, err error) {
-	if err := b.graph.require(ctx, []queue.SHA{landedAs}, []queue.SHA{pr.Head}); err != nil {
+	if err := b.graph.require(ctx, []queue.SHA{m.As}, []queue.SHA{pr.Head}); err != nil {
 		return "", "", err
 	}
-	landed, err := b.landedChange(ctx, pr, landedAs)
+	landed, err := b.landedChange(ctx, pr, m)
 	_, err = obstacleIn(err, pr.Number)
 	return landed.from, landed.to, err
 }
@@ -68,8 +74,8 @@ type landedChange struct {
 }
 
 // landedChange also leaves the line at the commit before the change.
-func (b *Builder) landedChange(ctx context.Context, pr queue.PullRequest, landedAs queue.SHA) (landedChange, error) {
-	g, sha := b.graph, pr.Head
+func (b *Builder) landedChange(ctx context.Context, pr queue.PullRequest, m Merge) (landedChange, error) {
+	g, sha, landedAs := b.graph, pr.Head, m.As
 	head := g.nodes[sha]
 	if head == nil {
 		return landedChange{}, cannotBuild("its latest commit, %s, cannot be fetched", sha.Short())
@@ -94,7 +100,7 @@ func (b *Builder) landedChange(ctx context.Context, pr queue.PullRequest, landed
 	}
 	sources, err := b.sources(ctx, f.own)
 	if err == nil && !merged {
-		from, sources, err = b.beforeCopies(ctx, to, sources)
+		from, sources, err = b.beforeCopies(ctx, to, m.Under, sources)
 	} else if !slices.Contains(to.parents, head) {
 		// It came in under another pull request, whose change is not wanted.
 		from, to = slices.MaxFunc(f.edge, func(a, b *node) int { return a.entry - b.entry }), head
@@ -107,19 +113,18 @@ func (b *Builder) landedChange(ctx context.Context, pr queue.PullRequest, landed
 }
 
 // beforeCopies finds the commit under a squash, or under the run of rebased copies of originals that ends in last.
-// GitHub's copies carry no trailer, but they keep the author, the author's date and the subject. Those that were
-// made well before the last are of an earlier merge, which this pull request was built on. It also gives the
-// originals that came with this merge.
-func (b *Builder) beforeCopies(ctx context.Context, last *node, all []git.Commit) (*node, []git.Commit, error) {
-	const oneMerge = time.Minute
-	n, originals, merged := last, all, time.Time{}
-	for ; len(n.parents) == 1; n = n.parents[0] {
+// GitHub's copies carry no trailer, but they keep the author, the author's date and the subject. Any from under on
+// down are of an earlier merge, which this pull request was built on. It also gives the originals of this one.
+func (b *Builder) beforeCopies(
+	ctx context.Context, last *node, under queue.SHA, all []git.Commit,
+) (*node, []git.Commit, error) {
+	n, originals := last, all
+	for ; len(n.parents) == 1 && n.sha != under; n = n.parents[0] {
 		c, err := b.repo.ReadCommit(ctx, n.sha)
 		if err != nil {
 			return nil, nil, err
 		}
-		merged = cmp.Or(merged, c.At)
-		if _, _, another := stored.LandedPull(c.Message); another && n != last || merged.Sub(c.At) > oneMerge {
+		if _, _, another := stored.LandedPull(c.Message); another && n != last {
 			break
 		}
 		i := len(originals) - 1

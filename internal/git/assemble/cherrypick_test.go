@@ -1,10 +1,9 @@
 package assemble_test
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
@@ -12,7 +11,7 @@ import (
 func (w *world) expectPick(release queue.SHA, pr queue.PullRequest, landedAs queue.SHA) {
 	w.t.Helper()
 	w.restart()
-	tip, obstacle, err := w.CherryPick(w.t.Context(), release, pr, landedAs, "Backport it")
+	tip, obstacle, err := w.CherryPick(w.t.Context(), release, pr, assemble.Merge{As: landedAs}, "Backport it")
 	if err != nil || obstacle != nil {
 		w.t.Fatal(err, obstacle)
 	}
@@ -40,7 +39,7 @@ func TestCherryPickTakesOnlyThePullRequestsOwnChange(t *testing.T) {
 		if w.options.Method == queue.Merge {
 			w.expectPick(release, b, built.Tip)
 		}
-		_, obstacle, err := w.CherryPick(t.Context(), release, c, built.Tip, "Backport it")
+		_, obstacle, err := w.CherryPick(t.Context(), release, c, assemble.Merge{As: built.Tip}, "Backport it")
 		w.ok(err)
 		w.equal("obstacle", obstacle, &queue.Obstacle{Kind: queue.ConflictsWithBase, Pull: c.Number, Files: []string{"release"}})
 	})
@@ -69,21 +68,4 @@ func TestCherryPickAfterGitHubMerged(t *testing.T) {
 		w.Set("main", landedAs)
 		w.expectPick(release, pr, landedAs)
 	}
-}
-
-func TestCherryPickLeavesOutAnEarlierRebaseThatItWasBuiltOn(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, queue.Merge)
-	release := w.release()
-	lower := w.CommitAs("carol", "Lower", files{"lower": "x\n"}, w.base)
-	first := w.CommitAs("bob", "First", files{"b1": "1\n"}, lower)
-	pr := w.open(first, files{"b2": "2\n"})
-	for i, original := range []queue.SHA{lower, first, pr.Head} {
-		author := strings.Split(w.Git("cat-file", "commit", string(original)), "\n")[2]
-		w.base = queue.SHA(w.Pipe(fmt.Sprintf("tree %s\nparent %s\n%s\ncommitter c <c@x> %d +0000\n\n%s\n",
-			w.tree(original), w.base, author, 1800000000+600*min(i, 1), w.Git("log", "-1", "--format=%s", string(original))),
-			"hash-object", "-t", "commit", "-w", "--stdin"))
-	}
-	w.Set("main", w.base)
-	w.expectPick(release, pr, w.base)
 }

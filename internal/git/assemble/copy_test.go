@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/submitqueue/submit-queue/internal/git/assemble"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -23,7 +24,7 @@ func (w *world) trailers(sha queue.SHA) string {
 // backport lands a trial of one pull request, and cherry-picks that.
 func (w *world) backport(built queue.SHA, pr queue.PullRequest) queue.SHA {
 	w.t.Helper()
-	tip, obstacle, err := w.CherryPick(w.t.Context(), w.release(), pr, built, "Backport it")
+	tip, obstacle, err := w.CherryPick(w.t.Context(), w.release(), pr, assemble.Merge{As: built}, "Backport it")
 	if err != nil || obstacle != nil {
 		w.t.Fatal(err, obstacle)
 	}
