@@ -82,7 +82,10 @@ func (c *Checker) link(above pull, branch string, at Moment) (link pull, flaw st
 			return c.landing(p.member, at).Seq == 0 || tip != p.head && tip != gitstore.Zero
 		})
 	}
-	mergedInto := func(p pull) bool { return p.merged && p.base == branch && c.landing(p.member, at).Seq == 0 }
+	mergedInto := func(p pull) bool {
+		landing := c.landing(p.member, at)
+		return p.merged && p.base == branch && (landing.Seq == 0 || c.pull(p.pull, before(landing)).merged)
+	}
 	switch {
 	case len(found) == 0:
 		return link, fmt.Sprintf("its base %s has no queue, and is no link", branch)
