@@ -58,7 +58,8 @@ func (t tale) addProtection(when string) {
 		p.Approvals, p.CodeOwners, p.LastPush = pick(t.dice, 0, 0, 1, 1, 1, 2), t.percent(40), t.percent(35)
 	}
 	// Only an admin can read this part of classic protection. For the queue, it shows in the review decision or nowhere.
-	if p.classic && (t.quirks.ReviewDecisionNull || t.quirks.ReviewDecisionNeedsCount && p.Approvals == 0) {
+	// A member of a stack has no decision until it is retargeted.
+	if p.classic && (t.quirks.ReviewDecisionNull || (t.quirks.ReviewDecisionNeedsCount || t.teamwork) && p.Approvals == 0) {
 		p.LastPush = false
 	}
 	if t.prChecks && t.percent(70) {
