@@ -54,6 +54,9 @@ func (s *State) answerTries(step *Step) {
 			words = wording.TryObstacle(t.command, s.Base, *t.obstacle)
 		} else if t.trial == nil || t.trial.State == queue.Running {
 			continue
+		} else if t.trial.State == queue.Passed && !s.RulesFresh { // a new rule may ask for another check
+			step.add(queue.ReadRules{})
+			return
 		} else if logs, known := s.failedLogs(step, *t.trial); known {
 			words = wording.TryResult(s.Repo.URL, t.command, *t.trial, logs...)
 		}
