@@ -89,8 +89,14 @@ func (s *State) endImpasses(step *Step) {
 				slices.Contains(t.Successes, backoff.Part)
 		}
 		pushed := s.Tip().SHA != backoff.Base && s.Tip().SHA != s.tested
-		if end := soonestEnd(backoff); backoff.Until.After(end) && (pushed || slices.ContainsFunc(s.Trials, mends)) {
+		unmarked := s.Settings.Landing == queue.API && s.Settings.Method == queue.Rebase
+		switch end := soonestEnd(backoff); {
+		case !backoff.Until.After(end):
+		case pushed || slices.ContainsFunc(s.Trials, mends):
 			backoff.Until = end
+			step.once(s.setBackoff(v.Pull.Number, backoff))
+		case unmarked && s.Tip().SHA != backoff.Base: // the next run would take this landing for someone's push
+			backoff.Base = s.Tip().SHA
 			step.once(s.setBackoff(v.Pull.Number, backoff))
 		}
 	}
