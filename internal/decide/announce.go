@@ -67,13 +67,15 @@ func (s *State) updateComments(step *Step) {
 }
 
 // retireDoubles empties each status comment but the newest, which alone is kept up to date. Two runs at once can each
-// post one. A notice that it gave stays on record.
+// post one. A notice that it gave, and the times that it noted, stay on record.
 func (s *State) retireDoubles(step *Step) {
 	for _, pr := range s.Pulls() {
 		in := s.inputs[pr.Number].Gate
 		newest, _ := in.OwnComment(stored.StatusComment)
 		for _, c := range in.OwnComments() {
-			retired := stored.CommentMarker{Kind: stored.StatusComment, Notice: c.Marker.Notice}.On(wording.Superseded)
+			kept := stored.CommentMarker{Kind: stored.StatusComment, Notice: c.Marker.Notice,
+				Notes: stored.Notes{Lapsed: c.Marker.Lapsed, Stopped: c.Marker.Stopped}}
+			retired := kept.On(wording.Superseded)
 			double := c.Marker.Kind == stored.StatusComment && c.ID != newest.ID && c.Author.Is(s.Repo.Self)
 			if double && strings.TrimSpace(c.Body) != retired {
 				step.once(queue.EditComment{Pull: pr.Number, ID: c.ID, Body: retired})

@@ -2,6 +2,7 @@ package command
 
 import (
 	"slices"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -35,6 +36,18 @@ func (c Conversation) OwnComment(kind stored.CommentKind) (OwnComment, bool) {
 		}
 	}
 	return OwnComment{}, false
+}
+
+// Notes are the status comment's. Two runs at once can each post one, and the times in either hold.
+func (c Conversation) Notes() (notes stored.Notes) {
+	for _, own := range c.OwnComments() {
+		if m := own.Marker; m.Kind == stored.StatusComment {
+			m.Lapsed = slices.MaxFunc([]time.Time{m.Lapsed, notes.Lapsed}, time.Time.Compare)
+			m.Stopped = slices.MaxFunc([]time.Time{m.Stopped, notes.Stopped}, time.Time.Compare)
+			notes = m.Notes
+		}
+	}
+	return notes
 }
 
 // Answered reports whether the queue has posted this answer.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // ForStack lists what a pull request's commands say to those below it: a /merge for each /merge stack, and a /cancel
@@ -26,10 +25,10 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 			all = append(all, below)
 		}
 	}
-	status, _ := c.OwnComment(stored.StatusComment)
+	lapsed := c.Notes().Lapsed
 	var added time.Time
 	for _, e := range queue.Filter(c.Pull.Events, func(e queue.Event) bool { return e.Label.In(labels) }) {
-		byQueue := e.Actor.Is(c.Rights.Self) && (e.Actor.Bot() || !added.After(status.Marker.Lapsed))
+		byQueue := e.Actor.Is(c.Rights.Self) && (e.Actor.Bot() || !added.After(lapsed))
 		if e.Kind == queue.Labeled {
 			added = e.At
 		} else if !byQueue && len(all) > 0 && e.At.After(all[0].At) {

@@ -67,8 +67,7 @@ type Input struct {
 func Open(o Options, f Facts, c command.Conversation) Input {
 	in := Input{Options: o, Facts: f, Conversation: c, logged: f.PushTime}
 	in.added, in.removed = c.LastEvent(queue.Labeled, o.Label), c.LastEvent(queue.Unlabeled, o.Label)
-	status, _ := c.OwnComment(stored.StatusComment)
-	in.notes, in.fields = status.Marker.Notes, command.ReadFields(c.Pull.Body)
+	in.notes, in.fields = c.Notes(), command.ReadFields(c.Pull.Body)
 	in.Conversation = in.With(append(in.buttonCommands(), in.relayed()...)...)
 	if in.commands = in.judgeCommands(); o.AutoQueue || o.AnyAutoQueue {
 		in.Conversation = in.With(in.approvalCommands()...)
