@@ -94,6 +94,7 @@ type Run struct {
 	began       Moment
 	at          time.Time
 	writes      int
+	wroteLate   bool // not before a later cycle, that began at a later time
 	undisturbed bool // it has ended, and nothing was in its way
 
 	log  string
@@ -183,6 +184,7 @@ func (c *Checker) Sending(r *Run, call sandbox.Call, asOf Moment) {
 	}
 	switch c.sender, c.sent = r, now; {
 	case call.Write:
+		r.wroteLate = r.wroteLate || r.writes == 0 && r.cycles > 1 && r.openedAt.After(r.at)
 		r.writes++
 		c.judgeStatus(call)
 	case call.Kind == sandbox.KindFetch:

@@ -35,10 +35,11 @@ func (c *Checker) Idle(r *Run) bool {
 	return r.openedAt.Equal(c.clock) && r.writes == r.writesBefore
 }
 
-// Agrees holds a fresh run to an idle cycle of one that waits. Whatever it finds to do, the other's caches had hidden.
+// Agrees holds a fresh run to an idle cycle of one that waits. Whatever it finds to do, the other's caches had hidden,
+// unless it has slept and tried again by then: a timeout may have come meanwhile.
 func (c *Checker) Agrees(fresh *Run) {
 	now := c.Now()
-	if fresh.writes > 0 && now > fresh.began {
+	if fresh.writes > 0 && now > fresh.began && !fresh.wroteLate {
 		e := c.events[fresh.began]
 		c.breach(Stateless, "a fresh run found work that a waiting one did not, such as a %s %s on #%d %s",
 			e.Kind, e.Name, e.Number, e.Ref)
