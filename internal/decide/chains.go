@@ -31,10 +31,20 @@ func (r *Repo) followChains() {
 		judged := depend.AsJudged(*pr, depend.Circumstances{Self: r.Self, Confirmed: r.confirmed[pr.Number]})
 		said := command.Read(judged, time.Time{}, command.Rights{Self: r.Self, Writers: r.Writers}, command.Dialect{})
 		for _, n := range queue.Unique(slices.Concat(links, labelled)) {
-			r.related.relayed[n] = append(r.related.relayed[n],
-				said.Relayed(r.queueLabels(), slices.Contains(links, n), slices.Contains(labelled, n))...)
+			for _, c := range said.Relayed(r.queueLabels(), slices.Contains(links, n), slices.Contains(labelled, n)) {
+				c.Void = c.Void || c.Name == command.Merge && cutOff(pr.Chain.Links, n, c.At)
+				r.related.relayed[n] = append(r.related.relayed[n], c)
+			}
 		}
 	}
+}
+
+// cutOff reports whether a link above some pull request had been closed by then, which ends the stack there.
+func cutOff(links []queue.Link, n queue.Number, at time.Time) bool {
+	above := links[slices.IndexFunc(links, func(l queue.Link) bool { return l.Pull == n })+1:]
+	return slices.ContainsFunc(above, func(l queue.Link) bool {
+		return !l.Closed.IsZero() && l.MergedAs == "" && !l.Closed.After(at)
+	})
 }
 
 // WithAbove adds to some pull requests those where their /merge stack was given, and may have been taken back.
