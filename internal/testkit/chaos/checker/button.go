@@ -24,7 +24,8 @@ func (c *Checker) judgeAutoMerge(e sandbox.Event) {
 		green := c.last(before(e), func(old sandbox.Event) bool {
 			return old.Kind == "status" && old.Name == "submit-queue" && old.SHA == m.head
 		})
-		if button.Seq != 0 && green.Actor == c.Queue && before(button) < c.readBefore[green.Seq] {
+		waitsForQueue := c.RequiresQueue && branchOf(e) == c.defaultBranch()
+		if waitsForQueue && button.Seq != 0 && green.Actor == c.Queue && before(button) < c.readBefore[green.Seq] {
 			c.breach(Tested, "GitHub merged #%d out of turn, since the queue's status was green", m.pull)
 		}
 	}
