@@ -72,7 +72,7 @@ func (c *Checker) awaited(p pull, in entry, at Moment) string {
 }
 
 // precedes reports whether a dependency has landed or is ahead of an entry. One that was merged into a branch goes
-// with whatever holds its head.
+// with whatever holds its head. If that was the entry's own branch, there is nothing left to wait for.
 func (c *Checker) precedes(other pull, in entry) bool {
 	first := slices.Clone(in.ahead)
 	for m := range c.landings {
@@ -81,7 +81,8 @@ func (c *Checker) precedes(other pull, in entry) bool {
 		}
 	}
 	carries := func(m member) bool { return other.merged && c.git.Contains(m.head, other.head) }
-	return slices.Contains(first, other.member) || other.merged && c.serves(other.base) ||
+	own := other.base == c.pull(in.pull, before(in.Event)).branch
+	return slices.Contains(first, other.member) || other.merged && (c.serves(other.base) || own) ||
 		slices.ContainsFunc(append(first, in.member), carries)
 }
 
