@@ -135,7 +135,7 @@ func (f *Facts) setMarker(b *TrialBranch, m stored.TrialMarker, optional bool) [
 }
 
 func (f *Facts) deleteTrials(step *Step, ids []queue.TrialID) {
-	refs := map[queue.Ref]queue.SHA{}
+	refs, baseAt := map[queue.Ref]queue.SHA{}, queue.SHA("")
 	for _, id := range ids {
 		b, owed := f.Branch(id), stored.OwedRef(f.Base, id)
 		refs[b.name().Ref()] = b.Tip
@@ -143,11 +143,14 @@ func (f *Facts) deleteTrials(step *Step, ids []queue.TrialID) {
 			refs[stored.ExactRef(f.Base, id)] = b.record.Exact
 		}
 		if f.Repo.AfterMergeRefs[owed] == b.Tip || !b.marker().Landed.IsZero() {
-			refs[owed] = b.Tip
+			// Another run may have landed it since this one read the base, and still need the reminder.
+			if refs[owed] = b.Tip; f.Served && !f.onBase(b.Lands()) && !slices.ContainsFunc(b.record.Members, f.hasLanded) {
+				baseAt = f.Tip().SHA
+			}
 		}
 	}
 	if len(ids) > 0 {
-		step.add(queue.DeleteTrials{Trials: ids, Refs: refs})
+		step.add(queue.DeleteTrials{Trials: ids, Refs: refs, BaseAt: baseAt})
 	}
 }
 

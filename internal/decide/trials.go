@@ -44,7 +44,9 @@ func (s *State) followPlan(step *Step) {
 // trial that has ended it is of no use either.
 func (s *State) stop(step *Step, id queue.TrialID, as stored.TrialAction, log ...queue.Effect) {
 	b := s.Branch(id)
-	step.add(s.setMarker(b, stored.TrialMarker{State: as, Backoff: b.marker().Backoff}, false)...)
+	was := b.marker() // whose note of a landing stays, since another run may be making it
+	m := stored.TrialMarker{State: as, Backoff: was.Backoff, Landed: was.Landed, From: was.From, Unneeded: was.Unneeded}
+	step.add(s.setMarker(b, m, false)...)
 	step.add(log...)
 	cancelRuns(step, s.judgeCI(b).Runs)
 }

@@ -123,6 +123,12 @@ func (a applier) push(ctx context.Context, s *decide.State, effect queue.Write) 
 	case queue.CreateRef:
 		return repo.CreateRef(ctx, e.Ref, e.Commit)
 	case queue.DeleteTrials:
+		if e.BaseAt != "" {
+			listed, err := repo.ListRefs(ctx, string(s.Base.Ref()))
+			if err != nil || listed.Others[s.Base.Ref()] != e.BaseAt {
+				return nil, cmp.Or(err, queue.ErrRaced)
+			}
+		}
 		return nil, repo.Delete(ctx, e.Refs)
 	case queue.DeleteBranch:
 		return nil, repo.Delete(ctx, map[queue.Ref]queue.SHA{e.Branch.Ref(): e.At})

@@ -181,6 +181,7 @@ type DeleteTrials struct {
 	write
 	Trials []TrialID
 	Refs   map[Ref]SHA
+	BaseAt SHA // if set, it fails with ErrRaced once the base has left this commit
 }
 
 // MoveBase moves the base to what a trial lands. It fails with ErrRaced if the base is no longer at From.

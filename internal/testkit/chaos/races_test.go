@@ -76,6 +76,14 @@ func TestRaces(t *testing.T) {
 			w.unlabel(p, fixture.Label)
 			run.finish()
 		}},
+		"one run gives up what another is landing": {pushing, "work-1; #1 landed", func(w *world) {
+			p := w.passed()
+			lands := w.start(0).until("after POST statuses")
+			w.unlabel(p, fixture.Label)
+			givesUp := w.start(0).until("after query Base")
+			lands.until("after git push").kill()
+			givesUp.finish()
+		}},
 		"a label comes late, after a /cancel": {pushing, "; #1", lateLabel(func(w *world, p *proposal) {
 			w.command(actors.Reviewer, p, "/cancel")
 			w.runCalmly()
