@@ -218,7 +218,7 @@ func (f *Facts) afterQuestion(r queue.Applied) error {
 			return fmt.Errorf("the rules of %s changed while the queue was at work", f.Base)
 		}
 	case queue.Reread:
-		f.reread, f.rereadAt = e.Trial, r.At
+		f.reread, f.rereadAt, f.Repo.rereadAt = e.Trial, r.At, r.At
 		if f.merging != nil {
 			f.merging.expired = false
 		}

@@ -110,7 +110,7 @@ func (s *State) updateBoth(
 
 // dropStaleConsent records the head, so that the next consent is plainly later, and then takes the label off.
 func (s *State) dropStaleConsent(step *Step, view queue.BaseQueue, v queue.Verdict) {
-	v.PushedAt = cmp.Or(v.PushedAt, s.Now)
+	v.PushedAt = cmp.Or(v.PushedAt, s.headsSeen())
 	s.updateBoth(step, view, v, true, func(notes *stored.Notes) {
 		if s.Settings.AutoQueue || !s.Repo.Self.Bot() {
 			notes.Lapsed = s.inputs[v.Pull.Number].Gate.LastEvent(queue.Labeled, v.Label).At

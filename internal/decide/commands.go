@@ -38,7 +38,7 @@ func (s *State) denyCommands(step *Step) {
 	for _, v := range s.unlandedVerdicts() {
 		pending := s.inputs[v.Pull.Number].Pending()
 		if pending.RecordPush && v.State != queue.Ejected {
-			if v.PushedAt = s.Now; step.spend(Answering, 1, s.putStatus(step, v)...) {
+			if v.PushedAt = s.headsSeen(); step.spend(Answering, 1, s.putStatus(step, v)...) {
 				continue // the answer asks for the command again, which takes that record
 			}
 		}

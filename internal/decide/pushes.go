@@ -37,6 +37,11 @@ func pushKeyOf(pr *queue.PullRequest) pushKey {
 	return key
 }
 
+// headsSeen is a time by which every head in the facts had arrived. A second reading may have brought a newer one.
+func (f *Facts) headsSeen() time.Time {
+	return slices.MaxFunc([]time.Time{f.Now, f.Repo.rereadAt}, time.Time.Compare)
+}
+
 // PushLookups says whose pushes a cycle must read.
 type PushLookups struct {
 	Pulls []*queue.PullRequest // most urgent first

@@ -35,6 +35,7 @@ type Repo struct {
 	confirmed     map[queue.Number]depend.Confirmed
 	onlyBase      queue.Branch                    // that the run was told to serve
 	justLanded    map[queue.Number]bool           // by this cycle, on any base
+	rereadAt      time.Time                       // when this cycle last read pull requests again, for any base
 	displaced     map[queue.Number]stored.Backoff // from a status, by another pull request with the same head
 	unread        int                             // pull requests that may have work, and are left to a later cycle
 	listCut       bool                            // of labelled pull requests
