@@ -225,6 +225,8 @@ func (f *Facts) tookMerge(made queue.Commit) {
 	for _, n := range f.mergedTogether(m) {
 		pr = f.Repo.Pulls[n]
 		m.made, pr.State, pr.Closed = append(m.made, made), queue.PullMerged, f.rereadAt
+		// GitHub rebases those above it in this account's name.
+		pr.Events = append(slices.Clip(pr.Events), queue.Event{Kind: queue.WasClosed, Actor: f.Repo.Self, At: pr.Closed})
 		f.landed[HeadOf(pr)] = landedAs{commit: made.SHA, proven: true, fresh: true}
 	}
 	if m.next = (attempt{}); made.Tree != m.branch.verified.Trees[len(m.made)-1] {
