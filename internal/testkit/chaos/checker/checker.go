@@ -108,29 +108,30 @@ type Checker struct {
 	Landed map[string]int // pull requests, by what was notable about their landing
 	Tries  map[string]int // by their results
 
-	server      *sandbox.Server
-	git         *gitstore.Store
-	events      []sandbox.Event
-	clock       time.Time
-	versions    map[int][]version // of each pull request, oldest first
-	reactions   map[int]bool      // the events that are GitHub's own doing, by sequence number
-	landings    map[member][]sandbox.Event
-	meant       map[member]bool // it landed as a member, and not inside one
-	asked       map[int]Run     // what was known when an asynchronous merge was asked for, by pull request
-	readBefore  map[int]Moment  // the oldest answer behind each of the queue's events, by sequence number
-	judged      int
-	sender      *Run
-	sent        Moment       // when its request was sent
-	authors     map[int]*Run // of the queue's events, by sequence number
-	astray      map[int]bool // merges whose pull request was retargeted after the last look at it
-	finished    *Run         // the last run, if it ran undisturbed
-	statuses    map[string]write
-	markers     map[int]url.Values // of the queue's statuses, by sequence number
-	trials      []*trial
-	protections []*Protection
-	reports     []report
-	pullReports []pullReport
-	breaches    []error
+	server       *sandbox.Server
+	git          *gitstore.Store
+	events       []sandbox.Event
+	clock        time.Time
+	versions     map[int][]version // of each pull request, oldest first
+	reactions    map[int]bool      // the events that are GitHub's own doing, by sequence number
+	landings     map[member][]sandbox.Event
+	meant        map[member]bool   // it landed as a member, and not inside one
+	asked        map[int]Run       // what was known when an asynchronous merge was asked for, by pull request
+	readBefore   map[int]Moment    // the oldest answer behind each of the queue's events, by sequence number
+	lookedBefore map[int]time.Time // the last look at pull requests before each dispatch, by sequence number
+	judged       int
+	sender       *Run
+	sent         Moment       // when its request was sent
+	authors      map[int]*Run // of the queue's events, by sequence number
+	astray       map[int]bool // merges whose pull request was retargeted after the last look at it
+	finished     *Run         // the last run, if it ran undisturbed
+	statuses     map[string]write
+	markers      map[int]url.Values // of the queue's statuses, by sequence number
+	trials       []*trial
+	protections  []*Protection
+	reports      []report
+	pullReports  []pullReport
+	breaches     []error
 }
 
 // New returns a checker that reads a sandbox and its repository.
@@ -139,7 +140,7 @@ func New(r Rules, server *sandbox.Server, git *gitstore.Store) *Checker {
 		Rules: r, Landed: map[string]int{}, Tries: map[string]int{}, server: server, git: git, sender: &Run{},
 		versions: map[int][]version{}, reactions: map[int]bool{}, landings: map[member][]sandbox.Event{},
 		meant: map[member]bool{}, asked: map[int]Run{}, readBefore: map[int]Moment{}, authors: map[int]*Run{},
-		astray: map[int]bool{}, statuses: map[string]write{}, markers: map[int]url.Values{},
+		lookedBefore: map[int]time.Time{}, astray: map[int]bool{}, statuses: map[string]write{}, markers: map[int]url.Values{},
 	}
 }
 
@@ -221,6 +222,7 @@ func (c *Checker) judge(e sandbox.Event) {
 	case "ref":
 		c.judgeMove(e)
 	case "dispatch":
+		c.lookedBefore[e.Seq] = c.sender.looked
 		c.judgeDispatch(e)
 	case "comment":
 		c.judgeComment(e)

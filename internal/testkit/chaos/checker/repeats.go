@@ -49,9 +49,13 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 				deploys++
 			}
 		}
+		// The same goes for a run that stalls between its last look at the members and its dispatch.
+		lander := c.authors[started.Seq]
+		unlisted := lander != nil && lander != c.sender && e.Time.Sub(started.Time) < c.RunDelay &&
+			started.Time.Sub(c.lookedBefore[started.Seq]) > time.Minute-c.RunDelay
 		if c.filteredOut(e) {
 			c.breach(Contained, "the queue dispatched %s on %s for a landing that its filter does not match", e.Name, branchOf(e))
-		} else if landings == 0 || deploys >= landings && c.repeats(started) {
+		} else if landings == 0 || deploys >= landings && c.repeats(started) && !unlisted {
 			c.breach(Stateless, "%s was dispatched on %s more often than anything landed", e.Name, branchOf(e))
 		}
 	default:
