@@ -81,7 +81,7 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 			f.Run.memory.forget(e.Commit)
 		}
 	case queue.Retarget:
-		if e.From == f.Base && queue.Refused(r.Err, queue.StatusInvalid) { // the way back, to a link that has its head
+		if f.overtookRetarget(e, r.Err) {
 			f.log(queue.Warning(r.Err.Error()))
 			return nil
 		}

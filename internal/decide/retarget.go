@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -72,6 +73,13 @@ func (s *State) retargetFreed(step *Step) {
 			step.spend(Starting, 1, s.retarget(v.Pull, s.Base)...)
 		}
 	}
+}
+
+// overtookRetarget reports whether a refusal is nobody's fault: the pull request has just closed, or the new base has
+// its head already. That is a link on the way back, or the trunk after a landing.
+func (f *Facts) overtookRetarget(e queue.Retarget, err error) bool {
+	return queue.Refused(err, queue.StatusInvalid) && (e.From == f.Base ||
+		strings.Contains(err.Error(), "no new commits") || strings.Contains(err.Error(), "closed pull request"))
 }
 
 func (f *Facts) afterRetarget(e queue.Retarget, at time.Time) {
