@@ -105,6 +105,7 @@ type Verdict struct {
 	QueuedBy   Login     // who asked for the merge
 	Alone      bool      // it is to be tested by itself
 	OptedOut   bool      // it was cancelled, so an approval does not queue it
+	TrustedBot bool      // is its author, whose own pushes keep the consent
 	LapsedBy   EventKind // what ended its consent; empty for a plain push, which the timeline does not show
 	Method     Method    // by which it would land
 

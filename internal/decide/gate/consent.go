@@ -147,13 +147,14 @@ func (in Input) merges() (merges []queue.Command) {
 
 // labelCommand finds the /merge for which the queue added the label, if it did.
 // That may have been accepted then, and be denied or even answered by now, after an edit, a push or a retarget.
-// It is the first, unless that was cancelled and another was given.
+// It is the first, unless that was cancelled or was for another base, and another was given.
 func (in Input) labelCommand() (given queue.Command, found bool) {
-	cancelled := in.cancelled()
+	cancelled, retargeted := in.cancelled(), in.LastEvent(queue.Retargeted, "").At
 	for _, c := range in.Commands {
 		between := (c.At.After(in.removed.At) || c.In == queue.InApproval && in.labelLapsed()) && !c.At.After(in.added.At)
 		stood := !c.Void && !c.Unclear && !c.Edited || c.In == queue.InStack && in.Answered(stored.RelayOf(c))
-		anew := !given.At.After(cancelled) && c.At.After(cancelled) && stood
+		anew := !given.At.After(cancelled) && c.At.After(cancelled) && stood ||
+			given.Void && !given.At.After(retargeted) && !c.Void
 		if c.Name == command.Merge && between && in.entitled(c) && in.added.Actor.Is(in.Rights.Self) && (!found || anew) {
 			given, found = c, true
 		}

@@ -87,7 +87,7 @@ func (in Input) codeOwnerConditions() (all []queue.Condition) {
 	if len(lacking) > 0 || len(owned) > 0 && len(unclear) == 0 {
 		all = append(all, queue.Condition{Kind: queue.CodeOwnersAgree, Met: len(lacking) == 0, Owned: lacking})
 	}
-	if len(unclear) > 0 && !in.enforced(in.Rules.CodeOwnersFrom) {
+	if len(unclear) > 0 && !in.enforced(in.Rules.CodeOwnersFrom) && !in.decides(in.Rules.CodeOwnersFrom) {
 		all = append(all, queue.Condition{Kind: queue.CodeOwnersClear, Owned: unclear})
 	}
 	return all

@@ -15,6 +15,7 @@ func (in Input) Verdict() queue.Verdict {
 	v := queue.Verdict{Pull: in.Pull, Label: in.Label, Conditions: in.conditions(), Reviewed: in.Rights.PeerReview,
 		Admitted: latest(append(in.admissions(), time.Time{})...), PushedAt: in.PushTime.At, Due: in.Extras.Due}
 	v.QueuedBy, v.Alone, v.OptedOut, v.TooLong = in.queuedBy(), in.alone(), in.optedOut(), in.Pull.Chain.TooLong
+	v.TrustedBot = in.OwnedByBot()
 	if i := slices.IndexFunc(in.Priority, func(l queue.Label) bool { return l.In(in.Pull.Labels) }); i >= 0 {
 		v.Priority, v.Hotfix = len(in.Priority)-i, i == 0
 	}

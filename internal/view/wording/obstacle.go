@@ -26,7 +26,7 @@ func Obstacle(v queue.Verdict) (fact, advice string) {
 // A trusted bot's own push does.
 func afterFix(v queue.Verdict) string {
 	notByPush := []queue.ObstacleKind{queue.Reverted, queue.LandingRefused, queue.PushRefused, queue.ContainsUnlanded}
-	if v.Obstacle.Kind.OfSetup() || slices.Contains(notByPush, v.Obstacle.Kind) || v.Pull.Author.Bot() {
+	if v.Obstacle.Kind.OfSetup() || slices.Contains(notByPush, v.Obstacle.Kind) || v.TrustedBot {
 		return ""
 	}
 	return "After a push it needs a new " + text.Code(consentCommand(v)) + "."

@@ -193,7 +193,7 @@ func (c *Checker) cancelBelow(p pull, e sandbox.Event) {
 			alsoQueued := func(k consent) bool { return k.way != byApproval }
 			byHand := link.labels[c.Label] && labelled.Actor != c.Queue
 			// Nothing records the stop on one that the queue had yet to label, so its own approval may still queue it.
-			unrecorded := c.AutoQueue && !link.labels[c.Label]
+			unrecorded := c.AutoQueue && labelled.Seq == 0
 			if !byHand && !unrecorded && !slices.ContainsFunc(c.standing(*link, before(e)), alsoQueued) {
 				link.cancel(e)
 			}
