@@ -30,9 +30,12 @@ func (f *Facts) mayCloseIssues(pr queue.PullRequest) bool {
 	return pr.Trunk() == f.Repo.DefaultBranch && (connected || len(text.ClosedIssues(pr.Body)) > 0)
 }
 
-// mayDeleteBranch leaves alone one that has been deleted before, since someone has then restored it.
+// mayDeleteBranch leaves alone one that has been deleted since its pull request closed: someone has restored it.
 func (f *Facts) mayDeleteBranch(pr queue.PullRequest) bool {
-	deleted := slices.ContainsFunc(pr.Events, func(e queue.Event) bool { return e.Kind == queue.HeadDeleted })
+	deleted := false
+	for _, e := range pr.Events {
+		deleted = e.Kind == queue.HeadDeleted || deleted && e.Kind != queue.Reopened
+	}
 	return f.Repo.DeletesBranches && !pr.Fork && !deleted && !f.Repo.serves(pr.HeadBranch)
 }
 
