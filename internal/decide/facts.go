@@ -33,7 +33,8 @@ type Facts struct {
 	DeferredLookups []queue.Number          // those whose push times are to be looked up while the run waits
 	Failed          bool                    // the cycle ended on a fault that the next will meet too
 
-	anyAutoQueue bool // this base or another has auto-queue
+	began        time.Time // before any pull request was read
+	anyAutoQueue bool      // this base or another has auto-queue
 
 	// The base's recent history, from SetHistory and from this cycle's landings.
 	history    []queue.Commit // first parents only, the tip first
@@ -114,7 +115,7 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{},
 			spans: map[span]coverage.Change{}, bypasses: map[queue.RulesetID]bool{}, reuse: newReuseFacts(),
 			headRuns: map[queue.SHA][]queue.Signal{}, lastRun: map[dispatchKey]queue.SHA{}, contained: newContained(),
-			tidied: map[queue.Number]bool{}, anyAutoQueue: anyAutoQueue,
+			tidied: map[queue.Number]bool{}, began: now, anyAutoQueue: anyAutoQueue,
 			tidying: tidying{issues: map[queue.Number]queue.LinkedIssues{}, branches: map[queue.Branch]queue.BranchUse{}}}
 		for _, b := range branches {
 			if b.base == base && (f.Served || b.Flaw == nil) { // what only looks like a trial may be anyone's

@@ -19,7 +19,7 @@ func (s *State) waitAgain(n queue.Number, kind queue.ObstacleKind, note string) 
 	if earlier.Kind != kind {
 		earlier = stored.Backoff{}
 	}
-	backoff := earlier.Again(kind, note, s.Now, firstWait, longestWait)
+	backoff := earlier.Again(kind, note, s.began, firstWait, longestWait) // so that a /retry since then ends it
 	backoff.Base = s.Tip().SHA
 	return backoff
 }
