@@ -52,7 +52,7 @@ func (c *Checker) untold(p pull, now Moment) string {
 		})
 	}
 	labelled, pushed, removed := last("labeled"), last("head"), last("unlabeled")
-	if removed.Seq == 0 {
+	if removed.Seq == 0 || !c.serves(c.trunk(c.pull(p.pull, before(removed)), before(removed))) {
 		return ""
 	}
 	stopped := sometime(c.readBefore[removed.Seq], removed, func(at Moment) bool {
