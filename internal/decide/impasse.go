@@ -19,7 +19,9 @@ func (s *State) waitAgain(n queue.Number, kind queue.ObstacleKind, note string) 
 	if earlier.Kind != kind {
 		earlier = stored.Backoff{}
 	}
-	backoff := earlier.Again(kind, note, s.began, firstWait, longestWait) // so that a /retry since then ends it
+	// It dates from before the reading, so that a /retry which that has missed ends it. GitHub's times are whole seconds.
+	at := slices.MaxFunc([]time.Time{s.began.Add(-time.Second), s.Verdict(n).Admitted}, time.Time.Compare)
+	backoff := earlier.Again(kind, note, at, firstWait, longestWait)
 	backoff.Base = s.Tip().SHA
 	return backoff
 }
