@@ -144,7 +144,8 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 		if c.has(e.Old, m) {
 			c.breach(Stateless, "#%d landed on %s twice", m.pull, base)
 		}
-		if undone := c.undoing(base, m, before(e)); undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) {
+		if undone := c.undoing(base, m, before(e)); undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) &&
+			!c.onlyCopied(m, undone) {
 			c.breach(Consented, "#%d brought back what had been reverted on %s since its consent", m.pull, base)
 		}
 		// Only git shows what a head carries along, and it is asked once in a cycle.
