@@ -174,7 +174,8 @@ func (s *State) servedUpTo(b *TrialBranch, workflow string) queue.SHA {
 		return last
 	}
 	for i, m := range t.Members {
-		if t.MemberStates[i] == queue.Landed && !s.hasLanded(m) {
+		v := s.Verdict(m.Pull) // GitHub's own rebase leaves no trailer
+		if t.MemberStates[i] == queue.Landed && !s.hasLanded(m) && (v == nil || !s.onBase(v.LandedAs)) {
 			return ""
 		}
 	}
