@@ -19,19 +19,12 @@ func (f *Facts) TrialSignals(b *TrialBranch, read []queue.Signal) (signals []que
 	// after-merge workflows had started.
 	own, wrote := f.Run.markers[b.Tip]
 	newer := func(s queue.Signal) bool { return sameContext(s, own) && s.At.After(own.At) }
-	if wrote && !slices.ContainsFunc(signals, newer) && !showsCut(signals, own) {
+	if wrote && !slices.ContainsFunc(signals, newer) {
 		signals = withStatus(signals, own)
 	}
 	marker := stored.ReadTrialMarker(signals)
 	checks.MarkStopped(signals, marker.Red)
 	return signals, !f.onBase(b.Lands()) && marker.State != stored.Cancelled
-}
-
-// showsCut reports whether a read has this run's own refusal, with the reason cut to fit. Other runs go by that too.
-func showsCut(read []queue.Signal, own queue.Signal) bool {
-	have, wrote := stored.ReadTrialMarker(read), stored.ReadTrialMarker([]queue.Signal{own})
-	return wrote.State == stored.Refused && have.State == wrote.State && have.Backoff.Count == wrote.Backoff.Count &&
-		have.Backoff.At.Equal(wrote.Backoff.At)
 }
 
 // MayEndEarly reports whether a job's failure ends a trial, if its workflow does not tolerate that. A control that

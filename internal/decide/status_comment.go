@@ -29,7 +29,8 @@ func (s *State) putComment(
 	for _, note := range notes {
 		note(&marker.Notes)
 	}
-	if said := strings.TrimSpace(old.Body); said == marker.On(words) || said == marker.On(mentionsIn(said)+words) {
+	if said := strings.TrimSpace(old.Body); says(said, marker.On(words)) ||
+		says(said, marker.On(mentionsIn(said)+words)) {
 		return nil, true
 	}
 	// These are worth no write of their own.
@@ -45,6 +46,12 @@ func (s *State) putComment(
 	marker.Notice = notice.Notice
 	return []queue.Effect{queue.PostComment{Pull: n, Body: marker.On(wording.Mentions(notice.to) + words)},
 		did(queue.DidNotify, n, notice.Cause)}, false
+}
+
+// says reports whether a comment needs no edit. It may quote in full a reason that a status had to cut short.
+func says(said, words string) bool {
+	before, after, cut := strings.Cut(words, "…`")
+	return said == words || cut && strings.HasPrefix(said, before) && strings.HasSuffix(said, "`"+after)
 }
 
 // sharesHead reports whether another open pull request has the same head, as one fix for two bases does.
