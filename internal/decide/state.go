@@ -31,9 +31,11 @@ type State struct {
 
 // Judge derives the state from the facts, which it leaves as they are.
 func Judge(f *Facts) *State {
-	s := &State{Facts: f, inputs: map[queue.Number]Input{}, held: map[queue.TrialID]stored.Backoff{},
+	pulls := f.Pulls()
+	s := &State{Facts: f, inputs: make(map[queue.Number]Input, len(pulls)), held: map[queue.TrialID]stored.Backoff{},
 		kept: map[queue.TrialID]bool{}, needs: map[queue.Number][]queue.Dependency{}}
-	for _, pr := range f.Pulls() {
+	s.Verdicts = slices.Grow(s.Verdicts, len(pulls))
+	for _, pr := range pulls {
 		s.inputs[pr.Number] = f.Input(pr)
 		s.Verdicts = append(s.Verdicts, s.judgePull(pr))
 		if f.backoff(*pr).Kind == stored.TrialsRefused {

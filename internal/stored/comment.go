@@ -39,6 +39,10 @@ type CommentMarker struct {
 	Notice  Notice          // that the comment gave when it was new
 	Stall   StallNote       // on a StatusComment
 	Notes
+
+	// A head has one status. Where two pull requests share it, each keeps its own wait on its StatusComment too.
+	Backoff Backoff
+	Shared  queue.SHA
 }
 
 // Notice names what someone was told to act on.
@@ -56,10 +60,6 @@ type Notes struct {
 	Lapsed time.Time // the label that was added then, since its consent had lapsed
 
 	Stopped time.Time // the last /cancel under auto-queue, which outlasts its comment
-
-	// A head has one status. Where two pull requests share it, each keeps its own wait here too.
-	Backoff Backoff
-	Shared  queue.SHA
 }
 
 // Tidy says how far the queue has got with a landed pull request's branch and issues.
@@ -138,11 +138,12 @@ func ReadCommentMarker(body string) (CommentMarker, bool) {
 	stall := StallNote{Cause: queue.StallCause(f.get("stall")), After: queue.TrialID(f.getNumber("after")),
 		Own: f.get("own") != ""}
 	notes := Notes{Queued: f.get("queued") != "", Tidy: Tidy(f.get("tidy")), Lapsed: f.getTime("lapsed"),
-		Stopped: f.getTime("stopped"), Backoff: f.getBackoff(), Shared: f.getSHA("shared")}
+		Stopped: f.getTime("stopped")}
 	return CommentMarker{Kind: CommentKind(f.get("kind")), Head: queue.SHA(f.get("head")),
 		To: queue.CommentID(f.getNumber("to")), In: queue.Place(f.get("in")), Command: f.get("command"),
 		Branch: queue.Branch(f.get("branch")), Above: queue.Number(f.getNumber("above")),
-		Notice: Notice{f.get("cause"), f.getSHA("for")}, Stall: stall, Notes: notes}, ok && closed
+		Notice: Notice{f.get("cause"), f.getSHA("for")}, Stall: stall, Notes: notes,
+		Backoff: f.getBackoff(), Shared: f.getSHA("shared")}, ok && closed
 }
 
 // DashboardLabel is how the dashboard issue is found again.
