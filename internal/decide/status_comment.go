@@ -29,8 +29,8 @@ func (s *State) putComment(
 	for _, note := range notes {
 		note(&marker.Notes)
 	}
-	if said := strings.TrimSpace(old.Body); says(said, marker.On(words)) ||
-		says(said, marker.On(mentionsIn(said)+words)) {
+	if said := strings.TrimSpace(old.Body); saysAlready(said, marker.On(words)) ||
+		saysAlready(said, marker.On(mentionsIn(said)+words)) {
 		return nil, true
 	}
 	// These are worth no write of their own.
@@ -48,8 +48,8 @@ func (s *State) putComment(
 		did(queue.DidNotify, n, notice.Cause)}, false
 }
 
-// says reports whether a comment needs no edit. It may quote in full a reason that a status had to cut short.
-func says(said, words string) bool {
+// saysAlready reports whether a comment needs no edit. It may quote in full a reason that a status had to cut short.
+func saysAlready(said, words string) bool {
 	before, after, cut := strings.Cut(words, "…`")
 	return said == words || cut && strings.HasPrefix(said, before) && strings.HasSuffix(said, "`"+after)
 }
