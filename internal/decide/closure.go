@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -11,8 +10,7 @@ import (
 
 // closure is nil while the base may move. A clone can take minutes, so a landing goes by when its members were read.
 func (f *Facts) closure() *queue.Closure {
-	now := slices.MaxFunc([]time.Time{f.Now, f.rereadAt}, time.Time.Compare)
-	if closure, closed := f.Settings.Calendar.ClosedAt(now); closed {
+	if closure, closed := f.Settings.Calendar.ClosedAt(f.headsSeen()); closed {
 		return new(queue.Closure(closure))
 	}
 	return nil
@@ -32,11 +30,11 @@ func (f *Facts) nextClosure() *queue.PlannedClosure {
 func (s *State) opensAt() (first time.Time) {
 	for _, v := range s.Verdicts {
 		if v.Closure != nil {
-			first = Earliest(first, v.Closure.Until)
+			first = queue.Earliest(first, v.Closure.Until)
 		}
 		for _, c := range v.Conditions {
 			if c.Kind == queue.MergeTimeCome && !c.Met && v.State == queue.Blocked {
-				first = Earliest(first, c.At)
+				first = queue.Earliest(first, c.At)
 			}
 		}
 	}

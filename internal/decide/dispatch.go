@@ -106,7 +106,7 @@ func (s *State) dispatchOverdueCI(step *Step) {
 // time. Such a trial gets one more, and CI its usual time after that.
 func (f *Facts) mayYetStart(b *TrialBranch, results []queue.Result) bool {
 	m := b.marker()
-	if m.State == stored.Unstarted && !f.pastTimeout(b) {
+	if m.State == stored.Unstarted && !f.tooLateToDispatch(b) {
 		return m.Backoff.Kind == stored.DispatchLost && m.Backoff.Count == 1 &&
 			f.Now.Before(m.Backoff.At.Add(checks.StartWithin))
 	}
@@ -126,13 +126,13 @@ func (f *Facts) timeout(b *TrialBranch) time.Duration {
 	return f.Settings.Timeout
 }
 
-func (f *Facts) pastTimeout(b *TrialBranch) bool {
+func (f *Facts) tooLateToDispatch(b *TrialBranch) bool {
 	return !f.Now.Before(b.record.Started.Add(f.Settings.Timeout))
 }
 
 // undispatched lists the workflows that have not started on a trial, and of whose dispatch there is no sign.
 func (f *Facts) undispatched(b *TrialBranch, results []queue.Result) []queue.Result {
-	if b.marker().State != "" || f.pastTimeout(b) {
+	if b.marker().State != "" || f.tooLateToDispatch(b) {
 		return nil
 	}
 	return queue.Filter(results, func(r queue.Result) bool {

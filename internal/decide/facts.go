@@ -130,10 +130,11 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 // IsDefault reports whether the base is the repository's default branch.
 func (f *Facts) IsDefault() bool { return f.Base == f.Repo.DefaultBranch }
 
-// Pulls lists the pull requests for this base, by number.
+// Pulls lists the pull requests for this base, by number. One that has come from another base during the cycle is left
+// to the next, since the rules, checks and files that bear on it here may not have been read.
 func (f *Facts) Pulls() (all []*queue.PullRequest) {
 	for _, pr := range f.Repo.Pulls {
-		if pr.Trunk() == f.Base && !f.reopened[pr.Number] {
+		if pr.Trunk() == f.Base && cmp.Or(f.Repo.readFor[pr.Number], f.Base) == f.Base && !f.reopened[pr.Number] {
 			all = append(all, pr)
 		}
 	}

@@ -20,7 +20,7 @@ func (s *State) waitAgain(n queue.Number, kind queue.ObstacleKind, note string) 
 		earlier = stored.Backoff{}
 	}
 	// It dates from before the reading, so that a /retry which that has missed ends it. GitHub's times are whole seconds.
-	at := slices.MaxFunc([]time.Time{s.began.Add(-time.Second), s.Verdict(n).Admitted}, time.Time.Compare)
+	at := queue.Latest(s.began.Add(-time.Second), s.Verdict(n).Admitted)
 	backoff := earlier.Again(kind, note, at, firstWait, longestWait)
 	backoff.Base = s.Tip().SHA
 	return backoff

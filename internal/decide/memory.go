@@ -115,7 +115,7 @@ func (r *Repo) recall(run *Run, wanted, maybe []queue.Number, now time.Time) (re
 		case left > 0:
 			read, left = append(read, n), left-1
 		default:
-			r.unseenSince = Earliest(r.unseenSince, pr.Updated)
+			r.unseenSince = queue.Earliest(r.unseenSince, pr.Updated)
 		}
 	}
 	return append(read, queue.Filter(wanted, func(n queue.Number) bool { return !r.remembered[n] })...)
@@ -139,7 +139,7 @@ func (r *Repo) TakePulls(run *Run, found queue.Reading, points int, began time.T
 	if r.Pulls, r.Partial, r.listCut = found.Pulls, found.Partial, found.Partial; !m.holds() {
 		m.read = map[queue.Number]reading{}
 	}
-	r.lastRead, m.since = m.since, Earliest(began, r.unseenSince)
+	r.lastRead, m.since = m.since, queue.Earliest(began, r.unseenSince)
 	for n, pr := range found.Pulls {
 		m.read[n] = reading{began, pr.Updated}
 	}
@@ -190,6 +190,12 @@ func (f *Facts) Overtaken(fresh map[queue.Number]*queue.PullRequest) bool {
 
 // TakeReread replaces pull requests that have been read again.
 func (r *Repo) TakeReread(fresh map[queue.Number]*queue.PullRequest) {
+	if r.readFor == nil {
+		r.readFor = map[queue.Number]queue.Branch{}
+		for n, pr := range r.Pulls {
+			r.readFor[n] = pr.Trunk()
+		}
+	}
 	maps.Copy(r.Pulls, fresh)
 	r.followChains()
 	maps.DeleteFunc(r.remembered, func(n queue.Number, _ bool) bool { return fresh[n] != nil })

@@ -38,9 +38,7 @@ func pushKeyOf(pr *queue.PullRequest) pushKey {
 }
 
 // headsSeen is a time by which every head in the facts had arrived. A second reading may have brought a newer one.
-func (f *Facts) headsSeen() time.Time {
-	return slices.MaxFunc([]time.Time{f.Now, f.Repo.rereadAt}, time.Time.Compare)
-}
+func (f *Facts) headsSeen() time.Time { return queue.Latest(f.Now, f.Repo.rereadAt) }
 
 // PushLookups says whose pushes a cycle must read.
 type PushLookups struct {

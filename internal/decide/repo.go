@@ -37,6 +37,7 @@ type Repo struct {
 	justLanded    map[queue.Number]bool           // by this cycle, on any base
 	rereadAt      time.Time                       // when this cycle last read pull requests again, for any base
 	displaced     map[queue.Number]stored.Backoff // from a status, by another pull request with the same head
+	readFor       map[queue.Number]queue.Branch   // the base that it had when the cycle began, once any is read again
 	unread        int                             // pull requests that may have work, and are left to a later cycle
 	listCut       bool                            // of labelled pull requests
 	unseenSince   time.Time                       // the oldest change that it left unread, if any

@@ -33,7 +33,8 @@ type Wakes struct {
 }
 
 func (w Wakes) or(o Wakes) Wakes {
-	return Wakes{Earliest(w.Wake, o.Wake), Earliest(w.Due, o.Due), Earliest(w.Held, o.Held), Earliest(w.Soon, o.Soon)}
+	return Wakes{queue.Earliest(w.Wake, o.Wake), queue.Earliest(w.Due, o.Due),
+		queue.Earliest(w.Held, o.Held), queue.Earliest(w.Soon, o.Soon)}
 }
 
 func newStep(f *Facts, upTo Tier) Step {
@@ -110,9 +111,9 @@ func (s *Step) claim(thing any) bool {
 	return free
 }
 
-func (s *Step) wakeAt(t time.Time) { s.Wake = Earliest(s.Wake, t) }
+func (s *Step) wakeAt(t time.Time) { s.Wake = queue.Earliest(s.Wake, t) }
 
-func (s *Step) dueAt(t time.Time) { s.Due = Earliest(s.Due, t) }
+func (s *Step) dueAt(t time.Time) { s.Due = queue.Earliest(s.Due, t) }
 
 // lookAgainAt is for facts that are incomplete. In a run that does not wait, a trial's end will do as well.
 func (s *Step) lookAgainAt(t time.Time) {
@@ -123,17 +124,9 @@ func (s *Step) lookAgainAt(t time.Time) {
 	}
 }
 
-func (s *Step) heldUntil(t time.Time) { s.Held = Earliest(s.Held, t) }
+func (s *Step) heldUntil(t time.Time) { s.Held = queue.Earliest(s.Held, t) }
 
-func (s *Step) soonAt(t time.Time) { s.Soon = Earliest(s.Soon, t) }
-
-// Earliest is the earlier of two times, where zero means never.
-func Earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
+func (s *Step) soonAt(t time.Time) { s.Soon = queue.Earliest(s.Soon, t) }
 
 // did is an entry in the log about one pull request.
 func did(kind queue.LogKind, n queue.Number, detail string) queue.LogEntry {

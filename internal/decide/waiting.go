@@ -66,7 +66,7 @@ func (c *Cycle) Then(q queue.Quota, elapsed time.Duration) (Move, time.Duration)
 }
 
 // needed is the first time at which there is work that no event will start a run for.
-func (w Wakes) needed() time.Time { return Earliest(w.Due, Earliest(w.Held, w.Soon)) }
+func (w Wakes) needed() time.Time { return queue.Earliest(w.Due, queue.Earliest(w.Held, w.Soon)) }
 
 // worthWatching reports whether a trial is under test. Where minutes are billed, one more control of a commit that is
 // known to be broken is left to the next run.
@@ -114,15 +114,15 @@ func (c *Cycle) allWakes(now time.Time, left time.Duration) (all Wakes) {
 		switch stall := s.Plan.Stall; {
 		case stall == nil || !stall.Until.After(s.Now):
 		case stall.Cause == queue.CIInterrupted:
-			w.Due = Earliest(w.Due, stall.Until)
+			w.Due = queue.Earliest(w.Due, stall.Until)
 		case stall.Cause == queue.BaseBroken && !c.repo.Private && stall.Until.Sub(c.ended) < min(left, reach):
-			w.Wake = Earliest(w.Wake, stall.Until) // a push to the base wakes the queue, and may come first
+			w.Wake = queue.Earliest(w.Wake, stall.Until) // a push to the base wakes the queue, and may come first
 		}
 		if c.run.Wait > 0 && slices.ContainsFunc(s.Verdicts, s.awaitsOwnChecks) {
-			w.Wake = Earliest(w.Wake, c.whole.ended.Add(time.Minute))
+			w.Wake = queue.Earliest(w.Wake, c.whole.ended.Add(time.Minute))
 		}
 		if opens := s.opensAt(); !opens.IsZero() && opens.Sub(now) < left {
-			all.Wake = Earliest(all.Wake, opens)
+			all.Wake = queue.Earliest(all.Wake, opens)
 		}
 		all = all.or(Wakes{within(w.Wake), within(w.Due), w.Held, w.Soon})
 	}
@@ -138,7 +138,7 @@ func lacksOnlyChecks(v queue.Verdict) bool {
 // waiting for. Where minutes are billed, that is so only just after someone has asked for the merge.
 func (s *State) awaitsOwnChecks(v queue.Verdict) (running bool) {
 	const lastLook = time.Minute + 15*time.Second // the next cycle comes this much later
-	asked := slices.MaxFunc([]time.Time{v.Agreed, v.Admitted}, time.Time.Compare)
+	asked := queue.Latest(v.Agreed, v.Admitted)
 	if !lacksOnlyChecks(v) || s.Repo.Private && s.Now.Sub(asked) > linger-lastLook {
 		return false
 	}

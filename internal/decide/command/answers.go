@@ -2,7 +2,6 @@ package command
 
 import (
 	"slices"
-	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -42,8 +41,8 @@ func (c Conversation) OwnComment(kind stored.CommentKind) (OwnComment, bool) {
 func (c Conversation) Notes() (notes stored.Notes) {
 	for _, own := range c.OwnComments() {
 		if m := own.Marker; m.Kind == stored.StatusComment {
-			m.Lapsed = slices.MaxFunc([]time.Time{m.Lapsed, notes.Lapsed}, time.Time.Compare)
-			m.Stopped = slices.MaxFunc([]time.Time{m.Stopped, notes.Stopped}, time.Time.Compare)
+			m.Lapsed = queue.Latest(m.Lapsed, notes.Lapsed)
+			m.Stopped = queue.Latest(m.Stopped, notes.Stopped)
 			notes = m.Notes
 		}
 	}

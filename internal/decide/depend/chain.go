@@ -85,7 +85,7 @@ func (w *walk) pastBases(pr *queue.PullRequest, trunk queue.Branch) {
 		case pr == w.top:
 			return
 		default:
-			w.chain.Moved = latest(w.chain.Moved, e.At)
+			w.chain.Moved = queue.Latest(w.chain.Moved, e.At)
 			return
 		}
 	}
@@ -163,7 +163,7 @@ func (w *walk) link(above *queue.PullRequest, branch queue.Branch, at time.Time)
 	l.since = l.Created
 	for _, other := range all {
 		if other != l.PullRequest {
-			l.since = latest(l.since, other.Closed)
+			l.since = queue.Latest(l.since, other.Closed)
 		}
 	}
 	return &l
@@ -218,7 +218,7 @@ func (w *walk) through(l *link) queue.Branch {
 		}
 	}
 	w.chain.Links = append(w.chain.Links, added)
-	w.chain.Since, w.chain.Moved = latest(w.chain.Since, l.since), latest(w.chain.Moved, l.EventsSince)
+	w.chain.Since, w.chain.Moved = queue.Latest(w.chain.Since, l.since), queue.Latest(w.chain.Moved, l.EventsSince)
 	return trunk
 }
 
@@ -235,5 +235,3 @@ func (w *walk) ownDrops() (drops []queue.Event) {
 	}
 	return drops
 }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

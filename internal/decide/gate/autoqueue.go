@@ -13,24 +13,17 @@ import (
 // approvalCommands lists a /merge for each approval that there has been. Only one that is a consent now is not void.
 func (in Input) approvalCommands() (all []queue.Command) {
 	current, _ := in.approvals()
-	optedOut, retargeted := in.optedOut(), in.LastEvent(queue.Retargeted, "").At
+	optedOut := in.optedOut()
 	for _, r := range slices.Concat(in.Pull.PastReviews, in.Pull.Reviews) {
 		same := func(other queue.Review) bool { return other.Author == r.Author && other.At.Equal(r.At) }
 		c := queue.Command{Name: command.Merge, In: queue.InApproval, By: r.Author, At: r.At,
 			Void: optedOut || !slices.ContainsFunc(current, same) || !in.consentsBy(r) ||
 				!r.At.After(in.LastEvent(queue.Reopened, "").At)}
-		if (r.Approves || r.Dismissal.Approval) && in.counts(r) && (in.AutoQueue || in.mayHaveAsked(r, retargeted)) {
+		if (r.Approves || r.Dismissal.Approval) && in.counts(r) {
 			all = append(all, c)
 		}
 	}
 	return queue.Unique(all)
-}
-
-// mayHaveAsked reports whether the queue may have added the label for an approval under the last base's auto-queue,
-// just as the base was changed. That label is no consent of its own.
-func (in Input) mayHaveAsked(r queue.Review, retargeted time.Time) bool {
-	late := in.added.At.Sub(retargeted)
-	return !r.At.After(retargeted) && late >= 0 && late <= command.LatestRepeat
 }
 
 // labelLapsed reports whether the label's last removal was the queue's own, for a consent that had lapsed.
@@ -43,9 +36,9 @@ func (in Input) labelLapsed() bool {
 
 // Stopped is when someone last said that the pull request is not to merge, by /cancel or by taking the label off.
 func (in Input) Stopped() time.Time {
-	at := latest(in.cancelled(), in.notes.Stopped)
+	at := queue.Latest(in.cancelled(), in.notes.Stopped)
 	if !in.labelLapsed() {
-		at = latest(at, in.removed.At)
+		at = queue.Latest(at, in.removed.At)
 	}
 	return at
 }

@@ -21,18 +21,15 @@ func (o Options) HearsButton() bool {
 
 // buttonCommands lists what people have said with it. An event has no number, so its time stands for one.
 func (in Input) buttonCommands() (all []queue.Command) {
-	retargeted := in.LastEvent(queue.Retargeted, "").At
+	if !in.HearsButton() {
+		return nil
+	}
 	for i, e := range in.Pull.Events {
 		c := queue.Command{Name: command.Merge, In: queue.InButton, Comment: queue.CommentID(e.At.Unix()), By: e.Actor,
 			At: e.At}
 		byQueue := e.Kind == queue.AutoMergeDisabled && e.Actor.Is(in.Rights.Self) &&
 			(e.Actor.Bot() || in.Answered(stored.TurningOff(onSince(in.Pull.Events[:i]))))
 		switch {
-		case !in.HearsButton():
-			// Its last base may have heard it, and then a label that the queue added late is no consent of its own.
-			if c.Void = true; e.Kind == queue.AutoMergeEnabled && !e.At.After(retargeted) {
-				all = append(all, c)
-			}
 		case e.Kind == queue.AutoMergeEnabled:
 			all = append(all, c)
 		case e.Kind == queue.AutoMergeDisabled && !e.Automatic && !byQueue:

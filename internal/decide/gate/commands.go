@@ -155,7 +155,7 @@ func (in Input) Pending() (p Pending) {
 
 // denied lists the commands that are owed a reason.
 func (in Input) denied() (denied []queue.Command) {
-	changed := latest(in.added.At, in.removed.At)
+	changed := queue.Latest(in.added.At, in.removed.At)
 	if stop := in.cancelled(); in.removed.Actor.Is(in.Rights.Self) && stop.After(in.added.At) && stop.Before(changed) {
 		changed = stop // the label went for that, and nothing has told of a /merge in between
 	}

@@ -72,7 +72,7 @@ func (in Input) firstConsent() (first consent, found finding) {
 func (in Input) LastConsent() (at time.Time) {
 	for _, c := range in.consents() {
 		if in.Pull.State == queue.PullOpen || !c.at.After(in.Pull.Closed) {
-			at = latest(at, c.at)
+			at = queue.Latest(at, c.at)
 		}
 	}
 	if at.IsZero() && in.Pull.State != queue.PullOpen { // it was taken back, but too late
@@ -106,7 +106,8 @@ func (in Input) consentsBy(r queue.Review) bool {
 // labelConsents leaves out a label that the queue added for a command, since the head may have moved in between.
 func (in Input) labelConsents() []consent {
 	_, commanded := in.labelCommand()
-	allowed := in.Rights.May(in.added.Actor, command.ConsentByLabel) && !in.labelMayBeForDelegate() && !in.labelRelayed()
+	allowed := in.Rights.May(in.added.Actor, command.ConsentByLabel) && !in.labelMayBeForDelegate() &&
+		!in.labelRelayed() && !in.labelMayBeForLastBase()
 	if !in.Labelled() || !allowed || commanded || in.labelCameLate() || !in.added.At.After(in.cancelled()) {
 		return nil
 	}
@@ -118,6 +119,25 @@ func (in Input) labelRelayed() bool {
 	return in.added.Actor.Is(in.Rights.Self) && slices.ContainsFunc(in.OwnComments(), func(own command.OwnComment) bool {
 		return own.Marker.Kind == stored.RelayComment && own.At.After(in.removed.At)
 	})
+}
+
+// labelMayBeForLastBase reports whether the queue may have added the label just as the base was changed, for the button
+// or an approval. This base need not hear either, so there may be no command to show for it.
+func (in Input) labelMayBeForLastBase() bool {
+	retargeted := in.LastEvent(queue.Retargeted, "").At
+	late := in.added.At.Sub(retargeted)
+	if !in.added.Actor.Is(in.Rights.Self) || late < 0 || late > command.LatestRepeat {
+		return false
+	}
+	pressed := func(e queue.Event) bool {
+		return e.Kind == queue.AutoMergeEnabled && e.At.After(in.removed.At) && !e.At.After(retargeted)
+	}
+	approved := func(r queue.Review) bool {
+		return (r.Approves || r.Dismissal.Approval) && in.counts(r) && (r.At.After(in.removed.At) || in.labelLapsed()) &&
+			!r.At.After(retargeted)
+	}
+	return slices.ContainsFunc(in.Pull.Events, pressed) ||
+		in.AnyAutoQueue && slices.ContainsFunc(slices.Concat(in.Pull.PastReviews, in.Pull.Reviews), approved)
 }
 
 // relayed leaves out the label's removal above if a writer's /cancel there came before it. That takes nothing more
@@ -165,7 +185,7 @@ func (in Input) labelCommand() (given queue.Command, found bool) {
 // entitled reports whether the queue may once have carried a /merge out.
 func (in Input) entitled(c queue.Command) bool {
 	return in.Rights.May(c.By, command.Consent) || in.Rights.May(c.By, command.Review) || c.In == queue.InApproval ||
-		c.In == queue.InButton && c.Void || in.byDelegate(c)
+		in.byDelegate(c)
 }
 
 // labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.

@@ -58,7 +58,7 @@ func (in Input) labelMayBeForDelegate() bool {
 // delegation is when the delegation began that was in force at some time, and that nothing has ended since.
 // It is zero if there is none.
 func (in Input) delegation(commands []queue.Command, at time.Time) (since time.Time) {
-	retargeted := latest(in.LastEvent(queue.Retargeted, "").At, in.LastEvent(queue.LinkOpened, "").At,
+	retargeted := queue.Latest(in.LastEvent(queue.Retargeted, "").At, in.LastEvent(queue.LinkOpened, "").At,
 		in.Pull.EventsSince)
 	for _, c := range commands {
 		switch {

@@ -35,7 +35,7 @@ func (in Input) mergeAfter() (after time.Time, err error) {
 		if err != nil {
 			return time.Time{}, err
 		}
-		after = latest(after, at.In(zone))
+		after = queue.Latest(after, at.In(zone))
 	}
 	return after, nil
 }

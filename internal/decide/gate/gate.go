@@ -3,7 +3,6 @@
 package gate
 
 import (
-	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
@@ -69,7 +68,7 @@ func Open(o Options, f Facts, c command.Conversation) Input {
 	in.added, in.removed = c.LastEvent(queue.Labeled, o.Label), c.LastEvent(queue.Unlabeled, o.Label)
 	in.notes, in.fields = c.Notes(), command.ReadFields(c.Pull.Body)
 	in.Conversation = in.With(append(in.buttonCommands(), in.relayed()...)...)
-	if in.commands = in.judgeCommands(); o.AutoQueue || o.AnyAutoQueue {
+	if in.commands = in.judgeCommands(); o.AutoQueue {
 		in.Conversation = in.With(in.approvalCommands()...)
 		in.commands = in.judgeCommands()
 	}
@@ -109,5 +108,3 @@ func (in Input) People() (people []queue.Login) {
 
 // Labelled reports whether the pull request carries the queue's label.
 func (in Input) Labelled() bool { return in.Label.In(in.Pull.Labels) }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

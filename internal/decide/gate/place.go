@@ -14,7 +14,7 @@ import (
 // of the config. Those count from when the queue notices, which its status then remembers.
 func (in Input) ready() time.Time {
 	at, head := in.lastMet(), stored.MarkerOf(in.Pull)
-	explained := latest(append(in.checkTimes(), at)...).After(head.Written)
+	explained := queue.Latest(append(in.checkTimes(), at)...).After(head.Written)
 	switch {
 	case !head.Ready.IsZero() && !at.After(head.Written):
 		return head.Ready
@@ -27,7 +27,7 @@ func (in Input) ready() time.Time {
 // lastMet goes back through all that has happened to an eligible pull request, and stops at the first thing without
 // which it was not eligible. So a surplus approval, or a check that passes again, does not move it back in line.
 func (in Input) lastMet() time.Time {
-	earliest := latest(in.asked(), in.readmitted(), in.LastEvent(queue.Reopened, "").At)
+	earliest := queue.Latest(in.asked(), in.readmitted(), in.LastEvent(queue.Reopened, "").At)
 	for _, t := range slices.Backward(in.moments()) {
 		if !t.After(earliest) {
 			break

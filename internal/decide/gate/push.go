@@ -51,7 +51,7 @@ func (in Input) keepsConsent(pusher queue.Login) bool {
 // back once it has gone, so the status holds until there is one.
 func (in Input) recordedPush() (time.Time, bool) {
 	head, forced := stored.MarkerOf(in.Pull), in.LastEvent(queue.ForcePushed, "").At
-	return head.PushedAt, !head.PushedAt.IsZero() && head.Written.After(latest(forced, in.Pull.EventsSince))
+	return head.PushedAt, !head.PushedAt.IsZero() && head.Written.After(queue.Latest(forced, in.Pull.EventsSince))
 }
 
 // LacksPushTime reports whether the pull request could be queued, and nobody has looked up when its head was pushed.
@@ -106,7 +106,7 @@ func (in Input) Voided() time.Time {
 	for _, e := range in.Pull.Events {
 		if e.Kind == queue.Retargeted || e.Kind == queue.DroppedBelow ||
 			e.Kind == queue.ForcePushed && !in.keepsConsent(e.Actor) {
-			at = latest(at, e.At)
+			at = queue.Latest(at, e.At)
 		}
 	}
 	return at

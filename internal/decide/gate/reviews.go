@@ -13,7 +13,7 @@ func (in Input) counts(r queue.Review) bool {
 
 // approvals sorts the approvals that count into those of this head and those that are too old.
 func (in Input) approvals() (current, old []queue.Review) {
-	rewritten := latest(in.LastEvent(queue.ForcePushed, "").At, in.Voided())
+	rewritten := queue.Latest(in.LastEvent(queue.ForcePushed, "").At, in.Voided())
 	for _, r := range in.Pull.Reviews {
 		switch {
 		case !r.Approves || !in.counts(r) || r.Author.Is(in.Pull.Author):
@@ -44,7 +44,7 @@ func (in Input) validApprovals() (valid, old []queue.Review) {
 // earlier heads, those count too, unless the base has changed since.
 func (in Input) ruleApprovals() (valid, old []queue.Review) {
 	valid, stale := in.validApprovals()
-	retargeted := latest(in.LastEvent(queue.Retargeted, "").At, in.Pull.EventsSince)
+	retargeted := queue.Latest(in.LastEvent(queue.Retargeted, "").At, in.Pull.EventsSince)
 	for _, r := range stale {
 		if in.approvedByGitHub() && r.Writer && r.At.After(retargeted) {
 			valid = append(valid, r)

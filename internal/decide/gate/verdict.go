@@ -13,7 +13,7 @@ import (
 // Verdict judges the pull request. What only git or a trial can show is the caller's to add.
 func (in Input) Verdict() queue.Verdict {
 	v := queue.Verdict{Pull: in.Pull, Label: in.Label, Conditions: in.conditions(), Reviewed: in.Rights.PeerReview,
-		Admitted: latest(append(in.admissions(), time.Time{})...), PushedAt: in.PushTime.At, Due: in.Extras.Due}
+		Admitted: queue.Latest(append(in.admissions(), time.Time{})...), PushedAt: in.PushTime.At, Due: in.Extras.Due}
 	v.QueuedBy, v.Alone, v.OptedOut, v.TooLong = in.queuedBy(), in.alone(), in.optedOut(), in.Pull.Chain.TooLong
 	v.TrustedBot = in.OwnedByBot()
 	if i := slices.IndexFunc(in.Priority, func(l queue.Label) bool { return l.In(in.Pull.Labels) }); i >= 0 {
@@ -23,7 +23,7 @@ func (in Input) Verdict() queue.Verdict {
 	othersMet, agreed := allMet(v.Conditions), queue.Condition{Kind: queue.Consented}
 	if consented == yes {
 		agreed.Met, agreed.Items = true, []string{string(first.by)}
-		v.Asked, v.Agreed = latest(in.asked(), first.at), in.LastConsent()
+		v.Asked, v.Agreed = queue.Latest(in.asked(), first.at), in.LastConsent()
 	} else {
 		v.LapsedBy = in.lapsedBy()
 	}
@@ -82,7 +82,7 @@ func (in Input) ejection() (at time.Time, url string) {
 		at, url = comment.At, comment.URL
 	}
 	if head := stored.MarkerOf(in.Pull); head.State == queue.Ejected {
-		at = latest(at, head.Written)
+		at = queue.Latest(at, head.Written)
 	}
 	return at, url
 }

@@ -102,7 +102,7 @@ var mutants = []mutant{
 	{checker.Consented, "a freeze stops nothing", "decide/closure.go",
 		"; closed {", "; closed && false {", "in a freeze"},
 	{checker.Consented, "a consent covers a link that was opened later", "decide/depend/chain.go",
-		"latest(w.chain.Since, l.since)", "w.chain.Since", "held in other ways"},
+		"queue.Latest(w.chain.Since, l.since)", "w.chain.Since", "held in other ways"},
 	{checker.Consented, "a delegation cannot be cancelled", "decide/gate/delegate.go",
 		"since = time.Time{}", "", "held in other ways"},
 	{checker.Consented, "Depends-On is ignored", "decide/dependencies.go",

@@ -53,7 +53,7 @@ func estimate(base queue.BaseQueue, run time.Duration, now time.Time) map[queue.
 	for _, t := range base.Trials {
 		end := now
 		if t.State == queue.Running {
-			end = slices.MaxFunc([]time.Time{now, t.Started.Add(run)}, time.Time.Compare)
+			end = queue.Latest(now, t.Started.Add(run))
 			slots[earliest(slots)] = end
 		}
 		if !t.Landable || !slices.Equal(t.Pending(), longest[:len(t.Pending())]) {

@@ -47,7 +47,7 @@ func (s *Tale) Play(t *testing.T, steps string) {
 	for i, step := range strings.Split(steps, ";") {
 		step, tied := strings.CutPrefix(strings.TrimSpace(step), "and ")
 		if !tied {
-			s.Now = slices.MaxFunc([]time.Time{s.Now.Add(time.Minute), Minute(i + 1)}, time.Time.Compare)
+			s.Now = queue.Latest(s.Now.Add(time.Minute), Minute(i+1))
 		}
 		words := append(strings.SplitN(step, " ", 3), "", "")
 		if who := queue.Login(words[0]); !s.review(who, words[1], words[2]) && !s.do(who, words[1], words[2]) {
