@@ -180,8 +180,9 @@ func (b *TrialBranch) discarded(why string) queue.LogEntry {
 func (s *State) checkExactRefs(refs map[queue.Ref]queue.SHA) {
 	for _, t := range s.Trials {
 		b, ref := s.Branch(t.ID), stored.ExactRef(s.Base, t.ID)
-		listed := cmp.Or(refs[b.name().Ref()], refs[stored.OwedRef(s.Base, t.ID)]) // which stands in for a deleted branch
-		if t.Landable && t.Exact != "" && listed == b.Tip && refs[ref] != t.Exact {
+		// The owed ref stands in for a branch that someone has deleted or moved.
+		listed := refs[b.name().Ref()] == b.Tip || refs[stored.OwedRef(s.Base, t.ID)] == b.Tip
+		if t.Landable && t.Exact != "" && listed && refs[ref] != t.Exact {
 			b.Flaw = fmt.Errorf("%s is not at the commit that it names", ref)
 		}
 	}
