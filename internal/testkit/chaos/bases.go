@@ -184,7 +184,10 @@ func failing(status int) affliction {
 			}
 			return nil
 		}
-		return func() { w.lasting = nil }
+		if status == http.StatusForbidden {
+			w.forbidden = base
+		}
+		return func() { w.lasting, w.forbidden = nil, "" }
 	}
 }
 

@@ -122,7 +122,7 @@ func (p *process) await() {
 			}
 		}
 		if p.handsOver && (p.err == nil || errors.As(p.err, new(engine.Faults))) {
-			p.checker.Leaves(p.knows)
+			p.checker.Leaves(p.knows, p.forbidden)
 		}
 		p.checker.Rests(p.knows)
 		p.checker.End(p.knows, !p.disturbed && p.err == nil)

@@ -41,6 +41,7 @@ type world struct {
 	obstructed  bool                              // a rule has refused every landing on some base
 	afflicted   bool                              // so has a fault, on one of them
 	silent      string                            // the base whose trials CI leaves alone
+	forbidden   string                            // the base whose rules the token may not read
 	lasting     func(sandbox.Call) *sandbox.Fault // what each request meets, if anything
 	watch
 }

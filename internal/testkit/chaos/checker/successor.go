@@ -15,10 +15,14 @@ func (c *Checker) judgeHandOver(e sandbox.Event) {
 }
 
 // Leaves notes that a run which was to wait has ended of its own accord. Nothing else will tell of the end of CI, so it
-// must have started a successor if it knew of a trial that is still under test.
-func (c *Checker) Leaves(r *Run) {
+// must have started a successor if it knew of a trial that is still under test. None is owed for a base that the
+// token may not read, since each successor would be refused in the same way.
+func (c *Checker) Leaves(r *Run, forbidden string) {
 	now := c.Now()
 	known := func(t *trial) bool {
+		if t.base == forbidden {
+			return false
+		}
 		pushed := c.last(now, moves(t.branch))
 		started := func(check Check) bool { return c.state(t, check, min(now, r.cycle)) == running }
 		return t.ours && pushed.New == t.tip && (before(pushed) < r.cycle && slices.ContainsFunc(c.Checks, started) ||
