@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,7 +83,13 @@ func (c *Checker) keepsBranch(branch, sha string, at Moment) string {
 func (c *Checker) judgeIssueClose(e sandbox.Event) {
 	var landing sandbox.Event
 	for m := range c.landings {
-		if l := c.landing(m, before(e)); l.Seq > landing.Seq && c.closes(m, e.Number, l) {
+		// A pull request that has landed can show as open for a while, and a consent then is still to what it is linked to.
+		l := c.landing(m, before(e))
+		until := cmp.Or(c.last(before(e), func(old sandbox.Event) bool {
+			return old.Kind == "closed" && old.Number == m.pull && old.Seq > l.Seq
+		}).Seq, e.Seq)
+		if l.Seq > landing.Seq && (c.closes(m, e.Number, l, before(l)) ||
+			c.closes(m, e.Number, l, before(sandbox.Event{Seq: until}))) {
 			landing = l
 		}
 	}
@@ -107,10 +114,9 @@ func (c *Checker) linked(number, issue int) sandbox.Event {
 	return sandbox.Event{}
 }
 
-func (c *Checker) closes(m member, issue int, landing sandbox.Event) bool {
+func (c *Checker) closes(m member, issue int, landing sandbox.Event, at Moment) bool {
 	link := c.linked(m.pull, issue)
-	return branchOf(landing) == c.defaultBranch() && link.Seq != 0 &&
-		link.Seq < c.pull(m.pull, before(landing)).agreed.Seq
+	return branchOf(landing) == c.defaultBranch() && link.Seq != 0 && link.Seq < c.pull(m.pull, at).agreed.Seq
 }
 
 // untidy lists what the merge button would have done for a pull request, and the queue has not. Whatever people have
@@ -131,7 +137,7 @@ func (c *Checker) untidy(p pull, now Moment) (left []string) {
 	}
 	given := c.pull(p.pull, before(landing))
 	for _, issue := range c.events[:now] {
-		if issue.Kind != "opened" || issue.Ref != "" || !c.closes(p.member, issue.Number, landing) {
+		if issue.Kind != "opened" || issue.Ref != "" || !c.closes(p.member, issue.Number, landing, before(landing)) {
 			continue
 		}
 		link := c.linked(p.pull, issue.Number)
