@@ -55,6 +55,11 @@ func (c *Checker) onPartOfALanding(p pull, now Moment) bool {
 
 // absorbed reports whether a member's commits would bring nothing new to a commit.
 func (c *Checker) absorbed(tip string, m member) bool {
+	for outer := range c.landings { // a squash leaves no trace of what was inside
+		if c.git.Contains(outer.head, m.head) && c.has(tip, outer) {
+			return true
+		}
+	}
 	return c.git.Contains(tip, m.head) || c.has(tip, m)
 }
 
