@@ -49,10 +49,10 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 				deploys++
 			}
 		}
-		// The same goes for a run that stalls between its last look at the members and its dispatch.
-		lander := c.authors[started.Seq]
-		unlisted := lander != nil && lander != c.sender && e.Time.Sub(started.Time) < c.RunDelay &&
-			started.Time.Sub(c.lookedBefore[started.Seq]) > time.Minute-c.RunDelay
+		// The same goes for a dispatch that comes a minute after the landing, or after the last look at its members.
+		first, landed := c.authors[started.Seq], c.last(before(e), c.deploys(branchOf(e)))
+		late := max(started.Time.Sub(landed.Time), started.Time.Sub(c.lookedBefore[started.Seq])) > time.Minute-c.RunDelay
+		unlisted := first != nil && first != c.sender && e.Time.Sub(started.Time) < c.RunDelay && late
 		if c.filteredOut(e) {
 			c.breach(Contained, "the queue dispatched %s on %s for a landing that its filter does not match", e.Name, branchOf(e))
 		} else if landings == 0 || deploys >= landings && c.repeats(started) && !unlisted {
