@@ -24,6 +24,8 @@ type Cycle struct {
 	cost   queue.Cost
 	whole  wholeCycle // of the last cycle that served every base
 	focus  []queue.Branch
+
+	refused, refusedBefore []queue.Branch // bases with trials, in this cycle and in the last
 }
 
 // wholeCycle is when one was, and what another like it would cost.
@@ -35,6 +37,9 @@ type wholeCycle struct {
 // NewCycle starts one that serves all bases, or those in focus. The others then stand as the last cycle left them.
 func NewCycle(run *Run, last *Cycle, focus []queue.Branch) *Cycle {
 	c := &Cycle{run: run, wakes: map[queue.Branch]Wakes{}, errors: map[queue.Branch]error{}}
+	if last != nil {
+		c.refusedBefore = last.refused
+	}
 	if len(focus) > 0 && len(last.Bases) > fewBases && len(last.errors) == 0 {
 		c.Bases, c.wakes, c.whole, c.focus = slices.Clone(last.Bases), maps.Clone(last.wakes), last.whole, focus
 	}
@@ -64,7 +69,21 @@ func (c *Cycle) Take(s *State, wakes Wakes) {
 // Fail notes the error that has ended a base's part in the cycle. It reports whether the others can go on.
 func (c *Cycle) Fail(f *Facts, err error) (goOn bool) {
 	f.Failed, c.errors[f.Base] = IsPermanent(err), err
+	c.Leave(f, err)
 	return !errors.As(err, new(*queue.RateLimit))
+}
+
+// Leave notes that an error keeps the cycle from watching a base.
+func (c *Cycle) Leave(f *Facts, err error) {
+	if queue.Refused(err) && len(f.Branches) > 0 {
+		c.refused = append(c.refused, f.Base)
+	}
+}
+
+// newlyRefused reports whether a refusal may be a stray one, which must not leave a waiting run's trial unwatched.
+func (c *Cycle) newlyRefused() bool {
+	isNew := func(base queue.Branch) bool { return !slices.Contains(c.refusedBefore, base) }
+	return slices.ContainsFunc(c.refused, isNew)
 }
 
 // Failed reports whether a base has had such an error.

@@ -39,7 +39,7 @@ func (c *Cycle) Then(q queue.Quota, elapsed time.Duration) (Move, time.Duration)
 	switch {
 	case run.DryRun, run.removed: // another cycle would only complain that there is no config
 		return Exit, 0
-	case c.outdated():
+	case c.outdated(), c.newlyRefused() && elapsed < run.Wait:
 		return Again, 0
 	case !wakes.Soon.IsZero() && elapsed < run.Wait+linger:
 		return Poll, max(0, min(every, wakes.Soon.Sub(now)))

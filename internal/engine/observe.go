@@ -84,6 +84,7 @@ func (r *reader) observe(ctx context.Context, c *decide.Cycle) (readable []*deci
 			f.Now, readable = r.gh.Now(), append(readable, f)
 		case i > 0 && decide.IsPermanent(err): // anyone can open a pull request for another base
 			r.log.add(queue.Fault(err))
+			c.Leave(f, err)
 		case len(bases) == 1 || errors.As(err, new(decide.ConfigError)) || !c.Fail(f, err):
 			return nil, err
 		default:
