@@ -162,7 +162,7 @@ func (c *Checker) withdrawEverywhere(p *pull, edit sandbox.Event) {
 }
 
 func (p *pull) cancel(e sandbox.Event) {
-	p.consents, p.cancelled, p.held = nil, true, true
+	p.consents, p.cancelled, p.held, p.cancelledFrom = nil, true, true, 0
 	p.change(e)
 }
 
@@ -186,6 +186,7 @@ func (c *Checker) cancelBelow(p pull, e sandbox.Event) {
 			if link.mayBeHeld = true; !c.writes(e.Actor, before(e)) || !slices.ContainsFunc(link.consents, fromHere) {
 				return
 			}
+			asked := link.consents[slices.IndexFunc(link.consents, fromHere)]
 			link.withdraw(fromHere)
 			labelled := c.last(before(e), func(old sandbox.Event) bool {
 				return old.Kind == "labeled" && old.Number == link.pull && old.Name == c.Label
@@ -195,7 +196,10 @@ func (c *Checker) cancelBelow(p pull, e sandbox.Event) {
 			// Nothing records the stop on one that the queue had yet to label, so its own approval may still queue it.
 			unrecorded := c.AutoQueue && labelled.Seq == 0
 			if !byHand && !unrecorded && !slices.ContainsFunc(c.standing(*link, before(e)), alsoQueued) {
-				link.cancel(e)
+				earlier := link.cancelled
+				if link.cancel(e); !earlier && link.labels[c.Label] && labelled.Seq < asked.Seq {
+					link.cancelledFrom = p.pull
+				}
 			}
 		})
 	}

@@ -38,6 +38,7 @@ type pull struct {
 	delegated   bool // its author has said /merge as a delegate, since it last lost the label
 
 	cancelled, ejected bool
+	cancelledFrom      int  // above it, if its label is older than the /merge stack there, and so nothing points to that
 	held               bool // against auto-queue
 	mayBeHeld          bool // by a stop above it, the end of a delegation, or a stop that only a triager has lifted
 	admitted           time.Time
@@ -237,7 +238,7 @@ func (c *Checker) objection(in entry, at Moment) string {
 		return ch.flaw
 	case ch.trunk != in.base:
 		return "its base is " + ch.trunk
-	case p.cancelled:
+	case p.cancelled && (p.cancelledFrom == 0 || c.pull(p.cancelledFrom, at).open):
 		return "it was cancelled"
 	case len(c.standing(p, at)) == 0:
 		return "no writer consented to this head"
