@@ -62,7 +62,9 @@ func (c *Checker) pushedSince(trials []*trial, e sandbox.Event) bool {
 // judgeReturn keeps a member that was set aside out of trials, until its time is up, it is queued anew, the base is
 // pushed to or something passes.
 func (c *Checker) judgeReturn(m member, t *trial, e sandbox.Event) {
-	aside := c.last(before(e), func(old sandbox.Event) bool { return old.SHA == m.head && c.unvouched(old) })
+	aside := c.last(before(e), func(old sandbox.Event) bool { // another pull request may have the same head
+		return old.SHA == m.head && c.unvouched(old) && c.markers[old.Seq].Get("pr") == strconv.Itoa(m.pull)
+	})
 	since := c.markedTime(aside, "at")
 	if !c.repeats(aside) || !e.Time.Before(c.markedTime(aside, "until")) || !c.pull(m.pull, before(e)).admitted.Before(since) {
 		return

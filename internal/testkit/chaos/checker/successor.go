@@ -43,10 +43,16 @@ func (c *Checker) Idle(r *Run) bool {
 // unless it has slept and tried again by then: a timeout may have come meanwhile.
 func (c *Checker) Agrees(fresh *Run) {
 	now := c.Now()
-	if fresh.writes > 0 && now > fresh.began && !fresh.wroteLate {
-		e := c.events[fresh.began]
-		c.breach(Stateless, "a fresh run found work that a waiting one did not, such as a %s %s on #%d %s",
-			e.Kind, e.Name, e.Number, e.Ref)
+	// A long queue rations these, and each run must guess how many writes the hour has had.
+	rationed := func(e sandbox.Event) bool {
+		kind := markOf(e).Get("kind")
+		return c.LongQueue && (kind == "standing" || e.Kind == "status" && e.State == "pending" && c.trialAt(e.SHA) == nil)
+	}
+	found := slices.DeleteFunc(slices.Clone(c.events[fresh.began:now]), rationed)
+	if fresh.writes > 0 && len(found) > 0 && !fresh.wroteLate {
+		e := found[0]
+		c.breach(Stateless, "a fresh run found work that a waiting one did not, such as a %s %s on #%d %s%.7s",
+			e.Kind, e.Name, e.Number, e.Ref, e.SHA)
 	}
 }
 
