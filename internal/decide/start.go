@@ -24,10 +24,8 @@ func (s *State) build(step *Step) (ready bool) {
 		return false
 	}
 	var specs []queue.TrialSpec
-	planned := map[queue.TrialID]queue.TrialID{} // the planner's numbers skip no flawed or deleted branch
-	for i, start := range starts {
-		planned[start.ID] = s.nextID() + queue.TrialID(i)
-		spec := queue.TrialSpec{Onto: tip, Add: start.Add, Record: queue.Record{ID: planned[start.ID], Base: s.Base,
+	for _, start := range starts {
+		spec := queue.TrialSpec{Onto: tip, Add: start.Add, Record: queue.Record{ID: start.ID, Base: s.Base,
 			Root: tip, Purpose: start.Purpose, Method: s.Settings.Method, Reason: start.Reason, Memo: start.Memo}}
 		spec.Record.Selective, spec.Record.Reused = s.Form.CI != queue.WholeTree, start.Reuse
 		switch stem := s.Branch(start.Stem); {
@@ -36,8 +34,8 @@ func (s *State) build(step *Step) (ready bool) {
 				return false
 			}
 		case start.Stem == 0:
-		case planned[start.Stem] != 0:
-			spec.Onto, spec.Stem = "", planned[start.Stem]
+		case stem == nil: // it is one of these
+			spec.Onto, spec.Stem = "", start.Stem
 		case stem.verified == nil:
 			step.add(s.verify(stem))
 			return false

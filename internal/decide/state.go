@@ -177,7 +177,7 @@ func (s *State) snapshot() queue.Snapshot {
 	tip := s.Tip().SHA
 	snapshot := queue.Snapshot{Now: s.Now, Tip: tip, TipLanded: s.tested == tip, Limits: s.limits(),
 		Paused: s.Pause != nil, Conflicts: slices.Concat(s.findings.conflicts, s.apart), Tries: s.waitingTries(),
-		Closed: s.closure() != nil, LastLanded: s.lastLanded}
+		Closed: s.closure() != nil, LastLanded: s.lastLanded, FreeID: s.nextID()}
 	if s.Form.Alone { // with one slot, nothing is stacked
 		snapshot.Limits.Trials, snapshot.Limits.Batch = 1, 1
 	}

@@ -44,6 +44,7 @@ type Snapshot struct {
 	Trials    []Trial // every batch and control branch, and each Try that is Busy; by ID
 	Conflicts []Conflict
 	Tries     []Number // pull requests that wait for a Try, oldest first
+	FreeID    TrialID  // no new trial gets a lower number, since deleted branches have had those
 	// LastLanded is the newest record among the base's recent commits, if there is one.
 	LastLanded *Record
 }

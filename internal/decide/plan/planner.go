@@ -126,6 +126,7 @@ func read(s *queue.Snapshot) *planner {
 	pl.readVerdicts()
 	pl.firstAlone = queue.First(pl.pulls, func(p *pull) bool { return p.Alone && pl.isDue(p) && !p.suspect() })
 	pl.rates = belief.Recall(pl.newest, pl.nextID, queue.Map(pl.trials, func(t *trial) *queue.Trial { return t.Trial }))
+	pl.nextID = max(pl.nextID, s.FreeID)
 	return pl
 }
 
