@@ -34,5 +34,6 @@ func (c *Checker) judgeAutoMerge(e sandbox.Event) {
 // buttonOutlived reports whether auto-merge is still on, though a push has voided it.
 func (c *Checker) buttonOutlived(p pull, now Moment) bool {
 	pushed := c.last(now, func(e sandbox.Event) bool { return e.Kind == "head" && e.Number == p.pull })
-	return c.RequiresQueue && p.open && p.button.Seq != 0 && p.button.Seq < pushed.Seq && len(c.standing(p, now)) == 0
+	heard := c.RequiresQueue && p.base == c.defaultBranch()
+	return heard && p.open && p.button.Seq != 0 && p.button.Seq < pushed.Seq && len(c.standing(p, now)) == 0
 }

@@ -49,7 +49,8 @@ func (c *Checker) chain(p pull, at Moment) chain {
 		ch.links, ch.floor = append(ch.links, link), max(ch.floor, link.floor)
 		ch.stirred = latest(ch.stirred, c.events[link.floor-1].Time, link.reopened, link.settled)
 		above, ch.trunk = link, link.base
-		if landing := c.landing(link.member, at); !link.open && landing.Seq != 0 {
+		mergedThere := link.merged && c.serves(link.base) // its head may since have landed elsewhere too
+		if landing := c.landing(link.member, at); !link.open && landing.Seq != 0 && !mergedThere {
 			ch.trunk = branchOf(landing)
 		}
 	}
@@ -141,6 +142,11 @@ func (c *Checker) retarget(p *pull, e sandbox.Event) {
 	case c.undoesOwnRetarget(e):
 		p.doubtDelegations()
 	case along && (e.Actor == c.Queue || c.reactions[e.Seq]):
+		// A landing goes on though someone opens another pull request from the branch of a link that it has merged.
+		for at := before(e); c.ours(e) && c.serves(e.New) && ch.trunk != e.New && at > c.sender.cycle; at-- {
+			ch = c.chain(*p, at-1)
+			ch.murky = true
+		}
 		p.floor, p.carriedAt, p.settled = ch.floor, e.Seq, ch.stirred
 		p.murky = ch.murky || ch.flaw != ""
 		for _, link := range ch.links {

@@ -163,11 +163,12 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 }
 
 // lateClaim reports whether an outsider's pull request got its head only after the consent to a member that contains
-// it, or from a writer's branch, and no writer has taken it up since. Such a one must hold nothing back.
+// it, or from a writer's branch, and no writer's consent to it stands. Such a one must hold nothing back.
 func (c *Checker) lateClaim(p pull, m member, at Moment) bool {
 	pushed := c.last(at, func(e sandbox.Event) bool { return e.Kind == "head" && e.Number == p.pull })
 	late := pushed.Seq != 0 && c.pull(m.pull, before(pushed)).agreed.Seq != 0
-	return !slices.Contains(c.Writers, p.author) && p.agreed.Seq <= pushed.Seq && (late || p.branch != "")
+	takenUp := p.agreed.Seq > pushed.Seq && len(c.standing(p, at)) > 0
+	return !slices.Contains(c.Writers, p.author) && !takenUp && (late || p.branch != "")
 }
 
 func (c *Checker) judgeTree(branch, from, to string, members []member) {
