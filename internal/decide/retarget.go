@@ -29,7 +29,7 @@ func offTrunk(pr queue.PullRequest) bool { return pr.Base != pr.Trunk() && pr.St
 // not retarget lands all the same, and is closed as landed.
 func (s *State) retargetMembers(step *Step, members []queue.Number) (asked bool) {
 	for _, n := range members {
-		if pr := s.Verdict(n).Pull; offTrunk(pr) && step.group(s.retarget(pr, s.Base)...) {
+		if pr := s.Verdict(n).Pull; offTrunk(pr) && !s.hasTwinOnBase(pr) && step.group(s.retarget(pr, s.Base)...) {
 			asked = true
 		}
 	}
@@ -69,17 +69,27 @@ func (s *State) retargetFreed(step *Step) {
 	unlanded := func(d queue.Dependency) bool { return d.Kind == queue.Chained && d.State != queue.Merged }
 	for _, v := range s.unlandedVerdicts() {
 		asked := v.Label.In(v.Pull.Labels) && v.State != queue.Unconsented
-		if offTrunk(v.Pull) && asked && !slices.ContainsFunc(v.Dependencies, unlanded) {
+		if offTrunk(v.Pull) && asked && !slices.ContainsFunc(v.Dependencies, unlanded) && !s.hasTwinOnBase(v.Pull) {
 			step.spend(Starting, 1, s.retarget(v.Pull, s.Base)...)
 		}
 	}
 }
 
+// hasTwinOnBase reports whether another pull request from the same branch is open for the base. GitHub allows only one.
+func (f *Facts) hasTwinOnBase(pr queue.PullRequest) bool {
+	return slices.ContainsFunc(f.Open(), func(other *queue.PullRequest) bool {
+		return other.Base == f.Base && other.HeadBranch == pr.HeadBranch && other.HeadRepo == pr.HeadRepo
+	})
+}
+
 // overtookRetarget reports whether a refusal is nobody's fault: the pull request has just closed, or the new base has
-// its head already. That is a link on the way back, or the trunk after a landing.
+// its head already, or a pull request from its branch. The head is in a link on the way back, or in the trunk after a
+// landing.
 func (f *Facts) overtookRetarget(e queue.Retarget, err error) bool {
-	return queue.Refused(err, queue.StatusInvalid) && (e.From == f.Base ||
-		strings.Contains(err.Error(), "no new commits") || strings.Contains(err.Error(), "closed pull request"))
+	says := func(words string) bool { return strings.Contains(err.Error(), words) }
+	twin := says("already exists") && f.merging == nil // a merge needs the retarget, so that is its refusal
+	return queue.Refused(err, queue.StatusInvalid) &&
+		(e.From == f.Base || says("no new commits") || says("closed pull request") || twin)
 }
 
 func (f *Facts) afterRetarget(e queue.Retarget, at time.Time) {
