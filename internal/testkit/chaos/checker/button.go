@@ -1,9 +1,14 @@
 package checker
 
-import "github.com/submitqueue/submit-queue/internal/sandbox"
+import (
+	"strings"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+)
 
 // press follows the auto-merge button.
 func (c *Checker) press(p *pull, e sandbox.Event) {
+	on := p.button
 	p.button = sandbox.Event{}
 	switch {
 	case e.Kind == "auto_merge_enabled":
@@ -14,6 +19,10 @@ func (c *Checker) press(p *pull, e sandbox.Event) {
 		p.change(e)
 	case e.Actor != c.Queue && c.RequiresQueue:
 		c.cancel(p, e)
+	case c.ours(e) && !strings.HasSuffix(c.Queue, "[bot]") && c.unseen(on):
+		// The run meant an earlier press, so nothing tells this from a stop by the person whose token it has.
+		p.mayBeHeld = true
+		p.doubt(e)
 	}
 }
 
