@@ -86,10 +86,12 @@ func (f *Facts) hasTwinOnBase(pr queue.PullRequest) bool {
 // its head already, or a pull request from its branch. The head is in a link on the way back, or in the trunk after a
 // landing.
 func (f *Facts) overtookRetarget(e queue.Retarget, err error) bool {
+	if !queue.Refused(err, queue.StatusInvalid) {
+		return false
+	}
 	says := func(words string) bool { return strings.Contains(err.Error(), words) }
 	twin := says("already exists") && f.merging == nil // a merge needs the retarget, so that is its refusal
-	return queue.Refused(err, queue.StatusInvalid) &&
-		(e.From == f.Base || says("no new commits") || says("closed pull request") || twin)
+	return e.From == f.Base || says("no new commits") || says("closed pull request") || twin
 }
 
 func (f *Facts) afterRetarget(e queue.Retarget, at time.Time) {

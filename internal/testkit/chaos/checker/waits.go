@@ -72,7 +72,8 @@ func (c *Checker) awaited(p pull, in entry, at Moment) string {
 }
 
 // precedes reports whether a dependency has landed or is ahead of an entry. One that was merged into a branch goes
-// with whatever holds its head. If that was the entry's own branch, there is nothing left to wait for.
+// with whatever holds its head. If that was the entry's own branch, or one that no writer has a pull request from, there
+// is nothing left to wait for.
 func (c *Checker) precedes(other pull, in entry) bool {
 	first := slices.Clone(in.ahead)
 	for m := range c.landings {
@@ -82,7 +83,10 @@ func (c *Checker) precedes(other pull, in entry) bool {
 	}
 	carries := func(m member) bool { return other.merged && c.git.Contains(m.head, other.head) }
 	own := other.base == c.pull(in.pull, before(in.Event)).branch
-	return slices.Contains(first, other.member) || other.merged && (c.serves(other.base) || own) ||
+	carried := slices.ContainsFunc(c.from(other.base, min(before(in.Event), c.sender.cycle)), func(p pull) bool {
+		return slices.Contains(c.Writers, p.author)
+	})
+	return slices.Contains(first, other.member) || other.merged && (c.serves(other.base) || own || !carried) ||
 		slices.ContainsFunc(append(first, in.member), carries)
 }
 
