@@ -191,6 +191,9 @@ func (in Input) entitled(c queue.Command) bool {
 // labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.
 // A /cancel that was edited may have been that /merge.
 func (in Input) labelCameLate() bool {
+	if in.AutoQueue && in.labelLapsed() { // nobody took it back, and another removal would count as that
+		return false
+	}
 	return slices.ContainsFunc(in.Commands, func(c queue.Command) bool {
 		asked := c.Name == command.Merge || c.Name == command.Cancel && c.Edited
 		return asked && in.entitled(c) && in.CarriedOutTwice(c, queue.Labeled, in.Label)
