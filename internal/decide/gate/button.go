@@ -40,6 +40,17 @@ func (in Input) buttonCommands() (all []queue.Command) {
 	return all
 }
 
+// turnedOffOnLastBase reports whether the queue added the label for a press that someone took back before the base was
+// changed. This base need not hear the button, so there may be no command to show for either.
+func (in Input) turnedOffOnLastBase() bool {
+	retargeted, pressed := in.LastEvent(queue.Retargeted, "").At, false
+	return in.added.Actor.Is(in.Rights.Self) && slices.ContainsFunc(in.Pull.Events, func(e queue.Event) bool {
+		pressed = pressed || e.Kind == queue.AutoMergeEnabled && e.At.After(in.removed.At) && !e.At.After(in.added.At)
+		return pressed && e.Kind == queue.AutoMergeDisabled && !e.Automatic && !e.Actor.Is(in.Rights.Self) &&
+			!e.At.After(retargeted)
+	})
+}
+
 // ButtonOnSince is when auto-merge last went from off to on. Someone may turn it on again just as the queue turns it
 // off.
 func (in Input) ButtonOnSince() time.Time { return onSince(in.Pull.Events) }
