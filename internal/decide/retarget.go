@@ -77,9 +77,12 @@ func (s *State) retargetFreed(step *Step) {
 
 // hasTwinOnBase reports whether another pull request from the same branch is open for the base. GitHub allows only one.
 func (f *Facts) hasTwinOnBase(pr queue.PullRequest) bool {
-	return slices.ContainsFunc(f.Open(), func(other *queue.PullRequest) bool {
-		return other.Base == f.Base && other.HeadBranch == pr.HeadBranch && other.HeadRepo == pr.HeadRepo
-	})
+	twin := func(other *queue.PullRequest) bool {
+		sameRepo := !pr.Fork && !other.Fork || pr.HeadRepo != "" && pr.HeadRepo == other.HeadRepo
+		return other.Number != pr.Number && other.Base == f.Base && other.HeadBranch == pr.HeadBranch && sameRepo
+	}
+	unread := func(outline queue.PullRequest) bool { return f.Repo.Pulls[outline.Number] == nil && twin(&outline) }
+	return slices.ContainsFunc(f.Open(), twin) || slices.ContainsFunc(f.Repo.Open.Pulls, unread)
 }
 
 // overtookRetarget reports whether a refusal is nobody's fault: the pull request has just closed, or the new base has

@@ -21,10 +21,7 @@ func (o Options) HearsButton() bool {
 
 // buttonCommands lists what people have said with it. An event has no number, so its time stands for one.
 func (in Input) buttonCommands() (all []queue.Command) {
-	if !in.HearsButton() {
-		return nil
-	}
-	for i, e := range in.Pull.Events {
+	for i, e := range in.heardEvents() {
 		c := queue.Command{Name: command.Merge, In: queue.InButton, Comment: queue.CommentID(e.At.Unix()), By: e.Actor,
 			At: e.At}
 		byQueue := e.Kind == queue.AutoMergeDisabled && e.Actor.Is(in.Rights.Self) &&
@@ -40,15 +37,24 @@ func (in Input) buttonCommands() (all []queue.Command) {
 	return all
 }
 
-// turnedOffOnLastBase reports whether the queue added the label for a press that someone took back before the base was
-// changed. This base need not hear the button, so there may be no command to show for either.
-func (in Input) turnedOffOnLastBase() bool {
+// heardEvents is the timeline, as far as the button counts in it. The last base may have heard it though this one does
+// not. That matters if the queue added the label for a press which someone then took back.
+func (in Input) heardEvents() []queue.Event {
+	if in.HearsButton() {
+		return in.Pull.Events
+	}
 	retargeted, pressed := in.LastEvent(queue.Retargeted, "").At, false
-	return in.added.Actor.Is(in.Rights.Self) && slices.ContainsFunc(in.Pull.Events, func(e queue.Event) bool {
+	if retargeted.IsZero() || !in.added.Actor.Is(in.Rights.Self) {
+		return nil
+	}
+	for i, e := range in.Pull.Events {
 		pressed = pressed || e.Kind == queue.AutoMergeEnabled && e.At.After(in.removed.At) && !e.At.After(in.added.At)
-		return pressed && e.Kind == queue.AutoMergeDisabled && !e.Automatic && !e.Actor.Is(in.Rights.Self) &&
-			!e.At.After(retargeted)
-	})
+		off := e.Kind == queue.AutoMergeDisabled && !e.Automatic && !e.Actor.Is(in.Rights.Self)
+		if pressed && off && !e.At.After(retargeted) {
+			return in.Pull.Events[:i+1]
+		}
+	}
+	return nil
 }
 
 // ButtonOnSince is when auto-merge last went from off to on. Someone may turn it on again just as the queue turns it

@@ -217,8 +217,7 @@ func (in Input) withdrawn() bool {
 		asked = merge.At
 	}
 	undelegated := commanded && in.byDelegate(merge) && in.delegation(in.commands, merge.At).IsZero()
-	stopped := !cancelled.IsZero() && !asked.After(cancelled) || !commanded && in.turnedOffOnLastBase()
-	takenBack := (undelegated || stopped) && len(in.merges()) == 0
+	takenBack := (undelegated || !cancelled.IsZero() && !asked.After(cancelled)) && len(in.merges()) == 0
 	return in.Labelled() && (takenBack || in.labelCameLate())
 }
 

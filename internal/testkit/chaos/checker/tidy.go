@@ -128,7 +128,9 @@ func (c *Checker) untidy(p pull, now Moment) (left []string) {
 	}
 	touched := func(like func(sandbox.Event) bool) bool { return c.last(now, like).Seq > landing.Seq }
 	needed := func(other pull) bool {
-		stuck := other.stack != 0 || !other.open || c.git.Contains(c.tip(p.base, now), other.head)
+		// GitHub allows one pull request from a branch for each base.
+		twin := slices.ContainsFunc(c.from(other.branch, now), func(q pull) bool { return q.open && q.base == branchOf(landing) })
+		stuck := other.stack != 0 || !other.open || other.branch != "" && twin || c.git.Contains(c.tip(p.base, now), other.head)
 		return other.pull != p.pull && (other.branch == p.branch || other.base == p.branch && stuck)
 	}
 	if c.DeletesBranches && p.branch != "" && c.tip(p.branch, now) == p.head && !touched(moves(p.branch)) &&
