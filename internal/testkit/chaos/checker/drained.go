@@ -139,7 +139,7 @@ func (c *Checker) waiting(p pull, now Moment) bool {
 	}
 	// A /retry in the second of an ejection does not lift it.
 	status := c.status(p.head)
-	return status.State != "failure" || p.admitted.After(status.Time)
+	return status.State != "failure" || p.surelyAdmitted().After(status.Time)
 }
 
 // stacked reports whether a pull request contains the head of another that is yet to land.
