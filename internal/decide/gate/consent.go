@@ -174,7 +174,7 @@ func (in Input) labelCommand() (given queue.Command, found bool) {
 		between := (c.At.After(in.removed.At) || c.In == queue.InApproval && in.labelLapsed()) && !c.At.After(in.added.At)
 		stood := !c.Void && !c.Unclear && !c.Edited || c.In == queue.InStack && in.Answered(stored.RelayOf(c))
 		anew := !given.At.After(cancelled) && c.At.After(cancelled) && stood ||
-			given.Void && !given.At.After(retargeted) && !c.Void
+			given.Void && !given.At.After(retargeted) && c.At.After(retargeted) && !c.Void
 		if c.Name == command.Merge && between && in.entitled(c) && in.added.Actor.Is(in.Rights.Self) && (!found || anew) {
 			given, found = c, true
 		}
