@@ -144,8 +144,12 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 		if c.has(e.Old, m) {
 			c.breach(Stateless, "#%d landed on %s twice", m.pull, base)
 		}
-		if undone := c.undoing(base, m, before(e)); undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) &&
-			!c.onlyCopied(m, undone) {
+		undone := c.undoing(base, m, before(e))
+		backAlready := func(ahead member) bool { // which is judged by its own consent
+			return c.git.Contains(m.head, ahead.head) && c.undoing(base, ahead, before(e)).Seq == undone.Seq
+		}
+		if undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) && !c.onlyCopied(m, undone) &&
+			!slices.ContainsFunc(members[:i], backAlready) {
 			c.breach(Consented, "#%d brought back what had been reverted on %s since its consent", m.pull, base)
 		}
 		// Only git shows what a head carries along, and it is asked once in a cycle.

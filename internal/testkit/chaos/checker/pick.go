@@ -31,7 +31,7 @@ func (c *Checker) judgePick(e sandbox.Event) {
 		return
 	case !slices.ContainsFunc(p.picks, asks):
 		c.breach(Contained, "the queue pushed %s, which no writer had asked for", branchOf(e))
-	case !c.wasIn(number, e) && !c.LandedSince(number, 0):
+	case !c.wasIn(number, e) && c.landing(p.member, before(e)).Seq == 0:
 		c.breach(Contained, "the queue pushed %s, though #%d has not landed", branchOf(e), number)
 	}
 	parents := c.git.Commit(e.New).Parents
