@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +30,7 @@ func offTrunk(pr queue.PullRequest) bool { return pr.Base != pr.Trunk() && pr.St
 // not retarget lands all the same, and is closed as landed.
 func (s *State) retargetMembers(step *Step, members []queue.Number) (asked bool) {
 	for _, n := range members {
-		if pr := s.Verdict(n).Pull; offTrunk(pr) && !s.hasTwinOnBase(pr) && step.group(s.retarget(pr, s.Base)...) {
+		if pr := s.Verdict(n).Pull; offTrunk(pr) && s.twinOnBase(pr) == 0 && step.group(s.retarget(pr, s.Base)...) {
 			asked = true
 		}
 	}
@@ -69,25 +70,33 @@ func (s *State) retargetFreed(step *Step) {
 	unlanded := func(d queue.Dependency) bool { return d.Kind == queue.Chained && d.State != queue.Merged }
 	for _, v := range s.unlandedVerdicts() {
 		asked := v.Label.In(v.Pull.Labels) && v.State != queue.Unconsented
-		if offTrunk(v.Pull) && asked && !slices.ContainsFunc(v.Dependencies, unlanded) && !s.hasTwinOnBase(v.Pull) {
+		if !offTrunk(v.Pull) || !asked || slices.ContainsFunc(v.Dependencies, unlanded) {
+			continue
+		}
+		if twin := s.twinOnBase(v.Pull); twin != 0 {
+			step.once(queue.Warning(fmt.Sprintf("%s cannot be moved onto %s until %s is closed, which is from the same branch",
+				v.Pull.Number, s.Base, twin)))
+		} else {
 			step.spend(Starting, 1, s.retarget(v.Pull, s.Base)...)
 		}
 	}
 }
 
-// hasTwinOnBase reports whether another pull request from the same branch is open for the base. GitHub allows only one.
-func (f *Facts) hasTwinOnBase(pr queue.PullRequest) bool {
-	twin := func(other *queue.PullRequest) bool {
+// twinOnBase finds another open pull request from the same branch for the base, or gives 0. GitHub allows only one.
+func (f *Facts) twinOnBase(pr queue.PullRequest) queue.Number {
+	unread := func(outline queue.PullRequest) bool { return f.Repo.Pulls[outline.Number] == nil }
+	read := queue.Map(f.Open(), func(other *queue.PullRequest) queue.PullRequest { return *other })
+	for _, other := range append(read, queue.Filter(f.Repo.Open.Pulls, unread)...) {
 		sameRepo := !pr.Fork && !other.Fork || pr.HeadRepo != "" && pr.HeadRepo == other.HeadRepo
-		return other.Number != pr.Number && other.Base == f.Base && other.HeadBranch == pr.HeadBranch && sameRepo
+		if other.Number != pr.Number && other.Base == f.Base && other.HeadBranch == pr.HeadBranch && sameRepo {
+			return other.Number
+		}
 	}
-	unread := func(outline queue.PullRequest) bool { return f.Repo.Pulls[outline.Number] == nil && twin(&outline) }
-	return slices.ContainsFunc(f.Open(), twin) || slices.ContainsFunc(f.Repo.Open.Pulls, unread)
+	return 0
 }
 
 // overtookRetarget reports whether a refusal is nobody's fault: the pull request has just closed, or the new base has
-// its head already, or a pull request from its branch. The head is in a link on the way back, or in the trunk after a
-// landing.
+// its head already. That is a link on the way back, or the trunk after a landing. Nor is a twin on the new base.
 func (f *Facts) overtookRetarget(e queue.Retarget, err error) bool {
 	if !queue.Refused(err, queue.StatusInvalid) {
 		return false

@@ -28,7 +28,8 @@ type Overview struct {
 
 const (
 	newestFirst   = "orderBy: {field: UPDATED_AT, direction: DESC}"
-	outlineFields = "number state createdAt updatedAt baseRefName headRefName headRefOid " + autoMergeField
+	outlineFields = "number state createdAt updatedAt baseRefName headRefName headRefOid isCrossRepository " +
+		autoMergeField
 )
 
 // A query costs a point for each hundred connections, rounded. So the statuses of a hundred pull requests and the

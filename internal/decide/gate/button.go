@@ -24,12 +24,10 @@ func (in Input) buttonCommands() (all []queue.Command) {
 	for i, e := range in.heardEvents() {
 		c := queue.Command{Name: command.Merge, In: queue.InButton, Comment: queue.CommentID(e.At.Unix()), By: e.Actor,
 			At: e.At}
-		byQueue := e.Kind == queue.AutoMergeDisabled && e.Actor.Is(in.Rights.Self) &&
-			(e.Actor.Bot() || in.Answered(stored.TurningOff(onSince(in.Pull.Events[:i]))))
 		switch {
 		case e.Kind == queue.AutoMergeEnabled:
 			all = append(all, c)
-		case e.Kind == queue.AutoMergeDisabled && !e.Automatic && !byQueue:
+		case in.turnsOffByHand(i):
 			c.Name = command.Cancel
 			all = append(all, c)
 		}
@@ -37,20 +35,29 @@ func (in Input) buttonCommands() (all []queue.Command) {
 	return all
 }
 
+// turnsOffByHand reports whether the event at an index is a person's turning auto-merge off.
+func (in Input) turnsOffByHand(i int) bool {
+	e := in.Pull.Events[i]
+	if e.Kind != queue.AutoMergeDisabled || e.Automatic {
+		return false
+	}
+	return !e.Actor.Is(in.Rights.Self) || !e.Actor.Bot() && !in.Answered(stored.TurningOff(onSince(in.Pull.Events[:i])))
+}
+
 // heardEvents is the timeline, as far as the button counts in it. The last base may have heard it though this one does
-// not. That matters if the queue added the label for a press which someone then took back.
+// not. That matters if someone turned it off there, and the label has not come off since.
 func (in Input) heardEvents() []queue.Event {
 	if in.HearsButton() {
 		return in.Pull.Events
 	}
-	retargeted, pressed := in.LastEvent(queue.Retargeted, "").At, false
-	if retargeted.IsZero() || !in.added.Actor.Is(in.Rights.Self) {
+	retargeted := in.LastEvent(queue.Retargeted, "").At
+	if retargeted.IsZero() || !in.Labelled() {
 		return nil
 	}
-	for i, e := range in.Pull.Events {
-		pressed = pressed || e.Kind == queue.AutoMergeEnabled && e.At.After(in.removed.At) && !e.At.After(in.added.At)
-		off := e.Kind == queue.AutoMergeDisabled && !e.Automatic && !e.Actor.Is(in.Rights.Self)
-		if pressed && off && !e.At.After(retargeted) {
+	for i, e := range slices.Backward(in.Pull.Events) {
+		// The queue may have added the label late, for the press that this took back.
+		outlived := !in.added.At.After(e.At) || in.added.Actor.Is(in.Rights.Self) && e.At.After(in.removed.At)
+		if outlived && !e.At.After(retargeted) && in.turnsOffByHand(i) {
 			return in.Pull.Events[:i+1]
 		}
 	}

@@ -191,9 +191,6 @@ func (in Input) entitled(c queue.Command) bool {
 // labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.
 // A /cancel that was edited may have been that /merge.
 func (in Input) labelCameLate() bool {
-	if in.AutoQueue && in.labelLapsed() { // nobody took it back, and another removal would count as that
-		return false
-	}
 	return slices.ContainsFunc(in.Commands, func(c queue.Command) bool {
 		asked := c.Name == command.Merge || c.Name == command.Cancel && c.Edited
 		return asked && in.entitled(c) && in.CarriedOutTwice(c, queue.Labeled, in.Label)
@@ -218,7 +215,8 @@ func (in Input) withdrawn() bool {
 	}
 	undelegated := commanded && in.byDelegate(merge) && in.delegation(in.commands, merge.At).IsZero()
 	takenBack := (undelegated || !cancelled.IsZero() && !asked.After(cancelled)) && len(in.merges()) == 0
-	return in.Labelled() && (takenBack || in.labelCameLate())
+	lapsed := in.AutoQueue && in.labelLapsed() // nobody took it back, and this removal would count as a stop
+	return in.Labelled() && (takenBack || in.labelCameLate() && !lapsed)
 }
 
 // queuedBy is who last asked for the merge. That may have been for an earlier head.

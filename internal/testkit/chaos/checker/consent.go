@@ -81,7 +81,7 @@ func (c *Checker) label(p *pull, e sandbox.Event) {
 	p.admit(e)
 	approved := slices.ContainsFunc(c.standing(*p, before(e)), func(k consent) bool { return k.way == byAutoQueue })
 	late := p.unlabelled && e.Time.Sub(p.lastLabel) <= lateLabel && !approved
-	p.cancelled, p.lastLabel = (p.cancelled || late) && e.Actor == c.Queue, e.Time
+	p.cancelled, p.lastLabel, p.cancelledFrom = (p.cancelled || late) && e.Actor == c.Queue, e.Time, 0
 	if c.writes(e.Actor, before(e)) && (!c.kubernetes() || e.Actor != p.author) {
 		p.give(consent{Event: e, way: byLabel})
 		p.held, p.mayBeHeld = false, false
@@ -140,7 +140,7 @@ func (p *pull) give(k consent) {
 func (p *pull) merge(k consent) {
 	k.unheld = p.held || p.mayBeHeld
 	p.give(k)
-	p.cancelled, p.unlabelled, p.held, p.mayBeHeld = false, false, false, false
+	p.cancelled, p.unlabelled, p.held, p.mayBeHeld, p.cancelledFrom = false, false, false, false, 0
 	p.admit(k.Event)
 }
 

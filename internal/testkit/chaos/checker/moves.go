@@ -145,11 +145,8 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 			c.breach(Stateless, "#%d landed on %s twice", m.pull, base)
 		}
 		undone := c.undoing(base, m, before(e))
-		backAlready := func(ahead member) bool { // which is judged by its own consent
-			return c.git.Contains(m.head, ahead.head) && c.undoing(base, ahead, before(e)).Seq == undone.Seq
-		}
 		if undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) && !c.onlyCopied(m, undone) &&
-			!slices.ContainsFunc(members[:i], backAlready) {
+			!c.backAlready(e.Old, undone, m, members[:i]) {
 			c.breach(Consented, "#%d brought back what had been reverted on %s since its consent", m.pull, base)
 		}
 		// Only git shows what a head carries along, and it is asked once in a cycle.
@@ -164,6 +161,16 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 			}
 		}
 	}
+}
+
+// backAlready reports whether the members ahead of one bring back all that it would, of what a push took away. Each of
+// them is judged by its own consent.
+func (c *Checker) backAlready(tip string, undone sandbox.Event, m member, ahead []member) bool {
+	theirs, _ := c.union(tip, ahead...)
+	its, _ := c.union(tip, m)
+	return !slices.ContainsFunc(c.git.Touched(undone.Old, undone.New, ""), func(change gitstore.Change) bool {
+		return its[change.Path] != "" && theirs[change.Path] == ""
+	})
 }
 
 // lateClaim reports whether an outsider's pull request got its head only after the consent to a member that contains

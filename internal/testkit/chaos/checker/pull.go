@@ -38,11 +38,14 @@ type pull struct {
 	delegated   bool // its author has said /merge as a delegate, since it last lost the label
 
 	cancelled, ejected bool
-	cancelledFrom      int  // above it, if its label is older than the /merge stack there, and so nothing points to that
 	held               bool // against auto-queue
 	mayBeHeld          bool // by a stop above it, the end of a delegation, or a stop that only a triager has lifted
 	admitted           time.Time
 	admissions         []sandbox.Event // without those in a review that was then edited
+
+	// cancelledFrom is the pull request above whose /cancel reached this one, if this one had its label before the
+	// /merge stack there. The queue can find that /cancel only while the one above is open.
+	cancelledFrom int
 
 	unlabelled bool      // since the last /merge
 	lastLabel  time.Time // when the queue's label was last added
