@@ -57,7 +57,8 @@ func (c *Checker) untold(p pull, now Moment) string {
 	}
 	stopped := sometime(c.readBefore[removed.Seq], removed, func(at Moment) bool {
 		then := c.pull(p.pull, at)
-		return then.cancelled || then.mayBeHeld
+		unseen := func(k consent) bool { return k.unheld && k.way == byStack && !c.passesDown(k, then, at) }
+		return then.cancelled || then.mayBeHeld || slices.ContainsFunc(then.consents, unseen)
 	})
 	// A /merge that had lifted a stop may have been refused for that push instead.
 	refused := c.last(now, func(e sandbox.Event) bool {

@@ -43,7 +43,8 @@ func (c *Checker) judgePick(e sandbox.Event) {
 	want := c.Files(parents[0])
 	maps.Copy(want, c.landedWith(p, before(e)))
 	if len(c.landedWith(p, before(e))) > 0 && !maps.Equal(want, c.Files(e.New)) {
-		c.breach(Genuine, "%s does not hold just the change of #%d", branchOf(e), number)
+		c.breach(Genuine, "%s holds %v, and its target with the change of #%d gives %v", branchOf(e),
+			slices.Sorted(maps.Keys(c.Files(e.New))), number, slices.Sorted(maps.Keys(want)))
 	}
 }
 
@@ -53,16 +54,16 @@ func (c *Checker) landedWith(p pull, at Moment) Files {
 	if landing.Seq == 0 || !c.meant[p.member] {
 		return files
 	}
-	had := c.Files(landing.Old)
+	had, has, reached := c.Files(landing.Old), c.Files(landing.New), false
 	for _, commit := range c.line(landing.New, landing.Old) {
-		if ahead := membersIn(c.trailers(commit.SHA), pullTrailer); slices.Contains(ahead, p.member) {
-			break
-		} else if len(ahead) > 0 {
+		if named := membersIn(c.trailers(commit.SHA), pullTrailer); slices.Contains(named, p.member) {
+			has, reached = c.Files(commit.SHA), true
+		} else if len(named) > 0 && !reached {
 			had = c.Files(commit.SHA)
 		}
 	}
 	for file, blob := range c.Files(p.head) {
-		if had[file] == "" && c.Files(landing.New)[file] != "" {
+		if had[file] == "" && has[file] != "" {
 			files[file] = blob
 		}
 	}
