@@ -126,7 +126,7 @@ func (in Input) labelRelayed() bool {
 func (in Input) labelMayBeForLastBase() bool {
 	retargeted := in.LastEvent(queue.Retargeted, "").At
 	late := in.added.At.Sub(retargeted)
-	if !in.added.Actor.Is(in.Rights.Self) || late < 0 || late > command.LatestRepeat {
+	if !in.added.Actor.Is(in.Rights.Self) || late < 0 {
 		return false
 	}
 	pressed := func(e queue.Event) bool {
@@ -136,8 +136,8 @@ func (in Input) labelMayBeForLastBase() bool {
 		return (r.Approves || r.Dismissal.Approval) && in.counts(r) && (r.At.After(in.removed.At) || in.labelLapsed()) &&
 			!r.At.After(retargeted)
 	}
-	return slices.ContainsFunc(in.Pull.Events, pressed) ||
-		in.AnyAutoQueue && slices.ContainsFunc(slices.Concat(in.Pull.PastReviews, in.Pull.Reviews), approved)
+	return slices.ContainsFunc(in.Pull.Events, pressed) || in.AnyAutoQueue && late <= command.LatestRepeat &&
+		slices.ContainsFunc(slices.Concat(in.Pull.PastReviews, in.Pull.Reviews), approved)
 }
 
 // relayed leaves out the label's removal above if a writer's /cancel there came before it. That takes nothing more
