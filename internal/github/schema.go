@@ -9,8 +9,8 @@ import (
 // marks what belongs to a feature that a server may not have. What the server rejects is left out for the rest of the
 // run, which loses nothing: no pull request there can have it.
 
-// optional stands on both sides of a field, or of a fragment on a type. No user's text holds it, since literal escapes
-// it.
+// optional stands on both sides of a field, a fragment on a type, or a value of an enum. No user's text holds it, since
+// literal escapes it.
 const optional = "\x00"
 
 // lacking holds the names that the server has rejected.
@@ -22,11 +22,14 @@ var (
 	rejected = regexp.MustCompile(`(?:[Ff]ield|type) ['"]?(\w+)`)
 )
 
+// feature gives one name to a type and to the enum value that selects it, so that an error about the type drops both.
+func feature(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
 // without writes a query for this server, and lists the optional names that are still in it.
 func (l lacking) without(marked string) (text string, asked map[string]bool) {
 	parts, asked := strings.Split(marked, optional), map[string]bool{}
 	for i := 1; i < len(parts); i += 2 {
-		if name := selected.FindStringSubmatch(parts[i])[1]; l[name] {
+		if name := feature(selected.FindStringSubmatch(parts[i])[1]); l[name] {
 			parts[i] = ""
 		} else {
 			asked[name] = true
@@ -38,8 +41,8 @@ func (l lacking) without(marked string) (text string, asked map[string]bool) {
 // learn takes the errors of a query that was not run at all. It reports whether the query is worth sending again.
 func (l lacking) learn(asked map[string]bool, errs []graphqlError) (learnt bool) {
 	for _, e := range errs {
-		if m := rejected.FindStringSubmatch(e.Message); m != nil && e.Type == "" && asked[m[1]] {
-			l[m[1]], learnt = true, true
+		if m := rejected.FindStringSubmatch(e.Message); m != nil && e.Type == "" && asked[feature(m[1])] {
+			l[feature(m[1])], learnt = true, true
 		}
 	}
 	return learnt

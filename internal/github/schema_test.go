@@ -27,3 +27,16 @@ func TestOnlyWhatTheServerLacksIsLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestATimelineAsksForNoItemWhoseTypeTheServerLacks(t *testing.T) {
+	query, lacks := timelineItems(1, consentItems), lacking{}
+	before, asked := lacks.without(query)
+	lacks.learn(asked, []graphqlError{
+		{Message: "Argument 'itemTypes' on Field 'timelineItems' has an invalid value ([" + consentItems.types + "])."},
+		{Message: "No such type RemovedFromStackEvent, so it can't be a fragment condition"},
+	})
+	want := strings.NewReplacer("REMOVED_FROM_STACK_EVENT", "", "... on RemovedFromStackEvent { createdAt }", "").Replace(before)
+	if after, _ := lacks.without(query); after != want || after == before {
+		t.Errorf("asks again with %s", after)
+	}
+}

@@ -26,7 +26,8 @@ var (
 	// consentItems are those that consent depends on.
 	consentItems = itemSet{`LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT,
       AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, CLOSED_EVENT, REOPENED_EVENT, BASE_REF_FORCE_PUSHED_EVENT,
-      AUTO_MERGE_ENABLED_EVENT, AUTO_SQUASH_ENABLED_EVENT, AUTO_REBASE_ENABLED_EVENT, AUTO_MERGE_DISABLED_EVENT`, `
+      AUTO_MERGE_ENABLED_EVENT, AUTO_SQUASH_ENABLED_EVENT, AUTO_REBASE_ENABLED_EVENT, AUTO_MERGE_DISABLED_EVENT
+      ` + optional + `REMOVED_FROM_STACK_EVENT` + optional, `
       ... on LabeledEvent { createdAt actor { __typename login } label { name } }
       ... on UnlabeledEvent { createdAt actor { __typename login } label { name } }
       ... on HeadRefForcePushedEvent { createdAt actor { __typename login } beforeCommit { oid } afterCommit { oid } }
@@ -38,6 +39,7 @@ var (
       ` + optionalItem("AutoSquashEnabledEvent", "createdAt "+actorField) + `
       ` + optionalItem("AutoRebaseEnabledEvent", "createdAt "+actorField) + `
       ` + optionalItem("AutoMergeDisabledEvent", "createdAt "+actorField+" reasonCode") + `
+      ` + optionalItem("RemovedFromStackEvent", "createdAt") + `
       ... on ClosedEvent { createdAt actor { __typename login } }
       ... on ReopenedEvent { createdAt }`}
 
@@ -99,6 +101,7 @@ var eventKinds = map[string]queue.EventKind{
 	"AutoSquashEnabledEvent":            queue.AutoMergeEnabled,
 	"AutoRebaseEnabledEvent":            queue.AutoMergeEnabled,
 	"AutoMergeDisabledEvent":            queue.AutoMergeDisabled,
+	"RemovedFromStackEvent":             queue.RemovedFromStack,
 	"ClosedEvent":                       queue.WasClosed,
 	"MergedEvent":                       queue.WasMerged,
 	"ReopenedEvent":                     queue.Reopened,

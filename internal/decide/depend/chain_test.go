@@ -185,6 +185,12 @@ func TestWhatAChainDoesToApprovals(t *testing.T) {
 			r.Pulls[2].Events[len(r.Pulls[2].Events)-1].Actor = by
 		}
 	}
+	unstacked := func(at int) func(repo) {
+		return func(r repo) {
+			rebased(0, 9, "bob")(r)
+			r.Pulls[2].Events = append(r.Pulls[2].Events, queue.Event{Kind: queue.RemovedFromStack, At: minute(at)})
+		}
+	}
 	for _, c := range []struct {
 		claim      string
 		change     func(repo)
@@ -207,6 +213,8 @@ func TestWhatAChainDoesToApprovals(t *testing.T) {
 		{"or before it", rebased(1, 8, "bob"), true, false},
 		{"or in another name than the merger's", rebased(1, 9, "alice"), true, false},
 		{"or in no native stack", rebased(0, 9, "bob"), true, false},
+		{"or after it has left one", unstacked(8), true, false},
+		{"leaving the stack later changes nothing", unstacked(30), true, true},
 	} {
 		r := chainOf(2)
 		top := r.Pulls[2]

@@ -55,13 +55,20 @@ func rebases(pr queue.PullRequest) (found []queue.Event) {
 	for _, e := range slices.Backward(pr.Events) {
 		switch {
 		case e.Kind != queue.ForcePushed:
-		case pr.Stack.Number == 0 || e.After != head || !followsMerge(pr, e):
+		case !stackedSince(pr, e.At) || e.After != head || !followsMerge(pr, e):
 			return found
 		default:
 			found, head = append(found, e), e.Before
 		}
 	}
 	return found
+}
+
+// stackedSince reports whether a pull request was in a native stack at some time, or later.
+func stackedSince(pr queue.PullRequest, at time.Time) bool {
+	return pr.Stack.Number != 0 || slices.ContainsFunc(pr.Events, func(e queue.Event) bool {
+		return e.Kind == queue.RemovedFromStack && !e.At.Before(at)
+	})
 }
 
 // drops lists the force-pushes below an open pull request since it was opened.

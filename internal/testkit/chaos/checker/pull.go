@@ -17,8 +17,7 @@ type pull struct {
 	author, base, body  string
 	branch              string // "" in a fork
 	open, merged, draft bool
-	stack               int64     // the one of GitHub's own that it is in, if any
-	restacked           time.Time // when GitHub last rebased it there
+	stack               int64 // the one of GitHub's own that it is in, if any
 	labels              map[string]bool
 	reviews             map[string]review // each writer's latest
 	baseTip             string            // as it was at the last push or change of base
@@ -92,7 +91,7 @@ func (c *Checker) apply(p *pull, e sandbox.Event) {
 	case "stacked":
 		p.stack = e.ID
 	case "unstacked":
-		p.unstack()
+		p.stack = 0
 	case "draft", "ready":
 		p.draft = e.Kind == "draft"
 	case "labeled":
@@ -146,7 +145,6 @@ func (c *Checker) branchAt(opened sandbox.Event) string {
 func (c *Checker) moveHead(p *pull, e sandbox.Event) {
 	p.head, p.ejected = e.New, false
 	if c.restackedAlike(p, e) {
-		p.restacked = e.Time
 		return
 	}
 	p.pusher, p.pushers = e.Actor, append(slices.Clip(p.pushers), e.Actor)
@@ -156,15 +154,6 @@ func (c *Checker) moveHead(p *pull, e sandbox.Event) {
 		p.dropped = ""
 		p.amendReviews(func(r *review) { r.dropped, r.certain = false, false })
 	}
-}
-
-// unstack lets the queue doubt what GitHub's rebase had kept. Outside a stack, that looks like anyone's force-push.
-func (p *pull) unstack() {
-	p.stack = 0
-	for i, k := range p.consents {
-		p.consents[i].certain = k.certain && k.Time.After(p.restacked)
-	}
-	p.amendReviews(func(r *review) { r.certain = r.certain && r.Time.After(p.restacked) })
 }
 
 func (p *pull) admit(e sandbox.Event) {
