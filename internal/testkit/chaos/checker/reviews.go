@@ -52,16 +52,8 @@ func (c *Checker) dismiss(p *pull, e sandbox.Event) {
 	if vote := p.approvals[e.Name]; vote.ID == e.ID {
 		p.vote(vote, false)
 	}
-	if !c.reactions[e.Seq] { // a person who dismisses a review may mean its /merge too
-		doubt := func(p *pull) {
-			for i, k := range p.consents {
-				p.consents[i].certain = k.certain && k.ID != e.ID
-			}
-		}
-		doubt(p)
-		for _, link := range c.below(*p, before(e)) {
-			c.amend(link.pull, e, doubt)
-		}
+	if !c.reactions[e.Seq] { // a person who dismisses a review takes its /merge back too
+		c.withdrawEverywhere(p, e)
 	}
 	switch r := p.reviews[e.Name]; {
 	case r.ID != e.ID:
