@@ -140,17 +140,23 @@ func (in Input) labelMayBeForLastBase() bool {
 		slices.ContainsFunc(slices.Concat(in.Pull.PastReviews, in.Pull.Reviews), approved)
 }
 
-// relayed leaves out the label's removal above if a writer's /cancel there came before it. That takes nothing more
-// back, and the queue's own removal must not end a later consent here.
-func (in Input) relayed() []queue.Command {
-	stopped := map[queue.Number]bool{}
-	return queue.Filter(in.Facts.Relayed, func(c queue.Command) bool {
-		if byLabel := c.Comment == 0; byLabel {
-			return !stopped[c.Above]
+// relayed leaves out the label's removal above if a writer's /cancel, there or elsewhere above, had already ended that
+// one's /merge stack. That takes nothing more back, and the queue's own removal must not end a later consent here.
+func (in Input) relayed() (all []queue.Command) {
+	asked := map[queue.Number]bool{}
+	byTime := func(a, b queue.Command) int { return a.At.Compare(b.At) }
+	for _, c := range slices.SortedStableFunc(slices.Values(in.Facts.Relayed), byTime) {
+		switch byLabel := c.Comment == 0; {
+		case byLabel && !asked[c.Above]:
+			continue
+		case c.Name == command.Merge:
+			asked[c.Above] = true
+		case !byLabel && in.Rights.May(c.By, command.Manage):
+			clear(asked)
 		}
-		stopped[c.Above] = c.Name == command.Cancel && (stopped[c.Above] || in.Rights.May(c.By, command.Manage))
-		return true
-	})
+		all = append(all, c)
+	}
+	return all
 }
 
 // merges lists the accepted /merge commands since the last /cancel and the label's last removal.
