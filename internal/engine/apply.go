@@ -67,7 +67,8 @@ func (a applier) write(ctx context.Context, s *decide.State, effect queue.Write)
 		return nil, a.gh.EditComment(ctx, e.ID, e.Body)
 	case queue.ClosePull:
 		head, base, err := a.gh.Close(ctx, e.Pull)
-		return nil, unless(head == s.Repo.Pulls[e.Pull].Head && base == s.Repo.Pulls[e.Pull].Base, queue.ErrChanged, err)
+		pr := s.Repo.Pulls[e.Pull]
+		return nil, unless(head == pr.Head && (base == pr.Base || base == pr.Trunk()), queue.ErrChanged, err)
 	case queue.ReopenPull:
 		return nil, a.gh.Reopen(ctx, e.Pull)
 	case queue.Retarget:
