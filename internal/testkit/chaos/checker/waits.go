@@ -118,6 +118,10 @@ func (c *Checker) surelyLanded(p pull, now Moment) bool {
 		return false
 	}
 	closed := c.last(now, func(e sandbox.Event) bool { return e.Kind == "closed" && e.Number == p.pull })
+	inTrial := func(t *trial) bool { return slices.Contains(t.members, p.member) }
+	if !p.merged && !c.ours(closed) && !slices.ContainsFunc(c.trials, inTrial) {
+		return false // its commits came inside another, and to GitHub a person has just closed it
+	}
 	tip := c.tip(branchOf(landing), now)
 	with, _ := c.union(tip, p.member)
 	return closed.Seq > landing.Seq && c.git.Contains(tip, landing.New) && maps.Equal(with, c.Files(tip))
