@@ -22,14 +22,14 @@ var (
 	rejected = regexp.MustCompile(`(?:[Ff]ield|type) ['"]?(\w+)`)
 )
 
-// feature gives one name to a type and to the enum value that selects it, so that an error about the type drops both.
+// feature gives one name to a type and to the enum value that selects it, so that an error about either drops both.
 func feature(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // without writes a query for this server, and lists the optional names that are still in it.
 func (l lacking) without(marked string) (text string, asked map[string]bool) {
 	parts, asked := strings.Split(marked, optional), map[string]bool{}
 	for i := 1; i < len(parts); i += 2 {
-		if name := feature(selected.FindStringSubmatch(parts[i])[1]); l[name] {
+		if name := selected.FindStringSubmatch(parts[i])[1]; l[feature(name)] {
 			parts[i] = ""
 		} else {
 			asked[name] = true
@@ -41,9 +41,19 @@ func (l lacking) without(marked string) (text string, asked map[string]bool) {
 // learn takes the errors of a query that was not run at all. It reports whether the query is worth sending again.
 func (l lacking) learn(asked map[string]bool, errs []graphqlError) (learnt bool) {
 	for _, e := range errs {
-		if m := rejected.FindStringSubmatch(e.Message); m != nil && e.Type == "" && asked[feature(m[1])] {
-			l[feature(m[1])], learnt = true, true
+		for name := range asked {
+			if e.Type == "" && rejects(e.Message, name) {
+				l[feature(name)], learnt = true, true
+			}
 		}
 	}
 	return learnt
+}
+
+func rejects(message, name string) bool {
+	if isValue := name == strings.ToUpper(name); isValue { // an error about an argument quotes all of its values
+		return strings.Contains(message, name)
+	}
+	m := rejected.FindStringSubmatch(message)
+	return m != nil && m[1] == name
 }

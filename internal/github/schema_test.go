@@ -28,15 +28,22 @@ func TestOnlyWhatTheServerLacksIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestATimelineAsksForNoItemWhoseTypeTheServerLacks(t *testing.T) {
-	query, lacks := timelineItems(1, consentItems), lacking{}
-	before, asked := lacks.without(query)
-	lacks.learn(asked, []graphqlError{
-		{Message: "Argument 'itemTypes' on Field 'timelineItems' has an invalid value ([" + consentItems.types + "])."},
-		{Message: "No such type RemovedFromStackEvent, so it can't be a fragment condition"},
-	})
-	want := strings.NewReplacer("REMOVED_FROM_STACK_EVENT", "", "... on RemovedFromStackEvent { createdAt }", "").Replace(before)
-	if after, _ := lacks.without(query); after != want || after == before {
-		t.Errorf("asks again with %s", after)
+func TestATimelineAsksForNoItemThatTheServerLacks(t *testing.T) {
+	query := timelineItems(1, consentItems)
+	before, asked := lacking{}.without(query)
+	want := strings.NewReplacer("ADDED_TO_STACK_EVENT ", "", "... on AddedToStackEvent { createdAt }", "",
+		"REMOVED_FROM_STACK_EVENT ", "", "... on RemovedFromStackEvent { createdAt }", "").Replace(before)
+	for _, errs := range [][]graphqlError{
+		{{Message: "Argument 'itemTypes' on Field 'timelineItems' has an invalid value ([" + consentItems.types + "])."}},
+		{
+			{Message: "No such type AddedToStackEvent, so it can't be a fragment condition"},
+			{Message: "No such type RemovedFromStackEvent, so it can't be a fragment condition"},
+		},
+	} {
+		lacks := lacking{}
+		lacks.learn(asked, errs)
+		if after, _ := lacks.without(query); after != want || after == before {
+			t.Errorf("after %q, it asks for %s", errs[0].Message, after)
+		}
 	}
 }

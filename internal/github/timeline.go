@@ -22,12 +22,14 @@ func optionalItem(kind, fields string) string {
 	return optional + "... on " + kind + " { " + fields + " }" + optional
 }
 
+func optionalValue(name string) string { return optional + name + " " + optional }
+
 var (
 	// consentItems are those that consent depends on.
 	consentItems = itemSet{`LABELED_EVENT, UNLABELED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT,
       AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, CLOSED_EVENT, REOPENED_EVENT, BASE_REF_FORCE_PUSHED_EVENT,
       AUTO_MERGE_ENABLED_EVENT, AUTO_SQUASH_ENABLED_EVENT, AUTO_REBASE_ENABLED_EVENT, AUTO_MERGE_DISABLED_EVENT
-      ` + optional + `REMOVED_FROM_STACK_EVENT` + optional, `
+      ` + optionalValue("ADDED_TO_STACK_EVENT") + optionalValue("REMOVED_FROM_STACK_EVENT"), `
       ... on LabeledEvent { createdAt actor { __typename login } label { name } }
       ... on UnlabeledEvent { createdAt actor { __typename login } label { name } }
       ... on HeadRefForcePushedEvent { createdAt actor { __typename login } beforeCommit { oid } afterCommit { oid } }
@@ -39,6 +41,7 @@ var (
       ` + optionalItem("AutoSquashEnabledEvent", "createdAt "+actorField) + `
       ` + optionalItem("AutoRebaseEnabledEvent", "createdAt "+actorField) + `
       ` + optionalItem("AutoMergeDisabledEvent", "createdAt "+actorField+" reasonCode") + `
+      ` + optionalItem("AddedToStackEvent", "createdAt") + `
       ` + optionalItem("RemovedFromStackEvent", "createdAt") + `
       ... on ClosedEvent { createdAt actor { __typename login } }
       ... on ReopenedEvent { createdAt }`}
@@ -101,6 +104,7 @@ var eventKinds = map[string]queue.EventKind{
 	"AutoSquashEnabledEvent":            queue.AutoMergeEnabled,
 	"AutoRebaseEnabledEvent":            queue.AutoMergeEnabled,
 	"AutoMergeDisabledEvent":            queue.AutoMergeDisabled,
+	"AddedToStackEvent":                 queue.AddedToStack,
 	"RemovedFromStackEvent":             queue.RemovedFromStack,
 	"ClosedEvent":                       queue.WasClosed,
 	"MergedEvent":                       queue.WasMerged,

@@ -130,6 +130,7 @@ const (
 	BaseForcePushed   EventKind = "base-force-pushed"
 	HeadDeleted       EventKind = "head-deleted"
 	Connected         EventKind = "connected" // to an issue, in the sidebar
+	AddedToStack      EventKind = "added-to-stack"
 	RemovedFromStack  EventKind = "removed-from-stack"
 	AutoMergeEnabled  EventKind = "auto-merge-enabled"
 	AutoMergeDisabled EventKind = "auto-merge-disabled"

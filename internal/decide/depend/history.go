@@ -55,7 +55,7 @@ func rebases(pr queue.PullRequest) (found []queue.Event) {
 	for _, e := range slices.Backward(pr.Events) {
 		switch {
 		case e.Kind != queue.ForcePushed:
-		case !stackedSince(pr, e.At) || e.After != head || !followsMerge(pr, e):
+		case !stackedAt(pr, e.At) || e.After != head || !followsMerge(pr, e):
 			return found
 		default:
 			found, head = append(found, e), e.Before
@@ -64,11 +64,14 @@ func rebases(pr queue.PullRequest) (found []queue.Event) {
 	return found
 }
 
-// stackedSince reports whether a pull request was in a native stack at some time, or later.
-func stackedSince(pr queue.PullRequest, at time.Time) bool {
-	return pr.Stack.Number != 0 || slices.ContainsFunc(pr.Events, func(e queue.Event) bool {
-		return e.Kind == queue.RemovedFromStack && !e.At.Before(at)
-	})
+// stackedAt reports whether a pull request was in a native stack at some time.
+func stackedAt(pr queue.PullRequest, at time.Time) bool {
+	for _, e := range pr.Events {
+		if !e.At.Before(at) && (e.Kind == queue.AddedToStack || e.Kind == queue.RemovedFromStack) {
+			return e.Kind == queue.RemovedFromStack
+		}
+	}
+	return pr.Stack.Number != 0
 }
 
 // drops lists the force-pushes below an open pull request since it was opened.
