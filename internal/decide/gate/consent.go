@@ -140,14 +140,14 @@ func (in Input) labelMayBeForLastBase() bool {
 		slices.ContainsFunc(slices.Concat(in.Pull.PastReviews, in.Pull.Reviews), approved)
 }
 
-// relayed leaves out the label's removal above if a writer's /cancel, there or elsewhere above, had already ended that
-// one's /merge stack. That takes nothing more back, and the queue's own removal must not end a later consent here.
+// relayed leaves out the queue's removal of the label above, if a writer's /cancel there or elsewhere above came after
+// that one's /merge stack. With a person's token it looks like a stop, but it must not end a later consent here.
 func (in Input) relayed() (all []queue.Command) {
 	asked := map[queue.Number]bool{}
 	byTime := func(a, b queue.Command) int { return a.At.Compare(b.At) }
 	for _, c := range slices.SortedStableFunc(slices.Values(in.Facts.Relayed), byTime) {
 		switch byLabel := c.Comment == 0; {
-		case byLabel && !asked[c.Above]:
+		case byLabel && !asked[c.Above] && c.By.Is(in.Rights.Self):
 			continue
 		case c.Name == command.Merge:
 			asked[c.Above] = true
