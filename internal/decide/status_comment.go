@@ -17,10 +17,10 @@ func (s *State) putComment(
 	n := v.Pull.Number
 	old, exists := s.inputs[n].Gate.OwnComment(stored.StatusComment)
 	marker := old.Marker
-	if marker.Kind, marker.Head, marker.Branch = stored.StatusComment, "", ""; v.State == queue.Merged {
-		marker.Head, marker.Tidy = v.Pull.Head, s.tidyNote(v, marker.Tidy)
-		if v.Pull.Base == v.Pull.Trunk() { // any other base may yet be seen to change to the trunk
-			marker.Branch = v.Pull.Base
+	if marker.Kind, marker.Head, marker.Branch, marker.Trunk = stored.StatusComment, "", "", ""; v.State == queue.Merged {
+		marker.Head, marker.Branch, marker.Tidy = v.Pull.Head, v.Pull.Base, s.tidyNote(v, marker.Tidy)
+		if v.Pull.Trunk() != v.Pull.Base {
+			marker.Trunk = v.Pull.Trunk()
 		}
 	} else {
 		marker.Tidy = ""

@@ -34,7 +34,8 @@ type CommentMarker struct {
 	To      queue.CommentID // that an AnswerComment answers
 	In      queue.Place     // if To is not a comment
 	Command string          // which of its commands
-	Branch  queue.Branch    // which of its cherry-picks, the new base or, on a StatusComment, where Head landed
+	Branch  queue.Branch    // which of its cherry-picks, the new base or, on a StatusComment, the base as Head landed
+	Trunk   queue.Branch    // where it landed, if that was not yet its base
 	Above   queue.Number    // that a RelayComment points to
 	Notice  Notice          // that the comment gave when it was new
 	Stall   StallNote       // on a StatusComment
@@ -110,7 +111,8 @@ func Retargeted(pr *queue.PullRequest, e queue.Event, self queue.Login) bool {
 
 // Outgrown reports whether the marker says that a pull request has landed, but its head or base has changed.
 func (c CommentMarker) Outgrown(pr queue.PullRequest) bool {
-	return c.Kind == StatusComment && c.Head != "" && (c.Head != pr.Head || c.Branch != "" && c.Branch != pr.Base)
+	moved := c.Branch != "" && c.Branch != pr.Base && c.Trunk != pr.Base
+	return c.Kind == StatusComment && c.Head != "" && (c.Head != pr.Head || moved)
 }
 
 const commentOpen, commentClose = "<!-- ", " -->\n"
@@ -122,7 +124,7 @@ func (c CommentMarker) On(text string) string {
 		text("stall", string(c.Stall.Cause)).number("after", int64(c.Stall.After)).flag("own", c.Stall.Own).
 		number("above", int64(c.Above)).text("cause", c.Notice.Cause).text("for", string(c.Notice.Head)).
 		flag("queued", c.Queued).text("tidy", string(c.Tidy)).time("lapsed", c.Lapsed).time("stopped", c.Stopped).
-		backoff(c.Backoff).text("shared", string(c.Shared))
+		backoff(c.Backoff).text("shared", string(c.Shared)).text("trunk", string(c.Trunk))
 	return commentOpen + f.String() + commentClose + text
 }
 
@@ -143,7 +145,7 @@ func ReadCommentMarker(body string) (CommentMarker, bool) {
 		To: queue.CommentID(f.getNumber("to")), In: queue.Place(f.get("in")), Command: f.get("command"),
 		Branch: queue.Branch(f.get("branch")), Above: queue.Number(f.getNumber("above")),
 		Notice: Notice{f.get("cause"), f.getSHA("for")}, Stall: stall, Notes: notes,
-		Backoff: f.getBackoff(), Shared: f.getSHA("shared")}, ok && closed
+		Backoff: f.getBackoff(), Shared: f.getSHA("shared"), Trunk: queue.Branch(f.get("trunk"))}, ok && closed
 }
 
 // DashboardLabel is how the dashboard issue is found again.
