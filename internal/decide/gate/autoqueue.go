@@ -6,6 +6,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // This file holds auto-queue, under which an approval is a /merge.
@@ -49,9 +50,12 @@ func (in Input) optedOut() bool {
 	asks := func(c queue.Command) bool {
 		return c.Name == command.Merge && c.In != queue.InApproval && c.At.After(stopped) && in.wasGranted(c)
 	}
+	relayed := func(c queue.Command) bool { // it may be void by now, as the one above can leave the stack
+		return c.Name == command.Merge && c.In == queue.InStack && c.At.After(stopped) && in.Answered(stored.RelayOf(c))
+	}
 	lifts := func(e queue.Event) bool { return in.Rights.May(e.Actor, command.ConsentByLabel) }
 	return in.AutoQueue && !stopped.IsZero() && !slices.ContainsFunc(in.commands, asks) &&
-		!slices.ContainsFunc(in.labelsSince(stopped), lifts)
+		!slices.ContainsFunc(in.Commands, relayed) && !slices.ContainsFunc(in.labelsSince(stopped), lifts)
 }
 
 // labelsSince lists the times that someone has added the label, since a stop under auto-queue.
