@@ -90,6 +90,8 @@ func dependenciesUnmet(v queue.Verdict) (fact, advice string) {
 	switch {
 	case has(queue.Declared, "", queue.Closed):
 		advice = "Correct the `Depends-On` line, or take it out."
+	case has(queue.Chained, queue.Closed) && v.Pull.Stack.Number != 0: // whose base GitHub does not let anyone change
+		advice = "Reopen what was closed, or unstack this pull request on GitHub and then change its base branch."
 	case has(queue.Chained, queue.Closed):
 		advice = "Reopen what was closed, or change this pull request's base branch."
 	case has(queue.Chained, queue.NotQueued, queue.Unconsented):

@@ -106,9 +106,19 @@ func (c *Checker) mayWait(p pull, now Moment) bool {
 	for _, link := range c.chain(p, now).links {
 		numbers = append(numbers, link.pull)
 	}
-	unsettled := func(number int) bool { return !c.surelyLanded(c.pull(number, now), now) }
+	unsettled := func(number int) bool {
+		other := c.pull(number, now)
+		return !c.surelyLanded(other, now) || c.blocksStack(other, p)
+	}
 	return blocked || slices.ContainsFunc(append(numbers, p.carried...), unsettled) ||
 		c.notBefore(p).Sub(c.clock) > 24*time.Hour
+}
+
+// blocksStack reports whether a closed member of a native stack holds another. GitHub merges nothing above one, even if
+// its commits have landed inside another.
+func (c *Checker) blocksStack(closed, above pull) bool {
+	tried := func(t *trial) bool { return slices.Contains(t.members, closed.member) }
+	return above.stack != 0 && closed.stack == above.stack && !closed.merged && !slices.ContainsFunc(c.trials, tried)
 }
 
 // surelyLanded reports whether a pull request was closed for having landed, and nothing of that has been undone.
@@ -118,10 +128,6 @@ func (c *Checker) surelyLanded(p pull, now Moment) bool {
 		return false
 	}
 	closed := c.last(now, func(e sandbox.Event) bool { return e.Kind == "closed" && e.Number == p.pull })
-	inTrial := func(t *trial) bool { return slices.Contains(t.members, p.member) }
-	if !p.merged && !c.ours(closed) && !slices.ContainsFunc(c.trials, inTrial) {
-		return false // its commits came inside another, and to GitHub a person has just closed it
-	}
 	tip := c.tip(branchOf(landing), now)
 	with, _ := c.union(tip, p.member)
 	return closed.Seq > landing.Seq && c.git.Contains(tip, landing.New) && maps.Equal(with, c.Files(tip))
