@@ -52,7 +52,7 @@ func (c *Checker) dismiss(p *pull, e sandbox.Event) {
 	if vote := p.approvals[e.Name]; vote.ID == e.ID {
 		p.vote(vote, false)
 	}
-	if !c.reactions[e.Seq] { // a person who dismisses a review takes its /merge back too
+	if byGitHub := e.Actor == cause.Actor && e.Time.Equal(cause.Time); !byGitHub { // a person takes its /merge back too
 		c.withdrawEverywhere(p, e)
 	}
 	switch r := p.reviews[e.Name]; {

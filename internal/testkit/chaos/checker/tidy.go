@@ -35,8 +35,14 @@ func (c *Checker) judgeRetarget(e sandbox.Event) {
 			!c.on(e.New).API && slices.ContainsFunc(c.trials, passed)
 	}
 	back := func(at Moment) bool {
-		own := c.last(at, func(old sandbox.Event) bool { return old.Kind == "retargeted" && old.Number == e.Number })
-		return !c.on(e.Old).API && c.ours(own) && own.Old == e.New
+		ofThis := func(old sandbox.Event) bool { return old.Kind == "retargeted" && old.Number == e.Number }
+		own := c.last(at, ofThis)
+		if !c.ours(own) || own.Old != e.New {
+			return false
+		}
+		theirs := c.last(before(own), ofThis) // a person's, which the queue may have undone without having read it
+		overtook := theirs.Seq != 0 && !c.ours(theirs) && before(theirs) >= c.readBefore[own.Seq]
+		return !c.on(e.Old).API || overtook
 	}
 	if !sometime(c.sender.cycle, e, allowed) && !sometime(c.sender.cycle, e, back) {
 		c.breach(Contained, "the queue retargeted #%d from %s to %s", e.Number, e.Old, e.New)
