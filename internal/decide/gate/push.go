@@ -23,8 +23,11 @@ const activityLag = 2 * time.Minute
 
 // PushTimeFrom reads the pushes to the head branch, newest first.
 func (in Input) PushTimeFrom(pushes []queue.Push) PushTime {
-	if len(pushes) == 0 || pushes[0].After != in.Pull.Head {
-		return PushTime{Hidden: len(pushes) == 0 || in.Now.Sub(in.Pull.Updated) > activityLag}
+	if len(pushes) == 0 {
+		return PushTime{Hidden: true}
+	}
+	if pushes[0].After != in.Pull.Head { // the log may trail the pull request, or hold a push since that was read
+		return PushTime{Hidden: in.Now.Sub(queue.Latest(in.Pull.Updated, pushes[0].At)) > activityLag}
 	}
 	all := pushes
 	for _, before := range in.Pull.Rebased {
