@@ -159,16 +159,19 @@ func (c *Checker) retarget(p *pull, e sandbox.Event) {
 		p.approvals = nil
 		p.amendReviews(func(r *review) { r.voided = true })
 		p.admit(e)
+		if c.landing(p.member, before(e)).Seq == 0 {
+			c.doubtCarried(p.branch, e)
+		}
 	}
 }
 
-// doubtCarried is for a merge into a branch, which is then no link. GitHub does not say since when, so the queue cannot
-// tell that an earlier retarget off it followed a chain.
-func (c *Checker) doubtCarried(branch string, merged sandbox.Event) {
-	wasOnIt := func(link int) bool { return c.pull(link, before(merged)).branch == branch }
-	for _, p := range c.pulls(before(merged)) {
-		if p.pull != merged.Number && slices.ContainsFunc(p.carried, wasOnIt) {
-			c.amend(p.pull, merged, func(p *pull) { p.doubt(merged) })
+// doubtCarried is for those that were retargeted off a link along its chain. After a merge into its branch it is no link,
+// and GitHub does not say since when. After a person's retarget of it, its commits are bound for somewhere else.
+func (c *Checker) doubtCarried(branch string, e sandbox.Event) {
+	wasOnIt := func(link int) bool { return c.pull(link, before(e)).branch == branch }
+	for _, p := range c.pulls(before(e)) {
+		if p.pull != e.Number && slices.ContainsFunc(p.carried, wasOnIt) {
+			c.amend(p.pull, e, func(p *pull) { p.doubt(e) })
 		}
 	}
 }
