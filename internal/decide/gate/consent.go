@@ -140,8 +140,8 @@ func (in Input) labelMayBeForLastBase() bool {
 		slices.ContainsFunc(slices.Concat(in.Pull.PastReviews, in.Pull.Reviews), approved)
 }
 
-// relayed leaves out the queue's removal of the label above, if a writer's /cancel there or elsewhere above came after
-// that one's /merge stack. With a person's token it looks like a stop, but it must not end a later consent here.
+// relayed leaves out the queue's removal of the label above, if that one's /merge stack never counted here, or a writer's
+// /cancel above has ended it. With a person's token the removal looks like a stop, but it has nothing to take back.
 func (in Input) relayed() (all []queue.Command) {
 	asked := map[queue.Number]bool{}
 	byTime := func(a, b queue.Command) int { return a.At.Compare(b.At) }
@@ -150,7 +150,7 @@ func (in Input) relayed() (all []queue.Command) {
 		case byLabel && !asked[c.Above] && c.By.Is(in.Rights.Self):
 			continue
 		case c.Name == command.Merge:
-			asked[c.Above] = true
+			asked[c.Above] = asked[c.Above] || !c.Void || in.Answered(stored.RelayOf(c))
 		case !byLabel && in.Rights.May(c.By, command.Manage):
 			clear(asked)
 		}
