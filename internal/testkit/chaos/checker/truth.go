@@ -127,8 +127,24 @@ func (c *Checker) wasIn(number int, e sandbox.Event) bool {
 		p := c.pull(number, at)
 		// It may have been retargeted or pushed to between the run's last look at it and the run's own landing.
 		trunk := c.trunk(p, at)
-		return p.merged || sometime(at, e, func(later Moment) bool { return c.hasHead(trunk, p.head, later) })
+		return p.merged || sometime(at, e, func(later Moment) bool {
+			return c.hasHead(trunk, p.head, later) || c.keepsOwn(trunk, p.member, later)
+		})
 	})
+}
+
+// keepsOwn reports whether a base still has each file that a member's landing added. One that it had already, from a
+// squash of commits that the member holds too, is not the member's change.
+func (c *Checker) keepsOwn(base string, m member, at Moment) bool {
+	landing, tip := c.landing(m, at), c.tip(base, at)
+	if landing.Seq == 0 || !c.holds(tip, m) {
+		return false
+	}
+	had, has, head := c.Files(landing.Old), c.Files(tip), c.Files(m.head)
+	added := slices.DeleteFunc(c.git.Touched(c.git.MergeBase(landing.Old, m.head), m.head, ""),
+		func(change gitstore.Change) bool { return head[change.Path] == "" || head[change.Path] == had[change.Path] })
+	gone := func(change gitstore.Change) bool { return has[change.Path] == "" }
+	return len(added) > 0 && !slices.ContainsFunc(added, gone)
 }
 
 // hasHead reports whether a head is in a base, whichever pull request brought it.
