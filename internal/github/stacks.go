@@ -34,7 +34,7 @@ const branchUseFields = `
       associatedPullRequests(first: 100, states: OPEN) { nodes { ...link } }
     }
     from%[1]d: pullRequests(headRefName: %[3]s, states: [MERGED, CLOSED], last: 100) { nodes { ...link } }
-    into%[1]d: pullRequests(baseRefName: %[3]s, states: MERGED, first: 1) { nodes { number } }
+    into%[1]d: pullRequests(baseRefName: %[3]s, states: MERGED, first: 2) { nodes { number ` + stackField + ` } }
     onto%[1]d: pullRequests(baseRefName: %[3]s, states: OPEN, first: %[4]d) {
       pageInfo { hasNextPage }
       nodes { number ` + stackField + ` }
@@ -70,7 +70,7 @@ func (c *Client) BranchUses(ctx context.Context, branches []queue.Branch) (map[q
 			from := queue.Filter(slices.Concat(field("from").Nodes, ref.AssociatedPullRequests.Nodes),
 				func(n pullNode) bool { return !n.IsCrossRepository })
 			protects := func(rule struct{ Type string }) bool { return slices.Contains(protecting, rule.Type) }
-			uses[b] = queue.BranchUse{Tip: ref.Target.OID, MergedInto: len(field("into").Nodes) > 0,
+			uses[b] = queue.BranchUse{Tip: ref.Target.OID, MergedInto: queue.Map(field("into").Nodes, pullNode.pull),
 				Protected: ref.RefUpdateRule != nil || slices.ContainsFunc(ref.Rules.Nodes, protects),
 				From:      queue.Map(from, pullNode.pull), Onto: queue.Map(onto.Nodes, pullNode.pull),
 				Crowded: onto.PageInfo.HasNextPage}

@@ -42,7 +42,7 @@ func (pr PullRequest) Trunk() Branch { return cmp.Or(pr.Chain.Trunk, pr.Base) }
 type BranchUse struct {
 	Tip        SHA // empty if it is gone
 	Protected  bool
-	MergedInto bool          // a pull request has been merged into it
+	MergedInto []PullRequest // the first two that have been merged into it, in outline
 	From       []PullRequest // those that have it as their head, in outline and in any state
 	Onto       []PullRequest // the open ones that have it as their base, in outline
 	Crowded    bool          // there are more of those

@@ -62,13 +62,28 @@ func (w *walk) trunkOf(pr *queue.PullRequest) queue.Branch {
 	w.trunks[pr.Number] = ""
 	trunk := pr.Base
 	if !w.Served(trunk) {
-		trunk = w.through(w.link(pr, pr.Base, pr.Closed))
+		l := w.link(pr, pr.Base, pr.Closed)
+		if l != nil && w.mergedTooLate(pr, l) {
+			return ""
+		}
+		trunk = w.through(l)
 	}
 	if trunk != "" {
 		w.trunks[pr.Number] = trunk
 		w.pastBases(pr, trunk)
 	}
 	return trunk
+}
+
+// mergedTooLate reports whether a pull request was merged into the branch of a link that had closed, and so got no
+// further. GitHub's merge of a stack leaves that branch where it was.
+func (w *walk) mergedTooLate(pr *queue.PullRequest, l *link) bool {
+	if pr == w.top || pr.State != queue.PullMerged || l.Closed.IsZero() || pr.Closed.Before(l.Closed) {
+		return false
+	}
+	// A stack that merged at once and had its branches deleted would otherwise cost a read of the log for each member.
+	tidied := w.Branches[l.HeadBranch].Tip == "" && pr.Closed.Sub(l.Closed) <= rebaseLeads
+	return !tidied && w.movedOn(l, pr.Closed)
 }
 
 // pastBases goes back through a pull request's retargets, as far as they followed the chain.
@@ -116,7 +131,12 @@ func (w *walk) mayHaveMoved(pr *queue.PullRequest, l *link, until time.Time) boo
 		slices.ContainsFunc(pr.Events, func(e queue.Event) bool {
 			return between(e.At) && (e.Kind == queue.Labeled || e.Kind == queue.AutoMergeEnabled)
 		})
-	if !looked || w.Branches[l.HeadBranch].Tip == l.Head {
+	return looked && w.movedOn(l, until)
+}
+
+// movedOn reports whether a link's branch may have been at another commit than its head, at some time after it closed.
+func (w *walk) movedOn(l *link, until time.Time) bool {
+	if w.Branches[l.HeadBranch].Tip == l.Head {
 		return false
 	}
 	log, read := w.Logs[l.HeadBranch]
@@ -173,11 +193,15 @@ func (w *walk) link(above *queue.PullRequest, branch queue.Branch, at time.Time)
 func (w *walk) candidates(above *queue.PullRequest, use queue.BranchUse, at time.Time) (all []*queue.PullRequest) {
 	for i, outline := range use.From {
 		pr := cmp.Or(w.Pulls[outline.Number], &use.From[i])
+		// The merge of a whole stack can show each member as merged into the branch below.
+		foreign := func(other queue.PullRequest) bool {
+			return pr.State != queue.PullMerged || pr.Stack.Number == 0 || other.Stack != pr.Stack
+		}
 		switch native := above.Stack.Number != 0 && pr.Stack == above.Stack; {
 		case !at.IsZero() && pr.Created.After(at):
 		case native:
 			return []*queue.PullRequest{pr}
-		case use.Protected || use.MergedInto:
+		case use.Protected || slices.ContainsFunc(use.MergedInto, foreign):
 		case w.trusts(pr.Author, w.wanted):
 			all = append(all, pr)
 		}

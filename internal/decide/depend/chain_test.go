@@ -94,7 +94,7 @@ func TestChains(t *testing.T) {
 			r.branch("b1", func(use *queue.BranchUse) { use.Protected = true })
 		}, none},
 		{"nor from one that has been merged into", 2, func(r repo) {
-			r.branch("b1", func(use *queue.BranchUse) { use.MergedInto = true })
+			r.branch("b1", func(use *queue.BranchUse) { use.MergedInto = []queue.PullRequest{{Number: 9}} })
 		}, none},
 		{"GitHub's own stack needs none of that", 2, func(r repo) {
 			r.Pulls[1].Author, r.Pulls[1].Stack.Number, r.Pulls[2].Stack.Number = "copilot[bot]", 1, 1

@@ -142,7 +142,9 @@ func (c *Checker) keepsOwn(base string, m member, at Moment) bool {
 	}
 	had, has, head := c.Files(landing.Old), c.Files(tip), c.Files(m.head)
 	added := slices.DeleteFunc(c.git.Touched(c.git.MergeBase(landing.Old, m.head), m.head, ""),
-		func(change gitstore.Change) bool { return head[change.Path] == "" || head[change.Path] == had[change.Path] })
+		func(change gitstore.Change) bool {
+			return head[change.Path] == "" || head[change.Path] == had[change.Path]
+		})
 	gone := func(change gitstore.Change) bool { return has[change.Path] == "" }
 	return len(added) > 0 && !slices.ContainsFunc(added, gone)
 }
