@@ -133,20 +133,18 @@ func (c *Checker) wasIn(number int, e sandbox.Event) bool {
 	})
 }
 
-// keepsOwn reports whether a base still has each file that a member's landing added. One that it had already, from a
-// squash of commits that the member holds too, is not the member's change.
+// keepsOwn reports whether a base has each file as a member's landing left it. One that it had already, from a squash
+// of commits that the member holds too, is not the member's change.
 func (c *Checker) keepsOwn(base string, m member, at Moment) bool {
 	landing, tip := c.landing(m, at), c.tip(base, at)
 	if landing.Seq == 0 || !c.holds(tip, m) {
 		return false
 	}
 	had, has, head := c.Files(landing.Old), c.Files(tip), c.Files(m.head)
-	added := slices.DeleteFunc(c.git.Touched(c.git.MergeBase(landing.Old, m.head), m.head, ""),
-		func(change gitstore.Change) bool {
-			return head[change.Path] == "" || head[change.Path] == had[change.Path]
-		})
-	gone := func(change gitstore.Change) bool { return has[change.Path] == "" }
-	return len(added) > 0 && !slices.ContainsFunc(added, gone)
+	touched := c.git.Touched(c.git.MergeBase(landing.Old, m.head), m.head, "")
+	own := slices.DeleteFunc(touched, func(change gitstore.Change) bool { return head[change.Path] == had[change.Path] })
+	differs := func(change gitstore.Change) bool { return has[change.Path] != head[change.Path] }
+	return len(own) > 0 && !slices.ContainsFunc(own, differs)
 }
 
 // hasHead reports whether a head is in a base, whichever pull request brought it.
