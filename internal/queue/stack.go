@@ -21,6 +21,7 @@ type Link struct {
 	Heads    []SHA     // the present one, and then those that force-pushes have replaced or brought
 	Closed   time.Time // zero while it is open
 	ClosedBy Login
+	Merged   bool
 	MergedAs SHA // the commit that GitHub says it was merged as, if it was
 }
 

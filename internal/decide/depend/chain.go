@@ -81,9 +81,19 @@ func (w *walk) mergedTooLate(pr *queue.PullRequest, l *link) bool {
 	if pr == w.top || pr.State != queue.PullMerged || l.Closed.IsZero() || pr.Closed.Before(l.Closed) {
 		return false
 	}
-	// A stack that merged at once and had its branches deleted would otherwise cost a read of the log for each member.
-	tidied := w.Branches[l.HeadBranch].Tip == "" && pr.Closed.Sub(l.Closed) <= rebaseLeads
-	return !tidied && w.movedOn(l, pr.Closed)
+	// A stack that merged at once would otherwise cost a read of the log for each member.
+	tip := w.Branches[l.HeadBranch].Tip
+	atOnce := pr.Closed.Sub(l.Closed) <= rebaseLeads && closedBy(pr) == closedBy(l.PullRequest)
+	return (!atOnce || tip != "" && tip != l.Head) && w.movedOn(l, pr.Closed)
+}
+
+func closedBy(pr *queue.PullRequest) (who queue.Login) {
+	for _, e := range pr.Events {
+		if e.Kind == queue.WasClosed {
+			who = e.Actor
+		}
+	}
+	return who
 }
 
 // pastBases goes back through a pull request's retargets, as far as they followed the chain.
@@ -131,14 +141,11 @@ func (w *walk) mayHaveMoved(pr *queue.PullRequest, l *link, until time.Time) boo
 		slices.ContainsFunc(pr.Events, func(e queue.Event) bool {
 			return between(e.At) && (e.Kind == queue.Labeled || e.Kind == queue.AutoMergeEnabled)
 		})
-	return looked && w.movedOn(l, until)
+	return looked && w.Branches[l.HeadBranch].Tip != l.Head && w.movedOn(l, until)
 }
 
 // movedOn reports whether a link's branch may have been at another commit than its head, at some time after it closed.
 func (w *walk) movedOn(l *link, until time.Time) bool {
-	if w.Branches[l.HeadBranch].Tip == l.Head {
-		return false
-	}
 	log, read := w.Logs[l.HeadBranch]
 	if !read {
 		w.wanted.Logs = append(w.wanted.Logs, l.HeadBranch)
@@ -193,20 +200,26 @@ func (w *walk) link(above *queue.PullRequest, branch queue.Branch, at time.Time)
 func (w *walk) candidates(above *queue.PullRequest, use queue.BranchUse, at time.Time) (all []*queue.PullRequest) {
 	for i, outline := range use.From {
 		pr := cmp.Or(w.Pulls[outline.Number], &use.From[i])
-		// The merge of a whole stack can show each member as merged into the branch below.
-		foreign := func(other queue.PullRequest) bool {
-			return pr.State != queue.PullMerged || pr.Stack.Number == 0 || other.Stack != pr.Stack
-		}
 		switch native := above.Stack.Number != 0 && pr.Stack == above.Stack; {
 		case !at.IsZero() && pr.Created.After(at):
 		case native:
 			return []*queue.PullRequest{pr}
-		case use.Protected || slices.ContainsFunc(use.MergedInto, foreign):
+		case use.Protected || collects(use):
 		case w.trusts(pr.Author, w.wanted):
 			all = append(all, pr)
 		}
 	}
 	return all
+}
+
+// collects reports whether pull requests have been merged into a branch. The merge of a whole native stack can show each
+// member as merged into the branch below, which does not count.
+func collects(use queue.BranchUse) bool {
+	return slices.ContainsFunc(use.MergedInto, func(upper queue.PullRequest) bool {
+		return upper.Stack.Number == 0 || !slices.ContainsFunc(use.From, func(lower queue.PullRequest) bool {
+			return lower.State == queue.PullMerged && lower.Stack == upper.Stack
+		})
+	})
 }
 
 func (k Known) trusts(author queue.Login, wanted *Wanted) bool {
@@ -229,16 +242,14 @@ func (w *walk) through(l *link) queue.Branch {
 	if w.Pulls[l.Number] == nil {
 		w.wanted.Pulls = append(w.wanted.Pulls, l.Number)
 	}
-	added := queue.Link{Pull: l.Number, Branch: l.HeadBranch, Heads: []queue.SHA{l.Head}, Closed: l.Closed}
-	if l.State == queue.PullMerged {
+	added := queue.Link{Pull: l.Number, Branch: l.HeadBranch, Heads: []queue.SHA{l.Head}, Closed: l.Closed,
+		ClosedBy: closedBy(l.PullRequest)}
+	if added.Merged = l.State == queue.PullMerged; added.Merged {
 		added.MergedAs = l.MergeCommit
 	}
 	for _, e := range l.Events {
-		switch e.Kind {
-		case queue.ForcePushed:
+		if e.Kind == queue.ForcePushed {
 			w.chain.Drops, added.Heads = append(w.chain.Drops, e), append(added.Heads, e.Before, e.After)
-		case queue.WasClosed:
-			added.ClosedBy = e.Actor
 		}
 	}
 	w.chain.Links = append(w.chain.Links, added)

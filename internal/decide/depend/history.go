@@ -45,7 +45,8 @@ func holdsNoDropped(pr queue.PullRequest, drop queue.Event) queue.Comparison {
 func followsMerge(pr queue.PullRequest, e queue.Event) bool {
 	return slices.ContainsFunc(pr.Chain.Links, func(l queue.Link) bool {
 		after := e.At.Sub(l.Closed)
-		return after >= -rebaseLeads && after <= rebaseFollows && (e.Actor.Is(l.ClosedBy) || e.Actor.Bot())
+		return l.Merged && after >= -rebaseLeads && after <= rebaseFollows &&
+			(e.Actor.Is(l.ClosedBy) || e.Actor.Bot())
 	})
 }
 

@@ -141,7 +141,7 @@ func (in Input) labelMayBeForLastBase() bool {
 }
 
 // relayed leaves out the queue's removal of the label above, if that one's /merge stack never counted here, or a writer's
-// /cancel above has ended it. With a person's token the removal looks like a stop, but it has nothing to take back.
+// /cancel there has ended it. With a person's token the removal looks like a stop, but it has nothing to take back.
 func (in Input) relayed() (all []queue.Command) {
 	asked := map[queue.Number]bool{}
 	byTime := func(a, b queue.Command) int { return a.At.Compare(b.At) }
@@ -152,7 +152,7 @@ func (in Input) relayed() (all []queue.Command) {
 		case c.Name == command.Merge:
 			asked[c.Above] = asked[c.Above] || !c.Void || in.Answered(stored.RelayOf(c))
 		case !byLabel && in.Rights.May(c.By, command.Manage):
-			clear(asked)
+			asked[c.Above] = false
 		}
 		all = append(all, c)
 	}

@@ -126,6 +126,9 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 		if v.Pull.Chain.TooLong {
 			return tooLong, shortenChain
 		}
+		if v.Pull.Stack.Number != 0 && v.Pull.Stack.Trunk != v.Pull.Trunk() {
+			advice = "Unstack this pull request on GitHub, and then change its base branch."
+		}
 	case queue.HeadChecksPassed:
 		return ownChecksUnmet(c)
 	case queue.MergeTimeCome:
