@@ -84,6 +84,19 @@ func (b *TrialBranch) concerns(undone queue.Undone) bool {
 	return b.Flaw == nil && (b.Tip == undone.Tip || b.record.Undone.Tip == undone.Tip)
 }
 
+// NeedsParent reports whether it is a control whose pass depends on what its parent is, and something has passed on it.
+func (b *TrialBranch) NeedsParent() bool {
+	passed := func(s queue.Signal) bool { return s.Outcome == queue.OutcomeSuccess && !stored.OwnContext(s.Name) }
+	return b.Flaw == nil && b.record.Undone.Tip != "" && slices.ContainsFunc(b.Signals, passed)
+}
+
+// CheckParent takes the tip of such a control. On another parent, CI has seen another change, or none.
+func (b *TrialBranch) CheckParent(tip queue.Commit) {
+	if len(tip.Parents) > 0 && tip.Parents[0] != b.record.Undone.Tip {
+		b.Flaw = errors.New("it is not on top of the trial that it should take back")
+	}
+}
+
 func (b *TrialBranch) marker() stored.TrialMarker { return stored.ReadTrialMarker(b.Signals) }
 
 // TrialBranch is nil if the trial has none.

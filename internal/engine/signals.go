@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/submitqueue/submit-queue/internal/actions"
@@ -34,6 +35,21 @@ func (r *reader) allTrialSignals(ctx context.Context, bases []*decide.Facts) err
 		if b.Signals = signals[b.Tip]; b.Lands() != b.Tip {
 			b.OnExact = signals[b.Lands()]
 		}
+	}
+	if err != nil {
+		return err
+	}
+	return r.controlParents(ctx, queue.Filter(branches, (*decide.TrialBranch).NeedsParent))
+}
+
+// controlParents reads those of some controls. The list of branches leaves parents out, where they would cost a point in
+// every cycle.
+func (r *reader) controlParents(ctx context.Context, controls []*decide.TrialBranch) error {
+	tips := queue.Map(controls, func(b *decide.TrialBranch) queue.SHA { return b.Tip })
+	read, err := r.gh.Commits(ctx, queue.Filter(tips, func(tip queue.SHA) bool { return r.controls[tip].SHA == "" }))
+	maps.Copy(r.controls, read)
+	for _, b := range controls {
+		b.CheckParent(r.controls[b.Tip])
 	}
 	return err
 }

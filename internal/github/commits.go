@@ -43,9 +43,9 @@ func firstParents(tip queue.SHA, commits []queue.Commit) (line []queue.Commit) {
 	}
 }
 
-// Commits reads the messages and trees of commits. It leaves out those that GitHub has garbage-collected.
+// Commits reads commits, each with only its first parent. It leaves out those that GitHub has garbage-collected.
 func (c *Client) Commits(ctx context.Context, shas []queue.SHA) (map[queue.SHA]queue.Commit, error) {
-	const field = `object(oid: "%s") { oid ... on Commit { message tree { oid } } }`
+	const field = `object(oid: "%s") { ... on Commit { ` + commitFields + ` } }`
 	commits := map[queue.SHA]queue.Commit{}
 	valid := slices.DeleteFunc(slices.Clone(shas), func(sha queue.SHA) bool { return !sha.Valid() })
 	err := each(ctx, c, "read commits", valid, field, func(n commitNode) { commits[n.OID] = n.commit() })
