@@ -125,6 +125,16 @@ func (c *Checker) closes(m member, issue int, landing sandbox.Event, at Moment) 
 	return branchOf(landing) == c.defaultBranch() && link.Seq != 0 && link.Seq < c.pull(m.pull, at).agreed.Seq
 }
 
+// needsBranch reports whether another pull request is from a landed one's branch, or cannot be retargeted off it.
+func (c *Checker) needsBranch(p pull, trunk string, at Moment) bool {
+	return slices.ContainsFunc(c.pulls(at), func(other pull) bool {
+		// GitHub allows one pull request from a branch for each base.
+		twin := slices.ContainsFunc(c.from(other.branch, at), func(q pull) bool { return q.open && q.base == trunk })
+		stuck := other.stack != 0 || !other.open || other.branch != "" && twin || c.git.Contains(c.tip(p.base, at), other.head)
+		return other.pull != p.pull && (other.branch == p.branch || other.base == p.branch && stuck)
+	})
+}
+
 // untidy lists what the merge button would have done for a pull request, and the queue has not. Whatever people have
 // touched since the landing is let be.
 func (c *Checker) untidy(p pull, now Moment) (left []string) {
@@ -133,14 +143,13 @@ func (c *Checker) untidy(p pull, now Moment) (left []string) {
 		return nil
 	}
 	touched := func(like func(sandbox.Event) bool) bool { return c.last(now, like).Seq > landing.Seq }
-	needed := func(other pull) bool {
-		// GitHub allows one pull request from a branch for each base.
-		twin := slices.ContainsFunc(c.from(other.branch, now), func(q pull) bool { return q.open && q.base == branchOf(landing) })
-		stuck := other.stack != 0 || !other.open || other.branch != "" && twin || c.git.Contains(c.tip(p.base, now), other.head)
-		return other.pull != p.pull && (other.branch == p.branch || other.base == p.branch && stuck)
-	}
+	needed := func(at Moment) bool { return c.needsBranch(p, branchOf(landing), at) }
+	// Tidying is done once, so what kept the branch then keeps it for good.
+	neededThen := slices.ContainsFunc(c.events[landing.Seq:now], func(e sandbox.Event) bool {
+		return e.Number == p.pull && c.ours(e) && markOf(e).Get("tidy") == "done" && sometime(c.readBefore[e.Seq], e, needed)
+	})
 	if c.DeletesBranches && p.branch != "" && c.tip(p.branch, now) == p.head && !touched(moves(p.branch)) &&
-		!slices.ContainsFunc(c.pulls(now), needed) {
+		!needed(now) && !neededThen {
 		left = append(left, "its branch is still there")
 	}
 	given := c.pull(p.pull, before(landing))
