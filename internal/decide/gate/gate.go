@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
@@ -91,7 +92,7 @@ func (in Input) People() (people []queue.Login) {
 			people = append(people, comment.Author)
 		}
 	}
-	if in.Labelled() && len(in.approvalConsents()) == 0 {
+	if in.Labelled() && (len(in.approvalConsents()) == 0 || in.labelMayRenew()) {
 		people = append(people, in.added.Actor)
 	}
 	stopped := in.Stopped()
@@ -104,6 +105,12 @@ func (in Input) People() (people []queue.Login) {
 		people = append(people, e.Actor)
 	}
 	return people
+}
+
+// labelMayRenew reports whether the label may matter as a later consent than the approvals, as it does after a revert.
+func (in Input) labelMayRenew() bool {
+	reverted := func(own command.OwnComment) bool { return own.Marker.Notice.Cause == string(queue.Reverted) }
+	return !in.removed.At.IsZero() || slices.ContainsFunc(in.OwnComments(), reverted)
 }
 
 // Labelled reports whether the pull request carries the queue's label.
