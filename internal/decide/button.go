@@ -22,8 +22,8 @@ func (f *Facts) HearsButton() bool {
 // turnOff first says that this is the queue's doing, if a person with the same account could mean /cancel by it. That
 // takes a comment of its own, since a second run's edit would wipe a note off the status comment.
 func (s *State) turnOff(pr queue.PullRequest) (effects []queue.Effect) {
-	if v := s.Verdict(pr.Number); v != nil && !s.Repo.Self.Bot() {
-		in := s.inputs[pr.Number].Gate
+	if !s.Repo.Self.Bot() {
+		in := s.Input(&pr).Gate // it may be for another base
 		if marker := stored.TurningOff(in.ButtonOnSince()); !in.Answered(marker) {
 			effects = append(effects, queue.PostComment{Pull: pr.Number, Body: marker.On(wording.TurningOff)})
 		}
