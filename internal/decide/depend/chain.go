@@ -63,7 +63,7 @@ func (w *walk) trunkOf(pr *queue.PullRequest) queue.Branch {
 	trunk := pr.Base
 	if !w.Served(trunk) {
 		l := w.link(pr, pr.Base, pr.Closed)
-		if l != nil && w.mergedTooLate(pr, l) {
+		if l != nil && w.stranded(pr, l) {
 			return ""
 		}
 		trunk = w.through(l)
@@ -75,16 +75,19 @@ func (w *walk) trunkOf(pr *queue.PullRequest) queue.Branch {
 	return trunk
 }
 
-// mergedTooLate reports whether a pull request was merged into the branch of a link that had closed, and so got no
-// further. GitHub's merge of a stack leaves that branch where it was.
-func (w *walk) mergedTooLate(pr *queue.PullRequest, l *link) bool {
-	if pr == w.top || pr.State != queue.PullMerged || l.Closed.IsZero() || pr.Closed.Before(l.Closed) {
+// stranded reports whether a pull request was merged into a link's branch, and may get no further with that link: it
+// has been force-pushed since, or had closed already. GitHub's merge of a stack leaves that branch where it was.
+func (w *walk) stranded(pr *queue.PullRequest, l *link) bool {
+	switch {
+	case pr == w.top || pr.State != queue.PullMerged:
 		return false
+	case l.Closed.IsZero() || pr.Closed.Before(l.Closed):
+		return slices.ContainsFunc(l.Events, func(e queue.Event) bool {
+			return e.Kind == queue.ForcePushed && !e.At.Before(pr.Closed)
+		})
 	}
-	// A stack that merged at once would otherwise cost a read of the log for each member.
-	tip := w.Branches[l.HeadBranch].Tip
-	atOnce := pr.Closed.Sub(l.Closed) <= rebaseLeads && closedBy(pr) == closedBy(l.PullRequest)
-	return (!atOnce || tip != "" && tip != l.Head) && w.movedOn(l, pr.Closed)
+	// A stack that has merged to its top would otherwise cost a read of the log for each member.
+	return w.top.State != queue.PullMerged && w.movedOn(l, pr.Closed)
 }
 
 func closedBy(pr *queue.PullRequest) (who queue.Login) {
@@ -213,9 +216,9 @@ func (w *walk) candidates(above *queue.PullRequest, use queue.BranchUse, at time
 }
 
 // collects reports whether pull requests have been merged into a branch. The merge of a whole native stack can show each
-// member as merged into the branch below, which does not count.
+// member as merged into the branch below, which does not count. A second does, since no more are read.
 func collects(use queue.BranchUse) bool {
-	return slices.ContainsFunc(use.MergedInto, func(upper queue.PullRequest) bool {
+	return len(use.MergedInto) > 1 || slices.ContainsFunc(use.MergedInto, func(upper queue.PullRequest) bool {
 		return upper.Stack.Number == 0 || !slices.ContainsFunc(use.From, func(lower queue.PullRequest) bool {
 			return lower.State == queue.PullMerged && lower.Stack == upper.Stack
 		})

@@ -66,6 +66,15 @@ func (r repo) mergeAndDelete(approved int, log ...queue.Push) {
 	r.Logs["b1"] = log
 }
 
+func mergedIntoByStack(times int) func(repo) {
+	member := queue.PullRequest{Number: 9, State: queue.PullMerged, Stack: queue.NativeStack{Number: 7}}
+	return func(r repo) {
+		r.branch("b1", func(use *queue.BranchUse) {
+			use.From, use.MergedInto = append(use.From, member), slices.Repeat([]queue.PullRequest{member}, times)
+		})
+	}
+}
+
 func describe(c queue.Chain) string {
 	words := fmt.Sprint(c.Trunk, queue.Map(c.Links, func(l queue.Link) queue.Number { return l.Pull }))
 	if !c.Moved.IsZero() {
@@ -96,6 +105,8 @@ func TestChains(t *testing.T) {
 		{"nor from one that has been merged into", 2, func(r repo) {
 			r.branch("b1", func(use *queue.BranchUse) { use.MergedInto = []queue.PullRequest{{Number: 9}} })
 		}, none},
+		{"the merge of a native stack does not count as that", 2, mergedIntoByStack(1), "main[#1] since 1 along 0"},
+		{"but two do, which may hide more", 2, mergedIntoByStack(2), none},
 		{"GitHub's own stack needs none of that", 2, func(r repo) {
 			r.Pulls[1].Author, r.Pulls[1].Stack.Number, r.Pulls[2].Stack.Number = "copilot[bot]", 1, 1
 		}, "main[#1] since 1 along 0"},
