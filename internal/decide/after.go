@@ -85,6 +85,10 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 			f.log(queue.Warning(r.Err.Error()))
 			return nil
 		}
+	case queue.PostComment:
+		if r.Err != nil && f.merging != nil && f.Repo.Pulls[e.Pull].Trunk() != f.Base {
+			return f.tolerate(r.Err)
+		}
 	case queue.Assign:
 		if errors.Is(r.Err, queue.ErrDeclined) { // which is answered
 			return nil

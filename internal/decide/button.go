@@ -24,8 +24,11 @@ func (f *Facts) HearsButton() bool {
 func (s *State) turnOff(pr queue.PullRequest) (effects []queue.Effect) {
 	if !s.Repo.Self.Bot() {
 		in := s.Input(&pr).Gate // it may be for another base
-		if marker := stored.TurningOff(in.ButtonOnSince()); !in.Answered(marker) {
-			effects = append(effects, queue.PostComment{Pull: pr.Number, Body: marker.On(wording.TurningOff)})
+		marker := stored.TurningOff(in.ButtonOnSince())
+		note := queue.PostComment{Pull: pr.Number, Body: marker.On(wording.TurningOff)}
+		// Without it, this reads as a /cancel. Better that than another base's pull request holding up this one.
+		if spared := pr.Trunk() != s.Base && s.tried[keyOf(note)] != nil; !in.Answered(marker) && !spared {
+			effects = append(effects, note)
 		}
 	}
 	return append(effects, queue.DisableAutoMerge{Pull: pr.Number}, did(queue.DidTurnOff, pr.Number, ""))
