@@ -14,7 +14,7 @@ import (
 // followChains gives each pull request its chain, as far as that is known, and passes each /merge stack down.
 func (r *Repo) followChains() {
 	known := r.known()
-	relayed := map[queue.Number][]queue.Command{}
+	r.related.relayed = map[queue.Number][]queue.Command{}
 	labelledFor := map[queue.Number][]queue.Number{}
 	for _, pr := range r.byNumber() {
 		for _, top := range r.above(pr) {
@@ -33,29 +33,10 @@ func (r *Repo) followChains() {
 		for _, n := range queue.Unique(slices.Concat(links, labelled)) {
 			for _, c := range said.Relayed(r.queueLabels(), slices.Contains(links, n), slices.Contains(labelled, n)) {
 				c.Void = c.Void || c.Name == command.Merge && cutOff(pr.Chain.Links, n, c.At)
-				relayed[n] = append(relayed[n], c)
+				r.related.relayed[n] = append(r.related.relayed[n], c)
 			}
 		}
 	}
-	r.related.relayed = withCancelsBetween(relayed)
-}
-
-// withCancelsBetween lists a /cancel again for each one between that it reached and that has lost its label, as if it had
-// been said there too. That explains the loss.
-func withCancelsBetween(relayed map[queue.Number][]queue.Command) map[queue.Number][]queue.Command {
-	all := map[queue.Number][]queue.Command{}
-	for n, own := range relayed {
-		all[n] = slices.Clip(own)
-		for _, removal := range queue.Filter(own, func(c queue.Command) bool { return c.Comment == 0 }) {
-			for _, c := range relayed[removal.Above] {
-				if c.Name == command.Cancel && c.Comment != 0 && slices.Contains(own, c) {
-					c.Above = removal.Above
-					all[n] = append(all[n], c)
-				}
-			}
-		}
-	}
-	return all
 }
 
 // cutOff reports whether a link above some pull request had been closed by then, which ends the stack there.

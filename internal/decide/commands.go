@@ -22,9 +22,20 @@ func (s *State) obeyCommands(step *Step) {
 		case pending.Label:
 			step.spend(Starting, 1, queue.AddLabel{Pull: pr.Number, Label: label})
 		case pending.Unlabel:
-			step.spend(Starting, 1, queue.RemoveLabel{Pull: pr.Number, Label: label})
+			effects := s.unlabel(pr.Number, label)
+			step.spend(Starting, len(effects), effects...)
 		}
 	}
+}
+
+// unlabel first says that this is the queue's doing, if a person with the same account could stop those below by it.
+func (s *State) unlabel(n queue.Number, label queue.Label) (effects []queue.Effect) {
+	in := s.inputs[n].Gate
+	marker := in.Unlabelling(in.LastEvent(queue.Labeled, label).At, time.Time{})
+	if !s.Repo.Self.Bot() && marker.Kind != "" && !in.Answered(marker) {
+		effects = append(effects, queue.PostComment{Pull: n, Body: marker.On(wording.Unlabelling(label))})
+	}
+	return append(effects, queue.RemoveLabel{Pull: n, Label: label})
 }
 
 // anyonesDenials are those that someone with no rights at all can cause, if only on their own pull request.

@@ -24,6 +24,7 @@ const (
 	DelegationComment CommentKind = "delegation" // confirms a /delegate, which an answer would put an end to
 	RelayComment      CommentKind = "relay"      // a /merge stack above has queued this pull request
 	RetargetComment   CommentKind = "retarget"   // the queue changes the base, under an account that may be a person's
+	UnlabelComment    CommentKind = "unlabel"    // the queue takes its label off, under an account that may be a person's
 	ButtonComment     CommentKind = "button"     // the queue turns auto-merge off, under an account that may be a person's
 )
 
@@ -98,6 +99,12 @@ func ConfirmationOf(c queue.Command) CommentMarker {
 // time.
 func TurningOff(enabled time.Time) CommentMarker {
 	return CommentMarker{Kind: ButtonComment, To: queue.CommentID(enabled.Unix())}
+}
+
+// Unlabelling is the marker on the comment with which the queue takes its label off a pull request that was last asked
+// to merge at some time.
+func Unlabelling(asked time.Time) CommentMarker {
+	return CommentMarker{Kind: UnlabelComment, To: queue.CommentID(asked.Unix())}
 }
 
 // Retargeted reports whether the queue made a change of base. If its account is a person's, it has said so just before.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // ForStack lists what a pull request's commands say to those below it: a /merge for each /merge stack, and a /cancel
@@ -28,7 +29,8 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 	lapsed := c.Notes().Lapsed
 	var added time.Time
 	for _, e := range queue.Filter(c.Pull.Events, func(e queue.Event) bool { return e.Label.In(labels) }) {
-		byQueue := e.Actor.Is(c.Rights.Self) && (e.Actor.Bot() || !added.After(lapsed))
+		byQueue := e.Actor.Is(c.Rights.Self) && (e.Actor.Bot() || !added.After(lapsed) ||
+			c.Answered(c.Unlabelling(added, e.At)))
 		if e.Kind == queue.Labeled {
 			added = e.At
 		} else if !byQueue && len(all) > 0 && e.At.After(all[0].At) {
@@ -37,6 +39,17 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 	}
 	slices.SortStableFunc(all, func(a, b queue.Command) int { return a.At.Compare(b.At) })
 	return all
+}
+
+// Unlabelling is the marker by which the queue owns up to a removal of the label. removed is zero if that is yet to come.
+// There is no marker without a /merge stack, since the removal then says nothing to those below.
+func (c Conversation) Unlabelling(added, removed time.Time) (marker stored.CommentMarker) {
+	for _, cmd := range c.Commands {
+		if WithOptions(cmd).Stack && (removed.IsZero() || !cmd.At.After(removed)) {
+			marker = stored.Unlabelling(queue.Latest(added, cmd.At))
+		}
+	}
+	return marker
 }
 
 // InOldReview reports whether a command stands in a review of another commit than the head.

@@ -140,25 +140,6 @@ func (in Input) labelMayBeForLastBase() bool {
 		slices.ContainsFunc(slices.Concat(in.Pull.PastReviews, in.Pull.Reviews), approved)
 }
 
-// relayed leaves out the queue's removal of the label above, if that one's /merge stack never counted here, or a writer's
-// /cancel there has ended it. With a person's token the removal looks like a stop, but it has nothing to take back.
-func (in Input) relayed() (all []queue.Command) {
-	asked := map[queue.Number]bool{}
-	byTime := func(a, b queue.Command) int { return a.At.Compare(b.At) }
-	for _, c := range slices.SortedStableFunc(slices.Values(in.Facts.Relayed), byTime) {
-		switch byLabel := c.Comment == 0; {
-		case byLabel && !asked[c.Above] && c.By.Is(in.Rights.Self):
-			continue
-		case c.Name == command.Merge:
-			asked[c.Above] = asked[c.Above] || !c.Void || in.Answered(stored.RelayOf(c))
-		case !byLabel && in.Rights.May(c.By, command.Manage):
-			asked[c.Above] = false
-		}
-		all = append(all, c)
-	}
-	return all
-}
-
 // merges lists the accepted /merge commands since the last /cancel and the label's last removal.
 func (in Input) merges() (merges []queue.Command) {
 	for _, c := range in.accepted(command.Merge, command.Cancel) {

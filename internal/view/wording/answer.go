@@ -52,6 +52,11 @@ func Delegation(c queue.Command, pr queue.PullRequest) string {
 const TurningOff = "The merge queue turns auto-merge off, so that GitHub does not merge this out of turn. " +
 	"That does not count as `/cancel`."
 
+// Unlabelling goes with the queue's taking its label off a stacked pull request under a person's account.
+func Unlabelling(label queue.Label) string {
+	return "The merge queue takes " + text.Code(label) + " off, since the request to merge this was taken back."
+}
+
 // Retargeting goes with the queue's changing a base under a person's account.
 func Retargeting(to queue.Branch) string {
 	return "The merge queue changes the base branch to " + text.Code(to) + ", as part of merging this stack."
