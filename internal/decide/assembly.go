@@ -31,11 +31,17 @@ func (f *Facts) MayChange(pr queue.PullRequest, path string) bool {
 	return change == nil || change.Covers(path)
 }
 
+// LateConsenters lists those who must be looked up before ConsentedAt can be believed.
+func (f *Facts) LateConsenters(n queue.Number) queue.People {
+	in := f.Input(f.Repo.Pulls[n])
+	return queue.People{Others: in.unknown(in.Gate.Labeller()), Strangers: 1}
+}
+
 // ConsentedAt is when a pull request was last consented to. It may bring back only what was reverted before that.
 // A try needs no consent to merge, and has none.
 func (s *State) ConsentedAt(n queue.Number) (at time.Time, ok bool) {
 	if v := s.Verdict(n); v != nil && (v.State.InQueue() || v.State == queue.SetAside) {
-		return v.Agreed, true
+		return s.Input(&v.Pull).Gate.LastConsent(), true
 	}
 	return at, false
 }

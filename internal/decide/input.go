@@ -85,10 +85,17 @@ func kubeOptions(s config.Settings) kube.Options {
 
 // People lists those whose permission bears on the pull request and is not among the facts.
 func (in Input) People() []queue.Login {
-	if in.Gate.Pull.State != queue.PullOpen && !in.Kube.HasPicks() && !in.linkedLate() {
-		return nil
+	switch {
+	case in.linkedLate():
+		return in.unknown(slices.Concat(in.Kube.People(), in.Gate.People(), in.Gate.Labeller()))
+	case in.Gate.Pull.State == queue.PullOpen || in.Kube.HasPicks():
+		return in.unknown(append(in.Kube.People(), in.Gate.People()...))
 	}
-	return slices.DeleteFunc(append(in.Kube.People(), in.Gate.People()...), func(who queue.Login) bool {
+	return nil
+}
+
+func (in Input) unknown(people []queue.Login) []queue.Login {
+	return slices.DeleteFunc(people, func(who queue.Login) bool {
 		_, known := in.Gate.Rights.Writers[who.Key()]
 		return known || who == "" || who.Bot()
 	})

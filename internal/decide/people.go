@@ -143,7 +143,7 @@ func GuessWriters(bases ...*Facts) map[queue.Login]bool {
 	return writers
 }
 
-// GuessAuthors is the same for those who have opened a pull request from one of the repository's own branches.
-func GuessAuthors(people queue.People) map[queue.Login]bool {
+// GuessAll is the same for those who have added a label, or opened a pull request from one of the repository's branches.
+func GuessAll(people queue.People) map[queue.Login]bool {
 	return setOf(queue.Map(people.Others, queue.Login.Key))
 }

@@ -82,6 +82,9 @@ func guardFiles(files map[string]assemble.File) guard.Files {
 func (a applier) assembleOptions(s *decide.State) assemble.Options {
 	o := AssembleOptions(s.Settings, s.Guards())
 	o.BaseAtConsent = func(ctx context.Context, n queue.Number) (queue.SHA, error) {
+		if err := a.reader.likelyWriters(ctx, s.Repo, s.LateConsenters(n)); err != nil {
+			return "", err
+		}
 		if at, ok := s.ConsentedAt(n); ok {
 			return a.gh.TipBefore(ctx, s.Base, at)
 		}

@@ -29,6 +29,16 @@ func (r *reader) writersBefore(ctx context.Context, landing []queue.Number, base
 	return err
 }
 
+// likelyWriters looks up some who have done what it takes a role to do.
+func (r *reader) likelyWriters(ctx context.Context, repo *decide.Repo, people queue.People) error {
+	writers, err := r.gh.Writers(ctx, people)
+	if r.run.StatusOnly && queue.Refused(err, queue.StatusForbidden) {
+		writers, err = decide.GuessAll(people), nil
+	}
+	repo.TakeWriters(r.run, writers)
+	return err
+}
+
 // teams reads those whose approval some pull request needs or, failing that, whether GitHub will ask for it.
 // Neither is kept as the rules are: a member can leave, or a bypass be granted, while a trial runs.
 func (r *reader) teams(ctx context.Context, f *decide.Facts) (err error) {

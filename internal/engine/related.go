@@ -49,11 +49,7 @@ func (r *reader) related(ctx context.Context, repo *decide.Repo, trials []*decid
 }
 
 func (r *reader) links(ctx context.Context, repo *decide.Repo, next decide.Related) error {
-	writers, err := r.gh.Writers(ctx, next.People)
-	if r.run.StatusOnly && queue.Refused(err, queue.StatusForbidden) {
-		writers, err = decide.GuessAuthors(next.People), nil
-	}
-	repo.TakeWriters(r.run, writers)
+	err := r.likelyWriters(ctx, repo, next.People)
 	for _, branch := range next.Logs {
 		if err == nil {
 			var pushes []queue.Push

@@ -3,7 +3,6 @@
 package gate
 
 import (
-	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
@@ -92,7 +91,7 @@ func (in Input) People() (people []queue.Login) {
 			people = append(people, comment.Author)
 		}
 	}
-	if in.Labelled() && (len(in.approvalConsents()) == 0 || in.labelMayRenew()) {
+	if in.Labelled() && len(in.approvalConsents()) == 0 {
 		people = append(people, in.added.Actor)
 	}
 	stopped := in.Stopped()
@@ -107,10 +106,13 @@ func (in Input) People() (people []queue.Login) {
 	return people
 }
 
-// labelMayRenew reports whether the label may matter as a later consent than the approvals, as it does after a revert.
-func (in Input) labelMayRenew() bool {
-	reverted := func(own command.OwnComment) bool { return own.Marker.Notice.Cause == string(queue.Reverted) }
-	return !in.removed.At.IsZero() || slices.ContainsFunc(in.OwnComments(), reverted)
+// Labeller lists whoever added the label. Where an approval is a consent already, People leaves them out to save a
+// request. They then matter only to LastConsent.
+func (in Input) Labeller() []queue.Login {
+	if !in.Labelled() {
+		return nil
+	}
+	return []queue.Login{in.added.Actor}
 }
 
 // Labelled reports whether the pull request carries the queue's label.
