@@ -16,16 +16,26 @@ func (s *State) obeyCommands(step *Step) {
 	for _, pr := range s.Open() {
 		label := s.Verdict(pr.Number).Label
 		switch pending := s.inputs[pr.Number].Pending(); {
-		case pending.Label && pending.Relay.Above != 0:
-			pointer := queue.PostComment{Pull: pr.Number, Body: stored.RelayOf(pending.Relay).On(wording.Relay(pending.Relay))}
-			step.spend(Starting, 2, pointer, queue.AddLabel{Pull: pr.Number, Label: label})
 		case pending.Label:
-			step.spend(Starting, 1, queue.AddLabel{Pull: pr.Number, Label: label})
+			effects := append(whyLabelled(pr, pending), queue.AddLabel{Pull: pr.Number, Label: label})
+			step.spend(Starting, len(effects), effects...)
 		case pending.Unlabel:
 			effects := s.unlabel(pr.Number, label)
 			step.spend(Starting, len(effects), effects...)
 		}
 	}
+}
+
+// whyLabelled is what must be on record before the label, or it could pass for the word of the queue's own account.
+func whyLabelled(pr *queue.PullRequest, pending Pending) (effects []queue.Effect) {
+	if c := pending.Relay; c.Above != 0 {
+		effects = append(effects, queue.PostComment{Pull: pr.Number, Body: stored.RelayOf(c).On(wording.Relay(c))})
+	}
+	if c := pending.Delegation; c.Name != "" {
+		confirmation := stored.ConfirmationOf(c).On(wording.Delegation(c, *pr))
+		effects = append(effects, queue.PostComment{Pull: pr.Number, Body: confirmation})
+	}
+	return effects
 }
 
 // unlabel first says that this is the queue's doing, if a person with the same account could stop those below by it.

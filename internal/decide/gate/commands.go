@@ -121,6 +121,7 @@ type Pending struct {
 	Tries          []queue.Command
 	Asked          []queue.Command // each /help and /status, and each /delegate that is yet to be confirmed
 	Relay          queue.Command   // the /merge stack that Label is for, if no comment points to it yet
+	Delegation     queue.Command   // the same for a /delegate
 	AutoMergeOff   bool            // it is on, and no longer stands for a consent
 }
 
@@ -142,10 +143,13 @@ func (in Input) Pending() (p Pending) {
 			if p.Label = true; c.In == queue.InStack && !in.Answered(stored.RelayOf(c)) {
 				p.Relay = c
 			}
+			if d := in.unconfirmedAt(c.Delegated); len(d) > 0 {
+				p.Delegation = d[0]
+			}
 		}
 	}
 	if in.Rights.GrantsUnreadable { // nobody can fairly be denied; the label brings the comment that says what is wrong
-		return Pending{Label: p.Label, Relay: p.Relay}
+		return Pending{Label: p.Label, Relay: p.Relay, Delegation: p.Delegation}
 	}
 	p.Unlabel, p.Denied = in.withdrawn(), in.WorthAnswering(append(p.Denied, in.denied()...))
 	p.AutoMergeOff = in.buttonLapsed()

@@ -74,7 +74,10 @@ func (in Input) delegation(commands []queue.Command, at time.Time) (since time.T
 
 // unconfirmed lists the /delegate that is in force, if it has had no reply.
 func (in Input) unconfirmed() []queue.Command {
-	since := in.delegation(in.commands, in.Now.Add(time.Minute)) // a reread may show one from after Now
+	return in.unconfirmedAt(in.delegation(in.commands, in.Now.Add(time.Minute))) // a reread may show one from after Now
+}
+
+func (in Input) unconfirmedAt(since time.Time) []queue.Command {
 	return queue.Filter(in.accepted(command.Delegate), func(c queue.Command) bool {
 		return c.At.Equal(since) && !command.Cancels(c) && !in.Answered(stored.ConfirmationOf(c))
 	})
