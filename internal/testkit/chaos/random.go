@@ -130,14 +130,15 @@ func (t tale) unfold() {
 // end stops the faults, after which the queue must drain.
 func (t tale) end() {
 	t.say("the faults stop")
-	for _, base := range t.served() {
-		t.mend(base.Name)
-	}
 	if t.kubernetes {
 		t.finishAsProw()
 	}
 	if t.ruled {
 		t.relent()
+	}
+	// Only now, since GitHub's auto-merge can break a base as its rules are lifted or met.
+	for _, base := range t.served() {
+		t.mend(base.Name)
 	}
 	if t.others != nil && !t.failed() && t.bases.percent(50) {
 		t.afflictOneBase()
