@@ -31,10 +31,19 @@ func (s *State) finishMerged(step *Step, view queue.BaseQueue, v queue.Verdict) 
 	case pr.State == queue.PullClosed && comment.Marker.Head == pr.Head && was.Pull == 0:
 	default:
 		s.updateBoth(step, view, v, false)
-		if open && !s.landed[HeadOf(pr)].fresh && stored.ReadHeadMarker(pr.Signals).State != queue.Merged {
-			step.once(s.putStatus(step, v)...) // the grace runs from here
+		if open && !s.landed[HeadOf(pr)].fresh {
+			step.once(s.startGrace(step, view, v)...)
 		}
 	}
+}
+
+// startGrace says that a pull request has merged: in a comment, if its head's status says so of another.
+func (s *State) startGrace(step *Step, view queue.BaseQueue, v queue.Verdict) []queue.Effect {
+	if stored.ReadHeadMarker(v.Pull.Signals).State != queue.Merged {
+		return s.putStatus(step, v)
+	}
+	put, _ := s.putComment(v, wording.Comment(s.Repo.URL, view, v))
+	return put
 }
 
 func (s *State) closeAsLanded(step *Step, v queue.Verdict) {
