@@ -67,7 +67,7 @@ func (c *Checker) link(above pull, branch string, at Moment) (link pull, flaw st
 	if i := slices.IndexFunc(all, vouched); i >= 0 {
 		link = all[i]
 		done := link.merged || c.landing(link.member, at).Seq != 0
-		if all = all[i : i+1]; link.open || done && c.tip(branch, at) == link.head {
+		if all = all[i : i+1]; link.open || done && c.leftAtHead(link, at) {
 			return link, ""
 		}
 	}
@@ -79,8 +79,7 @@ func (c *Checker) link(above pull, branch string, at Moment) (link pull, flaw st
 	}
 	if len(found) == 0 {
 		found = slices.DeleteFunc(all, func(p pull) bool {
-			tip := c.tip(branch, at)
-			return c.landing(p.member, at).Seq == 0 || tip != p.head && tip != gitstore.Zero
+			return c.landing(p.member, at).Seq == 0 || !c.leftAtHead(p, at) && c.tip(branch, at) != gitstore.Zero
 		})
 	}
 	mergedInto := func(p pull) bool {
@@ -94,6 +93,11 @@ func (c *Checker) link(above pull, branch string, at Moment) (link pull, flaw st
 		return link, fmt.Sprintf("its base %s has had a pull request merged into it", branch)
 	}
 	return found[len(found)-1], ""
+}
+
+// leftAtHead reports whether a closed pull request's branch has not moved on, as far as a run must know.
+func (c *Checker) leftAtHead(p pull, at Moment) bool {
+	return c.tip(p.branch, at) == p.head || c.linksRead != 0 && c.tip(p.branch, c.linksRead) == p.head
 }
 
 // from lists the pull requests that a branch of the repository has had.

@@ -122,6 +122,7 @@ type Checker struct {
 	judged       int
 	sender       *Run
 	sent         Moment       // when its request was sent
+	linksRead    Moment       // while a landing's consent is judged, when the branches of closed links were read
 	authors      map[int]*Run // of the queue's events, by sequence number
 	astray       map[int]bool // merges whose pull request was retargeted after the last look at it
 	finished     *Run         // the last run, if it ran undisturbed

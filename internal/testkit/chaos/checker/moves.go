@@ -138,7 +138,9 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 	c.judgeTree(base, e.Old, e.New, members)
 	c.judgeMethod(e, members)
 	for i, m := range members {
+		c.linksRead = c.sender.cycle // only members are read again
 		c.judgeConsent("landed", entry{m, base, members[:i], e}, c.sender.members)
+		c.linksRead = 0
 		c.judgeTime(m, e)
 		c.count(m, e)
 		if c.has(e.Old, m) {
