@@ -220,7 +220,7 @@ func (c *Checker) voidAbove(e sandbox.Event) {
 			c.amend(p.pull, e, func(p *pull) { p.doubt(e) })
 		default:
 			c.amend(p.pull, e, func(p *pull) {
-				p.consents, p.dropped = nil, shared
+				p.consents, p.dropped, p.everDropped = nil, shared, append(slices.Clip(p.everDropped), shared)
 				p.change(e)
 				p.amendReviews(func(r *review) { r.dropped = true })
 			})
@@ -237,7 +237,8 @@ func (c *Checker) restackedAlike(p *pull, e sandbox.Event) bool {
 	then := before(c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "merged" }))
 	was, is := c.ownChange(c.pull(p.pull, then), then), c.ownChange(*p, before(e))
 	base := c.Files(c.tip(p.base, before(e)))
-	if !maps.Equal(was, is) || p.dropped != "" {
+	copied := func(dropped string) bool { return c.git.Contains(c.pull(p.pull, then).head, dropped) }
+	if !maps.Equal(was, is) || slices.ContainsFunc(p.everDropped, copied) {
 		p.doubt(e)
 		maps.DeleteFunc(was, func(file, blob string) bool { return base[file] == blob })
 	}

@@ -32,6 +32,7 @@ type pull struct {
 	changed time.Time
 
 	agreed      sandbox.Event // the last act that is consent
+	everDropped []string      // each commit that has been its dropped one, since it can go back to an old head
 	button      sandbox.Event // that turned auto-merge on, while it is on
 	delegations []delegation
 	delegated   bool // its author has said /merge as a delegate, since it last lost the label
