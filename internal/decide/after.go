@@ -86,7 +86,7 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 			return nil
 		}
 	case queue.PostComment:
-		if r.Err != nil && f.merging != nil && f.Repo.Pulls[e.Pull].Trunk() != f.Base {
+		if pr := f.Repo.Pulls[e.Pull]; r.Err != nil && f.merging != nil && pr != nil && pr.Trunk() != f.Base {
 			return f.tolerate(r.Err)
 		}
 	case queue.Assign:

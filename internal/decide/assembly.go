@@ -41,7 +41,7 @@ func (f *Facts) LateConsenters(n queue.Number) queue.People {
 // A try needs no consent to merge, and has none.
 func (s *State) ConsentedAt(n queue.Number) (at time.Time, ok bool) {
 	if v := s.Verdict(n); v != nil && (v.State.InQueue() || v.State == queue.SetAside) {
-		return s.Input(&v.Pull).Gate.LastConsent(), true
+		return s.Input(s.Repo.Pulls[n]).Gate.LastConsent(), true
 	}
 	return at, false
 }

@@ -27,7 +27,7 @@ func (s *State) turnOff(pr queue.PullRequest) (effects []queue.Effect) {
 		marker := stored.TurningOff(in.ButtonOnSince())
 		note := queue.PostComment{Pull: pr.Number, Body: marker.On(wording.TurningOff)}
 		// Without it, this reads as a /cancel. Better that than another base's pull request holding up this one.
-		if spared := pr.Trunk() != s.Base && s.tried[keyOf(note)] != nil; !in.Answered(marker) && !spared {
+		if spared := pr.Trunk() != s.Base && s.failed(note); !in.Answered(marker) && !spared {
 			effects = append(effects, note)
 		}
 	}

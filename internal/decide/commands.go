@@ -17,7 +17,7 @@ func (s *State) obeyCommands(step *Step) {
 		label := s.Verdict(pr.Number).Label
 		switch pending := s.inputs[pr.Number].Pending(); {
 		case pending.Label:
-			effects := append(whyLabelled(pr, pending), queue.AddLabel{Pull: pr.Number, Label: label})
+			effects := append(s.whyLabelled(pr, pending), queue.AddLabel{Pull: pr.Number, Label: label})
 			step.spend(Starting, len(effects), effects...)
 		case pending.Unlabel:
 			effects := s.unlabel(pr.Number, label)
@@ -27,11 +27,12 @@ func (s *State) obeyCommands(step *Step) {
 }
 
 // whyLabelled is what must be on record before the label, or it could pass for the word of the queue's own account.
-func whyLabelled(pr *queue.PullRequest, pending Pending) (effects []queue.Effect) {
+func (s *State) whyLabelled(pr *queue.PullRequest, pending Pending) (effects []queue.Effect) {
 	if c := pending.Relay; c.Above != 0 {
 		effects = append(effects, queue.PostComment{Pull: pr.Number, Body: stored.RelayOf(c).On(wording.Relay(c))})
 	}
-	if c := pending.Delegation; c.Name != "" {
+	mayConsent := !s.Repo.Self.Bot() || s.Repo.Self.In(s.Settings.TrustedBots)
+	if c := pending.Delegation; c.Name != "" && mayConsent {
 		confirmation := stored.ConfirmationOf(c).On(wording.Delegation(c, *pr))
 		effects = append(effects, queue.PostComment{Pull: pr.Number, Body: confirmation})
 	}
@@ -41,9 +42,10 @@ func whyLabelled(pr *queue.PullRequest, pending Pending) (effects []queue.Effect
 // unlabel first says that this is the queue's doing, if a person with the same account could stop those below by it.
 func (s *State) unlabel(n queue.Number, label queue.Label) (effects []queue.Effect) {
 	in := s.inputs[n].Gate
-	marker := in.Unlabelling(in.LastEvent(queue.Labeled, label).At, time.Time{})
-	if !s.Repo.Self.Bot() && marker.Kind != "" && !in.Answered(marker) {
-		effects = append(effects, queue.PostComment{Pull: n, Body: marker.On(wording.Unlabelling(label))})
+	marker := stored.Unlabelling(in.LastEvent(queue.Labeled, label).At)
+	note := queue.PostComment{Pull: n, Body: marker.On(wording.Unlabelling(label))}
+	if !s.Repo.Self.Bot() && len(in.ForStack(nil)) > 0 && !in.Answered(marker) && !s.failed(note) {
+		effects = append(effects, note)
 	}
 	return append(effects, queue.RemoveLabel{Pull: n, Label: label})
 }

@@ -89,9 +89,9 @@ func (s *State) grant(step *Step, n queue.Number, r chat.Request) (denial queue.
 	case r.Kind != chat.Label:
 		return "", step.chore(assign, did(queue.DidAssign, n, string(r.Command.Name)+" "+r.Name))
 	case r.Binding && r.Off:
-		return "", step.spend(Starting, 1, queue.RemoveLabel(add)) || step.failed(queue.RemoveLabel(add))
+		return "", step.spend(Starting, 1, queue.RemoveLabel(add)) || s.failed(queue.RemoveLabel(add))
 	case r.Binding:
-		return "", step.spend(Starting, 1, add) || step.failed(add)
+		return "", step.spend(Starting, 1, add) || s.failed(add)
 	case r.Off:
 		return "", step.chore(queue.RemoveLabel(add))
 	case step.upTo < Informing:

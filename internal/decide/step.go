@@ -87,7 +87,7 @@ func (s *Step) tried(e queue.Effect) bool {
 	return tried
 }
 
-func (s *Step) failed(e queue.Effect) bool { return s.facts.tried[keyOf(e)] != nil }
+func (f *Facts) failed(e queue.Effect) bool { return f.tried[keyOf(e)] != nil }
 
 // effectKey tells effects apart.
 type effectKey string

@@ -74,7 +74,7 @@ func (s *State) keptForTidy(step *Step, id queue.TrialID) bool {
 	return slices.ContainsFunc(s.untidy(), func(v queue.Verdict) bool {
 		comment, _ := s.inputs[v.Pull.Number].Gate.OwnComment(stored.StatusComment)
 		return slices.Contains(members, v.Pull.Number) && comment.Marker.Tidy == "" &&
-			!slices.ContainsFunc(s.putMerged(v), step.failed)
+			!slices.ContainsFunc(s.putMerged(v), s.failed)
 	})
 }
 
@@ -177,7 +177,7 @@ func (s *State) deleteBranch(step *Step, pr queue.PullRequest) (left bool) {
 	use, deletion := s.tidying.branches[pr.HeadBranch], queue.DeleteBranch{Branch: pr.HeadBranch, At: pr.Head}
 	inUse := func(other queue.PullRequest) bool { return other.State == queue.PullOpen && other.Number != pr.Number }
 	stuck := func(above queue.PullRequest) bool {
-		return above.Stack.Number != 0 || step.failed(queue.Retarget{Pull: above.Number, From: pr.HeadBranch, To: s.Base})
+		return above.Stack.Number != 0 || s.failed(queue.Retarget{Pull: above.Number, From: pr.HeadBranch, To: s.Base})
 	}
 	landsNext := func(above queue.PullRequest) bool {
 		v := s.Verdict(above.Number)

@@ -77,7 +77,7 @@ func (r *Run) testing() bool {
 // chore is spend for a write that does not bear on merging, of which a cycle makes only so many.
 func (s *Step) chore(effects ...queue.Effect) (waits bool) {
 	if len(effects) == 0 || s.tried(effects[0]) {
-		return len(effects) > 0 && s.failed(effects[0])
+		return len(effects) > 0 && s.facts.failed(effects[0])
 	}
 	if repo := s.facts.Repo; repo.chores+s.chores >= choresPerCycle {
 		s.wakeAt(repo.Quota.At.Add(RefreshEvery))

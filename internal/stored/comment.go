@@ -101,10 +101,9 @@ func TurningOff(enabled time.Time) CommentMarker {
 	return CommentMarker{Kind: ButtonComment, To: queue.CommentID(enabled.Unix())}
 }
 
-// Unlabelling is the marker on the comment with which the queue takes its label off a pull request that was last asked
-// to merge at some time.
-func Unlabelling(asked time.Time) CommentMarker {
-	return CommentMarker{Kind: UnlabelComment, To: queue.CommentID(asked.Unix())}
+// Unlabelling is the marker on the comment with which the queue takes off the label that was added at some time.
+func Unlabelling(added time.Time) CommentMarker {
+	return CommentMarker{Kind: UnlabelComment, To: queue.CommentID(added.Unix())}
 }
 
 // Retargeted reports whether the queue made a change of base. If its account is a person's, it has said so just before.

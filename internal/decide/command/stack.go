@@ -29,8 +29,7 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 	lapsed := c.Notes().Lapsed
 	var added time.Time
 	for _, e := range queue.Filter(c.Pull.Events, func(e queue.Event) bool { return e.Label.In(labels) }) {
-		byQueue := e.Actor.Is(c.Rights.Self) && (e.Actor.Bot() || !added.After(lapsed) ||
-			c.Answered(c.Unlabelling(added, e.At)))
+		byQueue := e.Actor.Is(c.Rights.Self) && (e.Actor.Bot() || !added.After(lapsed) || c.ownsUpTo(e, added))
 		if e.Kind == queue.Labeled {
 			added = e.At
 		} else if !byQueue && len(all) > 0 && e.At.After(all[0].At) {
@@ -41,15 +40,11 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 	return all
 }
 
-// Unlabelling is the marker by which the queue owns up to a removal of the label. removed is zero if that is yet to come.
-// There is no marker without a /merge stack, since the removal then says nothing to those below.
-func (c Conversation) Unlabelling(added, removed time.Time) (marker stored.CommentMarker) {
-	for _, cmd := range c.Commands {
-		if WithOptions(cmd).Stack && (removed.IsZero() || !cmd.At.After(removed)) {
-			marker = stored.Unlabelling(queue.Latest(added, cmd.At))
-		}
-	}
-	return marker
+// ownsUpTo reports whether the queue had just said that it would take off the label that was added at some time.
+func (c Conversation) ownsUpTo(removal queue.Event, added time.Time) bool {
+	return slices.ContainsFunc(c.own, func(own OwnComment) bool {
+		return own.Marker == stored.Unlabelling(added) && removal.At.Sub(own.At).Abs() <= LatestRepeat
+	})
 }
 
 // InOldReview reports whether a command stands in a review of another commit than the head.
