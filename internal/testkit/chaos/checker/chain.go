@@ -229,7 +229,8 @@ func (c *Checker) voidAbove(e sandbox.Event) {
 }
 
 // restackedAlike reports whether a new head is GitHub's own rebase of a native stack, with the change that it had.
-// The queue may doubt that if the diff has lost a file that the new base has alike, or a dropped commit was copied.
+// The queue may doubt that if the diff has lost a file that the new base has alike or has had from the same commit, or
+// a dropped commit was copied.
 func (c *Checker) restackedAlike(p *pull, e sandbox.Event) bool {
 	if c.last(before(e), moves(p.branch)).Name != sandbox.Restacked {
 		return false
@@ -240,7 +241,8 @@ func (c *Checker) restackedAlike(p *pull, e sandbox.Event) bool {
 	copied := func(dropped string) bool { return c.git.Contains(c.pull(p.pull, then).head, dropped) }
 	if !maps.Equal(was, is) || slices.ContainsFunc(p.everDropped, copied) {
 		p.doubt(e)
-		maps.DeleteFunc(was, func(file, blob string) bool { return base[file] == blob })
+		unrebased := c.ownChange(pull{member: c.pull(p.pull, then).member, base: p.base}, before(e))
+		maps.DeleteFunc(was, func(file, blob string) bool { return base[file] == blob || unrebased[file] == "" })
 	}
 	return maps.Equal(was, is)
 }
