@@ -29,12 +29,15 @@ func (c *Checker) surelyChanges(p pull, at Moment) []string {
 	return slices.DeleteFunc(c.listed(p), func(file string) bool { return own[file] == "" })
 }
 
-// brought lists those of git's that the trunk does not have already.
+// brought lists those of git's that the trunk does not have already, nor a member ahead of it.
 func (c *Checker) brought(p pull, at Moment) []string {
 	own, trunk := c.ownChange(p, at), c.Files(c.tip(c.trunk(p, at), at))
 	// After a retarget along the chain, the diff has the files of links that are yet to land.
 	for _, number := range p.carried {
 		maps.Copy(trunk, c.Files(c.pull(number, at).head))
+	}
+	for _, m := range p.ahead {
+		maps.Copy(trunk, c.Files(m.head))
 	}
 	maps.DeleteFunc(own, func(file, blob string) bool { return trunk[file] == blob })
 	return slices.Sorted(maps.Keys(own))

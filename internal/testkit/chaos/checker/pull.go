@@ -23,7 +23,8 @@ type pull struct {
 	baseTip             string            // as it was at the last push or change of base
 	pusher              string            // the last
 	pushers             []string
-	threads             []int64 // that are unresolved
+	threads             []int64  // that are unresolved
+	ahead               []member // of it, in the trial or landing that is being judged
 
 	// What has been said since the head arrived on this base, and not taken back.
 	consents []consent
@@ -224,6 +225,7 @@ type entry struct {
 // objection says why an entry may not be made. It is "" if it may.
 func (c *Checker) objection(in entry, at Moment) string {
 	p := c.pull(in.pull, at)
+	p.ahead = in.ahead
 	switch ch := c.chain(p, at); {
 	case p.head != in.head:
 		return "its head is another"
