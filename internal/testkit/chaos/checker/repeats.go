@@ -28,12 +28,15 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 	started := c.last(before(e), func(old sandbox.Event) bool { return old.Kind == "dispatch" && old.Name == e.Name && old.Ref == e.Ref })
 	switch {
 	case c.check(e.Name).Name != "" && isTrial(e):
-		if t := c.trialAt(e.SHA); t != nil && t.ours && t.purpose != "control" && !c.applies(c.check(e.Name), t) {
+		t, check := c.trialAt(e.SHA), c.check(e.Name)
+		byPush := func(run sandbox.Event) bool { // a filter on pull_request does not bind that
+			return run.Kind == "run" && run.Name == e.Name && run.SHA == e.SHA && started.SHA != e.SHA
+		}
+		if t != nil && t.ours && t.purpose != "control" && !c.applies(check, t) && c.last(before(e), byPush).Seq == 0 {
 			c.breach(Contained, "the queue dispatched %s on %s, which its filter does not match", e.Name, t.branch)
 		}
 		// A run that stalls for a minute after it has built a trial may dispatch just as another looks, and before GitHub
 		// lists the run.
-		t := c.trialAt(e.SHA)
 		stalled := t != nil && started.Time.Sub(t.started) > time.Minute-c.RunDelay
 		unlisted := stalled && e.Time.Sub(started.Time) < c.RunDelay && c.authors[started.Seq] != c.sender
 		if started.SHA == e.SHA && c.repeats(started) && !unlisted {
