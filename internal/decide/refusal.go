@@ -67,10 +67,20 @@ func (r refusal) sleep() time.Duration {
 	fresh := slices.ContainsFunc(r.Signals, func(s queue.Signal) bool { return r.At.Sub(s.At) < statusCounts })
 	late := fresh && awaitedStatus.MatchString(r.Words) && !otherRule.MatchString(unquoted(r.Words))
 	passing := late || passingFault.MatchString(r.Words) || queue.WorkflowTimeout(r.Words)
-	if r.Slept < len(sleeps) && !lasted && passing {
+	if r.Slept < len(sleeps) && (!lasted && passing || late && r.awaitsNewStatus()) {
 		return sleeps[r.Slept]
 	}
 	return 0
+}
+
+// awaitsNewStatus reports whether GitHub may wait for one that has turned green since the earlier refusal. The queue's
+// own does so anew for each try, so the same words do not show that waiting is useless.
+func (r refusal) awaitsNewStatus() bool {
+	named := quoted.FindAllString(r.Words, -1)
+	return slices.ContainsFunc(r.Signals, func(s queue.Signal) bool {
+		return s.Outcome == queue.OutcomeSuccess && s.At.After(r.Earlier.At) &&
+			(len(named) == 0 || slices.Contains(named, `"`+s.Name+`"`))
+	})
 }
 
 // sleepOn has the cycle wait before it tries again, if that may help. n is the member that was being merged, if any.

@@ -46,6 +46,28 @@ func TestWhichRefusalsAreSleptOn(t *testing.T) {
 	}
 }
 
+func TestTheSameRefusalIsSleptOnForAStatusThatIsNewlyGreen(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	const pending = `Required status check "submit-queue" is pending.`
+	for name, c := range map[string]struct {
+		words string
+		age   time.Duration // of the green status
+		want  bool
+	}{
+		"it is named":                  {pending, 0, true},
+		"none is named":                {"1 of 2 required status checks are pending.", 0, true},
+		"another is named":             {expected, 0, false},
+		"it was green the last time":   {pending, 3 * time.Minute, false},
+		"another rule is broken still": {pending + "\nCannot update this protected ref.", 0, false},
+	} {
+		r := refusal{Words: c.words, At: now, Earlier: stored.Backoff{Note: c.words, At: now.Add(-2 * time.Minute)},
+			Signals: []queue.Signal{{Name: "submit-queue", Outcome: queue.OutcomeSuccess, At: now.Add(-c.age)}}}
+		if got := r.sleep() > 0; got != c.want {
+			t.Errorf("%s: sleeps: %v", name, got)
+		}
+	}
+}
+
 func refusedMerge(words string) error {
 	return &queue.APIError{Doing: "merge", Status: 405, Message: words}
 }
