@@ -20,7 +20,6 @@ type merging struct {
 	members []queue.Number
 	made    []queue.Commit // by GitHub, one for each member so far
 	expired bool           // the members must be read again
-	offTree bool           // the last of them lacks the tree that was tested
 	next    attempt
 }
 
@@ -222,15 +221,18 @@ func (f *Facts) afterMerge(r queue.Applied) {
 // tookMerge takes in the commit that merged the next member, and stops unless it has the tree that was tested.
 func (f *Facts) tookMerge(made queue.Commit) {
 	m := f.merging
+	var pr *queue.PullRequest
 	for _, n := range f.mergedTogether(m) {
-		pr := f.Repo.Pulls[n]
+		pr = f.Repo.Pulls[n]
 		m.made, pr.State, pr.Closed = append(m.made, made), queue.PullMerged, f.rereadAt
 		// GitHub rebases those above it in this account's name.
 		pr.Events = append(slices.Clip(pr.Events), queue.Event{Kind: queue.WasClosed, Actor: f.Repo.Self, At: pr.Closed})
 		f.landed[HeadOf(pr)] = landedAs{commit: made.SHA, proven: true, fresh: true}
 	}
 	if m.next = (attempt{}); made.Tree != m.branch.verified.Trees[len(m.made)-1] {
-		m.members, m.offTree = m.members[:len(m.made)], true // the base is still confirmed: it may have gone to another
+		f.log(queue.Fault(fmt.Errorf("after %s, %s at %s is not the tree that was tested, so the rest of trial %d was "+
+			"not merged; something else moved the branch", pr.Number, f.Base, made.SHA, m.branch.id)))
+		m.members = m.members[:len(m.made)] // the base is still confirmed, since the merge may have gone to another
 	}
 }
 
@@ -254,9 +256,6 @@ func (f *Facts) endMerging(failure error) {
 			m.members[n-1], f.Base)))
 		last := m.made[n-1].SHA // which stands for all that were merged together
 		n = slices.IndexFunc(m.made, func(made queue.Commit) bool { return made.SHA == last })
-	} else if m.offTree {
-		f.log(queue.Fault(fmt.Errorf("after %s, %s at %s is not the tree that was tested, so the rest of trial %d was "+
-			"not merged; something else moved the branch", m.members[n-1], f.Base, m.made[n-1].SHA, m.branch.id)))
 	}
 	if n > 0 {
 		f.baseMoved(m.branch, m.made[n-1], m.members[:n])
