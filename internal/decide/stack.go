@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
 )
@@ -35,8 +34,7 @@ func newContained() contained {
 type overlap struct {
 	Outer     queue.Verdict
 	Inner     queue.Outline
-	Consented bool      // the inner one is, at its present head
-	Asked     time.Time // when a writer last said /merge on it, whatever came of that
+	Consented bool // the inner one is, at its present head
 	Shared    queue.Shared
 	Authors   map[queue.SHA]queue.Authorship
 	Pushes    []queue.Push // to the outer one's branch
@@ -94,8 +92,7 @@ func (o overlap) byInsider() bool {
 // Other labels do not count: bots that act as a person add them to everything, and a copy may well be called one.
 func (o overlap) takenUp(since time.Time) bool {
 	inner := o.Inner.Pull
-	return !o.Asked.IsZero() && !o.Asked.Before(since) ||
-		slices.ContainsFunc(inner.Reviews, func(r queue.Review) bool { return r.Writer && r.At.After(since) }) ||
+	return slices.ContainsFunc(inner.Reviews, func(r queue.Review) bool { return r.Writer && r.At.After(since) }) ||
 		slices.ContainsFunc(inner.Events, func(e queue.Event) bool {
 			byHand := !e.Actor.Bot() && !e.Actor.Is(o.Self)
 			return e.Kind == queue.Labeled && !e.At.Before(since) && e.Label.In(inner.Labels) &&
@@ -144,11 +141,6 @@ func (s *State) overlaps() (known []overlap, unread []queue.Number) {
 		o := overlap{Outer: *s.Verdict(p.outer), Inner: outline, Consented: inner != nil && !inner.Asked.IsZero(),
 			Shared: found.Shared[found.Contains[p.inner]], Authors: s.contained.authors,
 			Pushes: s.contained.pushes[p.outer], Blocks: s.inputs[p.outer].Gate.Blocks, Self: s.Repo.Self}
-		for _, c := range s.inputs[p.inner].Gate.Commands {
-			if c.Name == command.Merge && c.In != queue.InStack && s.Repo.Writers[c.By.Key()] {
-				o.Asked = queue.Latest(o.Asked, c.At)
-			}
-		}
 		open := outline.Pull.State == queue.PullOpen && outline.Pull.Trunk() == s.Base
 		if open {
 			known = append(known, o)

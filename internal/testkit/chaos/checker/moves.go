@@ -177,10 +177,12 @@ func (c *Checker) backAlready(tip string, undone sandbox.Event, m member, ahead 
 
 // lateClaim reports whether an outsider's pull request got its head only after the consent to a member that contains
 // it, or from a writer's branch, and no writer's consent to it stands. Such a one must hold nothing back.
+// Where GitHub hides the push, a /merge may have been for the head before.
 func (c *Checker) lateClaim(p pull, m member, at Moment) bool {
 	pushed := c.last(at, func(e sandbox.Event) bool { return e.Kind == "head" && e.Number == p.pull })
 	late := pushed.Seq != 0 && c.pull(m.pull, before(pushed)).agreed.Seq != 0
-	takenUp := p.agreed.Seq > pushed.Seq && len(c.standing(p, at)) > 0
+	shows := func(k consent) bool { return !c.hidden(p) || !k.asks() || k.way == byAutoQueue }
+	takenUp := p.agreed.Seq > pushed.Seq && slices.ContainsFunc(c.standing(p, at), shows)
 	return !slices.Contains(c.Writers, p.author) && !takenUp && (late || p.branch != "")
 }
 
