@@ -26,15 +26,17 @@ func (s *State) obeyCommands(step *Step) {
 	}
 }
 
-// whyLabelled is what must be on record before the label, or it could pass for the word of the queue's own account.
+// whyLabelled is what must be on record before the label, so that the label goes again when its reason does.
+// One that cannot pass for the word of the queue's own account need not wait for a confirmation that GitHub refuses.
 func (s *State) whyLabelled(pr *queue.PullRequest, pending Pending) (effects []queue.Effect) {
 	if c := pending.Relay; c.Above != 0 {
 		effects = append(effects, queue.PostComment{Pull: pr.Number, Body: stored.RelayOf(c).On(wording.Relay(c))})
 	}
-	mayConsent := !s.Repo.Self.Bot() || s.Repo.Self.In(s.Settings.TrustedBots)
-	if c := pending.Delegation; c.Name != "" && mayConsent {
-		confirmation := stored.ConfirmationOf(c).On(wording.Delegation(c, *pr))
-		effects = append(effects, queue.PostComment{Pull: pr.Number, Body: confirmation})
+	if c := pending.Delegation; c.Name != "" {
+		confirmation := queue.PostComment{Pull: pr.Number, Body: stored.ConfirmationOf(c).On(wording.Delegation(c, *pr))}
+		if mayConsent := !s.Repo.Self.Bot() || s.Repo.Self.In(s.Settings.TrustedBots); mayConsent || !s.failed(confirmation) {
+			effects = append(effects, confirmation)
+		}
 	}
 	return effects
 }
