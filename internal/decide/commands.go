@@ -41,12 +41,18 @@ func (s *State) whyLabelled(pr *queue.PullRequest, pending Pending) (effects []q
 	return effects
 }
 
+// mostUnlabelNotes bounds the comments on a removal that keeps failing, each of which holds only for some minutes.
+const mostUnlabelNotes = 3
+
 // unlabel first says that this is the queue's doing, if a person with the same account could stop those below by it.
 func (s *State) unlabel(n queue.Number, label queue.Label) (effects []queue.Effect) {
 	in := s.inputs[n].Gate
 	marker := stored.Unlabelling(in.LastEvent(queue.Labeled, label).At)
 	note := queue.PostComment{Pull: n, Body: marker.On(wording.Unlabelling(label))}
-	if !s.Repo.Self.Bot() && len(in.ForStack(nil)) > 0 && !in.Answered(marker) && !s.failed(note) {
+	said := queue.Filter(in.OwnComments(), func(own command.OwnComment) bool { return own.Marker == marker })
+	holds := func(own command.OwnComment) bool { return s.Now.Sub(own.At) < command.LatestRepeat/2 }
+	owed := len(said) < mostUnlabelNotes && !slices.ContainsFunc(said, holds)
+	if !s.Repo.Self.Bot() && len(in.ForStack(nil)) > 0 && owed && !s.failed(note) {
 		effects = append(effects, note)
 	}
 	return append(effects, queue.RemoveLabel{Pull: n, Label: label})
