@@ -78,8 +78,9 @@ func (r refusal) sleep() time.Duration {
 func (r refusal) awaitsNewStatus() bool {
 	named := quoted.FindAllString(r.Words, -1)
 	return slices.ContainsFunc(r.Signals, func(s queue.Signal) bool {
+		names := func(name string) bool { return strings.EqualFold(name, `"`+s.Name+`"`) }
 		return s.Outcome == queue.OutcomeSuccess && s.At.After(r.Earlier.At) &&
-			(len(named) == 0 || slices.Contains(named, `"`+s.Name+`"`))
+			(len(named) == 0 || slices.ContainsFunc(named, names))
 	})
 }
 
