@@ -178,17 +178,19 @@ func (in Input) entitled(c queue.Command) bool {
 // labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.
 // A /cancel that was edited may have been that /merge.
 func (in Input) labelCameLate() bool {
-	// A new /merge that a push has overtaken may explain the label. That is believed only where it lets nothing merge, so
-	// that the label goes with a notice.
-	pushedPast := func(c queue.Command) bool {
-		return c.Name == command.Merge && (c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved) &&
+	// A new /merge that a push or a dismissal has overtaken may explain the label, which then goes with a notice. That is
+	// not believed where it would let the pull request merge on an approval from before the label.
+	earlier := func(c consent) bool { return !c.at.After(in.added.At) }
+	overtaken := func(c queue.Command) bool {
+		dismissed := c.Void && c.In == queue.InReview && in.entitled(c)
+		return c.Name == command.Merge && (dismissed || c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved) &&
 			c.At.After(queue.Latest(in.removed.At, in.cancelled())) && !c.At.After(in.added.At) &&
-			len(in.approvalConsents()) == 0
+			!slices.ContainsFunc(in.approvalConsents(), earlier)
 	}
 	return slices.ContainsFunc(in.Commands, func(c queue.Command) bool {
 		asked := c.Name == command.Merge || c.Name == command.Cancel && c.Edited
 		return asked && in.entitled(c) && in.CarriedOutTwice(c, queue.Labeled, in.Label)
-	}) && len(in.merges()) == 0 && !slices.ContainsFunc(in.commands, pushedPast)
+	}) && len(in.merges()) == 0 && !slices.ContainsFunc(slices.Concat(in.commands, in.Commands), overtaken)
 }
 
 // cancelled is when the last accepted /cancel was given.
