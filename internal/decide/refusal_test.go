@@ -56,6 +56,7 @@ func TestTheSameRefusalIsSleptOnForAStatusThatIsNewlyGreen(t *testing.T) {
 	}{
 		"it is named":                  {pending, 0, true},
 		"none is named":                {"1 of 2 required status checks are pending.", 0, true},
+		"it is named in capitals":      {strings.ToUpper(pending), 0, true},
 		"another is named":             {expected, 0, false},
 		"it was green the last time":   {pending, 3 * time.Minute, false},
 		"another rule is broken still": {pending + "\nCannot update this protected ref.", 0, false},
