@@ -16,11 +16,12 @@ import (
 // merging is a landing through the API that is under way. It merges a trial's members one by one, and stops when the
 // base's tree is not the trial's. After a crash, the next run goes on from the members that are merged.
 type merging struct {
-	branch  *TrialBranch
-	members []queue.Number
-	made    []queue.Commit // by GitHub, one for each member so far
-	expired bool           // the members must be read again
-	next    attempt
+	branch   *TrialBranch
+	members  []queue.Number
+	made     []queue.Commit // by GitHub, one for each member so far
+	expired  bool           // the members must be read again
+	untested bool           // the last merge gave another tree than the trial's
+	next     attempt
 }
 
 // attempt is how the merge of one member stands.
@@ -33,6 +34,12 @@ type attempt struct {
 }
 
 func (m *merging) member() queue.Number { return m.members[len(m.made)] }
+
+// forgetLast takes the last merge out of what has landed, with all that were merged together.
+func (m *merging) forgetLast() {
+	last := m.made[len(m.made)-1].SHA
+	m.made = slices.DeleteFunc(m.made, func(made queue.Commit) bool { return made.SHA == last })
+}
 
 // consentLasts is how long a landing goes by one reading of its members. A batch can take minutes to merge.
 const consentLasts = 10 * time.Second
@@ -230,9 +237,10 @@ func (f *Facts) tookMerge(made queue.Commit) {
 		f.landed[HeadOf(pr)] = landedAs{commit: made.SHA, proven: true, fresh: true}
 	}
 	if m.next = (attempt{}); made.Tree != m.branch.verified.Trees[len(m.made)-1] {
-		f.log(queue.Fault(fmt.Errorf("after %s, %s at %s is not the tree that was tested, so the rest of trial %d was "+
-			"not merged; something else moved the branch", pr.Number, f.Base, made.SHA, m.branch.id)))
-		m.members = m.members[:len(m.made)] // the base is still confirmed, since the merge may have gone to another
+		f.log(queue.Fault(fmt.Errorf("merging %s gave %s, which is not the tree that was tested, so the rest of trial %d "+
+			"was not merged; its base was pushed to or changed at that moment", pr.Number, made.SHA, m.branch.id)))
+		// The base is still confirmed, since the merge may have gone to another.
+		m.members, m.untested = m.members[:len(m.made)], true
 	}
 }
 
@@ -240,7 +248,11 @@ func (f *Facts) afterConfirmBase(err error) error {
 	switch {
 	case errors.Is(err, queue.ErrMergedElsewhere):
 		return err
-	case err != nil && !errors.Is(err, queue.ErrRaced): // a later push can wait for the next cycle
+	case err == nil, errors.Is(err, queue.ErrRaced): // a later push can wait for the next cycle
+	case f.merging.untested: // the next cycle will see where it went
+		f.merging.forgetLast()
+		return err
+	default:
 		f.log(queue.Warning(fmt.Sprintf("could not confirm that %s holds the last merge: %v", f.Base, err)))
 	}
 	f.endMerging(nil)
@@ -249,15 +261,14 @@ func (f *Facts) afterConfirmBase(err error) error {
 
 // endMerging takes in what did merge. A failure ends the cycle only once that has had its after-merge workflows.
 func (f *Facts) endMerging(failure error) {
-	m, n := f.merging, len(f.merging.made)
+	m := f.merging
 	f.merging, f.failure = nil, failure
 	if errors.Is(failure, queue.ErrMergedElsewhere) {
-		f.log(queue.Fault(fmt.Errorf("%s was merged, but not into %s: its base was changed at that moment",
-			m.members[n-1], f.Base)))
-		last := m.made[n-1].SHA // which stands for all that were merged together
-		n = slices.IndexFunc(m.made, func(made queue.Commit) bool { return made.SHA == last })
+		f.log(queue.Fault(fmt.Errorf("%s was merged, but not into %s: its base was changed or rewound at that moment",
+			m.members[len(m.made)-1], f.Base)))
+		m.forgetLast()
 	}
-	if n > 0 {
+	if n := len(m.made); n > 0 {
 		f.baseMoved(m.branch, m.made[n-1], m.members[:n])
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,9 +47,20 @@ func (a applier) confirmBase(ctx context.Context, base queue.Branch, tips []queu
 			return err
 		}
 		if !slices.Contains(tips, pulse.Tips[base]) {
-			return queue.ErrRaced
+			if lacks, err := a.lacksLastMerge(ctx, pulse.Tips[base], tips); !lacks {
+				return cmp.Or(err, queue.ErrRaced)
+			}
 		}
-		pause = time.Second // an earlier tip may be a read that lags
+		pause = time.Second // a tip without the last merge may be a read that lags
 	}
 	return queue.ErrMergedElsewhere
+}
+
+// lacksLastMerge is for a tip that someone else has pushed during a landing.
+func (a applier) lacksLastMerge(ctx context.Context, tip queue.SHA, tips []queue.SHA) (bool, error) {
+	if len(tips) == 1 {
+		return false, nil
+	}
+	lacking, _, err := a.gh.Between(ctx, tip, tips[len(tips)-1])
+	return len(lacking) > 0, err
 }

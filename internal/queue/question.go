@@ -203,7 +203,7 @@ type AwaitWriteSlot struct {
 }
 
 // ConfirmBase checks that the base is at the last of the Tips that it has had during a landing. It fails with
-// ErrMergedElsewhere if the base stays at an earlier one, and with ErrRaced if it is elsewhere.
+// ErrMergedElsewhere if the base stays without that one, and with ErrRaced if it has gone further.
 type ConfirmBase struct {
 	question
 	Tips []SHA
