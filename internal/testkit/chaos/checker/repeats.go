@@ -109,6 +109,10 @@ func (c *Checker) judgeComment(e sandbox.Event) {
 	if m.Get("kind") == "retarget" && (twin.Seq < retargeted.Seq || before(twin) < c.sender.opened) {
 		return
 	}
+	// So does this for the label's removal, and it holds for only ten minutes.
+	if m.Get("kind") == "unlabel" && e.Time.Sub(twin.Time) >= 5*time.Minute {
+		return
+	}
 	if m.Get("kind") == "" {
 		c.breach(Stateless, "a comment on #%d has no mark by which a later run could know it", e.Number)
 	} else if c.repeats(twin) {
