@@ -47,11 +47,20 @@ func cutOff(links []queue.Link, n queue.Number, at time.Time) bool {
 	})
 }
 
-// WithAbove adds to some pull requests those where their /merge stack was given, and may have been taken back.
-func (r *Repo) WithAbove(pulls []queue.Number) []queue.Number {
-	all := slices.Clone(pulls)
+// ToReread adds to some pull requests those where their /merge stack was given, and may have been taken back. It adds
+// the rest of their native stacks too: GitHub rebases those together, and an old head on a new one would look left behind.
+func (r *Repo) ToReread(pulls []queue.Number) []queue.Number {
+	all, stacks := slices.Clone(pulls), map[int]bool{}
 	for _, n := range pulls {
 		all = append(all, queue.Filter(r.above(r.Pulls[n]), func(n queue.Number) bool { return r.Pulls[n] != nil })...)
+	}
+	for _, n := range all {
+		stacks[r.Pulls[n].Stack.Number] = true
+	}
+	for _, pr := range r.byNumber() {
+		if pr.Stack.Number != 0 && stacks[pr.Stack.Number] && pr.State == queue.PullOpen {
+			all = append(all, pr.Number)
+		}
 	}
 	return queue.Unique(all)
 }

@@ -224,7 +224,7 @@ func (r *reader) base(
 
 // reread observes a trial's members again, just before they land.
 func (r *reader) reread(ctx context.Context, f *decide.Facts, members []queue.Number) error {
-	wanted := f.Repo.WithAbove(members)
+	wanted := f.Repo.ToReread(members)
 	fresh, err := r.gh.Pulls(ctx, f.Repo.SelectOnly(wanted))
 	if err != nil || len(fresh) != len(wanted) || f.Overtaken(fresh) {
 		return cmp.Or(err, queue.ErrRaced)
