@@ -239,7 +239,7 @@ func (r *reader) reread(ctx context.Context, f *decide.Facts, members []queue.Nu
 	if err != nil {
 		return err
 	}
-	return r.headSignals(ctx, f, members)
+	return r.headSignals(ctx, f, wanted)
 }
 
 type cachedRules struct {
