@@ -178,14 +178,15 @@ func (in Input) entitled(c queue.Command) bool {
 // labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.
 // A /cancel that was edited may have been that /merge.
 func (in Input) labelCameLate() bool {
-	// A new /merge that a push or a dismissal has overtaken may explain the label, which then goes with a notice. That is
-	// not believed where it would let the pull request merge on an approval from before the label.
-	earlier := func(c consent) bool { return !c.at.After(in.added.At) }
+	// A new /merge that a push, an edit or a dismissal has overtaken may explain the label, which then goes with a notice.
+	// That is not believed where it would let the pull request merge on an approval from before the label, or after a stop.
+	stopped := !in.cancelled().IsZero() || !in.removed.Actor.Is(in.Rights.Self)
+	tooBold := func(c consent) bool { return stopped || !c.at.After(in.added.At) }
 	overtaken := func(c queue.Command) bool {
-		dismissed := c.Void && c.In == queue.InReview && in.entitled(c)
-		return c.Name == command.Merge && (dismissed || c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved) &&
+		spoilt := (c.Edited || c.Void && c.In == queue.InReview) && in.entitled(c)
+		return c.Name == command.Merge && (spoilt || c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved) &&
 			c.At.After(queue.Latest(in.removed.At, in.cancelled())) && !c.At.After(in.added.At) &&
-			!slices.ContainsFunc(in.approvalConsents(), earlier)
+			!slices.ContainsFunc(in.approvalConsents(), tooBold)
 	}
 	return slices.ContainsFunc(in.Commands, func(c queue.Command) bool {
 		asked := c.Name == command.Merge || c.Name == command.Cancel && c.Edited
