@@ -67,7 +67,7 @@ func Open(o Options, f Facts, c command.Conversation) Input {
 	in := Input{Options: o, Facts: f, Conversation: c, logged: f.PushTime}
 	in.added, in.removed = c.LastEvent(queue.Labeled, o.Label), c.LastEvent(queue.Unlabeled, o.Label)
 	in.notes, in.fields = c.Notes(), command.ReadFields(c.Pull.Body)
-	in.Conversation = in.With(append(in.buttonCommands(), f.Relayed...)...)
+	in.Conversation = in.With(append(in.buttonCommands(), in.relayedCommands()...)...)
 	if in.commands = in.judgeCommands(); o.AutoQueue {
 		in.Conversation = in.With(in.approvalCommands()...)
 		in.commands = in.judgeCommands()
