@@ -64,6 +64,9 @@ func (f *Facts) afterEffect(r queue.Applied) error {
 	case queue.ClosePull:
 		return f.afterClose(e.Pull, r.Err)
 	case queue.DeleteTrials:
+		for _, id := range e.Trials {
+			delete(f.Run.unlisted, stored.BranchName(f.Base, id))
+		}
 		f.Branches = slices.DeleteFunc(f.Branches, func(b *TrialBranch) bool { return slices.Contains(e.Trials, b.id) })
 		maps.DeleteFunc(f.findings.refs, func(ref queue.Ref, at queue.SHA) bool { return e.Refs[ref] == at })
 		return f.tolerateRejection(r.Err, "GitHub refused to delete finished trial branches")

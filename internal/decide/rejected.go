@@ -17,6 +17,7 @@ func (f *Facts) afterPush(e queue.PushTrial, err error) error {
 	if !rejected {
 		if err == nil {
 			f.addBranch(&TrialBranch{base: f.Base, id: e.Record.ID, Tip: e.Tip, record: e.Record})
+			f.Run.unlisted.pushed(stored.BranchName(f.Base, e.Record.ID))
 			f.sleptOnPush = 0
 		}
 		return err

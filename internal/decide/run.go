@@ -28,6 +28,7 @@ type Run struct {
 	markers         map[queue.SHA]queue.Signal     // the last that it wrote on each trial's tip
 	lastID          map[queue.Branch]queue.TrialID // the highest trial number known to be used
 	deletedRead     map[queue.Branch]bool          // lastID takes in the deleted trials
+	unlisted        unlistedTrials
 	openedDashboard bool
 	watched         bool                 // the last cycle left a trial under test
 	lookedUp        map[queue.Login]bool // by Key: those who could not push
@@ -46,6 +47,7 @@ func NewRun(r Run) *Run {
 	r.work, r.memory.comments = map[queue.Branch]work{}, map[queue.Number][]gist{}
 	r.memory.awaited, r.runBranches = map[queue.Number]bool{}, map[int64]string{}
 	r.lookedUp, r.unreadable = map[queue.Login]bool{}, map[queue.Number]int{}
+	r.unlisted = unlistedTrials{}
 	return &r
 }
 

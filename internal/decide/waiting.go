@@ -109,6 +109,7 @@ func (c *Cycle) allWakes(now time.Time, left time.Duration) (all Wakes) {
 		}
 		return t
 	}
+	all.Wake = c.run.unlisted.due()
 	for _, s := range c.served() {
 		w := c.wakes[s.Base]
 		switch stall := s.Plan.Stall; {
