@@ -119,14 +119,14 @@ func (f *Facts) linkLanded(l queue.Link) bool {
 	return below != nil && f.hasLanded(queue.Member{Pull: l.Pull, Head: below.Head})
 }
 
-// neededLinks leaves out the open links under one that has landed. That one had all that the pull request holds of them,
-// so a later push to them is not its concern.
+// neededLinks leaves out the links that were pushed to under one that has landed, whether or not they were then closed.
+// That one had all that the pull request holds of them, so the push is not its concern.
 func (f *Facts) neededLinks(pr *queue.PullRequest) []queue.Link {
 	links := pr.Chain.Links
 	for i, l := range slices.Backward(links) {
 		if below := f.Repo.Pulls[l.Pull]; below != nil && below.Base == pr.Trunk() &&
 			(below.State == queue.PullMerged || f.linkLanded(l)) {
-			pushedTo := func(l queue.Link) bool { return l.Closed.IsZero() && !f.linkLanded(l) }
+			pushedTo := func(l queue.Link) bool { return !l.Merged && !f.linkLanded(l) }
 			return append(slices.DeleteFunc(slices.Clone(links[:i]), pushedTo), links[i:]...)
 		}
 	}
