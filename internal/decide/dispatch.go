@@ -142,11 +142,16 @@ func (f *Facts) undispatched(b *TrialBranch, results []queue.Result) []queue.Res
 }
 
 // readSilent reads a silent trial's workflows for mayYetStart, before the silence counts. With any token but
-// GITHUB_TOKEN, only the files tell whether a dispatch could start them.
+// GITHUB_TOKEN, only the files tell whether a dispatch could start them. It also verifies the trial: one that someone
+// has rewritten has lost its results, and says nothing of CI.
 func (s *State) readSilent(step *Step) {
-	for _, t := range s.Trials {
-		if t.State == queue.Silent && !s.Repo.Dispatches() && len(s.undispatched(s.Branch(t.ID), t.Results)) > 0 {
+	for _, t := range queue.Filter(s.Trials, func(t queue.Trial) bool { return t.State == queue.Silent }) {
+		b := s.Branch(t.ID)
+		if !s.Repo.Dispatches() && len(s.undispatched(b, t.Results)) > 0 {
 			s.change(step, span{t.Tip, t.Tip}, t.ID)
+		}
+		if b.verified == nil && s.objectionBesideCI(t) == "" {
+			step.add(s.verify(b))
 		}
 	}
 }
