@@ -152,6 +152,8 @@ func (s *State) statusStale(v queue.Verdict) (stale, exists bool) {
 		return false, false
 	case own && have.State == queue.Ejected && v.State == queue.Ejected: // its time is the ejection's
 		return false, true
+	case own && v.PushedAt.IsZero(): // a record that is too close to a force-push to be believed does no harm
+		v.PushedAt = have.PushedAt
 	}
 	return !hasStatus(v.Pull.Signals, s.headStatus(v)), own
 }
