@@ -16,7 +16,7 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 	changed := c.chainChanged()
 	for _, cmd := range c.Commands {
 		below := queue.Command{Name: cmd.Name, In: queue.InStack, Above: c.Pull.Number, Comment: cmd.Comment, By: cmd.By,
-			At: cmd.At, Answered: cmd.Answered}
+			At: cmd.At}
 		switch cmd = WithOptions(cmd); {
 		case cmd.Stack && cmd.In != queue.InDescription:
 			otherHead := !c.NamesHead(cmd.Arg) || c.InOldReview(cmd)

@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
@@ -83,6 +84,11 @@ func (in Input) People() (people []queue.Login) {
 	for _, c := range in.commands {
 		byGrant := (c.Name == command.Merge || c.Name == command.Cancel) && !in.Rights.NeedsPermission(c.By)
 		if !byGrant && c.In != queue.InApproval && (!command.Asks(c) || in.Recent(c)) {
+			people = append(people, c.By)
+		}
+	}
+	for i, c := range in.Facts.Relayed { // whether a stop above reaches here depends on who gave the /merge stack
+		if c.Name == command.Merge && slices.ContainsFunc(in.Facts.Relayed[i:], command.Stops) {
 			people = append(people, c.By)
 		}
 	}
