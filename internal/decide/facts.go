@@ -92,7 +92,6 @@ func HeadOf(pr *queue.PullRequest) Head { return Head{pr.Number, pr.Head} }
 
 // Bases starts the facts of the default branch, and then those of each base that a pull request or a trial names.
 func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []*Facts) {
-	run.unlisted.see(branches, now)
 	first := cmp.Or(run.Base, repo.DefaultBranch)
 	others := map[queue.Branch]bool{}
 	for _, pr := range repo.Pulls {

@@ -15,9 +15,10 @@ import (
 func (f *Facts) afterPush(e queue.PushTrial, err error) error {
 	rejection, rejected := errors.AsType[*queue.PushRejected](err)
 	if !rejected {
+		b := &TrialBranch{base: f.Base, id: e.Record.ID, Tip: e.Tip, record: e.Record}
+		f.Run.unlisted.pushed(b.name()) // which a push that failed may have done too
 		if err == nil {
-			f.addBranch(&TrialBranch{base: f.Base, id: e.Record.ID, Tip: e.Tip, record: e.Record})
-			f.Run.unlisted.pushed(stored.BranchName(f.Base, e.Record.ID))
+			f.addBranch(b)
 			f.sleptOnPush = 0
 		}
 		return err

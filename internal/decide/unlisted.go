@@ -13,8 +13,9 @@ type unlistedTrials map[queue.Branch]time.Time
 
 func (u unlistedTrials) pushed(name queue.Branch) { u[name] = time.Time{} }
 
-// see takes in a read of the trial branches. One that is still missing when its time is up has been deleted.
-func (u unlistedTrials) see(listed []*TrialBranch, now time.Time) {
+// SeeBranches takes in a read of the trial branches. One that is still missing when its time is up is not there.
+func (r *Run) SeeBranches(listed []*TrialBranch, now time.Time) {
+	u := r.unlisted
 	for name, by := range u {
 		isListed := slices.ContainsFunc(listed, func(b *TrialBranch) bool { return b.name() == name })
 		switch {

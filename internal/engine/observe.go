@@ -61,6 +61,7 @@ func (r *reader) observe(ctx context.Context, c *decide.Cycle) (readable []*deci
 		return nil, err
 	}
 	branches := decide.ReadBranches(overview.Branches, began)
+	r.run.SeeBranches(branches, began)
 	if err := r.pulls(ctx, repo, branches, overview.Reviewed, began); err != nil {
 		return nil, err
 	}
