@@ -31,7 +31,7 @@ func (r *Repo) followChains() {
 		judged := depend.AsJudged(*pr, depend.Circumstances{Self: r.Self, Confirmed: r.confirmed[pr.Number]})
 		said := command.Read(judged, time.Time{}, command.Rights{Self: r.Self, Writers: r.Writers}, command.Dialect{})
 		for _, n := range queue.Unique(slices.Concat(links, labelled)) {
-			for _, c := range said.Relayed(r.queueLabels(), slices.Contains(links, n), slices.Contains(labelled, n)) {
+			for _, c := range said.Relayed(r.queueLabels(), slices.Contains(links, n)) {
 				c.Void = c.Void || c.Name == command.Merge && cutOff(pr.Chain.Links, n, c.At)
 				r.related.relayed[n] = append(r.related.relayed[n], c)
 			}

@@ -52,17 +52,12 @@ func (c Conversation) InOldReview(cmd queue.Command) bool {
 	return cmd.In == queue.InReview && (cmd.Commit == "" || !c.NamesHead(string(cmd.Commit)))
 }
 
-// Relayed is what of ForStack's list holds for one pull request. A /merge is for the links alone. A /cancel is for
-// those that the queue has labelled for a /merge stack here, links or not by now, and for the links that one could
-// reach.
-func (c Conversation) Relayed(labels []queue.Label, link, labelled bool) (all []queue.Command) {
-	reached := labelled
-	for _, cmd := range c.ForStack(labels) {
-		if cmd.Name == Merge {
-			reached, cmd.Void = reached || link && cmd.At.After(c.chainChanged()), cmd.Void || !link
-		}
-		if reached {
-			all = append(all, cmd)
+// Relayed is ForStack's list for one pull request, which may no longer be a link. A /merge is for the links alone.
+func (c Conversation) Relayed(labels []queue.Label, link bool) []queue.Command {
+	all := c.ForStack(labels)
+	for i, cmd := range all {
+		if cmd.Name == Merge && (!link || !cmd.At.After(c.chainChanged())) {
+			all[i].Void, all[i].Astray = true, true
 		}
 	}
 	return all

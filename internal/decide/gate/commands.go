@@ -27,24 +27,6 @@ var shaPrefix = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 // Hears reports whether a command is for the queue itself.
 func Hears(c queue.Command) bool { return command.Stops(c) || queueCommands[c.Name] != 0 }
 
-// relayedCommands lists what was said above, but for a stop that has only outsiders' /merge stack to take back.
-func (in Input) relayedCommands() (all []queue.Command) {
-	given := map[queue.Number]bool{}
-	for _, own := range in.OwnComments() {
-		given[own.Marker.Above] = true
-	}
-	for _, c := range in.Facts.Relayed {
-		_, lookedUp := in.Rights.Writers[c.By.Key()]
-		if c.Name == command.Merge && (!lookedUp || in.Rights.May(c.By, command.Manage)) {
-			given[c.Above] = true
-		}
-		if c.Name == command.Merge || given[c.Above] {
-			all = append(all, c)
-		}
-	}
-	return all
-}
-
 // judgeCommands lists the queue's commands that have no answer, oldest first. One that is accepted
 // needs none: the timeline shows whether it has had its effect.
 func (in Input) judgeCommands() (all []queue.Command) {

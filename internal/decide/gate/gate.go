@@ -3,7 +3,6 @@
 package gate
 
 import (
-	"slices"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
@@ -87,11 +86,7 @@ func (in Input) People() (people []queue.Login) {
 			people = append(people, c.By)
 		}
 	}
-	for i, c := range in.Facts.Relayed { // whether a stop above reaches here depends on who gave the /merge stack
-		if c.Name == command.Merge && slices.ContainsFunc(in.Facts.Relayed[i:], command.Stops) {
-			people = append(people, c.By)
-		}
-	}
+	people = append(people, in.relayers()...)
 	for _, comment := range in.Pull.Comments {
 		if _, ok := stored.ReadCommentMarker(comment.Body); ok && !comment.Author.Is(in.Rights.Self) {
 			people = append(people, comment.Author)
