@@ -118,6 +118,7 @@ type Pending struct {
 	Label, Unlabel bool
 	RecordPush     bool            // record that the head is here now, so that the command can be given again
 	Denied         []queue.Command // each with its Denial
+	Overtaken      []queue.Command // each /merge to deny before Unlabel, as it would then look carried out
 	Tries          []queue.Command
 	Asked          []queue.Command // each /help and /status, and each /delegate that is yet to be confirmed
 	Relay          queue.Command   // the /merge stack that Label is for, if no comment points to it yet
@@ -152,6 +153,9 @@ func (in Input) Pending() (p Pending) {
 		return Pending{Label: p.Label, Relay: p.Relay, Delegation: p.Delegation}
 	}
 	p.Unlabel, p.Denied = in.withdrawn(), in.WorthAnswering(append(p.Denied, in.denied()...))
+	if p.Unlabel && in.labelCameLate() {
+		p.Overtaken = in.WorthAnswering(in.overtakenMerges())
+	}
 	p.AutoMergeOff = in.buttonLapsed()
 	p.Asked = append(queue.Filter(in.accepted(command.Help, command.Status), in.Recent), in.unconfirmed()...)
 	return p
