@@ -2,6 +2,7 @@ package decide
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -97,10 +98,19 @@ func (c *Cycle) Err() error {
 	return baseErrors(queue.Map(slices.Sorted(maps.Keys(c.errors)), func(b queue.Branch) error { return c.errors[b] }))
 }
 
-// Faults are the errors that will come back in every cycle, for a run that goes on all the same.
+// Faults tells of those errors, for a run that goes on all the same. One that may pass is only a warning.
 func (c *Cycle) Faults() []queue.LogEntry {
-	all, _ := errors.AsType[baseErrors](c.Err())
-	return queue.Map(queue.Filter(all, IsPermanent), queue.Fault)
+	return queue.Map(slices.Sorted(maps.Keys(c.errors)), func(base queue.Branch) queue.LogEntry {
+		if err := c.errors[base]; !IsPermanent(err) {
+			return LeftForNow(base, err)
+		}
+		return queue.Fault(c.errors[base])
+	})
+}
+
+// LeftForNow warns that a run goes on without one base.
+func LeftForNow(base queue.Branch, err error) queue.LogEntry {
+	return queue.Warning(fmt.Sprintf("skipping %s for now: %v", base, err))
 }
 
 // End notes when the cycle has ended, and what it has cost.

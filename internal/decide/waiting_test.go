@@ -73,6 +73,28 @@ func points(now time.Time, remaining int) queue.Quota {
 	return queue.Quota{At: now, Points: meter, Requests: meter, Room: 60}
 }
 
+func TestAFailedCycleIsToldOfBeforeARunWaitsForItsUnlistedTrial(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault error
+		move  Move
+		told  queue.LogKind
+	}{
+		"a passing fault is tried again at once": {queue.ErrTransient, Exit, queue.Warned},
+		"a refusal is not":                       {forbidden, Poll, queue.MetFault},
+	} {
+		w := newWorld(t, "checks: [ci]")
+		w.Run.Wait, w.Run.Poll = time.Hour, time.Second
+		w.Run.unlisted.pushed("submit-queue/main/1")
+		w.Run.SeeBranches(nil, w.Now)
+		cycle := w.ended(Wakes{})
+		cycle.Fail(w.Facts, c.fault)
+		move, _ := cycle.Then(points(w.Now, 900), 0)
+		if told := cycle.Faults(); move != c.move || len(told) != 1 || told[0].Kind != c.told {
+			t.Errorf("%s: got move %v after %v", name, move, told)
+		}
+	}
+}
+
 func TestWhenAWaitingRunHasAnotherCycle(t *testing.T) {
 	const none = -time.Second
 	for name, c := range map[string]struct {

@@ -62,15 +62,11 @@ func (r *runner) turn(ctx context.Context, c *decide.Cycle, facts *decide.Facts,
 	if err != nil {
 		state = decide.Judge(facts)
 		if goOn && oneOfMany { // the others may take minutes
-			r.log.add(leftForNow(facts.Base, err))
+			r.log.add(decide.LeftForNow(facts.Base, err))
 		}
 	}
 	c.Take(state, wakes)
 	return goOn
-}
-
-func leftForNow(base queue.Branch, err error) queue.LogEntry {
-	return queue.Warning(fmt.Sprintf("skipping %s for now: %v", base, err))
 }
 
 // settle applies steps until there is none.

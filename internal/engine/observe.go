@@ -90,7 +90,7 @@ func (r *reader) observe(ctx context.Context, c *decide.Cycle) (readable []*deci
 		case len(bases) == 1 || errors.As(err, new(decide.ConfigError)) || !c.Fail(f, err):
 			return nil, err
 		default:
-			r.log.add(leftForNow(f.Base, err))
+			r.log.add(decide.LeftForNow(f.Base, err))
 		}
 	}
 	return readable, nil

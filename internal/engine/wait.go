@@ -61,7 +61,7 @@ func (r *runner) retryAfter(ctx context.Context, err error, pause time.Duration)
 func (r *runner) wait(ctx context.Context, c *decide.Cycle) (move decide.Move, focus []queue.Branch, err error) {
 	for due := false; !due && err == nil; {
 		move, pause := c.Then(r.gh.Quota(), r.elapsed())
-		if move == decide.Poll || move == decide.Again {
+		if move == decide.Poll || move == decide.Again || pause > 0 {
 			r.log.add(c.Faults()...)
 		}
 		if pause > 0 {
