@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/submitqueue/submit-queue/internal/testkit/suite"
 )
 
 // changes are days on which the clocks of a zone do something hard.
@@ -93,6 +95,7 @@ func drawFreezes(t *rapid.T, clocks []reading, change time.Time) (texts []string
 }
 
 func TestClosedAtAgreesWithWatchingTheClocks(t *testing.T) {
+	suite.SkipUnlessWhole(t)
 	for _, c := range changes {
 		change := must(time.Parse(time.DateOnly, c[1]))
 		clocks := readClocks(must(time.LoadLocation(c[0])), change)

@@ -52,6 +52,7 @@ func TestTheWebhookCostsNoRequest(t *testing.T) {
 }
 
 func TestAStallIsPostedOnceHoweverLongItLasts(t *testing.T) {
+	suite.SkipUnlessWhole(t)
 	t.Parallel()
 	c := listen(t, nil)
 	m := newTeam(t, c.address)
@@ -81,6 +82,7 @@ func TestAStallIsPostedOnceHoweverLongItLasts(t *testing.T) {
 }
 
 func TestLandingsBesideABrokenFolderDoNotMakeItNews(t *testing.T) {
+	suite.SkipUnlessWhole(t)
 	t.Parallel()
 	c := listen(t, nil)
 	m := newTeam(t, c.address)

@@ -10,6 +10,7 @@ import (
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
 	"github.com/submitqueue/submit-queue/internal/testkit/fixture"
+	"github.com/submitqueue/submit-queue/internal/testkit/suite"
 )
 
 // until takes a run to the first stop whose name starts so.
@@ -47,6 +48,7 @@ func lateLabel(takeBack func(*world, *proposal)) func(*world) {
 
 // Each of these is too rare for the few random stories of a plain test run.
 func TestRaces(t *testing.T) {
+	suite.SkipUnlessWhole(t)
 	pushing, merging := Mode{"merge", "fast-forward", "actions"}, Mode{"merge", "api", "app"}
 	copying := Mode{"squash", "fast-forward", "app"}
 	for name, c := range map[string]struct {

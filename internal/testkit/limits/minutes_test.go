@@ -105,6 +105,7 @@ func TestTheMinutesOfAnIdleMonth(t *testing.T) {
 }
 
 func TestNoBilledRunnerWaitsLongForACheckOnAHead(t *testing.T) {
+	suite.SkipUnlessWhole(t)
 	for name, flags := range map[string][]string{"cheap": nil, "waiting": {waiting}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -49,7 +49,7 @@ func Run(t *testing.T, dir string) {
 }
 
 // mostCommands is the length of the longest script that a plain `go test ./...` has time for.
-const mostCommands = 15
+const mostCommands = 8
 
 var (
 	aboutGuarantee = regexp.MustCompile(`^g\d-`)
