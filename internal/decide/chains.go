@@ -30,9 +30,13 @@ func (r *Repo) followChains() {
 		}
 		judged := depend.AsJudged(*pr, depend.Circumstances{Self: r.Self, Confirmed: r.confirmed[pr.Number]})
 		said := command.Read(judged, time.Time{}, command.Rights{Self: r.Self, Writers: r.Writers}, command.Dialect{})
+		forStack, changed := said.ForStack(r.queueLabels()), said.ChainChanged()
 		for _, n := range queue.Unique(slices.Concat(links, labelled)) {
-			for _, c := range said.Relayed(r.queueLabels(), slices.Contains(links, n)) {
-				c.Void = c.Void || c.Name == command.Merge && cutOff(pr.Chain.Links, n, c.At)
+			for _, c := range forStack {
+				leads := slices.Contains(links, n) && c.At.After(changed) && !cutOff(pr.Chain.Links, n, c.At)
+				if c.Name == command.Merge && !leads {
+					c.Void, c.Astray = true, !slices.Contains(labelled, n)
+				}
 				r.related.relayed[n] = append(r.related.relayed[n], c)
 			}
 		}

@@ -196,7 +196,7 @@ type Command struct {
 	Edited  bool   // its text was; anyone who can push can edit a comment, which keeps its author and time
 	Void    bool   // it may have been carried out, and no longer stands: its review was dismissed, for one
 	Above   Number // where one that is InStack was given
-	Astray  bool   // it is a /merge stack that never led down to here, or may not have
+	Astray  bool   // it is a /merge stack, and nothing shows that it ever led down to here
 
 	Alone, Stack bool      // the words that may follow /merge
 	Delegated    time.Time // when its author was given the right to it, if they have none of their own

@@ -13,10 +13,10 @@ import (
 // for each that follows one, as for taking the queue's label off. They are void where the chain may have been another
 // at the time, or they were for another commit.
 func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
-	changed := c.chainChanged()
+	changed := c.ChainChanged()
 	for _, cmd := range c.Commands {
 		below := queue.Command{Name: cmd.Name, In: queue.InStack, Above: c.Pull.Number, Comment: cmd.Comment, By: cmd.By,
-			At: cmd.At}
+			At: cmd.At, Answered: cmd.Answered}
 		switch cmd = WithOptions(cmd); {
 		case cmd.Stack && cmd.In != queue.InDescription:
 			otherHead := !c.NamesHead(cmd.Arg) || c.InOldReview(cmd)
@@ -52,19 +52,8 @@ func (c Conversation) InOldReview(cmd queue.Command) bool {
 	return cmd.In == queue.InReview && (cmd.Commit == "" || !c.NamesHead(string(cmd.Commit)))
 }
 
-// Relayed is ForStack's list for one pull request, which may no longer be a link. A /merge is for the links alone.
-func (c Conversation) Relayed(labels []queue.Label, link bool) []queue.Command {
-	all := c.ForStack(labels)
-	for i, cmd := range all {
-		if cmd.Name == Merge && (!link || !cmd.At.After(c.chainChanged())) {
-			all[i].Void, all[i].Astray = true, true
-		}
-	}
-	return all
-}
-
-// chainChanged is the last time that what lies below may have become another.
-func (c Conversation) chainChanged() time.Time {
+// ChainChanged is the last time that what lies below may have become another.
+func (c Conversation) ChainChanged() time.Time {
 	changed := c.Pull.EventsSince
 	for _, e := range c.Pull.Events {
 		if e.Kind == queue.Retargeted || e.Kind == queue.LinkOpened {

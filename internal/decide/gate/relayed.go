@@ -15,9 +15,7 @@ import (
 func (in Input) relayedCommands() (all []queue.Command) {
 	for i, c := range in.Facts.Relayed {
 		opens := func(merge queue.Command) bool {
-			_, lookedUp := in.Rights.Writers[merge.By.Key()]
-			outsider := lookedUp && !in.Rights.May(merge.By, command.Manage)
-			return leadsHere(merge) && merge.Above == c.Above && (c.Name == command.Merge || !outsider)
+			return leadsHere(merge) && merge.Above == c.Above && (c.Name == command.Merge || !in.byOutsider(merge))
 		}
 		if slices.ContainsFunc(in.Facts.Relayed[:i+1], opens) || in.labelledFor(c.Above) {
 			all = append(all, c)
@@ -27,6 +25,13 @@ func (in Input) relayedCommands() (all []queue.Command) {
 }
 
 func leadsHere(c queue.Command) bool { return c.Name == command.Merge && !c.Astray }
+
+// byOutsider reports whether a /merge stack is known to be from someone with no right to it. Bots are never looked up,
+// nor is all of a crowd, and there the queue's answer must do.
+func (in Input) byOutsider(c queue.Command) bool {
+	_, lookedUp := in.Rights.Writers[c.By.Key()]
+	return (lookedUp || c.By == "" || c.By.Bot() || c.Answered) && !in.Rights.May(c.By, command.Manage)
+}
 
 // labelledFor reports whether the queue has said here that it acts on a /merge stack in some other pull request.
 func (in Input) labelledFor(above queue.Number) bool {
