@@ -20,7 +20,11 @@ func (s *State) obeyCommands(step *Step) {
 			effects := append(s.whyLabelled(pr, pending), queue.AddLabel{Pull: pr.Number, Label: label})
 			step.spend(Starting, len(effects), effects...)
 		case pending.Unlabel:
-			effects := append(s.whyUnlabelled(step, pr.Number, pending), s.unlabel(pr.Number, label)...)
+			effects := s.unlabel(pr.Number, label)
+			for _, c := range pending.Overtaken { // last, so that a comment that fails holds nothing up
+				words := wording.Denial(c, *s.Verdict(pr.Number))
+				effects = append(effects, s.answer(step, pr.Number, stored.AnswerTo(c), words)...)
+			}
 			step.spend(Starting, len(effects), effects...)
 		}
 	}
@@ -36,17 +40,6 @@ func (s *State) whyLabelled(pr *queue.PullRequest, pending Pending) (effects []q
 		confirmation := queue.PostComment{Pull: pr.Number, Body: stored.ConfirmationOf(c).On(wording.Delegation(c, *pr))}
 		if mayConsent := !s.Repo.Self.Bot() || s.Repo.Self.In(s.Settings.TrustedBots); mayConsent || !s.failed(confirmation) {
 			effects = append(effects, confirmation)
-		}
-	}
-	return effects
-}
-
-// whyUnlabelled tells those whose /merge may have brought the label. An answer that GitHub refuses holds up no removal.
-func (s *State) whyUnlabelled(step *Step, n queue.Number, pending Pending) (effects []queue.Effect) {
-	for _, c := range pending.Overtaken {
-		answer := s.answer(step, n, stored.AnswerTo(c), wording.Denial(c, *s.Verdict(n)))
-		if !slices.ContainsFunc(answer, s.failed) {
-			effects = append(effects, answer...)
 		}
 	}
 	return effects

@@ -118,7 +118,7 @@ type Pending struct {
 	Label, Unlabel bool
 	RecordPush     bool            // record that the head is here now, so that the command can be given again
 	Denied         []queue.Command // each with its Denial
-	Overtaken      []queue.Command // each /merge to deny before Unlabel, as it would then look carried out
+	Overtaken      []queue.Command // each /merge to deny along with Unlabel, after which it looks carried out
 	Tries          []queue.Command
 	Asked          []queue.Command // each /help and /status, and each /delegate that is yet to be confirmed
 	Relay          queue.Command   // the /merge stack that Label is for, if no comment points to it yet

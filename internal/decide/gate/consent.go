@@ -179,11 +179,11 @@ func (in Input) entitled(c queue.Command) bool {
 // A /cancel that was edited may have been that /merge.
 func (in Input) labelCameLate() bool {
 	// A new /merge that a push, an edit or a dismissal has overtaken may explain the label, which then goes with a notice.
-	// That is not believed where it would let the pull request merge on an approval from before the label. After a stop,
-	// it must also be in a review to do so, since a comment may never have named a head.
+	// That is not believed where it would let the pull request merge on an approval from before the label, or on any
+	// after a stop, since that /merge may never have been for a head.
 	stopped := !in.cancelled().IsZero() || !in.removed.Actor.Is(in.Rights.Self)
 	overtaken := func(c queue.Command) bool {
-		tooBold := func(k consent) bool { return stopped && c.In != queue.InReview || !k.at.After(in.added.At) }
+		tooBold := func(k consent) bool { return stopped || !k.at.After(in.added.At) }
 		spoilt := (c.Edited || c.Void && c.In == queue.InReview) && in.entitled(c)
 		return in.newMerge(c) && (spoilt || c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved) &&
 			!slices.ContainsFunc(in.approvalConsents(), tooBold)
