@@ -98,6 +98,9 @@ func (c *Cycle) Err() error {
 	return baseErrors(queue.Map(slices.Sorted(maps.Keys(c.errors)), func(b queue.Branch) error { return c.errors[b] }))
 }
 
+// mayRecover reports whether waiting can help with one of them.
+func (c *Cycle) mayRecover() bool { return len(c.errors) > 0 && MayPass(c.Err()) }
+
 // Faults tells of those errors, for a run that goes on all the same. One that may pass is only a warning.
 func (c *Cycle) Faults() []queue.LogEntry {
 	return queue.Map(slices.Sorted(maps.Keys(c.errors)), func(base queue.Branch) queue.LogEntry {

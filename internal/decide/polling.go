@@ -53,7 +53,7 @@ func (c *Cycle) NextIsDue(q queue.Quota, elapsed time.Duration, activity time.Ti
 	wakes, quiet := c.allWakes(q.At, c.run.Wait-elapsed), q.At.Sub(c.whole.ended)
 	come := func(t time.Time) bool { return !t.IsZero() && !q.At.Before(t) }
 	active := !activity.Before(c.whole.began) && quiet >= time.Duration(c.whole.points)*perPoint
-	retry := quiet >= time.Minute && len(c.errors) > len(c.Faults())
+	retry := quiet >= time.Minute && c.mayRecover()
 	left := c.run.spare(Informing, q)
 	gap := max(affordableEvery(c.whole.points, left.Points, q.Points, q.At),
 		affordableEvery(fewRequests, left.Requests, q.Requests, q.At))

@@ -39,7 +39,7 @@ func (c *Cycle) Then(q queue.Quota, elapsed time.Duration) (Move, time.Duration)
 	switch {
 	case run.DryRun, run.removed: // another cycle would only complain that there is no config
 		return Exit, 0
-	case len(c.errors) > 0 && len(c.served()) == 0 && MayPass(c.Err()): // Retry says what follows
+	case len(c.served()) == 0 && c.mayRecover(): // Retry says what follows
 		return Exit, 0
 	case c.outdated(), c.newlyRefused() && elapsed < run.Wait:
 		return Again, 0

@@ -100,6 +100,7 @@ func TestWhenAWaitingRunHasAnotherCycle(t *testing.T) {
 	for name, c := range map[string]struct {
 		after, activity, wake, due time.Duration
 		points                     int
+		fault                      error
 		want                       bool
 	}{
 		"nothing has happened":         {after: 4 * time.Minute, activity: none, points: 900},
@@ -109,6 +110,9 @@ func TestWhenAWaitingRunHasAnotherCycle(t *testing.T) {
 		"a wake":                       {after: time.Minute, wake: time.Minute, activity: none, points: 900, want: true},
 		"a wake, with few points":      {after: 6 * time.Minute, wake: time.Minute, points: 190},
 		"work that is due, with few":   {after: time.Minute, due: time.Minute, activity: none, points: 190, want: true},
+		"a passing fault, just now":    {after: time.Second, activity: none, points: 900, fault: queue.ErrTransient},
+		"one a minute ago":             {after: time.Minute, activity: none, points: 900, fault: queue.ErrTransient, want: true},
+		"a refusal a minute ago":       {after: time.Minute, activity: none, points: 900, fault: forbidden},
 	} {
 		w := newWorld(t, plain)
 		w.Run.Wait = time.Hour
@@ -119,7 +123,11 @@ func TestWhenAWaitingRunHasAnotherCycle(t *testing.T) {
 		if c.due != 0 {
 			wakes.Due = w.Now.Add(c.due)
 		}
-		if got := w.ended(wakes).NextIsDue(points(w.Now.Add(c.after), c.points), c.after, w.Now.Add(c.activity)); got != c.want {
+		cycle := w.ended(wakes)
+		if c.fault != nil {
+			cycle.Fail(w.Facts, c.fault)
+		}
+		if got := cycle.NextIsDue(points(w.Now.Add(c.after), c.points), c.after, w.Now.Add(c.activity)); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
