@@ -21,10 +21,6 @@ func (s *State) obeyCommands(step *Step) {
 			step.spend(Starting, len(effects), effects...)
 		case pending.Unlabel:
 			effects := s.unlabel(pr.Number, label)
-			for _, c := range pending.Overtaken { // last, so that a comment that fails holds nothing up
-				words := wording.Denial(c, *s.Verdict(pr.Number))
-				effects = append(effects, s.answer(step, pr.Number, stored.AnswerTo(c), words)...)
-			}
 			step.spend(Starting, len(effects), effects...)
 		}
 	}

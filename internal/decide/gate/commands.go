@@ -118,7 +118,6 @@ type Pending struct {
 	Label, Unlabel bool
 	RecordPush     bool            // record that the head is here now, so that the command can be given again
 	Denied         []queue.Command // each with its Denial
-	Overtaken      []queue.Command // each /merge to deny along with Unlabel, after which it looks carried out
 	Tries          []queue.Command
 	Asked          []queue.Command // each /help and /status, and each /delegate that is yet to be confirmed
 	Relay          queue.Command   // the /merge stack that Label is for, if no comment points to it yet
@@ -152,10 +151,7 @@ func (in Input) Pending() (p Pending) {
 	if in.Rights.GrantsUnreadable { // nobody can fairly be denied; the label brings the comment that says what is wrong
 		return Pending{Label: p.Label, Relay: p.Relay, Delegation: p.Delegation}
 	}
-	p.Unlabel, p.Denied = in.withdrawn(), in.WorthAnswering(append(p.Denied, in.denied()...))
-	if p.Unlabel && in.labelCameLate() {
-		p.Overtaken = in.WorthAnswering(in.overtakenMerges())
-	}
+	p.Unlabel, p.Denied = in.withdrawn(), in.WorthAnswering(slices.Concat(p.Denied, in.denied(), in.lostToRepeat()))
 	p.AutoMergeOff = in.buttonLapsed()
 	p.Asked = append(queue.Filter(in.accepted(command.Help, command.Status), in.Recent), in.unconfirmed()...)
 	return p

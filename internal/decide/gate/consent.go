@@ -175,38 +175,6 @@ func (in Input) entitled(c queue.Command) bool {
 		in.byDelegate(c)
 }
 
-// labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.
-// A /cancel that was edited may have been that /merge.
-func (in Input) labelCameLate() bool {
-	// A new /merge that a push, an edit or a dismissal has overtaken may explain the label, which then goes with a notice.
-	// That is not believed where it would let the pull request merge on an approval from before the label, or on any
-	// after a stop, since that /merge may never have been for a head.
-	stopped := !in.cancelled().IsZero() || !in.removed.Actor.Is(in.Rights.Self)
-	overtaken := func(c queue.Command) bool {
-		tooBold := func(k consent) bool { return stopped || !k.at.After(in.added.At) }
-		spoilt := (c.Edited || c.Void && c.In == queue.InReview) && in.entitled(c)
-		return in.newMerge(c) && (spoilt || c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved) &&
-			!slices.ContainsFunc(in.approvalConsents(), tooBold)
-	}
-	return slices.ContainsFunc(in.Commands, func(c queue.Command) bool {
-		asked := c.Name == command.Merge || c.Name == command.Cancel && c.Edited
-		return asked && in.entitled(c) && in.CarriedOutTwice(c, queue.Labeled, in.Label)
-	}) && len(in.merges()) == 0 && !slices.ContainsFunc(slices.Concat(in.commands, in.Commands), overtaken)
-}
-
-// newMerge reports whether c is a /merge from after the last stop, and from before the label.
-func (in Input) newMerge(c queue.Command) bool {
-	return c.Name == command.Merge && c.At.After(queue.Latest(in.removed.At, in.cancelled())) && !c.At.After(in.added.At)
-}
-
-// overtakenMerges lists the new ones that someone typed here, and that a push or an edit has spoilt.
-func (in Input) overtakenMerges() []queue.Command {
-	spoilt := []queue.Denial{queue.OtherHead, queue.HeadMoved, queue.WasEdited}
-	return queue.Filter(in.commands, func(c queue.Command) bool {
-		return in.newMerge(c) && (c.In == queue.InComment || c.In == queue.InReview) && slices.Contains(spoilt, c.Denial)
-	})
-}
-
 // cancelled is when the last accepted /cancel was given.
 func (in Input) cancelled() (at time.Time) {
 	for _, c := range in.accepted(command.Cancel) {

@@ -1,0 +1,73 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/decide/command"
+	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
+)
+
+// This file is about a label that a slow run has put back.
+
+// labelCameLate reports whether the queue put the label back for a /merge that had been carried out and taken back.
+// A /cancel that was edited may have been that /merge.
+func (in Input) labelCameLate() bool {
+	return slices.ContainsFunc(in.Commands, func(c queue.Command) bool {
+		asked := c.Name == command.Merge || c.Name == command.Cancel && c.Edited
+		return asked && in.entitled(c) && in.CarriedOutTwice(c, queue.Labeled, in.Label) && !in.askedAgain(c)
+	})
+}
+
+// askedAgain reports whether a later /merge than the first explains the label. One that a push, an edit or a dismissal
+// has overtaken may, and the label then goes with a notice. That is not believed where it would let the pull request
+// merge on an approval from before the label, or on any after a stop, since it may never have been for a head.
+func (in Input) askedAgain(first queue.Command) bool {
+	stopped := !in.cancelled().Before(first.At) || !in.removed.Actor.Is(in.Rights.Self)
+	tooBold := func(k consent) bool { return stopped || !k.at.After(in.added.At) }
+	overtaken := func(c queue.Command) bool {
+		spoilt := (c.Edited || c.Void && c.In == queue.InReview) && in.entitled(c)
+		return c.Name == command.Merge && (spoilt || c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved) &&
+			c.At.After(queue.Latest(in.removed.At, in.cancelled())) && !c.At.After(in.added.At)
+	}
+	return len(in.merges()) > 0 || slices.ContainsFunc(slices.Concat(in.commands, in.Commands), overtaken) &&
+		!slices.ContainsFunc(in.approvalConsents(), tooBold)
+}
+
+// lostToRepeat lists each /merge that was not believed so, once the label has gone. Nothing else tells its giver.
+func (in Input) lostToRepeat() (denied []queue.Command) {
+	before, undone := in.undidRepeat()
+	if !undone {
+		return nil
+	}
+	dismissed := func(c queue.Command) bool { return c.Void && !c.Answered && in.InOldReview(c) && in.entitled(c) }
+	for _, c := range slices.Concat(in.commands, queue.Filter(in.Commands, dismissed)) {
+		if c.Void {
+			c.Denial = queue.HeadMoved
+		}
+		spoilt := c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved || c.Denial == queue.WasEdited
+		typed := c.Name == command.Merge && (c.In == queue.InComment || c.In == queue.InReview)
+		between := c.At.After(queue.Latest(before.At, in.cancelled())) && !c.At.After(in.added.At)
+		if spoilt && typed && between && in.Recent(c) {
+			denied = append(denied, c)
+		}
+	}
+	return denied
+}
+
+// undidRepeat reports whether the queue added the label again within minutes, and then took it off with no word of why.
+// It gives the removal before that.
+func (in Input) undidRepeat() (before queue.Event, undone bool) {
+	if in.Labelled() || !in.added.Actor.Is(in.Rights.Self) || !in.removed.Actor.Is(in.Rights.Self) || in.labelLapsed() {
+		return before, false
+	}
+	changes := queue.Filter(in.Pull.Events, func(e queue.Event) bool { return e.Label.Is(in.Label) })
+	if len(changes) < 4 {
+		return before, false
+	}
+	first, before := changes[len(changes)-4], changes[len(changes)-3]
+	ejected := slices.ContainsFunc(in.OwnComments(), func(own command.OwnComment) bool {
+		return own.Marker.Kind == stored.EjectionComment && !own.At.Before(in.added.At)
+	})
+	return before, !ejected && in.added.At.Sub(first.At) <= command.LatestRepeat
+}
