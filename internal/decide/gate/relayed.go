@@ -13,11 +13,11 @@ import (
 // relayedCommands lists those. All do from where the queue has labelled this one for a /merge stack. From elsewhere they
 // do once a /merge stack has led here, but a stop has nothing to take back if only outsiders gave one.
 func (in Input) relayedCommands() (all []queue.Command) {
-	for i, c := range in.Facts.Relayed {
+	for i, c := range in.Relayed {
 		opens := func(merge queue.Command) bool {
 			return leadsHere(merge) && merge.Above == c.Above && (c.Name == command.Merge || !in.byOutsider(merge))
 		}
-		if slices.ContainsFunc(in.Facts.Relayed[:i+1], opens) || in.labelledFor(c.Above) {
+		if slices.ContainsFunc(in.Relayed[:i+1], opens) || in.labelledFor(c.Above) {
 			all = append(all, c)
 		}
 	}
@@ -42,8 +42,8 @@ func (in Input) labelledFor(above queue.Number) bool {
 
 // relayers lists those on whose permission it depends whether a stop above reaches here.
 func (in Input) relayers() (people []queue.Login) {
-	for i, c := range in.Facts.Relayed {
-		if leadsHere(c) && slices.ContainsFunc(in.Facts.Relayed[i:], command.Stops) {
+	for i, c := range in.Relayed {
+		if leadsHere(c) && slices.ContainsFunc(in.Relayed[i:], command.Stops) {
 			people = append(people, c.By)
 		}
 	}
