@@ -44,7 +44,8 @@ func (s *State) whyLabelled(pr *queue.PullRequest, pending Pending) (effects []q
 // mostUnlabelNotes bounds the comments on a removal that keeps failing, each of which holds only for some minutes.
 const mostUnlabelNotes = 3
 
-// unlabel first says that this is the queue's doing, if a person with the same account could stop those below by it.
+// unlabel first says that this is the queue's doing, if a person with the same account could mean more by it: to stop
+// those below, or to keep approvals from queuing it.
 func (s *State) unlabel(n queue.Number, label queue.Label) (effects []queue.Effect) {
 	in := s.inputs[n].Gate
 	marker := stored.Unlabelling(in.LastEvent(queue.Labeled, label).At)
@@ -52,7 +53,7 @@ func (s *State) unlabel(n queue.Number, label queue.Label) (effects []queue.Effe
 	said := queue.Filter(in.OwnComments(), func(own command.OwnComment) bool { return own.Marker == marker })
 	holds := func(own command.OwnComment) bool { return s.Now.Sub(own.At) < command.LatestRepeat/2 }
 	owed := len(said) < mostUnlabelNotes && !slices.ContainsFunc(said, holds)
-	if !s.Repo.Self.Bot() && len(in.ForStack(nil)) > 0 && owed && !s.failed(note) {
+	if !s.Repo.Self.Bot() && (len(in.ForStack(nil)) > 0 || in.AutoQueue) && owed && !s.failed(note) {
 		effects = append(effects, note)
 	}
 	return append(effects, queue.RemoveLabel{Pull: n, Label: label})

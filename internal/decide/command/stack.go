@@ -26,13 +26,11 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 			all = append(all, below)
 		}
 	}
-	lapsed := c.Notes().Lapsed
 	var added time.Time
 	for _, e := range queue.Filter(c.Pull.Events, func(e queue.Event) bool { return e.Label.In(labels) }) {
-		byQueue := e.Actor.Is(c.Rights.Self) && (e.Actor.Bot() || !added.After(lapsed) || c.ownsUpTo(e, added))
 		if e.Kind == queue.Labeled {
 			added = e.At
-		} else if !byQueue && len(all) > 0 && e.At.After(all[0].At) {
+		} else if len(all) > 0 && e.At.After(all[0].At) && !c.RemovedByQueue(e, added) {
 			all = append(all, queue.Command{Name: Cancel, In: queue.InStack, Above: c.Pull.Number, By: e.Actor, At: e.At})
 		}
 	}
@@ -40,11 +38,14 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 	return all
 }
 
-// ownsUpTo reports whether the queue had just said that it would take off the label that was added at some time.
-func (c Conversation) ownsUpTo(removal queue.Event, added time.Time) bool {
-	return slices.ContainsFunc(c.own, func(own OwnComment) bool {
+// RemovedByQueue reports whether it was the queue that took off the label that was added at some time. Under a person's
+// account, it must have said that it would.
+func (c Conversation) RemovedByQueue(removal queue.Event, added time.Time) bool {
+	ownsUp := func(own OwnComment) bool {
 		return own.Marker == stored.Unlabelling(added) && removal.At.Sub(own.At).Abs() <= LatestRepeat
-	})
+	}
+	return removal.Actor.Is(c.Rights.Self) &&
+		(removal.Actor.Bot() || !added.After(c.Notes().Lapsed) || slices.ContainsFunc(c.own, ownsUp))
 }
 
 // InOldReview reports whether a command stands in a review of another commit than the head.

@@ -38,10 +38,23 @@ func (in Input) labelLapsed() bool {
 // Stopped is when someone last said that the pull request is not to merge, by /cancel or by taking the label off.
 func (in Input) Stopped() time.Time {
 	at := queue.Latest(in.cancelled(), in.notes.Stopped)
-	if !in.labelLapsed() {
+	if !in.labelLapsed() && !in.removedForCancel() {
 		at = queue.Latest(at, in.removed.At)
 	}
 	return at
+}
+
+// removedForCancel reports whether the label's last removal only carried out a /cancel. It is then no later stop, which
+// would undo a /merge that came while the queue was at work.
+func (in Input) removedForCancel() bool {
+	var added time.Time
+	for _, e := range in.Pull.Events {
+		if e.Kind == queue.Labeled && e.Label.Is(in.Label) && !e.At.After(in.removed.At) {
+			added = e.At
+		}
+	}
+	between := func(c queue.Command) bool { return c.At.After(added) && !c.At.After(in.removed.At) }
+	return in.RemovedByQueue(in.removed, added) && slices.ContainsFunc(in.accepted(command.Cancel), between)
 }
 
 // optedOut reports whether that still holds: nobody has asked for the merge since, other than by approving.
