@@ -112,9 +112,7 @@ func (s *State) updateBoth(
 func (s *State) dropStaleConsent(step *Step, view queue.BaseQueue, v queue.Verdict) {
 	v.PushedAt = cmp.Or(v.PushedAt, s.headsSeen())
 	s.updateBoth(step, view, v, true, func(notes *stored.Notes) {
-		if s.Settings.AutoQueue || !s.Repo.Self.Bot() {
-			notes.Lapsed = s.inputs[v.Pull.Number].Gate.LastEvent(queue.Labeled, v.Label).At
-		}
+		notes.Lapsed = s.inputs[v.Pull.Number].Gate.LastEvent(queue.Labeled, v.Label).At
 	})
 	if stale, _ := s.statusStale(v); !stale {
 		step.once(queue.RemoveLabel{Pull: v.Pull.Number, Label: v.Label})

@@ -87,6 +87,9 @@ func (in Input) People() (people []queue.Login) {
 		}
 	}
 	people = append(people, in.relayers()...)
+	for _, c := range in.dismissedMerges() {
+		people = append(people, c.By)
+	}
 	for _, comment := range in.Pull.Comments {
 		if _, ok := stored.ReadCommentMarker(comment.Body); ok && !comment.Author.Is(in.Rights.Self) {
 			people = append(people, comment.Author)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // This file is about a label that a slow run has put back.
@@ -23,7 +22,7 @@ func (in Input) labelCameLate() bool {
 // has overtaken may, and the label then goes with a notice. That is not believed where it would let the pull request
 // merge on an approval from before the label, or on any after a stop, since it may never have been for a head.
 func (in Input) askedAgain(first queue.Command) bool {
-	stopped := !in.cancelled().Before(first.At) || !in.removed.Actor.Is(in.Rights.Self)
+	stopped := !in.cancelled().Before(first.At) || !in.labelLapsed()
 	tooBold := func(k consent) bool { return stopped || !k.at.After(in.added.At) }
 	overtaken := func(c queue.Command) bool {
 		spoilt := (c.Edited || c.Void && c.In == queue.InReview) && in.entitled(c)
@@ -40,8 +39,7 @@ func (in Input) lostToRepeat() (denied []queue.Command) {
 	if !undone {
 		return nil
 	}
-	dismissed := func(c queue.Command) bool { return c.Void && !c.Answered && in.InOldReview(c) && in.entitled(c) }
-	for _, c := range slices.Concat(in.commands, queue.Filter(in.Commands, dismissed)) {
+	for _, c := range slices.Concat(in.commands, queue.Filter(in.dismissedMerges(), in.entitled)) {
 		if c.Void {
 			c.Denial = queue.HeadMoved
 		}
@@ -55,6 +53,17 @@ func (in Input) lostToRepeat() (denied []queue.Command) {
 	return denied
 }
 
+// dismissedMerges lists those in the dismissed reviews of earlier heads, if they may be owed that answer.
+func (in Input) dismissedMerges() []queue.Command {
+	return queue.Filter(in.Commands, func(c queue.Command) bool {
+		if c.Name != command.Merge || !c.Void || c.Answered || !in.InOldReview(c) || !in.Recent(c) {
+			return false
+		}
+		_, undone := in.undidRepeat()
+		return undone
+	})
+}
+
 // undidRepeat reports whether the queue added the label again within minutes, and then took it off with no word of why.
 // It gives the removal before that.
 func (in Input) undidRepeat() (before queue.Event, undone bool) {
@@ -66,8 +75,5 @@ func (in Input) undidRepeat() (before queue.Event, undone bool) {
 		return before, false
 	}
 	first, before := changes[len(changes)-4], changes[len(changes)-3]
-	ejected := slices.ContainsFunc(in.OwnComments(), func(own command.OwnComment) bool {
-		return own.Marker.Kind == stored.EjectionComment && !own.At.Before(in.added.At)
-	})
-	return before, !ejected && in.added.At.Sub(first.At) <= command.LatestRepeat
+	return before, in.added.At.Sub(first.At) <= command.LatestRepeat
 }
