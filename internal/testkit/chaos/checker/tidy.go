@@ -88,9 +88,14 @@ func (c *Checker) keepsBranch(branch, sha string, at Moment) string {
 // judgeIssueClose wants a landing on the default branch, with a link from before its consent.
 func (c *Checker) judgeIssueClose(e sandbox.Event) {
 	var landing sandbox.Event
-	for m := range c.landings {
+	for m, all := range c.landings {
+		var l sandbox.Event // its head may have reached another base since, inside another pull request
+		for _, each := range all {
+			if each.Seq < e.Seq && branchOf(each) == c.defaultBranch() {
+				l = each
+			}
+		}
 		// A pull request that has landed can show as open for a while, and a consent then is still to what it is linked to.
-		l := c.landing(m, before(e))
 		until := cmp.Or(c.last(before(e), func(old sandbox.Event) bool {
 			return old.Kind == "closed" && old.Number == m.pull && old.Seq > l.Seq
 		}).Seq, e.Seq)
