@@ -172,7 +172,7 @@ func (in Input) labelCommand() (given queue.Command, found bool) {
 // entitled reports whether the queue may once have carried a /merge out.
 func (in Input) entitled(c queue.Command) bool {
 	return in.Rights.May(c.By, command.Consent) || in.Rights.May(c.By, command.Review) || c.In == queue.InApproval ||
-		in.byDelegate(c)
+		in.byDelegate(c) && !in.delegatedTooEarly(c)
 }
 
 // cancelled is when the last accepted /cancel was given.

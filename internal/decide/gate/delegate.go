@@ -37,6 +37,24 @@ func (in Input) byDelegate(c queue.Command) bool {
 		slices.ContainsFunc(in.Commands, func(d queue.Command) bool { return in.delegated(d) && !d.At.After(c.At) })
 }
 
+// delegatedTooEarly reports whether every delegation had ended by the time of a command, so that no run can have heeded it.
+func (in Input) delegatedTooEarly(c queue.Command) bool {
+	var ended time.Time
+	for _, e := range in.Pull.Events {
+		if e.Kind == queue.Retargeted && e.At.Before(c.At) {
+			ended = e.At
+		}
+	}
+	for _, d := range in.accepted(command.Delegate) {
+		if command.Cancels(d) && !d.Edited && d.At.Before(c.At) {
+			ended = queue.Latest(ended, d.At)
+		}
+	}
+	return !slices.ContainsFunc(in.Commands, func(d queue.Command) bool {
+		return in.delegated(d) && !d.At.Before(ended) && !d.At.After(c.At) && c.At.Sub(d.At) < command.Window
+	})
+}
+
 // delegated reports whether c is a /delegate that was in force once. A writer who has lost access is not told from an
 // outsider, but the queue has confirmed their word.
 func (in Input) delegated(c queue.Command) bool {
