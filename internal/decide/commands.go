@@ -44,19 +44,24 @@ func (s *State) whyLabelled(pr *queue.PullRequest, pending Pending) (effects []q
 // mostUnlabelNotes bounds the comments on a removal that keeps failing, each of which holds only for some minutes.
 const mostUnlabelNotes = 3
 
-// unlabel first says that this is the queue's doing, if a person with the same account could mean more by it: to stop
-// those below, or to keep approvals from queuing it.
-func (s *State) unlabel(n queue.Number, label queue.Label) (effects []queue.Effect) {
+// unlabel says that this is the queue's doing, if a person with the same account could mean more by it: to stop those
+// below, or to keep approvals from queuing it. Only the first is worth holding the removal up for.
+func (s *State) unlabel(n queue.Number, label queue.Label) []queue.Effect {
 	in := s.inputs[n].Gate
 	marker := stored.Unlabelling(in.LastEvent(queue.Labeled, label).At)
 	note := queue.PostComment{Pull: n, Body: marker.On(wording.Unlabelling(label))}
 	said := queue.Filter(in.OwnComments(), func(own command.OwnComment) bool { return own.Marker == marker })
 	holds := func(own command.OwnComment) bool { return s.Now.Sub(own.At) < command.LatestRepeat/2 }
 	owed := len(said) < mostUnlabelNotes && !slices.ContainsFunc(said, holds)
-	if !s.Repo.Self.Bot() && (len(in.ForStack(nil)) > 0 || in.AutoQueue) && owed && !s.failed(note) {
-		effects = append(effects, note)
+	remove := queue.RemoveLabel{Pull: n, Label: label}
+	switch {
+	case s.Repo.Self.Bot() || !owed || s.failed(note):
+	case len(in.ForStack(nil)) > 0:
+		return []queue.Effect{note, remove}
+	case in.AutoQueue:
+		return []queue.Effect{remove, note}
 	}
-	return append(effects, queue.RemoveLabel{Pull: n, Label: label})
+	return []queue.Effect{remove}
 }
 
 // anyonesDenials are those that someone with no rights at all can cause, if only on their own pull request.

@@ -38,6 +38,11 @@ func (in Input) labelLapsed() bool {
 // Stopped is when someone last said that the pull request is not to merge, by /cancel or by taking the label off.
 func (in Input) Stopped() time.Time {
 	at := queue.Latest(in.cancelled(), in.notes.Stopped)
+	for _, e := range in.Pull.Events {
+		if e.Kind == queue.Unlabeled && e.Label.Is(in.Label) && !e.Actor.Is(in.Rights.Self) {
+			at = queue.Latest(at, e.At)
+		}
+	}
 	if !in.labelLapsed() && !in.removedForCancel() {
 		at = queue.Latest(at, in.removed.At)
 	}
@@ -45,16 +50,24 @@ func (in Input) Stopped() time.Time {
 }
 
 // removedForCancel reports whether the label's last removal only carried out a /cancel. It is then no later stop, which
-// would undo a /merge that came while the queue was at work.
+// would undo a /merge that came while the queue was at work. After an earlier /merge, it may be another workflow's stop.
 func (in Input) removedForCancel() bool {
-	var added time.Time
+	const atWork = time.Minute
+	var added, cancelled time.Time
 	for _, e := range in.Pull.Events {
 		if e.Kind == queue.Labeled && e.Label.Is(in.Label) && !e.At.After(in.removed.At) {
 			added = e.At
 		}
 	}
-	between := func(c queue.Command) bool { return c.At.After(added) && !c.At.After(in.removed.At) }
-	return in.RemovedByQueue(in.removed, added) && slices.ContainsFunc(in.accepted(command.Cancel), between)
+	for _, c := range in.accepted(command.Cancel, command.Merge) {
+		switch {
+		case c.Name == command.Cancel && !c.At.After(in.removed.At):
+			cancelled = c.At
+		case c.Name == command.Merge && c.In != queue.InApproval && in.removed.At.Sub(c.At) > atWork:
+			cancelled = time.Time{}
+		}
+	}
+	return cancelled.After(added) && in.RemovedByQueue(in.removed, added)
 }
 
 // optedOut reports whether that still holds: nobody has asked for the merge since, other than by approving.

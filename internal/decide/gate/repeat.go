@@ -22,7 +22,8 @@ func (in Input) labelCameLate() bool {
 // has overtaken may, and the label then goes with a notice. That is not believed where it would let the pull request
 // merge on an approval from before the label, or on any after a stop, since it may never have been for a head.
 func (in Input) askedAgain(first queue.Command) bool {
-	stopped := !in.cancelled().Before(first.At) || !in.labelLapsed()
+	stopped := !in.cancelled().Before(first.At) || !in.removed.Actor.Is(in.Rights.Self) ||
+		!in.Rights.Self.Bot() && !in.labelLapsed()
 	tooBold := func(k consent) bool { return stopped || !k.at.After(in.added.At) }
 	overtaken := func(c queue.Command) bool {
 		spoilt := (c.Edited || c.Void && c.In == queue.InReview) && in.entitled(c)
