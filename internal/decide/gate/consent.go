@@ -159,14 +159,45 @@ func (in Input) labelCommand() (given queue.Command, found bool) {
 	cancelled, retargeted := in.cancelled(), in.LastEvent(queue.Retargeted, "").At
 	for _, c := range in.Commands {
 		between := (c.At.After(in.removed.At) || c.In == queue.InApproval && in.labelLapsed()) && !c.At.After(in.added.At)
-		stood := !c.Void && !c.Unclear && !c.Edited || c.In == queue.InStack && in.Answered(stored.RelayOf(c))
-		anew := !given.At.After(cancelled) && c.At.After(cancelled) && stood ||
+		anew := !given.At.After(cancelled) && c.At.After(cancelled) && in.mayHaveStood(c) ||
 			given.Void && !given.At.After(retargeted) && c.At.After(retargeted) && !c.Void
 		if c.Name == command.Merge && between && in.entitled(c) && in.added.Actor.Is(in.Rights.Self) && (!found || anew) {
 			given, found = c, true
 		}
 	}
 	return given, found
+}
+
+// mayHaveStood reports whether a /merge may have been good when the label was added. One for another commit than the head
+// was only if the head has come since.
+func (in Input) mayHaveStood(c queue.Command) bool {
+	dismissedSince := func(r queue.Review) bool {
+		return r.Author.Is(c.By) && r.At.Equal(c.At) && r.Dismissed.After(in.added.At) && in.InOldReview(c)
+	}
+	switch {
+	case c.In == queue.InStack && in.Answered(stored.RelayOf(c)):
+		return true
+	case c.Unclear, c.Edited, c.Answered, c.Void && !slices.ContainsFunc(in.Pull.PastReviews, dismissedSince):
+		return false
+	case !in.forOtherHead(c):
+		return true
+	case in.PushTime.Known:
+		return !in.PushTime.At.Before(c.At)
+	}
+	return !slices.ContainsFunc(in.approvalConsents(), func(k consent) bool { return !k.at.After(in.added.At) })
+}
+
+func (in Input) forOtherHead(c queue.Command) bool {
+	return !in.NamesHead(command.WithOptions(c).Arg) || in.InOldReview(c)
+}
+
+// labelInDoubt reports whether it takes the time of the push to tell if the label is for a /merge that was cancelled.
+func (in Input) labelInDoubt() bool {
+	if !in.Labelled() || !in.cancelled().After(in.removed.At) {
+		return false
+	}
+	c, commanded := in.labelCommand()
+	return commanded && in.forOtherHead(c)
 }
 
 // entitled reports whether the queue may once have carried a /merge out.

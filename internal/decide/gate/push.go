@@ -66,7 +66,8 @@ func (in Input) LacksPushTime() bool {
 func (in Input) NeedsPushTime() bool {
 	forConsent := in.Labelled() && (len(in.approvalConsents()) == 0 || len(in.Pull.Rebased) > 0) &&
 		len(in.consents()) > 0
-	return in.LacksPushTime() && (forConsent || len(in.outstanding()) > 0 || in.Extras.NeedsPushTime) ||
+	return in.LacksPushTime() && (forConsent || len(in.outstanding()) > 0 || in.Extras.NeedsPushTime ||
+		in.labelInDoubt()) ||
 		in.NeedsPushers() || in.needsLog()
 }
 

@@ -65,16 +65,16 @@ func (in Input) dismissedMerges() []queue.Command {
 	})
 }
 
-// undidRepeat reports whether the queue added the label again within minutes, and then took it off with no word of why.
-// It gives the removal before that.
+// undidRepeat reports whether the queue added the label again within minutes, or after a /cancel, and then took it off
+// with no word of why. It gives the removal before that.
 func (in Input) undidRepeat() (before queue.Event, undone bool) {
 	if in.Labelled() || !in.added.Actor.Is(in.Rights.Self) || !in.removed.Actor.Is(in.Rights.Self) || in.labelLapsed() {
 		return before, false
 	}
+	var first queue.Event
 	changes := queue.Filter(in.Pull.Events, func(e queue.Event) bool { return e.Label.Is(in.Label) })
-	if len(changes) < 4 {
-		return before, false
+	if n := len(changes); n >= 4 {
+		first, before = changes[n-4], changes[n-3]
 	}
-	first, before := changes[len(changes)-4], changes[len(changes)-3]
-	return before, in.added.At.Sub(first.At) <= command.LatestRepeat
+	return before, in.added.At.Sub(first.At) <= command.LatestRepeat || in.cancelled().After(before.At)
 }
