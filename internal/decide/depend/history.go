@@ -30,10 +30,15 @@ func sameChange(e queue.Event) queue.Comparison {
 }
 
 // holdsNoDropped asks about the head that the consent was given to. GitHub's rebase may have shed the commit since.
+// If the drop is GitHub's too, it asks about the head that came with it: a later one holds all that has landed since.
 func holdsNoDropped(pr queue.PullRequest, drop queue.Event) queue.Comparison {
 	c := queue.Comparison{Claim: queue.HoldsNoDropped, Head: pr.Head, Before: drop.Before, After: drop.After}
 	for _, rebase := range rebases(pr) {
-		if !rebase.At.Before(drop.At) && !followsMerge(pr, drop) {
+		switch {
+		case rebase.At.Before(drop.At):
+		case followsMerge(pr, drop):
+			c.Head = rebase.After
+		default:
 			c.Head = rebase.Before
 		}
 	}
