@@ -98,10 +98,15 @@ func (in Input) judgesLastPush() bool {
 }
 
 // doubtsLastPush reports whether classic protection may hold the pull request for its one approval. That rule shows
-// only in GitHub's decision, and a member of a stack has none until it targets the base itself.
+// only in GitHub's decision, and a member of a stack has none until it targets the base itself. Nor has it one to go by
+// if GitHub has dismissed its approval for that change of base, or counts one that a force-push below has voided.
 func (in Input) doubtsLastPush() bool {
-	return in.Rules.ClassicReviews && !in.Rules.LastPushApproval && in.Pull.ReviewDecision == "" &&
-		in.Pull.Base != in.Pull.Trunk() && in.Pull.State == queue.PullOpen && len(in.lastPushApprovals()) == 1
+	if !in.Rules.ClassicReviews || in.Rules.LastPushApproval || in.Pull.ReviewDecision != "" {
+		return false
+	}
+	approvals, dropped := in.lastPushApprovals(), !in.LastEvent(queue.DroppedBelow, "").At.IsZero()
+	return in.Pull.State == queue.PullOpen && len(approvals) == 1 &&
+		(in.Pull.Base != in.Pull.Trunk() || approvals[0].Dismissal.Approval || dropped)
 }
 
 // lastPushApprovals leaves out a trusted bot's, which GitHub does not count.
