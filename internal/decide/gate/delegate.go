@@ -33,8 +33,20 @@ func (in Input) withDelegations(commands []queue.Command) []queue.Command {
 // byDelegate reports whether a command is that of an author who has no right to it, but may have been given one.
 func (in Input) byDelegate(c queue.Command) bool {
 	typed := c.In == queue.InComment || c.In == queue.InReview
+	before := func(d queue.Command) bool { return in.delegated(d) && !d.At.After(c.At) }
 	return typed && c.By.Is(in.Pull.Author) && !in.Rights.PeerReview && !in.Rights.May(c.By, command.Consent) &&
-		slices.ContainsFunc(in.Commands, func(d queue.Command) bool { return in.delegated(d) && !d.At.After(c.At) })
+		(slices.ContainsFunc(in.Commands, before) || len(in.erasedDelegations()) > 0)
+}
+
+// erasedDelegations lists when the queue confirmed each /delegate that has since been edited away or deleted.
+func (in Input) erasedDelegations() (confirmed []time.Time) {
+	for _, own := range in.OwnComments() {
+		stands := func(d queue.Command) bool { return in.delegated(d) && stored.ConfirmationOf(d) == own.Marker }
+		if own.Marker.Kind == stored.DelegationComment && !slices.ContainsFunc(in.Commands, stands) {
+			confirmed = append(confirmed, own.At)
+		}
+	}
+	return confirmed
 }
 
 // delegatedTooEarly reports whether every delegation had ended by the time of a command, so that no run can have heeded it.
@@ -50,9 +62,9 @@ func (in Input) delegatedTooEarly(c queue.Command) bool {
 			ended = queue.Latest(ended, d.At)
 		}
 	}
-	return !slices.ContainsFunc(in.Commands, func(d queue.Command) bool {
-		return in.delegated(d) && !d.At.Before(ended) && !d.At.After(c.At) && c.At.Sub(d.At) < command.Window
-	})
+	lasted := func(since time.Time) bool { return !since.Before(ended) && c.At.Sub(since) < command.Window }
+	inForce := func(d queue.Command) bool { return in.delegated(d) && lasted(d.At) && !d.At.After(c.At) }
+	return !slices.ContainsFunc(in.Commands, inForce) && !slices.ContainsFunc(in.erasedDelegations(), lasted)
 }
 
 // delegated reports whether c is a /delegate that was in force once. A writer who has lost access is not told from an
