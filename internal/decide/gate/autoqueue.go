@@ -59,8 +59,9 @@ func (in Input) removedForCancel() bool {
 			added = e.At
 		}
 	}
-	for _, c := range in.accepted(command.Cancel, command.Merge) {
+	for _, c := range in.commands {
 		switch {
+		case c.Denial != "" && c.Denial != queue.OtherHead && c.Denial != queue.HeadMoved: // those may have been granted
 		case c.Name == command.Cancel && !c.At.After(in.removed.At):
 			cancelled = c.At
 		case c.Name == command.Merge && c.In != queue.InApproval && in.removed.At.Sub(c.At) > atWork:

@@ -76,5 +76,10 @@ func (in Input) undidRepeat() (before queue.Event, undone bool) {
 	if n := len(changes); n >= 4 {
 		first, before = changes[n-4], changes[n-3]
 	}
-	return before, in.added.At.Sub(first.At) <= command.LatestRepeat || in.cancelled().After(before.At)
+	cancelled := in.cancelled()
+	takenBack := func(c queue.Command) bool {
+		return c.Name == command.Merge && (c.At.After(before.At) || c.In == queue.InApproval) && !c.At.After(cancelled)
+	}
+	return before, in.added.At.Sub(first.At) <= command.LatestRepeat ||
+		cancelled.After(before.At) && slices.ContainsFunc(in.Commands, takenBack)
 }
