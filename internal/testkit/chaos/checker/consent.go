@@ -2,6 +2,7 @@ package checker
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
@@ -79,6 +80,7 @@ func (c *Checker) certain(p pull, at Moment) []consent {
 
 func (c *Checker) label(p *pull, e sandbox.Event) {
 	p.admit(e)
+	p.unheldBy = 0
 	approved := slices.ContainsFunc(c.standing(*p, before(e)), func(k consent) bool { return k.way == byAutoQueue })
 	late := p.unlabelled && e.Time.Sub(p.lastLabel) <= lateLabel && !approved
 	p.cancelled, p.lastLabel, p.cancelledFrom = (p.cancelled || late) && e.Actor == c.Queue, e.Time, 0
@@ -94,6 +96,9 @@ func (c *Checker) hear(p *pull, e sandbox.Event) {
 	switch m := markOf(e); {
 	case e.Actor == c.Queue:
 		p.ejected = p.ejected || m.Get("kind") == "ejection" && m.Get("head") == p.head
+		// A /merge that the queue has said it did not carry out need not end a hold either.
+		refused := m.Get("command") == "merge" && m.Get("to") == strconv.FormatInt(p.unheldBy, 10)
+		p.mayBeHeld = p.mayBeHeld || refused
 	case c.kubernetes():
 		c.hearProw(p, e)
 	case e.Body == "/cancel" && (c.writes(e.Actor, before(e)) || e.Actor == p.author):
@@ -138,7 +143,9 @@ func (p *pull) give(k consent) {
 
 // merge is what /merge does, in any of its forms.
 func (p *pull) merge(k consent) {
-	k.unheld = p.held || p.mayBeHeld
+	if k.unheld = p.held || p.mayBeHeld; k.unheld || p.unheldBy != 0 {
+		p.unheldBy = k.ID
+	}
 	p.give(k)
 	p.cancelled, p.unlabelled, p.held, p.mayBeHeld, p.cancelledFrom = false, false, false, false, 0
 	p.admit(k.Event)

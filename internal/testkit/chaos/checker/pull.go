@@ -39,8 +39,9 @@ type pull struct {
 	delegated   bool // its author has said /merge as a delegate, since it last lost the label
 
 	cancelled, ejected bool
-	held               bool // against auto-queue
-	mayBeHeld          bool // by a stop above it, the end of a delegation, or a stop that only a triager has lifted
+	held               bool  // against auto-queue
+	mayBeHeld          bool  // by a stop above it, the end of a delegation, or a stop that only a triager has lifted
+	unheldBy           int64 // the last /merge since a hold, until the label comes
 	admitted           time.Time
 	admissions         []sandbox.Event // without those in a review that was then edited
 
