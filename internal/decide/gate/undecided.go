@@ -104,9 +104,12 @@ func (in Input) doubtsLastPush() bool {
 	if !in.Rules.ClassicReviews || in.Rules.LastPushApproval || in.Pull.ReviewDecision != "" {
 		return false
 	}
-	approvals, dropped := in.lastPushApprovals(), !in.LastEvent(queue.DroppedBelow, "").At.IsZero()
+	approvals, dropped := in.lastPushApprovals(), in.LastEvent(queue.DroppedBelow, "").At
+	voided := func(r queue.SubmittedReview) bool {
+		return r.State == queue.Approving && r.Commit == in.Pull.Head && !r.At.After(dropped)
+	}
 	return in.Pull.State == queue.PullOpen && len(approvals) == 1 &&
-		(in.Pull.Base != in.Pull.Trunk() || approvals[0].Dismissal.Approval || dropped)
+		(in.Pull.Base != in.Pull.Trunk() || approvals[0].Dismissal.Approval || slices.ContainsFunc(in.Pull.AllReviews, voided))
 }
 
 // lastPushApprovals leaves out a trusted bot's, which GitHub does not count.

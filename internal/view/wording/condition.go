@@ -151,6 +151,8 @@ func Condition(v queue.Verdict, c queue.Condition) (fact, advice string) {
 			other := "Or an admin can " + requireOneApproval + "."
 			if v.Pull.Base != v.Pull.Trunk() {
 				other = "Or wait for GitHub to judge that, once the pull requests below it have merged."
+			} else if slices.ContainsFunc(v.Pull.Reviews, func(r queue.Review) bool { return r.Dismissal.Approval }) {
+				other = "Or " + items + " can approve it again, so that GitHub judges that."
 			}
 			return "Only " + items + " has approved its last push, and GitHub may count them as the person " +
 				"who pushed it.", sentences(advice, other)
