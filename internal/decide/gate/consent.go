@@ -168,7 +168,7 @@ func (in Input) withdrawn() bool {
 	if commanded {
 		asked = merge.At
 	}
-	undelegated := commanded && in.byDelegate(merge) && in.delegation(in.commands, merge.At).IsZero()
+	undelegated := commanded && in.undelegated(merge)
 	takenBack := (undelegated || !cancelled.IsZero() && !asked.After(cancelled)) && len(in.merges()) == 0
 	lapsed := in.AutoQueue && in.labelLapsed() // nobody took it back, and this removal would count as a stop
 	return in.Labelled() && (takenBack || in.labelCameLate() && !lapsed)

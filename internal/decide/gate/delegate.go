@@ -38,6 +38,18 @@ func (in Input) byDelegate(c queue.Command) bool {
 		(slices.ContainsFunc(in.Commands, before) || len(in.erasedDelegations()) > 0)
 }
 
+// undelegated reports whether a command is such an author's, and no delegation stands behind it now.
+func (in Input) undelegated(c queue.Command) bool {
+	return in.byDelegate(c) && in.delegation(in.commands, c.At).IsZero()
+}
+
+// refusedBefore reports whether the queue had answered a command by some time.
+func (in Input) refusedBefore(c queue.Command, at time.Time) bool {
+	return c.Answered && slices.ContainsFunc(in.OwnComments(), func(own command.OwnComment) bool {
+		return own.Marker == stored.AnswerTo(c) && own.At.Before(at)
+	})
+}
+
 // erasedDelegations lists when the queue confirmed each /delegate that has since been edited away or deleted.
 func (in Input) erasedDelegations() (confirmed []time.Time) {
 	for _, own := range in.OwnComments() {
@@ -64,7 +76,8 @@ func (in Input) delegatedTooEarly(c queue.Command) bool {
 	}
 	lasted := func(since time.Time) bool { return !since.Before(ended) && c.At.Sub(since) < command.Window }
 	inForce := func(d queue.Command) bool { return in.delegated(d) && lasted(d.At) && !d.At.After(c.At) }
-	return !slices.ContainsFunc(in.Commands, inForce) && !slices.ContainsFunc(in.erasedDelegations(), lasted)
+	refused := in.refusedBefore(c, in.added.At.Add(-command.LatestRepeat))
+	return !slices.ContainsFunc(in.Commands, inForce) && (refused || !slices.ContainsFunc(in.erasedDelegations(), lasted))
 }
 
 // delegated reports whether c is a /delegate that was in force once. A writer who has lost access is not told from an

@@ -19,7 +19,8 @@ func (in Input) labelCommand() (given queue.Command, found bool) {
 	for _, c := range in.Commands {
 		between := (c.At.After(in.removed.At) || c.In == queue.InApproval && in.labelLapsed()) && !c.At.After(in.added.At)
 		anew := !given.At.After(cancelled) && c.At.After(cancelled) && in.mayHaveStood(c) ||
-			given.Void && !given.At.After(retargeted) && c.At.After(retargeted) && !c.Void
+			given.Void && !given.At.After(retargeted) && c.At.After(retargeted) && !c.Void ||
+			in.undelegated(given) && !in.byDelegate(c) && (in.mayHaveStood(c) || in.refusedBefore(given, c.At))
 		if c.Name == command.Merge && between && in.entitled(c) && in.added.Actor.Is(in.Rights.Self) && (!found || anew) {
 			given, found = c, true
 		}
@@ -41,7 +42,7 @@ func (in Input) mayHaveStood(c queue.Command) bool {
 		return false
 	case !in.Rights.Self.Bot() && in.added.At.Sub(in.cancelled()) > command.LatestRepeat: // it may be by hand
 		return true
-	case c.Answered:
+	case c.Answered, c.Void && in.PushTime.Hidden:
 		return false
 	case !in.forOtherHead(c):
 		return true

@@ -81,5 +81,6 @@ func (in Input) undidRepeat() (before queue.Event, undone bool) {
 		return c.Name == command.Merge && (c.At.After(before.At) || c.In == queue.InApproval) && !c.At.After(cancelled)
 	}
 	return before, in.added.At.Sub(first.At) <= command.LatestRepeat ||
-		cancelled.After(before.At) && slices.ContainsFunc(in.Commands, takenBack)
+		cancelled.After(before.At) && in.added.At.Sub(cancelled) <= command.LatestRepeat &&
+			slices.ContainsFunc(in.Commands, takenBack)
 }
