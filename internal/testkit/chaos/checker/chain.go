@@ -67,7 +67,8 @@ func (c *Checker) link(above pull, branch string, at Moment) (link pull, flaw st
 	if i := slices.IndexFunc(all, vouched); i >= 0 {
 		link = all[i]
 		done := link.merged || c.landing(link.member, at).Seq != 0
-		if all = all[i : i+1]; link.open || done && c.leftAtHead(link, at) {
+		tidied := link.merged && c.tip(branch, at) == gitstore.Zero
+		if all = all[i : i+1]; link.open || done && c.leftAtHead(link, at) || tidied {
 			return link, ""
 		}
 	}
