@@ -131,6 +131,8 @@ func (c *Checker) waiting(p pull, now Moment) bool {
 	merged, clean := c.union(tip, p.member)
 	undone := c.undoing(trunk, p.member, now)
 	unasked := undone.Seq != 0 && (!p.agreed.Time.After(undone.Time) || !c.stands(p, now) || c.onPartOfALanding(p, now))
+	// A revert that a rewind has dropped comes back inside any pull request that had started from it.
+	unasked = unasked || c.removal(trunk, p.member, now, c.ours).Time.After(p.agreed.Time)
 	if !clean || c.stacked(p, now) || unasked || maps.Equal(merged, c.Files(tip)) {
 		return c.status(p.head).State != "pending"
 	}

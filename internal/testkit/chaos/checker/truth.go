@@ -66,11 +66,16 @@ func (c *Checker) absorbed(tip string, m member) bool {
 // undoing finds the last push to a base that took away a file which merging a member into its tip would bring back.
 // Only a file of one commit's own counts: two people may each add one with a shared name.
 func (c *Checker) undoing(base string, m member, at Moment) sandbox.Event {
+	return c.removal(base, m, at, func(e sandbox.Event) bool { return e.State == "push" && e.Actor != c.Queue })
+}
+
+// removal is undoing for the moves of some kind.
+func (c *Checker) removal(base string, m member, at Moment, like func(sandbox.Event) bool) sandbox.Event {
 	tip := c.tip(base, at)
 	now := c.Files(tip)
 	merged, _ := c.union(tip, m)
 	return c.last(at, func(e sandbox.Event) bool {
-		return moves(base)(e) && e.State == "push" && e.Actor != c.Queue && c.git.Contains(tip, e.New) &&
+		return moves(base)(e) && like(e) && c.git.Contains(tip, e.New) &&
 			slices.ContainsFunc(c.git.Touched(e.Old, e.New, ""), func(change gitstore.Change) bool {
 				path := change.Path
 				return c.Files(e.New)[path] == "" && now[path] == "" && merged[path] != "" && c.Unique(path)
