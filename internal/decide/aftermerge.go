@@ -52,7 +52,7 @@ func (s *State) alsoOwed(b *TrialBranch, workflow string) []*TrialBranch {
 func (s *State) confirmOwed(step *Step, b *TrialBranch, workflow string) (asked bool) {
 	for _, other := range s.alsoOwed(b, workflow) {
 		if d := s.dispatchAfterMerge(other.id, workflow); !s.noRunFound[s.dispatchKey(d)] {
-			step.add(queue.ReadRuns{For: d, Since: other.record.Started})
+			step.add(s.readRuns(d))
 			asked = true
 		}
 	}
@@ -106,7 +106,7 @@ func (s *State) dispatchAfterLandings(step *Step) {
 			case slices.Contains(s.Coverage().Unneeded(part), workflow): // if an earlier part is owed it, that is overdue
 			case !s.Repo.Dispatches(), step.tried(d), l.branch.mergeInDoubt && s.Run.dispatched[key]:
 			case l.branch.mergeInDoubt && !s.noRunFound[key]: // a run that made the merge will have dispatched too
-				step.add(queue.ReadRuns{For: d, Since: l.branch.record.Started})
+				step.add(s.readRuns(d))
 			default:
 				d.Inputs = s.afterMergeInputs(l.branch, workflow).For(change.After.Find(workflow))
 				if len(d.Inputs) == 0 || !s.confirmOwed(step, l.branch, workflow) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/actions"
 	"github.com/submitqueue/submit-queue/internal/decide/checks"
+	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -69,8 +70,21 @@ func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
 	case s.noRunFound[key]:
 		s.dispatchLate(step, d)
 	default:
-		step.add(queue.ReadRuns{For: d, Since: s.Branch(d.Trial).record.Started})
+		step.add(s.readRuns(d))
 	}
+}
+
+// readRuns looks for the run that a dispatch would start. A trial whose fast-forward lost may be a slow run's, made after
+// its members had landed in another.
+func (f *Facts) readRuns(d queue.Dispatch) queue.ReadRuns {
+	b := f.Branch(d.Trial)
+	read := queue.ReadRuns{For: d, Since: b.record.Started}
+	missing := func(m queue.Member) bool { return !f.onBase(f.landed[Head{m.Pull, m.Head}].commit) }
+	lost := f.Settings.Landing != queue.API && !f.onBase(b.Lands()) && !slices.ContainsFunc(b.record.Members, missing)
+	if d.AfterMerge && lost {
+		read.Since = read.Since.Add(-command.LatestRepeat)
+	}
+	return read
 }
 
 // dispatchLate reads the workflow first, for its inputs and for what it would run.
