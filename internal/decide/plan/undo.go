@@ -184,9 +184,17 @@ func (pl *planner) brokenPart(control *trial) bool {
 // mayRecur reports whether t's failure, which the control shared, must be remembered now that the base has moved. It
 // must if only other parts have landed. So must that of the one pull request for which the control was started: others'
 // passes of a job may have tested other packages, and an undo can fail a check for compatibility by itself.
+// For the same reason, that one is remembered on the same base once only another trial's control has passed.
 func (pl *planner) mayRecur(t, control *trial) bool {
 	own := len(control.Undone.Members) == 1 && control.undoes(t)
-	return t.failed() && control.failed() && control.Root != pl.Tip && (own || pl.TipLanded && pl.unrefuted(control))
+	switch {
+	case !t.failed() || !control.failed():
+		return false
+	case control.Root != pl.Tip:
+		return own || pl.TipLanded && pl.unrefuted(control)
+	}
+	refuter := queue.First(pl.trials, func(c *trial) bool { return c.ID > control.ID && control.disprovedBy(c) })
+	return own && refuter != nil && refuter.undo() && refuter.Undone.Tip != control.Undone.Tip
 }
 
 // onProbation reports whether p must pass before it may spoil others' batches: it is back from being set aside, or has

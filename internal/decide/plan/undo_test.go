@@ -140,6 +140,29 @@ func TestOneBrokenPackageHoldsUpOnlyThoseWhoNeedIt(t *testing.T) {
 	w.expect(len(w.started) < 30+15, "it took %d trials", len(w.started))
 }
 
+func TestABrokenPackageAndACulpritInAnotherDoNotExcuseEachOtherForEver(t *testing.T) {
+	for _, order := range []numbers{{harmless + 1, culprit}, {culprit, harmless + 1}} {
+		for slots := 1; slots <= 3; slots++ {
+			for gap := range 8 {
+				t.Run(fmt.Sprintf("%v, %d slots, %d rounds apart", order, slots, gap), func(t *testing.T) {
+					w := newMonorepo(t, slots, -1)
+					w.oneCheck, w.Limits.Batch, w.Limits.Failures = true, 1, 2
+					w.push(breaking + 1)
+					w.offer(order[0])
+					w.offer(harmless + 2)
+					w.rounds(gap)
+					w.offer(order[1])
+					w.rounds(32)
+					before := len(w.started)
+					w.rounds(12)
+					w.expect(len(w.started) <= before+3, "it started %d more trials", len(w.started)-before)
+					w.expect(!slices.Contains(w.ejected, harmless+1), "the good one was ejected")
+				})
+			}
+		}
+	}
+}
+
 func TestATrialToWhichNothingAppliesLandsAndShowsNothing(t *testing.T) {
 	w := newMonorepo(t, 1, -1, 1)
 	w.cycle()
