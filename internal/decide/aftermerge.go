@@ -230,8 +230,10 @@ func (s *State) holdsLanding(run queue.WorkflowRun, d queue.Dispatch) bool {
 	b := s.Branch(d.Trial)
 	commits := []queue.SHA{run.Commit, b.Lands()}
 	for _, m := range b.record.Members {
-		if v := s.Verdict(m.Pull); v != nil {
+		if v := s.Verdict(m.Pull); v != nil && v.LandedAs != "" {
 			commits = append(commits, v.LandedAs)
+		} else { // it may have been pushed to since
+			commits = append(commits, s.landed[Head{m.Pull, m.Head}].commit)
 		}
 	}
 	newest := slices.IndexFunc(s.history, func(c queue.Commit) bool { return slices.Contains(commits, c.SHA) })
