@@ -43,8 +43,8 @@ func (in Input) Stopped() time.Time {
 			at = queue.Latest(at, e.At)
 		}
 	}
-	if !in.labelLapsed() && !in.removedForCancel() {
-		at = queue.Latest(at, in.removed.At)
+	if in.removed.At.After(at) && !in.labelLapsed() && !in.removedForCancel() {
+		at = in.removed.At
 	}
 	return at
 }

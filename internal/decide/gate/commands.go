@@ -27,6 +27,9 @@ var shaPrefix = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 // Hears reports whether a command is for the queue itself.
 func Hears(c queue.Command) bool { return command.Stops(c) || queueCommands[c.Name] != 0 }
 
+// typed reports whether someone wrote a command in a comment or a review of this pull request.
+func typed(c queue.Command) bool { return c.In == queue.InComment || c.In == queue.InReview }
+
 // judgeCommands lists the queue's commands that have no answer, oldest first. One that is accepted
 // needs none: the timeline shows whether it has had its effect.
 func (in Input) judgeCommands() (all []queue.Command) {

@@ -188,7 +188,7 @@ func (in Input) queuedBy() queue.Login {
 // alone reports whether the last /merge that someone typed here was /merge alone.
 func (in Input) alone() (alone bool) {
 	for _, c := range in.merges() {
-		if c.In == queue.InComment || c.In == queue.InReview || c.Alone {
+		if typed(c) || c.Alone {
 			alone = c.Alone
 		}
 	}

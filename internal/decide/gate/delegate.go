@@ -32,9 +32,8 @@ func (in Input) withDelegations(commands []queue.Command) []queue.Command {
 
 // byDelegate reports whether a command is that of an author who has no right to it, but may have been given one.
 func (in Input) byDelegate(c queue.Command) bool {
-	typed := c.In == queue.InComment || c.In == queue.InReview
 	before := func(d queue.Command) bool { return in.delegated(d) && !d.At.After(c.At) }
-	return typed && c.By.Is(in.Pull.Author) && !in.Rights.PeerReview && !in.Rights.May(c.By, command.Consent) &&
+	return typed(c) && c.By.Is(in.Pull.Author) && !in.Rights.PeerReview && !in.Rights.May(c.By, command.Consent) &&
 		(slices.ContainsFunc(in.Commands, before) || len(in.erasedDelegations()) > 0)
 }
 
@@ -133,8 +132,8 @@ func (in Input) setupSince(delegated time.Time) queue.Comparison {
 	reviews := func(d queue.Command) bool { return d.At.Equal(delegated) && d.In == queue.InReview }
 	if given := queue.Filter(in.accepted(command.Delegate), reviews); len(given) > 0 {
 		c.Before = given[0].Commit
-	} else if i := slices.IndexFunc(in.logged.Log, func(p queue.Push) bool { return p.At.Before(delegated) }); i >= 0 {
-		c.Before = in.logged.Log[i].After
+	} else if head, logged := in.headBefore(delegated); logged {
+		c.Before = head
 	} else if in.PushTime.Known && in.PushTime.At.Before(delegated) {
 		c.Before = in.Pull.Head
 	}

@@ -13,15 +13,20 @@ import (
 
 // labelCommand finds the /merge for which the queue added the label, if it did.
 // That may have been accepted then, and be denied or even answered by now, after an edit, a push or a retarget.
-// It is the first, unless that was cancelled or was for another base, and another was given.
+// It is the first, unless that was cancelled, was for another base or has lost its delegation, and another was given.
 func (in Input) labelCommand() (given queue.Command, found bool) {
+	if !in.added.Actor.Is(in.Rights.Self) {
+		return given, false
+	}
 	cancelled, retargeted := in.cancelled(), in.LastEvent(queue.Retargeted, "").At
-	for _, c := range in.Commands {
-		between := (c.At.After(in.removed.At) || c.In == queue.InApproval && in.labelLapsed()) && !c.At.After(in.added.At)
-		anew := !given.At.After(cancelled) && c.At.After(cancelled) && in.mayHaveStood(c) ||
+	replaces := func(c queue.Command) bool {
+		return !given.At.After(cancelled) && c.At.After(cancelled) && in.mayHaveStood(c) ||
 			given.Void && !given.At.After(retargeted) && c.At.After(retargeted) && !c.Void ||
 			in.undelegated(given) && !in.byDelegate(c) && (in.mayHaveStood(c) || in.refusedBefore(given, c.At))
-		if c.Name == command.Merge && between && in.entitled(c) && in.added.Actor.Is(in.Rights.Self) && (!found || anew) {
+	}
+	for _, c := range in.Commands {
+		between := (c.At.After(in.removed.At) || c.In == queue.InApproval && in.labelLapsed()) && !c.At.After(in.added.At)
+		if c.Name == command.Merge && between && in.entitled(c) && (!found || replaces(c)) {
 			given, found = c, true
 		}
 	}
@@ -34,7 +39,7 @@ func (in Input) mayHaveStood(c queue.Command) bool {
 	dismissedSince := func(r queue.Review) bool {
 		return r.Author.Is(c.By) && r.At.Equal(c.At) && r.Dismissed.After(in.added.At) && in.InOldReview(c)
 	}
-	then := slices.IndexFunc(in.logged.Log, func(p queue.Push) bool { return p.At.Before(c.At) })
+	then, logged := in.headBefore(c.At)
 	switch {
 	case c.In == queue.InStack && in.Answered(stored.RelayOf(c)):
 		return true
@@ -46,9 +51,8 @@ func (in Input) mayHaveStood(c queue.Command) bool {
 		return false
 	case !in.forOtherHead(c):
 		return true
-	case then >= 0:
-		head := string(in.logged.Log[then].After)
-		return strings.HasPrefix(head, command.WithOptions(c).Arg) && (c.In != queue.InReview || string(c.Commit) == head)
+	case logged:
+		return strings.HasPrefix(string(then), command.WithOptions(c).Arg) && (c.In != queue.InReview || c.Commit == then)
 	case in.PushTime.Known && !in.OwnedByBot(): // whose own pushes that time leaves out
 		return !in.PushTime.At.Before(c.At)
 	}

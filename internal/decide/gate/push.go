@@ -43,6 +43,16 @@ func (in Input) PushTimeFrom(pushes []queue.Push) PushTime {
 	return PushTime{Known: true, At: pushes[i].At, Pushers: queue.Unique(pushers), Log: all}
 }
 
+// headBefore is the head just before some time, if the activity log shows it.
+func (in Input) headBefore(at time.Time) (head queue.SHA, logged bool) {
+	for _, p := range in.logged.Log {
+		if p.At.Before(at) {
+			return p.After, true
+		}
+	}
+	return "", false
+}
+
 // OwnedByBot reports whether the author is a trusted bot, whose own pushes keep consent.
 func (in Input) OwnedByBot() bool { return in.Pull.Author.In(in.Rights.TrustedBots) }
 
@@ -66,8 +76,8 @@ func (in Input) LacksPushTime() bool {
 func (in Input) NeedsPushTime() bool {
 	forConsent := in.Labelled() && (len(in.approvalConsents()) == 0 || len(in.Pull.Rebased) > 0) &&
 		len(in.consents()) > 0
-	return in.LacksPushTime() && (forConsent || len(in.outstanding()) > 0 || in.Extras.NeedsPushTime ||
-		in.labelInDoubt()) ||
+	return in.LacksPushTime() &&
+		(forConsent || len(in.outstanding()) > 0 || in.Extras.NeedsPushTime || in.labelInDoubt()) ||
 		in.NeedsPushers() || in.needsLog()
 }
 

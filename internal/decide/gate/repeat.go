@@ -45,9 +45,8 @@ func (in Input) lostToRepeat() (denied []queue.Command) {
 			c.Denial = queue.HeadMoved
 		}
 		spoilt := c.Denial == queue.OtherHead || c.Denial == queue.HeadMoved || c.Denial == queue.WasEdited
-		typed := c.Name == command.Merge && (c.In == queue.InComment || c.In == queue.InReview)
 		between := c.At.After(queue.Latest(before.At, in.cancelled())) && !c.At.After(in.added.At)
-		if spoilt && typed && between && in.Recent(c) {
+		if c.Name == command.Merge && spoilt && typed(c) && between && in.Recent(c) {
 			denied = append(denied, c)
 		}
 	}
@@ -56,12 +55,11 @@ func (in Input) lostToRepeat() (denied []queue.Command) {
 
 // dismissedMerges lists those in the dismissed reviews of earlier heads, if they may be owed that answer.
 func (in Input) dismissedMerges() []queue.Command {
+	if _, undone := in.undidRepeat(); !undone {
+		return nil
+	}
 	return queue.Filter(in.Commands, func(c queue.Command) bool {
-		if c.Name != command.Merge || !c.Void || c.Answered || !in.InOldReview(c) || !in.Recent(c) {
-			return false
-		}
-		_, undone := in.undidRepeat()
-		return undone
+		return c.Name == command.Merge && c.Void && !c.Answered && in.InOldReview(c) && in.Recent(c)
 	})
 }
 
