@@ -132,7 +132,7 @@ func showsOpen(use queue.BranchUse, n queue.Number) bool {
 
 // closeIssues reports whether any is left to close.
 func (s *State) closeIssues(step *Step, v queue.Verdict) (left bool) {
-	n, agreed := v.Pull.Number, s.inputs[v.Pull.Number].Gate.LastConsent()
+	n, agreed := v.Pull.Number, s.inputs[v.Pull.Number].Gate.LandedOnConsent()
 	landed := agreed // or later
 	if s.landed[HeadOf(&v.Pull)].fresh {
 		landed = s.rereadAt

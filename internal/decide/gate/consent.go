@@ -71,13 +71,7 @@ func (in Input) firstConsent() (first consent, found finding) {
 // LastConsent is when a head that has consent was last given it. Any consent after the first covers the head too.
 func (in Input) LastConsent() (at time.Time) {
 	for _, c := range in.consents() {
-		if in.Pull.State == queue.PullOpen || !c.at.After(in.Pull.Closed) {
-			at = queue.Latest(at, c.at)
-		}
-	}
-	if at.IsZero() && in.Pull.State != queue.PullOpen { // it was taken back, but too late
-		c, _ := in.labelCommand()
-		return c.At
+		at = queue.Latest(at, c.at)
 	}
 	return at
 }
@@ -106,12 +100,16 @@ func (in Input) consentsBy(r queue.Review) bool {
 // labelConsents leaves out a label that the queue added for a command, since the head may have moved in between.
 func (in Input) labelConsents() []consent {
 	_, commanded := in.labelCommand()
-	allowed := in.Rights.May(in.added.Actor, command.ConsentByLabel) && !in.labelMayBeForDelegate() &&
-		!in.labelRelayed() && !in.labelMayBeForLastBase()
-	if !in.Labelled() || !allowed || commanded || in.labelCameLate() || !in.added.At.After(in.cancelled()) {
+	if !in.Labelled() || !in.labelAllowed() || commanded || in.labelCameLate() || !in.added.At.After(in.cancelled()) {
 		return nil
 	}
 	return []consent{{source: byLabel, by: in.added.Actor, at: in.added.At}}
+}
+
+// labelAllowed reports whether the label was last added by someone who may consent, and speaks for them.
+func (in Input) labelAllowed() bool {
+	return in.Rights.May(in.added.Actor, command.ConsentByLabel) && !in.labelMayBeForDelegate() &&
+		!in.labelRelayed() && !in.labelMayBeForLastBase()
 }
 
 // labelRelayed reports whether the queue added the label for a /merge stack, which may no longer reach down to here.

@@ -111,13 +111,8 @@ func (in Input) People() (people []queue.Login) {
 }
 
 // Labeller lists whoever added the label. Where an approval is a consent already, People leaves them out to save a
-// request. They then matter only to LastConsent.
-func (in Input) Labeller() []queue.Login {
-	if !in.Labelled() {
-		return nil
-	}
-	return []queue.Login{in.added.Actor}
-}
+// request. They then matter only to the time of the last consent.
+func (in Input) Labeller() []queue.Login { return []queue.Login{in.added.Actor} }
 
 // Labelled reports whether the pull request carries the queue's label.
 func (in Input) Labelled() bool { return in.Label.In(in.Pull.Labels) }
