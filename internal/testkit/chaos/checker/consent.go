@@ -183,7 +183,7 @@ func (c *Checker) cancel(p *pull, e sandbox.Event) {
 func (c *Checker) cancelBelow(p pull, e sandbox.Event) {
 	fromHere := func(k consent) bool { return k.way == byStack && k.Number == p.pull }
 	for _, other := range c.pulls(before(e)) {
-		if !slices.ContainsFunc(c.versions[other.pull], func(v version) bool {
+		if !slices.Contains(other.askedInVain, p.pull) && !slices.ContainsFunc(c.versions[other.pull], func(v version) bool {
 			return slices.ContainsFunc(v.consents, fromHere)
 		}) {
 			continue

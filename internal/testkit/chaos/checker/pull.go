@@ -48,6 +48,8 @@ type pull struct {
 	// cancelledFrom is the pull request above whose /cancel reached this one, if this one had its label before the
 	// /merge stack there. The queue can find that /cancel only while the one above is open.
 	cancelledFrom int
+	// askedInVain lists those above with a writer's /merge stack for an old commit. A stop there may be meant for this one.
+	askedInVain []int
 
 	unlabelled bool      // since the last /merge
 	lastLabel  time.Time // when the queue's label was last added

@@ -1,6 +1,10 @@
 package checker
 
-import "github.com/submitqueue/submit-queue/internal/sandbox"
+import (
+	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/sandbox"
+)
 
 // review is a writer's approval, or request for changes.
 type review struct {
@@ -42,6 +46,10 @@ func (c *Checker) review(p *pull, e sandbox.Event) {
 		c.hearProw(p, e)
 	} else if e.SHA == p.head {
 		c.hearMerge(p, e, byReview)
+	} else if e.Body == "/merge stack" && c.writes(e.Actor, before(e)) {
+		for _, link := range c.below(*p, before(e)) {
+			c.amend(link.pull, e, func(link *pull) { link.askedInVain = append(slices.Clip(link.askedInVain), p.pull) })
+		}
 	}
 }
 
