@@ -11,8 +11,8 @@ import (
 
 // This file follows the chains of what has been read, and asks git what they do to a consent.
 
-// followChains gives each pull request its chain, as far as that is known, and passes each /merge stack down.
-func (r *Repo) followChains() {
+// FollowChains gives each pull request its chain, as far as that is known, and passes each /merge stack down.
+func (r *Repo) FollowChains() {
 	known := r.known()
 	r.related.relayed = map[queue.Number][]queue.Command{}
 	labelledFor := map[queue.Number][]queue.Number{}
@@ -106,7 +106,7 @@ func (r *Repo) TakeAnswers(asked []Comparison, confirmed []bool) {
 		rebased = rebased || confirmed[i] && c.Claim == queue.SameChange
 	}
 	if rebased {
-		r.followChains() // a /merge stack that named the old head holds again
+		r.FollowChains() // a /merge stack that named the old head holds again
 	}
 }
 

@@ -197,7 +197,7 @@ func (r *Repo) TakeReread(fresh map[queue.Number]*queue.PullRequest) {
 		}
 	}
 	maps.Copy(r.Pulls, fresh)
-	r.followChains()
+	r.FollowChains()
 	maps.DeleteFunc(r.remembered, func(n queue.Number, _ bool) bool { return fresh[n] != nil })
 }
 

@@ -79,9 +79,22 @@ func (r *Repo) NextRelated(run *Run, trials []*TrialBranch) (next Related, more 
 		next.Pulls = r.withLikelyLinks(next.Pulls, slices.Min(links))
 	}
 	if more = len(next.Pulls)+len(foreign) > 0; !more {
-		r.followChains()
+		r.FollowChains()
 	}
 	return next, more
+}
+
+// UnreadLogs lists the branches whose activity log a chain has come to need since the cycle's read, as when a link has
+// merged. Without it, the branch is taken to have moved, and those above lose their consent.
+func (f *Facts) UnreadLogs() []queue.Branch {
+	var wanted depend.Wanted
+	known := f.Repo.known()
+	for _, pr := range f.Repo.byNumber() {
+		if pr.State == queue.PullOpen && f.Repo.concerns(f.Run, pr) {
+			known.ChainOf(pr, &wanted)
+		}
+	}
+	return queue.Unique(wanted.Logs)
 }
 
 func membersOf(trials []*TrialBranch) map[queue.Number]bool {

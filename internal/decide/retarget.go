@@ -118,9 +118,11 @@ func (f *Facts) afterRetarget(e queue.Retarget, at time.Time) {
 	pr.Base = e.To
 	pr.Events = append(slices.Clip(pr.Events),
 		queue.Event{Kind: queue.Retargeted, Actor: f.Repo.Self, From: e.From, To: e.To, At: at})
-	if f.Repo.followChains(); f.merging != nil { // GitHub may have dismissed its approvals
+	f.Repo.FollowChains()
+	freed := len(f.Unlanded(pr)) == 0 && pr.Trunk() == f.Base && f.Input(pr).Gate.Labelled()
+	if f.merging != nil { // GitHub may have dismissed its approvals
 		f.merging.expired = true
-	} else if len(f.Unlanded(pr)) == 0 && pr.Trunk() == f.Base && f.Input(pr).Gate.Labelled() {
+	} else if freed || len(f.UnreadLogs()) > 0 {
 		f.addFollowUp(queue.Reread{Pulls: []queue.Number{e.Pull}})
 	}
 }

@@ -49,20 +49,37 @@ func (r *reader) related(ctx context.Context, repo *decide.Repo, trials []*decid
 }
 
 func (r *reader) links(ctx context.Context, repo *decide.Repo, next decide.Related) error {
-	err := r.likelyWriters(ctx, repo, next.People)
-	for _, branch := range next.Logs {
-		if err == nil {
-			var pushes []queue.Push
-			pushes, err = r.gh.Pushes(ctx, r.gh.Repository(), branch)
-			repo.TakeLog(branch, pushes)
-		}
+	if err := r.likelyWriters(ctx, repo, next.People); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := r.logs(ctx, repo, next.Logs); err != nil {
 		return err
 	}
 	uses, err := r.gh.BranchUses(ctx, next.Branches)
 	repo.TakeBranches(uses)
 	return err
+}
+
+func (r *reader) logs(ctx context.Context, repo *decide.Repo, branches []queue.Branch) error {
+	for _, branch := range branches {
+		pushes, err := r.gh.Pushes(ctx, r.gh.Repository(), branch)
+		if err != nil {
+			return err
+		}
+		repo.TakeLog(branch, pushes)
+	}
+	return nil
+}
+
+// lateLogs reads those that the chains have come to need. Each may lead further down.
+func (r *reader) lateLogs(ctx context.Context, f *decide.Facts) error {
+	for unread := f.UnreadLogs(); len(unread) > 0; unread = f.UnreadLogs() {
+		if err := r.logs(ctx, f.Repo, unread); err != nil {
+			return err
+		}
+		f.Repo.FollowChains()
+	}
+	return nil
 }
 
 // comparisons asks git what consents depend on.
