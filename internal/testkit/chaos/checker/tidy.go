@@ -31,7 +31,8 @@ func (c *Checker) judgeRetarget(e sandbox.Event) {
 			return false
 		}
 		wanted := p.labels[c.Label] || slices.ContainsFunc(c.standing(p, at), consent.asks)
-		return wanted && !slices.ContainsFunc(ch.links, func(link pull) bool { return !landed(link) }) ||
+		missing := func(link pull) bool { return !landed(link) && !c.hasHead(ch.trunk, link.head, before(e)) }
+		return wanted && !slices.ContainsFunc(ch.links, missing) ||
 			!c.on(e.New).API && slices.ContainsFunc(c.trials, passed)
 	}
 	back := func(at Moment) bool {

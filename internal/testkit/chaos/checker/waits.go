@@ -93,7 +93,7 @@ func (c *Checker) precedes(other pull, in entry) bool {
 // satisfied reports whether a link has landed on a base. Once p is off its branch, a later push to that is no matter.
 func (c *Checker) satisfied(link, p pull, in entry, at Moment) bool {
 	onIt := slices.Contains(c.under(p.base, at), link.branch)
-	return slices.ContainsFunc(c.versions[link.pull], func(v version) bool {
+	return c.hasHead(in.base, link.head, before(in.Event)) || slices.ContainsFunc(c.versions[link.pull], func(v version) bool {
 		landing := c.landing(v.member, before(in.Event))
 		return v.from <= at && (v.member == link.member || !onIt) &&
 			(branchOf(landing) == in.base || v.merged && (v.base == in.base || !c.serves(v.base) && v.stack != 0))
