@@ -76,12 +76,16 @@ func (in Input) LastConsent() (at time.Time) {
 	return at
 }
 
-// approvalConsents leaves out a bot that may push and is not trusted: its approval only adds to the count.
-// Under peer review there are none, or the author could turn an approval into a merge by adding the label.
-func (in Input) approvalConsents() (all []consent) {
+func (in Input) approvalConsents() []consent {
 	if in.optedOut() { // which a label from someone who cannot push does not end
 		return nil
 	}
+	return in.consentingApprovals()
+}
+
+// consentingApprovals leaves out a bot that may push and is not trusted: its approval only adds to the count.
+// Under peer review there are none, or the author could turn an approval into a merge by adding the label.
+func (in Input) consentingApprovals() (all []consent) {
 	current, _ := in.approvals()
 	for _, r := range current {
 		if !in.Rights.PeerReview && in.consentsBy(r) {
