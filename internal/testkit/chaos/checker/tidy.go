@@ -96,12 +96,9 @@ func (c *Checker) judgeIssueClose(e sandbox.Event) {
 				l = each
 			}
 		}
-		// A pull request that has landed can show as open for a while, and a consent then is still to what it is linked to.
-		until := cmp.Or(c.last(before(e), func(old sandbox.Event) bool {
-			return old.Kind == "closed" && old.Number == m.pull && old.Seq > l.Seq
-		}).Seq, e.Seq)
-		if l.Seq > landing.Seq && (c.closes(m, e.Number, l, before(l)) ||
-			c.closes(m, e.Number, l, before(sandbox.Event{Seq: until}))) {
+		if l.Seq > landing.Seq && slices.ContainsFunc(c.withHeadOf(m, before(e)), func(m member) bool {
+			return c.linkedInTime(m, e, l)
+		}) {
 			landing = l
 		}
 	}
@@ -112,6 +109,27 @@ func (c *Checker) judgeIssueClose(e sandbox.Event) {
 	case closed.Seq > landing.Seq && c.knewOf(closed):
 		c.breach(Contained, "the queue closed the issue #%d, which had been reopened", e.Number)
 	}
+}
+
+// withHeadOf lists a member, and each other pull request that has its head, and so lands with it.
+func (c *Checker) withHeadOf(m member, at Moment) []member {
+	all := []member{m}
+	for _, p := range c.pulls(at) {
+		if p.head == m.head && p.pull != m.pull && c.trunk(p, at) == c.defaultBranch() {
+			all = append(all, p.member)
+		}
+	}
+	return all
+}
+
+// linkedInTime reports whether a landing may close an issue. A pull request that has landed can show as open for a
+// while, and a consent then is still to what it is linked to.
+func (c *Checker) linkedInTime(m member, closing, landing sandbox.Event) bool {
+	until := cmp.Or(c.last(before(closing), func(old sandbox.Event) bool {
+		return old.Kind == "closed" && old.Number == m.pull && old.Seq > landing.Seq
+	}).Seq, closing.Seq)
+	return c.closes(m, closing.Number, landing, before(landing)) ||
+		c.closes(m, closing.Number, landing, before(sandbox.Event{Seq: until}))
 }
 
 // linked finds the event that first linked a pull request to an issue. It is zero if there is none.
