@@ -66,6 +66,8 @@ type SubmittedReview struct {
 	State  ReviewState
 	Commit SHA
 	Writer bool // known only in an outline
+	// KeepsMerge says that GitHub dismissed it for a retarget along its chain, so nobody has taken its /merge back.
+	KeepsMerge bool
 }
 
 // ReviewState is what a review says of the change.

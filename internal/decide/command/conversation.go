@@ -53,19 +53,21 @@ func Read(pr queue.PullRequest, now time.Time, r Rights, d Dialect) Conversation
 
 // In lists the commands on a pull request, oldest first: those in its comments and reviews, the stops in its
 // description and, if asked, all else there. The queue's own comments hold none, and a dismissed review only its stops
-// and a void /merge. A stop in an edited text is listed again at the time of the edit, which may have put it there.
+// and its /merge, which is void unless it is kept. A stop in an edited text is listed again at the time of the edit,
+// which may have put it there.
 func In(pr queue.PullRequest, everywhere bool) (all []queue.Command) {
-	read := func(in queue.Place, text queue.Comment, commit queue.SHA, onlyStops bool) {
+	read := func(in queue.Place, text queue.Comment, commit queue.SHA, onlyStops, keepsMerge bool) {
 		if _, marked := stored.ReadCommentMarker(text.Body); marked {
 			return
 		}
 		for _, found := range parseOnce(text.Body) {
 			c := found.Command
 			explained := in == queue.InDescription && found.midSentence // by a template, perhaps
-			c.Void = onlyStops && in == queue.InReview && c.Name == Merge
-			if explained || onlyStops && !Stops(c) && !c.Void {
+			dismissedMerge := onlyStops && in == queue.InReview && c.Name == Merge
+			if explained || onlyStops && !Stops(c) && !dismissedMerge {
 				continue
 			}
+			c.Void = dismissedMerge && !keepsMerge
 			c.In, c.Comment, c.Commit, c.By, c.At = in, text.ID, commit, text.Author, text.At
 			c.Edited = !text.Edited.IsZero() || in == queue.InDescription && pr.BodyEdited
 			all = append(all, c)
@@ -76,12 +78,12 @@ func In(pr queue.PullRequest, everywhere bool) (all []queue.Command) {
 		}
 	}
 	description := queue.Comment{Author: pr.Author, Body: pr.Body, At: pr.Created, Edited: pr.Edited}
-	read(queue.InDescription, description, "", !everywhere)
+	read(queue.InDescription, description, "", !everywhere, false)
 	for _, r := range pr.AllReviews {
-		read(queue.InReview, r.Comment, r.Commit, r.State == queue.Dismissed)
+		read(queue.InReview, r.Comment, r.Commit, r.State == queue.Dismissed, r.KeepsMerge)
 	}
 	for _, comment := range pr.Comments {
-		read(queue.InComment, comment, "", false)
+		read(queue.InComment, comment, "", false, false)
 	}
 	return oldestFirst(all)
 }

@@ -111,6 +111,7 @@ func AsJudged(pr queue.PullRequest, c Circumstances) queue.PullRequest {
 		return e.Kind == queue.Retargeted && slices.ContainsFunc(chain.Along, e.At.Equal) &&
 			(e.Automatic || e.Actor.Is(c.Self))
 	}
+	keepMerges(&pr, queue.Filter(pr.Events, along))
 	if c.FastForward {
 		keepApprovals(&pr, queue.Filter(pr.Events, along))
 	}
@@ -128,16 +129,31 @@ func AsJudged(pr queue.PullRequest, c Circumstances) queue.PullRequest {
 	return pr
 }
 
+// dismissedFor reports whether a review is an approval that GitHub dismissed for one of some retargets.
+func dismissedFor(r queue.Review, retargets []queue.Event) bool {
+	const moment = 10 * time.Second
+	return r.Dismissal.Approval && slices.ContainsFunc(retargets, func(e queue.Event) bool {
+		return r.Dismissal.By.Is(e.Actor) && r.Dismissed.Sub(e.At).Abs() <= moment
+	})
+}
+
+// keepMerges lets a /merge outlast the approval that it came with, where a retarget along the chain has cost that.
+func keepMerges(pr *queue.PullRequest, retargets []queue.Event) {
+	pr.AllReviews = slices.Clone(pr.AllReviews)
+	for i, text := range pr.AllReviews {
+		pr.AllReviews[i].KeepsMerge = slices.ContainsFunc(pr.PastReviews, func(r queue.Review) bool {
+			return text.Author.Is(r.Author) && text.At.Equal(r.At) && dismissedFor(r, retargets)
+		})
+	}
+}
+
 // keepApprovals brings back those of this head that GitHub dismissed for a retarget along the chain.
 func keepApprovals(pr *queue.PullRequest, retargets []queue.Event) {
-	const moment = 10 * time.Second
 	for _, r := range pr.PastReviews {
-		caused := func(e queue.Event) bool { return r.Dismissal.By.Is(e.Actor) && r.Dismissed.Sub(e.At).Abs() <= moment }
 		replaced := func(other queue.Review) bool { return other.Author.Is(r.Author) && other.At.After(r.At) }
 		rewrites := func(e queue.Event) bool { return e.Kind == queue.ForcePushed && !e.At.Before(r.At) }
 		sameHead := r.Commit == pr.Head && !slices.ContainsFunc(pr.Events, rewrites)
-		if r.Dismissal.Approval && sameHead && slices.ContainsFunc(retargets, caused) &&
-			!slices.ContainsFunc(slices.Concat(pr.PastReviews, pr.Reviews), replaced) {
+		if sameHead && dismissedFor(r, retargets) && !slices.ContainsFunc(slices.Concat(pr.PastReviews, pr.Reviews), replaced) {
 			if pr.ReviewDecision == "REVIEW_REQUIRED" {
 				pr.ReviewDecision = ""
 			}
