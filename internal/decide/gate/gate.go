@@ -87,7 +87,7 @@ func (in Input) People() (people []queue.Login) {
 		}
 	}
 	people = append(people, in.relayers()...)
-	for _, c := range in.dismissedMerges() {
+	for _, c := range append(in.dismissedMerges(), in.dismissedBehindLabel()...) {
 		people = append(people, c.By)
 	}
 	for _, comment := range in.Pull.Comments {

@@ -33,6 +33,17 @@ func (in Input) labelCommand() (given queue.Command, found bool) {
 	return given, found
 }
 
+// dismissedBehindLabel lists each /merge in a dismissed review that the queue may have added the label for. Until its
+// giver is looked up, that label would pass for one that the queue's account had added by hand.
+func (in Input) dismissedBehindLabel() []queue.Command {
+	if !in.Labelled() || !in.added.Actor.Is(in.Rights.Self) {
+		return nil
+	}
+	return queue.Filter(in.Commands, func(c queue.Command) bool {
+		return c.Name == command.Merge && c.Void && c.In == queue.InReview && !c.At.After(in.added.At)
+	})
+}
+
 // mayHaveStood reports whether a /merge may have been good when the label was added. One for another commit than the head
 // was only if the head has come since.
 func (in Input) mayHaveStood(c queue.Command) bool {
