@@ -53,7 +53,7 @@ var (
       ` + optionalItem("HeadRefDeletedEvent", "createdAt") + `
       ... on ReviewDismissedEvent {
         createdAt actor { __typename login } ` + optional + `previousReviewState` + optional + `
-        review { ` + opinionFields + ` }
+        dismissalMessage review { ` + opinionFields + ` }
       }`}
 	milestoneItems = itemSet{`MILESTONED_EVENT, DEMILESTONED_EVENT`, `
       ... on MilestonedEvent { createdAt milestoneTitle }
@@ -128,6 +128,7 @@ type eventNode struct {
 	PreviousTitle, MilestoneTitle string
 	Review                        reviewNode // that was dismissed
 	PreviousReviewState           queue.ReviewState
+	DismissalMessage              string
 	BeforeCommit, AfterCommit     object
 	ReasonCode                    string
 
@@ -153,7 +154,8 @@ func readTimeline(items []eventNode) (events []queue.Event, reviews []queue.Revi
 			review := item.Review.review()
 			review.Dismissed = item.CreatedAt
 			review.Dismissal = queue.Dismissal{By: item.Actor.login(),
-				Approval: item.PreviousReviewState == queue.Approving}
+				Approval:    item.PreviousReviewState == queue.Approving,
+				ForRetarget: item.DismissalMessage == "The base branch was changed."}
 			reviews = append(reviews, review)
 		}
 	}

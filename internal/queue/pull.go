@@ -105,8 +105,9 @@ type Review struct {
 
 // Dismissal is who dismissed a review, and what that had said.
 type Dismissal struct {
-	By       Login
-	Approval bool
+	By          Login
+	Approval    bool
+	ForRetarget bool // its message is the one that GitHub gives for a change of base
 }
 
 // EventKind names a timeline event.

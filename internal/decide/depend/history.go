@@ -129,11 +129,13 @@ func AsJudged(pr queue.PullRequest, c Circumstances) queue.PullRequest {
 	return pr
 }
 
-// dismissedFor reports whether a review is an approval that GitHub dismissed for one of some retargets.
+// dismissedFor reports whether a review is an approval that GitHub dismissed for one of some retargets. GitHub does it
+// in the name of whoever retargets, and only an App has its name to itself.
 func dismissedFor(r queue.Review, retargets []queue.Event) bool {
 	const moment = 10 * time.Second
 	return r.Dismissal.Approval && slices.ContainsFunc(retargets, func(e queue.Event) bool {
-		return r.Dismissal.By.Is(e.Actor) && r.Dismissed.Sub(e.At).Abs() <= moment
+		byApp := r.Dismissal.By.Is(e.Actor) && e.Actor.Bot() && !e.Actor.Is(queue.ActionsBot)
+		return (r.Dismissal.ForRetarget || byApp) && r.Dismissed.Sub(e.At).Abs() <= moment
 	})
 }
 

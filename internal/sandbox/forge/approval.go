@@ -68,10 +68,10 @@ func (w *World) ReviewDecision(p *Issue) string {
 	return ""
 }
 
-func (w *World) dismissStale(by *User, p *Issue) {
+func (w *World) dismissStale(by *User, p *Issue, message string) {
 	if slices.ContainsFunc(w.policies(p.Trunk(), nil, true), func(r Policy) bool { return r.DismissStale }) {
 		for _, r := range Filter(p.Reviews, func(r *Review) bool { return r.State == "APPROVED" }) {
-			_ = w.Dismiss(by, r) // an approval can always be dismissed
+			_ = w.Dismiss(by, r, message) // an approval can always be dismissed
 		}
 	}
 }

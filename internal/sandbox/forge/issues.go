@@ -71,7 +71,7 @@ type Item struct {
 	Team          *Team  // or the team that was asked
 	Before, After string // commits, branches, titles, or a review's state
 	Source, Other *Issue // the two ends of a link; Other is also the pull request that closed an issue
-	Reason, Code  string // why an issue was closed, or auto-merge turned off
+	Reason, Code  string // why an issue was closed, a review dismissed, or auto-merge turned off
 	Stack         *Stack
 	Comment       *Comment
 	Review        *Review

@@ -138,7 +138,7 @@ func (w *World) retarget(by *User, p *Issue, base, itemType string) {
 	w.recordItem(by, p, Item{Type: itemType, Before: old, After: base}, Event{Kind: "retargeted", Old: old, New: base})
 	w.stopAutoMerge(by, p, baseChanged)
 	if p.Stack == nil && !w.Quirks.RetargetKeepsApprovals {
-		w.dismissStale(by, p)
+		w.dismissStale(by, p, "The base branch was changed.")
 	}
 }
 
@@ -175,7 +175,7 @@ func (w *World) headMoved(by *User, p *Issue, sha string, forced bool) {
 	}
 	if sha != p.restacked {
 		p.lastPusher, p.pushedAt = by, w.largeID()
-		w.dismissStale(by, p)
+		w.dismissStale(by, p, "")
 	}
 	p.restacked = ""
 	if !by.Bot() && w.RoleOf(by) < Write {

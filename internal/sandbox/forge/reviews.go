@@ -76,11 +76,11 @@ func (w *World) EditReview(by *User, r *Review, body string) {
 }
 
 // Dismiss voids an approval or a change request.
-func (w *World) Dismiss(by *User, r *Review) error {
+func (w *World) Dismiss(by *User, r *Review, message string) error {
 	if r.State != "APPROVED" && r.State != "CHANGES_REQUESTED" {
 		return Refuse(422, "Validation Failed: Can not dismiss a %s pull request review", r.State)
 	}
-	item := Item{Type: "ReviewDismissedEvent", Review: r, Before: r.State}
+	item := Item{Type: "ReviewDismissedEvent", Review: r, Before: r.State, Reason: message}
 	r.State = "DISMISSED"
 	w.recordItem(by, r.Pull, item, Event{Kind: "review_dismissed", ID: r.ID, Name: r.Author.Login})
 	return nil

@@ -65,7 +65,7 @@ func busyWorld(t *testing.T) *forge.World {
 	review, err := w.AddReview(bot, p, "APPROVE", "", "")
 	check(err)
 	w.StartThread(review, "one", "Why?")
-	check(w.Dismiss(bot, review))
+	check(w.Dismiss(bot, review, "Outdated."))
 	w.Milestones, w.Protection["main"] = []*forge.Milestone{{Title: "v1", State: "open"}}, &forge.Protection{EnforceAdmins: true}
 	for _, i := range []*forge.Issue{p, issue} {
 		w.SetMilestone(bot, i, w.Milestones[0])

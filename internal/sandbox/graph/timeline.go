@@ -55,6 +55,10 @@ func (r *run) item(item *forge.Item) *object {
 		return r.pullCommit(item.After)
 	}
 	commit := lazy(r.commit, item.After)
+	var message any // a dismissal for a push has none
+	if item.Reason != "" {
+		message = item.Reason
+	}
 	return &object{item.Type, fields{
 		"id": forge.NodeID("E", item.ID), "databaseId": item.ID, "actor": lazy(r.actor, item.Actor),
 		"createdAt": item.At, "label": lazy(r.label, item.Label), "review": lazy(r.review, item.Review),
@@ -65,8 +69,8 @@ func (r *run) item(item *forge.Item) *object {
 		"baseRefName": item.Before, "headRefName": item.Before, "stateReason": strings.ToUpper(item.Reason),
 		"source": lazy(r.issue, item.Source), "subject": lazy(r.issue, item.Other), "closer": lazy(r.closer, item),
 		"enabler": lazy(r.person, item.Actor), "disabler": lazy(r.person, item.Actor), "reason": item.Reason,
-		"previousReviewState": item.Before,
-		"reasonCode":          item.Code, "stackNumber": func(args) any { return item.Stack.Number },
+		"previousReviewState": item.Before, "dismissalMessage": message,
+		"reasonCode": item.Code, "stackNumber": func(args) any { return item.Stack.Number },
 		"isCrossRepository": item.Source != nil && item.Source.Repo != item.Other.Repo,
 	}}
 }

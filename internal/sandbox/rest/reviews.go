@@ -66,7 +66,11 @@ func editReview(c *call, r *forge.Review) any {
 }
 
 func dismissReview(c *call, r *forge.Review) any {
-	return after(c.Dismiss(c.token.User, r), c.review, r)
+	var in struct{ Message string }
+	if err := c.decode(&in); err != nil {
+		return err
+	}
+	return after(c.Dismiss(c.token.User, r, in.Message), c.review, r)
 }
 
 type threadComment struct {

@@ -13,7 +13,7 @@ type review struct {
 	current   bool // it is of the present head
 	voided    bool // by a change of base
 	dropped   bool // it is from before a force-push below, of which the head holds a dropped commit
-	dismissed bool // by GitHub, for a retarget that the queue made in order to fast-forward
+	dismissed bool // by GitHub, for its own retarget or the queue's, where the queue fast-forwards
 	certain   bool
 }
 
@@ -65,7 +65,7 @@ func (c *Checker) dismiss(p *pull, e sandbox.Event) {
 	}
 	switch r := p.reviews[e.Name]; {
 	case r.ID != e.ID:
-	case cause.Kind == "retargeted" && c.ours(cause) && !c.on(cause.New).API:
+	case cause.Kind == "retargeted" && (c.ours(cause) || c.reactions[cause.Seq]) && !c.on(cause.New).API:
 		r.dismissed = true
 		p.reviews[e.Name] = r
 	default:
