@@ -29,13 +29,20 @@ func (s *State) obeyCommands(step *Step) {
 // whyLabelled is what must be on record before the label, so that the label goes again when its reason does.
 // One that cannot pass for the word of the queue's own account need not wait for a confirmation that GitHub refuses.
 func (s *State) whyLabelled(pr *queue.PullRequest, pending Pending) (effects []queue.Effect) {
+	mayConsent := !s.Repo.Self.Bot() || s.Repo.Self.In(s.Settings.TrustedBots)
 	if c := pending.Relay; c.Above != 0 {
 		effects = append(effects, queue.PostComment{Pull: pr.Number, Body: stored.RelayOf(c).On(wording.Relay(c))})
 	}
 	if c := pending.Delegation; c.Name != "" {
 		confirmation := queue.PostComment{Pull: pr.Number, Body: stored.ConfirmationOf(c).On(wording.Delegation(c, *pr))}
-		if mayConsent := !s.Repo.Self.Bot() || s.Repo.Self.In(s.Settings.TrustedBots); mayConsent || !s.failed(confirmation) {
+		if mayConsent || !s.failed(confirmation) {
 			effects = append(effects, confirmation)
+		}
+	}
+	if in := s.inputs[pr.Number].Gate; len(effects) == 0 && mayConsent && !in.Rights.PeerReview && !in.SaidItLabels() {
+		marker := stored.Labelling(in.LastEvent(queue.Unlabeled, in.Label).At)
+		if note := (queue.PostComment{Pull: pr.Number, Body: marker.On(wording.Labelling(in.Label))}); !s.failed(note) {
+			effects = append(effects, note)
 		}
 	}
 	return effects

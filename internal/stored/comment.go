@@ -24,6 +24,7 @@ const (
 	DelegationComment CommentKind = "delegation" // confirms a /delegate, which an answer would put an end to
 	RelayComment      CommentKind = "relay"      // a /merge stack above has queued this pull request
 	RetargetComment   CommentKind = "retarget"   // the queue changes the base, under an account that may be a person's
+	LabelComment      CommentKind = "label"      // the queue adds its label, under an account that may consent
 	UnlabelComment    CommentKind = "unlabel"    // the queue takes its label off, under an account that may be a person's
 	ButtonComment     CommentKind = "button"     // the queue turns auto-merge off, under an account that may be a person's
 )
@@ -99,6 +100,11 @@ func ConfirmationOf(c queue.Command) CommentMarker {
 // time.
 func TurningOff(enabled time.Time) CommentMarker {
 	return CommentMarker{Kind: ButtonComment, To: queue.CommentID(enabled.Unix())}
+}
+
+// Labelling is the marker on the comment with which the queue adds the label that last came off at some time, if ever.
+func Labelling(removed time.Time) CommentMarker {
+	return CommentMarker{Kind: LabelComment, To: queue.CommentID(max(0, removed.Unix()))}
 }
 
 // Unlabelling is the marker on the comment with which the queue takes off the label that was added at some time.

@@ -113,13 +113,18 @@ func (in Input) labelConsents() []consent {
 // labelAllowed reports whether the label was last added by someone who may consent, and speaks for them.
 func (in Input) labelAllowed() bool {
 	return in.Rights.May(in.added.Actor, command.ConsentByLabel) && !in.labelMayBeForDelegate() &&
-		!in.labelRelayed() && !in.labelMayBeForLastBase()
+		!in.labelAnnounced() && !in.labelMayBeForLastBase()
 }
 
-// labelRelayed reports whether the queue added the label for a /merge stack, which may no longer reach down to here.
-func (in Input) labelRelayed() bool {
-	return in.added.Actor.Is(in.Rights.Self) && slices.ContainsFunc(in.OwnComments(), func(own command.OwnComment) bool {
-		return own.Marker.Kind == stored.RelayComment && own.At.After(in.removed.At)
+// labelAnnounced reports whether the queue added the label for a request, of which there may be no other trace by now.
+func (in Input) labelAnnounced() bool { return in.added.Actor.Is(in.Rights.Self) && in.SaidItLabels() }
+
+// SaidItLabels reports whether the queue has said that it adds the label, since that last came off.
+func (in Input) SaidItLabels() bool {
+	return slices.ContainsFunc(in.OwnComments(), func(own command.OwnComment) bool {
+		kind := own.Marker.Kind
+		return kind == stored.RelayComment && own.At.After(in.removed.At) ||
+			kind == stored.LabelComment && !own.At.Before(in.removed.At)
 	})
 }
 

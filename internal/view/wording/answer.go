@@ -52,6 +52,11 @@ func Delegation(c queue.Command, pr queue.PullRequest) string {
 const TurningOff = "The merge queue turns auto-merge off, so that GitHub does not merge this out of turn. " +
 	"That does not count as `/cancel`."
 
+// Labelling goes with the queue's adding its label under the account of a person or a trusted bot.
+func Labelling(label queue.Label) string {
+	return "The merge queue adds " + text.Code(label) + ", since someone has asked to merge this."
+}
+
 // Unlabelling goes with the queue's taking its label off a stacked pull request under a person's account.
 func Unlabelling(label queue.Label) string {
 	return "The merge queue takes " + text.Code(label) + " off, since the request to merge this was taken back."

@@ -95,6 +95,7 @@ func answers() []message {
 		{when: "/delegate", comment: wording.Delegation(c, draft.Pull)},
 		{when: "/merge stack, on those below", comment: wording.Relay(c)},
 		{when: "With a personal token, on turning auto-merge off", comment: wording.TurningOff},
+		{when: "With a personal token, on adding the label", comment: wording.Labelling("ready-to-merge")},
 		{when: "With a personal token, on taking the label off a stack", comment: wording.Unlabelling("ready-to-merge")},
 		{when: "With a personal token, on changing a base branch", comment: wording.Retargeting("main")},
 	}
