@@ -53,7 +53,7 @@ var (
       ` + optionalItem("HeadRefDeletedEvent", "createdAt") + `
       ... on ReviewDismissedEvent {
         createdAt actor { __typename login } ` + optional + `previousReviewState` + optional + `
-        dismissalMessage review { ` + opinionFields + ` }
+        ` + optional + `dismissalMessage` + optional + ` review { ` + opinionFields + ` }
       }`}
 	milestoneItems = itemSet{`MILESTONED_EVENT, DEMILESTONED_EVENT`, `
       ... on MilestonedEvent { createdAt milestoneTitle }
