@@ -111,9 +111,12 @@ func AsJudged(pr queue.PullRequest, c Circumstances) queue.PullRequest {
 		return e.Kind == queue.Retargeted && slices.ContainsFunc(chain.Along, e.At.Equal) &&
 			(e.Automatic || e.Actor.Is(c.Self))
 	}
-	keepMerges(&pr, queue.Filter(pr.Events, along))
-	if c.FastForward {
-		keepApprovals(&pr, queue.Filter(pr.Events, along))
+	if retargets := queue.Filter(pr.Events, along); len(retargets) > 0 {
+		pr.AllReviews = slices.Clone(pr.AllReviews)
+		keepMerges(&pr, retargets)
+		if c.FastForward {
+			keepApprovals(&pr, retargets)
+		}
 	}
 	keepThroughRebases(&pr, confirmed)
 	pr.Events = slices.DeleteFunc(pr.Events, along)
@@ -141,7 +144,6 @@ func dismissedFor(r queue.Review, retargets []queue.Event) bool {
 
 // keepMerges lets a /merge outlast the approval that it came with, where a retarget along the chain has cost that.
 func keepMerges(pr *queue.PullRequest, retargets []queue.Event) {
-	pr.AllReviews = slices.Clone(pr.AllReviews)
 	for i, text := range pr.AllReviews {
 		pr.AllReviews[i].KeepsMerge = slices.ContainsFunc(pr.PastReviews, func(r queue.Review) bool {
 			return text.Author.Is(r.Author) && text.At.Equal(r.At) && dismissedFor(r, retargets)
@@ -161,7 +163,6 @@ func keepApprovals(pr *queue.PullRequest, retargets []queue.Event) {
 			}
 			r.Approves, r.Dismissed = true, time.Time{}
 			pr.Reviews = append(pr.Reviews, r)
-			pr.AllReviews = slices.Clone(pr.AllReviews)
 			for i, text := range pr.AllReviews {
 				if text.Author.Is(r.Author) && text.At.Equal(r.At) {
 					pr.AllReviews[i].State = queue.Approving
