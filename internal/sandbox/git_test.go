@@ -94,6 +94,26 @@ func TestAPushLosesToOneThatOvertakesIt(t *testing.T) {
 	h.Must("bob", "GET contents/theirs", "")
 }
 
+func TestAPushThatIsHeldPastTheCloseWritesNothing(t *testing.T) {
+	h := sandboxtest.New(t, nil)
+	dir := clone(t, h)
+	h.MustGit(dir, "app", "commit", "--allow-empty", "-m", "Mine")
+	before, ended := h.MustGit(h.Dir, "", "count-objects"), make(chan error)
+	h.SetHook(func(c sandbox.Call) *sandbox.Fault {
+		if c.Kind == sandbox.KindPush && !c.After {
+			equal(t, fmt.Sprint(h.Close()), "<nil>")
+		} else if c.Kind == sandbox.KindPush {
+			close(ended)
+		}
+		return nil
+	})
+	if out, err := sandboxtest.Git(dir, "app", "push", "origin", "main"); err == nil {
+		t.Errorf("the push went through:\n%s", out)
+	}
+	<-ended
+	equal(t, h.MustGit(h.Dir, "", "count-objects"), before)
+}
+
 func TestADirectChangeIsAPushByTheAuthor(t *testing.T) {
 	h := sandboxtest.New(t, nil)
 	first := h.Open("one", files{"one": "1\n"})

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox/forge"
@@ -77,6 +78,9 @@ type Server struct {
 	controls *http.ServeMux
 	recorder recorder
 
+	serving sync.RWMutex // read-locked while a request is carried out; it guards closed
+	closed  bool
+
 	// The world's lock guards the rest.
 	requests []Request
 	meters   map[string]*meter
@@ -124,9 +128,13 @@ func New(o Options) (*Server, error) {
 // URLs says where the sandbox is.
 func (s *Server) URLs() URLs { return s.urls }
 
-// Close stops the sandbox.
+// Close stops the sandbox. It waits for the requests that are being carried out, and drops those that a hook still
+// holds, so that the repository can be removed afterwards.
 func (s *Server) Close() error {
 	err := s.http.Close()
+	s.serving.Lock()
+	defer s.serving.Unlock()
+	s.closed = true
 	s.world.Peek(s.world.Git.Close)
 	return err
 }

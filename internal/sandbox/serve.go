@@ -101,7 +101,7 @@ func (s *Server) exchange(call *Call, do func(Fault) answer) answer {
 	var a answer
 	fault := s.faultFor(*call)
 	if !fault.replaces() {
-		a = do(fault)
+		a = s.unlessClosed(func() answer { return do(fault) })
 		call.After, call.Status = true, a.status
 		fault = s.faultFor(*call)
 	}
@@ -112,6 +112,15 @@ func (s *Server) exchange(call *Call, do func(Fault) answer) answer {
 		s.world.Peek(func() { s.requests = append(s.requests, call.Request) })
 	}
 	return a
+}
+
+func (s *Server) unlessClosed(do func() answer) answer {
+	s.serving.RLock()
+	defer s.serving.RUnlock()
+	if s.closed {
+		return answer{}
+	}
+	return do()
 }
 
 // exchangeAPI adds the state of the rate limit to those answers that were made without a look at it.
