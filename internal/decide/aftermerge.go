@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/decide/coverage"
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -193,8 +194,17 @@ func (s *State) keptForAfterMerge(id queue.TrialID) bool {
 	b := s.Branch(id)
 	backoff := b.marker().Backoff
 	sure := func(other *TrialBranch) bool { return !s.endedEarly(other) }
-	return s.owesAfterMerge(b) &&
+	return s.Now.Before(s.mayLandUntil(b)) || s.owesAfterMerge(b) &&
 		(backoff.Count == 0 || !s.lastOwedLanding(queue.Filter(s.Branches, sure), s.needed(b)...).After(backoff.At))
+}
+
+// mayLandUntil is how long another run may yet finish a landing that it has begun, unaware that a member has left.
+func (s *State) mayLandUntil(b *TrialBranch) (until time.Time) {
+	members, extends := s.unlanded(b.record)
+	if m := b.marker(); m.State == stored.Landing && extends && len(members) > 0 && len(s.needed(b)) > 0 {
+		return m.Landed.Add(command.LatestRepeat)
+	}
+	return until
 }
 
 // lastOwedLanding is when the newest landing began that needs all of some workflows, and is owed any. A trial that lost
@@ -213,6 +223,9 @@ func (s *State) lastOwedLanding(among []*TrialBranch, workflows ...string) (at t
 // dispatchOverdueAfterMerge starts the after-merge workflows that neither a push nor the landing run did.
 func (s *State) dispatchOverdueAfterMerge(step *Step) {
 	for _, b := range s.Branches {
+		if until := s.mayLandUntil(b); s.Now.Before(until) {
+			step.dueAt(until)
+		}
 		if s.owesAfterMerge(b) {
 			for _, workflow := range s.needed(b) {
 				s.dispatchIfOverdue(step, s.dispatchAfterMerge(b.id, workflow), s.lastOwedLanding(s.Branches, workflow))
