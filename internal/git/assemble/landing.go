@@ -57,7 +57,8 @@ func (g *graph) listRefs(ctx context.Context) (_ *git.Listing, err error) {
 	return g.refs, err
 }
 
-// rebased lists, newest first, the commits after a place on the line that look like GitHub's copies of some others.
+// rebased lists, newest first, the landings after a place on the line that brought a rebased copy of one of some commits.
+// GitHub may have rebased it as it merged, or a person before the merge or the squash.
 func (g *graph) rebased(ctx context.Context, originals []*node, after int) ([]overlap, error) {
 	byIdentity := map[string]*node{}
 	for _, n := range originals {
@@ -67,11 +68,24 @@ func (g *graph) rebased(ctx context.Context, originals []*node, after int) ([]ov
 		byIdentity[n.identity] = n
 	}
 	var found []overlap
-	for _, n := range slices.Backward(g.line[after:]) {
-		if original := byIdentity[n.identity]; original != nil && n.identity != "" && !n.marked {
-			commits, _ := walk([]*node{original}, held)
-			if found = append(found, overlap{landing{n, original.sha}, commits}); len(found) == maxCopies {
-				break
+	for _, n := range slices.Backward(g.brought) {
+		if n.entry <= after {
+			break
+		}
+		var squashed []*node
+		if head := g.nodes[n.landed]; head != nil {
+			squashed, _ = walk([]*node{head}, held)
+		}
+		for _, c := range slices.Backward(append(squashed, n)) {
+			if err := g.read(ctx, c); err != nil {
+				return nil, err
+			}
+			if original := byIdentity[c.identity]; original != nil && original != c && c.identity != "" && !c.marked {
+				commits, _ := walk([]*node{original}, held)
+				found = append(found, overlap{landing{g.line[n.entry-1], original.sha}, commits})
+			}
+			if len(found) == maxCopies {
+				return found, nil
 			}
 		}
 	}

@@ -147,7 +147,7 @@ func (c *Checker) judgeLanding(e sandbox.Event, members []member) {
 			c.breach(Stateless, "#%d landed on %s twice", m.pull, base)
 		}
 		undone := c.undoing(base, m, before(e))
-		if undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) && !c.onlyCopied(m, undone) &&
+		if undone.Seq > c.pull(m.pull, before(e)).agreed.Seq && !c.unseen(undone) &&
 			!c.backAlready(e.Old, undone, m, members[:i]) {
 			c.breach(Consented, "#%d brought back what had been reverted on %s since its consent", m.pull, base)
 		}

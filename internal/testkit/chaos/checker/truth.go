@@ -83,25 +83,6 @@ func (c *Checker) removal(base string, m member, at Moment, like func(sandbox.Ev
 	})
 }
 
-// onlyCopied reports whether all that a push took away had landed from commits which a member does not hold. Someone
-// had rebased them first, so nothing relates the member's own to that landing.
-func (c *Checker) onlyCopied(m member, undone sandbox.Event) bool {
-	origins := []string{undone.Old}
-	for _, p := range c.pulls(before(undone)) {
-		for _, v := range c.versions[p.pull] {
-			if c.landing(v.member, before(undone)).Seq != 0 || p.stack != 0 {
-				origins = append(origins, v.head)
-			}
-		}
-	}
-	return !slices.ContainsFunc(origins, func(origin string) bool {
-		shared := c.common(origin, m.head)
-		return slices.ContainsFunc(c.git.Touched(undone.Old, undone.New, ""), func(change gitstore.Change) bool {
-			return shared[change.Path] != ""
-		})
-	})
-}
-
 func callsMerged(e sandbox.Event) bool {
 	if e.Kind == "status" {
 		return e.Name == "submit-queue" && strings.HasSuffix(e.Body, " is merged")
