@@ -76,6 +76,23 @@ func (t tale) reviewInVain(p *proposal) {
 	}
 }
 
+// takeBackMerge deletes the reviewer's last /merge, edits it away, or dismisses an approval that may hold one.
+func (t tale) takeBackMerge() {
+	p := t.some(func(p *proposal) bool { return p.lastMerge != 0 })
+	if p == nil || t.percent(25) {
+		t.dismiss(pick(t.dice, t.pulls...))
+		return
+	}
+	act, method, body := "a /merge is deleted", http.MethodDelete, any(nil)
+	if t.percent(50) {
+		act, method, body = "a /merge is edited away", http.MethodPatch, actors.Object{"body": "Later."}
+	}
+	err := t.Act(actors.Reviewer, method, fmt.Sprint("issues/comments/", p.lastMerge), body, nil)
+	t.did(err, "take back", "%s on #%d", act, p.number)
+	t.drew(act, p)
+	p.lastMerge = 0
+}
+
 // press turns auto-merge on or off, and reports whether GitHub had such a button to press.
 func (t tale) press(p *proposal, on bool) bool {
 	var err error

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
 	"github.com/submitqueue/submit-queue/internal/sandbox/actors"
@@ -22,6 +23,8 @@ type proposal struct {
 	heads  []string
 	below  *proposal // whose branch it was opened for
 	cut    string    // that branch's commit, which it stands on
+
+	lastMerge int64 // the reviewer's last comment that says /merge
 }
 
 // pusher is the author, unless that is an outsider who opened it from a branch of the repository.
@@ -102,7 +105,10 @@ func (w *world) approve(who string, p *proposal) {
 }
 
 func (w *world) command(who string, p *proposal, text string) {
-	_, err := w.Say(who, p.number, text)
+	id, err := w.Say(who, p.number, text)
+	if err == nil && who == actors.Reviewer && strings.HasPrefix(text, "/merge") {
+		p.lastMerge = id
+	}
 	w.did(err, "command", "%s says %s on #%d", who, text, p.number)
 }
 

@@ -82,7 +82,7 @@ func (t tale) actAsTeam() {
 	anyone := pick(t.dice, actors.Reviewer, actors.Reviewer, actors.Owner, p.User, triager, stranger)
 	pick(t.dice,
 		t.proposeAsTeam, t.disturbChain, t.disturbChain, t.disturbChain, t.disturbChain, t.disturbChain,
-		t.disturbDelegation, t.takeBackTidying,
+		t.disturbDelegation, t.takeBackTidying, t.takeBackMerge, t.takeBackMerge,
 		func() { t.consentAsTeam(p) },
 		func() { t.consentAsTeam(p) },
 		func() { t.reviewInVain(p) },

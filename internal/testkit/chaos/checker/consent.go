@@ -153,7 +153,7 @@ func (p *pull) merge(k consent) {
 
 func (p *pull) withdraw(like func(consent) bool) { p.consents = slices.DeleteFunc(p.consents, like) }
 
-// withdrawEverywhere takes back what an edited or dismissed review had said, also for those below.
+// withdrawEverywhere takes back what was said in a text that is edited, deleted or dismissed, also for those below.
 func (c *Checker) withdrawEverywhere(p *pull, edit sandbox.Event) {
 	said := func(e sandbox.Event) bool { return e.ID == edit.ID }
 	takeBack := func(p *pull) {

@@ -117,8 +117,10 @@ func (c *Checker) apply(p *pull, e sandbox.Event) {
 		c.review(p, e)
 	case "review_dismissed":
 		c.dismiss(p, e)
-	case "review_edited":
-		c.withdrawEverywhere(p, e)
+	case "review_edited", "comment_edited", "comment_deleted":
+		if e.Actor != c.Queue {
+			c.withdrawEverywhere(p, e)
+		}
 	case "auto_merge_enabled", "auto_merge_disabled":
 		c.press(p, e)
 	case "comment":
