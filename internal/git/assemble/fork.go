@@ -34,7 +34,11 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA, links ...queue.Link)
 		return fork{}, err
 	}
 	oldest, newest := g.span(f.edge)
-	rebased, err := g.rebased(ctx, lacked, oldest)
+	ours, err := g.identify(ctx, lacked)
+	if err != nil {
+		return fork{}, err
+	}
+	rewritten, err := g.rebasedBefore(ctx, ours, edge, oldest)
 	if err != nil {
 		return fork{}, err
 	}
@@ -44,7 +48,8 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA, links ...queue.Link)
 		return fork{}, err
 	}
 	marked = append(marked, queue.Filter(overlaps, func(o overlap) bool { return o.commit.marked })...)
-	unmarked := append(slices.DeleteFunc(overlaps, func(o overlap) bool { return o.commit.marked }), rebased...)
+	unmarked := append(slices.DeleteFunc(overlaps, func(o overlap) bool { return o.commit.marked }),
+		g.rebasedOnto(ours, oldest)...)
 	newestFirst := func(a, b overlap) int { return b.commit.entry - a.commit.entry }
 	slices.SortStableFunc(marked, newestFirst)
 	slices.SortStableFunc(unmarked, newestFirst)
@@ -86,10 +91,12 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA, links ...queue.Link)
 		}
 	}
 	// An unmarked copy may be a mere cherry-pick, so it can hold a merge back but never changes its result.
-	for i, o := range unmarked {
-		if slices.ContainsFunc(o.commits, func(n *node) bool { return !judged[n] }) {
-			if _, err := judge(o, unmarked[i+1:]); err != nil {
-				return fork{}, err
+	for _, list := range [][]overlap{unmarked, rewritten} {
+		for i, o := range list {
+			if slices.ContainsFunc(o.commits, func(n *node) bool { return !judged[n] }) {
+				if _, err := judge(o, list[i+1:]); err != nil {
+					return fork{}, err
+				}
 			}
 		}
 	}

@@ -23,9 +23,6 @@ type landing struct {
 	head   queue.SHA
 }
 
-// maxCopies is how many of the newest rebased copies of a head's commits are judged. Each covers its ancestors.
-const maxCopies = 16
-
 // squashSubject is how GitHub's button ends the subject of a squash.
 var squashSubject = regexp.MustCompile(`\(#(\d+)\)\s*$`)
 
@@ -55,41 +52,6 @@ func (g *graph) listRefs(ctx context.Context) (_ *git.Listing, err error) {
 			stored.OwedPrefix)
 	}
 	return g.refs, err
-}
-
-// rebased lists, newest first, the landings after a place on the line that brought a rebased copy of one of some commits.
-// GitHub may have rebased it as it merged, or a person before the merge or the squash.
-func (g *graph) rebased(ctx context.Context, originals []*node, after int) ([]overlap, error) {
-	byIdentity := map[string]*node{}
-	for _, n := range originals {
-		if err := g.read(ctx, n); err != nil {
-			return nil, err
-		}
-		byIdentity[n.identity] = n
-	}
-	var found []overlap
-	for _, n := range slices.Backward(g.brought) {
-		if n.entry <= after {
-			break
-		}
-		var squashed []*node
-		if head := g.nodes[n.landed]; head != nil {
-			squashed, _ = walk([]*node{head}, held)
-		}
-		for _, c := range slices.Backward(append(squashed, n)) {
-			if err := g.read(ctx, c); err != nil {
-				return nil, err
-			}
-			if original := byIdentity[c.identity]; original != nil && original != c && c.identity != "" && !c.marked {
-				commits, _ := walk([]*node{original}, held)
-				found = append(found, overlap{landing{g.line[n.entry-1], original.sha}, commits})
-			}
-			if len(found) == maxCopies {
-				return found, nil
-			}
-		}
-	}
-	return found, nil
 }
 
 // span gives the oldest and the newest place at which the ancestry of an edge meets the line.

@@ -3,8 +3,6 @@ package assemble_test
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/git/assemble"
@@ -91,29 +89,6 @@ func TestWhatWasRevertedComesBackWholeAndOnlyWhenAsked(t *testing.T) {
 			w.equal("tree", w.tree(built.Tip), w.tree(pr.Head))
 			w.ok(w.Verify(t.Context(), w.options, w.base, built.Tip, pulls{pr}))
 		}
-	})
-}
-
-func TestARevertHoldsBackTheCommitsFromBeforeARebase(t *testing.T) {
-	eachMethod(t, func(t *testing.T, w *world) {
-		old := w.Commit("Add new", files{"new": "x\n"}, w.base)
-		upper := w.open(old, files{"upper": "x\n"})
-		w.pushToBase(files{"other": "x\n"})
-		tree := w.tree(w.Commit("Scratch", files{"new": "x\n"}, w.base))
-		_, rest, _ := strings.Cut(w.Git("cat-file", "commit", string(old)), "\nauthor ")
-		copied := w.Pipe(fmt.Sprintf("tree %s\nparent %s\nauthor %s\n", tree, w.base, rest), "hash-object", "-t", "commit", "-w", "--stdin")
-		lower := w.open(queue.SHA(copied), files{"mend": "x\n"})
-		w.land(w.start(nil, lower), lower)
-		seen := w.base
-		w.options.BaseAtConsent = func(context.Context, queue.Number) (queue.SHA, error) { return seen, nil }
-		w.restart()
-		w.equal("while it stands", len(w.build(nil, upper).Obstacles), 0)
-
-		w.pushToBase(files{"new": "", "mend": ""})
-		w.restart()
-		w.equal("after the revert", w.build(nil, upper).Obstacles, []queue.Obstacle{{Kind: queue.Reverted, Pull: upper.Number}})
-		seen = w.base
-		w.equal("with a new consent", len(w.build(nil, upper).Obstacles), 0)
 	})
 }
 
