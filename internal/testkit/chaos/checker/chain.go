@@ -215,7 +215,10 @@ func (c *Checker) voidAbove(e sandbox.Event) {
 			return moves(p.branch)(next) && next.Name == sandbox.Restacked
 		})
 		shared, trunk := c.git.MergeBase(p.head, e.Old), c.tip(c.trunk(p, before(e)), before(e))
+		folded := func(link int) bool { l := c.pull(link, before(e)); return l.merged && l.base == branchOf(e) }
 		switch {
+		case !rebased && c.git.Contains(e.New, shared) && slices.ContainsFunc(p.carried, folded):
+			c.amend(p.pull, e, func(p *pull) { p.doubt(e) }) // a branch that was merged into need not stay a link
 		case rebased || c.git.Contains(e.New, shared):
 		case c.git.Contains(trunk, shared): // what was dropped is in the trunk anyway
 			c.amend(p.pull, e, func(p *pull) { p.doubt(e) })
