@@ -194,17 +194,24 @@ func (s *State) keptForAfterMerge(id queue.TrialID) bool {
 	b := s.Branch(id)
 	backoff := b.marker().Backoff
 	sure := func(other *TrialBranch) bool { return !s.endedEarly(other) }
-	return s.Now.Before(s.mayLandUntil(b)) || s.owesAfterMerge(b) &&
+	return s.mayBeLanding(b) || s.owesAfterMerge(b) &&
 		(backoff.Count == 0 || !s.lastOwedLanding(queue.Filter(s.Branches, sure), s.needed(b)...).After(backoff.At))
 }
 
-// mayLandUntil is how long another run may yet finish a landing that it has begun, unaware that a member has left.
-func (s *State) mayLandUntil(b *TrialBranch) (until time.Time) {
+// mayBeLanding reports whether another run may yet finish a landing that it has begun, unaware that a member has left.
+func (s *State) mayBeLanding(b *TrialBranch) bool {
 	members, extends := s.unlanded(b.record)
-	if m := b.marker(); m.State == stored.Landing && extends && len(members) > 0 && len(s.needed(b)) > 0 {
-		return m.Landed.Add(command.LatestRepeat)
+	m := b.marker()
+	return m.State == stored.Landing && s.Now.Before(m.Landed.Add(command.LatestRepeat)) && extends &&
+		len(members) > 0 && len(s.needed(b)) > 0
+}
+
+// restoreOwedRef is for a landing of this cycle whose dispatch has failed. Another run may have dropped the trial just
+// before the landing was marked.
+func (f *Facts) restoreOwedRef(b *TrialBranch) {
+	if slices.ContainsFunc(f.landings, func(l landing) bool { return l.branch == b }) {
+		f.addFollowUp(queue.CreateRef{Ref: stored.OwedRef(b.base, b.id), Commit: b.Tip, Restore: true})
 	}
-	return until
 }
 
 // lastOwedLanding is when the newest landing began that needs all of some workflows, and is owed any. A trial that lost
@@ -223,9 +230,6 @@ func (s *State) lastOwedLanding(among []*TrialBranch, workflows ...string) (at t
 // dispatchOverdueAfterMerge starts the after-merge workflows that neither a push nor the landing run did.
 func (s *State) dispatchOverdueAfterMerge(step *Step) {
 	for _, b := range s.Branches {
-		if until := s.mayLandUntil(b); s.Now.Before(until) {
-			step.dueAt(until)
-		}
 		if s.owesAfterMerge(b) {
 			for _, workflow := range s.needed(b) {
 				s.dispatchIfOverdue(step, s.dispatchAfterMerge(b.id, workflow), s.lastOwedLanding(s.Branches, workflow))

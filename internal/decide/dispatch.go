@@ -245,7 +245,9 @@ func (f *Facts) afterFailedDispatch(d queue.Dispatch, r queue.Applied) error {
 		marker.Backoff = marker.Backoff.Again(kind, r.Err.Error(), r.At, first, longestDispatchWait)
 	}
 	b.waitedFor = append(b.waitedFor, d.Workflow)
-	f.addFollowUp(f.setMarker(b, marker, !d.AfterMerge)...)
+	if f.addFollowUp(f.setMarker(b, marker, !d.AfterMerge)...); d.AfterMerge {
+		f.restoreOwedRef(b)
+	}
 	switch {
 	case !refused:
 		f.failure = errors.Join(f.failure, r.Err)

@@ -172,8 +172,9 @@ type TestPush struct {
 // CreateRef creates a ref, unless it exists.
 type CreateRef struct {
 	write
-	Ref    Ref
-	Commit SHA
+	Ref     Ref
+	Commit  SHA
+	Restore bool // this cycle has made it once, and another run may have deleted it since
 }
 
 // DeleteTrials deletes trials' refs, each only if it is still at its commit.
