@@ -17,11 +17,9 @@ func (s *State) obeyCommands(step *Step) {
 		label := s.Verdict(pr.Number).Label
 		switch pending := s.inputs[pr.Number].Pending(); {
 		case pending.Label:
-			effects := append(s.whyLabelled(pr, pending), queue.AddLabel{Pull: pr.Number, Label: label})
-			step.spend(Starting, len(effects), effects...)
+			step.spend(Starting, 1, append(s.whyLabelled(pr, pending), queue.AddLabel{Pull: pr.Number, Label: label})...)
 		case pending.Unlabel:
-			effects := s.unlabel(pr.Number, label)
-			step.spend(Starting, len(effects), effects...)
+			step.spend(Starting, 1, s.unlabel(pr.Number, label)...)
 		}
 	}
 }

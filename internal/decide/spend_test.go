@@ -38,3 +38,17 @@ func TestWhatEachTierMaySpend(t *testing.T) {
 		t.Errorf("a server with no limits spares %+v", got)
 	}
 }
+
+func TestALabelAndItsCommentCostTwoWrites(t *testing.T) {
+	for room, want := range map[int]int{1: 0, 3: 2, 60: 18} {
+		w := newWorld(t, "checks: [ci]")
+		w.Repo.Self, w.Repo.Quota.Room = "queue", room
+		for n := range 9 {
+			w.pull(queue.Number(n+1), "bob says /merge")
+		}
+		step := newStep(w.Facts, Outsiders)
+		if Judge(w.Facts).obeyCommands(&step); step.writes+step.promised != want {
+			t.Errorf("with room for %d, it spends %d and promises %d, not %d in all", room, step.writes, step.promised, want)
+		}
+	}
+}

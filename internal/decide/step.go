@@ -42,12 +42,13 @@ func newStep(f *Facts, upTo Tier) Step {
 }
 
 func (s *Step) add(effects ...queue.Effect) {
-	for _, e := range effects {
-		if _, ok := e.(queue.Write); ok {
-			s.writes++
-		}
-	}
+	s.writes += len(queue.Filter(effects, isWrite))
 	s.Effects = append(s.Effects, effects...)
+}
+
+func isWrite(e queue.Effect) bool {
+	_, writes := e.(queue.Write)
+	return writes
 }
 
 // once adds effects that each depend on the one before, unless the first has been tried in this cycle or is in this
@@ -55,7 +56,7 @@ func (s *Step) add(effects ...queue.Effect) {
 // In a stage that only tells people, it also leaves out writes that the stage's tier cannot afford.
 func (s *Step) once(effects ...queue.Effect) bool {
 	if s.tier >= Answering && len(effects) > 0 && !s.tried(effects[0]) {
-		if _, writes := effects[0].(queue.Write); writes && !s.affords(s.tier, 1, 1) {
+		if isWrite(effects[0]) && !s.affords(s.tier, 1, 1) {
 			return false
 		}
 	}

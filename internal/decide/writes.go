@@ -20,17 +20,18 @@ const (
 	paceOfWrites   = time.Minute
 )
 
-// spend is once for effects that can wait. cost is the writes that they commit the queue to. It reports whether they
-// have to wait.
+// spend is once for effects that can wait. cost is the writes that they commit the queue to, which are at least their
+// own. It reports whether they have to wait.
 func (s *Step) spend(tier Tier, cost int, effects ...queue.Effect) (waits bool) {
 	if len(effects) == 0 || s.tried(effects[0]) {
 		return false
 	}
-	if !s.affords(tier, cost, 1) {
+	now := max(1, len(queue.Filter(effects, isWrite)))
+	if cost = max(cost, now); !s.affords(tier, cost, now) {
 		return true
 	}
 	if s.group(effects...) {
-		s.promised += cost - 1
+		s.promised += cost - now
 	}
 	return false
 }
