@@ -128,6 +128,8 @@ func (s *Server) faultFor(c Call) (fault Fault) {
 		}
 	})
 	if hook != nil {
+		s.serving.RUnlock() // it may block for ever, and must not keep the sandbox from closing
+		defer s.serving.RLock()
 		return *cmp.Or(hook(c), &fault)
 	}
 	return fault

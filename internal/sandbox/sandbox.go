@@ -78,7 +78,7 @@ type Server struct {
 	controls *http.ServeMux
 	recorder recorder
 
-	serving sync.RWMutex // read-locked while a request is carried out; it guards closed
+	serving sync.RWMutex // read-locked by each request, except in a hook; it guards closed
 	closed  bool
 
 	// The world's lock guards the rest.

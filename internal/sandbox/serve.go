@@ -53,6 +53,11 @@ func failure(err error) answer { return render(rest.Failure(err)) }
 var gitPath = regexp.MustCompile(`^/([^/]+)/([^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)$`)
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	s.serving.RLock()
+	defer s.serving.RUnlock()
+	if s.closed {
+		panic(http.ErrAbortHandler)
+	}
 	if strings.HasPrefix(r.URL.Path, "/_sandbox/") {
 		s.controls.ServeHTTP(w, r)
 		return
@@ -101,7 +106,9 @@ func (s *Server) exchange(call *Call, do func(Fault) answer) answer {
 	var a answer
 	fault := s.faultFor(*call)
 	if !fault.replaces() {
-		a = s.unlessClosed(func() answer { return do(fault) })
+		if !s.closed {
+			a = do(fault)
+		}
 		call.After, call.Status = true, a.status
 		fault = s.faultFor(*call)
 	}
@@ -112,15 +119,6 @@ func (s *Server) exchange(call *Call, do func(Fault) answer) answer {
 		s.world.Peek(func() { s.requests = append(s.requests, call.Request) })
 	}
 	return a
-}
-
-func (s *Server) unlessClosed(do func() answer) answer {
-	s.serving.RLock()
-	defer s.serving.RUnlock()
-	if s.closed {
-		return answer{}
-	}
-	return do()
 }
 
 // exchangeAPI adds the state of the rate limit to those answers that were made without a look at it.
