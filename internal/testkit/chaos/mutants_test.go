@@ -33,6 +33,7 @@ var mutants = []mutant{
 		"case at.After(in.PushTime.At):", "case true:", "are told of"},
 	{checker.Consented, "members are not read again", "decide/memory.go", "maps.Copy(r.Pulls, fresh)", "maps.Copy(fresh, r.Pulls)", "taken off during"},
 	{checker.Consented, "a late label counts", "decide/command/late.go", "last.At.Sub(same[0].At) <= LatestRepeat", "false", "after its removal"},
+	{checker.Consented, "the queue's label passes for its account's", "decide/gate/consent.go", "!in.labelAnnounced() && ", "", "a merge is deleted"},
 	{checker.Genuine, "a forged trial is believed", "engine/clone.go", "return queue.Verification{Forged: err}, nil", "err = nil", "a file in an exact trial"},
 	{checker.Stateless, "a fresh run dispatches again", "decide/dispatch.go", "len(runs) > 0, len(runs) == 0", "false, true", "notes it late"},
 	{checker.Stateless, "a fresh run forgets after-merge", "decide/aftermerge.go", "if b.marker().Landed.IsZero() ||", "if true ||", "and the trial is deleted"},

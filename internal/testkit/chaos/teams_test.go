@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -33,6 +34,13 @@ func TestRacesOverConsent(t *testing.T) {
 			p := w.upToDate("")
 			w.pushMore(p, "", "")
 			w.reviewSaying(actors.Reviewer, p, "COMMENT", "/merge", p.heads[0])
+		}},
+		"a merge is deleted under a person's token": {setup{Mode: Mode{"merge", "fast-forward", personal}}, "work-1", func(w *world) {
+			for range 2 {
+				w.command(actors.Reviewer, w.upToDate(""), "/merge")
+			}
+			w.runCalmly()
+			w.must(w.Act(actors.Reviewer, http.MethodDelete, fmt.Sprint("issues/comments/", w.pulls[1].lastMerge), nil, nil))
 		}},
 		"auto-merge is turned off": {setup{Mode: merging, team: team{button: true}}, "work-1", func(w *world) {
 			for range 2 {
