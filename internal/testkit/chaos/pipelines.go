@@ -15,7 +15,6 @@ type check struct {
 	compares   string // lastCommit or defaultBranch, if it tests only the folders that have changed
 	steps      bool   // it skips steps of one job, and not jobs
 	inputs     bool   // it heeds the inputs base-sha and full
-	onPulls    bool   // its filter is on pull_request alone, so that every push of a trial starts it
 	draftsSkip string // a folder with a job of its own, which a draft does not get
 }
 
@@ -63,8 +62,8 @@ var (
 )
 
 func workflowFor(folder string, onPulls bool) check {
-	c := checker.Check{Name: workflows + folder + ".yml", Folders: []string{folder}, Filter: folder}
-	return check{Check: c, onPulls: onPulls}
+	c := checker.Check{Name: workflows + folder + ".yml", Folders: []string{folder}, Filter: folder, OnPulls: onPulls}
+	return check{Check: c}
 }
 
 func statusFor(folder string) check {
@@ -105,10 +104,10 @@ func pathsKey(folder string) string {
 
 func (c check) triggers(pullCI bool) string {
 	text := "on:\n  push:\n    branches: [submit-queue/**]\n"
-	if pullCI && !c.onPulls {
+	if pullCI && !c.OnPulls {
 		text += pathsKey(c.Filter)
 	}
-	if c.onPulls || pullCI {
+	if c.OnPulls || pullCI {
 		text += "  pull_request:\n"
 	}
 	if text += pathsKey(c.Filter) + "  workflow_dispatch:\n"; c.inputs {

@@ -13,6 +13,7 @@ type Check struct {
 	Opaque  bool     // it does all in one step, which passes if it finds nothing to test
 	Folders []string // whose tests it has
 	Filter  string   // the folder that a trial must change for it to apply; "" if it always does
+	OnPulls bool     // that filter is on pull_request alone, so that every push of a trial starts it
 }
 
 // Tests says how the tests of each folder stand in one run. A folder that was skipped is not there.

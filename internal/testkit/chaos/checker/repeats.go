@@ -29,10 +29,9 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 	switch {
 	case c.check(e.Name).Name != "" && isTrial(e):
 		t, check := c.trialAt(e.SHA), c.check(e.Name)
-		byPush := func(run sandbox.Event) bool { // a filter on pull_request does not bind that
-			return run.Kind == "run" && run.Name == e.Name && run.SHA == e.SHA && started.SHA != e.SHA
-		}
-		if t != nil && t.ours && t.purpose != "control" && !c.applies(check, t) && c.last(before(e), byPush).Seq == 0 {
+		// It may stand in for the run that a push starts, unless that was made with GITHUB_TOKEN.
+		byPush := check.OnPulls && c.Queue != "github-actions[bot]" && started.SHA != e.SHA
+		if t != nil && t.ours && t.purpose != "control" && !c.applies(check, t) && !byPush {
 			c.breach(Contained, "the queue dispatched %s on %s, which its filter does not match", e.Name, t.branch)
 		}
 		// A run that stalls for a minute after it has built a trial may dispatch just as another looks, and before GitHub
