@@ -110,7 +110,13 @@ func (c *Checker) mayWait(p pull, now Moment) bool {
 		other := c.pull(number, now)
 		return !c.surelyLanded(other, now) || c.blocksStack(other, p)
 	}
+	// The checker's chain ends at a link that has landed. The design's goes on, down to a served base.
+	cutOff := func(other pull) bool {
+		return other.open && !c.serves(other.branch) && slices.Contains(c.under(p.base, now), other.branch) &&
+			c.landing(other.member, now).Seq != 0 && c.chain(other, now).flaw != ""
+	}
 	return blocked || slices.ContainsFunc(append(numbers, p.carried...), unsettled) ||
+		slices.ContainsFunc(c.pulls(now), cutOff) ||
 		c.notBefore(p).Sub(c.clock) > 24*time.Hour
 }
 
