@@ -126,6 +126,13 @@ func (s *State) keepAfterMergeOwed(step *Step, b *TrialBranch) bool {
 		step.once(queue.CreateRef{Ref: ref, Commit: b.Tip})
 }
 
+// UnmarkedLandings lists the trials that have been about to land, and whose marker does not say that they began to.
+func (f *Facts) UnmarkedLandings() []*TrialBranch {
+	return queue.Filter(f.Branches, func(b *TrialBranch) bool {
+		return b.Flaw == nil && f.Repo.AfterMergeRefs[stored.OwedRef(b.base, b.id)] == b.Tip && b.marker().Landed.IsZero()
+	})
+}
+
 // afterOwedRef lets the landing go on without a ref that GitHub will not take.
 func (f *Facts) afterOwedRef(e queue.CreateRef, err error) error {
 	_, id, _ := stored.ParseBranchName(stored.OwedBranch(e.Ref))

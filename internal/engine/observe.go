@@ -214,8 +214,8 @@ func (r *reader) base(
 	}
 	type read = func(context.Context, *decide.Facts) error
 	// A head's push is told from GitHub's rebase by git, and a delegate's earlier head by the pushes.
-	for _, read := range []read{r.judgeableSignals, r.jobSteps, r.buttonUsers, r.comparisons, r.changedFiles,
-		r.allHeadSignals, r.pushes, r.comparisons} {
+	for _, read := range []read{r.unmarkedLandings, r.judgeableSignals, r.jobSteps, r.buttonUsers, r.comparisons,
+		r.changedFiles, r.allHeadSignals, r.pushes, r.comparisons} {
 		if err := read(ctx, f); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -40,6 +41,19 @@ func (r *reader) allTrialSignals(ctx context.Context, bases []*decide.Facts) err
 		return err
 	}
 	return r.controlParents(ctx, queue.Filter(branches, (*decide.TrialBranch).NeedsParent))
+}
+
+// unmarkedLandings reads some markers again, in one request with the base's tip. A read that lagged behind a landing
+// would have its trial deleted with the after-merge workflows still owed.
+func (r *reader) unmarkedLandings(ctx context.Context, f *decide.Facts) error {
+	for _, b := range f.UnmarkedLandings() {
+		pulse, err := r.gh.Pulse(ctx, []queue.SHA{b.Tip}, []queue.Branch{f.Base})
+		if err != nil || pulse.Tips[f.Base] != f.Tip().SHA {
+			return cmp.Or(err, queue.ErrRaced)
+		}
+		b.Signals = pulse.Signals[b.Tip]
+	}
+	return nil
 }
 
 // controlParents reads those of some controls. The list of branches leaves parents out, where they would cost a point in
