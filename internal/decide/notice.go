@@ -156,6 +156,9 @@ func (s *State) notify(step *Step) {
 		}
 		if !slices.ContainsFunc(in.OwnComments(), saidForAnotherCause) {
 			marker := stored.CommentMarker{Kind: stored.NoticeComment, Notice: n.Notice}
+			if v.State == queue.Unconsented { // another run may edit this out of the status comment
+				marker.Lapsed = in.LastEvent(queue.Labeled, v.Label).At
+			}
 			step.once(queue.PostComment{Pull: v.Pull.Number, Body: marker.On(words)},
 				did(queue.DidNotify, v.Pull.Number, n.Cause))
 		}

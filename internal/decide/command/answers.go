@@ -37,13 +37,15 @@ func (c Conversation) OwnComment(kind stored.CommentKind) (OwnComment, bool) {
 	return OwnComment{}, false
 }
 
-// Notes are the status comment's. Two runs at once can each post one, and the times in either hold.
+// Notes are the status comment's. Two runs at once can each post one, and the times in either hold. So does a notice's.
 func (c Conversation) Notes() (notes stored.Notes) {
 	for _, own := range c.OwnComments() {
 		if m := own.Marker; m.Kind == stored.StatusComment {
 			m.Lapsed = queue.Latest(m.Lapsed, notes.Lapsed)
 			m.Stopped = queue.Latest(m.Stopped, notes.Stopped)
 			notes = m.Notes
+		} else if m.Kind == stored.NoticeComment {
+			notes.Lapsed = queue.Latest(m.Lapsed, notes.Lapsed)
 		}
 	}
 	return notes
