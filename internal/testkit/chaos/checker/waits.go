@@ -105,6 +105,12 @@ func (c *Checker) mayWait(p pull, now Moment) bool {
 	numbers, blocked := c.dependencies(p)
 	for _, link := range c.chain(p, now).links {
 		numbers = append(numbers, link.pull)
+		// One from the same branch that outlasted a landed link had taken its place, and a consent was for that one's trunk.
+		for _, other := range c.from(link.branch, now) {
+			if !link.open && slices.Contains(c.Writers, other.author) && !other.reopened.Before(c.landing(link.member, now).Time) {
+				numbers = append(numbers, other.pull)
+			}
+		}
 	}
 	unsettled := func(number int) bool {
 		other := c.pull(number, now)
