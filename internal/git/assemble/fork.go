@@ -66,9 +66,17 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA, links ...queue.Link)
 		if again := o.head == head && state == reverted; !merged && !again {
 			f.removed = append(f.removed, removed...)
 		}
+		lost := o.commits
+		if state != reverted || merged {
+			lost = nil
+		} else if o.rewritten {
+			lost, err = b.inGap(ctx, o)
+		}
 		for _, n := range o.commits {
 			judged[n] = judged[n] || state != neverLanded
-			undone[n] = undone[n] || state == reverted && !merged
+		}
+		for _, n := range lost {
+			undone[n] = true
 		}
 		return state, err
 	}

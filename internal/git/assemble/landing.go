@@ -119,7 +119,8 @@ func (g *graph) loadLandings(ctx context.Context, heads []queue.SHA) ([]landing,
 // overlap is a landing, and those of its commits that another head holds too.
 type overlap struct {
 	landing
-	commits []*node
+	commits   []*node
+	rewritten bool // the landed head has them under other ids, and perhaps with other changes
 }
 
 // overlaps lists, newest first, the landings that copied some of a head's commits.
@@ -155,7 +156,7 @@ func (g *graph) sharing(landings []landing, lacked []*node) (found []overlap) {
 		}
 		theirs, _ := walk([]*node{landed}, held)
 		if shared := slices.DeleteFunc(theirs, func(n *node) bool { return !ours[n] }); len(shared) > 0 {
-			found = append(found, overlap{l, shared})
+			found = append(found, overlap{landing: l, commits: shared})
 		}
 	}
 	return found

@@ -2,7 +2,11 @@ package assemble
 
 import (
 	"context"
+	"errors"
 	"slices"
+
+	"github.com/submitqueue/submit-queue/internal/git"
+	"github.com/submitqueue/submit-queue/internal/queue"
 )
 
 // This file finds the landings that hold a head's commits under other ids, by what a rebase keeps of a commit.
@@ -31,7 +35,8 @@ func (g *graph) rebasedOnto(ours originals, after int) (found []overlap) {
 	for _, n := range slices.Backward(g.line[after:]) {
 		if original := ours[n.identity]; original != nil && !n.marked {
 			commits, _ := walk([]*node{original}, held)
-			if found = append(found, overlap{landing{n, original.sha}, commits}); len(found) == maxCopies {
+			found = append(found, overlap{landing: landing{n, original.sha}, commits: commits})
+			if len(found) == maxCopies {
 				break
 			}
 		}
@@ -52,7 +57,7 @@ func (g *graph) rebasedBefore(ctx context.Context, ours originals, edge []*node,
 		if head == nil || len(found) == maxCopies {
 			continue
 		}
-		o := overlap{landing: landing{n, head.sha}}
+		o := overlap{landing: landing{n, head.sha}, rewritten: true}
 		theirs, _ := walk([]*node{head}, func(c *node) bool { return held(c) && c.entry < n.entry })
 		for _, c := range theirs {
 			if err := g.read(ctx, c); err != nil {
@@ -67,4 +72,30 @@ func (g *graph) rebasedBefore(ctx context.Context, ours originals, edge []*node,
 		}
 	}
 	return found, nil
+}
+
+// inGap keeps those of an overlap's commits that change a path at which the line falls short of its landing. The rest of
+// the landed head may have nothing to do with them.
+func (b *Builder) inGap(ctx context.Context, o overlap) (lost []*node, err error) {
+	g := b.graph
+	now, err := b.gap(ctx, o.landing, g.line[len(g.line)-1])
+	if err != nil || now.has(".") {
+		return o.commits, err
+	}
+	var trees []queue.SHA
+	for _, n := range o.commits {
+		trees = append(trees, n.tree, n.parents[0].tree)
+	}
+	if err := b.repo.FetchObjects(ctx, trees); err != nil {
+		return nil, err
+	}
+	for _, n := range o.commits {
+		paths, err := b.repo.Paths(ctx, n.tree, []queue.SHA{n.parents[0].tree})
+		if errors.Is(err, git.ErrTooLarge) || slices.ContainsFunc(paths, now.has) {
+			lost = append(lost, n)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return lost, nil
 }

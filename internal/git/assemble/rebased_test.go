@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/testkit/suite"
 )
 
 // rebase copies commits onto another, with their authors and messages.
@@ -113,4 +114,76 @@ func TestTheCommitsOfOneLandingDoNotHideAnOlderOne(t *testing.T) {
 	w.pushToBase(files{"new": ""})
 	w.restart()
 	w.equal("obstacles", w.build(nil, upper).Obstacles, []queue.Obstacle{{Kind: queue.Reverted, Pull: upper.Number}})
+}
+
+func TestARevertBesideARebasedCopyHoldsNothingBack(t *testing.T) {
+	suite.SkipUnlessWhole(t)
+	for name, story := range map[string]func(w *world) queue.PullRequest{
+		"fixup, other file reverted": func(w *world) queue.PullRequest {
+			first := w.Commit("Add new", files{"new": "x\n"}, w.base)
+			second := w.Commit("Fix new", files{"new": "y\n"}, first)
+			upper := w.open(second, files{"upper": "z\n"})
+			w.landRebased([]queue.SHA{first, second}, files{"extra": "e\n"})
+			w.pushToBase(files{"extra": ""})
+			return upper
+		},
+		"picked and dropped, other file reverted": func(w *world) queue.PullRequest {
+			fix := w.Commit("Add new", files{"new": "x\n"}, w.base)
+			pr := w.open(fix)
+			w.landRebased([]queue.SHA{fix}, files{"extra": "e\n", "more": "m\n"}, files{"new": ""})
+			w.pushToBase(files{"extra": ""})
+			return pr
+		},
+		"amended into another change": func(w *world) queue.PullRequest {
+			one := w.Commit("Tidy", files{"one": "x\n"}, w.base)
+			two := w.Commit("Tidy", files{"two": "y\n"}, w.base)
+			_, rest, _ := strings.Cut(w.Git("cat-file", "commit", string(one)), "\nauthor ")
+			two = queue.SHA(w.Pipe(fmt.Sprintf("tree %s\nparent %s\nauthor %s\n", w.tree(two), w.base, rest), "hash-object", "-t", "commit", "-w", "--stdin"))
+			pr := w.open(two)
+			w.landRebased([]queue.SHA{one})
+			w.pushToBase(files{"one": ""})
+			return pr
+		},
+		"one commit, other file reverted and renamed": func(w *world) queue.PullRequest {
+			first := w.Commit("Add new", files{"new": "x\n"}, w.base)
+			upper := w.open(first, files{"upper": "z\n"})
+			w.landRebased([]queue.SHA{first}, files{"extra": "e\n", "from": lines(map[int]string{2: "q"})})
+			w.pushToBase(files{"extra": "", "from": "", "to": lines(map[int]string{2: "q"})})
+			return upper
+		},
+		"two stacked landings, edited elsewhere": func(w *world) queue.PullRequest {
+			first := w.Commit("One", files{"src/long": lines(map[int]string{1: "a"})}, w.base)
+			second := w.Commit("Two", files{"src/long": lines(map[int]string{1: "a", 15: "b"})}, first)
+			upper := w.open(second, files{"upper": "z\n"})
+			w.landRebased([]queue.SHA{first})
+			w.landRebased([]queue.SHA{second})
+			w.pushToBase(files{"src/long": "", "src/moved": lines(map[int]string{1: "a", 15: "b", 30: "c"})})
+			return upper
+		},
+		"base merged into the landed head": func(w *world) queue.PullRequest {
+			first := w.Commit("Add new", files{"new": "x\n"}, w.base)
+			second := w.Commit("Fix new", files{"new": "y\n"}, first)
+			upper := w.open(second, files{"upper": "z\n"})
+			w.pushToBase(files{"p": "p\n"})
+			copied := w.rebase(w.base, first, second)
+			w.pushToBase(files{"q": "q\n"})
+			pr := w.open(w.plainMerges(copied, queue.PullRequest{Head: w.base}))
+			w.land(w.start(nil, pr), pr)
+			w.landRebased(nil, files{"r": "r\n"})
+			w.pushToBase(files{"q": ""})
+			return upper
+		},
+	} {
+		for _, m := range []queue.Method{queue.Merge, queue.Squash} {
+			t.Run(name+"/"+string(m), func(t *testing.T) {
+				t.Parallel()
+				w := newWorld(t, m)
+				pr := story(w)
+				w.restart()
+				if o := w.build(nil, pr).Obstacles; o != nil {
+					t.Errorf("blocked: %v", o[0].Kind)
+				}
+			})
+		}
+	}
 }
