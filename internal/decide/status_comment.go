@@ -2,6 +2,7 @@ package decide
 
 import (
 	"strings"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -24,6 +25,10 @@ func (s *State) putComment(
 		}
 	} else {
 		marker.Tidy = ""
+	}
+	added := s.inputs[n].Gate.LastEvent(queue.Labeled, v.Label).At
+	if v.Label.In(v.Pull.Labels) && v.State != queue.Unconsented && marker.Lapsed.Equal(added) {
+		marker.Lapsed = time.Time{} // the label stays after all, so whoever takes it off now means a stop
 	}
 	marker.Backoff, marker.Shared = stored.Backoff{}, ""
 	if backoff := s.backoff(v.Pull); backoff.Count > 0 && (old.Marker.Shared == v.Pull.Head || s.sharesHead(v.Pull)) {
