@@ -10,14 +10,19 @@ import (
 	"github.com/submitqueue/submit-queue/internal/testkit/suite"
 )
 
+// rewrite gives a commit another tree and parent, and keeps its author and message.
+func (w *world) rewrite(commit, tree, parent queue.SHA) queue.SHA {
+	_, rest, _ := strings.Cut(w.Git("cat-file", "commit", string(commit)), "\nauthor ")
+	text := fmt.Sprintf("tree %s\nparent %s\nauthor %s\n", tree, parent, rest)
+	return queue.SHA(w.Pipe(text, "hash-object", "-t", "commit", "-w", "--stdin"))
+}
+
 // rebase copies commits onto another, with their authors and messages.
 func (w *world) rebase(onto queue.SHA, commits ...queue.SHA) queue.SHA {
 	for _, c := range commits {
 		ours := w.Git("commit-tree", "-m", "Ours", "-p", string(c)+"^", string(w.tree(onto)))
 		tree := w.Git("merge-tree", "--write-tree", ours, string(c))
-		_, rest, _ := strings.Cut(w.Git("cat-file", "commit", string(c)), "\nauthor ")
-		text := fmt.Sprintf("tree %s\nparent %s\nauthor %s\n", tree, onto, rest)
-		onto = queue.SHA(w.Pipe(text, "hash-object", "-t", "commit", "-w", "--stdin"))
+		onto = w.rewrite(c, queue.SHA(tree), onto)
 	}
 	return onto
 }
@@ -137,9 +142,7 @@ func TestARevertBesideARebasedCopyHoldsNothingBack(t *testing.T) {
 		"amended into another change": func(w *world) queue.PullRequest {
 			one := w.Commit("Tidy", files{"one": "x\n"}, w.base)
 			two := w.Commit("Tidy", files{"two": "y\n"}, w.base)
-			_, rest, _ := strings.Cut(w.Git("cat-file", "commit", string(one)), "\nauthor ")
-			two = queue.SHA(w.Pipe(fmt.Sprintf("tree %s\nparent %s\nauthor %s\n", w.tree(two), w.base, rest), "hash-object", "-t", "commit", "-w", "--stdin"))
-			pr := w.open(two)
+			pr := w.open(w.rewrite(one, w.tree(two), w.base))
 			w.landRebased([]queue.SHA{one})
 			w.pushToBase(files{"one": ""})
 			return pr
