@@ -34,7 +34,7 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA, links ...queue.Link)
 		return fork{}, err
 	}
 	oldest, newest := g.span(f.edge)
-	ours, err := g.identify(ctx, lacked)
+	ours, err := b.identify(ctx, lacked)
 	if err != nil {
 		return fork{}, err
 	}
@@ -48,8 +48,11 @@ func (b *Builder) fork(ctx context.Context, head queue.SHA, links ...queue.Link)
 		return fork{}, err
 	}
 	marked = append(marked, queue.Filter(overlaps, func(o overlap) bool { return o.commit.marked })...)
-	unmarked := append(slices.DeleteFunc(overlaps, func(o overlap) bool { return o.commit.marked }),
-		g.rebasedOnto(ours, oldest)...)
+	rebased, err := g.rebasedOnto(ctx, ours, oldest)
+	if err != nil {
+		return fork{}, err
+	}
+	unmarked := append(slices.DeleteFunc(overlaps, func(o overlap) bool { return o.commit.marked }), rebased...)
 	newestFirst := func(a, b overlap) int { return b.commit.entry - a.commit.entry }
 	slices.SortStableFunc(marked, newestFirst)
 	slices.SortStableFunc(unmarked, newestFirst)

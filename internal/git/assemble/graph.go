@@ -17,7 +17,8 @@ type node struct {
 	entry int
 
 	// The rest is set once the commit has been read.
-	identity string       // what a rebase keeps: the author, the author's date and the subject
+	author   git.Stamp // with the author's date, which a rebase keeps
+	subject  string
 	landed   queue.SHA    // the head that it is said to have brought
 	marked   bool         // a trailer says so
 	squashOf queue.Number // the pull request that its subject names, until that is looked up

@@ -28,7 +28,7 @@ var squashSubject = regexp.MustCompile(`\(#(\d+)\)\s*$`)
 
 // read notes what a commit with one parent says of where it came from.
 func (g *graph) read(ctx context.Context, n *node) error {
-	if n.identity != "" || len(n.parents) != 1 {
+	if n.author != "" || len(n.parents) != 1 {
 		return nil
 	}
 	commit, err := g.repo.ReadCommit(ctx, n.sha)
@@ -36,7 +36,7 @@ func (g *graph) read(ctx context.Context, n *node) error {
 		return err
 	}
 	title, _, _ := strings.Cut(commit.Message, "\n")
-	n.identity = string(commit.Author) + "\n" + title
+	n.author, n.subject = commit.Author, title
 	_, n.landed, n.marked = stored.LandedPull(commit.Message)
 	if m := squashSubject.FindStringSubmatch(title); m != nil && !n.marked {
 		number, _ := strconv.Atoi(m[1])

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,39 +15,75 @@ import (
 // maxCopies is how many of the newest such landings of each kind are judged.
 const maxCopies = 16
 
-// originals are some commits by their identity.
-type originals map[string]*node
+// maxReworded is how many pairs of commits that differ in subject are compared by their change, for one head.
+const maxReworded = 32
 
-func (g *graph) identify(ctx context.Context, commits []*node) (originals, error) {
-	found := originals{}
+// originals are some commits, by their author and the author's date.
+type originals struct {
+	builder  *Builder
+	by       map[git.Stamp][]*node
+	compared int
+}
+
+func (b *Builder) identify(ctx context.Context, commits []*node) (*originals, error) {
+	found := &originals{builder: b, by: map[git.Stamp][]*node{}}
 	for _, n := range commits {
-		if err := g.read(ctx, n); err != nil {
+		if err := b.graph.read(ctx, n); err != nil {
 			return nil, err
 		}
-		found[n.identity] = n
+		found.by[n.author] = append(found.by[n.author], n)
 	}
-	delete(found, "") // a merge has none
+	delete(found.by, "") // a merge is not read
 	return found, nil
+}
+
+// of finds the one that a commit was copied from, if any. One author can make several commits in a second, so it must
+// have the same subject too or, if it was reworded, the very same change.
+func (o *originals) of(ctx context.Context, copied *node) (*node, error) {
+	if err := o.builder.graph.read(ctx, copied); err != nil {
+		return nil, err
+	}
+	candidates := o.by[copied.author]
+	for _, n := range slices.Backward(candidates) {
+		if n.subject == copied.subject {
+			return n, nil
+		}
+	}
+	for _, n := range candidates {
+		onto := copied.parents[0].tree
+		if o.compared++; o.compared > maxReworded || onto == copied.tree {
+			break
+		}
+		picked, err := o.builder.pick(ctx, onto, n.parents[0].sha, n.sha)
+		if err != nil || picked.Tree == copied.tree {
+			return n, err
+		}
+	}
+	return nil, nil
 }
 
 // rebasedOnto lists, newest first, the commits after a place on the line that look like GitHub's copies of some others.
 // Each stands for its original's ancestors too.
-func (g *graph) rebasedOnto(ours originals, after int) (found []overlap) {
+func (g *graph) rebasedOnto(ctx context.Context, ours *originals, after int) (found []overlap, _ error) {
 	for _, n := range slices.Backward(g.line[after:]) {
-		if original := ours[n.identity]; original != nil && !n.marked {
+		if n.marked || len(found) == maxCopies {
+			continue
+		}
+		original, err := ours.of(ctx, n)
+		if err != nil {
+			return nil, err
+		}
+		if original != nil {
 			commits, _ := walk([]*node{original}, held)
 			found = append(found, overlap{landing: landing{n, original.sha}, commits: commits})
-			if len(found) == maxCopies {
-				break
-			}
 		}
 	}
-	return found
+	return found, nil
 }
 
 // rebasedBefore lists, newest first, the landings after a place on the line of heads onto which someone had rebased or
 // picked some commits. A copy that their own edge holds is left out, since a merge then starts from that.
-func (g *graph) rebasedBefore(ctx context.Context, ours originals, edge []*node, after int) ([]overlap, error) {
+func (g *graph) rebasedBefore(ctx context.Context, ours *originals, edge []*node, after int) ([]overlap, error) {
 	merged, _ := walk(edge, g.onLine)
 	var found []overlap
 	for _, n := range slices.Backward(g.line[max(after, len(g.line)-maxLandedHeads):]) {
@@ -60,10 +97,11 @@ func (g *graph) rebasedBefore(ctx context.Context, ours originals, edge []*node,
 		o := overlap{landing: landing{n, head.sha}, rewritten: true}
 		theirs, _ := walk([]*node{head}, func(c *node) bool { return held(c) && c.entry < n.entry })
 		for _, c := range theirs {
-			if err := g.read(ctx, c); err != nil {
+			original, err := ours.of(ctx, c)
+			if err != nil {
 				return nil, err
 			}
-			if original := ours[c.identity]; original != nil && original != c && !slices.Contains(merged, c) {
+			if original != nil && original != c && !slices.Contains(merged, c) {
 				o.commits = append(o.commits, original)
 			}
 		}
@@ -82,15 +120,8 @@ func (b *Builder) inGap(ctx context.Context, o overlap) (lost []*node, err error
 	if err != nil || now.has(".") {
 		return o.commits, err
 	}
-	var trees []queue.SHA
 	for _, n := range o.commits {
-		trees = append(trees, n.tree, n.parents[0].tree)
-	}
-	if err := b.repo.FetchObjects(ctx, trees); err != nil {
-		return nil, err
-	}
-	for _, n := range o.commits {
-		paths, err := b.repo.Paths(ctx, n.tree, []queue.SHA{n.parents[0].tree})
+		paths, err := b.pathsOnTip(ctx, n)
 		if errors.Is(err, git.ErrTooLarge) || slices.ContainsFunc(paths, now.has) {
 			lost = append(lost, n)
 		} else if err != nil {
@@ -98,4 +129,23 @@ func (b *Builder) inGap(ctx context.Context, o overlap) (lost []*node, err error
 		}
 	}
 	return lost, nil
+}
+
+// pathsOnTip lists the paths that a commit changes, and those that it would change on the line, where they may have been
+// renamed.
+func (b *Builder) pathsOnTip(ctx context.Context, n *node) ([]string, error) {
+	tip, parent := b.graph.line[len(b.graph.line)-1].tree, n.parents[0]
+	if err := b.repo.FetchObjects(ctx, []queue.SHA{n.tree, parent.tree, tip}); err != nil {
+		return nil, err
+	}
+	paths, err := b.repo.Paths(ctx, n.tree, []queue.SHA{parent.tree})
+	if err != nil {
+		return nil, err
+	}
+	picked, err := b.pick(ctx, tip, parent.sha, n.sha)
+	if err != nil || picked.Refused != "" {
+		return paths, err
+	}
+	renamed, err := b.repo.Paths(ctx, cmp.Or(picked.Tree, picked.Partial), []queue.SHA{tip})
+	return append(paths, renamed...), err
 }

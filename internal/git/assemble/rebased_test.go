@@ -147,6 +147,14 @@ func TestARevertBesideARebasedCopyHoldsNothingBack(t *testing.T) {
 			w.pushToBase(files{"one": ""})
 			return pr
 		},
+		"another change to that file, in the same second": func(w *world) queue.PullRequest {
+			one := w.Commit("Tidy", long(map[int]string{1: "a"}), w.base)
+			two := w.Commit("Tidy", long(map[int]string{15: "b"}), w.base)
+			pr := w.open(w.reword(w.rewrite(one, w.tree(two), w.base)))
+			w.landRebased([]queue.SHA{one})
+			w.pushToBase(long(nil))
+			return pr
+		},
 		"one commit, other file reverted and renamed": func(w *world) queue.PullRequest {
 			first := w.Commit("Add new", files{"new": "x\n"}, w.base)
 			upper := w.open(first, files{"upper": "z\n"})
@@ -188,5 +196,47 @@ func TestARevertBesideARebasedCopyHoldsNothingBack(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// reword gives a commit another message, and keeps its author.
+func (w *world) reword(commit queue.SHA) queue.SHA {
+	headers, _, _ := strings.Cut(w.Git("cat-file", "commit", string(commit)), "\n\n")
+	return queue.SHA(w.Pipe(headers+"\n\nIn better words\n", "hash-object", "-t", "commit", "-w", "--stdin"))
+}
+
+func TestARevertHoldsBackACommitThatLandedUnderOtherNames(t *testing.T) {
+	edited := lines(map[int]string{5: " ours"})
+	for name, story := range map[string]func(w *world, old queue.SHA){
+		"it was reworded": func(w *world, old queue.SHA) {
+			w.landRebased([]queue.SHA{w.reword(old)})
+			w.pushToBase(long(nil))
+		},
+		"it was reworded, and pushed to the base": func(w *world, old queue.SHA) {
+			w.pushToBase(files{"other": "x\n"})
+			w.base = w.rebase(w.base, w.reword(old))
+			w.pushToBase(long(nil))
+		},
+		"its file was renamed before it landed": func(w *world, old queue.SHA) {
+			w.pushToBase(files{"src/long": "", "src/moved": lines(nil)})
+			w.landRebased([]queue.SHA{old})
+			w.pushToBase(files{"src/moved": lines(nil)})
+		},
+		"its file was renamed after the revert": func(w *world, old queue.SHA) {
+			w.landRebased([]queue.SHA{old})
+			w.pushToBase(long(nil))
+			w.pushToBase(files{"src/long": "", "src/moved": lines(nil)})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachMethod(t, func(t *testing.T, w *world) {
+				old := w.Commit("Edit a line", files{"src/long": edited}, w.base)
+				upper := w.open(old, files{"upper": "z\n"})
+				w.options.BaseAtConsent = func(context.Context, queue.Number) (queue.SHA, error) { return "", nil }
+				story(w, old)
+				w.restart()
+				w.equal("obstacles", w.build(nil, upper).Obstacles, []queue.Obstacle{{Kind: queue.Reverted, Pull: upper.Number}})
+			})
+		})
 	}
 }
