@@ -119,17 +119,32 @@ func (s *State) dispatchAfterLandings(step *Step) {
 }
 
 // keepAfterMergeOwed makes sure, before a trial lands, that deleting its branch will not lose its after-merge
-// workflows. It reports whether that takes a write.
+// workflows. The marker comes before the last reading of the members, so a run that sees one leave after that also sees
+// the marker, and keeps the trial. It reports whether that takes a write.
 func (s *State) keepAfterMergeOwed(step *Step, b *TrialBranch) bool {
-	ref := stored.OwedRef(b.base, b.id)
-	return len(s.Settings.AfterMerge) > len(s.unneeded(b)) && s.Repo.AfterMergeRefs[ref] != b.Tip &&
-		step.once(queue.CreateRef{Ref: ref, Commit: b.Tip})
+	switch {
+	case len(s.Settings.AfterMerge) == len(s.unneeded(b)):
+		return false
+	case !s.hasOwedRef(b) && step.once(queue.CreateRef{Ref: b.owedRef(), Commit: b.Tip}):
+		return true
+	}
+	return !s.markedWithin(b, command.LatestRepeat/2) &&
+		step.once(s.setMarker(b, s.landingMarker(b, s.headsSeen()), false)...)
+}
+
+func (b *TrialBranch) owedRef() queue.Ref { return stored.OwedRef(b.base, b.id) }
+
+func (f *Facts) hasOwedRef(b *TrialBranch) bool { return f.Repo.AfterMergeRefs[b.owedRef()] == b.Tip }
+
+// markedWithin reports whether a trial's marker says that a landing has begun lately.
+func (f *Facts) markedWithin(b *TrialBranch, lately time.Duration) bool {
+	return b.marker().State == stored.Landing && f.Now.Before(b.marker().Landed.Add(lately))
 }
 
 // UnmarkedLandings lists the trials that have been about to land, and whose marker does not say that they began to.
 func (f *Facts) UnmarkedLandings() []*TrialBranch {
 	return queue.Filter(f.Branches, func(b *TrialBranch) bool {
-		return b.Flaw == nil && f.Repo.AfterMergeRefs[stored.OwedRef(b.base, b.id)] == b.Tip && b.marker().Landed.IsZero()
+		return b.Flaw == nil && f.hasOwedRef(b) && b.marker().Landed.IsZero()
 	})
 }
 
@@ -208,16 +223,14 @@ func (s *State) keptForAfterMerge(id queue.TrialID) bool {
 // mayBeLanding reports whether another run may yet finish a landing that it has begun, unaware that a member has left.
 func (s *State) mayBeLanding(b *TrialBranch) bool {
 	members, extends := s.unlanded(b.record)
-	m := b.marker()
-	return m.State == stored.Landing && s.Now.Before(m.Landed.Add(command.LatestRepeat)) && extends &&
-		len(members) > 0 && len(s.needed(b)) > 0
+	return s.markedWithin(b, command.LatestRepeat) && extends && len(members) > 0 && len(s.needed(b)) > 0
 }
 
-// restoreOwedRef is for a landing of this cycle whose dispatch has failed. Another run may have dropped the trial just
-// before the landing was marked.
+// restoreOwedRef is for a landing of this cycle whose dispatch has failed. If this run has stalled for long, another
+// may have dropped the trial.
 func (f *Facts) restoreOwedRef(b *TrialBranch) {
 	if slices.ContainsFunc(f.landings, func(l landing) bool { return l.branch == b }) {
-		f.addFollowUp(queue.CreateRef{Ref: stored.OwedRef(b.base, b.id), Commit: b.Tip, Restore: true})
+		f.addFollowUp(queue.CreateRef{Ref: b.owedRef(), Commit: b.Tip, Restore: true})
 	}
 }
 

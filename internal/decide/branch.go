@@ -150,14 +150,15 @@ func (f *Facts) setMarker(b *TrialBranch, m stored.TrialMarker, optional bool) [
 func (f *Facts) deleteTrials(step *Step, ids []queue.TrialID) {
 	refs, baseAt := map[queue.Ref]queue.SHA{}, queue.SHA("")
 	for _, id := range ids {
-		b, owed := f.Branch(id), stored.OwedRef(f.Base, id)
+		b := f.Branch(id)
 		refs[b.name().Ref()] = b.Tip
 		if b.record.Exact != "" {
 			refs[stored.ExactRef(f.Base, id)] = b.record.Exact
 		}
-		if f.Repo.AfterMergeRefs[owed] == b.Tip || !b.marker().Landed.IsZero() {
+		if f.hasOwedRef(b) || !b.marker().Landed.IsZero() {
 			// Another run may have landed it since this one read the base, and still need the reminder.
-			if refs[owed] = b.Tip; f.Served && !f.onBase(b.Lands()) && !slices.ContainsFunc(b.record.Members, f.hasLanded) {
+			refs[b.owedRef()] = b.Tip
+			if f.Served && !f.onBase(b.Lands()) && !slices.ContainsFunc(b.record.Members, f.hasLanded) {
 				baseAt = f.Tip().SHA
 			}
 		}
@@ -194,7 +195,7 @@ func (s *State) checkExactRefs(refs map[queue.Ref]queue.SHA) {
 	for _, t := range s.Trials {
 		b, ref := s.Branch(t.ID), stored.ExactRef(s.Base, t.ID)
 		// The owed ref stands in for a branch that someone has deleted or moved.
-		listed := refs[b.name().Ref()] == b.Tip || refs[stored.OwedRef(s.Base, t.ID)] == b.Tip
+		listed := refs[b.name().Ref()] == b.Tip || refs[b.owedRef()] == b.Tip
 		if t.Landable && t.Exact != "" && listed && refs[ref] != t.Exact {
 			b.Flaw = fmt.Errorf("%s is not at the commit that it names", ref)
 		}

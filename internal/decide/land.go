@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
 	"github.com/submitqueue/submit-queue/internal/stored"
@@ -215,10 +216,12 @@ func (s *State) fastForward(step *Step, b *TrialBranch) {
 // markLanding notes what after-merge workflows will need to know of the landing, and clears an old refusal.
 func (s *State) markLanding(step *Step, b *TrialBranch) {
 	if was := b.marker().State; len(s.Settings.AfterMerge) > 0 || was != "" && was != stored.Landing {
-		m := stored.TrialMarker{State: stored.Landing, Landed: s.rereadAt, From: s.landingFrom(b),
-			Unneeded: s.unneeded(b)}
-		step.add(s.setMarker(b, m, false)...)
+		step.add(s.setMarker(b, s.landingMarker(b, s.rereadAt), false)...)
 	}
+}
+
+func (f *Facts) landingMarker(b *TrialBranch, at time.Time) stored.TrialMarker {
+	return stored.TrialMarker{State: stored.Landing, Landed: at, From: f.landingFrom(b), Unneeded: f.unneeded(b)}
 }
 
 func (f *Facts) afterFastForward(e queue.MoveBase, r queue.Applied) error {

@@ -56,7 +56,11 @@ func (s *Script) runHooks(ts *testscript.TestScript, call sandbox.Call) (fault *
 		if command[0] == die {
 			err, fault = s.kill(), &sandbox.Fault{Effect: sandbox.ServerError} // git outlives the run, and would resend after a mere disconnection
 		} else {
+			outer, _ := os.ReadFile(s.pidFile) // a run that this sets off is not the one for die to kill
 			err = s.call(&Call{TS: ts, args: append([]string{}, command[1:]...), out: func() io.Writer { return io.Discard }}, command[0])
+			if command[0] == "run" {
+				err = errors.Join(err, os.WriteFile(s.pidFile, outer, 0o600))
+			}
 		}
 		if err != nil {
 			s.hooks.fail(fmt.Errorf("when %s, %q: %w", describe(call.Request), command, err))
