@@ -19,7 +19,7 @@ func (f *Facts) After(r queue.Applied) ([]queue.LogEntry, error) {
 	if isChore(r.Effect) {
 		f.Repo.chores++
 	}
-	f.entries = nil
+	f.entries, f.Repo.appliedAt = nil, queue.Latest(f.Repo.appliedAt, r.At)
 	if e, ok := r.Effect.(queue.ReadRunBranches); !ok || e.Trial != f.reread {
 		f.reread = 0
 	}

@@ -25,7 +25,7 @@ func (s *State) announce(step *Step) {
 			v.State == queue.Blocked && s.notices()[v.Pull.Number].Cause != "":
 			s.updateBoth(step, view, v, true)
 		case v.State == queue.Unconsented && v.Label.In(v.Pull.Labels):
-			s.dropStaleConsent(step, view, v)
+			s.dropLapsedLabel(step, view, v)
 		case v.State == queue.Unconsented, v.State == queue.NotQueued, v.State == queue.Closed, misleads(v):
 			s.updateBoth(step, view, v, false)
 		}
@@ -74,7 +74,7 @@ func (s *State) retireDoubles(step *Step) {
 		newest, _ := in.OwnComment(stored.StatusComment)
 		for _, c := range in.OwnComments() {
 			kept := stored.CommentMarker{Kind: stored.StatusComment, Notice: c.Marker.Notice,
-				Notes: stored.Notes{Lapsed: c.Marker.Lapsed, Stopped: c.Marker.Stopped}}
+				Notes: stored.Notes{Lapsed: c.Marker.Lapsed, Noted: c.Marker.Noted, Stopped: c.Marker.Stopped}}
 			retired := kept.On(wording.Superseded)
 			double := c.Marker.Kind == stored.StatusComment && c.ID != newest.ID && c.Author.Is(s.Repo.Self)
 			if double && strings.TrimSpace(c.Body) != retired {
@@ -105,17 +105,6 @@ func (s *State) updateBoth(
 	staysEjected := v.State == queue.Closed && stored.MarkerOf(v.Pull).State == queue.Ejected
 	if stale, exists := s.statusStale(v); stale && (exists || create) && !staysEjected {
 		step.once(s.putStatus(step, v)...)
-	}
-}
-
-// dropStaleConsent records the head, so that the next consent is plainly later, and then takes the label off.
-func (s *State) dropStaleConsent(step *Step, view queue.BaseQueue, v queue.Verdict) {
-	v.PushedAt = cmp.Or(v.PushedAt, s.headsSeen())
-	s.updateBoth(step, view, v, true, func(notes *stored.Notes) {
-		notes.Lapsed = s.inputs[v.Pull.Number].Gate.LastEvent(queue.Labeled, v.Label).At
-	})
-	if stale, _ := s.statusStale(v); !stale {
-		step.once(queue.RemoveLabel{Pull: v.Pull.Number, Label: v.Label})
 	}
 }
 

@@ -36,6 +36,7 @@ type Repo struct {
 	onlyBase      queue.Branch                    // that the run was told to serve
 	justLanded    map[queue.Number]bool           // by this cycle, on any base
 	rereadAt      time.Time                       // when this cycle last read pull requests again, for any base
+	appliedAt     time.Time                       // when its last effect was applied
 	displaced     map[queue.Number]stored.Backoff // from a status, by another pull request with the same head
 	readFor       map[queue.Number]queue.Branch   // the base that it had when the cycle began, once any is read again
 	unread        int                             // pull requests that may have work, and are left to a later cycle

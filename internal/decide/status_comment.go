@@ -28,7 +28,7 @@ func (s *State) putComment(
 	}
 	added := s.inputs[n].Gate.LastEvent(queue.Labeled, v.Label).At
 	if v.Label.In(v.Pull.Labels) && v.State != queue.Unconsented && marker.Lapsed.Equal(added) {
-		marker.Lapsed = time.Time{} // the label stays after all, so whoever takes it off now means a stop
+		marker.Noted = time.Time{} // the label stays after all, so whoever takes it off now means a stop
 	}
 	marker.Backoff, marker.Shared = stored.Backoff{}, ""
 	if backoff := s.backoff(v.Pull); backoff.Count > 0 && (old.Marker.Shared == v.Pull.Head || s.sharesHead(v.Pull)) {

@@ -25,7 +25,7 @@ const (
 	RelayComment      CommentKind = "relay"      // a /merge stack above has queued this pull request
 	RetargetComment   CommentKind = "retarget"   // the queue changes the base, under an account that may be a person's
 	LabelComment      CommentKind = "label"      // the queue adds its label, under an account that may consent
-	UnlabelComment    CommentKind = "unlabel"    // the queue takes its label off, under an account that may be a person's
+	UnlabelComment    CommentKind = "unlabel"    // the queue takes its label off, which is not to pass for a stop
 	ButtonComment     CommentKind = "button"     // the queue turns auto-merge off, under an account that may be a person's
 )
 
@@ -61,6 +61,7 @@ type Notes struct {
 
 	// The queue's account may be a person's, so it notes what it is about to undo itself.
 	Lapsed time.Time // the label that was added then, since its consent had lapsed
+	Noted  time.Time // when it was last about to, unless the label has stayed after all
 
 	Stopped time.Time // the last /cancel under auto-queue, which outlasts its comment
 }
@@ -135,8 +136,8 @@ func (c CommentMarker) On(text string) string {
 		text("command", c.Command).text("in", string(c.In)).text("branch", string(c.Branch)).
 		text("stall", string(c.Stall.Cause)).number("after", int64(c.Stall.After)).flag("own", c.Stall.Own).
 		number("above", int64(c.Above)).text("cause", c.Notice.Cause).text("for", string(c.Notice.Head)).
-		flag("queued", c.Queued).text("tidy", string(c.Tidy)).time("lapsed", c.Lapsed).time("stopped", c.Stopped).
-		backoff(c.Backoff).text("shared", string(c.Shared)).text("trunk", string(c.Trunk))
+		flag("queued", c.Queued).text("tidy", string(c.Tidy)).time("lapsed", c.Lapsed).time("noted", c.Noted).
+		time("stopped", c.Stopped).backoff(c.Backoff).text("shared", string(c.Shared)).text("trunk", string(c.Trunk))
 	return commentOpen + f.String() + commentClose + text
 }
 
@@ -152,7 +153,7 @@ func ReadCommentMarker(body string) (CommentMarker, bool) {
 	stall := StallNote{Cause: queue.StallCause(f.get("stall")), After: queue.TrialID(f.getNumber("after")),
 		Own: f.get("own") != ""}
 	notes := Notes{Queued: f.get("queued") != "", Tidy: Tidy(f.get("tidy")), Lapsed: f.getTime("lapsed"),
-		Stopped: f.getTime("stopped")}
+		Noted: f.getTime("noted"), Stopped: f.getTime("stopped")}
 	return CommentMarker{Kind: CommentKind(f.get("kind")), Head: queue.SHA(f.get("head")),
 		To: queue.CommentID(f.getNumber("to")), In: queue.Place(f.get("in")), Command: f.get("command"),
 		Branch: queue.Branch(f.get("branch")), Above: queue.Number(f.getNumber("above")),

@@ -43,8 +43,8 @@ func TestWhatACommentKeepsForLaterRuns(t *testing.T) {
 		"above=7&in=review&kind=relay&to=9":                   {Kind: stored.RelayComment, To: 9, In: queue.InReview, Above: 7},
 		"kind=delegation&to=9":                                {Kind: stored.DelegationComment, To: 9},
 		"cause=conflict&for=" + string(head) + "&kind=notice": {Kind: stored.NoticeComment, Notice: stored.Notice{Cause: "conflict", Head: head}},
-		"kind=standing&lapsed=1772366400&queued=1&stopped=1772366400&tidy=owed": {Kind: stored.StatusComment,
-			Notes: stored.Notes{Queued: true, Tidy: stored.TidyOwed, Lapsed: at, Stopped: at}},
+		"kind=standing&lapsed=1772366400&noted=1772370000&queued=1&stopped=1772366400&tidy=owed": {Kind: stored.StatusComment,
+			Notes: stored.Notes{Queued: true, Tidy: stored.TidyOwed, Lapsed: at, Noted: at.Add(time.Hour), Stopped: at}},
 	} {
 		body := "<!-- submit-queue=1&" + fields + " -->\nText."
 		if got, ok := stored.ReadCommentMarker(body); marker.On("Text.") != body || !ok || got != marker {

@@ -38,32 +38,12 @@ func (c Conversation) OwnComment(kind stored.CommentKind) (OwnComment, bool) {
 	return OwnComment{}, false
 }
 
-// followedByRemoval reports whether the label that a notice calls lapsed went at once. If not, a new consent has kept it.
-// Under a person's account nothing shows that the removal was the queue's.
-func (c Conversation) followedByRemoval(notice OwnComment) bool {
-	var labels []queue.Label
-	for _, e := range c.Pull.Events {
-		if e.Kind == queue.Labeled && e.At.Equal(notice.Marker.Lapsed) {
-			labels = append(labels, e.Label)
-		} else if e.Kind == queue.Unlabeled && e.Label.In(labels) && e.At.Sub(notice.At).Abs() <= time.Minute {
-			return c.Rights.Self.Bot()
-		}
+// NotedStop is the last stop that a status comment has noted. Two runs at once can each post one.
+func (c Conversation) NotedStop() (at time.Time) {
+	for _, own := range c.own {
+		at = queue.Latest(at, own.Marker.Stopped)
 	}
-	return false
-}
-
-// Notes are the status comment's. Two runs at once can each post one, and the times in either hold. So does a notice's.
-func (c Conversation) Notes() (notes stored.Notes) {
-	for _, own := range c.OwnComments() {
-		if m := own.Marker; m.Kind == stored.StatusComment {
-			m.Lapsed = queue.Latest(m.Lapsed, notes.Lapsed)
-			m.Stopped = queue.Latest(m.Stopped, notes.Stopped)
-			notes = m.Notes
-		} else if m.Kind == stored.NoticeComment && c.followedByRemoval(own) {
-			notes.Lapsed = queue.Latest(m.Lapsed, notes.Lapsed)
-		}
-	}
-	return notes
+	return at
 }
 
 // Answered reports whether the queue has posted this answer.

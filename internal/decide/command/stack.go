@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/queue"
-	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // ForStack lists what a pull request's commands say to those below it: a /merge for each /merge stack, and a /cancel
@@ -36,16 +35,6 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 	}
 	slices.SortStableFunc(all, func(a, b queue.Command) int { return a.At.Compare(b.At) })
 	return all
-}
-
-// RemovedByQueue reports whether it was the queue that took off the label that was added at some time. Under a person's
-// account, it must have said that it would.
-func (c Conversation) RemovedByQueue(removal queue.Event, added time.Time) bool {
-	ownsUp := func(own OwnComment) bool {
-		return own.Marker == stored.Unlabelling(added) && removal.At.Sub(own.At).Abs() <= LatestRepeat
-	}
-	return removal.Actor.Is(c.Rights.Self) &&
-		(removal.Actor.Bot() || !added.After(c.Notes().Lapsed) || slices.ContainsFunc(c.own, ownsUp))
 }
 
 // InOldReview reports whether a command stands in a review of another commit than the head.

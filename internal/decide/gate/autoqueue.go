@@ -28,16 +28,21 @@ func (in Input) approvalCommands() (all []queue.Command) {
 }
 
 // labelLapsed reports whether the label's last removal was the queue's own, for a consent that had lapsed.
-func (in Input) labelLapsed() bool {
-	since := func(e queue.Event) bool {
-		return e.Kind == queue.Labeled && e.Label.Is(in.Label) && e.At.After(in.notes.Lapsed) && !e.At.After(in.removed.At)
+func (in Input) labelLapsed() bool { return in.RemovedForLapse(in.removed, in.addedBeforeRemoval()) }
+
+// addedBeforeRemoval is when the label that last came off had been added.
+func (in Input) addedBeforeRemoval() (added time.Time) {
+	for _, e := range in.Pull.Events {
+		if e.Kind == queue.Labeled && e.Label.Is(in.Label) && !e.At.After(in.removed.At) {
+			added = e.At
+		}
 	}
-	return in.removed.Actor.Is(in.Rights.Self) && !in.notes.Lapsed.IsZero() && !slices.ContainsFunc(in.Pull.Events, since)
+	return added
 }
 
 // Stopped is when someone last said that the pull request is not to merge, by /cancel or by taking the label off.
 func (in Input) Stopped() time.Time {
-	at := queue.Latest(in.cancelled(), in.notes.Stopped)
+	at := queue.Latest(in.cancelled(), in.NotedStop())
 	for _, e := range in.Pull.Events {
 		if e.Kind == queue.Unlabeled && e.Label.Is(in.Label) && !e.Actor.Is(in.Rights.Self) {
 			at = queue.Latest(at, e.At)
@@ -52,22 +57,17 @@ func (in Input) Stopped() time.Time {
 // removedForCancel reports whether the label's last removal only carried out a /cancel. It is then no later stop, which
 // would undo a /merge that came while the queue was at work. After an earlier /merge, it may be another workflow's stop.
 func (in Input) removedForCancel() bool {
-	const atWork = time.Minute
-	var added, cancelled time.Time
-	for _, e := range in.Pull.Events {
-		if e.Kind == queue.Labeled && e.Label.Is(in.Label) && !e.At.After(in.removed.At) {
-			added = e.At
-		}
-	}
+	var cancelled time.Time
 	for _, c := range in.commands {
 		switch {
 		case c.Denial != "" && c.Denial != queue.OtherHead && c.Denial != queue.HeadMoved: // those may have been granted
 		case c.Name == command.Cancel && !c.At.After(in.removed.At):
 			cancelled = c.At
-		case c.Name == command.Merge && c.In != queue.InApproval && in.removed.At.Sub(c.At) > atWork:
+		case c.Name == command.Merge && c.In != queue.InApproval && in.removed.At.Sub(c.At) > command.AtWork:
 			cancelled = time.Time{}
 		}
 	}
+	added := in.addedBeforeRemoval()
 	return cancelled.After(added) && in.RemovedByQueue(in.removed, added)
 }
 

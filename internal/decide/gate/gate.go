@@ -57,7 +57,6 @@ type Input struct {
 
 	commands       []queue.Command // the queue's own that have no answer, each with its Denial
 	added, removed queue.Event     // the last of each for the queue's label
-	notes          stored.Notes    // of the status comment
 	fields         command.Fields
 	logged         PushTime // as the activity log has it, where PushTime may come from the queue's status
 }
@@ -66,7 +65,7 @@ type Input struct {
 func Open(o Options, f Facts, c command.Conversation) Input {
 	in := Input{Options: o, Facts: f, Conversation: c, logged: f.PushTime}
 	in.added, in.removed = c.LastEvent(queue.Labeled, o.Label), c.LastEvent(queue.Unlabeled, o.Label)
-	in.notes, in.fields = c.Notes(), command.ReadFields(c.Pull.Body)
+	in.fields = command.ReadFields(c.Pull.Body)
 	in.Conversation = in.With(append(in.buttonCommands(), in.relayedCommands()...)...)
 	if in.commands = in.judgeCommands(); o.AutoQueue {
 		in.Conversation = in.With(in.approvalCommands()...)

@@ -62,6 +62,11 @@ func Unlabelling(label queue.Label) string {
 	return "The merge queue takes " + text.Code(label) + " off, since the request to merge this was taken back."
 }
 
+// Lapsing goes with the queue's taking its label off, where nobody is owed a notice of that.
+func Lapsing(label queue.Label) string {
+	return "The merge queue takes " + text.Code(label) + " off, since the request to merge this no longer holds."
+}
+
 // Retargeting goes with the queue's changing a base under a person's account.
 func Retargeting(to queue.Branch) string {
 	return "The merge queue changes the base branch to " + text.Code(to) + ", as part of merging this stack."

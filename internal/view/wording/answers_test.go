@@ -97,6 +97,7 @@ func answers() []message {
 		{when: "With a personal token, on turning auto-merge off", comment: wording.TurningOff},
 		{when: "With a personal token, on adding the label", comment: wording.Labelling("ready-to-merge")},
 		{when: "With a personal token, on taking the label off a stack", comment: wording.Unlabelling("ready-to-merge")},
+		{when: "On taking the label off a second time for the same commit", comment: wording.Lapsing("ready-to-merge")},
 		{when: "With a personal token, on changing a base branch", comment: wording.Retargeting("main")},
 	}
 }

@@ -144,7 +144,7 @@ func (s *Tale) do(who queue.Login, verb, what string) bool {
 		kind, number, _ := strings.Cut(what, " ")
 		step, _ := strconv.Atoi(number)
 		at := Minute(step)
-		notes := map[string]stored.Notes{"lapsed": {Lapsed: at}, "stopped": {Stopped: at}}[kind]
+		notes := map[string]stored.Notes{"lapsed": {Lapsed: at, Noted: s.Now}, "stopped": {Stopped: at}}[kind]
 		marker := stored.CommentMarker{Kind: stored.StatusComment, Notes: notes}
 		if kind == "button" {
 			marker = stored.TurningOff(at)
