@@ -283,7 +283,7 @@ func (f *Facts) addStatus(commit queue.SHA, status queue.Signal) {
 	}
 	for _, b := range f.Branches {
 		if b.Tip == commit {
-			if was := b.marker(); was.State == stored.Refused {
+			if was := b.marker(); was.Backoff.Kind == queue.LandingRefused {
 				b.refused = was.Backoff // the next refusal counts on from it
 			}
 			b.Signals = withStatus(b.Signals, status)

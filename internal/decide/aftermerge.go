@@ -128,8 +128,11 @@ func (s *State) keepAfterMergeOwed(step *Step, b *TrialBranch) bool {
 	case !s.hasOwedRef(b) && step.once(queue.CreateRef{Ref: b.owedRef(), Commit: b.Tip}):
 		return true
 	}
-	return !s.markedWithin(b, command.LatestRepeat/2) &&
-		step.once(s.setMarker(b, s.landingMarker(b, s.headsSeen()), false)...)
+	m := s.landingMarker(b, s.headsSeen())
+	if was := b.marker().Backoff; was.Kind == queue.LandingRefused {
+		m.Backoff = was // the cycle may end before it tries again
+	}
+	return !s.markedWithin(b, command.LatestRepeat/2) && step.once(s.setMarker(b, m, false)...)
 }
 
 func (b *TrialBranch) owedRef() queue.Ref { return stored.OwedRef(b.base, b.id) }

@@ -24,6 +24,11 @@ func (p *process) until(name string) *process {
 	return p
 }
 
+// untilLastRead stops a run that has marked its landing and read the members for the last time.
+func (p *process) untilLastRead() *process {
+	return p.until("after POST statuses").until("after query Pulls")
+}
+
 // passed queues a pull request, and has CI pass its trial.
 func (w *world) passed() *proposal {
 	p := w.open("", actors.Proposal{})
@@ -68,7 +73,7 @@ func TestRaces(t *testing.T) {
 		"the base moves just before the push": {Mode{"merge", "fast-forward", "app"}, "work-1 work-2; #1 landed",
 			func(w *world) {
 				w.passed()
-				run := w.start(0).until("after POST statuses")
+				run := w.start(0).untilLastRead()
 				w.pushBase(actors.Base, "move the base", "", w.change(""))
 				run.finish()
 			}},
@@ -80,7 +85,7 @@ func TestRaces(t *testing.T) {
 		}},
 		"one run gives up what another is landing": {pushing, "work-1; #1 landed", func(w *world) {
 			p := w.passed()
-			lands := w.start(0).until("after POST statuses")
+			lands := w.start(0).untilLastRead()
 			w.unlabel(p, fixture.Label)
 			givesUp := w.start(0).until("after query Base")
 			lands.until("after git push").kill()
@@ -106,11 +111,11 @@ func TestRaces(t *testing.T) {
 		}},
 		"a run dies between noting a landing and making it": {pushing, "work-1; #1 landed", func(w *world) {
 			w.passed()
-			w.start(0).until("after POST statuses").kill()
+			w.start(0).untilLastRead().kill()
 		}},
 		"the trial is deleted as it is about to land": {copying, "; #1 ready-to-merge", func(w *world) {
 			p := w.passed()
-			run := w.start(0).until("after POST statuses")
+			run := w.start(0).untilLastRead()
 			w.must(w.RequestChanges(actors.Reviewer, p.number))
 			w.deleteTrials()
 			w.must(w.Call(actors.Owner, http.MethodDelete, "git/refs/submit-queue-owed/main/1", nil, nil))
@@ -123,7 +128,7 @@ func TestRaces(t *testing.T) {
 		}},
 		"a run dies after its landing, which is reverted": {copying, "; #1 ready-to-merge", func(w *world) {
 			w.passed()
-			w.start(0).until("after POST statuses").until("after git push").kill()
+			w.start(0).untilLastRead().until("after git push").kill()
 			w.revert()
 		}},
 		"a member is pushed to as it is closed": {copying, "work-1; #1", func(w *world) {
@@ -169,7 +174,7 @@ func TestRaces(t *testing.T) {
 			}},
 		"the loser of a landing notes it late": {pushing, "work-1; #1 landed", func(w *world) {
 			w.passed()
-			loser := w.start(0).until("before POST statuses")
+			loser := w.start(0).untilLastRead()
 			winner := w.start(0).until("after POST actions/workflows/deploy.yml")
 			winner.kill()
 			w.Advance(actors.Moment)
