@@ -240,3 +240,42 @@ func TestARevertHoldsBackACommitThatLandedUnderOtherNames(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatOnlyLooksLikeARevertedCopyHoldsNothingBack(t *testing.T) {
+	suite.SkipUnlessWhole(t)
+	for name, story := range map[string]func(w *world) queue.PullRequest{
+		"the copy stands": func(w *world) queue.PullRequest {
+			old := w.Commit("Edit", long(map[int]string{5: "a"}), w.base)
+			w.landRebased([]queue.SHA{w.reword(old)})
+			w.pushToBase(long(map[int]string{5: "a", 20: "b"}))
+			return w.open(old, files{"upper": "z\n"})
+		},
+		"the copy stands in a renamed file": func(w *world) queue.PullRequest {
+			old := w.Commit("Edit", long(map[int]string{5: "a"}), w.base)
+			w.landRebased([]queue.SHA{w.reword(old)})
+			w.pushToBase(files{"src/long": "", "src/moved": lines(map[int]string{5: "a"})})
+			return w.open(old, files{"upper": "z\n"})
+		},
+		"a root commit and a merge": func(w *world) queue.PullRequest {
+			root := w.Commit("Root", files{"vendored": "v\n"})
+			w.base = w.reword(w.rewrite(root, w.tree(w.Commit("Other", files{"o": "o\n"}, w.base)), w.base))
+			w.pushToBase(files{"p": "p\n"})
+			return w.open(w.Commit("Merge", files{"vendored": "v\n"}, queue.SHA(w.Git("rev-parse", string(w.base)+"~2")), root))
+		},
+		"the comparison conflicts": func(w *world) queue.PullRequest {
+			old := w.Commit("Edit", long(map[int]string{5: "a"}), w.base)
+			w.pushToBase(long(map[int]string{5: "b"}))
+			w.base = w.reword(w.rewrite(old, w.tree(w.Commit("Other", files{"o": "o\n"}, w.base)), w.base))
+			w.pushToBase(long(nil))
+			return w.open(old)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, queue.Merge)
+			pr := story(w)
+			w.options.BaseAtConsent = func(context.Context, queue.Number) (queue.SHA, error) { return "", nil }
+			w.restart()
+			w.equal("obstacles", w.build(nil, pr).Obstacles, []queue.Obstacle(nil))
+		})
+	}
+}
