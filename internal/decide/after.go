@@ -15,7 +15,9 @@ import (
 
 // After takes in what came of an effect, and gives the entries that it adds to the log. An error ends the base's cycle.
 func (f *Facts) After(r queue.Applied) ([]queue.LogEntry, error) {
-	f.tried[keyOf(r.Effect)] = r.Err
+	if f.tried[keyOf(r.Effect)] = r.Err; r.Err != nil {
+		f.noteFailedComment(r.Effect)
+	}
 	if isChore(r.Effect) {
 		f.Repo.chores++
 	}

@@ -15,30 +15,46 @@ import (
 // dropLapsedLabel records the head, so that the next consent is plainly later, and then takes the label off.
 func (s *State) dropLapsedLabel(step *Step, view queue.BaseQueue, v queue.Verdict) {
 	v.PushedAt = cmp.Or(v.PushedAt, s.headsSeen())
-	added, now := s.inputs[v.Pull.Number].Gate.LastEvent(queue.Labeled, v.Label).At, queue.Latest(s.Now, s.Repo.appliedAt)
-	remove := queue.RemoveLabel{Pull: v.Pull.Number, Label: v.Label}
+	n, in := v.Pull.Number, s.inputs[v.Pull.Number].Gate
+	added, now := in.LastEvent(queue.Labeled, v.Label).At, s.Now
+	if !s.commentFailed[n] { // with a later time, a refused note would be tried as a new one
+		now = queue.Latest(now, s.Repo.appliedAt)
+	}
+	// An overlapping run can undo an edit. A head's first lapse is on record in its notice too.
+	old, edits := in.OwnComment(stored.StatusComment)
+	records := func(own command.OwnComment) bool { return own.Marker.Lapsed.Equal(added) }
+	if edits && s.stopOutlasts(n) && !slices.ContainsFunc(in.OwnComments(), records) {
+		marker := stored.CommentMarker{Kind: stored.UnlabelComment, Notes: stored.Notes{Lapsed: added}}
+		step.once(queue.PostComment{Pull: n, Body: marker.On(wording.Lapsing(v.Label))})
+	}
+	remove := queue.RemoveLabel{Pull: n, Label: v.Label}
 	stale, _ := s.statusStale(v)
 	due := !stale && !step.tried(remove)
-	if s.lapseNeedsComment(v) {
-		marker := stored.CommentMarker{Kind: stored.UnlabelComment, Notes: stored.Notes{Lapsed: added}}
-		step.once(queue.PostComment{Pull: v.Pull.Number, Body: marker.On(wording.Lapsing(v.Label))})
-	}
 	s.updateBoth(step, view, v, true, func(notes *stored.Notes) {
 		if !notes.Lapsed.Equal(added) || due && now.Sub(notes.Noted) > command.AtWork/2 {
 			notes.Lapsed, notes.Noted = added, now
 		}
 	})
-	if due {
+	// GitHub may refuse to renew an old note, and the removal would then count as a stop.
+	outdated := records(old) && now.Sub(old.Marker.Noted) > command.LatestRepeat/2
+	if due && (!outdated || !s.stopOutlasts(n)) {
 		step.once(remove)
 	}
 }
 
-// lapseNeedsComment reports whether the only record of a lapse would be an edit, which an overlapping run can undo, and
-// a stop would cost something. A head's first lapse is on record in its notice.
-func (s *State) lapseNeedsComment(v queue.Verdict) bool {
-	in := s.inputs[v.Pull.Number].Gate
-	added := in.LastEvent(queue.Labeled, v.Label).At
-	_, edits := in.OwnComment(stored.StatusComment)
-	return edits && (in.AutoQueue || !s.Repo.Self.Bot() && len(in.ForStack(nil)) > 0) &&
-		!slices.ContainsFunc(in.OwnComments(), func(own command.OwnComment) bool { return own.Marker.Lapsed.Equal(added) })
+// stopOutlasts reports whether a removal that is taken for a stop would do more than end the last consent: it would keep
+// approvals from queuing the pull request, or stop those below it.
+func (s *State) stopOutlasts(n queue.Number) bool {
+	in := s.inputs[n].Gate
+	return in.AutoQueue || !s.Repo.Self.Bot() && len(in.ForStack(nil)) > 0
+}
+
+// noteFailedComment keeps on which pull requests a comment could not be written.
+func (f *Facts) noteFailedComment(e queue.Effect) {
+	switch e := e.(type) {
+	case queue.PostComment:
+		f.commentFailed[e.Pull] = true
+	case queue.EditComment:
+		f.commentFailed[e.Pull] = true
+	}
 }
