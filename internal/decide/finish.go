@@ -58,7 +58,11 @@ func (s *State) closeAsLanded(step *Step, v queue.Verdict) {
 
 // reopen takes back the closing of a pull request that was pushed to or retargeted after the queue last read it.
 func (s *State) reopen(n queue.Number) []queue.Effect {
-	put, _ := s.putComment(queue.Verdict{Pull: *s.Repo.Pulls[n]}, wording.Reopened)
+	put, _ := s.putComment(queue.Verdict{Pull: *s.Repo.Pulls[n]}, wording.Reopened, func(notes *stored.Notes) {
+		if !s.Repo.Self.Bot() { // the next closing is more likely that person's own
+			notes.Outgrew = time.Time{}
+		}
+	})
 	return append([]queue.Effect{queue.ReopenPull{Pull: n}, did(queue.DidReopen, n, "")}, put...)
 }
 

@@ -152,7 +152,7 @@ func (r *Repo) SelectOnly(pulls []queue.Number) queue.Selection {
 func unfinished(pr queue.PullRequest, now time.Time) bool {
 	outgrown := func(comment queue.Comment) bool {
 		m, _ := stored.ReadCommentMarker(comment.Body)
-		return m.Outgrown(pr)
+		return m.Outgrown(pr) || pr.State == queue.PullClosed && !m.Outgrew.IsZero()
 	}
 	switch was := stored.MarkerOf(pr).State; {
 	case was == queue.Waiting, was == queue.Blocked, was == queue.SetAside:

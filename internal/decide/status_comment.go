@@ -26,6 +26,11 @@ func (s *State) putComment(
 	} else {
 		marker.Tidy = ""
 	}
+	if v.State == queue.Merged || v.Pull.State != queue.PullOpen {
+		marker.Outgrew = time.Time{}
+	} else if old.Marker.Outgrown(v.Pull) {
+		marker.Outgrew = s.Now
+	}
 	added := s.inputs[n].Gate.LastEvent(queue.Labeled, v.Label).At
 	if v.Label.In(v.Pull.Labels) && v.State != queue.Unconsented && marker.Lapsed.Equal(added) {
 		marker.Noted = time.Time{} // the label stays after all, so whoever takes it off now means a stop

@@ -64,6 +64,10 @@ type Notes struct {
 	Noted  time.Time // when it was last about to, unless the label has stayed after all
 
 	Stopped time.Time // the last /cancel under auto-queue, which outlasts its comment
+
+	// Outgrew is when the comment stopped saying that it had landed, since its head or base had changed. Another run may
+	// be about to close it all the same.
+	Outgrew time.Time
 }
 
 // Tidy says how far the queue has got with a landed pull request's branch and issues.
@@ -137,7 +141,8 @@ func (c CommentMarker) On(text string) string {
 		text("stall", string(c.Stall.Cause)).number("after", int64(c.Stall.After)).flag("own", c.Stall.Own).
 		number("above", int64(c.Above)).text("cause", c.Notice.Cause).text("for", string(c.Notice.Head)).
 		flag("queued", c.Queued).text("tidy", string(c.Tidy)).time("lapsed", c.Lapsed).time("noted", c.Noted).
-		time("stopped", c.Stopped).backoff(c.Backoff).text("shared", string(c.Shared)).text("trunk", string(c.Trunk))
+		time("stopped", c.Stopped).time("outgrew", c.Outgrew).backoff(c.Backoff).text("shared", string(c.Shared)).
+		text("trunk", string(c.Trunk))
 	return commentOpen + f.String() + commentClose + text
 }
 
@@ -153,7 +158,7 @@ func ReadCommentMarker(body string) (CommentMarker, bool) {
 	stall := StallNote{Cause: queue.StallCause(f.get("stall")), After: queue.TrialID(f.getNumber("after")),
 		Own: f.get("own") != ""}
 	notes := Notes{Queued: f.get("queued") != "", Tidy: Tidy(f.get("tidy")), Lapsed: f.getTime("lapsed"),
-		Noted: f.getTime("noted"), Stopped: f.getTime("stopped")}
+		Noted: f.getTime("noted"), Stopped: f.getTime("stopped"), Outgrew: f.getTime("outgrew")}
 	return CommentMarker{Kind: CommentKind(f.get("kind")), Head: queue.SHA(f.get("head")),
 		To: queue.CommentID(f.getNumber("to")), In: queue.Place(f.get("in")), Command: f.get("command"),
 		Branch: queue.Branch(f.get("branch")), Above: queue.Number(f.getNumber("above")),

@@ -98,8 +98,9 @@ func (in Input) closedAsLanded() bool {
 func (in Input) ClosedTooSoon() bool {
 	comment, _ := in.OwnComment(stored.StatusComment)
 	closed := in.LastEvent(queue.WasClosed, "")
+	outgrown := comment.Marker.Outgrown(in.Pull) || closed.At.Sub(comment.Marker.Outgrew).Abs() <= command.LatestRepeat
 	return in.Pull.State == queue.PullClosed && closed.Actor.Is(in.Rights.Self) &&
-		in.Now.Sub(closed.At) < command.Window && comment.Marker.Outgrown(in.Pull)
+		in.Now.Sub(closed.At) < command.Window && outgrown
 }
 
 // Compare orders verdicts: those in the queue first; then hotfixes, the earliest due date, priority,
