@@ -139,6 +139,7 @@ func (f *Facts) afterWrite(r queue.Applied) {
 		f.relabel(e, queue.Labeled, queue.DidLabel, r.At)
 	case queue.RemoveLabel:
 		f.relabel(queue.AddLabel(e), queue.Unlabeled, queue.DidUnlabel, r.At)
+		f.foundOff[e.Pull] = f.foundOff[e.Pull] || !valueOr(r, true)
 	case queue.SetStatus:
 		e.Status.At, e.Status.Creator = r.At, f.Repo.Self
 		f.addStatus(e.Commit, valueOr(r, e.Status))

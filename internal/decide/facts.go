@@ -65,7 +65,8 @@ type Facts struct {
 	// What this cycle has done, and has yet to finish.
 	tried         map[effectKey]error
 	commentFailed map[queue.Number]bool
-	entries       []queue.LogEntry // that the last effect adds to the log
+	foundOff      map[queue.Number]bool // a label that this cycle went to remove had gone already, at a time that it does not know
+	entries       []queue.LogEntry      // that the last effect adds to the log
 	followUps     [][]queue.Effect
 	backoffs      map[queue.Number]stored.Backoff // not yet in a status
 	rejected      *rejectedTrial
@@ -113,8 +114,8 @@ func Bases(run *Run, repo *Repo, branches []*TrialBranch, now time.Time) (all []
 		f := &Facts{Run: run, Repo: repo, Now: now, Base: base, Served: base == first || repo.Config.Serves(base),
 			Settings: repo.settings(base), landed: map[Head]landedAs{}, findings: newFindings(), kube: newKubeFacts(),
 			noRunFound: map[dispatchKey]bool{}, logs: map[int64]string{}, tried: map[effectKey]error{},
-			commentFailed: map[queue.Number]bool{},
-			backoffs:      map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{},
+			commentFailed: map[queue.Number]bool{}, foundOff: map[queue.Number]bool{},
+			backoffs: map[queue.Number]stored.Backoff{}, reopened: map[queue.Number]bool{},
 			spans: map[span]coverage.Change{}, bypasses: map[queue.RulesetID]bool{}, reuse: newReuseFacts(),
 			headRuns: map[queue.SHA][]queue.Signal{}, lastRun: map[dispatchKey]queue.SHA{}, contained: newContained(),
 			tidied: map[queue.Number]bool{}, began: now, anyAutoQueue: anyAutoQueue,

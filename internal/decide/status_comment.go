@@ -103,12 +103,13 @@ func (s *State) putMerged(v queue.Verdict) []queue.Effect {
 	return put
 }
 
-// recordStops notes a /cancel under auto-queue, so that it holds even if its comment is deleted.
+// recordStops notes a /cancel under auto-queue, so that it holds even if its comment is deleted. A time that is too
+// late would undo a /merge that has come since.
 func (s *State) recordStops(step *Step) {
 	for _, v := range s.unlandedVerdicts() {
 		in := s.inputs[v.Pull.Number].Gate
 		comment, _ := in.OwnComment(stored.StatusComment)
-		if stopped := in.Stopped(); v.OptedOut && stopped.After(comment.Marker.Stopped) {
+		if stopped := in.Stopped(); v.OptedOut && stopped.After(comment.Marker.Stopped) && !s.foundOff[v.Pull.Number] {
 			step.spend(Informing, 1, s.putNote(v, func(notes *stored.Notes) { notes.Stopped = stopped })...)
 		}
 	}

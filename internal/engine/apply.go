@@ -51,7 +51,7 @@ func (a applier) write(ctx context.Context, s *decide.State, effect queue.Write)
 	case queue.AddLabel:
 		return nil, a.gh.AddLabel(ctx, e.Pull, e.Label)
 	case queue.RemoveLabel:
-		return nil, a.gh.RemoveLabel(ctx, e.Pull, e.Label)
+		return a.gh.RemoveLabel(ctx, e.Pull, e.Label)
 	case queue.Assign:
 		change := a.gh.Assign
 		if e.Review {

@@ -129,9 +129,9 @@ func (c *Client) AddLabel(ctx context.Context, n queue.Number, label queue.Label
 	return classify(err, "label "+n.String(), "pull-requests: write")
 }
 
-// RemoveLabel removes a label, if it is still there.
-func (c *Client) RemoveLabel(ctx context.Context, n queue.Number, label queue.Label) error {
+// RemoveLabel removes a label, and reports whether it was still there.
+func (c *Client) RemoveLabel(ctx context.Context, n queue.Number, label queue.Label) (bool, error) {
 	// go-github puts the name into the path as it is.
 	_, err := c.rest.Issues.RemoveLabelForIssue(ctx, c.owner, c.name, int(n), url.PathEscape(string(label)))
-	return except(classify(err, "remove a label from "+n.String(), "pull-requests: write"), http.StatusNotFound)
+	return err == nil, except(classify(err, "remove a label from "+n.String(), "pull-requests: write"), http.StatusNotFound)
 }

@@ -68,7 +68,7 @@ func (in Input) removedForCancel() bool {
 		}
 	}
 	added := in.addedBeforeRemoval()
-	return cancelled.After(added) && in.RemovedByQueue(in.removed, added)
+	return !cancelled.IsZero() && !cancelled.Before(added) && in.RemovedByQueue(in.removed, added)
 }
 
 // optedOut reports whether that still holds: nobody has asked for the merge since, other than by approving.
