@@ -46,7 +46,8 @@ func (c *Checker) Agrees(fresh *Run) {
 	// A long queue rations these, and each run must guess how many writes the hour has had.
 	rationed := func(e sandbox.Event) bool {
 		kind := markOf(e).Get("kind")
-		return c.LongQueue && (kind == "standing" || e.Kind == "status" && e.State == "pending" && c.trialAt(e.SHA) == nil)
+		waits := e.Kind == "status" && e.State == "pending" && c.trialAt(e.SHA) == nil
+		return c.LongQueue && (kind == "standing" || waits || e.Kind == "closed" && e.Ref != "")
 	}
 	found := slices.DeleteFunc(slices.Clone(c.events[fresh.began:now]), rationed)
 	if fresh.writes > 0 && len(found) > 0 && !fresh.wroteLate {
