@@ -39,6 +39,7 @@ func (c *Checker) hearProw(p *pull, e sandbox.Event) {
 			}
 			if c.namedInOwners(e.Actor) { // whether it counts may change with the diff
 				p.change(e)
+				p.mayBeHeld = true
 			}
 		case command == "/lgtm", command == "/merge":
 			c.hearLGTM(p, e, mayReview)

@@ -40,7 +40,7 @@ type pull struct {
 
 	cancelled, ejected bool
 	held               bool  // against auto-queue
-	mayBeHeld          bool  // by a stop above it, the end of a delegation, or a stop that only a triager has lifted
+	mayBeHeld          bool  // by a stop that is in doubt: from above, from OWNERS, by the end of a delegation, or lifted by a triager
 	unheldBy           int64 // the last /merge since a hold, until the label comes
 	admitted           time.Time
 	admissions         []sandbox.Event // without those in a review that was then edited
