@@ -30,8 +30,12 @@ func (r *Repo) FollowChains() {
 		}
 		judged := depend.AsJudged(*pr, depend.Circumstances{Self: r.Self, Confirmed: r.confirmed[pr.Number]})
 		said := command.Read(judged, time.Time{}, command.Rights{Self: r.Self, Writers: r.Writers}, command.Dialect{})
-		forStack, changed := said.ForStack(r.queueLabels()), said.ChainChanged()
+		standing, changed := said.ForStack(r.queueLabels(), time.Time{}), said.ChainChanged()
 		for _, n := range queue.Unique(slices.Concat(links, labelled)) {
+			forStack := standing
+			if gone := r.goneSince(n, pr.Number, standing); !gone.IsZero() {
+				forStack = said.ForStack(r.queueLabels(), gone)
+			}
 			for _, c := range forStack {
 				leads := slices.Contains(links, n) && c.At.After(changed) && !cutOff(pr.Chain.Links, n, c.At)
 				if c.Name == command.Merge && !leads {
@@ -41,6 +45,20 @@ func (r *Repo) FollowChains() {
 			}
 		}
 	}
+}
+
+// goneSince is about when the first /merge stack was given that queued a link, and is no longer on the one above. A stop
+// there still reaches the link, whose label and approval would otherwise land it.
+func (r *Repo) goneSince(link, top queue.Number, standing []queue.Command) time.Time {
+	if pr := r.Pulls[link]; pr != nil {
+		for _, c := range r.relays(pr) {
+			stands := func(cmd queue.Command) bool { return cmd.Name == command.Merge && cmd.Comment == c.Marker.To }
+			if c.Marker.Above == top && !slices.ContainsFunc(standing, stands) {
+				return c.At.Add(-command.AtWork)
+			}
+		}
+	}
+	return time.Time{}
 }
 
 // cutOff reports whether a link above some pull request had been closed by then, which ends the stack there.

@@ -46,7 +46,7 @@ func (s *State) dropLapsedLabel(step *Step, view queue.BaseQueue, v queue.Verdic
 // approvals from queuing the pull request, or stop those below it.
 func (s *State) stopOutlasts(n queue.Number) bool {
 	in := s.inputs[n].Gate
-	return in.AutoQueue || !s.Repo.Self.Bot() && len(in.ForStack(nil)) > 0
+	return in.AutoQueue || !s.Repo.Self.Bot() && in.SpeaksForStack()
 }
 
 // noteFailedComment keeps on which pull requests a comment could not be written.

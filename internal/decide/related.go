@@ -149,18 +149,24 @@ func (r *Repo) labelled(pr *queue.PullRequest) bool {
 	return slices.ContainsFunc(r.queueLabels(), func(l queue.Label) bool { return l.In(pr.Labels) })
 }
 
-// above lists the pull requests whose /merge stack is said to have queued an open one.
-func (r *Repo) above(pr *queue.PullRequest) (all []queue.Number) {
+// relays lists the comments that say which /merge stack has queued an open pull request.
+func (r *Repo) relays(pr *queue.PullRequest) (all []command.OwnComment) {
 	if pr.State != queue.PullOpen {
 		return nil
 	}
 	for _, c := range pr.Comments {
 		mayBeOwn := c.Author.Is(r.Self) || c.Author.Bot() || c.Associated
 		if m, _ := stored.ReadCommentMarker(c.Body); m.Kind == stored.RelayComment && mayBeOwn {
-			all = append(all, m.Above)
+			all = append(all, command.OwnComment{Comment: c, Marker: m})
 		}
 	}
+	return all
+}
+
+// above lists the pull requests that those point to.
+func (r *Repo) above(pr *queue.PullRequest) []queue.Number {
 	const most = 5
+	all := queue.Map(r.relays(pr), func(c command.OwnComment) queue.Number { return c.Marker.Above })
 	return queue.Unique(all[max(0, len(all)-most):])
 }
 

@@ -10,9 +10,10 @@ import (
 
 // ForStack lists what a pull request's commands say to those below it: a /merge for each /merge stack, and a /cancel
 // for each that follows one, as for taking the queue's label off. They are void where the chain may have been another
-// at the time, or they were for another commit.
-func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
+// at the time, or they were for another commit. gone, unless it is zero, is when one was given that has since been deleted.
+func (c Conversation) ForStack(labels []queue.Label, gone time.Time) (all []queue.Command) {
 	changed := c.ChainChanged()
+	afterGone := func(at time.Time) bool { return !gone.IsZero() && at.After(gone) }
 	for _, cmd := range c.Commands {
 		below := queue.Command{Name: cmd.Name, In: queue.InStack, Above: c.Pull.Number, Comment: cmd.Comment, By: cmd.By,
 			At: cmd.At, Answered: cmd.Answered}
@@ -21,15 +22,16 @@ func (c Conversation) ForStack(labels []queue.Label) (all []queue.Command) {
 			otherHead := !c.NamesHead(cmd.Arg) || c.InOldReview(cmd)
 			below.Void = cmd.Void || cmd.Edited || cmd.Unclear || cmd.Answered || otherHead || !cmd.At.After(changed)
 			all = append(all, below)
-		case cmd.Name == Cancel && len(all) > 0:
+		case cmd.Name == Cancel && (len(all) > 0 || afterGone(cmd.At)):
 			all = append(all, below)
 		}
 	}
 	var added time.Time
+	follows := func(at time.Time) bool { return len(all) > 0 && at.After(all[0].At) || afterGone(at) }
 	for _, e := range queue.Filter(c.Pull.Events, func(e queue.Event) bool { return e.Label.In(labels) }) {
 		if e.Kind == queue.Labeled {
 			added = e.At
-		} else if len(all) > 0 && e.At.After(all[0].At) && !c.RemovedByQueue(e, added) {
+		} else if follows(e.At) && !c.RemovedByQueue(e, added) {
 			all = append(all, queue.Command{Name: Cancel, In: queue.InStack, Above: c.Pull.Number, By: e.Actor, At: e.At})
 		}
 	}
@@ -59,3 +61,6 @@ func (c Conversation) NamesHead(prefix string) bool {
 		return strings.HasPrefix(string(head), prefix)
 	})
 }
+
+// SpeaksForStack reports whether a /merge stack has been given here.
+func (c Conversation) SpeaksForStack() bool { return len(c.ForStack(nil, time.Time{})) > 0 }
