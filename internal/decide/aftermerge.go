@@ -219,8 +219,9 @@ func (s *State) keptForAfterMerge(id queue.TrialID) bool {
 	b := s.Branch(id)
 	backoff := b.marker().Backoff
 	sure := func(other *TrialBranch) bool { return !s.endedEarly(other) }
+	refused := backoff.Count > 0 && backoff.Kind != queue.LandingRefused
 	return s.mayBeLanding(b) || s.owesAfterMerge(b) &&
-		(backoff.Count == 0 || !s.lastOwedLanding(queue.Filter(s.Branches, sure), s.needed(b)...).After(backoff.At))
+		(!refused || !s.lastOwedLanding(queue.Filter(s.Branches, sure), s.needed(b)...).After(backoff.At))
 }
 
 // mayBeLanding reports whether another run may yet finish a landing that it has begun, unaware that a member has left.
