@@ -26,9 +26,10 @@ func (s *State) putComment(
 	} else {
 		marker.Tidy = ""
 	}
+	closedSince := !s.inputs[n].Gate.LastEvent(queue.WasClosed, "").At.Before(queue.Latest(old.At, old.Edited))
 	if v.State == queue.Merged || v.Pull.State != queue.PullOpen {
 		marker.Outgrew = time.Time{}
-	} else if old.Marker.Outgrown(v.Pull) {
+	} else if old.Marker.Outgrown(v.Pull) && !closedSince {
 		marker.Outgrew = s.Now
 	}
 	added := s.inputs[n].Gate.LastEvent(queue.Labeled, v.Label).At

@@ -98,7 +98,8 @@ func (in Input) closedAsLanded() bool {
 func (in Input) ClosedTooSoon() bool {
 	comment, _ := in.OwnComment(stored.StatusComment)
 	closed := in.LastEvent(queue.WasClosed, "")
-	outgrown := comment.Marker.Outgrown(in.Pull) || closed.At.Sub(comment.Marker.Outgrew).Abs() <= command.LatestRepeat
+	outgrown := comment.Marker.Outgrown(in.Pull) ||
+		closed.At.Sub(comment.Marker.Outgrew).Abs() <= command.LatestRepeat && !in.closedAsLanded()
 	return in.Pull.State == queue.PullClosed && closed.Actor.Is(in.Rights.Self) &&
 		in.Now.Sub(closed.At) < command.Window && outgrown
 }
