@@ -119,6 +119,12 @@ func (in Input) labelAllowed() bool {
 // labelAnnounced reports whether the queue added the label for a request, of which there may be no other trace by now.
 func (in Input) labelAnnounced() bool { return in.added.Actor.Is(in.Rights.Self) && in.SaidItLabels() }
 
+// labelIsQueues reports whether the queue added the label. It says so only under an account that may consent.
+func (in Input) labelIsQueues() bool {
+	self := in.Rights.Self
+	return in.labelAnnounced() || in.added.Actor.Is(self) && self.Bot() && !self.In(in.Rights.TrustedBots)
+}
+
 // SaidItLabels reports whether the queue has said that it adds the label, since that last came off.
 func (in Input) SaidItLabels() bool {
 	return slices.ContainsFunc(in.OwnComments(), func(own command.OwnComment) bool {
@@ -174,6 +180,8 @@ func (in Input) withdrawn() bool {
 	merge, commanded := in.labelCommand()
 	if commanded {
 		asked = merge.At
+	} else if in.labelIsQueues() && cancelled.After(in.removed.At) {
+		asked = asked.Add(-command.LatestRepeat) // the request has been deleted, and a slow run may have missed the /cancel
 	}
 	undelegated := commanded && in.undelegated(merge)
 	takenBack := (undelegated || !cancelled.IsZero() && !asked.After(cancelled)) && len(in.merges()) == 0
