@@ -61,7 +61,7 @@ func (s *State) unlabel(n queue.Number, label queue.Label) []queue.Effect {
 	remove := queue.RemoveLabel{Pull: n, Label: label}
 	switch {
 	case s.Repo.Self.Bot() || !owed || s.failed(note):
-	case in.SpeaksForStack():
+	case s.speaksForStack(n):
 		return []queue.Effect{note, remove}
 	case in.AutoQueue:
 		return []queue.Effect{remove, note}

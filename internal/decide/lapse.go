@@ -45,8 +45,7 @@ func (s *State) dropLapsedLabel(step *Step, view queue.BaseQueue, v queue.Verdic
 // stopOutlasts reports whether a removal that is taken for a stop would do more than end the last consent: it would keep
 // approvals from queuing the pull request, or stop those below it.
 func (s *State) stopOutlasts(n queue.Number) bool {
-	in := s.inputs[n].Gate
-	return in.AutoQueue || !s.Repo.Self.Bot() && in.SpeaksForStack()
+	return s.inputs[n].Gate.AutoQueue || !s.Repo.Self.Bot() && s.speaksForStack(n)
 }
 
 // noteFailedComment keeps on which pull requests a comment could not be written.

@@ -39,6 +39,7 @@ type CommentMarker struct {
 	Branch  queue.Branch    // which of its cherry-picks, the new base or, on a StatusComment, the base as Head landed
 	Trunk   queue.Branch    // where it landed, if that was not yet its base
 	Above   queue.Number    // that a RelayComment points to
+	Given   time.Time       // when its /merge stack was given
 	Notice  Notice          // that the comment gave when it was new
 	Stall   StallNote       // on a StatusComment
 	Notes
@@ -93,7 +94,8 @@ func AnswerTo(o queue.Command) CommentMarker {
 
 // RelayOf is the marker on the comment that says which /merge stack has queued a pull request.
 func RelayOf(c queue.Command) CommentMarker {
-	return CommentMarker{Kind: RelayComment, To: c.Comment, In: c.In, Above: c.Above}
+	return CommentMarker{Kind: RelayComment, To: c.Comment, In: c.In, Above: c.Above,
+		Given: time.Unix(c.At.Unix(), 0).UTC()}
 }
 
 // ConfirmationOf is the marker on the reply to a /delegate.
@@ -142,7 +144,7 @@ func (c CommentMarker) On(text string) string {
 		number("above", int64(c.Above)).text("cause", c.Notice.Cause).text("for", string(c.Notice.Head)).
 		flag("queued", c.Queued).text("tidy", string(c.Tidy)).time("lapsed", c.Lapsed).time("noted", c.Noted).
 		time("stopped", c.Stopped).time("outgrew", c.Outgrew).backoff(c.Backoff).text("shared", string(c.Shared)).
-		text("trunk", string(c.Trunk))
+		text("trunk", string(c.Trunk)).time("given", c.Given)
 	return commentOpen + f.String() + commentClose + text
 }
 
@@ -161,7 +163,7 @@ func ReadCommentMarker(body string) (CommentMarker, bool) {
 		Noted: f.getTime("noted"), Stopped: f.getTime("stopped"), Outgrew: f.getTime("outgrew")}
 	return CommentMarker{Kind: CommentKind(f.get("kind")), Head: queue.SHA(f.get("head")),
 		To: queue.CommentID(f.getNumber("to")), In: queue.Place(f.get("in")), Command: f.get("command"),
-		Branch: queue.Branch(f.get("branch")), Above: queue.Number(f.getNumber("above")),
+		Branch: queue.Branch(f.get("branch")), Above: queue.Number(f.getNumber("above")), Given: f.getTime("given"),
 		Notice: Notice{f.get("cause"), f.getSHA("for")}, Stall: stall, Notes: notes,
 		Backoff: f.getBackoff(), Shared: f.getSHA("shared"), Trunk: queue.Branch(f.get("trunk"))}, ok && closed
 }

@@ -40,7 +40,7 @@ func TestVersionOne(t *testing.T) {
 func TestWhatACommentKeepsForLaterRuns(t *testing.T) {
 	at, head := time.Unix(1772366400, 0).UTC(), queue.SHA(strings.Repeat("a", 40))
 	for fields, marker := range map[string]stored.CommentMarker{
-		"above=7&in=review&kind=relay&to=9":                   {Kind: stored.RelayComment, To: 9, In: queue.InReview, Above: 7},
+		"above=7&given=1772366400&in=review&kind=relay&to=9":  {Kind: stored.RelayComment, To: 9, In: queue.InReview, Above: 7, Given: at},
 		"kind=standing&outgrew=1772366400":                    {Kind: stored.StatusComment, Notes: stored.Notes{Outgrew: at}},
 		"kind=delegation&to=9":                                {Kind: stored.DelegationComment, To: 9},
 		"cause=conflict&for=" + string(head) + "&kind=notice": {Kind: stored.NoticeComment, Notice: stored.Notice{Cause: "conflict", Head: head}},

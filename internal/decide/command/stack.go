@@ -13,7 +13,7 @@ import (
 // at the time, or they were for another commit. gone, unless it is zero, is when one was given that has since been deleted.
 func (c Conversation) ForStack(labels []queue.Label, gone time.Time) (all []queue.Command) {
 	changed := c.ChainChanged()
-	afterGone := func(at time.Time) bool { return !gone.IsZero() && at.After(gone) }
+	afterGone := func(at time.Time) bool { return !gone.IsZero() && !at.Before(gone) }
 	for _, cmd := range c.Commands {
 		below := queue.Command{Name: cmd.Name, In: queue.InStack, Above: c.Pull.Number, Comment: cmd.Comment, By: cmd.By,
 			At: cmd.At, Answered: cmd.Answered}
