@@ -88,7 +88,7 @@ var mutants = []mutant{
 	{checker.Consented, "auto-queue forgets a cancel", "decide/gate/autoqueue.go",
 		"return in.AutoQueue && !stopped.IsZero()", "return false", "follows a cancel"},
 	{checker.Consented, "a merge stack cannot be cancelled", "decide/command/stack.go",
-		"cmd.Name == Cancel && len(all) > 0", "false", "stack is cancelled"},
+		"cmd.Name == Cancel && (len(all) > 0 || afterGone(cmd.At))", "cmd.Name == Cancel && false && afterGone(cmd.At)", "stack is cancelled"},
 	{checker.Consented, "a delegate may change the set-up", "decide/gate/delegate.go",
 		"case same:", "case same || answered:", "a delegate changes"},
 	{checker.Consented, "a person's retarget follows the chain", "github/timeline.go",
