@@ -47,7 +47,9 @@ func (c *Checker) Agrees(fresh *Run) {
 	rationed := func(e sandbox.Event) bool {
 		kind := markOf(e).Get("kind")
 		waits := e.Kind == "status" && e.State == "pending" && c.trialAt(e.SHA) == nil
-		return c.LongQueue && (kind == "standing" || waits || e.Kind == "closed" && e.Ref != "")
+		informs := (e.Kind == "labeled" || e.Kind == "unlabeled") &&
+			slices.Contains([]string{approvedLabel, noteLabel, noNoteLabel, noteNeeded}, e.Name)
+		return c.LongQueue && (kind == "standing" || waits || informs || e.Kind == "closed" && e.Ref != "")
 	}
 	found := slices.DeleteFunc(slices.Clone(c.events[fresh.began:now]), rationed)
 	if fresh.writes > 0 && len(found) > 0 && !fresh.wroteLate {
