@@ -28,7 +28,7 @@ func (c *Checker) judgeEjection(e sandbox.Event, m member) {
 	var afterPass []*trial
 	flakes, vouched := 0, 0
 	for _, t := range failures {
-		if !c.deserved(t, e) {
+		if !c.deserved(t, e) || c.flaked(t, e) {
 			flakes++
 		}
 		if !c.alone(m, t, e) || !c.WholeTree && !c.vouchedFor(m, t, e) {
@@ -111,4 +111,14 @@ func (c *Checker) deserved(t *trial, e sandbox.Event) bool {
 	return slices.ContainsFunc(c.Checks, func(check Check) bool {
 		return slices.ContainsFunc(c.folders(t, check, e, failure, running), broken)
 	}) || c.WholeTree && c.inSomeFolder(broken)
+}
+
+// flaked reports whether all that has failed in a trial did so by bad luck. A broken test may still be running.
+func (c *Checker) flaked(t *trial, e sandbox.Event) bool {
+	var failed []string
+	for _, check := range c.Checks {
+		failed = append(failed, c.folders(t, check, e, failure)...)
+	}
+	broken := func(folder string) bool { return !c.Sound(c.Files(t.tip), folder) }
+	return len(failed) > 0 && !slices.ContainsFunc(failed, broken)
 }
