@@ -196,6 +196,7 @@ type Command struct {
 	Edited  bool   // its text was; anyone who can push can edit a comment, which keeps its author and time
 	Void    bool   // it may have been carried out, and no longer stands: its review was dismissed, for one
 	Above   Number // where one that is InStack was given
+	Button  bool   // it is InStack, and stands for turning auto-merge off there
 	Astray  bool   // it is a /merge stack, and nothing shows that it ever led down to here
 
 	Alone, Stack bool      // the words that may follow /merge

@@ -9,8 +9,9 @@ import (
 )
 
 // ForStack lists what a pull request's commands say to those below it: a /merge for each /merge stack, and a /cancel
-// for each that follows one, as for taking the queue's label off. They are void where the chain may have been another
-// at the time, or they were for another commit. gone, unless it is zero, is when one was given that has since been deleted.
+// for each that follows one, as for taking the queue's label off or turning auto-merge off. They are void where the chain
+// may have been another at the time, or they were for another commit. gone, unless it is zero, is when one was given
+// that has since been deleted.
 func (c Conversation) ForStack(labels []queue.Label, gone time.Time) (all []queue.Command) {
 	changed := c.ChainChanged()
 	afterGone := func(at time.Time) bool { return !gone.IsZero() && !at.Before(gone) }
@@ -28,11 +29,14 @@ func (c Conversation) ForStack(labels []queue.Label, gone time.Time) (all []queu
 	}
 	var added time.Time
 	follows := func(at time.Time) bool { return len(all) > 0 && at.After(all[0].At) || afterGone(at) }
-	for _, e := range queue.Filter(c.Pull.Events, func(e queue.Event) bool { return e.Label.In(labels) }) {
-		if e.Kind == queue.Labeled {
+	for i, e := range c.Pull.Events {
+		stop := queue.Command{Name: Cancel, In: queue.InStack, Above: c.Pull.Number, By: e.Actor, At: e.At,
+			Button: c.TurnsOffByHand(i)}
+		switch {
+		case e.Label.In(labels) && e.Kind == queue.Labeled:
 			added = e.At
-		} else if follows(e.At) && !c.RemovedByQueue(e, added) {
-			all = append(all, queue.Command{Name: Cancel, In: queue.InStack, Above: c.Pull.Number, By: e.Actor, At: e.At})
+		case follows(e.At) && (stop.Button || e.Label.In(labels) && !c.RemovedByQueue(e, added)):
+			all = append(all, stop)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b queue.Command) int { return a.At.Compare(b.At) })

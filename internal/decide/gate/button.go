@@ -3,7 +3,6 @@ package gate
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -27,21 +26,12 @@ func (in Input) buttonCommands() (all []queue.Command) {
 		switch {
 		case e.Kind == queue.AutoMergeEnabled:
 			all = append(all, c)
-		case in.turnsOffByHand(i):
+		case in.TurnsOffByHand(i):
 			c.Name = command.Cancel
 			all = append(all, c)
 		}
 	}
 	return all
-}
-
-// turnsOffByHand reports whether the event at an index is a person's turning auto-merge off.
-func (in Input) turnsOffByHand(i int) bool {
-	e := in.Pull.Events[i]
-	if e.Kind != queue.AutoMergeDisabled || e.Automatic {
-		return false
-	}
-	return !e.Actor.Is(in.Rights.Self) || !e.Actor.Bot() && !in.Answered(stored.TurningOff(onSince(in.Pull.Events[:i])))
 }
 
 // heardEvents is the timeline, as far as the button counts in it. The last base may have heard it though this one does
@@ -57,26 +47,11 @@ func (in Input) heardEvents() []queue.Event {
 	for i, e := range slices.Backward(in.Pull.Events) {
 		// The queue may have added the label late, for the press that this took back.
 		outlived := !in.added.At.After(e.At) || in.added.Actor.Is(in.Rights.Self) && e.At.After(in.removed.At)
-		if outlived && !e.At.After(retargeted) && in.turnsOffByHand(i) {
+		if outlived && !e.At.After(retargeted) && in.TurnsOffByHand(i) {
 			return in.Pull.Events[:i+1]
 		}
 	}
 	return nil
-}
-
-// ButtonOnSince is when auto-merge last went from off to on. Someone may turn it on again just as the queue turns it
-// off.
-func (in Input) ButtonOnSince() time.Time { return onSince(in.Pull.Events) }
-
-func onSince(events []queue.Event) (at time.Time) {
-	for _, e := range events {
-		if e.Kind == queue.AutoMergeDisabled {
-			at = time.Time{}
-		} else if e.Kind == queue.AutoMergeEnabled && at.IsZero() {
-			at = e.At
-		}
-	}
-	return at
 }
 
 // buttonLapsed reports whether auto-merge is on for a consent that a push has voided, or someone has taken back.

@@ -14,6 +14,9 @@ import (
 // do once a /merge stack has led here, but a stop has nothing to take back if only outsiders gave one.
 func (in Input) relayedCommands() (all []queue.Command) {
 	for i, c := range in.Relayed {
+		if c.Button && !in.HearsButton() {
+			continue
+		}
 		opens := func(merge queue.Command) bool {
 			return leadsHere(merge) && merge.Above == c.Above && (c.Name == command.Merge || !in.byOutsider(merge))
 		}

@@ -82,7 +82,7 @@ var mutants = []mutant{
 	{checker.Consented, "a review of any commit counts", "decide/command/stack.go",
 		"strings.HasPrefix(string(head), prefix)", `strings.HasPrefix(string(head), "")`, "an old commit"},
 	{checker.Consented, "auto-merge off is no cancel", "decide/gate/button.go",
-		"case in.turnsOffByHand(i):", "case false && in.turnsOffByHand(i):", "is turned off"},
+		"case in.TurnsOffByHand(i):", "case false && in.TurnsOffByHand(i):", "is turned off"},
 	{checker.Tested, "auto-merge stays on for a green status", "decide/button.go",
 		"pr.Head == head && pr.AutoMerge", "false", "is turned off"},
 	{checker.Consented, "auto-queue forgets a cancel", "decide/gate/autoqueue.go",
