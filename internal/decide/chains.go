@@ -49,22 +49,27 @@ func (r *Repo) FollowChains() {
 
 // goneSince is when the first /merge stack was given that queued a link, and is no longer on the one above. A stop
 // there still reaches the link, whose label and approval would otherwise land it.
-func (r *Repo) goneSince(link, top queue.Number, standing []queue.Command) time.Time {
+func (r *Repo) goneSince(link, top queue.Number, standing []queue.Command) (given time.Time) {
 	if pr := r.Pulls[link]; pr != nil {
 		for _, c := range r.relays(pr) {
 			stands := func(cmd queue.Command) bool { return cmd.Name == command.Merge && cmd.Comment == c.Marker.To }
-			if c.Marker.Above == top && !slices.ContainsFunc(standing, stands) {
-				return c.Marker.Given
+			believed := c.Author.Is(r.Self) || c.Author.Bot() || r.Writers[c.Author.Key()]
+			if believed && c.Marker.Above == top && !slices.ContainsFunc(standing, stands) {
+				given = queue.Earliest(given, c.Marker.Given)
 			}
 		}
 	}
-	return time.Time{}
+	return given
 }
 
-// speaksForStack reports whether a stop on a pull request reaches any below it. Its /merge stack may have been deleted.
+// speaksForStack reports whether a stop on a pull request reaches any below it. Its /merge stack may have been deleted,
+// and one that is closed shows no sign of it until it is reopened.
 func (s *State) speaksForStack(n queue.Number) bool {
 	below := func(pr *queue.PullRequest) bool { return slices.Contains(s.Repo.above(pr), n) }
-	return s.inputs[n].Gate.SpeaksForStack() || slices.ContainsFunc(s.Repo.byNumber(), below)
+	closed := func(l queue.Link) bool { return !l.Closed.IsZero() && !l.Merged }
+	in := s.inputs[n].Gate
+	return in.SpeaksForStack() || slices.ContainsFunc(in.Pull.Chain.Links, closed) ||
+		slices.ContainsFunc(s.Repo.byNumber(), below)
 }
 
 // cutOff reports whether a link above some pull request had been closed by then, which ends the stack there.
