@@ -119,10 +119,14 @@ func (in Input) labelAllowed() bool {
 // labelAnnounced reports whether the queue added the label for a request, of which there may be no other trace by now.
 func (in Input) labelAnnounced() bool { return in.added.Actor.Is(in.Rights.Self) && in.SaidItLabels() }
 
-// labelIsQueues reports whether the queue added the label. It says so only under an account that may consent.
+// labelIsQueues reports whether the queue added the label.
 func (in Input) labelIsQueues() bool {
-	self := in.Rights.Self
-	return in.labelAnnounced() || in.added.Actor.Is(self) && self.Bot() && !self.In(in.Rights.TrustedBots)
+	return in.labelAnnounced() || in.added.Actor.Is(in.Rights.Self) && in.labelsUnannounced()
+}
+
+// labelsUnannounced reports whether the queue's account may not consent. Its label then needs no comment to say whose it is.
+func (in Input) labelsUnannounced() bool {
+	return in.Rights.Self.Bot() && !in.Rights.Self.In(in.Rights.TrustedBots)
 }
 
 // SaidItLabels reports whether the queue has said that it adds the label, since that last came off.

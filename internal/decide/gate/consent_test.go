@@ -138,8 +138,12 @@ func TestALabelThatComesTwiceForOneMerge(t *testing.T) {
 		{"and one after it", cancelled + "app[bot] labels go; bob says /merge", nil, isQueued},
 		{"someone else's label counts", cancelled + "bob labels go", nil, isQueued},
 		{"and a much later one from the same account", cancelled + "bob waits 1; app[bot] labels go", nil, isQueued},
-		{"and one that follows no /merge",
-			"bob approves; app[bot] labels go; bob unlabels go; app[bot] labels go", nil, isQueued},
+		{"and one that follows no stop",
+			"bob approves; app[bot] labels go; app[bot] unlabels go; app[bot] labels go", nil, isQueued},
+		{"one that follows a stop and no /merge may be for a deleted one",
+			"bob approves; app[bot] labels go; bob unlabels go; app[bot] labels go", nil, queue.NotQueued},
+		{"but not much later",
+			"bob approves; app[bot] labels go; bob unlabels go; bob waits 1; app[bot] labels go", nil, isQueued},
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
+	"github.com/submitqueue/submit-queue/internal/stored"
 )
 
 // This file is about a label that a slow run has put back.
@@ -15,7 +16,36 @@ func (in Input) labelCameLate() bool {
 	return slices.ContainsFunc(in.Commands, func(c queue.Command) bool {
 		asked := c.Name == command.Merge || c.Name == command.Cancel && c.Edited
 		return asked && in.entitled(c) && in.CarriedOutTwice(c, queue.Labeled, in.Label) && !in.askedAgain(c)
-	})
+	}) || in.repeatsDeletedRequest()
+}
+
+// repeatsDeletedRequest is the same where the /merge is gone, and only the queue's first label shows that there was one.
+func (in Input) repeatsDeletedRequest() bool {
+	first, _ := in.labelBefore()
+	request := queue.Command{Name: command.Merge, At: first.At}
+	if !first.Actor.Is(in.Rights.Self) || !in.CarriedOutTwice(request, queue.Labeled, in.Label) {
+		return false
+	}
+	announces := func(own command.OwnComment) bool {
+		return (own.Marker.Kind == stored.LabelComment || own.Marker.Kind == stored.RelayComment) &&
+			!own.At.After(first.At) && first.At.Sub(own.At) <= command.LatestRepeat
+	}
+	_, commanded := in.labelCommand()
+	stopped := !in.cancelled().Before(first.At) || !in.RemovedByQueue(in.removed, first.At)
+	return !commanded && stopped && !in.askedAgain(request) &&
+		(in.labelsUnannounced() || slices.ContainsFunc(in.OwnComments(), announces))
+}
+
+// labelBefore finds how the label came and went the time before it was last added.
+func (in Input) labelBefore() (added, removed queue.Event) {
+	changes := queue.Filter(in.Pull.Events, func(e queue.Event) bool { return e.Label.Is(in.Label) })
+	if !in.Labelled() && len(changes) > 0 {
+		changes = changes[:len(changes)-1]
+	}
+	if n := len(changes); n >= 3 {
+		return changes[n-3], changes[n-2]
+	}
+	return added, removed
 }
 
 // askedAgain reports whether a later /merge than the first explains the label. One that a push, an edit or a dismissal
@@ -69,11 +99,7 @@ func (in Input) undidRepeat() (before queue.Event, undone bool) {
 	if in.Labelled() || !in.added.Actor.Is(in.Rights.Self) || !in.removed.Actor.Is(in.Rights.Self) || in.labelLapsed() {
 		return before, false
 	}
-	var first queue.Event
-	changes := queue.Filter(in.Pull.Events, func(e queue.Event) bool { return e.Label.Is(in.Label) })
-	if n := len(changes); n >= 4 {
-		first, before = changes[n-4], changes[n-3]
-	}
+	first, before := in.labelBefore()
 	cancelled := in.cancelled()
 	takenBack := func(c queue.Command) bool {
 		return c.Name == command.Merge && (c.At.After(before.At) || c.In == queue.InApproval) && !c.At.After(cancelled)
