@@ -26,7 +26,8 @@ func (s *State) putComment(
 	} else {
 		marker.Tidy = ""
 	}
-	closedSince := !s.inputs[n].Gate.LastEvent(queue.WasClosed, "").At.Before(queue.Latest(old.At, old.Edited))
+	closedSince := !s.inputs[n].Gate.LastEvent(queue.WasClosed, "").At.Before(queue.Latest(old.At, old.Edited)) ||
+		old.Marker.Tidy == stored.TidyDone && s.landsCopies() // which is noted after the closing
 	if v.State == queue.Merged || v.Pull.State != queue.PullOpen {
 		marker.Outgrew = time.Time{}
 	} else if old.Marker.Outgrown(v.Pull) && !closedSince {

@@ -98,8 +98,10 @@ func (in Input) closedAsLanded() bool {
 func (in Input) ClosedTooSoon() bool {
 	comment, _ := in.OwnComment(stored.StatusComment)
 	closed := in.LastEvent(queue.WasClosed, "")
-	outgrown := comment.Marker.Outgrown(in.Pull) ||
-		closed.At.Sub(comment.Marker.Outgrew).Abs() <= command.LatestRepeat && !in.closedAsLanded()
+	near := func(at time.Time) bool { return closed.At.Sub(at).Abs() <= command.LatestRepeat }
+	// The head's status does not say on which base it landed.
+	landedSince := in.closedAsLanded() && !near(in.LastEvent(queue.Retargeted, "").At)
+	outgrown := comment.Marker.Outgrown(in.Pull) || near(comment.Marker.Outgrew) && !landedSince
 	return in.Pull.State == queue.PullClosed && closed.Actor.Is(in.Rights.Self) &&
 		in.Now.Sub(closed.At) < command.Window && outgrown
 }
