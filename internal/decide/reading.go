@@ -185,7 +185,8 @@ func (f *Facts) idle() bool {
 		// What a status comment says of a force-push below takes git's word, which an idle cycle does not get.
 		_, commented := in.Gate.OwnComment(stored.StatusComment)
 		return f.Settings.Owners || in.Gate.Labelled() || pr.AutoMerge || unfinished(*pr, f.Now) ||
-			in.NeedsPushTime() || in.Pending().Any() || commented && len(depend.Comparisons(*pr)) > 0
+			in.NeedsPushTime() || len(in.Gate.Comparisons()) > 0 || in.Pending().Any() ||
+			commented && len(depend.Comparisons(*pr)) > 0
 	}
 	return f.IsDefault() && len(f.Branches) == 0 && !f.Run.StatusOnly && !slices.ContainsFunc(f.Open(), busy)
 }

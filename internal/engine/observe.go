@@ -34,12 +34,14 @@ type reader struct {
 	replaced  map[string][]queue.Signal // by statusesKey
 	steps     map[jobKey][]queue.Step
 	controls  map[queue.SHA]queue.Commit
+	refuted   map[refutation]bool
 }
 
 func newReader(o Options, clone *clone, log *logger, run *decide.Run) *reader {
 	return &reader{options: o, gh: o.GitHub, clone: clone, log: log, run: run, rules: map[queue.Branch]cachedRules{},
 		changes: changeCache{}, apps: map[queue.Login]int64{}, workflows: map[queue.SHA]actions.Set{},
-		replaced: map[string][]queue.Signal{}, steps: map[jobKey][]queue.Step{}, controls: map[queue.SHA]queue.Commit{}}
+		replaced: map[string][]queue.Signal{}, steps: map[jobKey][]queue.Step{}, controls: map[queue.SHA]queue.Commit{},
+		refuted: map[refutation]bool{}}
 }
 
 // observe reads everything, for every base of the cycle, before anything is written.

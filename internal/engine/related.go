@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -86,6 +87,7 @@ func (r *reader) lateLogs(ctx context.Context, f *decide.Facts) error {
 func (r *reader) comparisons(ctx context.Context, f *decide.Facts) error {
 	asked := f.Comparisons()
 	var answers []bool
+	var refuted []refutation
 	for _, c := range asked {
 		if err := r.clone.open(ctx, f.Repo.Self); err != nil {
 			return err
@@ -94,9 +96,35 @@ func (r *reader) comparisons(ctx context.Context, f *decide.Facts) error {
 		if err != nil {
 			return err
 		}
-		answers = append(answers, confirmed)
+		if answers = append(answers, confirmed); !confirmed && c.Claim != queue.HoldsNoDropped {
+			refuted = append(refuted, refutation{c.Comparison, f.Tip().SHA})
+		}
+	}
+	if err := r.checkTip(ctx, f, refuted); err != nil {
+		return err
 	}
 	f.Repo.TakeAnswers(asked, answers)
+	return nil
+}
+
+// refutation is git's no to a comparison, with the base at some commit.
+type refutation struct {
+	queue.Comparison
+	tip queue.SHA
+}
+
+// checkTip asks git for the base's tip before a new refutation is believed. If the API's was an old one, all that a
+// head has taken from the base since would pass for its own change, and cost its consent.
+func (r *reader) checkTip(ctx context.Context, f *decide.Facts, refuted []refutation) error {
+	if !slices.ContainsFunc(refuted, func(no refutation) bool { return !r.refuted[no] }) {
+		return nil
+	}
+	if tip, err := r.clone.repo.Tip(ctx, f.Base); err != nil || tip != f.Tip().SHA {
+		return cmp.Or(err, queue.ErrRaced)
+	}
+	for _, no := range refuted {
+		r.refuted[no] = true
+	}
 	return nil
 }
 

@@ -104,6 +104,12 @@ func (r *Repo) remoteRefs(ctx context.Context, flags ...string) (map[string]obje
 	return refs, nil
 }
 
+// Tip asks the remote where a branch is. It is empty if there is none.
+func (r *Repo) Tip(ctx context.Context, branch queue.Branch) (queue.SHA, error) {
+	refs, err := r.remoteRefs(ctx, "--heads")
+	return refs[string(branch.Ref())], err
+}
+
 // Listing is the remote's refs at one time.
 type Listing struct {
 	Pulls  map[queue.Number]queue.SHA // the head of every pull request, open or not
