@@ -269,16 +269,17 @@ func (s *State) holdsLanding(run queue.WorkflowRun, d queue.Dispatch) bool {
 		return !run.At.Before(s.lastOwedLanding(s.Branches, d.Workflow))
 	}
 	b := s.Branch(d.Trial)
-	commits := []queue.SHA{run.Commit, b.Lands()}
-	for _, m := range b.record.Members {
-		if v := s.Verdict(m.Pull); v != nil && v.LandedAs != "" {
-			commits = append(commits, v.LandedAs)
-		} else { // it may have been pushed to since
-			commits = append(commits, s.landed[Head{m.Pull, m.Head}].commit)
-		}
-	}
+	commits := append(queue.Map(b.record.Members, s.landedCommit), run.Commit, b.Lands())
 	newest := slices.IndexFunc(s.history, func(c queue.Commit) bool { return slices.Contains(commits, c.SHA) })
 	return s.history[newest].SHA == run.Commit
+}
+
+// landedCommit is the one that brought a member to the base, if any is known.
+func (s *State) landedCommit(m queue.Member) queue.SHA {
+	if v := s.Verdict(m.Pull); v != nil && v.LandedAs != "" {
+		return v.LandedAs
+	}
+	return s.landed[Head{m.Pull, m.Head}].commit // it may have been pushed to since
 }
 
 // afterDispatchOnBase takes in a run on the base as it is now, which serves every trial whose members are there.

@@ -74,17 +74,26 @@ func (s *State) dispatchIfOverdue(step *Step, d queue.Dispatch, due time.Time) {
 	}
 }
 
-// readRuns looks for the run that a dispatch would start. A trial whose fast-forward lost may be a slow run's, made after
-// its members had landed in another.
-func (f *Facts) readRuns(d queue.Dispatch) queue.ReadRuns {
-	b := f.Branch(d.Trial)
+// readRuns looks for the run that a dispatch would start.
+func (s *State) readRuns(d queue.Dispatch) queue.ReadRuns {
+	b := s.Branch(d.Trial)
 	read := queue.ReadRuns{For: d, Since: b.record.Started}
-	missing := func(m queue.Member) bool { return !f.onBase(f.landed[Head{m.Pull, m.Head}].commit) }
-	lost := f.Settings.Landing != queue.API && !f.onBase(b.Lands()) && !slices.ContainsFunc(b.record.Members, missing)
-	if d.AfterMerge && lost {
+	if d.AfterMerge && s.mayHaveLandedBefore(b) {
 		read.Since = read.Since.Add(-command.LatestRepeat)
 	}
 	return read
+}
+
+// mayHaveLandedBefore reports whether a trial may be a slow run's, made after its members had landed in another. Their
+// commits must be known, since only those tell an earlier run that holds them from one that does not.
+func (s *State) mayHaveLandedBefore(b *TrialBranch) bool {
+	api, t := s.Settings.Landing == queue.API, s.trial(b.id)
+	for i, m := range t.Members {
+		if !s.onBase(s.landedCommit(m)) && (!api || i == 0 || t.MemberStates[i] == queue.Landed) {
+			return false
+		}
+	}
+	return api || !s.onBase(b.Lands())
 }
 
 // dispatchLate reads the workflow first, for its inputs and for what it would run.
