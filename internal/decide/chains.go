@@ -53,8 +53,7 @@ func (r *Repo) goneSince(link, top queue.Number, standing []queue.Command) (give
 	if pr := r.Pulls[link]; pr != nil {
 		for _, c := range r.relays(pr) {
 			stands := func(cmd queue.Command) bool { return cmd.Name == command.Merge && cmd.Comment == c.Marker.To }
-			believed := c.Author.Is(r.Self) || c.Author.Bot() || r.Writers[c.Author.Key()]
-			if believed && c.Marker.Above == top && !slices.ContainsFunc(standing, stands) {
+			if c.Marker.Above == top && !slices.ContainsFunc(standing, stands) {
 				given = queue.Earliest(given, c.Marker.Given)
 			}
 		}
@@ -66,7 +65,7 @@ func (r *Repo) goneSince(link, top queue.Number, standing []queue.Command) (give
 // and one that is closed shows no sign of it until it is reopened.
 func (s *State) speaksForStack(n queue.Number) bool {
 	below := func(pr *queue.PullRequest) bool { return slices.Contains(s.Repo.above(pr), n) }
-	closed := func(l queue.Link) bool { return !l.Closed.IsZero() && !l.Merged }
+	closed := func(l queue.Link) bool { return !l.Closed.IsZero() && !l.Merged && !s.linkLanded(l) }
 	in := s.inputs[n].Gate
 	return in.SpeaksForStack() || slices.ContainsFunc(in.Pull.Chain.Links, closed) ||
 		slices.ContainsFunc(s.Repo.byNumber(), below)
