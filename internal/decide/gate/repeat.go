@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"time"
 
 	"github.com/submitqueue/submit-queue/internal/decide/command"
 	"github.com/submitqueue/submit-queue/internal/queue"
@@ -26,9 +27,15 @@ func (in Input) repeatsDeletedRequest() bool {
 	if !first.Actor.Is(in.Rights.Self) || !in.CarriedOutTwice(request, queue.Labeled, in.Label) {
 		return false
 	}
+	var cleared time.Time // a comment from before this was for an earlier label
+	for _, e := range in.Pull.Events {
+		if e.Kind == queue.Unlabeled && e.Label.Is(in.Label) && e.At.Before(first.At) {
+			cleared = e.At
+		}
+	}
 	announces := func(own command.OwnComment) bool {
 		return (own.Marker.Kind == stored.LabelComment || own.Marker.Kind == stored.RelayComment) &&
-			!own.At.After(first.At) && first.At.Sub(own.At) <= command.LatestRepeat
+			!own.At.After(first.At) && !own.At.Before(cleared)
 	}
 	_, commanded := in.labelCommand()
 	stopped := !in.cancelled().Before(first.At) || !in.RemovedByQueue(in.removed, first.At)
