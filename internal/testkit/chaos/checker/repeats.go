@@ -16,6 +16,11 @@ func (c *Checker) repeats(earlier sandbox.Event) bool {
 	return earlier.Seq != 0 && (!c.unseen(earlier) || c.authors[earlier.Seq] == c.sender && before(earlier) >= c.sender.opened)
 }
 
+// unlisted reports whether GitHub had yet to list the run of a dispatch when the writer's cycle began.
+func (c *Checker) unlisted(dispatch sandbox.Event) bool {
+	return c.sender.openedAt.Sub(dispatch.Time) < c.RunDelay
+}
+
 func (c *Checker) judgeDispatch(e sandbox.Event) {
 	if e.Name == c.Self {
 		c.judgeHandOver(e)
@@ -37,7 +42,7 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 		// A run that stalls for a minute after it has built a trial may dispatch just as another looks, and before GitHub
 		// lists the run.
 		stalled := t != nil && started.Time.Sub(t.started) > time.Minute-c.RunDelay
-		unlisted := stalled && e.Time.Sub(started.Time) < c.RunDelay && c.authors[started.Seq] != c.sender
+		unlisted := stalled && c.unlisted(started) && c.authors[started.Seq] != c.sender
 		if started.SHA == e.SHA && c.repeats(started) && !unlisted {
 			c.breach(Stateless, "CI was dispatched twice on %s", branchOf(e))
 		}
@@ -54,7 +59,7 @@ func (c *Checker) judgeDispatch(e sandbox.Event) {
 		// The same goes for a dispatch that comes a minute after the landing, or after the last look at its members.
 		first, landed := c.authors[started.Seq], c.last(before(e), c.deploys(branchOf(e)))
 		late := max(started.Time.Sub(landed.Time), started.Time.Sub(c.lookedBefore[started.Seq])) > time.Minute-c.RunDelay
-		unlisted := first != nil && first != c.sender && e.Time.Sub(started.Time) < c.RunDelay && late
+		unlisted := first != nil && first != c.sender && c.unlisted(started) && late
 		if c.filteredOut(e) {
 			c.breach(Contained, "the queue dispatched %s on %s for a landing that its filter does not match", e.Name, branchOf(e))
 		} else if landings == 0 || deploys >= landings && c.repeats(started) && !unlisted {
