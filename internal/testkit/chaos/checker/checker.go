@@ -86,6 +86,8 @@ type Run struct {
 	base    Moment    // the same for the base's tip
 	looked  time.Time // when it last looked at pull requests
 
+	lastSent, sentBefore Moment // its last request, and the one before
+
 	cycles       int
 	openedAt     time.Time
 	writesBefore int // its present cycle
@@ -184,6 +186,7 @@ func (c *Checker) Sending(r *Run, call sandbox.Call, asOf Moment) {
 	asks := func(field string) bool {
 		return call.Kind == sandbox.KindGraphQL && bytes.Contains(call.Body, []byte(field))
 	}
+	r.lastSent, r.sentBefore = now, r.lastSent
 	switch c.sender, c.sent = r, now; {
 	case call.Write:
 		r.wroteLate = r.wroteLate || r.writes == 0 && r.cycles > 1 && r.openedAt.After(r.at)

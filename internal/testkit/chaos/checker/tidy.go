@@ -57,7 +57,9 @@ func (c *Checker) judgeDeletion(e sandbox.Event) {
 		c.breach(Contained, "the queue deleted %s, though %s", branch, c.keepsBranch(branch, e.Old, before(e)))
 	}
 	deleted := c.last(before(e), func(old sandbox.Event) bool { return moves(branch)(old) && old.New == gitstore.Zero })
-	if deleted.Old == e.Old && c.knewOf(deleted) {
+	// Curl sends a request again if the connection drops before any answer, and the queue cannot stop that.
+	resent := c.authors[deleted.Seq] == c.sender && before(deleted) >= c.sender.sentBefore
+	if deleted.Old == e.Old && c.knewOf(deleted) && !resent {
 		c.breach(Contained, "the queue deleted %s, which had been restored", branch)
 	}
 }
