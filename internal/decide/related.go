@@ -66,10 +66,7 @@ func (r *Repo) NextRelated(run *Run, trials []*TrialBranch) (next Related, more 
 		wanted.Pulls = append(wanted.Pulls, r.above(pr)...)
 	}
 	next.Branches, next.Logs = r.withLikelyBelow(wanted.Branches), queue.Unique(wanted.Logs)
-	for _, who := range wanted.People {
-		r.related.people[who.Key()] = true
-	}
-	next.People = run.ration(r.Quota, queue.People{Others: wanted.People})
+	next.People = r.askAbout(run, wanted.People)
 	if len(next.Branches)+len(next.Logs)+len(wanted.People) > 0 {
 		return next, true
 	}
@@ -84,17 +81,31 @@ func (r *Repo) NextRelated(run *Run, trials []*TrialBranch) (next Related, more 
 	return next, more
 }
 
-// UnreadLogs lists the branches whose activity log a chain has come to need since the cycle's read, as when a link has
-// merged. Without it, the branch is taken to have moved, and those above lose their consent.
-func (f *Facts) UnreadLogs() []queue.Branch {
-	var wanted depend.Wanted
+// NextLate is what the chains have come to need since the cycle's read: a branch's activity log once its link has merged,
+// or the rights of a link's author once GitHub's stack no longer vouches for it. Without them the chain is taken to
+// have broken, and those above lose their consent.
+func (f *Facts) NextLate() (next Related, more bool) {
+	wanted := f.lateWants()
+	next = Related{Logs: queue.Unique(wanted.Logs), People: f.Repo.askAbout(f.Run, wanted.People)}
+	return next, len(wanted.Logs)+len(wanted.People) > 0
+}
+
+func (f *Facts) lateWants() (wanted depend.Wanted) {
 	known := f.Repo.known()
 	for _, pr := range f.Repo.byNumber() {
 		if pr.State == queue.PullOpen && f.Repo.concerns(f.Run, pr) {
 			known.ChainOf(pr, &wanted)
 		}
 	}
-	return queue.Unique(wanted.Logs)
+	return wanted
+}
+
+// askAbout gives as many of the links' authors as may be looked up. None is wanted again.
+func (r *Repo) askAbout(run *Run, authors []queue.Login) queue.People {
+	for _, who := range authors {
+		r.related.people[who.Key()] = true
+	}
+	return run.ration(r.Quota, queue.People{Others: authors})
 }
 
 func membersOf(trials []*TrialBranch) map[queue.Number]bool {

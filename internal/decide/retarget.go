@@ -122,7 +122,7 @@ func (f *Facts) afterRetarget(e queue.Retarget, at time.Time) {
 	freed := len(f.Unlanded(pr)) == 0 && pr.Trunk() == f.Base && f.Input(pr).Gate.Labelled()
 	if f.merging != nil { // GitHub may have dismissed its approvals
 		f.merging.expired = true
-	} else if freed || len(f.UnreadLogs()) > 0 {
+	} else if late := f.lateWants(); freed || len(late.Logs)+len(late.People) > 0 {
 		f.addFollowUp(queue.Reread{Pulls: []queue.Number{e.Pull}})
 	}
 }

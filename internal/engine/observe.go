@@ -233,7 +233,7 @@ func (r *reader) reread(ctx context.Context, f *decide.Facts, members []queue.Nu
 		return cmp.Or(err, queue.ErrRaced)
 	}
 	f.Repo.TakeReread(fresh)
-	if err = r.lateLogs(ctx, f); err == nil {
+	if err = r.lateLinks(ctx, f); err == nil {
 		err = r.writersBefore(ctx, members, f)
 	}
 	if err == nil {

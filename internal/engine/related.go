@@ -53,29 +53,22 @@ func (r *reader) links(ctx context.Context, repo *decide.Repo, next decide.Relat
 	if err := r.likelyWriters(ctx, repo, next.People); err != nil {
 		return err
 	}
-	if err := r.logs(ctx, repo, next.Logs); err != nil {
-		return err
-	}
-	uses, err := r.gh.BranchUses(ctx, next.Branches)
-	repo.TakeBranches(uses)
-	return err
-}
-
-func (r *reader) logs(ctx context.Context, repo *decide.Repo, branches []queue.Branch) error {
-	for _, branch := range branches {
+	for _, branch := range next.Logs {
 		pushes, err := r.gh.Pushes(ctx, r.gh.Repository(), branch)
 		if err != nil {
 			return err
 		}
 		repo.TakeLog(branch, pushes)
 	}
-	return nil
+	uses, err := r.gh.BranchUses(ctx, next.Branches)
+	repo.TakeBranches(uses)
+	return err
 }
 
-// lateLogs reads those that the chains have come to need. Each may lead further down.
-func (r *reader) lateLogs(ctx context.Context, f *decide.Facts) error {
-	for unread := f.UnreadLogs(); len(unread) > 0; unread = f.UnreadLogs() {
-		if err := r.logs(ctx, f.Repo, unread); err != nil {
+// lateLinks reads what the chains have come to need. Each answer may lead further down.
+func (r *reader) lateLinks(ctx context.Context, f *decide.Facts) error {
+	for next, more := f.NextLate(); more; next, more = f.NextLate() {
+		if err := r.links(ctx, f.Repo, next); err != nil {
 			return err
 		}
 		f.Repo.FollowChains()
