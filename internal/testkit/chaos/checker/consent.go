@@ -3,6 +3,7 @@ package checker
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/submitqueue/submit-queue/internal/sandbox"
@@ -178,16 +179,39 @@ func (c *Checker) cancel(p *pull, e sandbox.Event) {
 	c.cancelBelow(*p, e)
 }
 
+// passedDown reports whether a consent is a /merge stack that was given on this pull request.
+func (p *pull) passedDown(k consent) bool { return k.way == byStack && k.Number == p.pull }
+
+// spokenFor lists those for which a /merge stack on a pull request has ever been given.
+func (c *Checker) spokenFor(p pull, at Moment) []pull {
+	heard := func(v version) bool { return slices.ContainsFunc(v.consents, p.passedDown) }
+	return slices.DeleteFunc(c.pulls(at), func(other pull) bool {
+		return !slices.Contains(other.askedInVain, p.pull) && !slices.ContainsFunc(c.versions[other.pull], heard)
+	})
+}
+
+// doubtLateRemoval is for a run that meant to take off an earlier label. Nothing tells that from a stop by the person
+// whose token it has.
+func (c *Checker) doubtLateRemoval(p pull, e sandbox.Event) {
+	added := c.last(before(e), func(old sandbox.Event) bool {
+		return old.Kind == "labeled" && old.Number == p.pull && old.Name == c.Label
+	})
+	if strings.HasSuffix(c.Queue, "[bot]") || added.Actor == c.Queue || !c.unseen(added) {
+		return
+	}
+	for _, other := range c.spokenFor(p, before(e)) {
+		c.amend(other.pull, e, func(link *pull) {
+			link.change(e)
+			link.mayBeHeld = true
+		})
+	}
+}
+
 // cancelBelow takes back what was said on a pull request for those below it. One that was queued in another way too
 // may stay.
 func (c *Checker) cancelBelow(p pull, e sandbox.Event) {
-	fromHere := func(k consent) bool { return k.way == byStack && k.Number == p.pull }
-	for _, other := range c.pulls(before(e)) {
-		if !slices.Contains(other.askedInVain, p.pull) && !slices.ContainsFunc(c.versions[other.pull], func(v version) bool {
-			return slices.ContainsFunc(v.consents, fromHere)
-		}) {
-			continue
-		}
+	fromHere := p.passedDown
+	for _, other := range c.spokenFor(p, before(e)) {
 		c.amend(other.pull, e, func(link *pull) {
 			link.change(e)
 			if link.mayBeHeld = true; !c.writes(e.Actor, before(e)) || !slices.ContainsFunc(link.consents, fromHere) {

@@ -111,6 +111,8 @@ func (c *Checker) apply(p *pull, e sandbox.Event) {
 			p.consents, p.unlabelled, p.held, p.delegated = nil, true, p.held || e.Actor != c.Queue, false
 			if p.change(e); e.Actor != c.Queue {
 				c.cancelBelow(*p, e)
+			} else {
+				c.doubtLateRemoval(*p, e)
 			}
 		}
 	case "review":
