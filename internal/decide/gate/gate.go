@@ -66,13 +66,13 @@ func Open(o Options, f Facts, c command.Conversation) Input {
 	in := Input{Options: o, Facts: f, Conversation: c, logged: f.PushTime}
 	in.added, in.removed = c.LastEvent(queue.Labeled, o.Label), c.LastEvent(queue.Unlabeled, o.Label)
 	in.fields = command.ReadFields(c.Pull.Body)
+	if at, ok := in.recordedPush(); ok {
+		in.PushTime = PushTime{Known: true, At: at}
+	}
 	in.Conversation = in.With(append(in.buttonCommands(), in.relayedCommands()...)...)
 	if in.commands = in.judgeCommands(); o.AutoQueue {
 		in.Conversation = in.With(in.approvalCommands()...)
 		in.commands = in.judgeCommands()
-	}
-	if at, ok := in.recordedPush(); ok {
-		in.PushTime = PushTime{Known: true, At: at}
 	}
 	return in
 }
