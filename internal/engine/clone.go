@@ -74,12 +74,43 @@ func (a applier) build(ctx context.Context, s *decide.State, e queue.Build) (any
 			options.MayChange = nil
 		}
 		made, err := a.clone.builder.Build(ctx, options, spec)
+		if err == nil && len(made.Obstacles) == 0 && options.RecordTrees {
+			made, err = a.rebuildIfAstray(ctx, s, spec, made)
+		}
 		if err != nil || len(made.Obstacles) > 0 {
 			return made.Obstacles, err
 		}
 		trials = append(trials, queue.PushTrial{Record: made.Record, Tip: made.Tip})
 	}
 	return trials, nil
+}
+
+// rebuildIfAstray is for a trial on top of one that has the base's tree and not its history, as after a merge by GitHub.
+// A head that shares more of that history can merge differently there, and the trial could never land. It then goes on a
+// copy of that one, made on the base.
+func (a applier) rebuildIfAstray(
+	ctx context.Context, s *decide.State, spec assemble.Spec, made assemble.Built,
+) (assemble.Built, error) {
+	root, options := spec.Record.Root, a.assembleOptions(s)
+	if len(spec.Record.Members) == 0 || len(spec.Add) == 0 {
+		return made, nil
+	}
+	if shared, err := a.clone.repo.MergeBases(ctx, root, spec.Onto); err != nil || slices.Contains(shared, root) {
+		return made, err
+	}
+	all := pullsOf(s, queue.Map(made.Record.Members, func(m queue.Member) queue.Number { return m.Pull }))
+	_, err := a.clone.builder.VerifyTrees(ctx, options, root, cmp.Or(made.Record.Exact, made.Tip), all)
+	if !errors.Is(err, assemble.ErrForged) {
+		return made, err
+	}
+	below := assemble.Spec{Record: spec.Record, Onto: root, Add: all[:len(spec.Record.Members)]}
+	below.Record.Members = nil
+	stem, err := a.clone.builder.Build(ctx, options, below)
+	if err != nil || len(stem.Obstacles) > 0 {
+		return stem, err
+	}
+	spec.Onto, spec.Record.Members = cmp.Or(stem.Record.Exact, stem.Tip), stem.Record.Members
+	return a.clone.builder.Build(ctx, options, spec)
 }
 
 func (a applier) verify(ctx context.Context, s *decide.State, e queue.Verify) (v queue.Verification, err error) {
