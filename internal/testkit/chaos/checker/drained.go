@@ -133,7 +133,8 @@ func (c *Checker) waiting(p pull, now Moment) bool {
 	unasked := undone.Seq != 0 && (!p.agreed.Time.After(undone.Time) || !c.stands(p, now) || c.onPartOfALanding(p, now))
 	// A revert that a rewind has dropped comes back inside any pull request that had started from it.
 	unasked = unasked || c.removal(trunk, p.member, now, c.ours).Time.After(p.agreed.Time)
-	if !clean || c.stacked(p, now) || unasked || maps.Equal(merged, c.Files(tip)) {
+	if !clean || c.stacked(p, now) || unasked || maps.Equal(merged, c.Files(tip)) ||
+		c.on(trunk).API && c.appliesAgain(p, tip) {
 		return c.status(p.head).State != "pending"
 	}
 	if c.restsAside(p, now) {
@@ -142,6 +143,23 @@ func (c *Checker) waiting(p pull, now Moment) bool {
 	// A /retry in the second of an ejection does not lift it.
 	status := c.status(p.head)
 	return status.State != "failure" || p.surelyAdmitted().After(status.Time)
+}
+
+// appliesAgain reports whether GitHub's merge would bring back a file from a commit that has landed as a copy, inside a
+// pull request that went on to remove it.
+func (c *Checker) appliesAgain(p pull, tip string) bool {
+	for landed := range c.landings {
+		shared := c.git.MergeBase(p.head, landed.head)
+		if shared == "" || !c.holds(tip, landed) || c.git.Contains(tip, shared) {
+			continue
+		}
+		for file := range c.Files(shared) {
+			if c.Files(p.head)[file] != "" && c.Files(landed.head)[file] == "" && c.Files(tip)[file] == "" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // stacked reports whether a pull request contains the head of another that is yet to land.
