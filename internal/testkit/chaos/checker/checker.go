@@ -94,6 +94,7 @@ type Run struct {
 	handedOver   bool
 
 	began       Moment
+	oldest      Moment // of all its answers, which a stale one may put before that
 	at          time.Time
 	writes      int
 	wroteLate   bool // not before a later cycle, that began at a later time
@@ -177,7 +178,7 @@ func (c *Checker) Breaches() []error {
 // Begin notes that a run of the queue starts.
 func (c *Checker) Begin() *Run {
 	now := c.Now()
-	return &Run{opened: now, cycle: now, members: now, base: now, began: now, at: c.clock, looked: c.clock}
+	return &Run{opened: now, cycle: now, members: now, base: now, began: now, oldest: now, at: c.clock, looked: c.clock}
 }
 
 // Sending notes that a run's request is about to take effect. A read shows the world as of a moment, which for a stale one is past.
@@ -202,7 +203,7 @@ func (c *Checker) Sending(r *Run, call sandbox.Call, asOf Moment) {
 	case asks("qualifiedName") && !asks("associatedPullRequests"): // which is about links
 		r.base = asOf
 	}
-	r.cycle = min(r.cycle, asOf)
+	r.cycle, r.oldest = min(r.cycle, asOf), min(r.oldest, asOf)
 }
 
 func (c *Checker) judge(e sandbox.Event) {

@@ -164,7 +164,7 @@ func (c *Checker) judgeStatus(call sandbox.Call) {
 	// A pull request's status also witnesses its head, which a force-push undoes.
 	pushed := c.last(now, func(e sandbox.Event) bool { return e.Kind == "head" && e.New == sha })
 	// A run that remembers a long queue cannot learn of another's status, which does not count as an update.
-	remembered := c.LongQueue && c.authors[standing.Seq] != c.sender && before(standing) >= c.sender.began
+	remembered := c.LongQueue && c.authors[standing.Seq] != c.sender && before(standing) >= c.sender.oldest
 	same := c.statuses[key] == write{string(call.Body), standing.Seq}
 	if same && c.repeats(standing) && pushed.Time.Before(standing.Time) && !remembered {
 		c.breach(Quiet, "the status %s on %.7s was written again unchanged", status.Context, sha)
